@@ -34,6 +34,7 @@ struct Tensor {
     Share share;           /* of a spread tensor */
     bool in_snapshots;
     bool derived; /* a report: written, never read back */
+    bool *found; /* if not NULL, a file may lack it: reading says whether it is there, this shape */
 
     /* The local rows, row-major; or NULL, and the functions below reach them. */
     void *memory;

@@ -149,9 +149,13 @@ Status result_write_tensors(Transport *transport, File *file, const TensorList *
     return PNSIM_OK;
 }
 
+static bool has_shape(const Table *table, const Tensor *tensor) {
+    return table->columns == tensor->columns && (table->rows == tensor->rows || tensor->resize);
+}
+
 static Status check_shape(const Table *table, const Tensor *tensor) {
     TRY(table->file->status);
-    if (table->columns != tensor->columns || (table->rows != tensor->rows && !tensor->resize))
+    if (!has_shape(table, tensor) && !tensor->found)
         return INVALID("%s is damaged: /%s does not have the shape that its config implies",
                        table->file->path, tensor->path);
     return PNSIM_OK;
@@ -159,6 +163,12 @@ static Status check_shape(const Table *table, const Tensor *tensor) {
 
 static Status read_tensor(Transport *transport, Table *table, Tensor *tensor) {
     TRY(transport_agree(transport, transport->rank == 0 ? check_shape(table, tensor) : PNSIM_OK));
+    if (tensor->found) {
+        *tensor->found = table->id >= 0 && has_shape(table, tensor);
+        transport_broadcast(transport, 0, tensor->found, sizeof *tensor->found);
+        if (!*tensor->found)
+            return PNSIM_OK;
+    }
     if (tensor->resize) {
         transport_broadcast(transport, 0, &table->rows, sizeof table->rows);
         TRY(transport_agree(transport, tensor->resize(tensor, table->rows)));
@@ -171,8 +181,8 @@ Status result_read_tensors(Transport *transport, File *file, const TensorList *t
     for (Tensor *tensor = tensors->first; tensor; tensor = tensor->next) {
         if (tensor->derived || strncmp(tensor->path, prefix, strlen(prefix)) != 0)
             continue;
-        Table table = {0};
-        if (transport->rank == 0)
+        Table table = {.file = file, .id = H5I_INVALID_HID};
+        if (transport->rank == 0 && (!tensor->found || file_has(file, tensor->path)))
             table = table_open(file, tensor->path, tensor);
         const Status status = read_tensor(transport, &table, tensor);
         if (transport->rank == 0)
