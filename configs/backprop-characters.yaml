@@ -10,6 +10,7 @@ backprop:
   format: Q3.12
   rate: 0.25
   momentum: 0.5
+  guard_bits: 0
   epsilon: 0.4
   propagation: exact
 machine:

@@ -11,7 +11,7 @@ typedef struct {
     Schedule rate, momentum;
     const char *propagation; /* a name, since programs can register their own rules */
     double threshold;
-    int64_t accumulate, noise_bits;
+    int64_t accumulate, noise_bits, guard_bits;
     double delta_limit, epsilon;
     Init init;
     double init_range;
