@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "config/aliases.h"
 
 static Status refuse_at(const Document *document, size_t line, const char *cause) {
     if (document->has_lines)
@@ -34,8 +35,11 @@ static Status refuse_syntax(const Document *document, const yaml_parser_t *parse
     return refuse_at(document, line, cause);
 }
 
-/* Text copied from a web page has these. They look like spaces, but YAML takes them for letters. */
-static Status check_spaces(const Document *document, const char *text, size_t bytes) {
+/*
+ * Text copied from a web page has no-break spaces, which YAML takes for letters. libyaml's time
+ * grows with the square of the %TAG lines before it reports the first of them.
+ */
+static Status check_text(const Document *document, const char *text, size_t bytes) {
     size_t line = 0;
     bool is_bare = true; /* neither a comment nor a quotation has begun on this line */
     for (size_t at = 0; at + 1 < bytes; at++) {
@@ -43,13 +47,22 @@ static Status check_spaces(const Document *document, const char *text, size_t by
         is_bare = text[at] == '\n' || (is_bare && !strchr("#'\"", text[at]));
         if (is_bare && memcmp(text + at, "\xc2\xa0", 2) == 0)
             return refuse_at(document, line, "a no-break space; retype it as a plain one");
+        if (bytes - at > 4 && memcmp(text + at, "%TAG", 4) == 0 &&
+            (at == 0 || text[at - 1] == '\n' || text[at - 1] == '\r'))
+            return refuse_at(document, line, "a %TAG directive; a config needs no tags");
     }
     return PNSIM_OK;
 }
 
-/* Runs before the document is built, since libyaml's time grows with the square of the depth. */
+static bool has_anchor(const yaml_event_t *event) {
+    return (event->type == YAML_SCALAR_EVENT && event->data.scalar.anchor) ||
+           (event->type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.anchor) ||
+           (event->type == YAML_MAPPING_START_EVENT && event->data.mapping_start.anchor);
+}
+
+/* Runs before the document is built, since libyaml's time grows with the squares of these. */
 static Status check_limits(Document *document, yaml_parser_t *parser, const char *text) {
-    int depth = 0, aliases = 0, documents = 0;
+    int depth = 0, anchors = 0, aliases = 0, documents = 0;
     for (;;) {
         yaml_event_t event;
         if (!yaml_parser_parse(parser, &event))
@@ -57,6 +70,7 @@ static Status check_limits(Document *document, yaml_parser_t *parser, const char
         const yaml_event_type_t type = event.type;
         const size_t line = event.start_mark.line;
         const bool is_empty = type == YAML_SCALAR_EVENT && event.data.scalar.length == 0;
+        anchors += has_anchor(&event);
         yaml_event_delete(&event);
 
         documents += type == YAML_DOCUMENT_START_EVENT;
@@ -67,6 +81,8 @@ static Status check_limits(Document *document, yaml_parser_t *parser, const char
         depth -= type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
         if (depth > YAML_MOST_DEPTH)
             return refuse_at(document, line, "nested deeper than the limit of 32 levels");
+        if (anchors > YAML_MOST_ANCHORS)
+            return refuse_at(document, line, "more anchors than the limit of 1,000");
         if (aliases > YAML_MOST_ALIASES)
             return refuse_at(document, line, "more aliases than the limit of 1,000");
         if (type == YAML_STREAM_END_EVENT)
@@ -75,8 +91,12 @@ static Status check_limits(Document *document, yaml_parser_t *parser, const char
 }
 
 static Status build(Document *document, yaml_parser_t *parser, const char *text) {
-    return yaml_parser_load(parser, &document->yaml) ? PNSIM_OK
-                                                     : refuse_syntax(document, parser, text);
+    if (!yaml_parser_load(parser, &document->yaml))
+        return refuse_syntax(document, parser, text);
+    const Status status = aliases_resolve(document);
+    if (status != PNSIM_OK)
+        document_close(document);
+    return status;
 }
 
 static Status run_pass(Document *document, const char *text, size_t bytes,
@@ -95,7 +115,7 @@ Status document_parse(Document *document, const char *name, bool has_lines, cons
     *document = (Document){.name = name, .has_lines = has_lines};
     if (bytes > 4 && memcmp(text, "\x89HDF", 4) == 0)
         return INVALID("%s is an HDF5 file, not a config; `pnsim show` reads a result", name);
-    TRY(check_spaces(document, text, bytes));
+    TRY(check_text(document, text, bytes));
     TRY(run_pass(document, text, bytes, check_limits));
     return run_pass(document, text, bytes, build);
 }
@@ -134,6 +154,18 @@ const yaml_node_t *document_node(Document *document, int id) {
     return yaml_document_get_node(&document->yaml, id);
 }
 
+int64_t node_item_count(const yaml_node_t *node) {
+    return node->type == YAML_SEQUENCE_NODE
+               ? node->data.sequence.items.top - node->data.sequence.items.start
+               : 1;
+}
+
+const yaml_node_t *document_item(Document *document, const yaml_node_t *node, int64_t index) {
+    return node->type == YAML_SEQUENCE_NODE
+               ? document_node(document, node->data.sequence.items.start[index])
+               : node;
+}
+
 const char *document_place(const Document *document, const yaml_node_t *node,
                            char place[MESSAGE_BYTES]) {
     if (!document->has_lines)
@@ -149,4 +181,14 @@ void document_locate(const Document *document, const yaml_node_t *node) {
 
 const char *node_text(const yaml_node_t *node) {
     return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
+}
+
+bool node_is_plain(const yaml_node_t *node, const char *text) {
+    return node_text(node) && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           strcmp(node_text(node), text) == 0;
+}
+
+bool node_is_null(const yaml_node_t *node) {
+    return node_is_plain(node, "null") || node_is_plain(node, "Null") ||
+           node_is_plain(node, "NULL") || node_is_plain(node, "~");
 }

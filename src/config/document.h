@@ -1,4 +1,4 @@
-/* A YAML document, loaded within stated limits, whose nodes know their lines. */
+/* A YAML document, loaded within stated limits and with `<<` merged. Its nodes know their lines. */
 #ifndef CONFIG_DOCUMENT_H
 #define CONFIG_DOCUMENT_H
 
@@ -6,7 +6,12 @@
 
 #include "base/arena.h"
 
-enum { YAML_MOST_BYTES = 4 << 20, YAML_MOST_DEPTH = 32, YAML_MOST_ALIASES = 1000 };
+enum {
+    YAML_MOST_BYTES = 4 << 20, /* of a file, and again of what its aliases repeat */
+    YAML_MOST_DEPTH = 32,
+    YAML_MOST_ANCHORS = 1000,
+    YAML_MOST_ALIASES = 1000,
+};
 
 typedef struct {
     const char *name; /* for messages */
@@ -24,6 +29,10 @@ void document_close(Document *document);
 const yaml_node_t *document_root(Document *document);
 const yaml_node_t *document_node(Document *document, int id);
 
+/* A lone value stands for a list of one. */
+int64_t node_item_count(const yaml_node_t *node);
+const yaml_node_t *document_item(Document *document, const yaml_node_t *node, int64_t index);
+
 /* "file:line", or the bare name. */
 const char *document_place(const Document *document, const yaml_node_t *node,
                            char place[MESSAGE_BYTES]);
@@ -34,5 +43,9 @@ void document_locate(const Document *document, const yaml_node_t *node);
 
 /* NULL unless the node is a scalar. */
 const char *node_text(const yaml_node_t *node);
+
+/* Whether the node is this text, without quotes. */
+bool node_is_plain(const yaml_node_t *node, const char *text);
+bool node_is_null(const yaml_node_t *node);
 
 #endif

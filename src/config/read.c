@@ -58,11 +58,6 @@ static Status refuse_unknown(const Walk *walk, const yaml_node_t *where, const c
                             nearest);
 }
 
-static bool is_plain(const yaml_node_t *node, const char *text) {
-    return node_text(node) && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-           strcmp(node_text(node), text) == 0;
-}
-
 static Status read_key(const Walk *walk, int index, const yaml_node_t *where,
                        const yaml_node_t *value) {
     Config *config = walk->config;
@@ -72,7 +67,7 @@ static Status read_key(const Walk *walk, int index, const yaml_node_t *where,
     walk->seen[index] = true;
     if (walk->is_preset && config->places[index])
         return PNSIM_OK;
-    if (is_plain(value, "null") || is_plain(value, "~")) {
+    if (node_is_null(value)) {
         config->places[index] = NULL;
         return value_reset(config, key);
     }
@@ -112,7 +107,8 @@ static Status read_entry(const Walk *walk, const char *name, const yaml_node_t *
         return refuse_unknown(walk, where, name);
     if (value->type == YAML_MAPPING_NODE)
         return read_section(walk, name, value);
-    if (is_plain(value, ""))
+    /* PyYAML writes an empty section as null. In --set that would seem to unset its keys. */
+    if (node_is_plain(value, "") || (node_is_null(value) && walk->document->has_lines))
         return PNSIM_OK;
     return DOCUMENT_INVALID(walk->document, value, "%s must hold lines of the form 'key: value'",
                             *name ? name : "a config");

@@ -32,6 +32,12 @@ static int word_index(const char *const *words, const yaml_node_t *node) {
     return -1;
 }
 
+/* 1 or 0 for any of YAML 1.1's spellings of true and false, or -1. */
+static int truth_of(const yaml_node_t *node) {
+    const int word = word_index(WORDS("false", "true", "no", "yes", "off", "on"), node);
+    return word < 0 ? -1 : word % 2;
+}
+
 static bool number_within(const yaml_node_t *node, double least, double most, double *number) {
     return node_text(node) && text_to_real(node_text(node), number) && *number >= least &&
            *number <= most;
@@ -52,6 +58,16 @@ static Status read_integer(const Reading *reading, const yaml_node_t *node, int6
     return real == floor(real) ? PNSIM_OK : mismatch(reading, node);
 }
 
+static Status read_choice(const Reading *reading, const yaml_node_t *node, int *choice) {
+    const char *const *words = reading->key->words;
+    const int truth = truth_of(node);
+    *choice = word_index(words, node);
+    for (int index = 0; truth >= 0 && words[index]; index++)
+        if (strcmp(words[index], truth ? "true" : "false") == 0)
+            *choice = index;
+    return *choice >= 0 ? PNSIM_OK : mismatch(reading, node);
+}
+
 static Status read_text(const Reading *reading, const yaml_node_t *node, const char **text) {
     if (!node_text(node) || !*node_text(node))
         return mismatch(reading, node);
@@ -70,34 +86,21 @@ static Status read_path(const Reading *reading, const yaml_node_t *node, const c
     return arena_status(reading->arena);
 }
 
-/* A lone value stands for a list of one. */
-static int64_t item_count(const yaml_node_t *node) {
-    return node->type == YAML_SEQUENCE_NODE
-               ? node->data.sequence.items.top - node->data.sequence.items.start
-               : 1;
-}
-
-static const yaml_node_t *item_at(const Reading *reading, const yaml_node_t *node, int64_t index) {
-    return node->type == YAML_SEQUENCE_NODE
-               ? document_node(reading->document, node->data.sequence.items.start[index])
-               : node;
-}
-
 static Status read_integers(const Reading *reading, const yaml_node_t *node, IntegerList *list) {
     int64_t *items;
-    TRY(ARENA_NEW(reading->arena, items, item_count(node)));
-    *list = (IntegerList){items, item_count(node)};
+    TRY(ARENA_NEW(reading->arena, items, node_item_count(node)));
+    *list = (IntegerList){items, node_item_count(node)};
     for (int64_t i = 0; i < list->count; i++)
-        TRY(read_integer(reading, item_at(reading, node, i), &items[i]));
+        TRY(read_integer(reading, document_item(reading->document, node, i), &items[i]));
     return PNSIM_OK;
 }
 
 static Status read_texts(const Reading *reading, const yaml_node_t *node, TextList *list) {
-    list->count = item_count(node);
+    list->count = node_item_count(node);
     TRY(ARENA_NEW(reading->arena, list->items, list->count));
     for (int64_t i = 0; i < list->count; i++)
         TRY((reading->key->type == KEY_INIT ? read_path : read_text)(
-            reading, item_at(reading, node, i), &list->items[i]));
+            reading, document_item(reading->document, node, i), &list->items[i]));
     return PNSIM_OK;
 }
 
@@ -109,7 +112,8 @@ static Status read_init(const Reading *reading, const yaml_node_t *node, Init *i
     if (number_within(node, -INFINITY, INFINITY, &init->constant))
         return PNSIM_OK;
     init->kind = INIT_FILES;
-    return item_count(node) > 0 ? read_texts(reading, node, &init->paths) : mismatch(reading, node);
+    return node_item_count(node) > 0 ? read_texts(reading, node, &init->paths)
+                                     : mismatch(reading, node);
 }
 
 static Status read_presentation(const Reading *reading, const yaml_node_t *node, int64_t *at) {
@@ -190,16 +194,11 @@ static Status read_field(const Reading *reading, const yaml_node_t *node, void *
         return read_integer(reading, node, field);
     case KEY_REAL:
         return read_real(reading, node, field);
-    case KEY_BOOLEAN: {
-        const int word = word_index(WORDS("false", "true", "no", "yes", "off", "on"), node);
-        *(bool *)field = word % 2 == 1;
-        return word >= 0 ? PNSIM_OK : mismatch(reading, node);
-    }
+    case KEY_BOOLEAN:
+        *(bool *)field = truth_of(node) == 1;
+        return truth_of(node) >= 0 ? PNSIM_OK : mismatch(reading, node);
     case KEY_CHOICE:
-        if (word_index(key->words, node) < 0)
-            return mismatch(reading, node);
-        *(int *)field = word_index(key->words, node);
-        return PNSIM_OK;
+        return read_choice(reading, node, field);
     case KEY_TEXT:
         return read_text(reading, node, field);
     case KEY_PATH:

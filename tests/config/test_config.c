@@ -50,7 +50,14 @@ static const char *const refusals[][2] = {
     {"\x89HDF\r\n", "is an HDF5 file"},
     {"# nothing\n", "the config is empty"},
     {"- seed: 1", "a config must hold lines"},
-    {"machine: &loop {on_chip: *loop}", "unknown key 'machine.on_chip.on_chip'"},
+    {"machine: &loop {on_chip: *loop}", "c.yaml:1: an alias stands inside its own anchor"},
+    {"machine: &loop {<<: *loop}", "an alias stands inside its own anchor"},
+    {"seed: 1\n<<: 5", "c.yaml:2: << takes a mapping"},
+    {"<<: {seed: 1}\n<<: {seed: 2}", "c.yaml:2: << is given twice"},
+    {"<<: {seed: 1}\nseed: 2\nseed: 3", "c.yaml:3: seed is given twice"},
+    {"'<<': {seed: 1}", "unknown key '<<'"},
+    {"data: {order: yes}", "expected shuffle or sequential"},
+    {"%TAG !a! b\n---\nseed: 1", "c.yaml:1: a %TAG directive"},
 };
 
 START_TEST(a_bad_config_is_refused_with_place_and_cause) {
@@ -64,6 +71,10 @@ static const char *const spellings[] = {
     "    wrap: Yes\r\n    format: u0.8\r\nmachine:\r\n---\r\n",
     "{\"presentations\": 2e3, \"kohonen\": {\"map\": 6, \"wrap\": true, \"format\": \"U0.8\"}}",
     "presentations: '2000'\nkohonen.map: [6.0]\nkohonen.wrap: on\nkohonen: {format: U0.8, rate: ~}",
+    "presentations: 2000\nmachine: Null\nkohonen: {map: 6, wrap: YES, format: U0.8, rate: NULL}",
+    "kohonen: {wrap: true, <<: [{<<: {map: 6}, wrap: false}, {map: 7, format: U0.8}]}\n"
+    "<<: {presentations: 2000, kohonen: {delay: 3}}",
+    "presentations: 2000\nkohonen: {map: 6, wrap: true, format: U0.8, stop: &none {}, <<: *none}",
 };
 
 START_TEST(spellings_of_one_config_agree) {
@@ -88,7 +99,29 @@ static char *repeated(const char *start, const char *piece, int64_t times) {
 START_TEST(input_past_a_limit_is_refused) {
     assert_invalid(config_read_text(config, "c", repeated("seed: ", "[", 1000000)), "32 levels");
     assert_invalid(config_read_text(config, "c", repeated("seed: [&a 1", ", *a", 2000)), "aliases");
+    assert_invalid(config_read_text(config, "c", repeated("seed: [", "&a 1, ", 50000)), "anchors");
     assert_invalid(config_read_file(config, "/dev/zero"), "4 MiB");
+}
+END_TEST
+
+START_TEST(aliases_that_double_are_refused) {
+    const char *text = "k0: &k0 {seed: 1}\n";
+    for (int level = 1; level < 100; level++)
+        text = arena_format(&arena,
+                            _i ? "%sk%d: &k%d {<<: [*k%d, *k%d]}\n" : "%sk%d: &k%d [*k%d, *k%d]\n",
+                            text, level, level, level - 1, level - 1);
+    assert_invalid(config_read_text(config, "c", text), "aliases repeat more than the limit");
+}
+END_TEST
+
+START_TEST(a_choice_of_true_or_false_takes_yes_and_no) {
+    assert_ok(config_read_text(config, "c", "data: {header: yes, label: no, test: 'Null'}"));
+    ck_assert_int_eq(config->data.header, HEADER_PRESENT);
+    ck_assert_str_eq(config->data.label, "no");
+    ck_assert_str_eq(config->data.test, "Null");
+    assert_ok(config_assign(config, "--set", "data.header", "Off"));
+    ck_assert_int_eq(config->data.header, HEADER_ABSENT);
+    assert_invalid(config_assign(config, "--set", "data", "null"), "data must hold lines");
 }
 END_TEST
 
@@ -188,6 +221,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_bad_config_is_refused_with_place_and_cause, 0, COUNT_OF(refusals));
     tcase_add_loop_test(tests, spellings_of_one_config_agree, 1, COUNT_OF(spellings));
     tcase_add_test(tests, input_past_a_limit_is_refused);
+    tcase_add_loop_test(tests, aliases_that_double_are_refused, 0, 2);
+    tcase_add_test(tests, a_choice_of_true_or_false_takes_yes_and_no);
     tcase_add_test(tests, a_refused_value_changes_nothing);
     tcase_add_test(tests, paths_follow_their_file_but_not_a_command_line);
     tcase_add_test(tests, a_preset_lies_beneath_the_users_keys);
