@@ -1,6 +1,7 @@
 #include "data/input.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 #include <zlib.h>
@@ -9,12 +10,75 @@
 
 enum { MIB = 1 << 20, READ_BYTES = 1 << 16, HELD_MOST_MIB = 4 * LINE_MOST_MIB };
 
+/* Not gzread, which takes a damaged member for the end of the file. */
+struct Gzip {
+    z_stream stream;
+    bool is_between_members;
+    double stored_bytes, bytes;
+    unsigned char block[READ_BYTES];
+};
+
+static Status read_block(Input *input, void *block, int64_t *count) {
+    *count = (int64_t)fread(block, 1, READ_BYTES, input->file);
+    return ferror(input->file) ? INVALID("%s: %s", input->name, strerror(errno)) : PNSIM_OK;
+}
+
+/* Takes over the block that has been read as if it were plain. */
+static Status begin_gzip(Input *input) {
+    TRY(ARENA_NEW(&input->arena, input->gzip, 1));
+    Gzip *gzip = input->gzip;
+    gzip->stream.next_in = memcpy(gzip->block, input->buffer, (size_t)input->end);
+    gzip->stream.avail_in = (uInt)input->end;
+    gzip->stored_bytes = ftell(input->file) < 0 ? INFINITY : (double)input->end; /* of a pipe */
+    input->end = 0;
+    input->ended = false;
+    memset(input->buffer, 0, INPUT_PADDING);
+    return inflateInit2(&gzip->stream, 16 + MAX_WBITS) == Z_OK
+               ? PNSIM_OK
+               : FAILED("out of memory while reading %s", input->name);
+}
+
+static Status inflate_block(Input *input, void *block, int64_t *count) {
+    Gzip *gzip = input->gzip;
+    z_stream *stream = &gzip->stream;
+    stream->next_out = block;
+    stream->avail_out = READ_BYTES;
+    while (stream->avail_out > 0) {
+        if (stream->avail_in == 0) {
+            TRY(read_block(input, gzip->block, count));
+            if (*count == 0 && gzip->is_between_members)
+                break;
+            stream->next_in = gzip->block;
+            stream->avail_in = (uInt)*count;
+            gzip->stored_bytes += (double)*count;
+        }
+        if (gzip->is_between_members && *stream->next_in == 0) { /* padding, as on a tape */
+            stream->next_in++;
+            stream->avail_in--;
+            continue;
+        }
+        const int result = inflate(stream, Z_NO_FLUSH);
+        if (result == Z_MEM_ERROR)
+            return FAILED("out of memory while reading %s", input->name);
+        if (result != Z_OK && result != Z_STREAM_END)
+            return INVALID("%s: the gzip data is damaged or cut short", input->name);
+        gzip->is_between_members = result == Z_STREAM_END;
+        if (gzip->is_between_members)
+            inflateReset(stream);
+    }
+    *count = READ_BYTES - stream->avail_out;
+    gzip->bytes += (double)*count;
+    return expansion_check(input->name, gzip->stored_bytes - stream->avail_in, gzip->bytes);
+}
+
+static Status read_more(Input *input);
+
 Status input_open(const char *path, Input *input) {
-    *input = (Input){.name = path, .holding = true, .file = gzopen(path, "rbe")};
+    *input = (Input){.name = path, .holding = true, .file = fopen(path, "rbe")};
     if (!input->file)
         return INVALID("%s: %s", path, strerror(errno));
-    gzbuffer(input->file, READ_BYTES / 2); /* so that zlib writes straight into our buffer */
-    return ARENA_NEW(&input->arena, input->buffer, INPUT_PADDING);
+    TRY(read_more(input));
+    return strncmp(input->buffer, "\x1f\x8b", 2) == 0 ? begin_gzip(input) : PNSIM_OK;
 }
 
 Status input_open_memory(const char *name, const void *bytes, int64_t size, Input *input) {
@@ -25,8 +89,10 @@ Status input_open_memory(const char *name, const void *bytes, int64_t size, Inpu
 }
 
 void input_close(Input *input) {
+    if (input->gzip)
+        inflateEnd(&input->gzip->stream);
     if (input->file)
-        gzclose(input->file);
+        fclose(input->file);
     arena_free(&input->arena);
 }
 
@@ -54,19 +120,12 @@ static Status make_room(Input *input) {
 
 static Status read_more(Input *input) {
     TRY(make_room(input));
-    const int count = gzread(input->file, input->buffer + input->end, READ_BYTES);
-    int fault;
-    gzerror(input->file, &fault);
-    if (fault != Z_OK)
-        return INVALID("%s: %s", input->name,
-                       fault == Z_ERRNO ? strerror(errno)
-                                        : "the gzip data is damaged or cut short");
+    int64_t count;
+    TRY((input->gzip ? inflate_block : read_block)(input, input->buffer + input->end, &count));
     input->end += count;
     memset(input->buffer + input->end, 0, INPUT_PADDING);
     input->ended = count < READ_BYTES;
-    const z_off_t stored = gzoffset(input->file); /* negative for a pipe */
-    return stored < 0 ? PNSIM_OK
-                      : expansion_check(input->name, (double)stored, (double)gztell(input->file));
+    return PNSIM_OK;
 }
 
 Status input_peek(Input *input, int64_t count, Span *bytes) {

@@ -22,10 +22,13 @@ typedef struct {
 /* For "%.*s": enough of a user's text to recognise it. */
 #define SPAN_SHOWN(span) (int)((span).length < 60 ? (span).length : 60), (span).text
 
+typedef struct Gzip Gzip;
+
 typedef struct {
     const char *name;
     int64_t line; /* the number of the latest one */
-    struct gzFile_s *file;
+    FILE *file;
+    Gzip *gzip;   /* NULL unless the file is gzipped */
     char *buffer; /* unread from `at` to `end` */
     int64_t at, end, capacity;
     bool ended, holding;

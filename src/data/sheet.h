@@ -37,6 +37,7 @@ typedef enum {
     COLUMN_TEXT,
     COLUMN_EMPTY,
     COLUMN_ROW_NAMES, /* the unnamed first column that pandas and R write */
+    COLUMN_LEFT_OUT,  /* as the file itself says */
 } ColumnKind;
 
 /* A source's columns. The sheet keeps the pointers. */
@@ -62,11 +63,17 @@ typedef struct {
     int64_t missing;
 } Statistics;
 
+/* A codebook's nodes, or zeros. */
+typedef struct {
+    int64_t rows, columns;
+    bool is_hexagonal;
+} Grid;
+
 /* Starts as {.request = ...}, and ends with arena_free(&sheet.arena). */
 struct Sheet {
     Request request;
     Heading heading;
-    int64_t grid[2]; /* a codebook's rows and columns of nodes, or zeros */
+    Grid grid;
 
     int64_t inputs, targets;
     int64_t *columns;     /* the source's column for each input, then for each target */

@@ -1,10 +1,13 @@
 #include "data/dataset.h"
 #include "pnsim/pnsim.h"
 #include "run/design.h"
+#include "run/init.h"
 
 static Status estimate(Design *design, const Config *given, Summary *summary) {
     TRY(design_begin(design, given));
     Config *config = design->config;
+    Transport alone = transport_alone();
+    TRY(init_fill_shape(config, &alone));
     Schema schema;
     TRY(dataset_describe(config, &design->encoding, &config->arena, &schema));
     TRY(design_finish(design, &schema, 1));

@@ -1,5 +1,8 @@
 #include "run/init.h"
 
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/digest.h"
@@ -19,6 +22,7 @@ typedef struct {
 
     const Tensor *tensor;
     int64_t layer;
+    DataConfig keys;
     Sheet sheet;
     Schema layer_schema;
     double *reals; /* of a piece */
@@ -60,14 +64,112 @@ Status init_fingerprint(const Config *config, Arena *scratch, uint64_t *hash) {
     return PNSIM_OK;
 }
 
-static Status open_origin(Origin *origin) {
-    const TextList paths = origin->init->paths;
-    if (origin->init->kind != INIT_FILES || paths.count != 1)
-        return PNSIM_OK;
+static bool is_earlier_run(const Init *init) {
+    bool is_hdf5 = false;
     H5E_BEGIN_TRY {
-        origin->is_earlier_run = H5Fis_hdf5(paths.items[0]) > 0;
+        is_hdf5 = init->paths.count == 1 && H5Fis_hdf5(init->paths.items[0]) > 0;
     }
     H5E_END_TRY;
+    return is_hdf5;
+}
+
+static Status blame_init(const Config *config, Status status) {
+    return status == PNSIM_INVALID ? CONFIG_INVALID(config, init_of(config), "%s", pnsim_error())
+                                   : status;
+}
+
+/* ---- The shape ---- */
+
+typedef struct {
+    bool is_known, is_hexagonal, wraps;
+    IntegerList sizes; /* of a map's axes, or of the hidden layers */
+} Shape;
+
+static Status keep_sizes(IntegerList sizes, Arena *arena, Shape *shape) {
+    shape->is_known = true;
+    shape->sizes.items = arena_copy(arena, sizes.items, sizes.count, sizeof *sizes.items);
+    shape->sizes.count = sizes.count;
+    return arena_status(arena);
+}
+
+static Status read_earlier_shape(Config *config, const char *path, Shape *shape) {
+    Stored stored;
+    Status status = stored_open(&stored, path);
+    const Config *old = stored.config;
+    if (status == PNSIM_OK && old->model == config->model) {
+        shape->is_hexagonal = old->kohonen.lattice == LATTICE_HEXAGONAL;
+        shape->wraps = old->kohonen.wrap;
+        status = keep_sizes(old->model == MODEL_KOHONEN ? old->kohonen.map : old->backprop.hidden,
+                            &config->arena, shape);
+    }
+    return stored_close(&stored, status);
+}
+
+static Status read_shape(Config *config, Shape *shape) {
+    const char *path = init_of(config)->paths.items[0];
+    const bool is_map = config->model == MODEL_KOHONEN;
+    struct stat facts;
+    if (stat(source_file(path, &config->arena), &facts) != 0)
+        return is_map && !config_is_set(config, &config->kohonen.map)
+                   ? INVALID("%s: %s", path, strerror(errno))
+                   : PNSIM_OK;
+    if (!S_ISREG(facts.st_mode)) /* a pipe can be read only once */
+        return PNSIM_OK;
+    if (is_earlier_run(init_of(config)))
+        return read_earlier_shape(config, path, shape);
+    const Grid grid = is_map ? codebook_grid(path) : (Grid){0};
+    const int64_t sizes[] = {grid.rows, grid.columns};
+    const bool is_line = grid.rows == 1 && !grid.is_hexagonal;
+    shape->is_hexagonal = grid.is_hexagonal;
+    return grid.rows > 0
+               ? keep_sizes((IntegerList){sizes + is_line, 2 - is_line}, &config->arena, shape)
+               : PNSIM_OK;
+}
+
+static Status share_shape(Transport *transport, Arena *arena, Shape *shape) {
+    const int64_t *read = shape->sizes.items;
+    transport_broadcast(transport, 0, shape, sizeof *shape);
+    int64_t *sizes;
+    TRY(transport_agree(transport, ARENA_NEW(arena, sizes, shape->sizes.count)));
+    for (int64_t i = 0; read && i < shape->sizes.count; i++)
+        sizes[i] = read[i];
+    transport_broadcast(transport, 0, sizes, shape->sizes.count * (int64_t)sizeof *sizes);
+    shape->sizes.items = sizes;
+    return PNSIM_OK;
+}
+
+static bool lacks_shape(const Config *config) {
+    const KohonenConfig *map = &config->kohonen;
+    if (config->model != MODEL_KOHONEN)
+        return !config_is_set(config, &config->backprop.hidden);
+    return !config_is_set(config, &map->map) || !config_is_set(config, &map->lattice) ||
+           !config_is_set(config, &map->wrap);
+}
+
+Status init_fill_shape(Config *config, Transport *transport) {
+    if (init_of(config)->paths.count != 1 || !lacks_shape(config))
+        return PNSIM_OK;
+    Shape shape = {0};
+    const Status status = transport->rank == 0 ? read_shape(config, &shape) : PNSIM_OK;
+    TRY(blame_init(config, transport_agree(transport, status)));
+    TRY(share_shape(transport, &config->arena, &shape));
+    if (shape.is_known && config->model == MODEL_BACKPROP) {
+        CONFIG_DERIVE(config, backprop.hidden, shape.sizes);
+    } else if (shape.is_known) {
+        CONFIG_DERIVE(config, kohonen.map, shape.sizes);
+        if (shape.is_hexagonal && config->kohonen.map.count == 2)
+            CONFIG_DERIVE(config, kohonen.lattice, LATTICE_HEXAGONAL);
+        if (shape.wraps)
+            CONFIG_DERIVE(config, kohonen.wrap, true);
+    }
+    return PNSIM_OK;
+}
+
+/* ---- The weights ---- */
+
+static Status open_origin(Origin *origin) {
+    const TextList paths = origin->init->paths;
+    origin->is_earlier_run = is_earlier_run(origin->init);
     return origin->is_earlier_run
                ? earlier_open(&origin->earlier, paths.items[0], origin->config, origin->schema)
                : PNSIM_OK;
@@ -91,12 +193,15 @@ static Status find_path(Origin *origin, const char **path) {
 
 static Status check_shape(const Origin *origin) {
     const Sheet *sheet = &origin->sheet;
-    const IntegerList map = origin->config->kohonen.map;
-    if (origin->is_map && sheet->grid[0] > 1 && sheet->grid[1] > 1 &&
-        (map.count != 2 || map.items[0] != sheet->grid[0] || map.items[1] != sheet->grid[1]))
+    const Config *config = origin->config;
+    const IntegerList map = config->kohonen.map;
+    const Grid grid = origin->is_map ? sheet->grid : (Grid){0};
+    if (grid.rows > 1 && grid.columns > 1 &&
+        (map.count != 2 || map.items[0] != grid.rows || map.items[1] != grid.columns))
         return INVALID("%s: has %ld rows of %ld nodes; set kohonen.map to [%ld, %ld]",
-                       sheet->request.name, sheet->grid[0], sheet->grid[1], sheet->grid[0],
-                       sheet->grid[1]);
+                       sheet->request.name, grid.rows, grid.columns, grid.rows, grid.columns);
+    if (grid.is_hexagonal && map.count == 2 && !config_is_set(config, &config->kohonen.lattice))
+        return INVALID("%s: is hexagonal; set kohonen.lattice", sheet->request.name);
     if (sheet->rows != origin->tensor->rows)
         return INVALID("%s: has %ld rows, but the %s has %ld nodes", sheet->request.name,
                        sheet->rows, origin->is_map ? "map" : "layer", origin->tensor->rows);
@@ -104,18 +209,18 @@ static Status check_shape(const Origin *origin) {
 }
 
 static Status open_tensor(Origin *origin) {
-    /* A doubtful first row is taken as weights: a header would show as one row too many. */
-    static const DataConfig plain_keys = {.header = HEADER_ABSENT};
     const Tensor *tensor = origin->tensor;
     TRY(ARENA_RESIZE(&origin->arena, origin->reals, piece_rows(tensor) * tensor->columns));
     if (origin->init->kind != INIT_FILES || origin->is_earlier_run)
         return PNSIM_OK;
     const char *path;
     TRY(find_path(origin, &path));
+    /* A doubtful first row is taken as weights: a header would show as one row too many. */
+    origin->keys = (DataConfig){.header = HEADER_ABSENT, .decimal = origin->config->data.decimal};
     origin->layer_schema.inputs.count = tensor->columns;
     arena_free(&origin->sheet.arena);
     origin->sheet =
-        (Sheet){.request = {path, &plain_keys, WANT_INPUTS,
+        (Sheet){.request = {path, &origin->keys, WANT_INPUTS,
                             .trained = origin->is_map ? origin->schema : &origin->layer_schema}};
     TRY(sheet_read_file(&origin->sheet));
     return check_shape(origin);
@@ -180,7 +285,5 @@ Status init_weights(const Config *config, const Schema *schema, Transport *trans
         status = stored_close(&origin.earlier.stored, status);
     arena_free(&origin.sheet.arena);
     arena_free(&origin.arena);
-    status = transport_agree(transport, status);
-    return status == PNSIM_INVALID ? CONFIG_INVALID(config, origin.init, "%s", pnsim_error())
-                                   : status;
+    return blame_init(config, transport_agree(transport, status));
 }

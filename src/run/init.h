@@ -14,6 +14,12 @@ const Init *init_of(const Config *config);
 Status init_fingerprint(const Config *config, Arena *scratch, uint64_t *hash);
 
 /*
+ * Collective, between design_begin and the data. A codebook or an earlier run that `init` names
+ * gives its shape to the keys left unset. Only rank 0 reads files.
+ */
+Status init_fill_shape(Config *config, Transport *transport);
+
+/*
  * Collective, with the same status on every rank. Fills the tensors under "weights/" from the
  * model's `init` key. Only rank 0 reads files.
  */

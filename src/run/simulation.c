@@ -27,6 +27,7 @@ Status simulation_prepare(Simulation *simulation, const Config *config, const Pn
     Transport *transport = &simulation->transport;
     Design *design = &simulation->design;
     TRY(transport_agree(transport, design_begin(design, config)));
+    TRY(init_fill_shape(design->config, transport));
     TRY(simulation_sort_snapshots(simulation));
     const GivenRows given = rows ? (GivenRows){rows->rows,   rows->inputs,  rows->outputs,
                                                rows->values, rows->targets, rows->labels}
@@ -36,12 +37,18 @@ Status simulation_prepare(Simulation *simulation, const Config *config, const Pn
     return transport_agree(transport, design_finish(design, &simulation->data.schema, default_pns));
 }
 
-static Status add_listener(Simulation *simulation, const Config *config, const Design **listener) {
+static Status design_listener(Simulation *simulation, const Config *config, Design *design) {
+    Transport *transport = &simulation->transport;
+    TRY(transport_agree(transport, design_begin(design, config)));
+    TRY(init_fill_shape(design->config, transport));
+    return transport_agree(transport,
+                           design_finish(design, &simulation->data.schema, transport->ranks));
+}
+
+Status simulation_listen(Simulation *simulation, const Config *config, const Design **listener) {
     Design *design;
-    TRY(ARENA_NEW(&simulation->arena, design, 1));
-    Status status = design_begin(design, config);
-    if (status == PNSIM_OK)
-        status = design_finish(design, &simulation->data.schema, simulation->transport.ranks);
+    TRY(transport_agree(&simulation->transport, ARENA_NEW(&simulation->arena, design, 1)));
+    const Status status = design_listener(simulation, config, design);
     if (status != PNSIM_OK) {
         design_destroy(design);
         return status;
@@ -49,10 +56,6 @@ static Status add_listener(Simulation *simulation, const Config *config, const D
     design->next = simulation->design.next;
     *listener = simulation->design.next = design;
     return PNSIM_OK;
-}
-
-Status simulation_listen(Simulation *simulation, const Config *config, const Design **listener) {
-    return transport_agree(&simulation->transport, add_listener(simulation, config, listener));
 }
 
 Status simulation_allocate(Simulation *simulation) {

@@ -2,7 +2,7 @@
 # A finding stops it, and is left in build/fuzz/READER/.
 FUZZ_SECONDS ?= 180
 FUZZ_CC ?= clang
-FUZZERS := $(addprefix fuzz-,delimited sompak fann npy idx)
+FUZZERS := $(addprefix fuzz-,delimited sompak esom fann npy idx)
 FUZZ_SOURCES := tools/fuzz/readers.c $(wildcard src/base/*.c src/data/readers/*.c) \
                 $(addprefix src/data/,$(addsuffix .c,cells dictionary encode input lookalikes \
                                                      number roles scaling sheet))

@@ -32,6 +32,7 @@ static const Setting settings[] = {
      {.format.fraction = 8, INPUTS_NORMALIZED},
      {.label = "1", .header = HEADER_ABSENT}},
     {WANT_LABELS, {.treatment = INPUTS_BIPOLAR}, {.separator = SEPARATOR_SPACES}},
+    {WANT_INPUTS, {.format.fraction = 8}, {.missing = MISSING_DROP, .decimal = DECIMAL_COMMA}},
     {WANT_ONLY_LABELS, .keys.decimal = DECIMAL_COMMA},
 };
 

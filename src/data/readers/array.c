@@ -1,9 +1,14 @@
 #include "data/readers/array.h"
 
+#include <iconv.h>
+#include <string.h>
+
 enum { GATHERED_VALUES = 1 << 16 };
 
 Status array_begin(const Array *array, Sheet *sheet) {
     const char *name = sheet->request.name;
+    if (array->is_text && sheet->request.want != WANT_ONLY_LABELS)
+        return INVALID("%s: holds text, not numbers; labels are named in data.label_file", name);
     if (array->axes == 0)
         return INVALID("%s: holds a single value, not rows of them", name);
     if (array->shape[0] > ROWS_MOST)
@@ -30,8 +35,7 @@ static Status read_by_rows(const Array *array, Input *input, Sheet *sheet) {
     return PNSIM_OK;
 }
 
-/* Where a column stands among the others when their first axis runs fastest. */
-static int64_t stored_column(const Array *array, int64_t column) {
+int64_t array_stored_column(const Array *array, int64_t column) {
     int64_t stored = 0;
     for (int axis = array->axes - 1; axis > 0; column /= array->shape[axis--])
         stored = stored * array->shape[axis] + column % array->shape[axis];
@@ -50,7 +54,7 @@ static Status read_by_columns(const Array *array, Input *input, Sheet *sheet) {
     for (int64_t first = 0; first < rows; first += most) {
         const int64_t count = min64(most, rows - first);
         for (int64_t column = 0; column < columns; column++) {
-            const int64_t at = stored_column(array, column) * rows + first;
+            const int64_t at = array_stored_column(array, column) * rows + first;
             cells_widen(array->type, bytes.text + at * size, count, run);
             for (int64_t i = 0; i < count; i++)
                 values[i * columns + column] = run[i];
@@ -61,9 +65,46 @@ static Status read_by_columns(const Array *array, Input *input, Sheet *sheet) {
     return PNSIM_OK;
 }
 
+Status array_add_text(Sheet *sheet, const char *text, int64_t row) {
+    return sheet_add(sheet, &(double){NAN}, span_trim(span_of(text)), row + 1);
+}
+
+/* No character is longer in UTF-8 than in UCS-4. */
+static Status add_texts(const Array *array, Input *input, Sheet *sheet, iconv_t converter) {
+    char *text;
+    TRY(ARENA_NEW(&sheet->arena, text, array->type.bytes + 1));
+    input_release(input);
+    for (int64_t row = 0; row < array->shape[0]; row++) {
+        Span cell;
+        TRY(input_take(input, array->type.bytes, &cell));
+        char *from = (char *)cell.text, *to = text;
+        size_t unread = (size_t)cell.length, room = unread;
+        if (iconv(converter, &from, &unread, &to, &room) == (size_t)-1)
+            return SHEET_INVALID(sheet, row + 1, NO_COLUMN, "the label is not Unicode text");
+        *to = '\0';
+        TRY(array_add_text(sheet, text, row));
+    }
+    return PNSIM_OK;
+}
+
+static Status read_texts(const Array *array, Input *input, Sheet *sheet) {
+    const bool is_big_endian = array->type.swapped != HOST_IS_BIG_ENDIAN;
+    const char *encoding = array->type.kind == 'S' ? "UTF-8"
+                           : is_big_endian         ? "UCS-4BE"
+                                                   : "UCS-4LE";
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return FAILED("%s: this system cannot convert %s text", input->name, encoding);
+    const Status status = add_texts(array, input, sheet, converter);
+    iconv_close(converter);
+    return status;
+}
+
 Status array_read(const Array *array, Input *input, Sheet *sheet) {
     TRY(array_begin(array, sheet));
-    TRY((array->first_axis_fastest ? read_by_columns : read_by_rows)(array, input, sheet));
+    TRY((array->is_text              ? read_texts
+         : array->first_axis_fastest ? read_by_columns
+                                     : read_by_rows)(array, input, sheet));
     Span rest;
     TRY(input_peek(input, 1, &rest));
     if (rest.length > 0)

@@ -1,4 +1,4 @@
-/* What .npy and IDX files share: after their header, a dense array of numbers. */
+/* What the binary formats share: a dense array of numbers, or of text labels. */
 #ifndef DATA_READERS_ARRAY_H
 #define DATA_READERS_ARRAY_H
 
@@ -9,6 +9,7 @@ enum { AXES_MOST = 32 };
 /* The first axis counts rows; the others are flattened into columns, the last one fastest. */
 typedef struct {
     CellType type;
+    bool is_text;
     int axes;
     int64_t shape[AXES_MOST];
     bool first_axis_fastest; /* in the file, as Fortran and MATLAB store arrays */
@@ -17,7 +18,13 @@ typedef struct {
 /* Checks the shape against the limits, and begins the sheet. */
 Status array_begin(const Array *array, Sheet *sheet);
 
-/* Begins the sheet and adds the rest of the input to it. */
+/* Where a column stands among the others when their first axis runs fastest. */
+int64_t array_stored_column(const Array *array, int64_t column);
+
+/* `row` counts from 0. */
+Status array_add_text(Sheet *sheet, const char *text, int64_t row);
+
+/* Begins the sheet and adds the rest of the input to it: numbers, NumPy's 'S' or its 'U'. */
 Status array_read(const Array *array, Input *input, Sheet *sheet);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "data/number.h"
 #include "data/readers/layout.h"
+#include "data/readers/marks.h"
 #include "data/readers/reader.h"
 
 typedef enum { USE_SKIP, USE_NUMBER, USE_LABEL, USE_NOTHING_THERE } Use;
@@ -13,8 +14,9 @@ typedef struct {
     Sample sample;
     unsigned char *uses; /* a Use a column */
     double *values;
-    int mark;             /* decimal; NO_MARK until a number has shown it */
-    int64_t doubted_line; /* the first with a number such as 1,234, while the mark is unknown */
+    Marks marks;
+    Range empty_lines; /* rows of empty cells that count, should a row of data follow */
+    double *missing;   /* the values of such a row */
 } Parser;
 
 /* ---- Plain rows ---- */
@@ -81,52 +83,44 @@ static bool scan_row(const Parser *parser, Span line, int mark, Span *label) {
 
 /* ---- All other rows ---- */
 
-/* 1,234 may be a thousand and more; 0,234, 1,23 and 1234,567 may not. */
-static bool may_group_thousands(Span cell) {
-    const char *first = cell.text + (*cell.text == '-' || *cell.text == '+');
-    const size_t whole = strspn(first, "0123456789");
-    return whole >= 1 && whole <= 3 && *first != '0' && first[whole] == ',' &&
-           span_to_count(span_of(first + whole + 1)) >= 0 && strlen(first + whole + 1) == 3;
-}
-
-/* The first number with a decimal mark settles it for the file. */
-static bool read_number(Parser *parser, Span cell, int64_t line, double *value) {
-    if (span_to_number(cell, parser->mark, value))
-        return true;
-    if (parser->mark != NO_MARK)
-        return false;
-    if (!parser->doubted_line && span_to_number(cell, '.', value)) {
-        parser->mark = '.';
-        return true;
-    }
-    if (!span_to_number(cell, ',', value))
-        return false;
-    if (parser->splitter.separator == ';' || !may_group_thousands(cell))
-        parser->mark = ',';
-    else if (!parser->doubted_line)
-        parser->doubted_line = line;
-    return true;
-}
-
 static Status refuse_cell(const Parser *parser, Span cell, int64_t line, int64_t column) {
     const CellKind kind = cell_kind(cell);
     const char *advice =
         kind == CELL_NUMBER
-            ? "its decimal mark differs from the file's; save numbers without thousands separators"
+            ? "its decimal mark differs from the file's; if it has a thousands separator, set "
+              "data.decimal"
         : kind == CELL_FIGURE
-            ? "write digits with a plain minus in front and no thousands separators or units, or "
-              "name the column in data.label or data.ignore"
+            ? "write digits with a plain minus in front and no units, set data.decimal for "
+              "thousands "
+              "separators, or name the column in data.label or data.ignore"
             : "correct it, put # before a line that is not data, or name the column in data.label "
               "or data.ignore";
     return SHEET_INVALID(parser->sheet, line, column, "\"%.*s\" is not a number: %s",
                          SPAN_SHOWN(cell), advice);
 }
 
+/* Where rows pair with lines of output or of another file, none may be skipped. */
+static void note_empty_row(Parser *parser, int64_t line) {
+    const Request *request = &parser->sheet->request;
+    if (request->want != WANT_INPUTS && request->want != WANT_ONLY_LABELS && !request->labels)
+        return;
+    if (parser->empty_lines.count++ == 0)
+        parser->empty_lines.first = line;
+}
+
+static Status add_row(Parser *parser, Span label, int64_t line) {
+    for (; parser->empty_lines.count > 0; parser->empty_lines.count--)
+        TRY(sheet_add(parser->sheet, parser->missing, span_of(""), parser->empty_lines.first++));
+    return sheet_add(parser->sheet, parser->values, label, line);
+}
+
 static Status add_record(Parser *parser, const Record *record) {
     Sheet *sheet = parser->sheet;
     const int64_t count = sheet->heading.count, used = record->used;
-    if (used == 0)
+    if (used == 0) {
+        note_empty_row(parser, record->line);
         return PNSIM_OK;
+    }
     if (record->count < count || used > count)
         return SHEET_INVALID(
             sheet, record->line, NO_COLUMN, "has %ld cell%s, but the table has %ld columns",
@@ -143,13 +137,14 @@ static Status add_record(Parser *parser, const Record *record) {
                 "holds \"%.*s\", but is empty in the first rows; give the column a "
                 "name in a header",
                 SPAN_SHOWN(cell));
-        if (use != USE_NUMBER || read_number(parser, cell, record->line, &parser->values[column]))
+        if (use != USE_NUMBER ||
+            marks_read(&parser->marks, cell, record->line, &parser->values[column]))
             continue;
         if (!span_is_missing(cell))
             return refuse_cell(parser, cell, record->line, column);
         parser->values[column] = NAN;
     }
-    return sheet_add(sheet, parser->values, label, record->line);
+    return add_row(parser, label, record->line);
 }
 
 /* ---- The file ---- */
@@ -158,9 +153,12 @@ static Status plan_columns(Parser *parser) {
     Sheet *sheet = parser->sheet;
     TRY(ARENA_NEW(&sheet->arena, parser->uses, sheet->heading.count));
     TRY(ARENA_NEW(&sheet->arena, parser->values, sheet->heading.count));
-    for (int64_t column = 0; column < sheet->heading.count; column++)
+    TRY(ARENA_NEW(&sheet->arena, parser->missing, sheet->heading.count));
+    for (int64_t column = 0; column < sheet->heading.count; column++) {
+        parser->missing[column] = NAN;
         if (sheet->heading.kinds[column] == COLUMN_EMPTY)
             parser->uses[column] = USE_NOTHING_THERE;
+    }
     if (sheet->label_column != NO_COLUMN)
         parser->uses[sheet->label_column] = USE_LABEL;
     for (int64_t i = 0; i < sheet_width(sheet); i++)
@@ -173,11 +171,22 @@ static Status check_comment(const Parser *parser, Span line, int64_t number) {
     Span label;
     if (line.length < 2 || line.text[0] != '#' || is_blank(line.text[1]) ||
         parser->sheet->heading.count < 2 ||
-        !scan_row(parser, line, parser->mark == NO_MARK ? '.' : parser->mark, &label))
+        !scan_row(parser, line, parser->marks.decimal == NO_MARK ? '.' : parser->marks.decimal,
+                  &label))
         return PNSIM_OK;
     return SHEET_INVALID(parser->sheet, number, NO_COLUMN,
                          "could be a comment or a row; put a space after the #, or the cell in "
                          "quotes");
+}
+
+/* A spreadsheet saves an empty row as tabs, or in a lone column as nothing at all. */
+static bool is_blank_row(const Parser *parser, Span line) {
+    const Sheet *sheet = parser->sheet;
+    if (span_trim(line).length > 0)
+        return false;
+    if (sheet->heading.count == 1)
+        return sheet->request.want == WANT_INPUTS;
+    return parser->splitter.separator == '\t' && memchr(line.text, '\t', (size_t)line.length);
 }
 
 static Status read_rows(Parser *parser, Input *input, int64_t first_line) {
@@ -189,8 +198,10 @@ static Status read_rows(Parser *parser, Input *input, int64_t first_line) {
             return PNSIM_OK;
         if (input->line < first_line || !line_has_content(line)) {
             TRY(check_comment(parser, line, input->line));
-        } else if (scan_row(parser, line, parser->mark, &label)) {
-            TRY(sheet_add(parser->sheet, parser->values, label, input->line));
+            if (input->line >= first_line && is_blank_row(parser, line))
+                note_empty_row(parser, input->line);
+        } else if (scan_row(parser, line, parser->marks.decimal, &label)) {
+            TRY(add_row(parser, label, input->line));
         } else {
             TRY(splitter_split(&parser->splitter, line));
             TRY(add_record(parser, &parser->splitter.record));
@@ -211,13 +222,9 @@ static Status parse(Parser *parser, Input *input) {
     TRY(plan_columns(parser));
 
     parser->splitter = (Splitter){.input = input, .separator = parser->sample.separator};
-    parser->mark = is_training && keys->decimal == DECIMAL_POINT ? '.' : NO_MARK;
+    parser->marks = marks_begin(sheet, &parser->sample, first_line);
     TRY(read_rows(parser, input, first_line));
-    if (parser->doubted_line && parser->mark == NO_MARK && keys->decimal != DECIMAL_COMMA)
-        return SHEET_INVALID(sheet, parser->doubted_line, NO_COLUMN,
-                             "its commas could be decimal marks or thousands separators; set "
-                             "data.decimal to comma, or save numbers without separators");
-    return PNSIM_OK;
+    return marks_finish(&parser->marks, sheet);
 }
 
 static Status read_delimited(Input *input, Sheet *sheet) {

@@ -82,12 +82,7 @@ static Status read_pair(Words *words, const Sheet *sheet, Counts counts, double 
             return SHEET_INVALID(sheet, words->input->line, NO_COLUMN,
                                  "ends before the %ld FANN pairs that it promises" IF_A_TABLE,
                                  counts.pairs);
-        if (span_to_number(word, '.', &values[column]))
-            continue;
-        if (!span_is_missing(word))
-            return SHEET_INVALID(sheet, words->input->line, column, "\"%.*s\" is not a number",
-                                 SPAN_SHOWN(word));
-        values[column] = NAN;
+        TRY(word_to_value(sheet, word, words->input->line, column, &values[column]));
     }
     return PNSIM_OK;
 }

@@ -1,19 +1,23 @@
 /* One dataset of an HDF5 file, named as "file.h5:/path" unless it is the only one. */
-#include <hdf5.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "data/readers/array.h"
+#include "data/readers/hdf5_conventions.h"
+#include "data/readers/hdf5_storage.h"
 #include "data/readers/reader.h"
 
 enum { SLAB_VALUES = 1 << 16, MATLAB_PREFACE_BYTES = 512 };
 
 typedef struct {
     Sheet *sheet;
-    hid_t file, dataset, space, type, layout;
+    hid_t file, dataset, space, type, layout, text_type;
     int64_t datasets;
     const char *first_path;
     char paths[MESSAGE_BYTES / 2]; /* as many as fit */
+    Array array;
+    Packing packing;
+    Storage storage;
 } Source;
 
 static Status recognise(Input *input, const Request *request, bool *recognised) {
@@ -32,7 +36,10 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
 
 static herr_t note_dataset(hid_t root, const char *path, const H5L_info_t *link, void *context) {
     Source *source = context;
-    const hid_t object = link->type == H5L_TYPE_HARD ? H5Dopen2(root, path, H5P_DEFAULT) : -1;
+    const bool is_matlabs_own =
+        strncmp(path, "#refs#", 6) == 0 || strncmp(path, "#subsystem#", 11) == 0;
+    const hid_t object =
+        link->type == H5L_TYPE_HARD && !is_matlabs_own ? H5Dopen2(root, path, H5P_DEFAULT) : -1;
     if (object < 0)
         return 0;
     const size_t used = strlen(source->paths);
@@ -43,11 +50,11 @@ static herr_t note_dataset(hid_t root, const char *path, const H5L_info_t *link,
 }
 
 static Status open_dataset(Source *source, const char *file, const char *path) {
-    source->file = H5Fopen(file, H5F_ACC_RDONLY, H5P_DEFAULT);
+    source->file = storage_open_file(file);
     if (source->file < 0)
         return INVALID("%s: HDF5 cannot open it: it is damaged, gzipped, or open for writing",
                        file);
-    if (*path && (source->dataset = H5Dopen2(source->file, path, H5P_DEFAULT)) >= 0)
+    if (*path && (source->dataset = storage_open_dataset(source->file, path)) >= 0)
         return PNSIM_OK;
     H5Lvisit(source->file, H5_INDEX_NAME, H5_ITER_INC, note_dataset, source);
     TRY(arena_status(&source->sheet->arena));
@@ -62,23 +69,32 @@ static Status open_dataset(Source *source, const char *file, const char *path) {
     return PNSIM_OK;
 }
 
-static Status describe(Source *source, Array *array) {
+static int stored_axis(const Array *array, int axis) {
+    return array->first_axis_fastest ? array->axes - 1 - axis : axis;
+}
+
+static Status describe(Source *source) {
     const char *name = source->sheet->request.name;
+    Array *array = &source->array;
     source->space = H5Dget_space(source->dataset);
     source->type = H5Dget_type(source->dataset);
     source->layout = H5Dget_create_plist(source->dataset);
+    TRY(matlab_recognise(source->dataset, name, &array->first_axis_fastest));
     const H5T_class_t family = H5Tget_class(source->type); /* h5py's booleans are enums */
-    if (family != H5T_INTEGER && family != H5T_FLOAT && family != H5T_ENUM)
+    array->is_text = family == H5T_STRING;
+    if (family != H5T_INTEGER && family != H5T_FLOAT && family != H5T_ENUM && !array->is_text)
         return INVALID("%s: holds %s, not a plain array of numbers", name,
-                       family == H5T_COMPOUND ? "records"
-                       : family == H5T_STRING ? "text"
-                                              : "another type");
+                       family == H5T_COMPOUND ? "records" : "another type");
     hsize_t shape[H5S_MAX_RANK];
     array->axes = (int)max64(H5Sget_simple_extent_dims(source->space, shape, NULL), 0);
+    /* MATLAB has no array of one axis, so its labels may lie in a row. */
+    if (array->axes == 2 && shape[1] == 1 && source->sheet->request.want == WANT_ONLY_LABELS)
+        array->first_axis_fastest = false;
     double bytes = (double)H5Tget_size(source->type);
     for (int axis = 0; axis < array->axes; axis++) {
-        array->shape[axis] = shape[axis] < INT64_MAX ? (int64_t)shape[axis] : INT64_MAX;
-        bytes *= (double)shape[axis];
+        const hsize_t length = shape[stored_axis(array, axis)];
+        array->shape[axis] = length < INT64_MAX ? (int64_t)length : INT64_MAX;
+        bytes *= (double)length;
     }
     if (H5Pget_layout(source->layout) == H5D_VIRTUAL) /* it stores nothing of its own */
         return PNSIM_OK;
@@ -86,48 +102,93 @@ static Status describe(Source *source, Array *array) {
 }
 
 /* Whole chunks, since HDF5 unpacks a chunk anew for each read that touches it. */
-static int64_t slab_rows(const Source *source, const Array *array) {
-    hsize_t chunk[H5S_MAX_RANK] = {1};
+static int64_t slab_rows(const Source *source) {
+    const Array *array = &source->array;
+    hsize_t chunk[H5S_MAX_RANK] = {0};
     if (H5Pget_layout(source->layout) == H5D_CHUNKED)
         H5Pget_chunk(source->layout, H5S_MAX_RANK, chunk);
     const int64_t rows = divide_up(SLAB_VALUES, source->sheet->heading.count);
-    return min64(round_up(rows, max64((int64_t)chunk[0], 1)), array->shape[0]);
+    return min64(round_up(rows, max64((int64_t)chunk[stored_axis(array, 0)], 1)), array->shape[0]);
 }
 
-static Status read_slab(const Source *source, const Array *array, Range rows, double *values) {
-    hsize_t start[H5S_MAX_RANK] = {(hsize_t)rows.first}, count[H5S_MAX_RANK];
+static Status read_slab(const Source *source, Range rows, hid_t type, void *cells) {
+    const Array *array = &source->array;
+    hsize_t start[H5S_MAX_RANK] = {0}, count[H5S_MAX_RANK];
+    start[stored_axis(array, 0)] = (hsize_t)rows.first;
     for (int axis = 0; axis < array->axes; axis++)
-        count[axis] = (hsize_t)(axis ? array->shape[axis] : rows.count);
+        count[stored_axis(array, axis)] = (hsize_t)(axis ? array->shape[axis] : rows.count);
     const hid_t memory = H5Screate_simple(array->axes, count, NULL);
     const bool read =
         H5Sselect_hyperslab(source->space, H5S_SELECT_SET, start, NULL, count, NULL) >= 0 &&
-        H5Dread(source->dataset, H5T_NATIVE_DOUBLE, memory, source->space, H5P_DEFAULT, values) >=
-            0;
+        H5Dread(source->dataset, type, memory, source->space, H5P_DEFAULT, cells) >= 0;
     H5Sclose(memory);
-    if (!read)
-        return SHEET_INVALID(source->sheet, rows.first + 1, NO_COLUMN,
-                             "HDF5 cannot read on: the file is damaged, or compressed by a filter "
-                             "that is not installed; gzip always is");
+    if (read)
+        return PNSIM_OK;
+    if (*source->storage.absent_filter)
+        return INVALID("%s: needs the HDF5 filter %s, which is not installed; set HDF5_PLUGIN_PATH "
+                       "to its folder, or save the data with gzip",
+                       source->sheet->request.name, source->storage.absent_filter);
+    return SHEET_INVALID(source->sheet, rows.first + 1, NO_COLUMN,
+                         "HDF5 cannot read on: the file is damaged");
+}
+
+static Status read_numbers(Source *source) {
+    Sheet *sheet = source->sheet;
+    const Array *array = &source->array;
+    const int64_t most = slab_rows(source), columns = sheet->heading.count;
+    double *values, *turned;
+    int64_t *places;
+    TRY(ARENA_NEW(&sheet->arena, values, most * columns));
+    TRY(ARENA_NEW(&sheet->arena, turned, columns));
+    TRY(ARENA_NEW(&sheet->arena, places, columns));
+    for (int64_t column = 0; column < columns; column++)
+        places[column] = array_stored_column(array, column);
+    for (int64_t first = 0; first < array->shape[0]; first += most) {
+        const Range rows = {first, min64(most, array->shape[0] - first)};
+        TRY(read_slab(source, rows, H5T_NATIVE_DOUBLE, values));
+        packing_undo(&source->packing, values, rows.count * columns);
+        for (int64_t i = 0; i < rows.count; i++) {
+            for (int64_t column = 0; array->first_axis_fastest && column < columns; column++)
+                turned[column] = values[places[column] * rows.count + i];
+            TRY(sheet_add(sheet, array->first_axis_fastest ? turned : values + i * columns,
+                          (Span){0}, first + i + 1));
+        }
+    }
     return PNSIM_OK;
+}
+
+static Status read_texts(Source *source) {
+    Sheet *sheet = source->sheet;
+    const int64_t most = slab_rows(source), count = source->array.shape[0];
+    source->text_type = text_type_for(source->type);
+    const bool is_variable = H5Tis_variable_str(source->text_type) > 0;
+    const size_t bytes = H5Tget_size(source->text_type);
+    void *cells = arena_alloc(&sheet->arena, most, bytes);
+    Status status = arena_status(&sheet->arena);
+    for (int64_t first = 0; status == PNSIM_OK && first < count; first += most) {
+        const Range rows = {first, min64(most, count - first)};
+        TRY(read_slab(source, rows, source->text_type, cells));
+        for (int64_t i = 0; i < rows.count; i++) {
+            char *text = is_variable ? ((char **)cells)[i] : (char *)cells + (size_t)i * bytes;
+            if (status == PNSIM_OK)
+                status = array_add_text(sheet, text ? text : "", first + i);
+            if (is_variable)
+                H5free_memory(text);
+        }
+    }
+    return status;
 }
 
 static Status read_source(Source *source, const char *file) {
     Sheet *sheet = source->sheet;
-    const char *after_file = sheet->request.name + strlen(file);
-    Array array = {0};
+    const char *name = sheet->request.name, *after_file = name + strlen(file);
     TRY(open_dataset(source, file, after_file + (*after_file == ':')));
-    TRY(describe(source, &array));
-    TRY(array_begin(&array, sheet));
-    const int64_t most = slab_rows(source, &array), columns = sheet->heading.count;
-    double *values;
-    TRY(ARENA_NEW(&sheet->arena, values, most * columns));
-    for (int64_t first = 0; first < array.shape[0]; first += most) {
-        const Range rows = {first, min64(most, array.shape[0] - first)};
-        TRY(read_slab(source, &array, rows, values));
-        for (int64_t i = 0; i < rows.count; i++)
-            TRY(sheet_add(sheet, values + i * columns, (Span){0}, first + i + 1));
-    }
-    return PNSIM_OK;
+    TRY(describe(source));
+    TRY(array_begin(&source->array, sheet));
+    if (!source->array.is_text)
+        TRY(packing_read(source->dataset, source->type, name, &source->packing));
+    TRY(storage_check(source->dataset, name, &source->packing, &source->storage));
+    return source->array.is_text ? read_texts(source) : read_numbers(source);
 }
 
 static Status read_hdf5(Input *input, Sheet *sheet) {
@@ -135,8 +196,8 @@ static Status read_hdf5(Input *input, Sheet *sheet) {
     Status status;
     H5E_BEGIN_TRY {
         status = read_source(&source, input->name);
-        const hid_t opened[] = {source.layout, source.type, source.space, source.dataset,
-                                source.file};
+        const hid_t opened[] = {source.text_type, source.layout,  source.type,
+                                source.space,     source.dataset, source.file};
         for (int i = 0; i < COUNT_OF(opened); i++)
             if (opened[i] > 0)
                 H5Idec_ref(opened[i]);

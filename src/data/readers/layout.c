@@ -6,7 +6,9 @@
 #include "data/readers/reader.h"
 #include "data/roles.h"
 
-enum { NO_ROW = -1 };
+enum { NO_ROW = -1, FEW_ROWS = 4, FIRST_YEAR = 1000 };
+
+typedef enum { UNLIKELY, POSSIBLE, CERTAIN } Likelihood;
 
 typedef struct {
     const Sample *sample;
@@ -116,25 +118,74 @@ static int first_row_past_titles(const Layout *layout, int plain) {
     return row;
 }
 
-/* Whether a row's numbers count up by one above fractions, as years or pandas's 0,1,2 do. */
-static bool counts_up(const Layout *layout, int row) {
-    if (row + 1 >= layout->sample->count || !fits(layout, row) || !fits(layout, row + 1))
-        return false;
-    const Sampled *upper = &layout->sample->rows[row], *lower = upper + 1;
-    int64_t previous = -1, counted = 0;
-    bool above_fractions = false;
+/* A row's numbers, if they count up by one. */
+static Range counted_in(const Layout *layout, int row) {
+    const Sampled *sampled = &layout->sample->rows[row];
+    Range counted = {0};
     for (int64_t column = 0; column < layout->width; column++) {
-        if (upper->kinds[column] != CELL_NUMBER)
+        if (sampled->kinds[column] != CELL_NUMBER)
             continue;
-        const int64_t number = span_to_count(upper->record.cells[column]);
-        if (number < 0 || (counted++ > 0 && number != previous + 1))
-            return false;
-        previous = number;
-        above_fractions |= strpbrk(lower->record.cells[column].text, ".,") != NULL;
+        const int64_t number = span_to_count(sampled->record.cells[column]);
+        if (number < 0 || (counted.count > 0 && number != range_end(counted)))
+            return (Range){0};
+        counted = (Range){number - counted.count, counted.count + 1};
     }
-    const bool indexed = upper->kinds[0] == CELL_EMPTY && previous == layout->width - 2 &&
-                         span_is(lower->record.cells[0], "0");
-    return counted > 0 && (indexed || (counted >= 3 && above_fractions));
+    return counted;
+}
+
+/* How many of a row's numbers stand above one with a decimal mark in the row `lower`. */
+static int64_t fractions_below(const Layout *layout, int row, int lower) {
+    const Sampled *rows = layout->sample->rows;
+    int64_t count = 0;
+    for (int64_t column = 0; fits(layout, lower) && column < layout->width; column++)
+        count += rows[row].kinds[column] == CELL_NUMBER &&
+                 strpbrk(rows[lower].record.cells[column].text, ".,");
+    return count;
+}
+
+/* Whether a row has words, and none of them comes again in its column, as a label would. */
+static bool has_own_words(const Layout *layout, int row) {
+    const Sampled *rows = layout->sample->rows;
+    bool has_word = false;
+    for (int64_t column = 0; column < layout->width; column++) {
+        if (rows[row].kinds[column] != CELL_TEXT)
+            continue;
+        has_word = true;
+        for (int lower = row + 1; lower < layout->sample->count; lower++)
+            if (fits(layout, lower) &&
+                span_is(rows[lower].record.cells[column], rows[row].record.cells[column].text))
+                return false;
+    }
+    return has_word;
+}
+
+/* Years and pandas's 0,1,2 are names that count up. The shorter the count, the more it takes. */
+static Likelihood counts_as_names(const Layout *layout, int row) {
+    const int rows = layout->sample->count;
+    if (row + 1 >= rows || !fits(layout, row) || !fits(layout, row + 1))
+        return UNLIKELY;
+    const Sampled *upper = &layout->sample->rows[row];
+    const Range counted = counted_in(layout, row);
+    const bool has_corner = upper->kinds[0] == CELL_EMPTY;
+    if (counted.count > 0 && has_corner && range_end(counted) == layout->width - 1 &&
+        span_is(upper[1].record.cells[0], "0"))
+        return CERTAIN;
+    if (counted.count == 2 && counted.first == 0) {
+        int lower = row + 1;
+        while (lower < rows && fractions_below(layout, row, lower) == 2)
+            lower++;
+        return lower == rows && rows - row > FEW_ROWS ? POSSIBLE : UNLIKELY;
+    }
+    if (counted.count < 3)
+        return UNLIKELY;
+    const bool is_alone = counted_in(layout, row + 1).count < counted.count;
+    if (is_alone && counted.first == 0 && counted.count > 3 && has_own_words(layout, row))
+        return CERTAIN;
+    if (fractions_below(layout, row, row + 1) > 0)
+        return has_corner ? CERTAIN : POSSIBLE;
+    return is_alone && (counted.first == 0 || counted.first >= FIRST_YEAR || counted.count > 3)
+               ? POSSIBLE
+               : UNLIKELY;
 }
 
 static bool has_trained_name(const Layout *layout, int row) {
@@ -161,12 +212,13 @@ static Status find_header(Layout *layout) {
     const int plain = first_plain_row(layout), wordy = wordy_row(layout, plain);
     const int row = wordy != NO_ROW ? wordy : first_row_past_titles(layout, plain);
     const Sampled *sampled = &layout->sample->rows[row];
+    const Likelihood counting = counts_as_names(layout, row);
     bool is_header = wordy != NO_ROW, in_doubt = false;
     if (has_trained_name(layout, row)) {
         is_header = true;
-    } else if (counts_up(layout, row)) {
+    } else if (counting != UNLIKELY) {
         is_header = true;
-        in_doubt = sampled->kinds[0] != CELL_EMPTY;
+        in_doubt = counting == POSSIBLE;
     } else if (is_header) {
         in_doubt = tally(layout, row).numbers >= tally(layout, row).texts;
     }
@@ -185,7 +237,6 @@ static Status find_header(Layout *layout) {
     return PNSIM_OK;
 }
 
-/* An empty or repeated name gets its column's number, so that every column can be told apart. */
 static Status read_names(Layout *layout, Heading *heading) {
     Sheet *sheet = layout->sheet;
     const Record *header = &layout->sample->rows[layout->header].record;
@@ -193,17 +244,11 @@ static Status read_names(Layout *layout, Heading *heading) {
     for (int64_t column = 0; column < layout->width; column++) {
         const int64_t cell = column - layout->unnamed;
         const char *name = cell >= 0 && cell < header->count ? header->cells[cell].text : "";
-        if (!span_is_utf8(span_of(name)))
-            return SHEET_INVALID(sheet, header->line, column,
-                                 "the name is not UTF-8 text; save the file as \"CSV UTF-8\"");
         if (*name && layout->kinds[column] == COLUMN_EMPTY)
             layout->kinds[column] = COLUMN_NUMBERS;
         if (!*name && column == 0 && layout->width > 1 && layout->kinds[0] != COLUMN_EMPTY)
             layout->kinds[0] = COLUMN_ROW_NAMES;
-        while (name && (!*name || dictionary_find(&names, span_of(name)) >= 0))
-            name = arena_format(&sheet->arena, "%s_%ld", *name ? name : "column", column + 1);
-        int32_t number;
-        TRY(name ? dictionary_add(&names, span_of(name), &sheet->arena, &number) : PNSIM_FAILED);
+        TRY(name_column(sheet, name, header->line, &names));
     }
     heading->names = names.texts.items;
     return PNSIM_OK;
@@ -247,7 +292,8 @@ Status layout_find(const Sample *sample, Sheet *sheet, Heading *heading, int64_t
     find_kinds(&layout, layout.first);
 
     *heading = (Heading){.count = layout.width, .kinds = layout.kinds};
-    *first_line = sample->rows[layout.first].record.line;
+    *first_line = layout.header != NO_ROW ? sample->rows[layout.header].record.last_line + 1
+                                          : sample->rows[layout.first].record.line;
     if (layout.header != NO_ROW)
         TRY(read_names(&layout, heading));
     const int top = layout.header != NO_ROW ? layout.header : layout.first;

@@ -5,7 +5,7 @@
 #include "data/readers/array.h"
 #include "data/readers/reader.h"
 
-enum { MAGIC_BYTES = 6, HEADER_MOST_BYTES = 1 << 20 };
+enum { MAGIC_BYTES = 6, HEADER_MOST_BYTES = 1 << 20, LABEL_MOST_LETTERS = 1 << 20 };
 
 static Status recognise(Input *input, const Request *request, bool *recognised) {
     (void)request;
@@ -36,7 +36,7 @@ static const char *value_of(const char *header, const char *key) {
     return colon ? colon + 1 + strspn(colon + 1, " ") : "";
 }
 
-static Status read_type(const char *name, const char *value, CellType *type) {
+static Status read_type(const char *name, const char *value, Array *array) {
     if (*value == '[')
         return INVALID("%s: holds a structured array; save a plain array of numbers, as "
                        "numpy.lib.recfunctions.structured_to_unstructured makes",
@@ -45,17 +45,23 @@ static Status read_type(const char *name, const char *value, CellType *type) {
         return INVALID("%s: its .npy header names no type", name);
     const Span code = {value + 1, (int64_t)strcspn(value + 1, "'\"")};
     const char kind = value[2];
-    const int64_t bytes = span_to_count((Span){value + 3, code.length - 2});
+    const int64_t size = span_to_count((Span){value + 3, code.length - 2});
     if (kind == 'O')
-        return INVALID("%s: holds an object array; save numbers, as array.astype(float) makes",
+        return INVALID("%s: holds an object array; save array.astype(float), or array.astype(str) "
+                       "for labels",
                        name);
-    if (!strchr("buif", kind) || (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 8) ||
-        (kind == 'f' && bytes == 1))
+    array->is_text = (kind == 'S' || kind == 'U') && size > 0;
+    if (array->is_text && size > LABEL_MOST_LETTERS)
+        return INVALID("%s: its texts are longer than the limit of %d characters", name,
+                       LABEL_MOST_LETTERS);
+    const bool is_number =
+        strchr("buif", kind) && (size == 2 || size == 4 || size == 8 || (size == 1 && kind != 'f'));
+    if (!is_number && !array->is_text)
         return INVALID("%s: holds values of type %.*s; only booleans, integers and floats of up to "
-                       "64 bits can be read",
+                       "64 bits can be read, and text as labels",
                        name, SPAN_SHOWN(code));
-    *type = (CellType){(char)(kind == 'b' ? 'u' : kind), (int)bytes,
-                       value[1] == (HOST_IS_BIG_ENDIAN ? '<' : '>')};
+    array->type = (CellType){(char)(kind == 'b' ? 'u' : kind), (int)(kind == 'U' ? 4 * size : size),
+                             value[1] == (HOST_IS_BIG_ENDIAN ? '<' : '>')};
     return PNSIM_OK;
 }
 
@@ -78,7 +84,7 @@ static Status read_npy(Input *input, Sheet *sheet) {
     TRY(read_header(input, &sheet->arena, &header));
     const char order = *value_of(header, "fortran_order");
     Array array = {.first_axis_fastest = order == 'T'};
-    TRY(read_type(input->name, value_of(header, "descr"), &array.type));
+    TRY(read_type(input->name, value_of(header, "descr"), &array));
     if (!read_shape(value_of(header, "shape"), &array) || (order != 'T' && order != 'F'))
         return INVALID("%s: its .npy header gives no shape or no order", input->name);
     return array_read(&array, input, sheet);

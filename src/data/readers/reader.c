@@ -4,9 +4,32 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "data/number.h"
+
 /* Delimited text is last, since it takes whatever is left. */
-static const Reader *const readers[] = {&hdf5_reader,   &npy_reader,  &idx_reader,
-                                        &sompak_reader, &fann_reader, &delimited_reader};
+static const Reader *const readers[] = {&foreign_reader, &hdf5_reader,     &npy_reader,
+                                        &idx_reader,     &esom_reader,     &sompak_reader,
+                                        &fann_reader,    &delimited_reader};
+
+Status word_to_value(const Sheet *sheet, Span word, int64_t line, int64_t column, double *value) {
+    if (span_to_number(word, '.', value))
+        return PNSIM_OK;
+    *value = NAN;
+    return span_is_missing(word)
+               ? PNSIM_OK
+               : SHEET_INVALID(sheet, line, column, "\"%.*s\" is not a number", SPAN_SHOWN(word));
+}
+
+Status name_column(Sheet *sheet, const char *name, int64_t line, Dictionary *names) {
+    const int64_t column = names->texts.count;
+    if (!span_is_utf8(span_of(name)))
+        return SHEET_INVALID(sheet, line, column,
+                             "the name is not UTF-8 text; save the file as \"CSV UTF-8\"");
+    while (name && (!*name || dictionary_find(names, span_of(name)) >= 0))
+        name = arena_format(&sheet->arena, "%s_%ld", *name ? name : "column", column + 1);
+    int32_t number;
+    return name ? dictionary_add(names, span_of(name), &sheet->arena, &number) : PNSIM_FAILED;
+}
 
 Status input_starts_with(Input *input, Span magic, bool *starts) {
     Span head;

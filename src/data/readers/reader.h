@@ -10,8 +10,8 @@ typedef struct {
     Status (*read)(Input *input, Sheet *sheet);
 } Reader;
 
-extern const Reader hdf5_reader, npy_reader, idx_reader, sompak_reader, fann_reader,
-    delimited_reader;
+extern const Reader foreign_reader, hdf5_reader, npy_reader, idx_reader, esom_reader, sompak_reader,
+    fann_reader, delimited_reader;
 
 /* The file of a source's name, which may go on past it, as in "digits.h5:/train/images". */
 const char *source_file(const char *name, Arena *arena);
@@ -20,7 +20,16 @@ const char *source_file(const char *name, Arena *arena);
 Status sheet_read_file(Sheet *sheet);
 Status sheet_read_memory(Sheet *sheet, const void *bytes, int64_t size);
 
+/* The map on the first line of a SOM_PAK codebook; zeros for any other file. */
+Grid codebook_grid(const char *path);
+
 /* ---- For readers ---- */
+
+/* A number with a decimal point, or NAN for a word that stands for a missing one. */
+Status word_to_value(const Sheet *sheet, Span word, int64_t line, int64_t column, double *value);
+
+/* Adds the next column's name. An empty or repeated one gets the column's number. */
+Status name_column(Sheet *sheet, const char *name, int64_t line, Dictionary *names);
 
 Status input_starts_with(Input *input, Span magic, bool *starts);
 

@@ -1,23 +1,43 @@
-/* SOM_PAK's data and codebooks: "DIM [hexa|rect XDIM YDIM ...]", then numbers and a label a line.
+/*
+ * SOM_PAK's and LVQ_PAK's data and codebooks: "DIM [lvq | hexa|rect XDIM YDIM ...]", then numbers
+ * and a label a line.
  */
 #include "data/number.h"
 #include "data/readers/reader.h"
 
 typedef struct {
-    int64_t dims; /* -1 where the line is not SOM_PAK's */
-    int64_t grid[2];
-    bool has_topology;
+    int64_t dims; /* below 1 where the line is not SOM_PAK's */
+    Grid grid;
+    bool has_topology, is_codebook;
 } Preamble;
 
 static Preamble preamble_of(Span line) {
-    Preamble preamble = {.dims = span_to_count(span_next_word(&line))};
+    Preamble preamble = {.dims = line.text ? span_to_count(span_next_word(&line)) : 0};
+    if (preamble.dims < 1)
+        return preamble;
     const Span topology = span_next_word(&line);
-    preamble.has_topology = span_is(topology, "hexa") || span_is(topology, "rect");
+    const bool is_map = span_is(topology, "hexa") || span_is(topology, "rect");
+    preamble.is_codebook = span_is(topology, "lvq");
+    preamble.has_topology = is_map || preamble.is_codebook;
     if (topology.length > 0 && !preamble.has_topology)
-        return (Preamble){.dims = -1};
-    preamble.grid[1] = max64(span_to_count(span_next_word(&line)), 0); /* x runs fastest */
-    preamble.grid[0] = max64(span_to_count(span_next_word(&line)), 0);
+        return (Preamble){0};
+    const int64_t columns = span_to_count(span_next_word(&line)); /* x runs fastest */
+    const int64_t rows = span_to_count(span_next_word(&line));
+    if (is_map && rows > 0 && columns > 0) {
+        preamble.grid = (Grid){rows, columns, span_is(topology, "hexa")};
+        preamble.is_codebook = true;
+    }
     return preamble;
+}
+
+Grid codebook_grid(const char *path) {
+    Input input;
+    Span line;
+    Grid grid = {0};
+    if (input_open(path, &input) == PNSIM_OK && input_line(&input, &line) == PNSIM_OK)
+        grid = preamble_of(line).grid;
+    input_close(&input);
+    return grid;
 }
 
 static Status recognise(Input *input, const Request *request, bool *recognised) {
@@ -27,10 +47,9 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
         return PNSIM_OK;
     Span line;
     TRY(input_line(input, &line));
-    const Preamble preamble = line.text ? preamble_of(line) : (Preamble){0};
-    const bool is_codebook = preamble.grid[0] > 0 && preamble.grid[1] > 0;
+    const Preamble preamble = preamble_of(line);
     const bool is_named = input_has_extension(input, ".dat") || input_has_extension(input, ".cod");
-    if (preamble.dims < 1 || !(is_codebook || is_named || format == TEXT_SOMPAK)) {
+    if (preamble.dims < 1 || !(preamble.is_codebook || is_named || format == TEXT_SOMPAK)) {
         *recognised = false;
         return PNSIM_OK;
     }
@@ -49,6 +68,27 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
     return PNSIM_OK;
 }
 
+static bool is_qualifier(Span word) {
+    return strncmp(word.text, "weight=", strlen("weight=")) == 0 ||
+           strncmp(word.text, "fixed=", strlen("fixed=")) == 0;
+}
+
+/* The first word that is no qualifier. Qualifiers steer training, and mean nothing elsewhere. */
+static Status find_label(const Sheet *sheet, Span rest, int64_t line, Span *label) {
+    *label = span_of("");
+    for (Span word; (word = span_next_word(&rest)).length > 0;) {
+        if (!is_qualifier(word))
+            *label = label->length > 0 ? *label : word;
+        else if (request_is_training(&sheet->request))
+            return SHEET_INVALID(
+                sheet, line, NO_COLUMN,
+                "SOM_PAK's \"%.*s\" is not supported; to train without weights "
+                "and fixed points, remove them: sed -E 's/\\s(weight|fixed)=\\S*//g'",
+                SPAN_SHOWN(word));
+    }
+    return PNSIM_OK;
+}
+
 static Status read_row(Sheet *sheet, Span rest, int64_t line, double *values) {
     const int64_t dims = sheet->heading.count - 1;
     for (int64_t column = 0; column < dims; column++) {
@@ -56,13 +96,11 @@ static Status read_row(Sheet *sheet, Span rest, int64_t line, double *values) {
         if (word.length == 0)
             return SHEET_INVALID(sheet, line, column,
                                  "the line ends, but the first line promises %ld numbers", dims);
-        if (span_to_number(word, '.', &values[column]))
-            continue;
-        if (!span_is(word, "x") && !span_is_missing(word))
-            return SHEET_INVALID(sheet, line, column, "\"%.*s\" is not a number", SPAN_SHOWN(word));
-        values[column] = NAN;
+        TRY(word_to_value(sheet, span_is(word, "x") ? span_of("") : word, line, column,
+                          &values[column]));
     }
-    const Span label = span_next_word(&rest);
+    Span label;
+    TRY(find_label(sheet, rest, line, &label));
     return sheet_add(sheet, values, sheet->label_column == dims ? label : (Span){0}, line);
 }
 
@@ -70,12 +108,11 @@ static Status read_sompak(Input *input, Sheet *sheet) {
     Span line;
     input_release(input);
     TRY(input_line(input, &line));
-    const Preamble preamble = line.text ? preamble_of(line) : (Preamble){0};
+    const Preamble preamble = preamble_of(line);
     if (preamble.dims < 1 || preamble.dims >= COLUMNS_MOST)
         return INVALID("%s, line %ld: SOM_PAK's first line is the count of inputs, below %d",
                        input->name, input->line, COLUMNS_MOST);
-    sheet->grid[0] = preamble.grid[0];
-    sheet->grid[1] = preamble.grid[1];
+    sheet->grid = preamble.grid;
 
     Heading heading = {.count = preamble.dims + 1, .label = preamble.dims + 1};
     double *values;

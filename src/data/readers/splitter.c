@@ -90,6 +90,7 @@ Status splitter_split(Splitter *splitter, Span line) {
     } else {
         TRY(split_plain(splitter, line));
     }
+    record->last_line = splitter->input->line;
     const char *text = splitter->text;
     for (int64_t i = 0; i < record->count; text += record->cells[i++].length + 1)
         record->cells[i].text = text;

@@ -5,9 +5,9 @@
 #include "data/input.h"
 
 typedef struct {
-    Span *cells;         /* trimmed, and each followed by a NUL */
-    int64_t count, used; /* in all, and up to the last that is not empty */
-    int64_t line;        /* where it starts: a quoted cell may hold line ends */
+    Span *cells;             /* trimmed, and each followed by a NUL */
+    int64_t count, used;     /* in all, and up to the last that is not empty */
+    int64_t line, last_line; /* a quoted cell may hold line ends */
 } Record;
 
 /* Starts with `input` and `separator`, and ends with arena_free(&splitter.arena). */

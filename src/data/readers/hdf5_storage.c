@@ -1,0 +1,159 @@
+#include "data/readers/hdf5_storage.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { VIRTUAL_MOST_DEPTH = 4 };
+
+typedef struct {
+    const char *name;
+    const Packing *packing;
+    Storage *storage;
+} Check;
+
+static hid_t lockless_access(void) {
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_file_locking(access, false, true);
+    return access;
+}
+
+hid_t storage_open_file(const char *path) {
+    const hid_t access = lockless_access();
+    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    H5Pclose(access);
+    /* A calling program may have the file open, and HDF5 then insists on the same locking. */
+    return file >= 0 ? file : H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+}
+
+/* The path may lead through a link to another file. */
+hid_t storage_open_dataset(hid_t file, const char *path) {
+    const hid_t access = lockless_access(), links = H5Pcreate(H5P_DATASET_ACCESS);
+    H5Pset_elink_fapl(links, access);
+    const hid_t dataset = H5Dopen2(file, path, links);
+    H5Pclose(links);
+    H5Pclose(access);
+    return dataset;
+}
+
+static void note_filters(hid_t layout, Storage *storage) {
+    for (int i = 0; i < H5Pget_nfilters(layout); i++) {
+        char name[64] = "";
+        const H5Z_filter_t filter =
+            H5Pget_filter2(layout, (unsigned)i, NULL, NULL, NULL, sizeof name, name, NULL);
+        if (H5Zfilter_avail(filter) <= 0)
+            snprintf(storage->absent_filter, sizeof storage->absent_filter, "%d (%s)", filter,
+                     *name ? name : "unnamed");
+    }
+}
+
+/* With the settings that HDF5 will use. In 1.10 they take a lock, whatever the dataset's file did.
+ */
+static hid_t open_for(hid_t dataset, const char *path) {
+    const hid_t own = H5Iget_file_id(dataset), access = H5Fget_access_plist(own);
+    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    H5Pclose(access);
+    H5Fclose(own);
+    return file;
+}
+
+static hid_t open_in(hid_t dataset, const char *folder, size_t length, const char *name) {
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%.*s/%s", (int)length, folder, name);
+    return open_for(dataset, path);
+}
+
+/* Looks where HDF5 does: at an absolute path, in HDF5_VDS_PREFIX, beside the dataset, and here. */
+static hid_t open_source(hid_t dataset, const char *name) {
+    if (strcmp(name, ".") == 0)
+        return H5Iget_file_id(dataset);
+    hid_t file = *name == '/' ? open_for(dataset, name) : H5I_INVALID_HID;
+    name = *name == '/' ? strrchr(name, '/') + 1 : name;
+    char folders[PATH_MAX] = "", own[PATH_MAX] = "", real[PATH_MAX];
+    const hid_t access = H5Dget_access_plist(dataset);
+    H5Pget_virtual_prefix(access, folders, sizeof folders);
+    H5Pclose(access);
+    H5Fget_name(dataset, own, sizeof own);
+    const char *lists[] = {getenv("HDF5_VDS_PREFIX"), folders};
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        for (const char *at = lists[i]; file < 0 && at && *at; at += *at == ':') {
+            file = open_in(dataset, at, strcspn(at, ":"), name);
+            at += strcspn(at, ":");
+        }
+    if (file < 0 && strrchr(own, '/'))
+        file = open_in(dataset, own, (size_t)(strrchr(own, '/') - own), name);
+    if (file < 0)
+        file = open_for(dataset, name);
+    if (file < 0 && realpath(own, real))
+        file = open_in(dataset, real, (size_t)(strrchr(real, '/') - real), name);
+    return file;
+}
+
+static Status check_dataset(const Check *check, hid_t dataset, int depth);
+
+static Status check_source(const Check *check, hid_t dataset, hid_t layout, size_t index,
+                           int depth) {
+    char name[PATH_MAX] = "", path[PATH_MAX] = "";
+    H5Pget_virtual_filename(layout, index, name, sizeof name);
+    H5Pget_virtual_dsetname(layout, index, path, sizeof path);
+    if (strchr(name, '%') ||
+        strchr(path, '%')) /* a pattern, which ends at the last file there is */
+        return PNSIM_OK;
+    const hid_t file = open_source(dataset, name);
+    if (file < 0)
+        return INVALID("%s: is a virtual dataset, and its source file %s is missing or cannot be "
+                       "opened; where locks fail, set HDF5_USE_FILE_LOCKING=FALSE",
+                       check->name, name);
+    const hid_t source = H5Dopen2(file, path, H5P_DEFAULT);
+    const Status status =
+        source >= 0 ? check_dataset(check, source, depth + 1)
+                    : INVALID("%s: is a virtual dataset, and its source file %s has no dataset %s",
+                              check->name, name, path);
+    H5Dclose(source);
+    H5Fclose(file);
+    return status;
+}
+
+/* A selection without a limit has no count. */
+static double cells_and_close(hid_t space) {
+    const hssize_t cells = H5Sget_select_npoints(space);
+    H5Sclose(space);
+    return cells < 0 ? INFINITY : (double)cells;
+}
+
+static Status check_virtual(const Check *check, hid_t dataset, hid_t layout, int depth) {
+    if (depth == VIRTUAL_MOST_DEPTH)
+        return INVALID("%s: has virtual datasets nested deeper than the limit of %d", check->name,
+                       VIRTUAL_MOST_DEPTH);
+    size_t count = 0;
+    double unmapped = cells_and_close(H5Dget_space(dataset)), fill = 0;
+    H5Pget_virtual_count(layout, &count);
+    for (size_t index = 0; index < count; index++) {
+        TRY(check_source(check, dataset, layout, index, depth));
+        unmapped -= cells_and_close(H5Pget_virtual_vspace(layout, index));
+    }
+    H5Pget_fill_value(layout, H5T_NATIVE_DOUBLE, &fill);
+    packing_undo(check->packing, &fill, 1);
+    if (unmapped > 0 && !isnan(fill))
+        return INVALID(
+            "%s: is a virtual dataset, and %.0f of its cells have no source; a fill value "
+            "of NaN would mark them as missing",
+            check->name, unmapped);
+    return PNSIM_OK;
+}
+
+static Status check_dataset(const Check *check, hid_t dataset, int depth) {
+    const hid_t layout = H5Dget_create_plist(dataset);
+    note_filters(layout, check->storage);
+    const Status status = H5Pget_layout(layout) == H5D_VIRTUAL
+                              ? check_virtual(check, dataset, layout, depth)
+                              : PNSIM_OK;
+    H5Pclose(layout);
+    return status;
+}
+
+Status storage_check(hid_t dataset, const char *name, const Packing *packing, Storage *storage) {
+    return check_dataset(&(Check){name, packing, storage}, dataset, 0);
+}

@@ -1,0 +1,26 @@
+/* Tells the decimal marks of delimited text from its thousands separators. */
+#ifndef DATA_READERS_MARKS_H
+#define DATA_READERS_MARKS_H
+
+#include "data/readers/sample.h"
+#include "data/sheet.h"
+
+/* Each mark is '.', ',' or NO_MARK. */
+typedef struct {
+    int decimal;                       /* the file's, once it is known */
+    int stated;                        /* by data.decimal */
+    bool doubts_points, doubts_commas; /* in a number such as 1.200 or 1,200 */
+    int doubted;                       /* the mark of the first such number */
+    int64_t doubted_line;
+} Marks;
+
+/* The sheet has begun, and its rows start at `first_line`. */
+Marks marks_begin(const Sheet *sheet, const Sample *sample, int64_t first_line);
+
+/* False unless the cell is a number. The first mark that is beyond doubt settles the file's. */
+bool marks_read(Marks *marks, Span cell, int64_t line, double *value);
+
+/* Refuses a file that has left its mark in doubt. */
+Status marks_finish(const Marks *marks, const Sheet *sheet);
+
+#endif
