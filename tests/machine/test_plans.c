@@ -147,13 +147,35 @@ START_TEST(prototypes_cost_from_the_presentation_after_their_creation) {
 }
 END_TEST
 
-static void copy_state(Rig *from, Rig *to) {
+/* As through a file, which lacks the tensors whose path holds `lacking`. */
+static void copy_state(Rig *from, Rig *to, const char *lacking) {
     const TensorList ours = rig_tensors(from), theirs = rig_tensors(to);
-    for (const Tensor *tensor = ours.first; tensor; tensor = tensor->next)
-        if (!tensor->derived)
-            tensor_put(tensor_find(&theirs, tensor->path), (Range){0, tensor->rows},
-                       rig_fetch(from, tensor));
+    for (const Tensor *tensor = theirs.first; tensor; tensor = tensor->next) {
+        if (lacking && strstr(tensor->path, lacking))
+            *tensor->found = false;
+        else if (!tensor->derived)
+            tensor_put(tensor, (Range){0, tensor->rows},
+                       rig_fetch(from, tensor_find(&ours, tensor->path)));
+    }
 }
+
+START_TEST(a_total_that_a_checkpoint_lacks_is_named_and_the_rest_is_kept) {
+    Rig early = {0}, late = {0};
+    assert_ok(open_rig(&early, PROTOTYPES, 8, ""));
+    assert_ok(open_rig(&late, PROTOTYPES, 8, ""));
+    assert_ok(ledger_advance(early.ledger, (Range){0, 7}, growth, COUNT_OF(growth)));
+    copy_state(&early, &late, "vote0/work_cycles");
+    const Summary *before = rig_summary(&early), *after = rig_summary(&late);
+    ck_assert_ptr_null(summary_find(before, "cost.incomplete"));
+    ck_assert_ptr_nonnull(
+        strstr(summary_find(after, "cost.incomplete")->text, "first 7 presentations (vote)"));
+    assert_figure(after, "traffic.vote.messages", 3);
+    assert_figure(after, "cost.cycles",
+                  figure(before, "cost.cycles") - figure(before, "cost.kinds.vote.cycles"));
+    rig_free(&early);
+    rig_free(&late);
+}
+END_TEST
 
 START_TEST(neither_batches_nor_a_resume_nor_the_order_of_events_change_anything) {
     Rig whole = {0}, early = {0}, late = {0};
@@ -168,7 +190,7 @@ START_TEST(neither_batches_nor_a_resume_nor_the_order_of_events_change_anything)
             if (growth[index].presentation == presentation)
                 events[count++] = (Event){0, growth[index].stream, growth[index].from, 0};
         if (presentation == _i)
-            copy_state(&early, &late);
+            copy_state(&early, &late, NULL);
         assert_ok(ledger_advance((presentation < _i ? early : late).ledger,
                                  (Range){presentation, 1}, events, count));
     }
@@ -232,6 +254,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, prototypes_cost_from_the_presentation_after_their_creation, 0, 2);
     tcase_add_loop_test(tests, neither_batches_nor_a_resume_nor_the_order_of_events_change_anything,
                         0, 7);
+    tcase_add_test(tests, a_total_that_a_checkpoint_lacks_is_named_and_the_rest_is_kept);
     tcase_add_test(tests, totals_beyond_64_bits_become_reals);
     tcase_add_loop_test(tests, a_network_that_does_not_fit_its_machine_is_refused, 0,
                         COUNT_OF(refusals));

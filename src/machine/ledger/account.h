@@ -18,6 +18,8 @@ typedef struct {
     Wide transfer_cycles; /* exposed or hidden */
 } Bill;
 
+enum { MOST_STORED = 16 }; /* tensors of one step in a checkpoint */
+
 /* One step of the plan on this machine. */
 typedef struct {
     const PlanStep *step;
@@ -26,7 +28,10 @@ typedef struct {
     Wide overlapped;  /* cycles of one time that pass during later presentations */
     double picojoules, pn_cycles, connections; /* of one task, over all PNs */
     Bill bill;
-    Meter *meter; /* of a logged step */
+    Meter *meter;  /* of a logged step */
+    Wide unpriced; /* presentations whose events a checkpoint did not hold the price of */
+    bool found[MOST_STORED];
+    int found_count;
 } Entry;
 
 struct Ledger {
@@ -58,6 +63,11 @@ static inline Wide step_cycles(const Passage *passage, Wide work) {
 }
 
 void entry_charge(Entry *entry, int64_t times, Reading each);
+/* Charges the step as often as these presentations have it, events aside, with so many tasks. */
+void entry_charge_fixed(const Ledger *ledger, Entry *entry, Range presentations, int64_t tasks);
+
+/* state.c */
+void state_list(Ledger *ledger, TensorList *list);
 
 /* memory.c */
 Status memory_check(Ledger *ledger, Arena *arena);

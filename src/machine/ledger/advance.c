@@ -32,15 +32,19 @@ static int64_t times_within(const PlanStep *step, int64_t presentations) {
     return step->when == WHEN_SCHEDULED ? values_sent(step, presentations) : 0;
 }
 
+void entry_charge_fixed(const Ledger *ledger, Entry *entry, Range presentations, int64_t tasks) {
+    const int64_t times = times_within(entry->step, range_end(presentations)) -
+                          times_within(entry->step, presentations.first);
+    if (times > 0)
+        entry_charge(entry, times,
+                     (Reading){entry->passage, tasks, divide_up(tasks, ledger->fabric.pns)});
+}
+
 /* A growing step is charged here for the nodes that it starts the batch with. */
 static void charge_fixed(Ledger *ledger, Range presentations) {
     FOR_EACH_ENTRY(entry, ledger) {
-        const int64_t times = times_within(entry->step, range_end(presentations)) -
-                              times_within(entry->step, presentations.first);
-        const int64_t tasks = entry->step->grows ? ledger->so_far.nodes : 1;
-        if (times > 0)
-            entry_charge(entry, times,
-                         (Reading){entry->passage, tasks, divide_up(tasks, ledger->fabric.pns)});
+        entry_charge_fixed(ledger, entry, presentations,
+                           entry->step->grows ? ledger->so_far.nodes : 1);
     }
 }
 

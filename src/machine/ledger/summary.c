@@ -1,4 +1,5 @@
 /* The ledger's totals. Time and energy are worked out here, from its whole numbers. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "machine/ledger/account.h"
@@ -47,7 +48,6 @@ static Totals totals_of(const Ledger *ledger, Filter filter) {
     return sum;
 }
 
-/* Only an estimate passes 64 bits. */
 static void add_count(Summary *group, const char *name, Wide count) {
     if (count <= INT64_MAX)
         summary_count(group, name, (int64_t)count);
@@ -165,18 +165,45 @@ static void add_search(const Ledger *ledger, Summary *cost) {
     summary_count(group, "multiplexers", ledger->plan->multiplexers);
 }
 
-/* Names the phases of which an estimate can see only a part. */
-static void add_data_dependence(const Ledger *ledger, Summary *cost) {
+static bool depends_on_data(const Entry *entry) {
+    return step_depends_on_data(entry->step);
+}
+
+static bool is_partly_priced(const Entry *entry) {
+    return entry->unpriced > 0;
+}
+
+/* As "match, vote"; NULL where no step is such. */
+static const char *phases_where(const Ledger *ledger, bool (*is_such)(const Entry *entry),
+                                Arena *arena) {
     const char *phases = NULL, *last = "";
     FOR_EACH_ENTRY(entry, ledger) {
-        const PlanStep *step = entry->step;
-        if (step_depends_on_data(step) && strcmp(step->phase, last) != 0) {
-            last = step->phase;
-            phases = phases ? arena_format(cost->arena, "%s, %s", phases, last) : last;
+        if (is_such(entry) && strcmp(entry->step->phase, last) != 0) {
+            last = entry->step->phase;
+            phases = phases ? arena_format(arena, "%s, %s", phases, last) : last;
         }
     }
-    if (phases)
-        summary_text(cost, "data_dependent_phases", phases);
+    return phases;
+}
+
+/* Names the phases of which an estimate, or a run resumed from an older file, sees only a part. */
+static void add_data_dependence(const Ledger *ledger, Summary *cost) {
+    const char *dependent = phases_where(ledger, depends_on_data, cost->arena);
+    if (dependent)
+        summary_text(cost, "data_dependent_phases", dependent);
+    const char *partial = phases_where(ledger, is_partly_priced, cost->arena);
+    Wide unpriced = 0;
+    FOR_EACH_ENTRY(entry, ledger) {
+        unpriced = wide_max(unpriced, entry->unpriced);
+    }
+    const char *text = partial ? arena_format(cost->arena,
+                                              "leaves out what depended on the data in the first "
+                                              "%" PRId64 " presentations (%s), which an older "
+                                              "pnsim priced",
+                                              (int64_t)unpriced, partial)
+                               : NULL;
+    if (text)
+        summary_text(cost, "incomplete", text);
 }
 
 Status ledger_summarise(const Ledger *ledger, Summary *root) {

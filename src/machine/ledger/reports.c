@@ -1,49 +1,7 @@
-/* The ledger's state, and its reports per PN and per link, which are worked out on demand. */
+/* The ledger's reports per PN and per link, which are worked out on demand. */
 #include <string.h>
 
 #include "machine/ledger/account.h"
-
-enum { WORDS_A_BILL = sizeof(Bill) / sizeof(int64_t) };
-
-/* Each total is two words, in the processor's order. */
-static void get_bills(const Tensor *tensor, Range rows, void *values) {
-    const Ledger *ledger = tensor->owner;
-    for (int64_t row = 0; row < rows.count; row++)
-        memcpy((int64_t *)values + row * WORDS_A_BILL, &ledger->entries[rows.first + row].bill,
-               sizeof(Bill));
-}
-
-static void put_bills(const Tensor *tensor, Range rows, const void *values) {
-    const Ledger *ledger = tensor->owner;
-    for (int64_t row = 0; row < rows.count; row++)
-        memcpy(&ledger->entries[rows.first + row].bill,
-               (const int64_t *)values + row * WORDS_A_BILL, sizeof(Bill));
-}
-
-static void list_state(Ledger *ledger, TensorList *list) {
-    const int64_t links = ledger->fabric.links[OFF_CHIP];
-    Tensor bills =
-        counts_tensor("state/ledger/bills", "halves of 128-bit totals", ledger->count, NULL);
-    bills.columns = WORDS_A_BILL;
-    bills.get = get_bills;
-    bills.put = put_bills;
-    bills.owner = ledger;
-    tensor_add(list, bills);
-    tensor_add(list, counts_tensor("state/ledger/presentations", "presentations", 1,
-                                   &ledger->so_far.presentations));
-    tensor_add(list, counts_tensor("state/ledger/created", "nodes", 1, &ledger->so_far.nodes));
-    FOR_EACH_ENTRY(entry, ledger) {
-        const Meter *meter = entry->meter;
-        const int stream = entry->step->stream;
-        if (meter && meter->sent)
-            tensor_add(list, counts_tensor(arena_format(list->arena, "state/ledger/sent%d", stream),
-                                           "messages", ledger->fabric.pns, meter->sent));
-        if (meter && meter->carried && links > 0)
-            tensor_add(list,
-                       counts_tensor(arena_format(list->arena, "state/ledger/carried%d", stream),
-                                     "messages", links, meter->carried));
-    }
-}
 
 /* Traffic takes a pass over the machine to work out, so it is kept a page at a time. */
 typedef struct {
@@ -152,7 +110,7 @@ Status ledger_list(Ledger *ledger, TensorList *list) {
     TRY(ARENA_NEW(list->arena, page, 1));
     TRY(ARENA_NEW(list->arena, page->values, ledger->fabric.pns));
     TRY(link_room_create(&ledger->fabric, list->arena, &page->room));
-    list_state(ledger, list);
+    state_list(ledger, list);
     add_report(list, (Report){.ledger = ledger, .per_link = true},
                (Tensor){.path = "machine/link_ends",
                         .unit = "chip from and to; -1 for a bus or a switch",
