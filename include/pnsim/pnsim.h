@@ -92,7 +92,10 @@ typedef struct {
 PNSIM_API PnsimStatus pnsim_create(const PnsimConfig *config, const PnsimRows *rows, MPI_Comm comm,
                                    Pnsim **simulation);
 
-/* Collective, on any number of ranks. A NULL config means the stored one; another must match it. */
+/*
+ * Collective, on any number of ranks. A NULL config means the stored one. In another, the keys that
+ * are set must match it, and the others take its values.
+ */
 PNSIM_API PnsimStatus pnsim_resume(const char *path, const PnsimConfig *config,
                                    const PnsimRows *rows, MPI_Comm comm, Pnsim **simulation);
 
@@ -124,7 +127,10 @@ PNSIM_API PnsimStatus pnsim_shape(Pnsim *simulation, const char *array, int64_t 
 PNSIM_API PnsimStatus pnsim_read(Pnsim *simulation, const char *array, int64_t first, int64_t count,
                                  double *values);
 
-/* Collective. Writes a result file, which replaces any other at `path` once it is whole. */
+/*
+ * Collective. Writes a result file, which replaces any other at `path` once it is whole. Refuses a
+ * file that the simulation was made from, and one that a job is writing.
+ */
 PNSIM_API PnsimStatus pnsim_save(Pnsim *simulation, const char *path);
 
 /* ---- A whole job, as `pnsim run` does it ---- */

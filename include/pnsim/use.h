@@ -20,7 +20,8 @@ PNSIM_API PnsimStatus pnsim_apply(const char *run, const char *data, const char 
 
 /*
  * Writes the weights of `run` in the form that `path` ends in: .csv, .npy, .cod or .hex. Layers go
- * to files of their own, as in "path.layer1.csv". Only `force` replaces a file that is there.
+ * to files of their own, as in "path.layer1.csv". Only `force` replaces a file that is there,
+ * and nothing replaces one that the run was made from.
  */
 PNSIM_API PnsimStatus pnsim_export(const char *run, const char *path, bool force);
 

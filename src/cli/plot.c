@@ -62,7 +62,10 @@ static PnsimStatus plot(const Arguments *arguments) {
     FILE *numbers = tmpfile(); /* it has no name, so nothing is left however the command ends */
     if (!numbers)
         return cli_fail(PNSIM_FAILED, "cannot make a temporary file: %s", strerror(errno));
-    PnsimStatus status = pnsim_plot_write(arguments->operands[0], numbers);
+    PnsimStatus status =
+        pnsim_plot_check(arguments->operands[0], option_value(arguments, OPTION_OUTPUT));
+    if (status == PNSIM_OK)
+        status = pnsim_plot_write(arguments->operands[0], numbers);
     if (status == PNSIM_OK)
         status = draw(arguments, numbers);
     fclose(numbers);

@@ -1,7 +1,9 @@
 /* A config's life, and what is known of each field. read.c fills it in and write.c prints it. */
 #include "config/config.h"
 
+#include <limits.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "config/value.h"
@@ -31,6 +33,39 @@ Status config_create(Config **config) {
     return discard_on_failure(status, config);
 }
 
+Status config_create_stored(const char *path, const char *yaml, Config **config) {
+    char name[MESSAGE_BYTES];
+    snprintf(name, sizeof name, "the config in %s", path);
+    TRY(config_create(config));
+    return discard_on_failure(config_read_text(*config, name, yaml), config);
+}
+
+static Status add_file(Config *config, const char *path) {
+    TextList *files = &config->files;
+    TRY(ARENA_RESIZE(&config->arena, files->items, files->count + 1));
+    files->items[files->count] = arena_format(&config->arena, "%s", path);
+    TRY(arena_status(&config->arena));
+    files->count++;
+    return PNSIM_OK;
+}
+
+/* The program may change its folder later. A pipe has no such path, and cannot be replaced. */
+Status config_note_file(Config *config, const char *path) {
+    char real[PATH_MAX];
+    return realpath(path, real) ? add_file(config, real) : PNSIM_OK;
+}
+
+Status config_take(Config *config, const Config *other, int index) {
+    const char *place = other->places[index];
+    const char *text = config_text(other, key_at(index), &config->arena);
+    TRY(arena_status(&config->arena));
+    TRY(config_assign(config, place ? place : "default", key_at(index)->name,
+                      text ? text : "null"));
+    if (!place)
+        config->places[index] = NULL;
+    return PNSIM_OK;
+}
+
 static Status copy_values(const Config *original, Config *copy) {
     memcpy(copy, original, offsetof(Config, places));
     const Key *key;
@@ -39,6 +74,8 @@ static Status copy_values(const Config *original, Config *copy) {
         if (original->places[index])
             copy->places[index] = arena_format(&copy->arena, "%s", original->places[index]);
     }
+    for (int64_t i = 0; i < original->files.count; i++)
+        TRY(add_file(copy, original->files.items[i]));
     return arena_status(&copy->arena);
 }
 
@@ -111,14 +148,26 @@ bool config_uses(const Config *config, const Key *key) {
     return true;
 }
 
+bool config_names_files(const Config *config, const Key *key) {
+    const void *field = value_field(config, key);
+    if (key->type == KEY_INIT)
+        return ((const Init *)field)->kind == INIT_FILES;
+    const char *path = key->type == KEY_PATH ? *(const char *const *)field : NULL;
+    for (const char *const *word = key->words; path && word && *word; word++)
+        if (strcmp(*word, path) == 0)
+            return false;
+    return path != NULL;
+}
+
+bool config_agree(const Config *a, const Config *b, const Key *key, Arena *scratch) {
+    const char *ours = config_value(a, key, scratch), *theirs = config_value(b, key, scratch);
+    return ours && theirs ? strcmp(ours, theirs) == 0 : ours == theirs;
+}
+
 const Key *config_difference(const Config *a, const Config *b, Effect effect, Arena *scratch) {
     const Key *key;
-    for (int index = 0; (key = key_at(index)); index++) {
-        if (key->effect > effect)
-            continue;
-        const char *ours = config_value(a, key, scratch), *theirs = config_value(b, key, scratch);
-        if (ours && theirs ? strcmp(ours, theirs) != 0 : ours != theirs)
+    for (int index = 0; (key = key_at(index)); index++)
+        if (key->effect <= effect && !config_agree(a, b, key, scratch))
             return key;
-    }
     return NULL;
 }

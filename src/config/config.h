@@ -37,6 +37,7 @@ typedef struct PnsimConfig {
     HostConfig host;
 
     const char **places; /* per key: "file:line", "--set", or NULL while unset */
+    TextList files;      /* that it was read from */
     Arena arena;
 } Config;
 
@@ -44,6 +45,15 @@ typedef struct PnsimConfig {
 Status config_create(Config **config);
 Status config_copy(const Config *original, Config **copy);
 void config_destroy(Config *config);
+
+/* From the text that the result file at `path` holds; messages name that file. */
+Status config_create_stored(const char *path, const char *yaml, Config **config);
+
+/* Adds to `files`. */
+Status config_note_file(Config *config, const char *path);
+
+/* Gives a key, by its number, the value and the place that it has in `other`. */
+Status config_take(Config *config, const Config *other, int index);
 
 /* Later values replace earlier ones. */
 Status config_read_file(Config *config, const char *path);
@@ -80,11 +90,23 @@ const char *config_word(const Config *config, const void *field);
 /* A key's value as YAML, or NULL where it has none or belongs to another model. */
 const char *config_value(const Config *config, const Key *key, Arena *arena);
 
+/* Likewise, whichever model it belongs to. */
+const char *config_text(const Config *config, const Key *key, Arena *arena);
+
+/* The keys that are set and that hold for every launch, as YAML. */
+Status config_given_to_yaml(const Config *config, Arena *arena, const char **yaml);
+
 /* The whole config as YAML that reads back the same from any folder. */
 Status config_to_yaml(const Config *config, Arena *arena, const char **yaml);
 
 /* Whether a key bears on this config's model. */
 bool config_uses(const Config *config, const Key *key);
+
+/* Whether a key's value is the path of a file, or a list of such. */
+bool config_names_files(const Config *config, const Key *key);
+
+/* Whether two configs give a key the same value, as config_value has it. */
+bool config_agree(const Config *a, const Config *b, const Key *key, Arena *scratch);
 
 /* The first key that differs and whose effect is at least as deep as `effect`, or NULL. */
 const Key *config_difference(const Config *a, const Config *b, Effect effect, Arena *scratch);

@@ -119,8 +119,7 @@ static void write_value(FILE *out, const Config *config, const Key *key) {
 }
 
 static bool has_value(const Config *config, const Key *key) {
-    return config_uses(config, key) &&
-           (key->fallback || config_is_set(config, value_field(config, key)));
+    return key->fallback || config_is_set(config, value_field(config, key));
 }
 
 /* Opens the sections that `name` does not share with the key before it. */
@@ -136,12 +135,23 @@ static void write_name(FILE *out, const char *name, const char *previous) {
 static void write_all(FILE *out, const Config *config, const Key *key) {
     const char *previous = "";
     for (int index = 0; (key = key_at(index)); index++)
-        if (has_value(config, key)) {
+        if (config_uses(config, key) && has_value(config, key)) {
             write_name(out, key->name, previous);
             write_value(out, config, key);
             fputc('\n', out);
             previous = key->name;
         }
+}
+
+static void write_given(FILE *out, const Config *config, const Key *key) {
+    fputs("{\n", out);
+    for (int index = 0; (key = key_at(index)); index++)
+        if (config->places[index] && !key->per_launch) {
+            fprintf(out, "%s: ", key->name);
+            write_value(out, config, key);
+            fputs(",\n", out);
+        }
+    fputs("}\n", out);
 }
 
 static const char *capture(void (*write)(FILE *, const Config *, const Key *), const Config *config,
@@ -161,8 +171,17 @@ static const char *capture(void (*write)(FILE *, const Config *, const Key *), c
     return text;
 }
 
-const char *config_value(const Config *config, const Key *key, Arena *arena) {
+const char *config_text(const Config *config, const Key *key, Arena *arena) {
     return has_value(config, key) ? capture(write_value, config, key, arena) : NULL;
+}
+
+const char *config_value(const Config *config, const Key *key, Arena *arena) {
+    return config_uses(config, key) ? config_text(config, key, arena) : NULL;
+}
+
+Status config_given_to_yaml(const Config *config, Arena *arena, const char **yaml) {
+    *yaml = capture(write_given, config, NULL, arena);
+    return *yaml ? PNSIM_OK : PNSIM_FAILED;
 }
 
 Status config_to_yaml(const Config *config, Arena *arena, const char **yaml) {

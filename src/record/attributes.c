@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "record/texts.h"
+
 enum { MOST_DEPTH = 8 }; /* ends the walk of a file whose links form a loop */
 
 static void write_scalar(File *file, hid_t object, const char *name, hid_t type,
@@ -13,6 +15,8 @@ static void write_scalar(File *file, hid_t object, const char *name, hid_t type,
     const hid_t attribute =
         file_check(file, H5Acreate2(object, name, type, space, properties, H5P_DEFAULT), name);
     file_check(file, H5Awrite(attribute, type, value), name);
+    if (H5Tis_variable_str(type) > 0)
+        texts_note_attribute(file, attribute, name, *(const char *const *)value);
     file_release(file, attribute);
     file_release(file, properties);
     file_release(file, space);
@@ -23,7 +27,7 @@ void attribute_write_count(File *file, hid_t object, const char *name, int64_t c
 }
 
 void attribute_write_text(File *file, hid_t object, const char *name, const char *text) {
-    const hid_t type = file_text_type(file);
+    const hid_t type = texts_type(file);
     write_scalar(file, object, name, type, &text);
     file_release(file, type);
 }
@@ -71,10 +75,8 @@ static void read_scalar(const Reading *reading, hid_t attribute, hid_t type, con
         file_check(file, H5Aread(attribute, H5T_NATIVE_DOUBLE, &real), name);
         summary_real(reading->summary, name, real);
     } else if (H5Tis_variable_str(type) > 0) {
-        char *text = NULL;
-        file_check(file, H5Aread(attribute, type, &text), name);
-        summary_text(reading->summary, name, text ? text : "");
-        H5free_memory(text);
+        summary_text(reading->summary, name,
+                     texts_read_attribute(file, attribute, name, &file->arena));
     }
 }
 

@@ -1,8 +1,6 @@
 #include "record/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,9 +10,9 @@ static const unsigned creation_order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_IND
 hid_t file_check(File *file, hid_t result, const char *what) {
     if (result >= 0 || file->status != PNSIM_OK)
         return result;
-    if (file->draft && errno)
+    if (file->draft.name && errno)
         file->status = FAILED("cannot write %s: %s", file->path, strerror(errno));
-    else if (file->draft)
+    else if (file->draft.name)
         file->status = FAILED("cannot write %s: HDF5 refused %s", file->path, what);
     else
         file->status = INVALID("%s is damaged: cannot read %s", file->path, what);
@@ -32,8 +30,10 @@ static hid_t begin(File *file, const char *path) {
     file->status = arena_status(&file->arena);
     H5Eget_auto2(H5E_DEFAULT, &file->callers_handler, &file->callers_context);
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    heap_open(&file->heap);
 
     const hid_t access = file_check(file, H5Pcreate(H5P_FILE_ACCESS), "it");
+    H5Pset_fapl_sec2(access); /* whatever HDF5_DRIVER says: heap.c reads through its descriptor */
     /* 1.8 checksums its metadata, and every reader in use knows it. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     /* No file changes once it has its name, and cluster file systems often refuse locks. */
@@ -46,10 +46,10 @@ Status file_open(File *file, const char *path) {
     struct stat facts;
     if (access(path, R_OK) != 0 || stat(path, &facts) != 0)
         file->status = INVALID("%s: %s", path, strerror(errno));
-    else if (!S_ISREG(facts.st_mode) || H5Fis_hdf5(path) <= 0)
-        file->status = INVALID("%s is not a pnsim result: it is not an HDF5 file", path);
-    else if ((file->id = H5Fopen(path, H5F_ACC_RDONLY, properties)) < 0)
-        file->status = INVALID("%s is truncated or damaged: HDF5 cannot open it", path);
+    else if (!S_ISREG(facts.st_mode) || (file->id = H5Fopen(path, H5F_ACC_RDONLY, properties)) < 0)
+        file->status = S_ISREG(facts.st_mode) && H5Fis_hdf5(path) > 0
+                           ? INVALID("%s is truncated or damaged: HDF5 cannot open it", path)
+                           : INVALID("%s is not a pnsim result: it is not an HDF5 file", path);
     file_release(file, properties);
     return file->status;
 }
@@ -65,48 +65,35 @@ static hid_t group_properties(File *file, hid_t class) {
 
 Status file_create(File *file, const char *path) {
     const hid_t access = begin(file, path), creation = group_properties(file, H5P_FILE_CREATE);
-    file->draft = arena_format(&file->arena, "%s.partial", path);
-    file->status = arena_status(&file->arena);
+    if (file->status == PNSIM_OK)
+        file->status = draft_begin(&file->draft, file->path, &file->arena);
     errno = 0;
     if (file->status == PNSIM_OK)
-        file->id = file_check(file, H5Fcreate(file->draft, H5F_ACC_TRUNC, creation, access), "it");
+        file->id =
+            file_check(file, H5Fcreate(file->draft.name, H5F_ACC_TRUNC, creation, access), "it");
     file_release(file, creation);
     file_release(file, access);
     errno = 0;
     return file->status;
 }
 
-static int sync_path(const char *path) {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return -1;
-    const int result = fsync(descriptor);
-    return close(descriptor) < 0 ? -1 : result;
-}
-
-static void publish(File *file) {
-    if (file->status == PNSIM_OK && file_check(file, sync_path(file->draft), "it") == 0)
-        file_check(file, rename(file->draft, file->path), "it");
-    if (file->status != PNSIM_OK) {
-        unlink(file->draft);
-        return;
-    }
-    /* Some file systems cannot sync a folder; the file is whole either way. */
-    char *folder = arena_format(&file->arena, "%s", file->path);
-    if (folder)
-        sync_path(dirname(folder));
+static Status publish(Draft *draft) {
+    TRY(draft_sync(draft));
+    return draft_publish(draft);
 }
 
 Status file_close(File *file, Status status) {
     if (file->status == PNSIM_OK)
         file->status = status;
     /* On a full disk, closing alone can report success. */
-    if (file->draft && file->status == PNSIM_OK)
+    if (file->draft.name && file->status == PNSIM_OK)
         file_check(file, H5Fflush(file->id, H5F_SCOPE_GLOBAL), "it");
     if (file->id >= 0)
         file_check(file, H5Fclose(file->id), "to the end");
-    if (file->draft)
-        publish(file);
+    if (file->draft.name && file->status == PNSIM_OK)
+        file->status = publish(&file->draft);
+    draft_discard(&file->draft);
+    heap_close(&file->heap);
     H5Eset_auto2(H5E_DEFAULT, file->callers_handler, file->callers_context);
     arena_free(&file->arena);
     return file->status;
@@ -119,7 +106,7 @@ bool file_has(File *file, const char *path) {
 hid_t file_group(File *file, const char *path) {
     if (file->status != PNSIM_OK)
         return H5I_INVALID_HID;
-    if (!file->draft || !*path || file_has(file, path))
+    if (!file->draft.name || !*path || file_has(file, path))
         return file_check(file, H5Gopen2(file->id, *path ? path : "/", H5P_DEFAULT), path);
     file_make_groups_above(file, path);
     const hid_t properties = group_properties(file, H5P_GROUP_CREATE);
@@ -171,11 +158,4 @@ const char **file_members(File *file, hid_t group, int64_t *count) {
         file->status = arena_status(&file->arena);
     *count = file->status == PNSIM_OK ? members.count : 0;
     return members.names;
-}
-
-hid_t file_text_type(File *file) {
-    const hid_t type = file_check(file, H5Tcopy(H5T_C_S1), "text");
-    H5Tset_size(type, H5T_VARIABLE);
-    H5Tset_cset(type, H5T_CSET_UTF8);
-    return type;
 }

@@ -7,13 +7,26 @@
 
 #include <hdf5.h>
 
-#include "base/arena.h"
+#include "record/draft.h"
+#include "record/heap.h"
+
+/* Hashes of where a text is stored, and of the text. */
+typedef struct {
+    uint64_t place, hash;
+} TextChecksum;
 
 typedef struct {
     hid_t id;
     const char *path;
-    const char *draft; /* where a new file grows; NULL when reading */
+    Draft draft;     /* where a new file grows; {0} when reading */
+    int64_t version; /* of a result's format */
     Status status;
+
+    /* For texts.c: */
+    Heap heap;
+    TextChecksum *checksums;
+    int64_t checksum_count;
+
     Arena arena;
     H5E_auto2_t callers_handler; /* HDF5's error printing is off while the file is open */
     void *callers_context;
@@ -46,8 +59,5 @@ H5_index_t file_order(File *file, hid_t group);
 
 /* The names of a group's members, in that order. */
 const char **file_members(File *file, hid_t group, int64_t *count);
-
-/* The type of a UTF-8 string of any length. Release it after use. */
-hid_t file_text_type(File *file);
 
 #endif

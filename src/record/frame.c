@@ -46,6 +46,22 @@ Status frame_column(Frame *frame, const char *name, SummaryKind kind, Column **c
     return append(frame, name, kind, cells, column);
 }
 
+Status frame_put(Frame *frame, const char *name, SummaryKind kind, int64_t row, Cell cell) {
+    Column *column = frame_find(frame, name);
+    if (column && column->kind == SUMMARY_COUNT && kind == SUMMARY_REAL) {
+        for (int64_t i = 0; i < frame->rows; i++)
+            column->cells[i].real = column_number(column, i);
+        column->kind = SUMMARY_REAL;
+    } else if (column && column->kind == SUMMARY_REAL && kind == SUMMARY_COUNT) {
+        cell.real = cell.count < 0 ? NAN : (double)cell.count;
+    } else if (!column || column->kind != kind) {
+        TRY(frame_column(frame, name, kind, &column));
+    }
+    TRY(arena_status(frame->arena)); /* a text may be missing for lack of memory */
+    column->cells[row] = cell;
+    return PNSIM_OK;
+}
+
 double column_number(const Column *column, int64_t row) {
     if (column && column->kind == SUMMARY_COUNT && column->cells[row].count >= 0)
         return (double)column->cells[row].count;

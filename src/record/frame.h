@@ -30,6 +30,9 @@ Column *frame_find(const Frame *frame, const char *name);
 /* Finds a column, or appends one of absent values. */
 Status frame_column(Frame *frame, const char *name, SummaryKind kind, Column **column);
 
+/* Sets a cell of such a column. One of counts becomes one of reals when it is given a real. */
+Status frame_put(Frame *frame, const char *name, SummaryKind kind, int64_t row, Cell cell);
+
 /* NAN where the value is absent, or is text. */
 double column_number(const Column *column, int64_t row);
 

@@ -22,7 +22,7 @@ static Status fail(const Journal *journal) {
 
 /* -1 with errno EWOULDBLOCK while another run has the file. File systems without locks pass. */
 static int open_locked(const char *path, struct stat *facts) {
-    const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return -1;
     const bool is_ours = flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -34,11 +34,11 @@ static int open_locked(const char *path, struct stat *facts) {
 }
 
 Status journal_claim(Journal *journal, const char *result_path) {
-    journal->path = arena_format(&journal->arena, "%s.journal", result_path);
+    journal->path = path_beside(result_path, JOURNAL_SUFFIX, &journal->arena);
     TRY(arena_status(&journal->arena));
     /* The ranks of a killed job can outlive it by a moment. */
     enum { TRIES = 80, PAUSE_MICROSECONDS = 50000 };
-    struct stat facts;
+    struct stat facts, result;
     int descriptor = open_locked(journal->path, &facts);
     for (int try = 0; descriptor < 0 && errno == EWOULDBLOCK; try++) {
         if (try == TRIES)
@@ -46,12 +46,17 @@ Status journal_claim(Journal *journal, const char *result_path) {
         usleep(PAUSE_MICROSECONDS);
         descriptor = open_locked(journal->path, &facts);
     }
-    if (descriptor < 0 && (errno == ENOSPC || errno == EDQUOT))
-        return FAILED("cannot write %s: %s", result_path, strerror(errno));
+    if (descriptor < 0 && errno == ENOENT)
+        return INVALID("cannot write %s: its folder does not exist", result_path);
+    if (descriptor < 0 && errno == ELOOP)
+        return INVALID("cannot write %s: %s is a link", result_path, journal->path);
     if (descriptor < 0)
-        return INVALID("cannot write %s: %s", result_path,
-                       errno == ENOENT ? "its folder does not exist" : strerror(errno));
-    journal->is_needed = facts.st_size > 0 && access(result_path, F_OK) == 0;
+        return cannot_write(result_path);
+    if (stat(result_path, &result) == 0) {
+        access_copy(descriptor, &result, S_IRUSR | S_IWUSR);
+        journal->start = facts.st_size;
+        journal->is_needed = facts.st_size > 0;
+    }
     journal->stream = fdopen(descriptor, "r+b");
     if (!journal->stream)
         close(descriptor);
@@ -80,7 +85,7 @@ static Status append(Journal *journal, const void *values, int64_t bytes) {
     if (!journal->stream)
         journal->stream = tmpfile();
     if (!journal->stream ||
-        pwrite(fileno(journal->stream), values, bytes, journal->bytes) != bytes) {
+        pwrite(fileno(journal->stream), values, bytes, journal->start + journal->bytes) != bytes) {
         errno = errno ? errno : ENOSPC;
         return fail(journal);
     }
@@ -90,7 +95,7 @@ static Status append(Journal *journal, const void *values, int64_t bytes) {
 
 static Status fetch(const Journal *journal, int64_t *offset, void *values, int64_t bytes) {
     errno = 0;
-    if (pread(fileno(journal->stream), values, bytes, *offset) != bytes)
+    if (pread(fileno(journal->stream), values, bytes, journal->start + *offset) != bytes)
         return fail(journal);
     *offset += bytes;
     return PNSIM_OK;
@@ -129,11 +134,11 @@ Status journal_refer(Journal *journal, File *file) {
         return PNSIM_OK;
     if (fsync(fileno(journal->stream)) != 0)
         return fail(journal);
-    int64_t reference[] = {journal->bytes, (int64_t)journal->hash};
+    int64_t reference[] = {journal->bytes, (int64_t)journal->hash, journal->start};
     table_save(file, &(Tensor){.path = reference_path,
-                               .unit = "bytes, hash",
+                               .unit = "bytes, hash, and any bytes to skip",
                                .element = ELEMENT_INT64,
-                               .rows = COUNT_OF(reference),
+                               .rows = journal->start > 0 ? 3 : 2,
                                .memory = reference});
     return file->status;
 }
@@ -177,27 +182,34 @@ static Status copy_snapshot(Journal *journal, File *file, const TensorList *tens
     return file->status;
 }
 
-/* Starts again from the first `bytes` of a file, copying them unless it is the journal's own. */
-static Status reread(Journal *journal, int descriptor, int64_t bytes, uint64_t hash,
-                     const char *result_path) {
+/* The part of a journal's file that a checkpoint counts on. */
+typedef struct {
+    int64_t start, bytes;
+    uint64_t hash;
+} Stretch;
+
+/* Starts again from a stretch of a file, copying it unless the file is the journal's own. */
+static Status reread(Journal *journal, int descriptor, Stretch stretch, const char *result_path) {
     const bool is_own = journal->stream && descriptor == fileno(journal->stream);
     char block[1 << 16];
     journal->bytes = 0;
     journal->hash = 0;
-    while (journal->bytes < bytes) {
-        const int64_t wanted = min64(sizeof block, bytes - journal->bytes);
-        if (pread(descriptor, block, wanted, journal->bytes) != wanted)
+    while (journal->bytes < stretch.bytes) {
+        const int64_t wanted = min64(sizeof block, stretch.bytes - journal->bytes);
+        if (pread(descriptor, block, wanted, stretch.start + journal->bytes) != wanted)
             break;
         if (is_own)
             take_in(journal, block, wanted);
         else
             TRY(append(journal, block, wanted));
     }
-    if (journal->bytes != bytes || journal->hash != hash) {
+    if (journal->bytes != stretch.bytes || journal->hash != stretch.hash) {
         notice("%s.journal is missing or changed, so the run goes on without its earlier snapshots",
                result_path);
         journal->bytes = 0;
         journal->hash = 0;
+    } else if (is_own) {
+        journal->start = stretch.start;
     }
     return PNSIM_OK;
 }
@@ -205,7 +217,8 @@ static Status reread(Journal *journal, int descriptor, int64_t bytes, uint64_t h
 Status journal_copy(Journal *journal, File *file, const TensorList *tensors) {
     /* Where locks do not reach across hosts, a second run may have written here. */
     if (journal->stream)
-        TRY(reread(journal, fileno(journal->stream), journal->bytes, journal->hash, file->path));
+        TRY(reread(journal, fileno(journal->stream),
+                   (Stretch){journal->start, journal->bytes, journal->hash}, file->path));
     Tensor index = {.path = index_path, .unit = "presentations", .element = ELEMENT_INT64};
     int64_t *presentations = NULL;
     for (int64_t offset = 0; offset < journal->bytes; index.rows++) {
@@ -245,14 +258,17 @@ Status journal_restore(Journal *journal, File *file, const TensorList *tensors) 
         return file->status;
     Tensor reference = {.path = reference_path, .element = ELEMENT_INT64};
     table_load(file, &file->arena, &reference);
-    file_check(file, reference.rows == 2 ? 0 : -1, reference_path);
+    file_check(file, reference.rows == 2 || reference.rows == 3 ? 0 : -1, reference_path);
     TRY(file->status);
     const int64_t *stored = reference.memory;
-    const char *path = arena_format(&file->arena, "%s.journal", file->path);
+    const Stretch stretch = {reference.rows == 3 ? stored[2] : 0, stored[0], stored[1]};
+    file_check(file, stretch.start >= 0 && stretch.start < INT64_MAX / 2 ? 0 : -1, reference_path);
+    TRY(file->status);
+    const char *path = path_beside(file->path, JOURNAL_SUFFIX, &file->arena);
     TRY(arena_status(&file->arena));
     const bool is_own = journal->path && strcmp(journal->path, path) == 0;
     const int descriptor = is_own ? fileno(journal->stream) : open(path, O_RDONLY | O_CLOEXEC);
-    const Status status = reread(journal, descriptor, stored[0], stored[1], file->path);
+    const Status status = reread(journal, descriptor, stretch, file->path);
     if (!is_own && descriptor >= 0)
         close(descriptor);
     return status;

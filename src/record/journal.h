@@ -11,10 +11,13 @@
 #include "record/file.h"
 #include "transport/transport.h"
 
+#define JOURNAL_SUFFIX ".journal"
+
 /* Starts as {0}; without journal_claim it then uses a temporary file. */
 typedef struct {
     FILE *stream;
     const char *path;
+    int64_t start; /* what lies before it belongs to a checkpoint that this run will replace */
     int64_t bytes;
     uint64_t hash;  /* of those bytes */
     bool is_needed; /* a checkpoint on the disk refers to it */

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "record/attributes.h"
+#include "record/migrate.h"
 #include "record/pieces.h"
 #include "record/table.h"
+#include "record/texts.h"
 
 static const char *const kind_names[] = {[RESULT_RUN] = "run", [RESULT_STUDY] = "study"};
 
@@ -17,43 +19,127 @@ Status result_create(File *file, const char *path, ResultKind kind, const char *
     return file->status;
 }
 
-static Status check_identity(const Summary *top, const char *path, ResultKind kind) {
+Status result_finish(File *file, Status status) {
+    /* The table's own unit is the last text to gain a row. */
+    const Tensor shape = {.unit = "hashes of a place and of its text",
+                          .element = ELEMENT_INT64,
+                          .rows = file->checksum_count + 1,
+                          .columns = sizeof(TextChecksum) / sizeof(int64_t)};
+    if (status == PNSIM_OK) {
+        Table table = table_create(file, TEXT_CHECKSUMS_PATH, &shape);
+        table_write(&table, (Range){0, shape.rows}, file->checksums);
+        table_close(&table);
+    }
+    return file_close(file, status);
+}
+
+static Summary *read_top(File *file, Arena *arena) {
+    Summary *top = summary_root(arena);
+    attributes_read(file, file->id, top);
+    return top;
+}
+
+static const char *text_in(const Summary *top, const char *name) {
+    const Summary *figure = summary_find(top, name);
+    return figure ? figure->text : NULL;
+}
+
+static Status read_version(File *file) {
+    const Summary *top = read_top(file, &file->arena);
+    TRY(file->status);
     const double version = summary_number(summary_find(top, "format_version"));
-    const Summary *writer = summary_find(top, "pnsim_version"), *found = summary_find(top, "kind");
-    if (!(version >= 1) || !writer || !writer->text)
-        return INVALID("%s is not a pnsim result, though it is an HDF5 file", path);
+    if (!(version >= 1) || !text_in(top, "pnsim_version"))
+        return INVALID("%s is not a pnsim result, though it is an HDF5 file", file->path);
     if (version > FORMAT_VERSION)
         return INVALID("%s has format version %.0f, and this pnsim reads up to %d: it needs a "
                        "newer pnsim",
-                       path, version, FORMAT_VERSION);
-    if (!found || !found->text)
-        return INVALID("%s is damaged: it does not say whether it holds a run or a study", path);
-    if (kind != RESULT_ANY && strcmp(found->text, kind_names[kind]) != 0)
-        return INVALID("%s holds a %s, not a %s", path, found->text, kind_names[kind]);
+                       file->path, version, FORMAT_VERSION);
+    file->version = (int64_t)version;
+    return PNSIM_OK;
+}
+
+static Status read_checksums(File *file) {
+    Tensor table = {.path = TEXT_CHECKSUMS_PATH, .element = ELEMENT_INT64};
+    if (!file_has(file, table.path))
+        return file->status;
+    table_load(file, &file->arena, &table);
+    file_check(file, tensor_row_bytes(&table) == sizeof(TextChecksum) ? 0 : -1, table.path);
+    TRY(file->status);
+    file->checksums = table.memory;
+    file->checksum_count = table.rows;
+    texts_sort_checksums(file);
+    return PNSIM_OK;
+}
+
+static Status identify(File *file, ResultKind kind) {
+    TRY(read_version(file));
+    TRY(read_checksums(file));
+    const char *found = text_in(read_top(file, &file->arena), "kind");
+    TRY(file->status);
+    if (!found)
+        return INVALID("%s is damaged: it does not say whether it holds a run or a study",
+                       file->path);
+    if (kind != RESULT_ANY && strcmp(found, kind_names[kind]) != 0)
+        return INVALID("%s holds a %s, not a %s", file->path, found, kind_names[kind]);
     return PNSIM_OK;
 }
 
 Status result_open(File *file, const char *path, ResultKind kind) {
     TRY(file_open(file, path));
-    Summary *top = summary_root(&file->arena);
-    attributes_read(file, file->id, top);
-    if (file->status == PNSIM_OK)
-        file->status = check_identity(top, path, kind);
-    return file->status;
+    return file->status = identify(file, kind);
+}
+
+/* Takes the config out of the figures of the file's root. */
+static Status detach_config(File *file, Summary *top, const char **yaml) {
+    TRY(file->status);
+    Summary *previous = NULL, *figure = top->first;
+    for (; figure && (strcmp(figure->name, "config") != 0 || !figure->text); figure = figure->next)
+        previous = figure;
+    if (!figure)
+        return INVALID("%s is damaged: it holds no config", file->path);
+    *(previous ? &previous->next : &top->first) = figure->next;
+    top->last = figure->next ? top->last : previous;
+    if (!yaml)
+        return PNSIM_OK;
+    *yaml = figure->text;
+    return migrate_yaml(file->path, file->version, top->arena, yaml);
+}
+
+Status result_read_config(File *file, Arena *arena, const char **yaml) {
+    return detach_config(file, read_top(file, arena), yaml);
 }
 
 Status result_read_summary(File *file, Summary *summary, const char **config_yaml) {
     attributes_read_tree(file, "", summary);
-    TRY(file->status);
-    Summary *previous = NULL;
-    for (Summary *figure = summary->first; figure; previous = figure, figure = figure->next)
-        if (strcmp(figure->name, "config") == 0 && figure->text) {
-            *config_yaml = figure->text;
-            *(previous ? &previous->next : &summary->first) = figure->next;
-            summary->last = figure->next ? summary->last : previous;
-            return PNSIM_OK;
-        }
-    return INVALID("%s is damaged: it holds no config", file->path);
+    return detach_config(file, summary, config_yaml);
+}
+
+static void check_dataset(File *file, hid_t dataset, const char *path, Arena *scratch) {
+    const hid_t type = H5Dget_type(dataset), space = H5Dget_space(dataset);
+    if (H5Tis_variable_str(type) > 0)
+        texts_read_dataset(file, dataset, path, H5Sget_simple_extent_npoints(space), scratch);
+    file_release(file, space);
+    file_release(file, type);
+}
+
+static herr_t check_member(hid_t root, const char *path, const H5L_info_t *link, void *context) {
+    File *file = context;
+    if (link->type != H5L_TYPE_HARD)
+        return 0;
+    Arena scratch = {0};
+    const hid_t member = file_check(file, H5Oopen(root, path, H5P_DEFAULT), path);
+    attributes_read(file, member, summary_root(&scratch));
+    if (H5Iget_type(member) == H5I_DATASET)
+        check_dataset(file, member, path, &scratch);
+    file_release(file, member);
+    arena_free(&scratch);
+    return 0;
+}
+
+Status result_check_texts(File *file) {
+    file_check(file, H5Lvisit(file->id, H5_INDEX_NAME, H5_ITER_NATIVE, check_member, file),
+               "its groups");
+    return file->status;
 }
 
 typedef struct {

@@ -8,16 +8,25 @@
 #include "record/file.h"
 #include "transport/transport.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 typedef enum { RESULT_RUN, RESULT_STUDY, RESULT_ANY } ResultKind;
 
-/* After either, whatever its status, call file_close. Opening refuses foreign and newer files. */
+/* Whatever its status, call result_finish, which closes it as file_close does. */
 Status result_create(File *file, const char *path, ResultKind kind, const char *config_yaml);
+Status result_finish(File *file, Status status);
+
+/* Whatever its status, call file_close. Refuses foreign and newer files. */
 Status result_open(File *file, const char *path, ResultKind kind);
 
-/* Every figure of the file, and apart from them its config. */
+/* The file's config, migrated to today's keys. */
+Status result_read_config(File *file, Arena *arena, const char **yaml);
+
+/* Every figure of the file; and apart from them its config, unless `config_yaml` is NULL. */
 Status result_read_summary(File *file, Summary *summary, const char **config_yaml);
+
+/* Reads all of the file's text, for a caller that will hand the file to a less wary reader. */
+Status result_check_texts(File *file);
 
 /* Scaling and names. Sizes come with the summary's `data` group. */
 void result_write_schema(File *file, const Schema *schema);

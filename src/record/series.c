@@ -27,10 +27,19 @@ static const char *unit_of(const char *path) {
     return "1";
 }
 
-static void blank(const Tensor *column, Range rows) {
+static void make_real(Tensor *column, int64_t rows) {
     Cell *cells = column->memory;
-    for (int64_t row = rows.first; row < range_end(rows); row++)
-        cells[row] = column->element == ELEMENT_INT64 ? (Cell){.count = 0} : (Cell){.real = NAN};
+    for (int64_t row = 0; column->element == ELEMENT_INT64 && row < rows; row++)
+        cells[row].real = (double)cells[row].count;
+    column->element = ELEMENT_DOUBLE;
+}
+
+/* A column's `rows` are those that have been filled. */
+static void pad(Tensor *column, int64_t rows) {
+    if (column->rows < rows)
+        make_real(column, column->rows);
+    for (; column->rows < rows; column->rows++)
+        ((Cell *)column->memory)[column->rows].real = NAN;
 }
 
 static Status add_column(Series *series, const char *path, Element element, Tensor **column) {
@@ -42,7 +51,6 @@ static Status add_column(Series *series, const char *path, Element element, Tens
                         .memory = arena_alloc(&series->arena, series->capacity, sizeof(Cell))});
     TRY(arena_status(&series->arena));
     *column = series->columns.last;
-    blank(*column, (Range){0, series->capacity});
     return PNSIM_OK;
 }
 
@@ -59,19 +67,21 @@ static Status fill_row(Series *series, const char *path, const Summary *group) {
             TRY(add_column(series, below,
                            figure->kind == SUMMARY_COUNT ? ELEMENT_INT64 : ELEMENT_DOUBLE,
                            &column));
+        pad(column, series->rows);
+        if (figure->kind == SUMMARY_REAL)
+            make_real(column, column->rows);
         ((Cell *)column->memory)[series->rows] = column->element == ELEMENT_INT64
                                                      ? (Cell){.count = figure->count}
                                                      : (Cell){.real = summary_number(figure)};
+        column->rows = series->rows + 1;
     }
     return PNSIM_OK;
 }
 
 static Status grow(Series *series) {
     const int64_t capacity = 2 * series->capacity + 128;
-    for (Tensor *column = series->columns.first; column; column = column->next) {
+    for (Tensor *column = series->columns.first; column; column = column->next)
         TRY(arena_resize(&series->arena, &column->memory, capacity, sizeof(Cell)));
-        blank(column, (Range){series->capacity, capacity - series->capacity});
-    }
     series->capacity = capacity;
     return PNSIM_OK;
 }
@@ -81,15 +91,14 @@ Status series_add(Series *series, const Summary *row) {
         TRY(grow(series));
     TRY(fill_row(series, series->path, row));
     series->rows++;
+    for (Tensor *column = series->columns.first; column; column = column->next)
+        pad(column, series->rows);
     return PNSIM_OK;
 }
 
 void series_write(const Series *series, File *file) {
-    for (const Tensor *column = series->columns.first; column; column = column->next) {
-        Tensor filled = *column;
-        filled.rows = series->rows;
-        table_save(file, &filled);
-    }
+    for (const Tensor *column = series->columns.first; column; column = column->next)
+        table_save(file, column);
 }
 
 static Status read_column(Series *series, File *file, const char *path, hid_t dataset) {
@@ -102,8 +111,10 @@ static Status read_column(Series *series, File *file, const char *path, hid_t da
     file_check(file, table.rows == series->rows && table.columns == 0 ? 0 : -1, path);
     Tensor *column = NULL;
     Status status = add_column(series, path, element, &column);
-    if (status == PNSIM_OK)
+    if (status == PNSIM_OK) {
+        column->rows = series->rows;
         status = table_read(&table, (Range){0, series->rows}, column->memory);
+    }
     table_close(&table);
     return status;
 }

@@ -14,7 +14,10 @@ typedef struct {
     Arena arena;
 } Series;
 
-/* Adds a summary's numbers. A figure that a row lacks is NAN there, or 0 if it is a count. */
+/*
+ * Adds a summary's numbers. A figure that a row lacks is NAN there. A column of counts becomes one
+ * of reals once it has such a gap, or a count too large for 64 bits.
+ */
 Status series_add(Series *series, const Summary *row);
 
 void series_write(const Series *series, File *file);

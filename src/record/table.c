@@ -2,6 +2,7 @@
 
 #include "record/attributes.h"
 #include "record/pieces.h"
+#include "record/texts.h"
 
 static hid_t memory_type(const Tensor *tensor) {
     if (tensor->element == ELEMENT_WORD)
@@ -124,45 +125,32 @@ void table_save(File *file, const Tensor *tensor) {
     table_close(&table);
 }
 
-static void *load(Table *table, Arena *arena, size_t element_bytes) {
-    void *values = NULL;
-    if (table->file->status == PNSIM_OK) {
-        values = arena_alloc(arena, table->rows, max64(table->columns, 1) * element_bytes);
-        table->file->status = arena_status(arena);
-    }
-    table_read(table, (Range){0, table->rows}, values);
-    table_close(table);
-    return values;
-}
-
 void table_load(File *file, Arena *arena, Tensor *tensor) {
     Table table = table_open(file, tensor->path, tensor);
-    tensor->memory = load(&table, arena, H5Tget_size(table.memory_type));
     tensor->rows = table.rows;
     tensor->columns = table.columns;
+    tensor->memory = NULL;
+    if (file->status == PNSIM_OK) {
+        tensor->memory = arena_alloc(arena, table.rows, tensor_row_bytes(tensor));
+        file->status = arena_status(arena);
+    }
+    table_read(&table, (Range){0, table.rows}, tensor->memory);
+    table_close(&table);
 }
 
 void table_save_texts(File *file, const char *path, TextList texts) {
-    const hid_t type = file_text_type(file);
+    const hid_t type = texts_type(file);
     Table table = {file, path,        create(file, path, type, texts.count, 0, 0, false),
                    type, texts.count, 0};
     table_write(&table, (Range){0, texts.count}, texts.items);
+    texts_note_dataset(file, path, texts);
     table_close(&table);
     file_release(file, type);
 }
 
 void table_load_texts(File *file, const char *path, Arena *arena, TextList *texts) {
-    const hid_t type = file_text_type(file);
-    Table table = open_as(file, path, type);
+    const Table table = open_as(file, path, H5I_INVALID_HID);
     file_check(file, table.columns == 0 ? 0 : -1, path);
-    char **items = load(&table, arena, sizeof *items);
-    *texts = (TextList){(const char **)items, file->status == PNSIM_OK ? table.rows : 0};
-    for (int64_t i = 0; i < texts->count; i++) {
-        char *theirs = items[i];
-        items[i] = arena_format(arena, "%s", theirs ? theirs : "");
-        H5free_memory(theirs);
-    }
-    if (file->status == PNSIM_OK)
-        file->status = arena_status(arena);
-    file_release(file, type);
+    *texts = texts_read_dataset(file, table.id, path, table.rows, arena);
+    table_close(&table);
 }

@@ -1,12 +1,11 @@
 #include "run/export.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "pnsim/use.h"
 #include "record/attributes.h"
+#include "run/output.h"
 
 enum { PIECE_VALUES = 1 << 17 };
 
@@ -15,6 +14,7 @@ typedef struct {
     const ExportForm *form;
     Part *parts;
     int64_t count;
+    Provenance inputs;
 } Export;
 
 const char *export_part_path(const char *path, const char *array, Arena *arena) {
@@ -105,18 +105,15 @@ static Status write_rows(const ExportForm *form, Part *part, Arena *arena) {
 
 static Status write_draft(Export *job, Part *part) {
     Arena *arena = &job->stored.arena;
-    const char *draft = arena_format(arena, "%s.partial", part->path);
-    TRY(arena_status(arena));
-    part->file = fopen(draft, "we");
+    TRY(draft_begin(&part->draft, part->path, arena));
+    part->file = fopen(part->draft.name, "we");
     if (!part->file)
-        return INVALID("cannot write %s: %s", part->path, strerror(errno));
-    part->draft = draft;
+        return cannot_write(part->path);
     const Status status = write_rows(job->form, part, arena);
-    const bool whole =
-        fflush(part->file) == 0 && !ferror(part->file) && fsync(fileno(part->file)) == 0;
-    if ((fclose(part->file) != 0 || !whole) && status == PNSIM_OK)
-        return FAILED("cannot write %s: %s", part->path, strerror(errno));
-    return status;
+    const bool has_failed = ferror(part->file);
+    if ((fclose(part->file) != 0 || has_failed) && status == PNSIM_OK)
+        return cannot_write(part->path);
+    return status == PNSIM_OK ? draft_sync(&part->draft) : status;
 }
 
 /* No file takes its name until all of them are whole. */
@@ -125,16 +122,18 @@ static Status export_parts(Export *job, const char *run, const char *path, bool 
     TRY(choose_form(job, path));
     TRY(list_parts(job, path));
     Part *const end = job->parts + job->count;
+    TRY(provenance_add(&job->inputs, "the result", run));
+    TRY(provenance_add_stored(&job->inputs, &job->stored.file, job->stored.yaml));
     struct stat facts;
-    for (const Part *part = job->parts; part < end && !force; part++)
-        if (lstat(part->path, &facts) == 0)
+    for (const Part *part = job->parts; part < end; part++) {
+        TRY(output_check(part->path, &job->inputs));
+        if (!force && lstat(part->path, &facts) == 0)
             return INVALID("%s exists; --force replaces it", part->path);
+    }
     for (Part *part = job->parts; part < end; part++)
         TRY(write_draft(job, part));
     for (Part *part = job->parts; part < end; part++) {
-        if (rename(part->draft, part->path) != 0)
-            return FAILED("cannot write %s: %s", part->path, strerror(errno));
-        part->draft = NULL;
+        TRY(draft_publish(&part->draft));
         if (!part->inputs)
             notice("/%s is in %s", part->array, part->path);
     }
@@ -146,8 +145,8 @@ PnsimStatus pnsim_export(const char *run, const char *path, bool force) {
     const Status status = export_parts(&job, run, path, force);
     for (int64_t i = 0; i < job.count; i++) {
         table_close(&job.parts[i].table);
-        if (job.parts[i].draft)
-            unlink(job.parts[i].draft);
+        draft_discard(&job.parts[i].draft);
     }
+    arena_free(&job.inputs.arena);
     return stored_close(&job.stored, status);
 }

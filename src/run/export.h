@@ -9,7 +9,8 @@
 typedef struct {
     const Stored *stored;
     const char *array; /* in the result file */
-    const char *path, *draft;
+    const char *path;
+    Draft draft;
     Table table;
     bool is_float;
     int bits, fraction;    /* of a raw value; one bit stands for -1 or +1 in a bipolar network */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "run/init.h"
 #include "run/simulation.h"
 
 static int64_t next_multiple(int64_t after, int64_t every) {
@@ -100,9 +101,22 @@ static Status take_due(Simulation *simulation, Arena *arena) {
     return PNSIM_OK;
 }
 
+/* The files have just been read. A resume or a sweep will want to know that they are the same. */
+static Status note_first_weights(Simulation *simulation, Arena *arena) {
+    const Config *config = simulation->design.config;
+    if (simulation->presentations > 0 || init_of(config)->kind != INIT_FILES)
+        return PNSIM_OK;
+    return transport_agree(&simulation->transport,
+                           simulation->transport.rank == 0
+                               ? init_fingerprint(config, arena, &simulation->init_fingerprint)
+                               : PNSIM_OK);
+}
+
 Status simulation_record(Simulation *simulation) {
     Arena scratch = {0};
-    const Status status = simulation->keeps_history ? take_due(simulation, &scratch) : PNSIM_OK;
+    Status status = note_first_weights(simulation, &scratch);
+    if (status == PNSIM_OK && simulation->keeps_history)
+        status = take_due(simulation, &scratch);
     arena_free(&scratch);
     return status;
 }

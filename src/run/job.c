@@ -50,11 +50,23 @@ static Status train(Simulation *simulation, const PnsimJob *job, Summary **summa
     return PNSIM_OK;
 }
 
+static Status claim(Simulation *simulation, const Config *config, const PnsimJob *job,
+                    bool *continues) {
+    Transport *transport = &simulation->transport;
+    Provenance inputs = {0};
+    Status status = transport_agree(
+        transport, transport->rank == 0 ? provenance_add_config(&inputs, config) : PNSIM_OK);
+    if (status == PNSIM_OK)
+        status = output_claim(transport, &inputs, job, &simulation->journal, continues);
+    arena_free(&inputs.arena);
+    return status;
+}
+
 static Status run(Simulation *simulation, const Config *config, const PnsimJob *job,
                   Summary **summary) {
     Transport *transport = &simulation->transport;
-    bool continues;
-    TRY(output_claim(transport, config, job, &simulation->journal, &continues));
+    bool continues = false;
+    TRY(claim(simulation, config, job, &continues));
     if (!continues) {
         TRY(simulation_prepare(simulation, config, NULL, transport->ranks));
         TRY(simulation_start(simulation));

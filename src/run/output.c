@@ -1,34 +1,49 @@
 #include "run/output.h"
 
-#include <sys/stat.h>
+#include <errno.h>
+#include <unistd.h>
 
-#include "config/value.h"
-#include "data/readers/reader.h"
+#include "record/result.h"
 
-static Status spare_data(const Config *config, const struct stat *output, Arena *arena) {
-    const Key *key;
-    for (int index = 0; (key = key_at(index)); index++) {
-        const char *const *path = value_field(config, key);
-        struct stat facts;
-        if (key->type == KEY_PATH && *path && stat(source_file(*path, arena), &facts) == 0 &&
-            facts.st_dev == output->st_dev && facts.st_ino == output->st_ino)
-            return CONFIG_INVALID(config, path, "this file is also the output, and would be lost");
-    }
-    return arena_status(arena);
+/* By device and inode, so that no link or other spelling of a path hides an input. */
+static Status spare(const Provenance *inputs, const char *output, const char *suffix,
+                    const char *what) {
+    Arena scratch = {0};
+    struct stat ours, theirs;
+    const char *path = path_beside(output, suffix, &scratch);
+    const bool exists = path && stat(path, &ours) == 0;
+    const Status status = arena_status(&scratch);
+    arena_free(&scratch);
+    const TextList paths = inputs->paths.texts;
+    for (int64_t i = 0; exists && i < paths.count; i++)
+        if (stat(paths.items[i], &theirs) == 0 && theirs.st_dev == ours.st_dev &&
+            theirs.st_ino == ours.st_ino)
+            return INVALID("%s: %s is also %s, %s%s, which would replace it", inputs->roles[i],
+                           paths.items[i], what, output, suffix);
+    return status;
 }
 
-static Status claim(const Config *config, const PnsimJob *job, Journal *journal, bool *continues) {
+Status output_check(const char *path, const Provenance *inputs) {
     struct stat facts;
+    if (!path || !*path)
+        return INVALID("the name of the output is empty");
+    const bool exists = stat(path, &facts) == 0;
+    if (!exists && errno == ELOOP)
+        return cannot_write(path);
+    if (exists && !S_ISREG(facts.st_mode))
+        return INVALID("cannot write %s: it is not a regular file", path);
+    TRY(spare(inputs, path, "", "the output"));
+    return spare(inputs, path, DRAFT_SUFFIX, "the output's draft");
+}
+
+static Status claim(const Provenance *inputs, const PnsimJob *job, Journal *journal,
+                    bool *continues) {
     if (job->force && job->resume)
         return INVALID("--force would replace the file that --resume continues: give one of them");
-    if (!job->output || !*job->output)
-        return INVALID("the name of the output is empty");
-    if (stat(job->output, &facts) == 0 && !S_ISREG(facts.st_mode))
-        return INVALID("cannot write %s: it is not a regular file", job->output);
+    TRY(output_check(job->output, inputs));
+    TRY(spare(inputs, job->output, JOURNAL_SUFFIX, "the output's journal"));
     TRY(journal_claim(journal, job->output));
-    const bool exists = stat(job->output, &facts) == 0;
-    if (exists)
-        TRY(spare_data(config, &facts, &journal->arena));
+    const bool exists = access(job->output, F_OK) == 0;
     if (exists && !job->force && !job->resume)
         return INVALID("%s exists: give --resume to continue it, or --force to replace it",
                        job->output);
@@ -36,11 +51,30 @@ static Status claim(const Config *config, const PnsimJob *job, Journal *journal,
     return PNSIM_OK;
 }
 
-Status output_claim(Transport *transport, const Config *config, const PnsimJob *job,
+Status output_claim(Transport *transport, const Provenance *inputs, const PnsimJob *job,
                     Journal *journal, bool *continues) {
     *continues = false;
     TRY(transport_agree(transport,
-                        transport->rank == 0 ? claim(config, job, journal, continues) : PNSIM_OK));
+                        transport->rank == 0 ? claim(inputs, job, journal, continues) : PNSIM_OK));
     transport_broadcast(transport, 0, continues, sizeof *continues);
     return PNSIM_OK;
+}
+
+static Status read_inputs(File *file, const char *path, Provenance *inputs) {
+    const char *yaml;
+    TRY(result_open(file, path, RESULT_ANY));
+    TRY(result_check_texts(file));
+    TRY(result_read_config(file, &file->arena, &yaml));
+    TRY(provenance_add(inputs, "the result", path));
+    return provenance_add_stored(inputs, file, yaml);
+}
+
+PnsimStatus pnsim_plot_check(const char *result, const char *path) {
+    File file;
+    Provenance inputs = {0};
+    Status status = file_close(&file, read_inputs(&file, result, &inputs));
+    if (status == PNSIM_OK)
+        status = output_check(path, &inputs);
+    arena_free(&inputs.arena);
+    return status;
 }

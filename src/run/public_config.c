@@ -10,7 +10,9 @@ const char *pnsim_version(void) {
 
 PnsimStatus pnsim_config_create(const char *path, PnsimConfig **config) {
     TRY(config_create(config));
-    const Status status = path ? config_read_file(*config, path) : PNSIM_OK;
+    Status status = path ? config_read_file(*config, path) : PNSIM_OK;
+    if (path && status == PNSIM_OK)
+        status = config_note_file(*config, path);
     if (status != PNSIM_OK) {
         config_destroy(*config);
         *config = NULL;

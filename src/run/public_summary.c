@@ -5,11 +5,10 @@
 
 PnsimStatus pnsim_summary_load(const char *path, PnsimSummary **summary) {
     File file;
-    const char *yaml;
     *summary = summary_create();
     Status status = result_open(&file, path, RESULT_ANY);
     if (status == PNSIM_OK)
-        status = result_read_summary(&file, *summary, &yaml);
+        status = result_read_summary(&file, *summary, NULL);
     return summary_keep_if(file_close(&file, status), summary);
 }
 

@@ -1,16 +1,21 @@
 /* A simulation out of a result file, once its config and data are known to be the same. */
+#include "run/resume.h"
+
 #include <string.h>
 
 #include "config/value.h"
 #include "record/pieces.h"
+#include "record/table.h"
+#include "run/init.h"
+#include "run/provenance.h"
 #include "run/simulation.h"
 #include "run/stored.h"
 
 /* What every rank needs of the stored summary. */
 typedef struct {
-    int64_t presentations, yaml_bytes, changes_bytes;
+    int64_t presentations;
     uint64_t checksum, fingerprint;
-    bool has_ended;
+    bool has_ended, has_pn_per_rank;
     HostUse host;
 } Facts;
 
@@ -19,6 +24,7 @@ typedef struct {
     Stored stored; /* on rank 0 */
     Facts facts;
     Config *config; /* the stored one, on every rank */
+    Config *merged; /* the caller's over that, or NULL */
     Arena arena;
 } Resuming;
 
@@ -27,17 +33,15 @@ static Status read_facts(const Stored *stored, Facts *facts) {
     const char *status = pnsim_summary_text(summary, "status");
     const char *checksum = pnsim_summary_text(summary, "checksum");
     const char *fingerprint = pnsim_summary_text(summary, "data.fingerprint");
-    const char *changes = pnsim_summary_text(summary, "changes");
     const int64_t presentations = pnsim_summary_count(summary, "presentations");
     if (!status || !checksum || !fingerprint || presentations < 0)
         return INVALID("%s is damaged: its summary is incomplete", stored->file.path);
     *facts = (Facts){
         .presentations = presentations,
-        .yaml_bytes = (int64_t)strlen(stored->yaml) + 1,
-        .changes_bytes = changes ? (int64_t)strlen(changes) + 1 : 0,
         .checksum = strtoull(checksum, NULL, 16),
         .fingerprint = strtoull(fingerprint, NULL, 16),
         .has_ended = strcmp(status, "interrupted") != 0,
+        .has_pn_per_rank = summary_find(summary, "host.pns") != NULL,
         .host = {.earlier_train_seconds = pnsim_summary_number(summary, "host.train_seconds"),
                  .earlier_messages = pnsim_summary_count(summary, "host.mpi_messages"),
                  .earlier_bytes = pnsim_summary_count(summary, "host.mpi_bytes")},
@@ -45,33 +49,71 @@ static Status read_facts(const Stored *stored, Facts *facts) {
     return PNSIM_OK;
 }
 
-static Status share_text(Simulation *simulation, const char *text, int64_t bytes,
-                         const char **shared) {
+static Status keep_inputs(Simulation *simulation, TextList paths) {
+    TextList *kept = &simulation->earlier_inputs;
+    TRY(ARENA_NEW(&simulation->arena, kept->items, paths.count));
+    for (; kept->count < paths.count; kept->count++)
+        kept->items[kept->count] = arena_format(&simulation->arena, "%s", paths.items[kept->count]);
+    return arena_status(&simulation->arena);
+}
+
+static Status read_inputs(Simulation *simulation, Stored *stored) {
+    File *file = &stored->file;
+    if (file_has(file, INIT_FINGERPRINT_PATH)) {
+        Table table = table_open(file, INIT_FINGERPRINT_PATH, &(Tensor){.element = ELEMENT_INT64});
+        file_check(file, table.columns == 0 ? 0 : -1, table.path);
+        table_read(&table, (Range){0, 1}, &simulation->init_fingerprint);
+        table_close(&table);
+    }
+    Provenance inputs = {0};
+    Status status = provenance_add_stored(&inputs, file, stored->yaml);
+    if (status == PNSIM_OK)
+        status = keep_inputs(simulation, inputs.paths.texts);
+    arena_free(&inputs.arena);
+    return status;
+}
+
+static Status read_head(Simulation *simulation, Resuming *resuming) {
+    TRY(stored_open(&resuming->stored, resuming->path));
+    TRY(read_facts(&resuming->stored, &resuming->facts));
+    return read_inputs(simulation, &resuming->stored);
+}
+
+Status share_text(Transport *transport, Arena *arena, const char **text) {
+    int64_t bytes = transport->rank == 0 && *text ? (int64_t)strlen(*text) + 1 : 0;
     char *copy = NULL;
+    transport_broadcast(transport, 0, &bytes, sizeof bytes);
     if (bytes > 0)
-        TRY(transport_agree(&simulation->transport, ARENA_NEW(&simulation->arena, copy, bytes)));
-    if (copy && text)
-        memcpy(copy, text, bytes);
-    transport_broadcast(&simulation->transport, 0, copy, bytes);
-    *shared = copy;
+        TRY(transport_agree(transport, ARENA_NEW(arena, copy, bytes)));
+    if (copy && transport->rank == 0 && *text)
+        memcpy(copy, *text, bytes);
+    transport_broadcast(transport, 0, copy, bytes);
+    *text = copy;
     return PNSIM_OK;
 }
 
 static Status share_head(Simulation *simulation, Resuming *resuming) {
     Transport *transport = &simulation->transport;
     Facts *facts = &resuming->facts;
-    Status status =
-        transport->rank == 0 ? stored_open(&resuming->stored, resuming->path) : PNSIM_OK;
-    if (transport->rank == 0 && status == PNSIM_OK)
-        status = read_facts(&resuming->stored, facts);
-    TRY(transport_agree(transport, status));
+    TRY(transport_agree(transport,
+                        transport->rank == 0 ? read_head(simulation, resuming) : PNSIM_OK));
     transport_broadcast(transport, 0, facts, sizeof *facts);
 
-    const char *yaml;
-    TRY(share_text(simulation, resuming->stored.yaml, facts->yaml_bytes, &yaml));
-    TRY(share_text(simulation, pnsim_summary_text(resuming->stored.summary, "changes"),
-                   facts->changes_bytes, &simulation->changes));
+    const char *yaml = resuming->stored.yaml;
+    simulation->changes = pnsim_summary_text(resuming->stored.summary, "changes");
+    TRY(share_text(transport, &resuming->arena, &yaml));
+    TRY(share_text(transport, &simulation->arena, &simulation->changes));
     return transport_agree(transport, stored_config(resuming->path, yaml, &resuming->config));
+}
+
+/* Keys such as host.isa belong to a launch, and go back to their defaults. */
+static Status merge(Resuming *resuming, const Config *config) {
+    TRY(config_copy(config, &resuming->merged));
+    const Key *key;
+    for (int index = 0; (key = key_at(index)); index++)
+        if (!key->per_launch && !config->places[index] && resuming->config->places[index])
+            TRY(config_take(resuming->merged, resuming->config, index));
+    return PNSIM_OK;
 }
 
 /* A job's folder may move, and its data is compared by content. */
@@ -82,17 +124,17 @@ static const char *comparable(const Key *key, const char *value) {
     return is_path && strrchr(value, '/') ? strrchr(value, '/') : value;
 }
 
-static Status compare_keys(const Config *config, Resuming *resuming, bool derived) {
+/* The keys that the caller left unset have the stored values, or are new since then. */
+static Status compare_keys(const Config *config, const Config *asked, Resuming *resuming) {
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++) {
-        const void *field = value_field(config, key);
-        if (key->per_launch || config_is_derived(config, field) != derived)
+        if (key->per_launch || !asked->places[index])
             continue;
         const char *now = config_value(config, key, &resuming->arena);
         const char *then = config_value(resuming->config, key, &resuming->arena);
         TRY(arena_status(&resuming->arena));
         if (strcmp(comparable(key, now), comparable(key, then)) != 0)
-            return CONFIG_INVALID(config, field,
+            return CONFIG_INVALID(config, value_field(config, key),
                                   "is %.300s, but was %.300s in %s, so that run "
                                   "cannot resume",
                                   now ? now : "unset", then ? then : "unset", resuming->path);
@@ -100,16 +142,31 @@ static Status compare_keys(const Config *config, Resuming *resuming, bool derive
     return PNSIM_OK;
 }
 
-/* A changed key explains changed data, and changed data explains a changed derived key. */
-static Status compare(const Simulation *simulation, Resuming *resuming) {
+/* The files may be gone, since the checkpoint no longer needs them. */
+static Status compare_first_weights(const Simulation *simulation, Resuming *resuming) {
     const Config *config = simulation->design.config;
-    TRY(compare_keys(config, resuming, false));
+    uint64_t now = 0;
+    if (simulation->init_fingerprint)
+        TRY(init_fingerprint(config, &resuming->arena, &now));
+    if (now && now != simulation->init_fingerprint)
+        return CONFIG_INVALID(config, init_of(config),
+                              "the first weights have changed since %s was written, so that run "
+                              "cannot resume",
+                              resuming->path);
+    return PNSIM_OK;
+}
+
+/* A changed key explains changed data, so it is named first. */
+static Status compare(const Simulation *simulation, const Config *asked, Resuming *resuming) {
+    const Config *config = simulation->design.config;
+    if (asked)
+        TRY(compare_keys(config, asked, resuming));
     if (simulation->data.fingerprint != resuming->facts.fingerprint)
         return CONFIG_INVALID(config, &config->data.source,
                               "the data%s has changed since %s was written, so that run cannot "
                               "resume",
                               config->data.test ? " or data.test" : "", resuming->path);
-    return compare_keys(config, resuming, true);
+    return asked ? compare_first_weights(simulation, resuming) : PNSIM_OK;
 }
 
 static Status load_history(Simulation *simulation, File *file, const TensorList *tensors) {
@@ -138,9 +195,12 @@ static Status load(Simulation *simulation, Resuming *resuming) {
 static Status resume(Simulation *simulation, Resuming *resuming, const Config *config,
                      const PnsimRows *rows, bool skip_ended) {
     TRY(share_head(simulation, resuming));
-    TRY(simulation_prepare(simulation, config ? config : resuming->config, rows,
+    if (config)
+        TRY(transport_agree(&simulation->transport, merge(resuming, config)));
+    TRY(simulation_prepare(simulation, config ? resuming->merged : resuming->config, rows,
                            resuming->config->machine.pns));
-    TRY(transport_agree(&simulation->transport, compare(simulation, resuming)));
+    TRY(transport_agree(&simulation->transport, compare(simulation, config, resuming)));
+    simulation->design.has_pn_per_rank = resuming->facts.has_pn_per_rank;
     simulation->presentations = resuming->facts.presentations;
     simulation->host = resuming->facts.host;
     return resuming->facts.has_ended && skip_ended ? PNSIM_OK : load(simulation, resuming);
@@ -153,6 +213,7 @@ Status simulation_resume(Simulation *simulation, const char *path, const Config 
     if (simulation->transport.rank == 0)
         status = stored_close(&resuming.stored, status);
     config_destroy(resuming.config);
+    config_destroy(resuming.merged);
     arena_free(&resuming.arena);
     return transport_agree(&simulation->transport, status);
 }

@@ -3,6 +3,7 @@
 #include "record/attributes.h"
 #include "record/result.h"
 #include "record/table.h"
+#include "run/output.h"
 #include "run/simulation.h"
 #include "transport/host_memory.h"
 
@@ -67,12 +68,35 @@ static Status write_sample(File *file, const Dataset *data, Arena *arena) {
     return file->status;
 }
 
+static Status list_inputs(const Simulation *simulation, Provenance *inputs) {
+    if (simulation->transport.rank != 0)
+        return PNSIM_OK;
+    TRY(provenance_add_config(inputs, simulation->design.config));
+    for (int64_t i = 0; i < simulation->earlier_inputs.count; i++)
+        TRY(provenance_add(inputs, STORED_INPUT, simulation->earlier_inputs.items[i]));
+    return PNSIM_OK;
+}
+
+static Status write_inputs(Simulation *simulation, File *file) {
+    Provenance inputs = {0};
+    const Status status = list_inputs(simulation, &inputs);
+    if (status == PNSIM_OK)
+        provenance_write(&inputs, file);
+    arena_free(&inputs.arena);
+    const Tensor fingerprint =
+        counts_tensor(INIT_FINGERPRINT_PATH, "hash", 1, &simulation->init_fingerprint);
+    if (simulation->init_fingerprint)
+        table_save(file, &fingerprint);
+    return status;
+}
+
 /* The parts that rank 0 holds alone. */
 static Status write_head(Simulation *simulation, File *file, Detail detail, const Summary *summary,
                          const TensorList *tensors) {
     attributes_write_tree(file, "", summary);
     result_write_schema(file, &simulation->data.schema);
     TRY(write_sample(file, &simulation->data, tensors->arena));
+    TRY(write_inputs(simulation, file));
     series_write(&simulation->trace, file);
     series_write(&simulation->evaluations, file);
     TRY(file->status);
@@ -96,7 +120,7 @@ static Status save(Simulation *simulation, const char *path, Detail detail, cons
     status = transport_agree(transport, status);
     if (status == PNSIM_OK)
         status = result_write_tensors(transport, &file, &tensors);
-    return transport_agree(transport, transport->rank == 0 ? file_close(&file, status) : status);
+    return transport_agree(transport, transport->rank == 0 ? result_finish(&file, status) : status);
 }
 
 Status simulation_save(Simulation *simulation, const char *path, Detail detail, Summary **summary) {
@@ -109,9 +133,26 @@ Status simulation_save(Simulation *simulation, const char *path, Detail detail, 
     return summary_keep_if(status, summary);
 }
 
-PnsimStatus pnsim_save(Pnsim *simulation, const char *path) {
+/* The simulation's own journal has no name, so this one serves only as the lock. */
+static Status save_claimed(Simulation *simulation, const char *path, Provenance *inputs,
+                           Journal *lock) {
+    Transport *transport = &simulation->transport;
     Summary *summary;
+    bool continues;
+    TRY(transport_agree(transport, list_inputs(simulation, inputs)));
+    TRY(output_claim(transport, inputs, &(PnsimJob){.output = path, .force = true}, lock,
+                     &continues));
     TRY(simulation_save(simulation, path, DETAIL_WHOLE, &summary));
     summary_destroy(summary);
+    lock->is_needed = false;
     return PNSIM_OK;
+}
+
+PnsimStatus pnsim_save(Pnsim *simulation, const char *path) {
+    Provenance inputs = {0};
+    Journal lock = {0};
+    const Status status = save_claimed(simulation, path, &inputs, &lock);
+    journal_close(&lock);
+    arena_free(&inputs.arena);
+    return status;
 }

@@ -22,6 +22,8 @@ typedef struct {
     int64_t earlier_messages, earlier_bytes;
 } HostUse;
 
+#define INIT_FINGERPRINT_PATH "state/init_fingerprint"
+
 typedef struct Pnsim {
     Design design; /* its own machine, then any that listen */
     Transport transport;
@@ -32,6 +34,10 @@ typedef struct Pnsim {
     int64_t presentations;
     int64_t converged;   /* a flag, stored as it is */
     const char *changes; /* of live keys, as text; NULL for none */
+
+    /* On rank 0: */
+    uint64_t init_fingerprint; /* of the files that gave the first weights; 0 for none */
+    TextList earlier_inputs;   /* the files that a stored run was made from */
 
     bool keeps_history; /* trace, evaluations and snapshots; a sweep turns it off before starting */
     Series trace, evaluations;    /* on rank 0 */
@@ -65,7 +71,9 @@ Status simulation_allocate(Simulation *simulation);
 /* Builds the network, gives it its first weights and resets the array. */
 Status simulation_start(Simulation *simulation);
 
-/* Checks the config and data against a result file. Unless it has ended and `skip_ended`, loads it.
+/*
+ * Checks the config, data and first weights against a result file, whose keys fill in those that
+ * the config leaves unset. Unless the run has ended and `skip_ended`, loads it.
  */
 Status simulation_resume(Simulation *simulation, const char *path, const Config *config,
                          const PnsimRows *rows, bool skip_ended);
@@ -76,7 +84,7 @@ Status simulation_list(Simulation *simulation, TensorList *list);
 /* Fills in `listed_snapshots`. */
 Status simulation_sort_snapshots(Simulation *simulation);
 
-/* Takes whatever row of the trace, evaluation or snapshot is due now. */
+/* Takes whatever row of the trace, evaluation or snapshot is due now, and `init_fingerprint`. */
 Status simulation_record(Simulation *simulation);
 
 /* The next presentation count at which one is due; not collective. */

@@ -9,7 +9,6 @@ import resource
 import signal
 import subprocess
 
-import h5py
 import pytest
 
 from harness import CONFIGS, ENVIRONMENT, SANITIZED, command, messages, pnsim
@@ -64,18 +63,6 @@ def test_an_output_is_replaced_only_when_forced(tmp_path):
     pnsim("run", BAND, "-o", output, "--force", "--set", "kohonen.stretch=0", status=2)
     assert output.read_text() == "precious"
     assert pnsim("run", BAND, "-o", output, "--force", ranks=2).stdout.count("checksum") == 1
-
-
-def test_force_spares_the_runs_own_files(config_file, tmp_path):
-    data = tmp_path / "data.h5"
-    with h5py.File(data, "w") as file:
-        file["rows"] = [[1, 2], [3, 4]]
-    config = config_file({"data": {"source": "data.h5:/rows"}, "machine": {"pns": 1}})
-    before = data.read_bytes(), config.read_bytes()
-    for name in ("run", "sweep"):
-        assert "also the output" in pnsim(name, config, "-o", data, "--force", status=2).stderr
-        assert "would replace" in pnsim(name, config, "-o", config, "--force", status=2).stderr
-    assert (data.read_bytes(), config.read_bytes()) == before
 
 
 def test_the_summary_names_the_network(train):

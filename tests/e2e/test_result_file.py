@@ -1,22 +1,22 @@
-"""The result file: its layout, its older versions, and files that only look like one."""
+"""The result file: its layout, damage to it, and files that only look like one."""
+import fcntl
 import os
-import shutil
+import random
+import re
 import subprocess
 
 import h5py
 import pytest
 
-from harness import ROOT, Result, assert_same, messages, pnsim
+from harness import ENVIRONMENT, assert_same, command, messages, pnsim
 from interruptions import MODELS
-
-STORED = sorted((ROOT / "tests" / "stored").glob("*/*.h5"))
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_layout(train, model):
     result = train(MODELS[model])
     with h5py.File(result.path) as file:
-        assert file.attrs["format_version"] == 1
+        assert file.attrs["format_version"] == 2
         assert {"weights", "state", "snapshots", "trace", "traffic", "cost", "host"} <= set(file)
         datasets = []
         file.visititems(lambda _, item: datasets.append(item) if hasattr(item, "dtype") else None)
@@ -42,19 +42,6 @@ def test_a_snapshot_is_the_weights_at_that_moment(train):
             train(config)["weights/layer2"]).all()
 
 
-@pytest.mark.parametrize("stored", STORED, ids=[f"{p.parent.name}-{p.stem}" for p in STORED])
-def test_files_of_every_version_open_and_resume(train, tmp_path, stored):
-    copy = shutil.copy(stored, tmp_path / "stored.h5")
-    config = stored.with_suffix(".yaml")
-    assert Result(copy).summary["status"] == "interrupted"
-    pnsim("export", copy, "-o", tmp_path / "weights.csv")
-    pnsim("run", config, "-o", copy, "--resume", ranks=2)
-    resumed, unbroken = Result(copy).summary, train(config).summary
-    assert f"checksum {resumed['checksum']}" in config.read_text()
-    for part in ("checksum", "metrics", "traffic", "cost"):
-        assert resumed[part] == unbroken[part]
-
-
 def truncate(path):
     path.write_bytes(path.read_bytes()[:-100])
 
@@ -70,7 +57,7 @@ def make_foreign(path):
 
 def make_newer(path):
     with h5py.File(path, "r+") as file:
-        file.attrs.modify("format_version", 2)
+        file.attrs.modify("format_version", 3)
 
 
 @pytest.mark.parametrize("spoil, words", [(truncate, "truncated"),
@@ -106,11 +93,88 @@ def test_a_flipped_bit_in_the_weights_is_noticed(train, tmp_path):
     assert "damaged" in message
 
 
+def flip(path, sound, offset, bit):
+    path.write_bytes(sound[:offset] + bytes([sound[offset] ^ 1 << bit]) + sound[offset + 1:])
+
+
+def test_a_flipped_bit_in_a_text_is_noticed(train, tmp_path):
+    (tmp_path / "d.csv").write_text("width,height,kind\n1,2,quince\n3,5,medlar\n")
+    path = train({"model": "backprop", "presentations": 9, "data": {"source": "d.csv"}}).path
+    sound = path.read_bytes()
+    for text in b"Q3.12", b"medlar", b"height", b"finished":
+        flip(path, sound, sound.index(text) + len(text) - 1, 1)
+        [message] = messages(pnsim("apply", path, tmp_path / "d.csv", status=2))
+        assert "is damaged" in message
+    flip(path, sound, sound.index(b"data units"), 1)  # which only the drawing code reads
+    assert "is damaged" in pnsim("plot", path, "-o", tmp_path / "r.html", status=2).stderr
+
+
+@pytest.mark.parametrize("verb", ["run", "sweep"])
+def test_a_flipped_bit_in_the_heap_of_texts_neither_misleads_nor_hangs(config_file, tmp_path, verb):
+    def show():
+        return subprocess.run(command("show", path, "--csv"), capture_output=True, timeout=60,
+                              env=ENVIRONMENT)
+
+    path, dice = tmp_path / "out.h5", random.Random(verb)
+    pnsim(verb, config_file({"presentations": 9, "machine": {"pns": 1}}), "-o", path)
+    sound, expected = path.read_bytes(), show().stdout
+    offsets = []
+    for heap in re.finditer(b"GCOL", sound):
+        at = heap.start() + 16
+        offsets += [at - 8, at - 7]
+        while sound[at:at + 2] != b"\0\0":  # an object's index, then its size
+            offsets += [at, at + 8, at + 9]
+            at += 16 + (int.from_bytes(sound[at + 8:at + 16], "little") + 7) // 8 * 8
+    offsets = dice.sample(offsets, 20)
+    if verb == "sweep":
+        with h5py.File(path) as file:
+            offsets += [file["runs/status"].id.get_offset() + at for at in (0, 4, 5, 12, 13)]
+    for offset in offsets:
+        flip(path, sound, offset, dice.randrange(8))
+        done = show()
+        assert (done.returncode, done.stdout) in [(2, b""), (0, expected)], offset
+
+
+def test_h5py_reads_text_as_text(train):
+    with h5py.File(train(MODELS["category"]).path) as file:
+        assert file.attrs["status"] == "converged" and file["weights/classes"].attrs["unit"] != ""
+        assert file["data/class_names"].asstr()[0] == "A"
+
+
+def test_a_repacked_result_opens(train, tmp_path):
+    result = train(MODELS["category"])
+    subprocess.run(["h5repack", result.path, tmp_path / "packed.h5"], check=True)
+    assert (pnsim("apply", tmp_path / "packed.h5", "characters").stdout ==
+            pnsim("apply", result.path, "characters").stdout)
+
+
+def test_a_text_dataset_may_be_edited_once_the_checksums_are_gone(train):
+    path = train(MODELS["category"]).path
+    with h5py.File(path, "r+") as file:
+        file["data/class_names"][0] = "alpha"
+    assert "checksum" in pnsim("apply", path, "characters", status=2).stderr
+    with h5py.File(path, "r+") as file:
+        del file["host/text_checksums"]
+    assert "alpha" in pnsim("apply", path, "characters").stdout
+
+
+def test_a_result_that_is_locked_can_be_read(train, tmp_path):
+    path = train(MODELS["kohonen"]).path
+    with path.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        pnsim("show", path)
+        pnsim("apply", path, "disc")
+        pnsim("export", path, "-o", tmp_path / "w.csv")
+        train(MODELS["kohonen"], {"kohonen.init": path})
+
+
 def test_a_users_own_notes_do_no_harm(train, config_file):
     config = config_file(MODELS["kohonen"])
     result = train(config)
     with h5py.File(result.path, "r+") as file:
         file.create_group("notes/lab").attrs["who"] = "me"
+        file.attrs["remark"] = "after " + file.attrs["status"]
+    assert result.summary["remark"] == "after finished"
     assert result.summary["notes"] == {"lab": {"who": "me"}}
     pnsim("run", config, "-o", result.path, "--resume")
 

@@ -2,11 +2,13 @@
 import contextlib
 import os
 import random
+import re
 import shutil
 import signal
 import time
 
 import h5py
+import numpy as np
 import pytest
 
 from harness import Result, assert_same, messages, pnsim, settings
@@ -121,6 +123,63 @@ def test_a_changed_config_is_refused(train, config_file, keys, words):
     assert words in message
 
 
+def test_a_key_left_unset_takes_the_stored_value(train, config_file, output):
+    config = config_file(MODELS["backprop"])
+    checkpoint(config, output)
+    resume(config_file({"seed": 1}), output, ranks=2)
+    assert_same(Result(output), train(config), but=["@config"])  # its checkpoint_seconds
+
+
+def test_another_versions_keys_and_trace_columns_are_no_obstacle(train, config_file, output):
+    config = config_file(MODELS["kohonen"])
+    checkpoint(config, output)
+    with h5py.File(output, "r+") as file:
+        file.attrs["config"] = re.sub(r"\n +topology: \w+", "", file.attrs["config"])
+        file.move("trace/cycles", "trace/ticks")
+        before = len(file["trace/ticks"])
+    resume(config, output)
+    resumed, cycles = Result(output), train(config)["trace/cycles"]
+    assert (resumed["trace/ticks"][:before] == cycles[:before]).all()
+    assert (resumed["trace/cycles"][before:] == cycles[before:]).all()
+    assert np.isnan([*resumed["trace/cycles"][:before], *resumed["trace/ticks"][before:]]).all()
+
+
+def test_first_weights_may_go_but_not_change(config_file, output, tmp_path):
+    first = tmp_path / "first.csv"
+    first.write_text("0.1,0.2\n0.3,0.4\n")
+    config = config_file({**MODELS["kohonen"], "kohonen": {"map": [2], "init": first}})
+    checkpoint(config, output)
+    first.write_text("0.1,0.2\n0.3,0.5\n")
+    [message] = messages(resume(config, output, status=2, ranks=2))
+    assert "kohonen.init: the first weights have changed" in message
+    first.unlink()
+    resume(config, output)
+
+
+def test_a_killed_forced_run_leaves_the_old_checkpoint_its_snapshots(train, config_file, output):
+    config, journal = config_file(MODELS["kohonen"]), output.with_name("out.h5.journal")
+    checkpoint(config, output)
+    before = journal.read_bytes()
+    job = Job("run", config, "-o", output, "--force", "--set", "seed=2", "--set",
+              "presentations=1e14")
+    job.wait_for(lambda: journal.read_bytes() != before)
+    job.process.kill()
+    job.finish()
+    resume(config, output)
+    assert_same(Result(output), train(config), but=["@config"])
+
+
+def test_a_forced_runs_own_checkpoint_has_its_own_snapshots(train, config_file, output):
+    checkpoint(config_file({**MODELS["kohonen"], "seed": 2}), output)
+    config, old = config_file(MODELS["kohonen"]), output.stat()
+    job = Job("run", config, "-o", output, "--force", *EAGER)
+    job.wait_for(lambda: output.stat().st_mtime_ns != old.st_mtime_ns)
+    job.process.send_signal(signal.SIGUSR1)
+    assert job.finish().returncode == 3
+    resume(config, output)
+    assert_same(Result(output), train(config), but=["@config"])
+
+
 def test_data_may_move_but_not_change(tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
     first.mkdir()
@@ -142,11 +201,16 @@ def test_two_runs_cannot_write_one_file(config_file, output):
     job.wait_for(lambda: job.holds(f"{output}.journal"))
     job.process.send_signal(signal.SIGSTOP)
     try:
-        [message] = messages(resume(config, output, status=2))
+        rival = Job("run", config, "-o", output, "--resume")
+        shell = pnsim("shell", config, input=f"save --force {output}\n", status=2)
+        refused = rival.finish()
     finally:
         job.process.kill()
         job.finish()
-    assert "another run is writing" in message
+    assert refused.returncode == 2 and not output.exists()
+    for done in refused, shell:
+        [message] = messages(done)
+        assert "another run is writing" in message
 
 
 def test_snapshots_that_another_run_overwrote_are_not_kept(train, config_file, output):

@@ -12,9 +12,12 @@ import statistics
 import subprocess
 import time
 
+import h5py
+import numpy as np
 import pytest
 
 from harness import BUILD, ENVIRONMENT, Result, assert_same, command, messages, pnsim
+from interruptions import Job
 
 MAP = {"presentations": 300, "data": {"source": "square", "rows": 50},
        "kohonen": {"map": [4, 4]}, "machine": {"pns": 4}}
@@ -229,6 +232,53 @@ def test_first_weights_may_move_but_not_change(sweep, train, tmp_path, config):
     sweep(config, *again, path=study.path)
     export(2, second)
     assert "other first weights" in sweep(config, *again, path=study.path, status=2).stderr
+
+
+def test_keys_left_unset_take_the_stored_values(sweep):
+    """beta is given at its default, which counts; the clock is given over the preset's."""
+    keys = ["--set", "kohonen.rule=shift", "--set", "kohonen.beta=0", "--set", "kohonen.map=[9,9]",
+            "--set", "machine.preset=chiplet", "--set", "machine.clock_mhz=25"]
+    config = {**MAP, "kohonen": {}, "study": {"variants": {"a": {}, "b": {"seed": 7}}}}
+    study, whole = sweep(config, *keys), sweep(config, *keys)
+    with h5py.File(study.path, "r+") as file:
+        file["runs/status"][1] = "pending"
+        del file["host/text_checksums"]
+    assert "1 of 2 runs to go" in sweep(config, "--resume", path=study.path, ranks=2).stderr
+    assert_same(study, whole)
+
+
+@pytest.mark.parametrize("key, words", [("data.source", "the data has changed"),
+                                        ("data.test", "data.test has changed"),
+                                        ("kohonen.init", "first weights have changed")])
+def test_a_file_that_is_rewritten_in_a_sweep_is_not_mixed_in(sweep, config_file, tmp_path, key,
+                                                             words):
+    table, path, text = tmp_path / "table.csv", tmp_path / "out.h5", "0.1,0.2\n0.3,0.4\n"
+    table.write_text(text)
+    config = {**MAP, "kohonen": {"map": [2]}}
+    arguments = ["--set", f"{key}={table}", "--vary", "data.order=shuffle,sequential",
+                 "--seeds", 30, "--set", "presentations=20000"]
+    job = Job("sweep", config_file(config), "-o", path, *arguments)
+    job.wait_for(path.exists)
+    job.process.send_signal(signal.SIGSTOP)
+    (tmp_path / "other.csv").write_text("0.1,0.2\n0.3,0.9\n")
+    (tmp_path / "other.csv").replace(table)
+    job.process.send_signal(signal.SIGCONT)
+    done = job.finish()
+    assert done.returncode == 1 and words in done.stdout
+    table.write_text(text)
+    assert_same(sweep(config, *arguments, "--resume", path=path), sweep(config, *arguments))
+
+
+def test_totals_may_pass_63_bits(sweep, train):
+    config = {"presentations": 18000, "kohonen": {"map": [10], "winner": "chain"},
+              "machine": {"pns": 1_000_000, "pns_per_chip": 1}}
+    run = train(config, {"machine.off_chip.latency": 1e9})
+    cycles = run.summary["cost"]["cycles"]
+    assert cycles > 2 ** 63 and run["trace/cycles"][-1] == cycles
+    assert (np.diff(run["trace/cycles"]) > 0).all()
+    study = sweep(config, "--vary", "machine.off_chip.latency=1,1e9,2")
+    before, large, after = study["runs/cost/cycles"]
+    assert 0 < before < after < 2 ** 53 and large == cycles
 
 
 def test_a_full_disk_ends_the_sweep_and_loses_no_run(sweep, tmp_path):

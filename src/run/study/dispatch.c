@@ -122,7 +122,8 @@ static void work_through(Dispatch *dispatch) {
     const Work *work = dispatch->work;
     const Tickets *tickets = &work->tickets;
     Shelf shelf = {0};
-    const Bench bench = {work->recipe, work->group, &shelf, {attend, dispatch}, report, dispatch};
+    const Bench bench = {work->recipe,       work->digests, work->group, &shelf,
+                         {attend, dispatch}, report,        dispatch};
     /* Each group's first ticket is its own number, so that it starts without asking. */
     int64_t ticket = work->world->rank / work->group->ranks;
     for (; ticket != NO_TICKET && ticket < tickets->count; ticket = next_ticket(dispatch))

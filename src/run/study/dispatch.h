@@ -6,7 +6,7 @@
 #define RUN_STUDY_DISPATCH_H
 
 #include "run/study/logbook.h"
-#include "run/study/recipe.h"
+#include "run/study/roster.h"
 
 /* Ticket t is one training: runs[starts[t]] up to runs[starts[t + 1]]. */
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     const Recipe *recipe;
+    const Digests *digests; /* per variant */
     Tickets tickets;
     Transport *world, *group; /* groups are consecutive ranks, and equal in size */
     Logbook *logbook;         /* used on rank 0 */

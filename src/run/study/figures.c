@@ -41,6 +41,7 @@ const Figure figures[] = {
     {"checksum", FROM_TRAINING, NULL, false},
     {"message", FROM_MACHINE, NULL, false},
     {"notices", FROM_TRAINING, NULL, false},
+    {"pnsim_version", FROM_MACHINE, NULL, false},
     {"host/ranks", FROM_TRAINING, "ranks", false},
     {"host/train_seconds", FROM_TRAINING, "s", false},
     {"host/communication_share", FROM_TRAINING, "1", false},

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "record/result.h"
+#include "run/study/inherit.h"
 
 /* A killed process loses nothing that it has written. This bounds what a power cut can take. */
 static const double sync_seconds = 5;
@@ -22,7 +24,7 @@ static Status replay(FILE *journal, Study *study) {
 
 static Status load(const char *path, Study *study) {
     TRY(study_read(study, path));
-    const char *journal_path = arena_format(&study->arena, "%s.journal", path);
+    const char *journal_path = path_beside(path, JOURNAL_SUFFIX, &study->arena);
     TRY(arena_status(&study->arena));
     FILE *journal = fopen(journal_path, "rbe");
     if (!journal)
@@ -42,10 +44,35 @@ PnsimStatus pnsim_study_load(const char *path, PnsimStudy **study) {
     return status;
 }
 
+static bool is_covered(const Frame *ours, const Frame *theirs) {
+    for (const Column *column = ours->first; column; column = column->next) {
+        if (strcmp(column->name, "name") != 0 &&
+            strncmp(column->name, "keys/", strlen("keys/")) != 0)
+            continue;
+        const Column *other = frame_find(theirs, column->name);
+        if (!other || other->kind != SUMMARY_TEXT || column->kind != SUMMARY_TEXT)
+            return false;
+        for (int64_t row = 0; row < ours->rows; row++)
+            if (strcmp(column->cells[row].text, other->cells[row].text) != 0)
+                return false;
+    }
+    return true;
+}
+
+/* A fingerprint is as its format version made it; the variants' values can always be compared. */
+static bool has_same_variants(const Study *stored, const Study *asked) {
+    if (stored->variants.rows != asked->variants.rows)
+        return false;
+    if (stored->first_version == FORMAT_VERSION)
+        return stored->fingerprint == asked->fingerprint;
+    return is_covered(&stored->variants, &asked->variants) &&
+           is_covered(&asked->variants, &stored->variants);
+}
+
 static const char *what_differs(const Study *stored, const Study *asked) {
     if (stored->seeds != asked->seeds)
         return "another number of seeds";
-    if (stored->fingerprint != asked->fingerprint || stored->runs.rows != asked->runs.rows)
+    if (!has_same_variants(stored, asked))
         return "other keys or variants";
     return stored->data_fingerprint != asked->data_fingerprint ? "other data" : NULL;
 }
@@ -74,18 +101,35 @@ static Status carry_over_inits(Study *stored, const Study *asked, const char **d
     return arena_status(&stored->arena);
 }
 
-Status logbook_resume(Logbook *logbook) {
-    Study *stored;
-    TRY(pnsim_study_load(logbook->path, &stored));
-    const char *difference = what_differs(stored, logbook->study);
-    const Status status =
-        difference ? PNSIM_OK : carry_over_inits(stored, logbook->study, &difference);
+/* Runs that do not name their pnsim were priced by the one that wrote their file. */
+static Status name_pricers(Study *stored) {
+    for (int64_t run = 0; run < stored->runs.rows; run++) {
+        Column *versions;
+        if (study_outcome(stored, run) <= RUN_FAILED)
+            continue;
+        TRY(frame_column(&stored->runs, "pnsim_version", SUMMARY_TEXT, &versions));
+        if (!*versions->cells[run].text)
+            versions->cells[run].text = stored->writer;
+    }
+    return PNSIM_OK;
+}
+
+static Status carry_over(Study *stored, const Study *asked, const char *path) {
+    const char *difference = what_differs(stored, asked);
+    if (!difference)
+        TRY(carry_over_inits(stored, asked, &difference));
+    if (difference)
+        return refuse_to_resume(path, difference);
+    stored->config = arena_format(&stored->arena, "%s", asked->config);
+    stored->given = arena_format(&stored->arena, "%s", asked->given);
+    TRY(arena_status(&stored->arena));
+    return name_pricers(stored);
+}
+
+Status logbook_resume(Logbook *logbook, Study *stored) {
+    const Status status = carry_over(stored, logbook->study, logbook->path);
     pnsim_study_destroy(logbook->study);
     logbook->study = stored;
-    if (difference)
-        return INVALID("cannot resume %s: it was begun with %s; repeat the first command, or give "
-                       "--force to start again",
-                       logbook->path, difference);
     return status;
 }
 
@@ -95,7 +139,7 @@ static Status fail_to_write(const Journal *journal) {
 
 Status logbook_save(Logbook *logbook) {
     Journal *journal = &logbook->journal;
-    TRY(study_save(logbook->study, logbook->path));
+    TRY(study_save(logbook->study, &logbook->inputs, logbook->path));
     logbook->saved_at = logbook->synced_at = clock_seconds();
     journal->bytes = 0;
     journal->is_needed = false;

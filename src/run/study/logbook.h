@@ -11,13 +11,15 @@
 typedef struct {
     Study *study;
     const char *path;
+    Provenance inputs;
     Journal journal; /* claimed; `bytes` of it count */
     double checkpoint_seconds;
     double saved_at, synced_at;
 } Logbook;
 
-/* Takes the place of `study` with what the file and its journal hold, if that is the same study. */
-Status logbook_resume(Logbook *logbook);
+/* Puts `stored` in the place of `study`, also on failure, and refuses it unless it is that study.
+ */
+Status logbook_resume(Logbook *logbook, Study *stored);
 
 /* Seals the row, and enters it in the study and the journal. */
 Status logbook_add(Logbook *logbook, Row *row);

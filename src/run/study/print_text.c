@@ -150,6 +150,12 @@ void study_print_text(FILE *out, const Study *study) {
     if (study->pending > 0)
         fprintf(out, "%" PRId64 " of %" PRId64 " runs are still to come.\n", study->pending,
                 study->runs.rows);
+    char pricers[MESSAGE_BYTES];
+    if (study_pricers(study, pricers)) {
+        fputs("Priced by several versions of pnsim, whose cost models may differ: ", out);
+        put_text(out, pricers);
+        fputs(".\n", out);
+    }
     print_remarks(out, study, "message", "Failed");
     print_remarks(out, study, "notices", "Notes");
 }

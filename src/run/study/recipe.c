@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "record/migrate.h"
+#include "record/result.h"
+
 static const char *const section_words[] = {"base", "seeds", "vary", "variants", NULL};
 enum { BASE, SEEDS, VARY, VARIANTS, SECTION_WORDS };
 
@@ -75,10 +78,10 @@ static Status read_base(Recipe *recipe, Document *file, const yaml_node_t *node)
     const int folder = slash && *name != '/' ? (int)(slash + 1 - file->name) : 0;
     const char *path = arena_format(&recipe->arena, "%.*s%s", folder, file->name, name);
     TRY(arena_status(&recipe->arena));
-    const Status status = config_read_file(recipe->base, path);
+    const Status status = config_read_file(recipe->shared, path);
     if (status == PNSIM_INVALID)
         return DOCUMENT_INVALID(file, node, "study.base: %s", pnsim_error());
-    return status;
+    return status == PNSIM_OK ? config_note_file(recipe->shared, path) : status;
 }
 
 static Status read_seeds(Document *file, const yaml_node_t *node, int64_t *seeds) {
@@ -101,7 +104,7 @@ static Status apply_sets(const Recipe *recipe, Config *config) {
 static Status refuse_axis(Recipe *recipe, const char *name, Document *document,
                           const yaml_node_t *place) {
     const yaml_node_t nothing = {.type = YAML_MAPPING_NODE, .start_mark = place->start_mark};
-    TRY(config_read_node(recipe->base, name, document, &nothing));
+    TRY(config_read_node(recipe->shared, name, document, &nothing));
     return DOCUMENT_INVALID(
         document, place, "%s is a section: vary a key by its full name, as in machine.pns", name);
 }
@@ -209,11 +212,12 @@ static Status open_file(const PnsimSweep *sweep, Recipe *recipe) {
     TRY(ARENA_NEW(&recipe->arena, recipe->differs, key_count()));
     TRY(document_open(recipe->documents, sweep->path));
     recipe->document_count = 1;
-    return config_create(&recipe->base);
+    TRY(config_create(&recipe->shared));
+    return config_note_file(recipe->shared, sweep->path);
 }
 
 Status recipe_read(const PnsimSweep *sweep, Recipe *recipe) {
-    *recipe = (Recipe){.seeds = 1, .sets = sweep->sets};
+    *recipe = (Recipe){.seeds = 1, .version = FORMAT_VERSION, .sets = sweep->sets};
     TRY(open_file(sweep, recipe));
     Document *file = recipe->documents;
     const yaml_node_t *section = NULL, *parts[SECTION_WORDS] = {0};
@@ -221,8 +225,7 @@ Status recipe_read(const PnsimSweep *sweep, Recipe *recipe) {
     TRY(split_section(file, section, parts));
     if (parts[BASE])
         TRY(read_base(recipe, file, parts[BASE]));
-    TRY(config_read_node(recipe->base, "", file, document_root(file)));
-    TRY(config_copy(recipe->base, &recipe->shared));
+    TRY(config_read_node(recipe->shared, "", file, document_root(file)));
     TRY(apply_sets(recipe, recipe->shared));
 
     if (parts[SEEDS])
@@ -239,7 +242,6 @@ Status recipe_read(const PnsimSweep *sweep, Recipe *recipe) {
 void recipe_close(Recipe *recipe) {
     for (int i = 0; i < recipe->document_count; i++)
         document_close(&recipe->documents[i]);
-    config_destroy(recipe->base);
     config_destroy(recipe->shared);
     arena_free(&recipe->arena);
 }
@@ -254,14 +256,22 @@ const char *recipe_name(const Recipe *recipe, int64_t variant) {
                : "";
 }
 
-Status recipe_config(const Recipe *recipe, int64_t variant, Config **config) {
+/* A --set wins over the variant. One that unsets a key must not undo what a resume put there. */
+static Status apply_named(const Recipe *recipe, int64_t variant, Config *config) {
     Document *file = recipe->documents;
-    TRY(config_copy(recipe->named ? recipe->base : recipe->shared, config));
-    if (recipe->named) {
-        TRY(config_read_node(*config, "", file,
-                             value_at(file, recipe->named, named_index(recipe, variant))));
-        TRY(apply_sets(recipe, *config));
-    }
+    TRY(config_read_node(config, "", file,
+                         value_at(file, recipe->named, named_index(recipe, variant))));
+    TRY(apply_sets(recipe, config));
+    for (int index = 0, keys = key_count(); index < keys; index++)
+        if (!recipe->differs[index] && recipe->shared->places[index] && !config->places[index])
+            TRY(config_take(config, recipe->shared, index));
+    return PNSIM_OK;
+}
+
+Status recipe_config(const Recipe *recipe, int64_t variant, Config **config) {
+    TRY(config_copy(recipe->shared, config));
+    if (recipe->named)
+        TRY(apply_named(recipe, variant, *config));
     for (int index = recipe->axis_count; index-- > 0;) {
         const Axis *axis = &recipe->axes[index];
         const int item = axis->values->data.sequence.items.start[variant % axis_length(axis)];
@@ -269,5 +279,22 @@ Status recipe_config(const Recipe *recipe, int64_t variant, Config **config) {
                              document_node(axis->document, item)));
         variant /= axis_length(axis);
     }
-    return PNSIM_OK;
+    return migrate_config(*config, recipe->version);
+}
+
+Status recipe_list_inputs(const Recipe *recipe, Provenance *inputs) {
+    bool files_differ = false;
+    const Key *key;
+    for (int index = 0; (key = key_at(index)); index++)
+        files_differ |= recipe->differs[index] && (key->type == KEY_PATH || key->type == KEY_INIT);
+    Status status = provenance_add_config(inputs, recipe->shared);
+    for (int64_t variant = 0; files_differ && status == PNSIM_OK && variant < recipe->variants;
+         variant++) {
+        Config *config = NULL;
+        status = recipe_config(recipe, variant, &config);
+        if (status == PNSIM_OK)
+            status = provenance_add_config(inputs, config);
+        config_destroy(config);
+    }
+    return status;
 }

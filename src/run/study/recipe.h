@@ -4,6 +4,7 @@
 
 #include "config/read.h"
 #include "pnsim/study.h"
+#include "run/provenance.h"
 
 enum { MOST_VARIANTS = 100000, MOST_RUNS = 1000000 };
 
@@ -17,13 +18,13 @@ typedef struct {
 /* Variants count through the named ones and then the axes, with the last axis fastest. */
 typedef struct {
     int64_t variants, seeds;
-    Config *shared;           /* the files' keys with every --set, for the record */
+    Config *shared;           /* the files' keys with every --set */
     const yaml_node_t *named; /* a mapping from names to keys, or NULL */
     Axis *axes;
     int axis_count;
     bool *differs; /* per key: an axis or a named variant sets it */
 
-    Config *base; /* the files' keys alone */
+    int64_t version; /* of the format whose defaults hold: an older one, where a study resumes */
     const char *const *sets;
     Document *documents; /* the file, then each --vary */
     int document_count;
@@ -36,6 +37,9 @@ void recipe_close(Recipe *recipe);
 
 /* Whatever its status, destroy the config. Its seed is the variant's first. */
 Status recipe_config(const Recipe *recipe, int64_t variant, Config **config);
+
+/* Adds every file that some variant is made from. */
+Status recipe_list_inputs(const Recipe *recipe, Provenance *inputs);
 
 /* "" without named variants. */
 const char *recipe_name(const Recipe *recipe, int64_t variant);

@@ -5,23 +5,29 @@
 
 #include "base/digest.h"
 #include "config/value.h"
+#include "record/migrate.h"
 #include "run/init.h"
 #include "run/study/shelf.h"
 
 /* The files of an `init` key, which are read once however many variants name them. */
 typedef struct InitFiles {
-    uint64_t name_hash;
+    uint64_t name_hash, contents;
     const char *fingerprint;
     struct InitFiles *next;
 } InitFiles;
 
 typedef struct {
+    uint64_t shape, digest;
+} Checked;
+
+typedef struct {
     const Recipe *recipe;
     Study *study;
     Member *members;
+    Digests *digests;
 
     Shelf shelf;
-    uint64_t *checked; /* the shapes of the data found sound */
+    Checked *checked; /* the data found sound */
     int64_t checked_count;
     InitFiles *init_files;
 
@@ -53,10 +59,7 @@ static Status put_cell(Frame *frame, const char *group, const char *name, Summar
                        int64_t row, Cell cell) {
     char path[MESSAGE_BYTES];
     snprintf(path, sizeof path, "%s%s", group, name);
-    Column *column;
-    TRY(frame_column(frame, path, kind, &column));
-    column->cells[row] = cell;
-    return arena_status(frame->arena);
+    return frame_put(frame, path, kind, row, cell);
 }
 
 static Status write_label(Roster *roster, const Config *config, int64_t variant, Arena *scratch) {
@@ -93,18 +96,15 @@ static uint64_t hash_key(uint64_t hash, const Config *config, int index, const c
     return hash_text(hash_term(hash, config->places[index] != NULL), text);
 }
 
-static bool names_files(const Config *config, const Key *key) {
-    const Init *init = value_field(config, key);
-    return key->type == KEY_PATH || (key->type == KEY_INIT && init->kind == INIT_FILES);
-}
-
-/* Files count by their contents, so that a study's folder can move before it resumes. */
-static Status hash_shared_keys(const Recipe *recipe, Config *config, Study *study) {
+/* Only the keys that are set, and by name, so that a later pnsim with more keys agrees. */
+static Status hash_shared_keys(const Recipe *recipe, Study *study) {
+    Config *config = recipe->shared;
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++)
-        if (!key->per_launch && !names_files(config, key) && !recipe->differs[index])
-            study->fingerprint = hash_key(study->fingerprint, config, index,
-                                          config_value(config, key, &config->arena));
+        if (config->places[index] && !key->per_launch && !config_names_files(config, key) &&
+            !recipe->differs[index])
+            study->fingerprint = hash_text(hash_text(study->fingerprint, key->name),
+                                           config_text(config, key, &config->arena));
     return arena_status(&config->arena);
 }
 
@@ -148,11 +148,13 @@ static Status write_init(Roster *roster, Config *config, int64_t variant) {
         char text[HASH_TEXT_BYTES];
         TRY(init_fingerprint(config, &config->arena, &contents));
         TRY(ARENA_NEW(&roster->arena, files, 1));
-        *files = (InitFiles){
-            name_hash, arena_format(&roster->study->arena, "%s", hash_to_text(contents, text)),
-            roster->init_files};
+        *files =
+            (InitFiles){name_hash, contents,
+                        arena_format(&roster->study->arena, "%s", hash_to_text(contents, text)),
+                        roster->init_files};
         roster->init_files = files;
     }
+    roster->digests[variant].init = files->contents;
     return put_cell(&roster->study->variants, "", "init_fingerprint", SUMMARY_TEXT, variant,
                     (Cell){.text = files->fingerprint});
 }
@@ -169,18 +171,22 @@ static Status write_runs(Study *study, const Config *config, int64_t variant) {
 }
 
 /* Loads data that is new. Until some variant is known to run, also tries the design on it. */
-static Status check_data(Roster *roster, Design *design, uint64_t shape) {
-    bool is_new = true;
-    for (int64_t i = roster->checked_count; is_new && i-- > 0;)
-        is_new = roster->checked[i] != shape;
-    if (!is_new && roster->can_run)
+static Status check_data(Roster *roster, Design *design, int64_t variant) {
+    const uint64_t shape = roster->members[variant].data;
+    int64_t known = roster->checked_count - 1;
+    while (known >= 0 && roster->checked[known].shape != shape)
+        known--;
+    if (known >= 0)
+        roster->digests[variant].data = roster->checked[known].digest;
+    if (known >= 0 && roster->can_run)
         return PNSIM_OK;
     Dataset data;
     Transport alone = transport_alone();
     TRY(shelf_take(&roster->shelf, shape, design, &alone, &data));
-    if (is_new) {
+    if (known < 0) {
         Study *study = roster->study;
-        roster->checked[roster->checked_count++] = shape;
+        roster->digests[variant].data = roster->shelf.digest;
+        roster->checked[roster->checked_count++] = (Checked){shape, roster->shelf.digest};
         study->data_fingerprint = hash_term(study->data_fingerprint, data.fingerprint);
     }
     roster->can_run = roster->can_run || design_finish(design, &data.schema, 1) == PNSIM_OK;
@@ -195,13 +201,11 @@ static Status check_design(Roster *roster, Design *design, int64_t variant) {
         return INVALID("a sweep needs machine.pns, so that the machine does not change with the "
                        "ranks; try --set machine.pns=16");
     TRY(write_keys(roster, config, variant));
-    if (config->model != roster->recipe->shared->model)
-        TRY(hash_shared_keys(roster->recipe, design->config, roster->study));
     TRY(write_init(roster, design->config, variant));
     TRY(write_runs(roster->study, config, variant));
     roster->members[variant].data = shelf_shape(roster->recipe, design);
     TRY(arena_status(&config->arena));
-    return check_data(roster, design, roster->members[variant].data);
+    return check_data(roster, design, variant);
 }
 
 static Status check_variant(Roster *roster, int64_t variant) {
@@ -243,13 +247,25 @@ static Status check_labels(Roster *roster) {
     return PNSIM_OK;
 }
 
+static Status write_config(const Recipe *recipe, Study *study) {
+    Config *config;
+    TRY(config_copy(recipe->shared, &config));
+    Status status = migrate_config(config, recipe->version);
+    if (status == PNSIM_OK)
+        status = config_to_yaml(config, &study->arena, &study->config);
+    config_destroy(config);
+    return status;
+}
+
 static Status write_shared(const Recipe *recipe, Study *study) {
-    TRY(hash_shared_keys(recipe, recipe->shared, study));
+    TRY(hash_shared_keys(recipe, study));
+    study->first_version = recipe->version;
     study->axes.count = recipe->axis_count;
     TRY(ARENA_NEW(&study->arena, study->axes.items, recipe->axis_count));
     for (int axis = 0; axis < recipe->axis_count; axis++)
         study->axes.items[axis] = key_at(recipe->axes[axis].key)->name;
-    return config_to_yaml(recipe->shared, &study->arena, &study->config);
+    TRY(config_given_to_yaml(recipe->shared, &study->arena, &study->given));
+    return write_config(recipe, study);
 }
 
 static Status check_all(Roster *roster) {
@@ -278,8 +294,8 @@ static int compare_members(const void *left, const void *right) {
     return (a->variant > b->variant) - (a->variant < b->variant);
 }
 
-Status roster_draw_up(const Recipe *recipe, Study *study, Member *members) {
-    Roster roster = {.recipe = recipe, .study = study, .members = members};
+Status roster_draw_up(const Recipe *recipe, Study *study, Member *members, Digests *digests) {
+    Roster roster = {.recipe = recipe, .study = study, .members = members, .digests = digests};
     const Status status = check_all(&roster);
     arena_free(&roster.shelf.arena);
     arena_free(&roster.arena);

@@ -13,11 +13,17 @@ typedef struct {
     int64_t variant;
 } Member;
 
+/* What a variant's files held when the sweep began. Every training is checked against it. */
+typedef struct {
+    uint64_t data, init;
+} Digests;
+
 /*
  * Refuses a variant with bad keys or bad data, and a study in which no variant can run. Makes the
- * study, with every run pending, and fills a member a variant, sorted by data and then by team.
+ * study, with every run pending, and fills a member a variant, sorted by data and then by team,
+ * and each variant's digests.
  */
-Status roster_draw_up(const Recipe *recipe, Study *study, Member *members);
+Status roster_draw_up(const Recipe *recipe, Study *study, Member *members, Digests *digests);
 
 /* How many of `count` members belong to the first one's team. */
 int64_t team_size(const Member *members, int64_t count);

@@ -59,23 +59,17 @@ uint64_t row_seal(const Row *row, const Study *study) {
 }
 
 Status row_enter(const Row *row, Study *study) {
-    if (study_outcome(study, row->run) == RUN_FAILED) {
-        Column *message;
-        TRY(frame_column(&study->runs, "message", SUMMARY_TEXT, &message));
-        message->cells[row->run].text = "";
-    }
+    if (study_outcome(study, row->run) == RUN_FAILED)
+        TRY(frame_put(&study->runs, "message", SUMMARY_TEXT, row->run, (Cell){.text = ""}));
     for (const char *at = row->entries; at < row->entries + (row->bytes - ROW_HEAD_BYTES);) {
         const SummaryKind kind = (unsigned char)*at;
         const char *name = at + 1, *value = name + strlen(name) + 1;
-        Column *column;
-        TRY(frame_column(&study->runs, name, kind, &column));
-        if (kind == SUMMARY_TEXT) {
-            const char *text = arena_format(&study->arena, "%s", value);
-            TRY(arena_status(&study->arena));
-            column->cells[row->run].text = text;
-        } else {
-            memcpy(&column->cells[row->run], value, sizeof(Cell));
-        }
+        Cell cell;
+        if (kind == SUMMARY_TEXT)
+            cell.text = arena_format(&study->arena, "%s", value);
+        else
+            memcpy(&cell, value, sizeof cell);
+        TRY(frame_put(&study->runs, name, kind, row->run, cell));
         at = value + (kind == SUMMARY_TEXT ? strlen(value) + 1 : sizeof(Cell));
     }
     return PNSIM_OK;

@@ -10,6 +10,7 @@
 typedef struct {
     bool is_stocked;
     uint64_t shape;
+    uint64_t digest; /* of what the data owes to files; unlike its fingerprint, of no seed */
     int64_t seed;
     Dataset data;
     Arena arena;

@@ -10,6 +10,8 @@
 #include "run/study/recipe.h"
 #include "run/study/study.h"
 
+static const char given_path[] = "state/given_keys", version_path[] = "state/first_format_version";
+
 static void save_figure(File *file, const Study *study, const Column *column, Interval *intervals) {
     const bool is_of_host = figure_is_of_host(column->name);
     const char *unit = figure_named(column->name)->unit;
@@ -30,7 +32,7 @@ static void save_figure(File *file, const Study *study, const Column *column, In
                                .memory = intervals});
 }
 
-static Status save_contents(File *file, const Study *study) {
+static Status save_contents(File *file, Study *study, const Provenance *inputs) {
     Summary *root = summary_root(&file->arena);
     Interval *intervals;
     study_describe(study, root);
@@ -42,19 +44,23 @@ static Status save_contents(File *file, const Study *study) {
     TRY(arena_status(&file->arena));
     attributes_write_tree(file, "", root);
     table_save_texts(file, "axes", study->axes);
+    table_save_texts(file, given_path, (TextList){&study->given, 1});
+    const Tensor version = counts_tensor(version_path, "1", 1, &study->first_version);
+    table_save(file, &version);
     for (const Column *column = study->variants.first; column; column = column->next)
         column_save(file, "variants", column, study->variants.rows, NULL);
     file_release(file, file_group(file, "host/runs"));
     for (const Column *column = study->runs.first; column; column = column->next)
         save_figure(file, study, column, intervals);
+    provenance_write(inputs, file);
     return file->status;
 }
 
-Status study_save(Study *study, const char *path) {
+Status study_save(Study *study, const Provenance *inputs, const char *path) {
     TRY(study_tally(study));
     File file;
     const Status status = result_create(&file, path, RESULT_STUDY, study->config);
-    return file_close(&file, status == PNSIM_OK ? save_contents(&file, study) : status);
+    return result_finish(&file, status == PNSIM_OK ? save_contents(&file, study, inputs) : status);
 }
 
 static const char *read_text(File *file, const Summary *root, const char *name) {
@@ -69,10 +75,27 @@ static Column *read_texts(File *file, const Frame *frame, const char *name) {
     return column;
 }
 
+static void read_state(File *file, Study *study) {
+    study->first_version = file->version;
+    if (!file_has(file, given_path))
+        return;
+    TextList given;
+    Tensor version = {.path = version_path, .element = ELEMENT_INT64};
+    table_load_texts(file, given_path, &study->arena, &given);
+    table_load(file, &file->arena, &version);
+    file_check(file, given.count == 1 && version.rows == 1 ? 0 : -1, "its state");
+    if (file->status == PNSIM_OK) {
+        study->given = given.items[0];
+        study->first_version = *(const int64_t *)version.memory;
+    }
+}
+
 static Status read_contents(File *file, Study *study) {
     Summary *root = summary_root(&study->arena);
     attributes_read(file, file->id, root);
     study->config = read_text(file, root, "config");
+    study->writer = read_text(file, root, "pnsim_version");
+    read_state(file, study);
     study->fingerprint = strtoull(read_text(file, root, "fingerprint"), NULL, 16);
     study->data_fingerprint = strtoull(read_text(file, root, "data_fingerprint"), NULL, 16);
     const int64_t variants = pnsim_summary_count(root, "variants");

@@ -8,9 +8,13 @@
 #include "base/text.h"
 #include "pnsim/study.h"
 #include "record/frame.h"
+#include "run/provenance.h"
 
 typedef struct PnsimStudy {
-    const char *config;                     /* what the variants share, as YAML */
+    const char *config;    /* what the variants share, as YAML */
+    const char *given;     /* those of its keys that are not defaults; NULL in format version 1 */
+    const char *writer;    /* the pnsim that wrote the file that it was read from */
+    int64_t first_version; /* of the format, when the study was begun */
     uint64_t fingerprint, data_fingerprint; /* of the variants' keys, and of their data */
     int64_t seeds;
     TextList axes;
@@ -55,11 +59,14 @@ typedef struct {
 } Point;
 void pareto_mark(Point *points, int64_t count, Cell *is_on_front);
 
+/* As "0.1.0 (8 runs), 0.2.0 (4 runs)"; NULL unless several versions of pnsim priced its runs. */
+const char *study_pricers(const Study *study, char text[MESSAGE_BYTES]);
+
 /* After study_tally: the figures of the whole study, as `show` and the file's root give them. */
 void study_describe(const Study *study, Summary *root);
 
 /* Tallies the study, and replaces the file at `path` once the new one is whole. */
-Status study_save(Study *study, const char *path);
+Status study_save(Study *study, const Provenance *inputs, const char *path);
 Status study_read(Study *study, const char *path);
 
 #endif

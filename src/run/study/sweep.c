@@ -1,14 +1,16 @@
 /* A sweep from its file to its result. */
 #include "run/output.h"
 #include "run/study/dispatch.h"
-#include "run/study/roster.h"
+#include "run/study/inherit.h"
 
 typedef struct {
     Transport world, group;
     Recipe recipe;
     Logbook logbook; /* on rank 0 */
+    Study *stored;   /* on rank 0, until the logbook takes it */
     bool is_written;
     Member *members;
+    Digests *digests;
     bool *is_due; /* per run */
     Tickets tickets;
     Arena arena;
@@ -25,9 +27,19 @@ static Status read_recipe(Sweep *sweep, const PnsimSweep *asked) {
     TRY(recipe_read(asked, &sweep->recipe));
     const int64_t runs = sweep->recipe.variants * sweep->recipe.seeds;
     TRY(ARENA_NEW(&sweep->arena, sweep->members, sweep->recipe.variants));
+    TRY(ARENA_NEW(&sweep->arena, sweep->digests, sweep->recipe.variants));
+    if (sweep->world.rank == 0)
+        TRY(recipe_list_inputs(&sweep->recipe, &sweep->logbook.inputs));
     TRY(ARENA_NEW(&sweep->arena, sweep->is_due, runs));
     TRY(ARENA_NEW(&sweep->arena, sweep->tickets.runs, runs));
     return ARENA_NEW(&sweep->arena, sweep->tickets.starts, runs + 1);
+}
+
+static Status inherit(Sweep *sweep, const char *path) {
+    Transport *world = &sweep->world;
+    TRY(transport_agree(world,
+                        world->rank == 0 ? pnsim_study_load(path, &sweep->stored) : PNSIM_OK));
+    return recipe_inherit(&sweep->recipe, sweep->stored, path, world);
 }
 
 /* On rank 0. A failed run is tried again, since the cause may have been the host's. */
@@ -36,9 +48,13 @@ static Status open_logbook(Sweep *sweep, const char *path, bool continues) {
     logbook->path = path;
     logbook->checkpoint_seconds = sweep->recipe.shared->record.checkpoint_seconds;
     TRY(study_create(&logbook->study));
-    TRY(roster_draw_up(&sweep->recipe, logbook->study, sweep->members));
-    if (continues)
-        TRY(logbook_resume(logbook));
+    TRY(roster_draw_up(&sweep->recipe, logbook->study, sweep->members, sweep->digests));
+    if (continues) {
+        TRY(provenance_add_config(&logbook->inputs, sweep->recipe.shared));
+        Study *stored = sweep->stored;
+        sweep->stored = NULL;
+        TRY(logbook_resume(logbook, stored));
+    }
     TRY(logbook_save(logbook));
     const Study *study = logbook->study;
     for (int64_t run = 0; run < study->runs.rows; run++)
@@ -91,14 +107,17 @@ static Status run(Sweep *sweep, const PnsimSweep *asked, const PnsimJob *job) {
     bool continues;
     TRY(form_groups(sweep, max64(asked->group, 1)));
     TRY(transport_agree(world, read_recipe(sweep, asked)));
-    TRY(output_claim(world, recipe->shared, job, &sweep->logbook.journal, &continues));
+    TRY(output_claim(world, &sweep->logbook.inputs, job, &sweep->logbook.journal, &continues));
+    if (continues)
+        TRY(inherit(sweep, job->output));
     TRY(transport_agree(world,
                         world->rank == 0 ? open_logbook(sweep, job->output, continues) : PNSIM_OK));
     transport_broadcast(world, 0, sweep->members, recipe->variants * (int64_t)sizeof(Member));
+    transport_broadcast(world, 0, sweep->digests, recipe->variants * (int64_t)sizeof(Digests));
     transport_broadcast(world, 0, sweep->is_due, recipe->variants * recipe->seeds);
     write_tickets(sweep);
-    TRY(dispatch_run(
-        &(Work){recipe, sweep->tickets, world, &sweep->group, &sweep->logbook, job->watcher}));
+    TRY(dispatch_run(&(Work){recipe, sweep->digests, sweep->tickets, world, &sweep->group,
+                             &sweep->logbook, job->watcher}));
     return transport_agree(world, world->rank == 0 ? conclude(sweep) : PNSIM_OK);
 }
 
@@ -112,6 +131,8 @@ PnsimStatus pnsim_sweep(const PnsimSweep *asked, const PnsimJob *job, MPI_Comm c
         *study = sweep.logbook.study;
     else
         pnsim_study_destroy(sweep.logbook.study);
+    pnsim_study_destroy(sweep.stored);
+    arena_free(&sweep.logbook.inputs.arena);
     journal_close(&sweep.logbook.journal);
     recipe_close(&sweep.recipe);
     arena_free(&sweep.arena);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "run/init.h"
 #include "run/simulation.h"
-#include "run/study/roster.h"
 
 typedef struct {
     const Bench *bench;
@@ -44,10 +44,18 @@ static bool has_stop_rule(const Config *config) {
 static void add_total_traffic(Summary *machine, const char *name) {
     const Summary *traffic = summary_find(machine, "traffic");
     Wide total = 0;
-    for (const Summary *kind = traffic ? traffic->first : NULL; kind; kind = kind->next)
-        total += pnsim_summary_count(kind, name);
-    if (total <= INT64_MAX)
+    double beyond = 0; /* from kinds that have passed 64 bits themselves */
+    for (const Summary *kind = traffic ? traffic->first : NULL; kind; kind = kind->next) {
+        const Summary *figure = summary_find(kind, name);
+        if (figure && figure->kind == SUMMARY_COUNT)
+            total += figure->count;
+        else if (figure)
+            beyond += figure->real;
+    }
+    if (beyond == 0 && total <= INT64_MAX)
         summary_count(machine, name, (int64_t)total);
+    else
+        summary_real(machine, name, (double)total + beyond);
 }
 
 static Status describe(const Trial *trial, const Design *design, Summary *machine) {
@@ -56,6 +64,7 @@ static Status describe(const Trial *trial, const Design *design, Summary *machin
                                                             : RUN_FINISHED;
     TRY(ledger_summarise(design->ledger, machine));
     summary_text(machine, "status", outcome_words[outcome]);
+    summary_text(machine, "pnsim_version", PNSIM_VERSION);
     add_total_traffic(machine, "messages");
     add_total_traffic(machine, "bits");
     add_total_traffic(machine, "off_chip_bits");
@@ -73,7 +82,30 @@ static void report_all(const Trial *trial) {
     }
 }
 
-static Status prepare(Trial *trial, const Config *config) {
+static const Digests *digests_of(const Bench *bench, int64_t run) {
+    return &bench->digests[run / bench->recipe->seeds];
+}
+
+static Status check_data(const Bench *bench, const Config *config, int64_t run) {
+    if (bench->shelf->digest == digests_of(bench, run)->data)
+        return PNSIM_OK;
+    bench->shelf->is_stocked = false; /* the file may yet be put back */
+    return CONFIG_INVALID(config, &config->data.source,
+                          "the data%s has changed since the sweep began",
+                          config->data.test ? " or data.test" : "");
+}
+
+static Status check_first_weights(const Trial *trial) {
+    const Simulation *simulation = trial->simulation;
+    const Config *config = simulation->design.config;
+    if (simulation->transport.rank != 0 ||
+        simulation->init_fingerprint == digests_of(trial->bench, trial->runs[0])->init)
+        return PNSIM_OK;
+    return CONFIG_INVALID(config, init_of(config),
+                          "the first weights have changed since the sweep began");
+}
+
+static Status prepare(Trial *trial, const Config *config, int64_t run) {
     Transport transport;
     pnsim_destroy(trial->simulation);
     trial->simulation = NULL;
@@ -87,6 +119,7 @@ static Status prepare(Trial *trial, const Config *config) {
     trial->designs[0] = design;
     TRY(transport_agree(bench->group, design_begin(design, config)));
     TRY(shelf_take(bench->shelf, shelf_shape(bench->recipe, design), design, bench->group, data));
+    TRY(transport_agree(bench->group, check_data(bench, config, run)));
     return transport_agree(bench->group, design_finish(design, &data->schema, 1));
 }
 
@@ -99,7 +132,7 @@ static Status take_on(Trial *trial, int64_t run) {
         config->seed += run % recipe->seeds;
         config->record.winners = false;
         status = trial->count == 0
-                     ? prepare(trial, config)
+                     ? prepare(trial, config, run)
                      : simulation_listen(trial->simulation, config, &trial->designs[trial->count]);
     }
     config_destroy(config);
@@ -116,6 +149,7 @@ static void keep_notice(const char *text, void *context) {
 
 static Status train(Trial *trial) {
     TRY(simulation_start(trial->simulation));
+    TRY(transport_agree(trial->bench->group, check_first_weights(trial)));
     TRY(pnsim_step(trial->simulation, INT64_MAX, &trial->bench->watcher));
     if (!pnsim_is_over(trial->simulation))
         return PNSIM_INTERRUPTED;

@@ -2,11 +2,13 @@
 #ifndef RUN_STUDY_TRIAL_H
 #define RUN_STUDY_TRIAL_H
 
+#include "run/study/roster.h"
 #include "run/study/row.h"
 #include "run/study/shelf.h"
 
 typedef struct {
     const Recipe *recipe;
+    const Digests *digests; /* per variant */
     Transport *group;
     Shelf *shelf;
     PnsimWatcher watcher;

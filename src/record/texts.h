@@ -1,0 +1,29 @@
+/*
+ * Stored text, and the checksums that HDF5 does not give it. A file keeps one for each text
+ * attribute and dataset that pnsim wrote. Text without one, such as a user's note, is taken as it
+ * is. Failures stick to the file.
+ */
+#ifndef RECORD_TEXTS_H
+#define RECORD_TEXTS_H
+
+#include "base/text.h"
+#include "record/file.h"
+
+#define TEXT_CHECKSUMS_PATH "host/text_checksums"
+
+/* The type of a UTF-8 string of any length. Release it after use. */
+hid_t texts_type(File *file);
+
+/* After writing. `name` is the attribute's. */
+void texts_note_attribute(File *file, hid_t attribute, const char *name, const char *text);
+void texts_note_dataset(File *file, const char *path, TextList texts);
+
+/* These give "" and an empty list after a failure. */
+const char *texts_read_attribute(File *file, hid_t attribute, const char *name, Arena *arena);
+TextList texts_read_dataset(File *file, hid_t dataset, const char *path, int64_t count,
+                            Arena *arena);
+
+/* Puts the checksums that were loaded from a file in order, for the two above. */
+void texts_sort_checksums(File *file);
+
+#endif

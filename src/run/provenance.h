@@ -1,0 +1,29 @@
+/* The files that a run or a study is made from. No output may replace one of them. */
+#ifndef RUN_PROVENANCE_H
+#define RUN_PROVENANCE_H
+
+#include "config/config.h"
+#include "data/dictionary.h"
+#include "record/file.h"
+
+/* Starts as {0}; free its arena after use. */
+typedef struct {
+    Dictionary paths;
+    const char **roles; /* per path, such as "data.source" */
+    Arena arena;
+} Provenance;
+
+#define STORED_INPUT "an input of the stored result"
+
+/* `role` must outlast it. */
+Status provenance_add(Provenance *provenance, const char *role, const char *path);
+
+/* The files that a config was read from, and those that its keys name. */
+Status provenance_add_config(Provenance *provenance, const Config *config);
+
+/* What an open result says that it was made from. */
+Status provenance_add_stored(Provenance *provenance, File *file, const char *config_yaml);
+
+void provenance_write(const Provenance *provenance, File *file);
+
+#endif
