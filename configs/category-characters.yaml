@@ -3,6 +3,7 @@
 model: category
 data:
   source: characters
+  scale: none
 category:
   inputs: normalized
   format: U0.8

@@ -2,7 +2,7 @@
 # 256 chips. The paper's neighbourhood reaches eight nodes, so here it starts stretched.
 model: kohonen
 presentations: 100000
-data: {source: square, rows: 100000}
+data: {source: square, rows: 100000, scale: fit}
 kohonen:
   map: [256, 256]
   format: U0.16

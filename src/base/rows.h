@@ -5,20 +5,33 @@
 #include "base/format.h"
 #include "base/text.h"
 
+typedef enum { SCALE_FIT, SCALE_COLUMNS, SCALE_NONE } Scale;
+
 typedef enum {
-    INPUTS_SCALED,     /* by data.scale */
-    INPUTS_NORMALIZED, /* each row to unit length */
+    INPUTS_SCALED,     /* into the format's range */
+    INPUTS_NORMALIZED, /* each row to unit length; scaled rows gain a constant input before that */
     INPUTS_BIPOLAR,    /* raw -1 and +1 */
 } Treatment;
 
 /* What a model asks of its rows. */
 typedef struct {
-    Format format; /* of inputs and targets */
+    Format format; /* of inputs and targets; without bits, it is left to normalized_format */
     Treatment treatment;
     bool needs_targets; /* real ones, or 0.9 and 0.1 from the labels */
     bool needs_labels;
     bool keeps_unrounded;
+    bool chooses_scale; /* from the data, since data.scale is unset */
 } Encoding;
+
+/* The thesis's 8 bits suit its unscaled patterns. Measurements lie at far finer angles. */
+static inline Format normalized_format(Scale scale) {
+    return scale == SCALE_NONE ? (Format){.fraction = 8}
+                               : (Format){.is_float = true, .is_signed = true};
+}
+
+static inline Format encoded_format(const Encoding *encoding, Scale scale) {
+    return format_bits(encoding->format) > 0 ? encoding->format : normalized_format(scale);
+}
 
 /* A column's real value in the format is (value - offset) * factor. */
 typedef struct {
@@ -32,17 +45,24 @@ typedef struct {
 typedef struct {
     int64_t rows; /* in an epoch; for an endless source, the rows that metrics are taken on */
     bool endless;
+    Scale scale;             /* as data.scale names it, or as it was chosen */
     Columns inputs, targets; /* with labels, there is a target per class where they are needed */
     TextList classes;        /* in order of first appearance */
     double elongation;       /* of a map's inputs, as data/elongation.h finds it; else 0 */
 } Schema;
 
+/* The words in a row of inputs. A constant input comes last. */
+static inline int64_t encoded_inputs(const Schema *schema, Treatment treatment) {
+    return schema->inputs.count + (treatment == INPUTS_NORMALIZED && schema->scale != SCALE_NONE);
+}
+
 typedef struct {
     int64_t count;
-    Word *inputs;    /* [count][inputs] */
-    Word *targets;   /* [count][targets], or NULL */
-    int32_t *labels; /* class numbers, -1 for a class that training never saw; or NULL */
-    int64_t *lines;  /* where each row stands in its file, for messages; or NULL */
+    Word *inputs;     /* [count][encoded_inputs] */
+    Word *targets;    /* [count][targets], or NULL */
+    int32_t *labels;  /* class numbers, -1 for none or one that training never saw; or NULL */
+    int64_t labelled; /* the rows that have a label, seen or not */
+    int64_t *lines;   /* where each row stands in its file, for messages; or NULL */
 
     /* For metrics: scaled, but neither rounded nor saturated. The targets' come with `targets`. */
     float *unrounded, *unrounded_targets;

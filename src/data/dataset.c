@@ -98,14 +98,15 @@ Status dataset_describe(const Config *config, const Encoding *encoding, Arena *a
     return finish_loading(&loader, describe(&loader, rows, arena, schema));
 }
 
-static uint64_t fingerprint(const Dataset *dataset) {
+static uint64_t fingerprint(const Dataset *dataset, const Encoding *encoding) {
     const Schema *schema = &dataset->schema;
+    const int64_t inputs = encoded_inputs(schema, encoding->treatment);
     const Columns *columns[] = {&schema->inputs, &schema->targets};
     const Rows *rows[] = {&dataset->train, &dataset->test};
     uint64_t hash = 0;
     for (int i = 0; i < 2; i++) {
         const int64_t column_bytes = rows[i]->count * (int64_t)sizeof(Word);
-        hash = hash_bytes(hash, rows[i]->inputs, column_bytes * schema->inputs.count);
+        hash = hash_bytes(hash, rows[i]->inputs, column_bytes * inputs);
         hash = hash_bytes(hash, rows[i]->targets, column_bytes * schema->targets.count);
         hash = hash_bytes(hash, rows[i]->labels, column_bytes);
         hash = hash_bytes(hash, columns[i]->offset, columns[i]->count * (int64_t)sizeof(double));
@@ -133,7 +134,7 @@ static Status load(Loader *loader, Arena *arena, Dataset *dataset) {
         TRY(sheet_read_file(test));
         TRY(encode(loader, test, schema, arena, &dataset->test));
     }
-    dataset->fingerprint = fingerprint(dataset);
+    dataset->fingerprint = fingerprint(dataset, loader->encoding);
     return PNSIM_OK;
 }
 

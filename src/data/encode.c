@@ -8,12 +8,15 @@ typedef struct {
     const Sheet *sheet;
     const Schema *schema;
     const Encoding *encoding;
+    Format format;
     Interval reach;
     int64_t line, saturated;
+    double *centred; /* room for a row and its constant input */
 } Encoder;
 
 double rows_bytes(int64_t count, const Schema *schema, const Encoding *encoding) {
-    const int64_t words = schema->inputs.count * (1 + encoding->keeps_unrounded) +
+    const int64_t inputs = encoded_inputs(schema, encoding->treatment);
+    const int64_t words = inputs * (1 + encoding->keeps_unrounded) +
                           schema->targets.count * 2 * encoding->needs_targets + 1;
     return (double)count * (double)(words * sizeof(Word) + sizeof(int64_t));
 }
@@ -21,7 +24,7 @@ double rows_bytes(int64_t count, const Schema *schema, const Encoding *encoding)
 Status rows_create(int64_t count, const Schema *schema, const Encoding *encoding, Arena *arena,
                    Rows *rows) {
     *rows = (Rows){.count = count};
-    TRY(ARENA_NEW(arena, rows->inputs, count * schema->inputs.count));
+    TRY(ARENA_NEW(arena, rows->inputs, count * encoded_inputs(schema, encoding->treatment)));
     if (encoding->needs_targets) {
         TRY(ARENA_NEW(arena, rows->targets, count * schema->targets.count));
         TRY(ARENA_NEW(arena, rows->unrounded_targets, count * schema->targets.count));
@@ -40,12 +43,12 @@ static Status refuse_value(const Encoder *encoder, int64_t index, double value, 
 static Status overflow(Encoder *encoder, int64_t index, double value) {
     const Request *request = &encoder->sheet->request;
     encoder->saturated += request->trained != NULL;
-    if (request->trained || request->keys->scale != SCALE_NONE)
+    if (request->trained || encoder->schema->scale != SCALE_NONE)
         return PNSIM_OK;
     char name[FORMAT_NAME_BYTES], text[REAL_TEXT_BYTES];
     return SHEET_INVALID(encoder->sheet, encoder->line, encoder->sheet->columns[index],
                          "%s is beyond the range of %s; set data.scale to fit or columns",
-                         real_to_text(value, text), format_name(encoder->encoding->format, name));
+                         real_to_text(value, text), format_name(encoder->format, name));
 }
 
 static void fill_missing(const Columns *columns, double *values) {
@@ -58,7 +61,7 @@ static void fill_missing(const Columns *columns, double *values) {
 static Status scale(Encoder *encoder, const Columns *columns, int64_t first, const double *values,
                     Word *words, float *unrounded) {
     const Interval reach = encoder->reach;
-    const Format format = encoder->encoding->format;
+    const Format format = encoder->format;
     for (int64_t i = 0; i < columns->count; i++) {
         double real = scale_to_format(columns, i, values[i]);
         if (unrounded)
@@ -72,11 +75,28 @@ static Status scale(Encoder *encoder, const Columns *columns, int64_t first, con
     return PNSIM_OK;
 }
 
-static Status normalize(const Encoder *encoder, const double *values, Word *words) {
-    const int64_t count = encoder->sheet->inputs;
+/* Normalizing keeps only a direction, which tells a row's place once a constant stands beside it.
+ */
+static const double *centre(Encoder *encoder, const double *values) {
+    const Columns *columns = &encoder->schema->inputs;
+    const Format format = encoder->format;
+    const double most = 1e300, least = format.is_signed || format.is_float ? -most : 0;
+    for (int64_t i = 0; i < columns->count; i++) {
+        const double real = scale_to_format(columns, i, values[i]);
+        encoder->centred[i] = real < least ? least : real > most ? most : real;
+        encoder->saturated += encoder->centred[i] != real;
+    }
+    encoder->centred[columns->count] = 1;
+    return encoder->centred;
+}
+
+static Status normalize(Encoder *encoder, const double *values, Word *words) {
+    const int64_t count = encoded_inputs(encoder->schema, INPUTS_NORMALIZED);
+    if (encoder->schema->scale != SCALE_NONE)
+        values = centre(encoder, values);
     double largest = 0, squares = 0;
     for (int64_t i = 0; i < count; i++) {
-        if (values[i] < 0 && !encoder->encoding->format.is_signed)
+        if (values[i] < 0 && !encoder->format.is_signed)
             return refuse_value(encoder, i, values[i],
                                 "is negative, so category.format must be signed, as Q0.7 is");
         largest = fabs(values[i]) > largest ? fabs(values[i]) : largest;
@@ -90,7 +110,7 @@ static Status normalize(const Encoder *encoder, const double *values, Word *word
         squares += (values[i] * unit) * (values[i] * unit);
     const double length = sqrt(squares);
     for (int64_t i = 0; i < count; i++) /* never -0: rows are compared by their bits */
-        words[i] = word_within_reach(values[i] * unit / length + 0.0, encoder->encoding->format);
+        words[i] = word_within_reach(values[i] * unit / length + 0.0, encoder->format);
     return PNSIM_OK;
 }
 
@@ -107,7 +127,7 @@ static Status encode_row(Encoder *encoder, double *values, Rows *rows, int64_t r
     const Columns *inputs = &encoder->schema->inputs, *targets = &encoder->schema->targets;
     const Encoding *encoding = encoder->encoding;
     const bool has_gaps = encoder->sheet->request.keys->missing == MISSING_MEAN;
-    Word *words = rows->inputs + row * inputs->count;
+    Word *words = rows->inputs + row * encoded_inputs(encoder->schema, encoding->treatment);
     if (has_gaps)
         fill_missing(inputs, values);
     if (encoding->treatment == INPUTS_BIPOLAR)
@@ -136,6 +156,7 @@ static Status encode_labels(Sheet *sheet, const Schema *schema, Arena *arena, Ro
     int64_t unseen = 0, example = 0;
     for (int64_t row = rows->count - 1; row >= 0; row--) {
         rows->labels[row] = numbers[sheet->labels[row] + 1] - 1;
+        rows->labelled += sheet->labels[row] != NO_LABEL;
         if (rows->labels[row] == NO_LABEL && sheet->labels[row] != NO_LABEL) {
             unseen++;
             example = sheet->labels[row];
@@ -163,7 +184,9 @@ Status encode_sheet(Sheet *sheet, const Schema *schema, const Encoding *encoding
     TRY(ARENA_NEW(arena, rows->lines, sheet->rows));
     memcpy(rows->lines, sheet->lines, (size_t)sheet->rows * sizeof *rows->lines);
 
-    Encoder encoder = {sheet, schema, encoding, .reach = format_reach(encoding->format)};
+    const Format format = encoded_format(encoding, schema->scale);
+    Encoder encoder = {sheet, schema, encoding, format, .reach = format_reach(format)};
+    TRY(ARENA_NEW(&sheet->arena, encoder.centred, schema->inputs.count + 1));
     for (int64_t row = 0; row < sheet->rows; row++) {
         encoder.line = sheet->lines[row];
         TRY(encode_row(&encoder, sheet_row(sheet, row), rows, row));
@@ -176,6 +199,6 @@ Status encode_sheet(Sheet *sheet, const Schema *schema, const Encoding *encoding
         return PNSIM_OK;
     TRY(encode_labels(sheet, schema, arena, rows));
     if (rows->targets)
-        targets_from_labels(schema->classes.count, encoding->format, rows);
+        targets_from_labels(schema->classes.count, format, rows);
     return PNSIM_OK;
 }

@@ -3,8 +3,13 @@
 #include <float.h>
 #include <string.h>
 
+#include "data/scale_choice.h"
+
 /* More classes than this, most with one row, are row names: each would get an output node. */
 enum { CLASSES_UNQUESTIONED = 1000, CLASSES_UNREMARKED = 50 };
+
+/* A narrower column counts as constant, since its factor could overflow. */
+static const double least_span = 1e-290;
 
 static Interval format_span(Format format, int steps_beyond) {
     return (Interval){word_to_real((Word){.raw = format_min(format) - steps_beyond}, format),
@@ -38,36 +43,59 @@ static Status copy_texts(const char **texts, const int64_t *which, int64_t count
 static void fit(const Statistics *statistics, Scale scale, Interval onto, Columns *columns) {
     double widest = 0;
     for (int64_t i = 0; i < columns->count; i++)
-        widest = fmax(widest, statistics[i].most - statistics[i].least);
+        widest = fmax(widest, column_span(&statistics[i]));
     for (int64_t i = 0; i < columns->count; i++) {
-        const double width = scale == SCALE_FIT ? widest : statistics[i].most - statistics[i].least;
-        if (width > 1e-290)
+        const double width = scale == SCALE_FIT ? widest : column_span(&statistics[i]);
+        if (width > least_span)
             columns->factor[i] = (onto.high - onto.low) / width;
         columns->offset[i] = statistics[i].least - onto.low / columns->factor[i];
     }
 }
 
-/* Where all inputs share one factor, a much narrower column has next to no say in the result. */
-static void mention_drowned(const Sheet *sheet, const Columns *inputs, const char *remedy) {
-    enum { RATIO = 1000 };
-    double widest = 0, narrowest = INFINITY;
-    int64_t ends[2] = {0};
+/* Each column's standard deviation; 0 for a constant one. A missing value counts as the mean. */
+static Status find_deviations(Sheet *sheet, const Columns *inputs, double **deviations) {
+    double *sums, *per_span; /* in units of the span, no square overflows */
+    TRY(ARENA_NEW(&sheet->arena, sums, inputs->count));
+    TRY(ARENA_NEW(&sheet->arena, per_span, inputs->count));
     for (int64_t i = 0; i < inputs->count; i++) {
-        const double width = sheet->statistics[i].most - sheet->statistics[i].least;
-        ends[0] = width > widest ? i : ends[0];
-        ends[1] = width > 0 && width < narrowest ? i : ends[1];
-        widest = fmax(widest, width);
-        narrowest = width > 0 ? fmin(narrowest, width) : narrowest;
+        const double span = column_span(&sheet->statistics[i]);
+        per_span[i] = span > least_span ? 1 / span : 0;
     }
-    if (widest > RATIO * narrowest)
-        notice(
-            "%s: column %ld spans %.3g and column %ld only %.3g, which hardly counts beside it; %s",
-            sheet->request.name, sheet->columns[ends[0]] + 1, widest, sheet->columns[ends[1]] + 1,
-            narrowest, remedy);
+    for (int64_t row = 0; row < sheet->rows; row++) {
+        const double *values = sheet_row(sheet, row);
+        for (int64_t i = 0; i < inputs->count; i++) {
+            const double gap = isnan(values[i]) ? 0 : (values[i] - inputs->mean[i]) * per_span[i];
+            sums[i] += gap * gap;
+        }
+    }
+    for (int64_t i = 0; i < inputs->count; i++)
+        sums[i] = sqrt(sums[i] / (double)sheet->rows) * column_span(&sheet->statistics[i]);
+    *deviations = sums;
+    return PNSIM_OK;
 }
 
-static Status describe(const Sheet *sheet, Range part, Scale scale, Interval onto, Arena *arena,
-                       Columns *columns) {
+/*
+ * For rows that will be normalized: their root mean square distance from the mean becomes 1, as
+ * their constant input is. An unsigned format cannot be centred, and starts at zero.
+ */
+static Status centre(Sheet *sheet, Scale scale, Format format, Columns *inputs) {
+    double *deviations, widest = 0, squares = 0;
+    TRY(find_deviations(sheet, inputs, &deviations));
+    for (int64_t i = 0; i < inputs->count; i++)
+        widest = fmax(widest, deviations[i]);
+    for (int64_t i = 0; i < inputs->count; i++) {
+        const double unit = scale == SCALE_FIT ? widest : deviations[i];
+        inputs->factor[i] = unit > 0 ? 1 / unit : 1;
+        squares += (deviations[i] * inputs->factor[i]) * (deviations[i] * inputs->factor[i]);
+        const bool is_centred = deviations[i] > 0 && (format.is_signed || format.is_float);
+        inputs->offset[i] = is_centred ? inputs->mean[i] : sheet->statistics[i].least;
+    }
+    for (int64_t i = 0; i < inputs->count; i++)
+        inputs->factor[i] /= sqrt(fmax(squares, 1));
+    return PNSIM_OK;
+}
+
+static Status describe(const Sheet *sheet, Range part, Arena *arena, Columns *columns) {
     const Statistics *statistics = sheet->statistics + part.first;
     const int64_t *sources = sheet->columns + part.first;
     TRY(columns_create(part.count, arena, columns));
@@ -77,31 +105,39 @@ static Status describe(const Sheet *sheet, Range part, Scale scale, Interval ont
                                  "holds a value beyond 1e290, which is the limit");
         columns->mean[i] = statistics[i].sum / (double)(sheet->rows - statistics[i].missing);
     }
-    if (scale != SCALE_NONE)
-        fit(statistics, scale, onto, columns);
     if (sheet->heading.names && part.count > 0)
         TRY(copy_texts(sheet->heading.names, sources, part.count, arena, &columns->names));
     return PNSIM_OK;
 }
 
-Status scaling_fit(const Sheet *sheet, const Encoding *encoding, Arena *arena, Schema *schema) {
-    const Scale scale =
-        encoding->treatment == INPUTS_SCALED ? sheet->request.keys->scale : SCALE_NONE;
-    const Format format = encoding->format;
+static Status scale_inputs(Sheet *sheet, const Encoding *encoding, Arena *arena, Schema *schema) {
+    TRY(describe(sheet, (Range){0, sheet->inputs}, arena, &schema->inputs));
+    schema->scale = scale_choose(sheet, encoding);
+    const Format format = encoded_format(encoding, schema->scale);
+    if (schema->scale == SCALE_NONE)
+        return PNSIM_OK;
+    if (encoding->treatment == INPUTS_NORMALIZED)
+        return centre(sheet, schema->scale, format, &schema->inputs);
+    fit(sheet->statistics, schema->scale,
+        format.is_float ? (Interval){0, 1} : format_span(format, 0), &schema->inputs);
+    return PNSIM_OK;
+}
+
+static Status scale_targets(const Sheet *sheet, Arena *arena, Schema *schema) {
+    TRY(describe(sheet, (Range){sheet->inputs, sheet->targets}, arena, &schema->targets));
+    if (schema->scale != SCALE_NONE)
+        fit(sheet->statistics + sheet->inputs, SCALE_COLUMNS, (Interval){TARGET_LOW, TARGET_HIGH},
+            &schema->targets);
+    return PNSIM_OK;
+}
+
+Status scaling_fit(Sheet *sheet, const Encoding *encoding, Arena *arena, Schema *schema) {
     const TextList classes = sheet->classes.texts;
     *schema = (Schema){.rows = sheet->rows, .classes.count = classes.count};
     TRY(copy_texts(classes.items, NULL, classes.count, arena, &schema->classes.items));
-    TRY(describe(sheet, (Range){0, sheet->inputs}, scale,
-                 format.is_float ? (Interval){0, 1} : format_span(format, 0), arena,
-                 &schema->inputs));
-    if (scale == SCALE_FIT)
-        mention_drowned(sheet, &schema->inputs, "data.scale: columns weighs them alike");
-    if (encoding->treatment == INPUTS_NORMALIZED)
-        mention_drowned(sheet, &schema->inputs, "category learning needs columns of like size");
+    TRY(scale_inputs(sheet, encoding, arena, schema));
     if (!encoding->needs_targets || sheet->targets > 0)
-        return describe(sheet, (Range){sheet->inputs, sheet->targets},
-                        scale == SCALE_NONE ? SCALE_NONE : SCALE_COLUMNS,
-                        (Interval){TARGET_LOW, TARGET_HIGH}, arena, &schema->targets);
+        return scale_targets(sheet, arena, schema);
 
     if (classes.count > CLASSES_UNQUESTIONED && 2 * classes.count > sheet->rows)
         return SHEET_INVALID(sheet, 0, sheet->label_column,

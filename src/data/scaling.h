@@ -5,7 +5,7 @@
 #include "data/sheet.h"
 
 /* Describes the training sheet: its columns, their scaling and its classes. */
-Status scaling_fit(const Sheet *sheet, const Encoding *encoding, Arena *arena, Schema *schema);
+Status scaling_fit(Sheet *sheet, const Encoding *encoding, Arena *arena, Schema *schema);
 
 static inline double scale_to_format(const Columns *columns, int64_t column, double value) {
     return (value - columns->offset[column]) * columns->factor[column];

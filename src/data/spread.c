@@ -55,8 +55,9 @@ static Status spread_columns(Spreader spreader, Columns *columns) {
     return SPREAD(spreader, columns->mean, columns->count);
 }
 
-static Status spread_rows(Spreader spreader, const Schema *schema, Rows *rows) {
-    TRY(SPREAD(spreader, rows->inputs, rows->count * schema->inputs.count));
+static Status spread_rows(Spreader spreader, const Schema *schema, Treatment treatment,
+                          Rows *rows) {
+    TRY(SPREAD(spreader, rows->inputs, rows->count * encoded_inputs(schema, treatment)));
     TRY(SPREAD(spreader, rows->unrounded, rows->count * schema->inputs.count));
     TRY(SPREAD(spreader, rows->targets, rows->count * schema->targets.count));
     TRY(SPREAD(spreader, rows->unrounded_targets, rows->count * schema->targets.count));
@@ -76,6 +77,6 @@ Status dataset_spread(Transport *transport, const Encoding *encoding, Arena *are
     TRY(spread_columns(spreader, &schema->inputs));
     TRY(spread_columns(spreader, &schema->targets));
     TRY(spread_texts(spreader, &schema->classes.items, schema->classes.count));
-    TRY(spread_rows(spreader, schema, &dataset->train));
-    return spread_rows(spreader, schema, &dataset->test);
+    TRY(spread_rows(spreader, schema, encoding->treatment, &dataset->train));
+    return spread_rows(spreader, schema, encoding->treatment, &dataset->test);
 }

@@ -129,16 +129,31 @@ static double lane_bar(const Prototypes *set, double threshold) {
     return threshold;
 }
 
+Word prototypes_bar(const Prototypes *set, double threshold) {
+    if (set->packing == PACK_FLOAT)
+        return (Word){.real = (float)threshold};
+    return (Word){.raw = (int32_t)fmax(INT32_MIN, fmin(lane_bar(set, threshold), INT32_MAX))};
+}
+
 void prototypes_set_threshold(Prototypes *set, int64_t prototype, double threshold) {
     set->thresholds[prototype] = threshold;
-    if (set->packing == PACK_FLOAT)
-        set->bars[prototype].real = (float)threshold;
-    else
-        set->bars[prototype].raw =
-            (int32_t)fmax(INT32_MIN, fmin(lane_bar(set, threshold), INT32_MAX));
+    set->bars[prototype] = prototypes_bar(set, threshold);
+}
+
+static void run_scan(const Prototypes *set, const Scan *scan, Records *records) {
+    if (scan->prototypes.count > 0 && scan->rows.count > 0)
+        set->kernel->scan(set, scan, records);
 }
 
 void prototypes_scan(const Prototypes *set, const Scan *scan) {
-    if (scan->prototypes.count > 0 && scan->rows.count > 0)
-        set->kernel->scan(set, scan);
+    run_scan(set, scan, NULL);
+}
+
+void prototypes_scan_nearest(const Prototypes *set, const Scan *scan) {
+    Records records;
+    for (int row = 0; row < BLOCK_ROWS; row++) {
+        records.sums[row] = within(scan->rows, row) ? -INFINITY : INFINITY;
+        records.bars[row] = prototypes_bar(set, records.sums[row]);
+    }
+    run_scan(set, scan, &records);
 }

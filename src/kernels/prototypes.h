@@ -77,17 +77,45 @@ void prototypes_set_threshold(Prototypes *set, int64_t prototype, double thresho
 
 void prototypes_scan(const Prototypes *set, const Scan *scan);
 
+/* Whatever the thresholds, `fired` hears of every sum that exceeds its row's earlier ones. */
+void prototypes_scan_nearest(const Prototypes *set, const Scan *scan);
+
 /* ---- What each instruction set provides ---- */
+
+/* Each row's greatest sum so far, and its bar. They stand in for the prototypes' thresholds. */
+typedef struct {
+    double sums[BLOCK_ROWS];
+    Word bars[BLOCK_ROWS];
+} Records;
 
 typedef struct PrototypeKernel {
     int64_t lanes; /* prototypes in a tile */
     bool multiplies_bytes;
     void (*load_row)(Prototypes *set, int row, const Word *inputs);
-    void (*scan)(const Prototypes *set, const Scan *scan);
+    void (*scan)(const Prototypes *set, const Scan *scan, Records *records); /* or NULL */
 } PrototypeKernel;
 
 extern const PrototypeKernel prototype_kernel_plain;
 ISA_DECLARE(PrototypeKernel, prototype_kernel);
+
+static inline bool within(Range range, int64_t item) {
+    return item >= range.first && item < range_end(range);
+}
+
+/* A threshold as a lane compares it. */
+Word prototypes_bar(const Prototypes *set, double threshold);
+
+/* Tells the scan of a sum, if it is high enough. */
+static inline void prototypes_report(const Prototypes *set, const Scan *scan, Records *records,
+                                     int row, int64_t prototype, double sum) {
+    if (!(sum > (records ? records->sums[row] : set->thresholds[prototype])))
+        return;
+    if (records) {
+        records->sums[row] = sum;
+        records->bars[row] = prototypes_bar(set, sum);
+    }
+    scan->fired(scan->context, row, prototype, sum);
+}
 
 static inline uint32_t *prototypes_row(const Prototypes *set, int64_t row) {
     return set->block + row * set->stride;

@@ -21,15 +21,14 @@ static double fixed_sum(const Word *inputs, const Word *weights, int64_t count) 
     return (double)sum;
 }
 
-static void scan_all(const Prototypes *set, const Scan *scan) {
+static void scan_all(const Prototypes *set, const Scan *scan, Records *records) {
     for (int64_t at = scan->prototypes.first; at < range_end(scan->prototypes); at++) {
         const Word *weights = (const Word *)set->weights + at * set->cells;
         for (int row = (int)scan->rows.first; row < range_end(scan->rows); row++) {
             const Word *inputs = (const Word *)prototypes_row(set, row);
             const double sum = set->shape.format.is_float ? float_sum(inputs, weights, set->cells)
                                                           : fixed_sum(inputs, weights, set->cells);
-            if (sum > set->thresholds[at])
-                scan->fired(scan->context, row, at, sum);
+            prototypes_report(set, scan, records, row, at, sum);
         }
     }
 }

@@ -1,16 +1,17 @@
-/* The two nearest nodes of many rows at once, by Euclidean distance in float: for metrics. */
+/* The two nearest nodes of many rows at once, by their distances in float: for metrics. */
 #ifndef KERNELS_SURVEY_H
 #define KERNELS_SURVEY_H
 
 #include <stdint.h>
 
 #include "kernels/isa.h"
+#include "kernels/metric.h"
 
 enum { SURVEY_ROWS = 32, SURVEY_NODES = 4 };
 
 /* For a group of rows, the nearest node so far and the next. A tie keeps the earlier node. */
 typedef struct {
-    float squares[2][SURVEY_ROWS];
+    float distances[2][SURVEY_ROWS]; /* squared if Euclidean */
     int32_t nodes[2][SURVEY_ROWS];
 } Sightings;
 
@@ -18,6 +19,7 @@ typedef struct {
     const float *weights; /* [count][inputs] */
     int64_t inputs;
     int32_t first, count; /* a multiple of SURVEY_NODES: fill up with infinite weights */
+    Metric metric;
 } SurveyNodes;
 
 /* `rows` is [inputs][SURVEY_ROWS]. */

@@ -30,6 +30,10 @@ static inline Status refuse_state(const char *path) {
     return INVALID("the stored run is damaged: /%s holds a value that no run can reach", path);
 }
 
+static inline double share_of(int64_t part, int64_t whole) {
+    return whole > 0 ? (double)part / (double)whole : NAN;
+}
+
 static inline bool is_between(int64_t value, int64_t least, int64_t most) {
     return value >= least && value <= most;
 }

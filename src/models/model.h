@@ -37,7 +37,10 @@ typedef struct {
 typedef struct {
     /* ---- Without a network: no messages, and no memory in proportion to it ---- */
 
-    /* Checks the keys that need no data, derives data.scale, and says how to encode rows. */
+    /*
+     * Checks the keys that need no data, and says how to encode rows. If it leaves data.scale
+     * unset, the data decides.
+     */
     Status (*encoding)(Config *config, Encoding *encoding);
     /*
      * Derives the model's unset keys and `presentations`, and refuses what makes no sense. It runs
@@ -53,7 +56,7 @@ typedef struct {
     /* Allocates the rank's slice. Its weights then come from `randomise` or through its tensors. */
     Status (*create)(const ModelSetup *setup, Model **model);
     void (*randomise)(Model *model); /* NULL where there are no first weights */
-    /* Lists everything that a resume needs. Only "weights/" is put back before `apply`. */
+    /* Lists everything that a resume needs. `apply` gets back "weights/" and "classes/". */
     void (*list)(Model *model, TensorList *list);
 
     /* ---- Collective: every rank gets the same status and figures ---- */
@@ -70,7 +73,7 @@ typedef struct {
      * the last row (NAN for none), and the parameters in force after `presentations`.
      */
     void (*probe)(Model *model, int64_t presentations, Summary *row);
-    /* Adds the metrics of these rows. Changes nothing. */
+    /* Adds the metrics of these rows, the training rows first. Changes nothing that is learned. */
     Status (*evaluate)(Model *model, const Rows *rows, Summary *metrics);
     /* Adds figures of the network itself, such as weights at their limits, and gives notices. */
     Status (*inspect)(Model *model, Summary *metrics);

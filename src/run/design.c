@@ -15,7 +15,9 @@ Status design_begin(Design *design, const Config *config) {
     TRY(config_copy(config, &design->config));
     TRY(config_complete(design->config));
     design->kind = model_kind(config);
-    return design->kind->encoding(design->config, &design->encoding);
+    TRY(design->kind->encoding(design->config, &design->encoding));
+    design->encoding.chooses_scale = !config_is_set(design->config, &design->config->data.scale);
+    return PNSIM_OK;
 }
 
 static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
@@ -37,6 +39,7 @@ static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
 
 Status design_finish(Design *design, const Schema *schema, int64_t default_pns) {
     Config *config = design->config;
+    CONFIG_DERIVE(config, data.scale, schema->scale);
     if (config_is_set(config, &config->presentations))
         config_close_ramps(config);
     int64_t nodes = 0;
@@ -79,6 +82,7 @@ void design_describe(const Design *design, const Schema *schema, Summary *root) 
     summary_count(data, "inputs", schema->inputs.count);
     summary_count(data, "targets", schema->targets.count);
     summary_count(data, "classes", schema->classes.count);
+    summary_text(data, "scale", config_word(design->config, &design->config->data.scale));
     if (schema->endless)
         summary_text(data, "endless", "a fresh row at each presentation");
 }

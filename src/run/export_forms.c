@@ -6,19 +6,23 @@
 #include "data/scaling.h"
 #include "run/export.h"
 
+/* In the user's units, a prototype has no constant input. */
 static int64_t width_of(const Part *part) {
-    return max64(part->table.columns, 1);
+    return part->inputs ? part->inputs->count : max64(part->table.columns, 1);
 }
 
-static double user_value(const Part *part, int64_t column, double raw) {
-    const double real = raw / (double)(INT64_C(1) << part->fraction);
+/* A constant input was 1 before its row was normalized, so dividing by it gives the row back. */
+static double user_value(const Part *part, const double *raw, int64_t column) {
+    const bool has_constant = part->table.columns > width_of(part);
+    const double one = has_constant ? raw[width_of(part)] : (double)(INT64_C(1) << part->fraction);
+    const double real = raw[column] / one;
     return part->inputs ? scale_to_user(part->inputs, column, real) : real;
 }
 
 static void write_values(const Part *part, const double *raw, char separator) {
     char text[REAL_TEXT_BYTES];
     for (int64_t i = 0; i < width_of(part); i++) {
-        fputs(real_to_text(user_value(part, i, raw[i]), text), part->file);
+        fputs(real_to_text(user_value(part, raw, i), text), part->file);
         fputc(i + 1 < width_of(part) ? separator : '\n', part->file);
     }
 }
@@ -45,7 +49,7 @@ static void write_npy_head(const Part *part) {
     enum { DICTIONARY_BYTES = 118 };
     char columns[REAL_TEXT_BYTES] = "", dictionary[2 * DICTIONARY_BYTES];
     if (part->table.columns > 0)
-        snprintf(columns, sizeof columns, " %ld", part->table.columns);
+        snprintf(columns, sizeof columns, " %ld", width_of(part));
     snprintf(dictionary, sizeof dictionary,
              "{'descr': '%cf8', 'fortran_order': False, 'shape': (%ld,%s)}",
              HOST_IS_BIG_ENDIAN ? '>' : '<', part->table.rows, columns);
@@ -55,7 +59,7 @@ static void write_npy_head(const Part *part) {
 
 static void write_npy_row(const Part *part, const double *raw) {
     for (int64_t i = 0; i < width_of(part); i++) {
-        const double value = user_value(part, i, raw[i]);
+        const double value = user_value(part, raw, i);
         fwrite_unlocked(&value, sizeof value, 1, part->file);
     }
 }
@@ -75,7 +79,7 @@ static void write_codebook_row(const Part *part, const double *raw) {
 
 /* A word a line: two's complement, or a float's bits. */
 static void write_hex_row(const Part *part, const double *raw) {
-    for (int64_t i = 0; i < width_of(part); i++) {
+    for (int64_t i = 0; i < max64(part->table.columns, 1); i++) {
         const int64_t word = part->is_float    ? (Word){.real = (float)raw[i]}.raw
                              : part->bits == 1 ? raw[i] > 0
                                                : quantize(raw[i], 0);

@@ -18,7 +18,9 @@ Status stored_open(Stored *stored, const char *path) {
     stored->summary = summary_root(&stored->arena);
     TRY(result_read_summary(&stored->file, stored->summary, &stored->yaml));
     TRY(result_read_schema(&stored->file, stored->summary, &stored->arena, &stored->schema));
-    return stored_config(path, stored->yaml, &stored->config);
+    TRY(stored_config(path, stored->yaml, &stored->config));
+    stored->schema.scale = stored->config->data.scale;
+    return PNSIM_OK;
 }
 
 Status stored_load_network(Stored *stored) {
@@ -46,7 +48,8 @@ Status stored_load_network(Stored *stored) {
     stored->tensors = (TensorList){.arena = &stored->arena};
     stored->kind->list(stored->model, &stored->tensors);
     TRY(arena_status(&stored->arena));
-    return result_read_tensors(&stored->transport, &stored->file, &stored->tensors, "weights/");
+    TRY(result_read_tensors(&stored->transport, &stored->file, &stored->tensors, "weights/"));
+    return result_read_tensors(&stored->transport, &stored->file, &stored->tensors, "classes/");
 }
 
 Status stored_close(Stored *stored, Status status) {

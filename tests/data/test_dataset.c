@@ -92,10 +92,39 @@ END_TEST
 
 START_TEST(normalized_rows_have_unit_length_at_any_size) {
     const Encoding unit = {{.fraction = 8}, INPUTS_NORMALIZED, .needs_labels = true};
-    assert_ok(load_values("{}", unit, 3, 2, (double[]){3, 4, 3e-300, 4e-300, 0, 1e280}));
+    assert_ok(
+        load_values("data: {scale: none}", unit, 3, 2, (double[]){3, 4, 3e-300, 4e-300, 0, 1e280}));
     assert_raw(data.train.inputs, (int32_t[]){154, 205, 154, 205, 0, 255}, 6);
-    assert_invalid(load_values("{}", unit, 2, 2, (double[]){1, 1, 0, 0}), "row 2: every input");
-    assert_invalid(load_values("{}", unit, 1, 2, (double[]){1, -1}), "column 2: -1 is negative");
+    assert_invalid(load_values("data: {scale: none}", unit, 2, 2, (double[]){1, 1, 0, 0}),
+                   "row 2: every input");
+    assert_invalid(load_values("data: {scale: none}", unit, 1, 2, (double[]){1, -1}),
+                   "column 2: -1 is negative");
+}
+END_TEST
+
+START_TEST(centred_rows_do_not_depend_on_their_units) {
+    enum { INPUTS = 3 };
+    const Encoding unit = {float_encoding.format, INPUTS_NORMALIZED, .needs_labels = true};
+    Dice dice = {.seed = _i};
+    double values[3 * INPUTS], converted[3 * INPUTS];
+    for (int input = 0; input < INPUTS; input++) {
+        const double factor = pow(10, (double)roll(&dice, -250, 250));
+        const double offset = (double)roll(&dice, -1000, 1000);
+        for (int at = input; at < COUNT_OF(values); at += INPUTS) {
+            values[at] = (double)roll(&dice, -50, 50) + at / 16.0;
+            converted[at] = (values[at] + offset) * factor;
+        }
+    }
+    Word expected[3 * (INPUTS + 1)];
+    assert_ok(load_values("data: {scale: columns}", unit, 3, INPUTS, values));
+    memcpy(expected, data.train.inputs, sizeof expected);
+    assert_ok(load_values("data: {scale: columns}", unit, 3, INPUTS, converted));
+    double squares = 0;
+    for (int at = 0; at < COUNT_OF(expected); at++) {
+        ck_assert_float_eq_tol(data.train.inputs[at].real, expected[at].real, 1e-6F);
+        squares += expected[at].real * expected[at].real;
+    }
+    ck_assert_double_eq_tol(squares, 3, 1e-5);
 }
 END_TEST
 
@@ -254,6 +283,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, constant_columns_and_single_rows_scale_finitely, 0, 2);
     tcase_add_test(tests, real_targets_span_the_sigmoid_and_labels_mark_its_ends);
     tcase_add_test(tests, normalized_rows_have_unit_length_at_any_size);
+    tcase_add_loop_test(tests, centred_rows_do_not_depend_on_their_units, 0, 20);
     tcase_add_test(tests, bipolar_rows_are_plus_and_minus_one);
     tcase_add_loop_test(tests, shapes_are_filled, 0, COUNT_OF(shapes));
     tcase_add_test(tests, a_description_agrees_with_the_load);

@@ -11,13 +11,14 @@ CHARACTERS = CONFIGS / "category-characters.yaml"
 
 @pytest.fixture
 def table(tmp_path):
-    """table(rows, labels, **category) writes a data file and gives a config for it."""
+    """table(rows, labels, **category) writes a data file and gives the thesis's config."""
     def table(rows, labels, name="rows.csv", **category):
         lines = [",".join(f"x{column}" for column in range(len(rows[0]))) + ",kind"]
         lines += [",".join(map(str, [*row, label])) for row, label in zip(rows, labels)]
         (tmp_path / name).write_text("\n".join(lines) + "\n")
         return {"model": "category", "category": category, "machine": {"pns": 5},
-                "data": {"source": tmp_path / name, "label": "kind", "order": "sequential"}}
+                "data": {"source": tmp_path / name, "label": "kind", "order": "sequential",
+                         "scale": "none"}}
     return table
 
 
@@ -106,16 +107,45 @@ def test_binary_rows_give_the_bits_of_section_6_1(train, table, on, bits):
     assert (metrics["most_inputs_on"], metrics["bits_needed"]) == (on, bits)
 
 
-def test_held_out_rows_get_a_class_or_the_reason_for_none(train, table):
+def test_held_out_rows_get_a_class_and_a_verdict(train, table):
     rows = [[9, 1, 0], [0, 0, 1], [1, 1, 0], [1, 9, 0], [0, 5, 1]]
     held_out = table(rows, ["a", "a", "a", "a", "unseen"], name="test.csv")["data"]["source"]
     result = train(table([[1, 0, 0], [0, 1, 0]], "ab", threshold=0.6), {"data.test": held_out})
     assert result.summary["metrics"]["test"] == {
-        "accuracy": 0.2, "misclassified": 2, "unidentified": 1, "confused": 1}
+        "accuracy": 0.2, "best_guess_accuracy": 0.6, "misclassified": 2, "unidentified": 1,
+        "confused": 1}
     printed = csv.DictReader(pnsim("apply", result.path, held_out).stdout.splitlines())
     assert [(row["class"], row["verdict"]) for row in printed] == [
-        ("a", "identified"), ("", "unidentified"), ("", "confused"), ("b", "identified"),
+        ("a", "identified"), ("a", "unidentified"), ("a", "confused"), ("b", "identified"),
         ("b", "identified")]
+
+
+@pytest.mark.parametrize("number_format", ["float", "Q0.7"])
+def test_a_best_guess_is_the_nearest_prototype_and_a_firing_one_first(train, table, number_format):
+    (rows, labels), (tested, truth) = scattered(150), scattered(1100)
+    held_out = table(tested - 0.8, truth, name="test.csv")["data"]["source"]
+    config = table(rows - 0.5, labels, format=number_format)
+    result = train(config, {"data.test": held_out}, ranks=3)
+    units = (tested - 0.8) / np.linalg.norm(tested - 0.8, axis=1, keepdims=True)
+    if number_format != "float":
+        units = np.minimum(np.floor(units * 128 + 0.5), 127)
+    sums = units @ result["weights/prototypes"].T
+    fires = sums > result["weights/thresholds"]
+    nearest = np.where(fires | ~fires.any(1, keepdims=True), sums, -np.inf).argmax(1)
+    assert (nearest != sums.argmax(1)).any()
+    guesses = result["data/class_names"].astype(str)[result["weights/classes"][nearest]]
+    printed = list(csv.DictReader(pnsim("apply", result.path, held_out).stdout.splitlines()))
+    assert [row["class"] for row in printed] == guesses.tolist()
+    assert {row["verdict"] for row in printed} == {"identified", "unidentified", "confused"}
+    assert result.summary["metrics"]["test"]["best_guess_accuracy"] == np.mean(guesses == truth)
+
+
+def test_an_empty_network_guesses_nothing(train, table):
+    config = table([[1, 0], [0, 1]], "ab")
+    result = train(config, {"presentations": 0})
+    assert result.summary["metrics"]["best_guess_accuracy"] == 0
+    assert pnsim("apply", result.path, config["data"]["source"]).stdout.split()[1:] == [
+        ",unidentified"] * 2
 
 
 def test_per_node_gives_every_prototype_a_pn(train, table):
@@ -128,7 +158,7 @@ def test_per_node_gives_every_prototype_a_pn(train, table):
     ([[1, 0], [0, 0]], {}, "rows.csv, line 3"),
     ([[1, 0], [0, -1]], {}, "rows.csv, line 3"),
     ([[1, 0], [0, 2]], {"category.inputs": "bipolar"}, "rows.csv, line 3"),
-    ([[1, 0], [0, 1]], {"data.scale": "fit"}, "data.scale"),
+    ([[1, 0], [0, 1]], {"category.inputs": "bipolar", "data.scale": "fit"}, "data.scale"),
     ([[1, 0], [0, 1]], {"category.adjust": "length", "category.threshold": 0},
      "category.threshold"),
 ], ids=["zero row", "negative", "not binary", "rescaled", "division by zero"])

@@ -1,11 +1,13 @@
 """What users of a map rely on: defaults, awkward inputs, the stop rule and real messages."""
 import collections
+import csv
 
+import h5py
 import numpy as np
 import pytest
 
 import kohonen_model
-from harness import CONFIGS, Result, assert_same, pnsim
+from harness import CONFIGS, ROOT, Result, assert_same, pnsim
 
 SMALL = {"model": "kohonen", "presentations": 200, "data": {"source": "square", "rows": 50},
          "kohonen": {"map": [4, 5]}}
@@ -42,7 +44,7 @@ def test_the_defaults_give_an_ordered_map(train, tmp_path, rule, rows):
 def test_the_default_map_takes_the_shape_of_the_data(train, tmp_path, spreads, shape):
     data = np.random.default_rng(1).normal(size=(400, len(spreads))) * spreads
     data[7, 0] = np.nan
-    keys = {**table(tmp_path, data), "data.missing": "mean"}
+    keys = {**table(tmp_path, data), "data.missing": "mean", "data.scale": "fit"}
     result = train({"model": "kohonen"}, keys)
     assert result.checksum == train({"model": "kohonen"}, {**keys, "kohonen.map": shape}).checksum
     assert result.summary["metrics"]["topographic_error"] < 0.1
@@ -56,8 +58,76 @@ def test_errors_are_in_the_users_units(train, tmp_path, scale):
             "kohonen.format": "float", "kohonen.init": tmp_path / "init.csv"}
     metrics = train(SMALL, keys).summary["metrics"]
     grid = {"map": [4, 5], "lattice": "rectangular", "wrap": False}
+    spans = np.ptp(data, axis=0) if scale == "columns" else 1
+    winners = np.linalg.norm((data[:, None] - weights) / spans, axis=2).argmin(1)
     assert (metrics["quantization_error"], metrics["topographic_error"]) == pytest.approx(
-        kohonen_model.errors(grid, weights, data), rel=1e-4)
+        (np.linalg.norm(data - weights[winners], axis=1).mean(),
+         kohonen_model.errors(grid, weights / spans, data / spans)[1]), rel=1e-4)
+
+
+def applied(result, source):
+    return list(csv.DictReader(pnsim("apply", result.path, source).stdout.splitlines()))
+
+
+@pytest.mark.parametrize("metric, order", [("euclidean", 2), ("manhattan", 1),
+                                           ("chessboard", np.inf)])
+def test_metrics_and_apply_find_the_winners_of_training(train, tmp_path, metric, order):
+    """So coarse a format has many ties, and rounding changes many a winner."""
+    dice = np.random.default_rng(2)
+    data, weights = dice.random((300, 3)) * 7, dice.integers(8, size=(20, 3))
+    np.savetxt(tmp_path / "init.csv", weights, delimiter=",")
+    keys = {**table(tmp_path, data), "data.scale": "none", "presentations": 0, "machine.pns": 3,
+            "kohonen.format": "U3.0", "kohonen.metric": metric,
+            "kohonen.init": tmp_path / "init.csv"}
+    result = train(SMALL, keys, ranks=2)
+    distances = np.linalg.norm(np.round(data)[:, None] - weights, order, axis=2)
+    winners, seconds = np.argsort(distances, axis=1, kind="stable")[:, :2].T
+    assert [int(row["winner"]) for row in applied(result, keys["data.source"])] == list(winners)
+    metrics = result.summary["metrics"]
+    torn = np.abs(np.subtract(np.divmod(winners, 5), np.divmod(seconds, 5))).max(0) > 1
+    assert (metrics["quantization_error"], metrics["topographic_error"]) == pytest.approx(
+        (np.linalg.norm(data - weights[winners], axis=1).mean(), torn.mean()))
+
+
+def test_a_winner_by_less_than_floats_precision_is_found(train, tmp_path):
+    np.savetxt(tmp_path / "init.csv", [[60000, 1], [60000, 0]], delimiter=",")
+    keys = {**table(tmp_path, [[0, 0]]), "data.scale": "none", "presentations": 0,
+            "kohonen.format": "U16.0", "kohonen.map": [2], "kohonen.init": tmp_path / "init.csv"}
+    assert train(SMALL, keys).summary["metrics"]["quantization_error"] == 60000
+
+
+@pytest.fixture
+def labelled(tmp_path):
+    """A line of five nodes that is not trained. The nodes at 90 and 30 win no labelled row."""
+    (tmp_path / "init.csv").write_text("0\n90\n20\n30\n100\n")
+    (tmp_path / "rows.csv").write_text("x,kind\n0,a\n1,b\n2,b\n20,c\n21,a\n31,\n100,c\n")
+    (tmp_path / "test.csv").write_text("x,kind\n88,c\n33,a\n3,new\n4,\n")
+    return {"model": "kohonen", "presentations": 0, "machine": {"pns": 5},
+            "data": {"source": "rows.csv", "test": "test.csv", "label": "kind"},
+            "kohonen": {"map": [5], "init": "init.csv"}}
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_nodes_take_the_commonest_class_or_their_nearest_nodes(train, tmp_path, labelled, ranks):
+    result = train(labelled, ranks=ranks)
+    assert "".join(result["data/class_names"].astype(str)[result["classes/map"]]) == "bcaac"
+    metrics = result.summary["metrics"]
+    assert (metrics["accuracy"], metrics["test"]["accuracy"]) == (4 / 6, 2 / 3)
+    assert [row["class"] for row in applied(result, tmp_path / "test.csv")] == list("cabb")
+    labelled["data"] = {"source": "rows.csv", "ignore": ["kind"]}
+    unlabelled = train(labelled)
+    assert unlabelled.checksum == result.checksum
+    assert "accuracy" not in unlabelled.summary["metrics"]
+
+
+def test_a_map_applies_without_node_classes_but_not_with_damaged_ones(train, tmp_path, labelled):
+    result = train(labelled)
+    with h5py.File(result.path, "r+") as file:
+        file["classes/map"][0] = 3
+    assert "damaged" in pnsim("apply", result.path, tmp_path / "test.csv", status=2).stderr
+    with h5py.File(result.path, "r+") as file:
+        del file["classes"]
+    assert list(applied(result, tmp_path / "test.csv")[0]) == ["winner", "axis1", "distance"]
 
 
 def test_the_trace_follows_the_winners_distance(train, tmp_path):
@@ -118,6 +188,11 @@ def test_eight_bits_stall_where_sixteen_do_not(train):
     wide, narrow = wide.summary["metrics"], narrow.summary["metrics"]
     assert (wide["stalled"], narrow["stalled"]) == (0, 1)
     assert wide["quantization_error"] < narrow["quantization_error"]
+
+
+def test_a_map_that_fits_its_rows_has_not_stalled(train):
+    result = train({"model": "kohonen", "data": {"source": ROOT / "tests/inputs/points.csv"}})
+    assert result.summary["metrics"]["stalled"] == 0 and result.stderr == ""
 
 
 def test_a_rate_that_ends_at_zero_is_no_stall(train):

@@ -67,8 +67,12 @@ def test_training_follows_the_independent_model(train, tmp_path, seed):
     assert result["weights/map"].tolist() == weights.tolist()
     assert result["metrics/wins"].tolist() == np.bincount(winners, minlength=len(weights)).tolist()
     metrics = result.summary["metrics"]
+    pairs = np.array([np.argsort(kohonen_model.norm(weights - row, keys["metric"]),
+                                 kind="stable")[:2] for row in rows])
+    torn = [kohonen_model.grid_gaps(keys, first)[:, second].max() > 1 for first, second in pairs]
     assert (metrics["quantization_error"], metrics["topographic_error"]) == pytest.approx(
-        kohonen_model.errors(keys, weights * step, rows * step), rel=1e-5)
+        (np.linalg.norm(rows - weights[pairs[:, 0]], axis=1).mean() * step, np.mean(torn)),
+        rel=1e-5)
 
 
 @pytest.mark.parametrize("seed, search, ranks, isa", [

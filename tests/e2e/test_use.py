@@ -49,8 +49,8 @@ def test_a_map_gives_each_row_its_nearest_node(train, table, reversed_table, tmp
     pnsim("export", run.path, "-o", tmp_path / "w.npy")
     distances = np.linalg.norm(VALUES[:, None] - np.load(tmp_path / "w.npy"), axis=2)
     header, *rows = applied(run, table)
-    winner, down, across, distance = np.array(rows, float).T
-    assert header == ["winner", "axis1", "axis2", "distance"]
+    winner, down, across, distance = np.array(rows)[:, :4].astype(float).T
+    assert header == ["winner", "axis1", "axis2", "distance", "class"]
     assert (winner == distances.argmin(axis=1)).all() and (winner == down * 4 + across).all()
     assert distance == pytest.approx(distances.min(axis=1), abs=1e-5)
     assert applied(run, reversed_table)[:0:-1] == rows
@@ -190,7 +190,8 @@ def test_hex_holds_the_raw_words(train, table, tmp_path):
 
 
 def test_prototypes_are_exported_with_thresholds_and_classes(train, table, tmp_path):
-    run = train({"model": "category"}, {"data.source": table, "data.order": "sequential"})
+    run = train({"model": "category"}, {"data.source": table, "data.order": "sequential",
+                                        "data.scale": "none"})
     pnsim("export", run.path, "-o", tmp_path / "w.csv")
     prototypes = np.array(cells((tmp_path / "w.csv").read_text())[1:], float)
     assert (prototypes == run["weights/prototypes"] / 2**8).all()

@@ -110,6 +110,21 @@ START_TEST(the_plain_sum_is_the_dot_product) {
 }
 END_TEST
 
+/* Whatever the thresholds, a row hears of just the sums that beat all before them. */
+static void assert_nearest_heard(const Prototypes *set, Scan scan, const Heard *all, Arena *arena) {
+    Heard *heard, *expected;
+    assert_ok(ARENA_NEW(arena, heard, 1));
+    assert_ok(ARENA_NEW(arena, expected, 1));
+    for (int row = (int)scan.rows.first; row < range_end(scan.rows); row++) {
+        double record = -INFINITY;
+        for (int64_t at = scan.prototypes.first; at < range_end(scan.prototypes); at++)
+            if (all->sums[at][row] > record)
+                hear(expected, row, at, record = all->sums[at][row]);
+    }
+    prototypes_scan_nearest(set, &(Scan){scan.prototypes, scan.rows, hear, heard});
+    assert_heard_alike(heard, expected);
+}
+
 static void compare_with_plain(PrototypeShape shape, Dice *dice) {
     Arena arena = {0};
     const Word *rows = draw_rows(dice, shape, &arena);
@@ -126,11 +141,13 @@ static void compare_with_plain(PrototypeShape shape, Dice *dice) {
     const Scan part = {.prototypes = {roll(dice, 0, 35), roll(dice, 1, 45)},
                        .rows = {roll(dice, 0, 20), roll(dice, 1, 44)}};
     const Heard *some = listen_to(&plain, thresholds, part, true, &arena);
+    assert_nearest_heard(&plain, part, all, &arena);
 
     for (Isa isa = ISA_BASELINE; isa <= isa_best(); isa++) {
         Prototypes set = set_of(shape, isa, rows, &arena);
         assert_heard_alike(listen_to(&set, NULL, everything, false, &arena), all);
         assert_heard_alike(listen_to(&set, thresholds, part, true, &arena), some);
+        assert_nearest_heard(&set, part, all, &arena);
     }
     arena_free(&arena);
 }

@@ -54,7 +54,8 @@ static void draw_case(Dice *dice, Case *drawn) {
 
     const int64_t rows = roll(dice, 1, MOST_ROWS), inputs = roll(dice, 2, MOST_INPUTS);
     const int64_t classes = roll(dice, 1, 8);
-    drawn->schema = (Schema){.rows = rows, .inputs.count = inputs, .classes.count = classes};
+    drawn->schema = (Schema){
+        .rows = rows, .scale = SCALE_NONE, .inputs.count = inputs, .classes.count = classes};
     drawn->rows = (Rows){.count = rows, .inputs = drawn->inputs, .labels = drawn->labels};
     for (int64_t row = 0; row < rows; row++) {
         draw_row(dice, &drawn->encoding, inputs, drawn->inputs + row * inputs);

@@ -25,7 +25,8 @@ WIDTH = 7.2  # inches: two columns of a paper
 QUALITIES = {"quantization_error": "quantization error (data units)",
              "topographic_error": "topographic error (share of rows)",
              "rms_error": "RMS error (target units)", "max_error": "largest error (target units)",
-             "accuracy": "accuracy (share of rows)"}
+             "accuracy": "accuracy (share of rows)",
+             "best_guess_accuracy": "best-guess accuracy (share of rows)"}
 LONGEST_LABEL, MOST_BARS, MOST_SEPARATE_BARS, MOST_ENTRIES = 40, 256, 32, 24
 
 # For letters that the first lacks; a font that is named but absent would be sought for each text.

@@ -1,9 +1,9 @@
 #ifndef CONFIG_SECTIONS_DATA_H
 #define CONFIG_SECTIONS_DATA_H
 
+#include "base/rows.h"
 #include "config/key.h"
 
-typedef enum { SCALE_FIT, SCALE_COLUMNS, SCALE_NONE } Scale;
 typedef enum { ORDER_SHUFFLE, ORDER_SEQUENTIAL } Order;
 typedef enum { MISSING_REFUSE, MISSING_DROP, MISSING_MEAN } Missing;
 typedef enum { TEXT_AUTO, TEXT_TABLE, TEXT_SOMPAK, TEXT_FANN } TextFormat;

@@ -122,12 +122,13 @@ VECTOR_INLINE double exact_sum(const Prototypes *set, Packing packing, const Pat
     }
 }
 
-static inline bool within(Range range, int64_t item) {
-    return item >= range.first && item < range_end(range);
+VECTOR_INLINE I32 bars_of(const Prototypes *set, const Records *records, int64_t tile, int64_t row,
+                          int64_t across) {
+    return records ? i32_all(records->bars[row].raw) : ((const I32 *)(set->bars + tile))[across];
 }
 
 VECTOR_INLINE void report_firings(const Prototypes *set, Packing packing, const Scan *scan,
-                                  int64_t tile, int row, const Patch *patch) {
+                                  Records *records, int64_t tile, int row, const Patch *patch) {
     Patch kept; /* indexed at run time, so apart from the one in registers */
     UNROLLED (line, DOWN) {
         UNROLLED (across, ACROSS) {
@@ -137,57 +138,67 @@ VECTOR_INLINE void report_firings(const Prototypes *set, Packing packing, const 
                 kept.sums[line][across] = patch->sums[line][across];
         }
     }
-    const I32 *bars = (const I32 *)(set->bars + tile);
     for (int line = 0; line < DOWN; line += lines_per_row(packing), row++) {
+        const I32 bars[] = {bars_of(set, records, tile, row, 0),
+                            bars_of(set, records, tile, row, 1)};
         uint32_t lanes = lane_signs(above_bars(packing, &kept, line, 0, bars[0])) |
                          lane_signs(above_bars(packing, &kept, line, 1, bars[1])) << LANES_32;
         for (; lanes && within(scan->rows, row); lanes &= lanes - 1) {
             const int lane = __builtin_ctz(lanes);
-            const double sum = exact_sum(set, packing, &kept, line, lane);
-            if (within(scan->prototypes, tile + lane) && sum > set->thresholds[tile + lane])
-                scan->fired(scan->context, row, tile + lane, sum);
+            if (within(scan->prototypes, tile + lane))
+                prototypes_report(set, scan, records, row, tile + lane,
+                                  exact_sum(set, packing, &kept, line, lane));
         }
     }
 }
 
 VECTOR_INLINE void scan_patch(const Prototypes *set, Packing packing, const Scan *scan,
-                              int64_t tile, int first_row) {
+                              Records *records, int64_t tile, int first_row) {
     const int lines = lines_per_row(packing), rows = DOWN / lines;
-    const I32 *bars = (const I32 *)(set->bars + tile);
     const Patch patch = find_sums(set, packing, tile, first_row);
     I32 any = {0};
     UNROLLED (row, rows) {
         UNROLLED (across, ACROSS) {
-            any |= above_bars(packing, &patch, row * lines, across, bars[across]);
+            any |= above_bars(packing, &patch, row * lines, across,
+                              bars_of(set, records, tile, first_row + row, across));
         }
     }
     if (lane_signs(any))
-        report_firings(set, packing, scan, tile, first_row, &patch);
+        report_firings(set, packing, scan, records, tile, first_row, &patch);
 }
 
-VECTOR_INLINE void scan_tiles(const Prototypes *set, Packing packing, const Scan *scan) {
+VECTOR_INLINE void scan_tiles(const Prototypes *set, Packing packing, const Scan *scan,
+                              Records *records) {
     const int rows = DOWN / lines_per_row(packing);
     const Range prototypes = scan->prototypes;
     for (int64_t tile = prototypes.first / TILE * TILE; tile < range_end(prototypes); tile += TILE)
         for (int row = (int)scan->rows.first / rows * rows; row < range_end(scan->rows);
              row += rows)
-            scan_patch(set, packing, scan, tile, row);
+            scan_patch(set, packing, scan, records, tile, row);
 }
 
 /* The packing is a constant in each call, so that each gets loops of its own. */
-static void scan_all(const Prototypes *set, const Scan *scan) {
+VECTOR_INLINE void scan_packed(const Prototypes *set, const Scan *scan, Records *records) {
     if (set->packing == PACK_FLOAT)
-        scan_tiles(set, PACK_FLOAT, scan);
+        scan_tiles(set, PACK_FLOAT, scan, records);
     else if (set->packing == PACK_BITS)
-        scan_tiles(set, PACK_BITS, scan);
+        scan_tiles(set, PACK_BITS, scan, records);
     else if (set->packing == PACK_UNSIGNED_PAIRS)
-        scan_tiles(set, PACK_UNSIGNED_PAIRS, scan);
+        scan_tiles(set, PACK_UNSIGNED_PAIRS, scan, records);
     else if (MULTIPLIES_BYTES && set->packing == PACK_BYTES)
-        scan_tiles(set, PACK_BYTES, scan);
+        scan_tiles(set, PACK_BYTES, scan, records);
     else if (MULTIPLIES_BYTES && set->packing == PACK_UNSIGNED_BYTES)
-        scan_tiles(set, PACK_UNSIGNED_BYTES, scan);
+        scan_tiles(set, PACK_UNSIGNED_BYTES, scan, records);
     else
-        scan_tiles(set, PACK_PAIRS, scan);
+        scan_tiles(set, PACK_PAIRS, scan, records);
+}
+
+/* Likewise, so that training's loops never ask for records. */
+static void scan_all(const Prototypes *set, const Scan *scan, Records *records) {
+    if (records)
+        scan_packed(set, scan, records);
+    else
+        scan_packed(set, scan, NULL);
 }
 
 typedef int8_t NarrowBytes VECTOR_OF(LANES_32);

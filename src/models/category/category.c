@@ -9,13 +9,14 @@ enum { MOST_EPOCHS = 1000 };
 static const double least_cosine_for_length = 1e-6;
 
 static Status category_encoding(Config *config, Encoding *encoding) {
-    CONFIG_DERIVE(config, data.scale, SCALE_NONE);
-    if (config->data.scale != SCALE_NONE)
-        return CONFIG_INVALID(config, &config->data.scale,
-                              "category learning does not rescale columns; use none");
     const bool bipolar = config->category.inputs == CATEGORY_BIPOLAR;
+    if (bipolar)
+        CONFIG_DERIVE(config, data.scale, SCALE_NONE);
+    if (bipolar && config->data.scale != SCALE_NONE)
+        return CONFIG_INVALID(config, &config->data.scale,
+                              "bipolar inputs are taken as they are; use none");
     *encoding = (Encoding){.format = category_format(&config->category),
-                           .treatment = bipolar ? INPUTS_BIPOLAR : INPUTS_NORMALIZED,
+                           .treatment = category_treatment(&config->category),
                            .needs_labels = true};
     return PNSIM_OK;
 }
@@ -26,6 +27,7 @@ static Status category_resolve(Config *config, const Schema *schema, int64_t *no
         return CONFIG_INVALID(config, &config->category.threshold,
                               "adjust: length divides by it, so it must be at least %g",
                               least_cosine_for_length);
+    CONFIG_DERIVE(config, category.format, normalized_format(schema->scale));
     CONFIG_DERIVE(config, presentations, MOST_EPOCHS * schema->rows);
     CONFIG_DERIVE(config, record.trace_every, schema->rows);
     *nodes = schema->rows; /* a row becomes a prototype once at most, so none shares a PN */

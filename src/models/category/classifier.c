@@ -5,8 +5,8 @@
 
 static PrototypeShape shape_of(const ModelSetup *setup) {
     const CategoryConfig *config = &setup->config->category;
-    return (PrototypeShape){setup->schema->inputs.count, category_format(config),
-                            config->inputs == CATEGORY_BIPOLAR};
+    return (PrototypeShape){encoded_inputs(setup->schema, category_treatment(config)),
+                            category_format(config), config->inputs == CATEGORY_BIPOLAR};
 }
 
 double category_host_bytes(const ModelSetup *setup) {
@@ -24,7 +24,7 @@ Status category_create(const ModelSetup *setup, Model **model) {
     TRY(ARENA_NEW(setup->arena, network, 1));
     *network = (Classifier){
         .setup = *setup,
-        .regions = regions_of(&setup->config->category, setup->schema->inputs.count),
+        .regions = regions_of(&setup->config->category, shape_of(setup).inputs),
         .share = {setup->pns, setup->config->machine.pns},
         .limit = limit_of(setup->config),
     };

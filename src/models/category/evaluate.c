@@ -7,54 +7,103 @@ enum { BALLOTS_AT_ONCE = 16 * BLOCK_ROWS };
 enum { VERDICT_IDENTIFIED, VERDICT_UNIDENTIFIED, VERDICT_CONFUSED };
 static const char *const verdict_words[] = {"identified", "unidentified", "confused", NULL};
 
+/* For some consecutive rows: the classes that fired, and the prototype with the greatest sum. */
 typedef struct {
-    const Prototype *prototypes;
-    Ballot *ballots;
-} Booth;
+    Classifier *network;
+    const Rows *rows;
+    Range which;
+    Ballot ballots[BALLOTS_AT_ONCE];
+    Ranked nearest[BALLOTS_AT_ONCE];
+    int64_t block[BLOCK_ROWS]; /* the place in `which` of each row of the kernel's block */
+} Poll;
 
-static void on_firing(void *context, int row, int64_t prototype, double sum) {
-    (void)sum;
-    const Booth *booth = context;
-    ballot_cast(&booth->ballots[row], booth->prototypes[prototype].class_number);
+static const Ranked no_prototype = {UINT64_MAX, 0};
+
+/* A greater sum ranks first, and then an older prototype. Its class travels behind its number. */
+static Ranked rank_of(const Classifier *network, int64_t prototype, double sum) {
+    const union {
+        double real;
+        uint64_t bits;
+    } key = {sum + 0.0};
+    return (Ranked){key.bits >> 63 ? key.bits : key.bits ^ INT64_MAX,
+                    share_row(network->share, prototype) << 32 |
+                        network->prototypes[prototype].class_number};
 }
 
-/* Fills the ballots of the first rows of `which`, and returns their number. Collective. */
-static int64_t poll(Classifier *network, const Rows *rows, Range which,
-                    Ballot ballots[BALLOTS_AT_ONCE]) {
-    const int64_t count = min64(which.count, BALLOTS_AT_ONCE);
-    for (int64_t done = 0; done < count; done += BLOCK_ROWS) {
-        Booth booth = {network->prototypes, ballots + done};
-        const Scan scan = {
-            classifier_held(network, 0), {0, min64(BLOCK_ROWS, count - done)}, on_firing, &booth};
-        for (int row = 0; row < scan.rows.count; row++) {
-            const Word *inputs = classifier_inputs(network, rows, which.first + done + row);
-            prototypes_load_row(&network->set, row, inputs);
-        }
-        prototypes_scan(&network->set, &scan);
+static void on_nearer(void *context, int row, int64_t prototype, double sum) {
+    Poll *poll = context;
+    const Ranked ranked = rank_of(poll->network, prototype, sum);
+    if (ranked_before(ranked, poll->nearest[poll->block[row]]))
+        poll->nearest[poll->block[row]] = ranked;
+}
+
+static void on_firing(void *context, int row, int64_t prototype, double sum) {
+    Poll *poll = context;
+    ballot_cast(&poll->ballots[poll->block[row]],
+                poll->network->prototypes[prototype].class_number);
+    on_nearer(poll, row, prototype, sum);
+}
+
+/* Loads the next rows for which nothing has fired, from `*place` on, and returns their number. */
+static int load_silent(Poll *poll, int64_t *place) {
+    Classifier *network = poll->network;
+    int count = 0;
+    for (; *place < poll->which.count && count < BLOCK_ROWS; ++*place) {
+        if (ballot_class(poll->ballots[*place]) != NO_CLASS_FIRED)
+            continue;
+        prototypes_load_row(&network->set, count,
+                            classifier_inputs(network, poll->rows, poll->which.first + *place));
+        poll->block[count++] = *place;
     }
-    ballots_combine(network->setup.transport, ballots, count);
     return count;
 }
 
-static int verdict_of(int64_t class_number) {
+/* Takes the first rows of `which`. Rows that fire nothing are scanned again. Collective. */
+static void take_poll(Classifier *network, const Rows *rows, Range which, Poll *poll) {
+    const int64_t count = min64(which.count, BALLOTS_AT_ONCE);
+    const Range held = classifier_held(network, 0);
+    *poll = (Poll){network, rows, .which = {which.first, count}};
+    for (int64_t place = 0; place < count; place++)
+        poll->nearest[place] = no_prototype;
+    for (int64_t place = 0; place < count;)
+        prototypes_scan(&network->set,
+                        &(Scan){held, {0, load_silent(poll, &place)}, on_firing, poll});
+    ballots_combine(network->setup.transport, poll->ballots, count);
+    for (int64_t place = 0; place < count;)
+        prototypes_scan_nearest(&network->set,
+                                &(Scan){held, {0, load_silent(poll, &place)}, on_nearer, poll});
+    transport_least(network->setup.transport, poll->nearest, count);
+}
+
+/* The class of the nearest prototype, a firing one first. Only an empty network has none. */
+static int32_t best_guess(const Poll *poll, int64_t place) {
+    const Ranked nearest = poll->nearest[place];
+    return ranked_before(nearest, no_prototype) ? (int32_t)nearest.index : NO_CLASS_FIRED;
+}
+
+static int verdict_of(const Poll *poll, int64_t place) {
+    const int64_t class_number = ballot_class(poll->ballots[place]);
     if (class_number >= 0)
         return VERDICT_IDENTIFIED;
     return class_number == NO_CLASS_FIRED ? VERDICT_UNIDENTIFIED : VERDICT_CONFUSED;
 }
 
 Status category_evaluate(Model *model, const Rows *rows, Summary *metrics) {
-    int64_t verdicts[VERDICT_CONFUSED + 1] = {0}, right = 0;
+    int64_t verdicts[VERDICT_CONFUSED + 1] = {0}, right = 0, guessed = 0;
     for (int64_t row = 0; row < rows->count;) {
-        Ballot ballots[BALLOTS_AT_ONCE] = {0};
-        const int64_t count =
-            poll(classifier_of(model), rows, (Range){row, rows->count - row}, ballots);
-        for (int64_t at = 0; at < count; at++, row++) {
-            const int64_t class_number = ballot_class(ballots[at]);
-            verdicts[verdict_of(class_number)]++;
-            right += class_number >= 0 && class_number == rows->labels[row];
+        Poll poll;
+        take_poll(classifier_of(model), rows, (Range){row, rows->count - row}, &poll);
+        for (int64_t place = 0; place < poll.which.count; place++, row++) {
+            const int verdict = verdict_of(&poll, place);
+            const bool is_own =
+                rows->labels[row] >= 0 && best_guess(&poll, place) == rows->labels[row];
+            verdicts[verdict]++;
+            guessed += is_own;
+            right += is_own && verdict == VERDICT_IDENTIFIED;
         }
     }
-    summary_real(metrics, "accuracy", rows->count ? (double)right / (double)rows->count : NAN);
+    summary_real(metrics, "accuracy", share_of(right, rows->count));
+    summary_real(metrics, "best_guess_accuracy", share_of(guessed, rows->count));
     summary_count(metrics, "misclassified", verdicts[VERDICT_IDENTIFIED] - right);
     summary_count(metrics, "unidentified", verdicts[VERDICT_UNIDENTIFIED]);
     summary_count(metrics, "confused", verdicts[VERDICT_CONFUSED]);
@@ -72,12 +121,12 @@ Status category_outputs(Model *model, Arena *arena, Outputs *outputs) {
 
 Status category_apply(Model *model, const Rows *rows, Range which, double *values) {
     while (which.count > 0) {
-        Ballot ballots[BALLOTS_AT_ONCE] = {0};
-        const int64_t count = poll(classifier_of(model), rows, which, ballots);
-        for (int64_t at = 0; at < count; at++) {
-            const int64_t class_number = ballot_class(ballots[at]);
-            *values++ = (double)class_number;
-            *values++ = verdict_of(class_number);
+        Poll poll;
+        take_poll(classifier_of(model), rows, which, &poll);
+        const int64_t count = poll.which.count;
+        for (int64_t place = 0; place < count; place++) {
+            *values++ = best_guess(&poll, place);
+            *values++ = verdict_of(&poll, place);
         }
         which = (Range){which.first + count, which.count - count};
     }

@@ -125,9 +125,10 @@ static Status report_conflicts(Classifier *network, const Rows *rows, Summary *m
     TRY(transport_agree(network->setup.transport, status));
     summary_count(metrics, "conflicting_rows", conflicting);
     if (network->course.stuck > conflicting)
-        notice("rows that do not fire even their own prototype: %lld; try a finer category.format, "
-               "and columns of like size",
-               (long long)network->course.stuck);
+        notice(
+            "rows that do not fire even their own prototype: %lld; try a finer category.format%s",
+            (long long)network->course.stuck,
+            network->setup.schema->scale == SCALE_NONE ? ", or data.scale: columns" : "");
     return PNSIM_OK;
 }
 
@@ -138,6 +139,7 @@ Status category_inspect(Model *model, Summary *metrics) {
     const Rows *rows = network->setup.rows;
     if (!rows)
         return PNSIM_OK;
-    report_precision(network, rows, metrics);
+    if (network->setup.schema->scale == SCALE_NONE)
+        report_precision(network, rows, metrics);
     return report_conflicts(network, rows, metrics);
 }

@@ -1,6 +1,7 @@
 #include "models/category/plan.h"
 
 #include "machine/plan.h"
+#include "models/category/region.h"
 
 typedef struct {
     int64_t inputs;
@@ -56,7 +57,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
 Status category_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
     const CategoryConfig *keys = &config->category;
     const bool bipolar = keys->inputs == CATEGORY_BIPOLAR;
-    const PrototypeSizes network = {.inputs = schema->inputs.count,
+    const PrototypeSizes network = {.inputs = encoded_inputs(schema, category_treatment(keys)),
                                     .bits = bipolar ? 1 : format_bits(keys->format),
                                     .sum_bits = sum_bits(keys, schema->inputs.count),
                                     .class_bits = bits_for(max64(schema->classes.count - 1, 0)),

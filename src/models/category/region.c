@@ -5,6 +5,10 @@ Format category_format(const CategoryConfig *config) {
     return config->inputs == CATEGORY_BIPOLAR ? plus_or_minus_one : config->format;
 }
 
+Treatment category_treatment(const CategoryConfig *config) {
+    return config->inputs == CATEGORY_BIPOLAR ? INPUTS_BIPOLAR : INPUTS_NORMALIZED;
+}
+
 Regions regions_of(const CategoryConfig *config, int64_t inputs) {
     const Format format = category_format(config);
     Regions regions = {.is_float = format.is_float, .unit = 1};

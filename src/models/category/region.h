@@ -16,6 +16,8 @@ typedef struct {
 /* Of inputs and weights. Bipolar ones are the whole numbers -1 and 1. */
 Format category_format(const CategoryConfig *config);
 
+Treatment category_treatment(const CategoryConfig *config);
+
 Regions regions_of(const CategoryConfig *config, int64_t inputs);
 
 /*

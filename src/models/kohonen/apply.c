@@ -1,17 +1,33 @@
-/* A trained map's answer to a row: the winner, its place on each axis, and its distance. */
+/* A trained map's answer to a row: the winner, its place on each axis, its distance and class. */
 #include "models/kohonen/map.h"
 
 enum { ROWS_AT_ONCE = 256 };
 
+static int64_t output_count(const Map *map) {
+    return map->config->map.count + 2 + map->has_classes;
+}
+
+static Status check_classes(const Map *map) {
+    for (int64_t i = 0; map->has_classes && i < map->shape.nodes.count; i++)
+        if (!is_between(map->classes[i], 0, map->setup.schema->classes.count - 1))
+            return refuse_state("classes/map");
+    return PNSIM_OK;
+}
+
 Status kohonen_outputs(Model *model, Arena *arena, Outputs *outputs) {
-    const int64_t axes = ((Map *)model)->config->map.count;
+    const Map *map = (Map *)model;
+    TRY(transport_agree(map->setup.transport, check_classes(map)));
+    const int64_t axes = map->config->map.count;
     const char **names;
-    TRY(ARENA_NEW(arena, names, axes + 2));
+    TRY(ARENA_NEW(arena, names, axes + 3));
     names[0] = "winner";
     for (int64_t axis = 1; axis <= axes; axis++)
         names[axis] = arena_format(arena, "axis%d", (int)axis);
     names[axes + 1] = "distance";
-    *outputs = (Outputs){.names = {names, axes + 2}, .class_column = -1, .text_column = -1};
+    names[axes + 2] = "class";
+    *outputs = (Outputs){.names = {names, output_count(map)},
+                         .class_column = map->has_classes ? axes + 2 : -1,
+                         .text_column = -1};
     return arena_status(arena);
 }
 
@@ -21,18 +37,27 @@ void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners) {
     transport_least(map->setup.transport, winners, queue->count);
 }
 
-/* By the map's own metric, in the user's units. */
-static double distance_to(Map *map, const float *row, int64_t node) {
+static double distance_to(Map *map, Metric metric, const float *row, int64_t node) {
     const Word *weights = map_weights(map, node);
-    const Metric metric = map->shape.metric;
+    const Format format = map->shape.format;
+    const double step = 1 / (double)(INT64_C(1) << format.fraction);
     double sum = 0;
     for (int64_t i = 0; i < map->shape.inputs; i++) {
-        const double gap =
-            fabs(row[i] - word_to_real(weights[i], map->shape.format)) * map->stretches[i];
+        const double weight = format.is_float ? weights[i].real : weights[i].raw * step;
+        const double gap = fabs(row[i] - weight) * map->stretches[i];
         sum = metric == METRIC_CHESSBOARD ? fmax(sum, gap)
                                           : sum + (metric == METRIC_EUCLIDEAN ? gap * gap : gap);
     }
     return (metric == METRIC_EUCLIDEAN ? sqrt(sum) : sum) * map->unit;
+}
+
+/* Only a node's rank knows the distance; the others offer no bits. */
+void kohonen_distances(Map *map, Metric metric, const Rows *rows, Range which, const int64_t *nodes,
+                       double *distances) {
+    const float *row = rows->unrounded + which.first * map->shape.inputs;
+    for (int64_t i = 0; i < which.count; i++, row += map->shape.inputs)
+        distances[i] = map_holds(map, nodes[i]) ? distance_to(map, metric, row, nodes[i]) : 0;
+    transport_reduce(map->setup.transport, REDUCE_OR, (int64_t *)distances, which.count);
 }
 
 static void describe(IntegerList sizes, int64_t node, double distance, double *values) {
@@ -42,35 +67,37 @@ static void describe(IntegerList sizes, int64_t node, double distance, double *v
     values[sizes.count + 1] = distance;
 }
 
+static void add_classes(Map *map, const int64_t *nodes, int64_t count, double *values) {
+    int64_t classes[ROWS_AT_ONCE];
+    for (int64_t i = 0; i < count; i++)
+        classes[i] = map_holds(map, nodes[i]) ? map->classes[nodes[i] - map->shape.nodes.first] : 0;
+    transport_reduce(map->setup.transport, REDUCE_OR, classes, count);
+    for (int64_t i = 0; i < count; i++)
+        values[(i + 1) * output_count(map) - 1] = (double)classes[i];
+}
+
 static void apply_block(Map *map, const Rows *rows, Range which, double *values) {
-    const int64_t inputs = map->shape.inputs;
-    int64_t order[ROWS_AT_ONCE] = {0};
+    int64_t order[ROWS_AT_ONCE] = {0}, nodes[ROWS_AT_ONCE] = {0};
     for (int64_t i = 0; i < which.count; i++)
         order[i] = which.first + i;
     Ranked winners[ROWS_AT_ONCE];
-    kohonen_winners(map, &(InputQueue){rows->inputs, inputs, order, which.count}, winners);
-
-    /* Only the winner's rank knows the distance; the others offer no bits. */
-    union {
-        double real[ROWS_AT_ONCE];
-        int64_t bits[ROWS_AT_ONCE];
-    } distances = {0};
+    kohonen_winners(map, &(InputQueue){rows->inputs, map->shape.inputs, order, which.count},
+                    winners);
     for (int64_t i = 0; i < which.count; i++)
-        if (map_holds(map, candidate_node(winners[i])))
-            distances.real[i] = distance_to(map, rows->unrounded + (which.first + i) * inputs,
-                                            candidate_node(winners[i]));
-    transport_reduce(map->setup.transport, REDUCE_OR, distances.bits, which.count);
+        nodes[i] = candidate_node(winners[i]);
 
-    const IntegerList sizes = map->config->map;
+    double distances[ROWS_AT_ONCE];
+    kohonen_distances(map, map->shape.metric, rows, which, nodes, distances);
     for (int64_t i = 0; i < which.count; i++)
-        describe(sizes, candidate_node(winners[i]), distances.real[i],
-                 values + i * (sizes.count + 2));
+        describe(map->config->map, nodes[i], distances[i], values + i * output_count(map));
+    if (map->has_classes)
+        add_classes(map, nodes, which.count, values);
 }
 
 Status kohonen_apply(Model *model, const Rows *rows, Range which, double *values) {
     Map *map = (Map *)model;
     for (int64_t done = 0; done < which.count; done += ROWS_AT_ONCE)
         apply_block(map, rows, range_overlap(which, (Range){which.first + done, ROWS_AT_ONCE}),
-                    values + done * (map->config->map.count + 2));
+                    values + done * output_count(map));
     return PNSIM_OK;
 }

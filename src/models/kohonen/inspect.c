@@ -2,8 +2,9 @@
 #include "machine/placement.h"
 #include "models/kohonen/map.h"
 
-enum { SAMPLED_ROWS = 100, STALLED_PERCENT = 90 };
-enum { AT_LIMITS, NEVER_WON, CHIPS_IN_USE, ROWS_APART, ROWS_STALLED, TALLIES };
+enum { SAMPLED_ROWS = 100, STALLED_PERCENT = 90, UNFITTED_PERCENT = 10 };
+enum { FIT_PARTS = 256 }; /* a winner within one such part of the data's span fits its row */
+enum { AT_LIMITS, NEVER_WON, CHIPS_IN_USE, ROWS_APART, ROWS_STALLED, ROWS_UNFITTED, TALLIES };
 
 static int64_t count_at_limits(Map *map) {
     const CodebookShape *shape = &map->shape;
@@ -54,15 +55,36 @@ static Word latest_pull(const Map *map) {
                    map->shape.pull_bits);
 }
 
-static void tally_stall(Map *map, const Word *input, int64_t winner, int64_t *tallies) {
+/* The gap in a column that is not worth closing. One step of the format never is. */
+static double fitting_gap(const Map *map, const InputQueue *sample) {
+    const Format format = map->shape.format;
+    double gap = format.is_float ? 0 : word_to_real((Word){.raw = 1}, format);
+    for (int64_t i = 0; i < map->shape.inputs; i++) {
+        double least = INFINITY, most = -INFINITY;
+        for (int64_t row = 0; row < sample->count; row++) {
+            const double value = word_to_real(queued_input(sample, row)[i], format);
+            least = value < least ? value : least;
+            most = value > most ? value : most;
+        }
+        gap = fmax(gap, (most - least) / FIT_PARTS);
+    }
+    return gap;
+}
+
+static void tally_stall(Map *map, const Word *input, int64_t winner, double fitting,
+                        int64_t *tallies) {
+    const Format format = map->shape.format;
     const Word *weights = map_weights(map, winner), pull = latest_pull(map);
-    bool apart = false, moves = false;
+    bool apart = false, moves = false, unfitted = false;
     for (int64_t i = 0; i < map->shape.inputs; i++) {
         apart |= weights[i].raw != input[i].raw;
+        unfitted |=
+            fabs(word_to_real(weights[i], format) - word_to_real(input[i], format)) > fitting;
         moves |= codebook_pulled(&map->shape, weights[i], input[i], pull, 0).raw != weights[i].raw;
     }
     tallies[ROWS_APART] += apart;
     tallies[ROWS_STALLED] += apart && !moves;
+    tallies[ROWS_UNFITTED] += unfitted;
 }
 
 /* Chance rounding never stalls, and a rate of zero is the user's wish. */
@@ -84,9 +106,10 @@ static void tally_stalls(Map *map, int64_t *tallies) {
     const InputQueue queue = {rows->inputs, map->shape.inputs, order, count};
     Ranked winners[SAMPLED_ROWS];
     kohonen_winners(map, &queue, winners);
+    const double fitting = fitting_gap(map, &queue);
     for (int64_t i = 0; i < count; i++)
         if (map_holds(map, candidate_node(winners[i])))
-            tally_stall(map, queued_input(&queue, i), candidate_node(winners[i]), tallies);
+            tally_stall(map, queued_input(&queue, i), candidate_node(winners[i]), fitting, tallies);
 }
 
 Status kohonen_inspect(Model *model, Summary *metrics) {
@@ -101,7 +124,8 @@ Status kohonen_inspect(Model *model, Summary *metrics) {
     transport_reduce(map->setup.transport, REDUCE_SUM, tallies, TALLIES);
 
     const int64_t apart = max64(tallies[ROWS_APART], 1), stuck = tallies[ROWS_STALLED];
-    const bool stalled = 100 * stuck >= STALLED_PERCENT * apart;
+    const bool stalled = 100 * stuck >= STALLED_PERCENT * apart &&
+                         100 * tallies[ROWS_UNFITTED] >= UNFITTED_PERCENT * apart;
     summary_count(metrics, "weights_at_limits", tallies[AT_LIMITS]);
     summary_count(metrics, "nodes_never_won", tallies[NEVER_WON]);
     summary_count(metrics, "chips_in_use", tallies[CHIPS_IN_USE]);

@@ -26,7 +26,8 @@ static double host_bytes(const ModelSetup *setup) {
     const Lattice lattice = lattice_of(config);
     const double presentation = (double)shape.inputs * sizeof(Word) + sizeof(int64_t);
     const double waiting = presentation + sizeof(Setting) + 5 * sizeof(Ranked);
-    return codebook_bytes(&shape) + (double)shape.nodes.count * sizeof(int64_t) +
+    const double per_node = (setup->schema->classes.count > 0 ? 2 : 1) * sizeof(int64_t);
+    return codebook_bytes(&shape) + (double)shape.nodes.count * per_node +
            (rule_of(config)->even ? 0 : profiles_bytes(&lattice)) +
            (double)(config->delay + 1) * waiting + (double)kept_presentations(setup) * presentation;
 }
@@ -70,6 +71,8 @@ static Status create(const ModelSetup *setup, Model **model) {
     TRY(neighbourhood_create(setup->config, &map->shape, map->codebook, arena,
                              &map->neighbourhood));
     TRY(ARENA_NEW(arena, map->wins, map->shape.nodes.count));
+    if (setup->schema->classes.count > 0)
+        TRY(ARENA_NEW(arena, map->classes, map->shape.nodes.count));
     TRY(ARENA_NEW(arena, map->node, 3 * map->shape.inputs));
     TRY(create_pipeline(map, arena));
     TRY(create_record(map, arena));
@@ -120,12 +123,28 @@ static Status start(Model *model) {
     return winner_search_reset(&map->search, map->setup.pns);
 }
 
-static Status evaluate(Model *model, const Rows *rows, Summary *metrics) {
+static Status add_metrics(Map *map, const Rows *rows, Arena *scratch, Summary *metrics) {
+    Transport *transport = map->setup.transport;
+    int64_t *winners = NULL;
+    if (rows->labels)
+        TRY(transport_agree(transport, ARENA_NEW(scratch, winners, rows->count)));
     MapErrors errors;
-    TRY(kohonen_errors((Map *)model, rows, &errors));
+    TRY(kohonen_errors(map, rows, &errors, winners));
     summary_real(metrics, "quantization_error", errors.quantization);
     summary_real(metrics, "topographic_error", errors.topographic);
+    if (!winners)
+        return PNSIM_OK;
+    if (rows == map->setup.rows)
+        TRY(kohonen_label_nodes(map, winners));
+    summary_real(metrics, "accuracy", kohonen_accuracy(map, rows, winners));
     return PNSIM_OK;
+}
+
+static Status evaluate(Model *model, const Rows *rows, Summary *metrics) {
+    Arena scratch = {0};
+    const Status status = add_metrics((Map *)model, rows, &scratch, metrics);
+    arena_free(&scratch);
+    return status;
 }
 
 const ModelKind kohonen_model = {

@@ -32,6 +32,8 @@ typedef struct {
     bool is_checked;  /* state from a file has passed kohonen_check_state */
     double error_sum; /* of the winners' distances since the last row of the trace */
     int64_t *wins;    /* of this rank's nodes */
+    int64_t *classes; /* likewise; NULL where the data has no labels */
+    bool has_classes; /* they are those of the present weights */
     struct {
         int64_t capacity; /* 0 without record.winners */
         Word *inputs;
@@ -82,9 +84,17 @@ void kohonen_list(Model *model, TensorList *list);
 Status kohonen_check_state(const Map *map);
 Status kohonen_train(Model *model, const Batch *batch, Progress *progress);
 void kohonen_probe(Model *model, int64_t presentations, Summary *row);
-Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors);
+/* Collective. `winners`, unless NULL, gets each row's. */
+Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors, int64_t *winners);
+/* Collective: gives each node a class, from the winners of the training rows. */
+Status kohonen_label_nodes(Map *map, const int64_t *winners);
+/* Collective: the share of labelled rows whose winner has their class. */
+double kohonen_accuracy(Map *map, const Rows *rows, const int64_t *winners);
 /* Collective: the winners of some rows, without learning. */
 void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners);
+/* Collective: from some rows as they were given to a node each, in the user's units. */
+void kohonen_distances(Map *map, Metric metric, const Rows *rows, Range which, const int64_t *nodes,
+                       double *distances);
 Status kohonen_inspect(Model *model, Summary *metrics);
 Status kohonen_outputs(Model *model, Arena *arena, Outputs *outputs);
 Status kohonen_apply(Model *model, const Rows *rows, Range which, double *values);

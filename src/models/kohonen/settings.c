@@ -8,7 +8,6 @@ enum {
 };
 
 Status kohonen_encoding(Config *config, Encoding *encoding) {
-    CONFIG_DERIVE(config, data.scale, SCALE_FIT);
     *encoding = (Encoding){.format = config->kohonen.format, .keeps_unrounded = true};
     return PNSIM_OK;
 }

@@ -37,8 +37,9 @@ static Tensor inputs_tensor(const Map *map, const char *path, int64_t rows, Word
                     .memory = memory};
 }
 
-static void add_per_node(TensorList *list, Map *map, Tensor tensor) {
-    tensor.spread = tensor.in_snapshots = true;
+static void add_per_node(TensorList *list, Map *map, Tensor tensor, bool in_snapshots) {
+    tensor.spread = true;
+    tensor.in_snapshots = in_snapshots;
     tensor.share.range = map->shape.nodes;
     tensor.owner = map;
     tensor_add(list, tensor);
@@ -62,14 +63,26 @@ static void list_waiting(const Map *map, TensorList *list) {
                               .memory = ring->settings});
 }
 
+/* Evaluation finds them, so a checkpoint may have none, and a resume needs none. */
+static void list_classes(Map *map, TensorList *list) {
+    const bool is_stored = !map->setup.rows;
+    if (!map->classes || !(is_stored || map->has_classes))
+        return;
+    Tensor classes = counts_tensor("classes/map", "class number", map->neighbourhood.lattice.nodes,
+                                   map->classes);
+    classes.found = &map->has_classes;
+    add_per_node(list, map, classes, false);
+}
+
 void kohonen_list(Model *model, TensorList *list) {
     Map *map = (Map *)model;
     const int64_t nodes = map->neighbourhood.lattice.nodes;
     Tensor weights = inputs_tensor(map, "weights/map", nodes, NULL);
     weights.get = get_weights;
     weights.put = put_weights;
-    add_per_node(list, map, weights);
-    add_per_node(list, map, counts_tensor("metrics/wins", "presentations", nodes, map->wins));
+    add_per_node(list, map, weights, true);
+    add_per_node(list, map, counts_tensor("metrics/wins", "presentations", nodes, map->wins), true);
+    list_classes(map, list);
 
     tensor_add(list, counts_tensor("state/map_counts", "presentations",
                                    sizeof(Counts) / sizeof(int64_t), &map->counts));

@@ -99,7 +99,7 @@ static Status check_targets(Map *map, bool *reached) {
     const double *quantization = &map->config->stop.quantization_error;
     const double *topographic = &map->config->stop.topographic_error;
     MapErrors errors;
-    TRY(kohonen_errors(map, map->setup.rows, &errors));
+    TRY(kohonen_errors(map, map->setup.rows, &errors, NULL));
     *reached = (!has_target(map, quantization) || errors.quantization <= *quantization) &&
                (!has_target(map, topographic) || errors.topographic <= *topographic);
     return PNSIM_OK;
@@ -110,6 +110,7 @@ Status kohonen_train(Model *model, const Batch *batch, Progress *progress) {
     if (!map->is_checked)
         TRY(kohonen_check_state(map));
     map->is_checked = true;
+    map->has_classes = false;
     const bool may_stop = has_target(map, &map->config->stop.quantization_error) ||
                           has_target(map, &map->config->stop.topographic_error);
     const int64_t every = may_stop ? map->config->stop.every : INT64_MAX;
