@@ -25,7 +25,7 @@ PNSIM_API PnsimStatus pnsim_plot_write(const char *path, FILE *out);
 
 /*
  * For a program that is about to read `result` with HDF5 and write a drawing to `path`. Refuses a
- * result whose text is damaged, and a path that leads to the result or to a file it was made from.
+ * result that is damaged, and a path that leads to the result or to a file it was made from.
  */
 PNSIM_API PnsimStatus pnsim_plot_check(const char *result, const char *path);
 

@@ -17,27 +17,32 @@ static const struct {
     {1, MODEL_CATEGORY, "category.format", "U0.8"},
 };
 
+static bool is_needed(const Config *config, int64_t version, int row) {
+    return version <= old_defaults[row].last_version && config->model == old_defaults[row].model &&
+           !config->places[key_named(old_defaults[row].key)];
+}
+
 Status migrate_config(Config *config, int64_t version) {
-    for (int i = 0; i < COUNT_OF(old_defaults); i++) {
-        const char *key = old_defaults[i].key;
-        if (version <= old_defaults[i].last_version && config->model == old_defaults[i].model &&
-            !config->places[key_named(key)])
-            TRY(config_assign(config, "the stored file", key, old_defaults[i].value));
-    }
+    for (int row = 0; row < COUNT_OF(old_defaults); row++)
+        if (is_needed(config, version, row))
+            TRY(config_assign(config, "the stored file", old_defaults[row].key,
+                              old_defaults[row].value));
     return PNSIM_OK;
 }
 
+/* Other new keys stay unset, so that a preset or the design can give them values. */
 Status migrate_yaml(const char *path, int64_t version, Arena *arena, const char **yaml) {
     if (version == FORMAT_VERSION)
         return PNSIM_OK;
     Config *config;
-    Status status = config_create_stored(path, *yaml, &config);
-    if (status == PNSIM_OK)
-        status = migrate_config(config, version);
-    if (status == PNSIM_OK)
-        status = config_to_yaml(config, arena, yaml);
+    TRY(config_create_stored(path, *yaml, &config));
+    for (int row = 0; *yaml && row < COUNT_OF(old_defaults); row++)
+        if (is_needed(config, version, row))
+            *yaml =
+                arena_format(arena, "%s%s%s: %s\n", *yaml, text_ends_with(*yaml, "\n") ? "" : "\n",
+                             old_defaults[row].key, old_defaults[row].value);
     config_destroy(config);
-    return status;
+    return arena_status(arena);
 }
 
 static Status unset_defaults(Config *stored, const Config *asked, Config *defaults) {

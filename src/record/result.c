@@ -116,6 +116,7 @@ Status result_read_summary(File *file, Summary *summary, const char **config_yam
 
 static void check_dataset(File *file, hid_t dataset, const char *path, Arena *scratch) {
     const hid_t type = H5Dget_type(dataset), space = H5Dget_space(dataset);
+    table_check_chunks(file, dataset, path);
     if (H5Tis_variable_str(type) > 0)
         texts_read_dataset(file, dataset, path, H5Sget_simple_extent_npoints(space), scratch);
     file_release(file, space);
@@ -136,7 +137,7 @@ static herr_t check_member(hid_t root, const char *path, const H5L_info_t *link,
     return 0;
 }
 
-Status result_check_texts(File *file) {
+Status result_check(File *file) {
     file_check(file, H5Lvisit(file->id, H5_INDEX_NAME, H5_ITER_NATIVE, check_member, file),
                "its groups");
     return file->status;

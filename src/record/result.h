@@ -25,8 +25,8 @@ Status result_read_config(File *file, Arena *arena, const char **yaml);
 /* Every figure of the file; and apart from them its config, unless `config_yaml` is NULL. */
 Status result_read_summary(File *file, Summary *summary, const char **config_yaml);
 
-/* Reads all of the file's text, for a caller that will hand the file to a less wary reader. */
-Status result_check_texts(File *file);
+/* Checks all that HDF5 does not, for a caller that will hand the file to another reader. */
+Status result_check(File *file);
 
 /* Scaling and names. Sizes come with the summary's `data` group. */
 void result_write_schema(File *file, const Schema *schema);

@@ -57,6 +57,23 @@ Table table_create(File *file, const char *path, const Tensor *like) {
     return (Table){file, path, id, memory_type(like), like->rows, like->columns};
 }
 
+/* HDF5's index of chunks has no checksum, and a chunk that it cannot find would read as zeros. */
+void table_check_chunks(File *file, hid_t dataset, const char *path) {
+    const hid_t properties = H5Dget_create_plist(dataset), space = H5Dget_space(dataset);
+    hsize_t shape[H5S_MAX_RANK] = {0}, chunk[H5S_MAX_RANK] = {0}, corner[H5S_MAX_RANK] = {0};
+    const bool is_ours = H5Pget_filter_by_id2(properties, H5Z_FILTER_FLETCHER32, NULL, NULL, NULL,
+                                              0, NULL, NULL) >= 0 &&
+                         H5Pget_chunk(properties, H5S_MAX_RANK, chunk) > 0 &&
+                         H5Sget_simple_extent_dims(space, shape, NULL) > 0;
+    for (; is_ours && corner[0] < shape[0] && file->status == PNSIM_OK; corner[0] += chunk[0]) {
+        hsize_t bytes = 0;
+        H5Dget_chunk_storage_size(dataset, corner, &bytes);
+        file_check(file, bytes > 0 ? 0 : -1, path);
+    }
+    file_release(file, space);
+    file_release(file, properties);
+}
+
 static Table open_as(File *file, const char *path, hid_t type) {
     Table table = {file, path, H5I_INVALID_HID, type, 0, 0};
     if (file->status != PNSIM_OK)
@@ -68,6 +85,7 @@ static Table open_as(File *file, const char *path, hid_t type) {
     file_check(file, axes == 1 || axes == 2 ? H5Sget_simple_extent_dims(space, shape, NULL) : -1,
                path);
     file_release(file, space);
+    table_check_chunks(file, table.id, path);
     table.rows = (int64_t)shape[0];
     table.columns = (int64_t)shape[1];
     return table;

@@ -19,6 +19,9 @@ Table table_create(File *file, const char *path, const Tensor *like);
 /* An existing dataset, to be read as the tensor's elements. It keeps its own shape. */
 Table table_open(File *file, const char *path, const Tensor *like);
 
+/* Refuses a dataset that has lost a chunk. Opening a table does this. */
+void table_check_chunks(File *file, hid_t dataset, const char *path);
+
 void table_close(const Table *table);
 
 /* These suit pieces_gather and pieces_scatter, with a Table as the context. */

@@ -63,7 +63,7 @@ Status output_claim(Transport *transport, const Provenance *inputs, const PnsimJ
 static Status read_inputs(File *file, const char *path, Provenance *inputs) {
     const char *yaml;
     TRY(result_open(file, path, RESULT_ANY));
-    TRY(result_check_texts(file));
+    TRY(result_check(file));
     TRY(result_read_config(file, &file->arena, &yaml));
     TRY(provenance_add(inputs, "the result", path));
     return provenance_add_stored(inputs, file, yaml);

@@ -135,6 +135,17 @@ def test_a_flipped_bit_in_the_heap_of_texts_neither_misleads_nor_hangs(config_fi
         assert (done.returncode, done.stdout) in [(2, b""), (0, expected)], offset
 
 
+def test_a_chunk_that_a_flipped_bit_hides_is_not_read_as_zeros(train, tmp_path):
+    path = train(MODELS["kohonen"]).path
+    with h5py.File(path) as file:
+        address = file["weights/map"].id.get_chunk_info(0).byte_offset.to_bytes(8, "little")
+    sound = path.read_bytes()
+    [node] = [found.start() for found in re.finditer(b"TREE", sound)
+              if sound[found.start() + 56:].startswith(address)]
+    flip(path, sound, node + 33, 0)  # the row at which the chunk begins
+    assert "damaged" in pnsim("export", path, "-o", tmp_path / "w.csv", status=2).stderr
+
+
 def test_h5py_reads_text_as_text(train):
     with h5py.File(train(MODELS["category"]).path) as file:
         assert file.attrs["status"] == "converged" and file["weights/classes"].attrs["unit"] != ""
