@@ -26,7 +26,7 @@ static double host_bytes(const ModelSetup *setup) {
     const Lattice lattice = lattice_of(config);
     const double presentation = (double)shape.inputs * sizeof(Word) + sizeof(int64_t);
     const double waiting = presentation + sizeof(Setting) + 5 * sizeof(Ranked);
-    const double per_node = (setup->schema->classes.count > 0 ? 2 : 1) * sizeof(int64_t);
+    const double per_node = (setup->schema->classes.count > 0 ? 2 : 1) * (double)sizeof(int64_t);
     return codebook_bytes(&shape) + (double)shape.nodes.count * per_node +
            (rule_of(config)->even ? 0 : profiles_bytes(&lattice)) +
            (double)(config->delay + 1) * waiting + (double)kept_presentations(setup) * presentation;
