@@ -10,7 +10,7 @@ backprop:
   format: Q3.12
   rate: 0.25
   momentum: 0.5
-  guard_bits: 0
+  guard_bits: 0  # the thesis's momentum has the weights' format
   epsilon: 0.15
   propagation: exact
 machine:

@@ -20,6 +20,11 @@ enum {
 typedef struct {
     Format format;
     int activation_bits, delta_bits, noise_bits;
+    /*
+     * The lowest bits of a momentum word, which lie below a weight's last place. They wait there
+     * for the next update, so that small steps add up; the bits above them are the change.
+     */
+    int guard_bits;
     Rounding rounding;
     bool accumulates;
 

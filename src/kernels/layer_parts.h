@@ -29,9 +29,10 @@ static inline int32_t least_miss(const Arithmetic *arithmetic, double epsilon) {
     return (int32_t)ceil(epsilon * (1 << arithmetic->activation_bits));
 }
 
-/* From a weight's sum to its change. */
-static inline int change_places(const Arithmetic *arithmetic) {
-    return arithmetic->delta_bits + 8 + arithmetic->activation_bits - arithmetic->format.fraction;
+/* From a weight's sum to its step, in the units of momentum. */
+static inline int step_places(const Arithmetic *arithmetic) {
+    return arithmetic->delta_bits + 8 + arithmetic->activation_bits - arithmetic->format.fraction -
+           arithmetic->guard_bits;
 }
 
 /* In fixed point. They take 128 bits, so the vector kernels of wide formats use them too. */

@@ -54,11 +54,12 @@ void layer_plain_hidden_deltas(const Arithmetic *arithmetic, Range nodes, const 
 /* Returns the bitwise OR of the node's changes. */
 static int32_t learn_node(Layer *layer, const Lesson *lesson, int64_t node) {
     const Arithmetic arithmetic = *layer->arithmetic;
-    Matrix weights = layer->weights, changes = layer->momentum;
+    Matrix weights = layer->weights, momenta = layer->momentum;
     const int64_t momentum = quantize(lesson->momentum, RATE_FRACTION);
     const int64_t factor =
         (int64_t)nearest((Wide)quantize(lesson->rate, RATE_FRACTION) * lesson->deltas[node].raw, 8);
     const int32_t noisy = (1 << arithmetic.noise_bits) - 1;
+    const int32_t guard = (1 << arithmetic.guard_bits) - 1;
     int32_t moved = 0;
     for (int64_t input = weights.held.inputs.first; input < range_end(weights.held.inputs);
          input++) {
@@ -73,16 +74,17 @@ static int32_t learn_node(Layer *layer, const Lesson *lesson, int64_t node) {
         const uint32_t chance = arithmetic.rounding == ROUND_STOCHASTIC
                                     ? weight_draw(lesson->rounding_key, node, input)
                                     : 0;
-        const Wide step = shift(sum, change_places(&arithmetic), arithmetic.rounding, chance);
-        const int64_t echo =
-            momentum * matrix_get(&changes, node, input).raw / (1 << RATE_FRACTION);
-        const int32_t change = saturate(step + echo, arithmetic.format);
+        const Wide step = shift(sum, step_places(&arithmetic), arithmetic.rounding, chance);
+        const int32_t last = matrix_get(&momenta, node, input).raw, remainder = last & guard;
+        const int64_t echo = momentum * (last - remainder) / (1 << RATE_FRACTION);
+        const int32_t next = saturate(step + echo + remainder, arithmetic.format);
+        const int32_t change = next >> arithmetic.guard_bits;
         int32_t weight =
             saturate(matrix_get(&weights, node, input).raw + change, arithmetic.format);
         if (noisy)
             weight =
                 (weight & ~noisy) | ((int32_t)weight_draw(lesson->noise_key, node, input) & noisy);
-        matrix_set(&changes, node, input, (Word){.raw = change});
+        matrix_set(&momenta, node, input, (Word){.raw = next});
         matrix_set(&weights, node, input, (Word){.raw = weight});
         moved |= change;
     }

@@ -1,10 +1,11 @@
 """What back propagation learns, reports and refuses."""
 import math
 
+import h5py
 import numpy as np
 import pytest
 
-from harness import CONFIGS
+from harness import CONFIGS, ROOT
 
 CHARACTERS = CONFIGS / "backprop-characters.yaml"
 ARM = CONFIGS / "backprop-arm.yaml"
@@ -63,6 +64,8 @@ def test_float_gradients_agree_with_finite_differences(train, tmp_path, rule):
 
 
 def shift(value, places, mode):
+    if places <= 0:
+        return value << -places
     if mode == "truncate":
         return np.sign(value) * (abs(value) >> places)
     return (value + (mode == "nearest") * (1 << places) // 2) >> places
@@ -72,6 +75,7 @@ def train_slowly(inputs, targets, layers, presentations, keys):
     """The manual's fixed-point arithmetic, in Python's unbounded integers."""
     whole, F = map(int, keys["format"][1:].split("."))
     A, D, rule = keys["activation_bits"], keys["delta_bits"], keys["propagation"]
+    E = keys["guard_bits"]
 
     def raw(reals, fraction):
         return np.floor(np.asarray(reals) * 2 ** fraction + 0.5).astype(np.int64).astype(object)
@@ -87,7 +91,7 @@ def train_slowly(inputs, targets, layers, presentations, keys):
 
     weights = [sat(raw(layer, F)) for layer in layers]
     copies = [follow(layer, layer) for layer in weights]
-    changes, sums = [0 * layer for layer in weights], [0 * layer for layer in weights]
+    momenta, sums = [0 * layer for layer in weights], [0 * layer for layer in weights]
     for t in range(presentations):
         values = [np.minimum(raw(inputs[t % len(inputs)], A), 2 ** A - 1)]
         for layer in weights:
@@ -102,13 +106,16 @@ def train_slowly(inputs, targets, layers, presentations, keys):
             error, places = (delta @ copies[l])[:-1], 2 * A + F
             sums[l] += np.outer(shift(raw(keys["rate"], 16) * delta, 8, "nearest"), values[l])
             if (t + 1) % keys["accumulate"] == 0:
-                changes[l] = sat(shift(sums[l], D + 8 + A - F, keys["rounding"]) +
-                                 shift(raw(keys["momentum"], 16) * changes[l], 16, "truncate"))
-                weights[l] = sat(weights[l] + changes[l])
+                remainder = momenta[l] % 2 ** E
+                echo = shift(raw(keys["momentum"], 16) * (momenta[l] - remainder), 16, "truncate")
+                momenta[l] = sat(shift(sums[l], D + 8 + A - F - E, keys["rounding"]) + echo +
+                                 remainder)
+                weights[l] = sat(weights[l] + momenta[l] // 2 ** E)
                 copies[l], sums[l] = follow(weights[l], copies[l]), 0 * sums[l]
     return weights
 
 
+@pytest.mark.parametrize("guard_bits", [0, 5])
 @pytest.mark.parametrize("number_format, bits, rule, rounding, accumulate, rate", [
     ("Q3.12", (8, 8), "threshold", "floor", 1, 0.5),
     ("Q0.15", (8, 8), "sign", "nearest", 1, 0.25),
@@ -118,17 +125,81 @@ def train_slowly(inputs, targets, layers, presentations, keys):
     ("Q0.23", (12, 10), "sign", "floor", 1, 1),
 ])
 def test_fixed_point_matches_a_slow_model(train, tmp_path, number_format, bits, rule, rounding,
-                                          accumulate, rate):
+                                          accumulate, rate, guard_bits):
     rng = np.random.default_rng(2)
     inputs, targets = rng.integers(0, 256, (7, 6)) / 256, rng.integers(2, 15, (7, 3)) / 16
     layers = random_layers(rng, [6, 18, 5, 3])
     keys = {"format": number_format, "activation_bits": bits[0], "delta_bits": bits[1],
             "propagation": rule, "threshold": 0.02, "rounding": rounding, "accumulate": accumulate,
-            "rate": rate, "momentum": 0.7}
+            "rate": rate, "momentum": 0.7, "guard_bits": guard_bits}
     result = train(table_config(tmp_path, inputs, targets, layers, **keys), {"presentations": 61})
     expected = train_slowly(inputs, targets, layers, 61, keys)
     assert [layer.tolist() for layer in layers_of(result, 3)] == \
         [layer.tolist() for layer in expected]
+
+
+@pytest.mark.parametrize("rate, momentum, margin",
+                         [(0.25, 0.5, 0.03), (0.1, 0.5, 0.03), (0.03, 0.9, 0.06), (0.03, 0, 0.03)])
+def test_fixed_point_learns_overlapping_classes_as_float_does(train, tmp_path, rate, momentum,
+                                                              margin):
+    """Many small steps balance a few large ones here, so a bias against either kind adds up."""
+    rng = np.random.default_rng(4)
+    labels = rng.integers(0, 26, 2000)
+    inputs = rng.normal(size=(26, 16))[labels] + rng.normal(size=(2000, 16))
+    np.savetxt(tmp_path / "data.csv", np.column_stack([inputs, labels]), fmt="%g", delimiter=",",
+               header=",".join("abcdefghijklmnop") + ",class", comments="")
+    config = {"model": "backprop", "presentations": 300000,
+              "data": {"source": "data.csv", "label": "class"},
+              "backprop": {"rate": rate, "momentum": momentum}}
+    fixed, real = (train(config, keys).summary["metrics"]["accuracy"]
+                   for keys in ({}, {"backprop.format": "float"}))
+    assert real > 0.7 and fixed > real - margin
+
+
+@pytest.mark.parametrize("keys, guard_bits", [
+    ({}, 6), ({"rate": 0.1}, 7), ({"rate": 0.03, "momentum": 0.9}, 6), ({"rate": 2}, 3),
+    ({"accumulate": 10}, 2), ({"accumulate": 1000}, 0), ({"format": "Q3.3"}, 4),
+    ({"format": "Q3.20"}, 3)])
+def test_guard_bits_leave_room_for_a_large_change(train, keys, guard_bits):
+    result = train({"model": "backprop", "presentations": 1, "data": {"source": "arm"},
+                    "backprop": keys})
+    with h5py.File(result.path) as file:
+        momentum, weights = (file[f"{folder}/layer1"].attrs["fraction_bits"]
+                             for folder in ("state/momentum", "weights"))
+    assert momentum - weights == guard_bits
+
+
+@pytest.mark.parametrize("momentum, guard_bits, bits", [(0.5, 0, 16), (0.5, 6, 16), (0, 4, 4)])
+def test_guard_bits_are_held_even_without_momentum(train, momentum, guard_bits, bits):
+    keys = {"presentations": 1, "backprop.momentum": momentum, "backprop.guard_bits": guard_bits,
+            "backprop.hidden": [], "machine.pns": 1}
+    held = train(ARM, keys).summary["cost"]["fullest_pn_bytes"]
+    assert held["momentum"] / held["weights"] == bits / 16
+
+
+def test_one_hot_targets_in_fanns_format_give_an_accuracy(train):
+    source = ROOT / "tests" / "inputs" / "one-hot.train"
+    metrics = train({"model": "backprop", "presentations": 20000,
+                     "data": {"source": source, "test": source}}).summary["metrics"]
+    assert metrics["accuracy"] == metrics["test"]["accuracy"] == 1
+
+
+@pytest.mark.parametrize("hot, cold, scale", [(1, 0, "columns"), (1, -1, "columns"),
+                                              (0.9, 0.1, "none")])
+def test_one_hot_columns_give_the_accuracy_of_the_largest_output(train, tmp_path, hot, cold, scale):
+    rng = np.random.default_rng(5)
+    inputs = np.vstack([np.zeros(4), np.ones(4), rng.random((200, 4))])
+    classes = (inputs[:, :3] + rng.normal(0, 0.3, (202, 3))).argmax(1)
+    targets = np.where(np.eye(3)[classes], hot, cold)
+    layers = random_layers(rng, [4, 6, 3])
+    keys = {"presentations": 3000, "data.scale": scale}
+    result = train(table_config(tmp_path, inputs, targets, layers, format="float"), keys)
+    right = real_outputs(layers_of(result, 2), inputs).argmax(1) == classes
+    assert 0.5 < result.summary["metrics"]["accuracy"] == pytest.approx(right.mean())
+
+    targets[-1] = hot
+    result = train(table_config(tmp_path, inputs, targets, layers), keys)
+    assert "accuracy" not in result.summary["metrics"]
 
 
 def test_metrics_are_in_the_units_of_the_targets(train, tmp_path):
@@ -201,6 +272,7 @@ def test_weights_at_their_limits_are_reported(train):
     ({"propagation": "treshold"}, "did you mean threshold?"),
     ({"noise_bits": 16}, "backprop.noise_bits: Q3.12 has only 15 bits"),
     ({"noise_bits": 1, "format": "float"}, "noise needs a fixed-point format"),
+    ({"guard_bits": 15}, "backprop.guard_bits: Q3.12 has room for at most 14"),
     ({"delta_limit": 0.01}, "backprop.delta_limit: a limit is for float only"),
     ({"accumulate": 10 ** 9, "delta_bits": 16, "activation_bits": 16}, "could pass 64 bits"),
     ({"hidden": [2] * 256}, "at most 255 hidden layers"),

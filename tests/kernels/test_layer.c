@@ -3,7 +3,7 @@
 #include "kernels/layer.h"
 #include "support/suite.h"
 
-enum { MOST = 640, LESSONS = 9, CASES = 800 };
+enum { MOST = 640, LESSONS = 9, CASES = 1000 };
 
 /* One random case, replayed on each instruction set. Every result goes into `digests`. */
 typedef enum { OUTPUTS, MARKS, SUMS, HIDDEN_DELTAS, WEIGHTS, DUE, RESULTS } Result;
@@ -68,6 +68,7 @@ static void set_up(Trial *trial, Isa isa, bool whole_rows) {
     trial->arithmetic.activation_bits = (int)min64(roll(dice, 4, 18), wide ? 16 : 8);
     trial->arithmetic.delta_bits = (int)min64(roll(dice, 4, 18), wide ? 16 : 8);
     trial->arithmetic.noise_bits = is_float ? 0 : (int)max64(roll(dice, -8, 3), 0);
+    trial->arithmetic.guard_bits = is_float ? 0 : (int)max64(roll(dice, -4, bits - 1), 0);
     trial->arithmetic.rounding = (Rounding)roll(dice, ROUND_TRUNCATE, ROUND_STOCHASTIC);
     trial->arithmetic.accumulates = roll(dice, 0, 2) == 0;
     assert_ok(arithmetic_prepare(&trial->arithmetic, isa, &trial->arena));
@@ -141,7 +142,7 @@ static void try_backward(Trial *trial) {
 }
 
 static void try_learning(Trial *trial) {
-    static const double rates[] = {0.0001, 0.01, 0.25, 0.25, 0.99, 1, 6, 100, 1000};
+    static const double rates[] = {0.0001, 0.01, 0.125, 0.25, 0.2501, 0.99, 1, 6, 100, 1000};
     static const double momenta[] = {0, 0.3, 0.5, 0.9, 0.99999, 0.999999};
     Dice *dice = &trial->dice;
     for (int step = 0; step < LESSONS; step++) {

@@ -108,6 +108,30 @@ START_TEST(stochastic_rounding_is_unbiased) {
 }
 END_TEST
 
+/*
+ * Each step is 8 * 255 / 4096 = 0.498 of a weight's last place, which alone rounds to nothing. A
+ * momentum of 1/2 doubles it; what is still on its way at the end is under three places.
+ */
+START_TEST(guard_bits_add_up_small_steps_of_either_sign) {
+    for (int32_t delta = -1; delta <= 1; delta += 2) {
+        Bench bench;
+        Arithmetic arithmetic = narrow;
+        arithmetic.guard_bits = 9;
+        set_up(&bench, arithmetic, _i, 1, 1, delta);
+        Lesson lesson = {bench.inputs, bench.deltas, 1.0 / 32, .momentum = 0.5, .applies = true};
+        for (int step = 0; step < 1000; step++)
+            bench.arithmetic.kernels->learn(&bench.layer, &lesson);
+        ck_assert_double_eq_tol(matrix_get(&bench.layer.weights, 0, 0).raw, delta * 996, 3);
+
+        lesson.rate = 0;
+        for (int step = 0; step < 5; step++)
+            bench.arithmetic.kernels->learn(&bench.layer, &lesson);
+        ck_assert(!bench.arithmetic.kernels->learn(&bench.layer, &lesson));
+        arena_free(&bench.arena);
+    }
+}
+END_TEST
+
 START_TEST(float_momentum_dies_without_denormals) {
     Bench bench;
     set_up(&bench, (Arithmetic){.format = {.is_float = true}}, _i, 1, 1, 0);
@@ -138,6 +162,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, saturated_fan_out_does_not_wrap, first, end);
     tcase_add_loop_test(tests, a_long_accumulation_passes_32_bits, first, end);
     tcase_add_loop_test(tests, stochastic_rounding_is_unbiased, first, end);
+    tcase_add_loop_test(tests, guard_bits_add_up_small_steps_of_either_sign, first, end);
     tcase_add_loop_test(tests, float_momentum_dies_without_denormals, first, end);
     tcase_add_test(tests, the_float_sigmoid_is_within_a_few_units_of_the_last_place);
 }

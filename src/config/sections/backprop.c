@@ -24,8 +24,10 @@ const Key backprop_keys[] = {
      .most = 1e9, .meaning = "Presentations summed into each update."},
     {KEY(backprop.noise_bits, KEY_INTEGER, CHANGES_LEARNING), .fallback = "0", .most = 23,
      .meaning = "Lowest bits of each weight that are set at random after an update."},
-    {KEY(backprop.guard_bits, KEY_INTEGER, CHANGES_LEARNING), .fallback = "0", .most = 22,
-     .meaning = "Fraction bits that momentum keeps below a weight's last; 0 is the thesis's."},
+    {KEY(backprop.guard_bits, KEY_INTEGER, CHANGES_LEARNING),
+     .derived = "as many as leave room for a large change; 6 at the other defaults", .most = 22,
+     .meaning = "Fixed point only: bits of momentum below a weight's last place, in which small "
+                "steps add up. 0 is the thesis's arithmetic."},
     {KEY(backprop.delta_limit, KEY_REAL, CHANGES_LEARNING), .fallback = "0", .most = 1,
      .live = true, .meaning = "Float only: a delta smaller than this becomes zero."},
     {KEY(backprop.epsilon, KEY_REAL, CHANGES_LEARNING),

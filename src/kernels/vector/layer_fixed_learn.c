@@ -12,7 +12,8 @@ typedef struct {
     int32_t rate;
     U16 momentum;
     int16_t least, most; /* of the format */
-    int places;          /* from a sum to a change */
+    int places;          /* from a sum to a step */
+    int guard_bits;
 } Terms;
 
 /* Each node's rate times delta; zero for the nodes that are not held. */
@@ -37,15 +38,37 @@ VECTOR_INLINE I16 echo_of(I16 change, U16 momentum) {
 #endif
 }
 
-/* a * b / 2^PRODUCT_PLACES, to nearest. SSE2 lacks the instruction that does it all. */
-enum { PRODUCT_PLACES = VECTOR_BYTES > 16 ? 15 : 17 };
+/* What the last momentum word adds to the next. */
+VECTOR_INLINE I16 carried_from(I16 last, Terms terms) {
+    const I16 remainder = last & i16_all((int16_t)((1 << terms.guard_bits) - 1));
+    return echo_of(last ^ remainder, terms.momentum) + remainder;
+}
 
-VECTOR_INLINE I16 rounded_product(I16 a, I16 b) {
-#if VECTOR_BYTES > 16
-    return i16_multiply_rounded(a, b);
+/*
+ * How the product of a factor and an input becomes a step, by the places that it must drop. The
+ * high half alone is quicker, and rounds exactly since it keeps one place for that.
+ */
+typedef enum { WHOLE_PRODUCT = 15, HIGH_HALF = 17 } Product;
+
+/* SSE2 lacks the instruction that rounds a whole product. */
+#if VECTOR_BYTES == 16 && defined(__SSE2__)
+#define HAS_ROUNDED_PRODUCT false
 #else
-    return (i16_multiply_high(a, b) + 1) >> 1;
+#define HAS_ROUNDED_PRODUCT true
 #endif
+
+/* (a * b + bias) >> 15, for a bias below 2^15. */
+VECTOR_INLINE I16 biased_product(I16 a, I16 b, I16 bias) {
+    const U16 high = (U16)i16_multiply_high(a, b), low = (U16)a * (U16)b;
+    return (I16)(high + high + (low >> 15) + (((low & INT16_MAX) + (U16)bias) >> 15));
+}
+
+/* (a * b + 2^14) >> 15 */
+VECTOR_INLINE I16 rounded_product(I16 a, I16 b) {
+    if (HAS_ROUNDED_PRODUCT)
+        return i16_multiply_rounded(a, b);
+    const U16 high = (U16)i16_multiply_high(a, b), low = (U16)a * (U16)b;
+    return (I16)(high + high + (((low >> 14) + 1) >> 1));
 }
 
 /* Joins the 16-bit values for an even input and the next. */
@@ -57,54 +80,71 @@ VECTOR_INLINE I16 within_format(I16 value, Terms terms) {
     return i16_min(i16_max(value, i16_all(terms.least)), i16_all(terms.most));
 }
 
-static int most_input_lift(const Arithmetic *arithmetic) {
-    return 15 - arithmetic->activation_bits;
+VECTOR_INLINE I16 negated_where(I16 mask, I16 value) {
+    return (value ^ mask) - mask;
 }
 
-/*
- * With an input scaled up to 15 bits and its factor by 2^lift, the high half of their product is
- * the sum over 2^(A + 1 - lift), floored. Rounding that by the remaining places is exact.
- */
-static int places_left(const Arithmetic *arithmetic, int lift) {
-    return change_places(arithmetic) - (arithmetic->activation_bits + 1 - lift);
+/* The shifts that line a product up with its step. */
+typedef struct {
+    int input_lift, factor_lift;
+    int places_left; /* to drop, after the product's own */
+} Scaling;
+
+/* Inputs go up first, as far as 15 bits. */
+static Scaling scaling_for(const Arithmetic *arithmetic, Product product) {
+    const int spare = step_places(arithmetic) - (int)product, lift = (int)max64(-spare, 0);
+    const int input_lift = (int)min64(lift, 15 - arithmetic->activation_bits);
+    return (Scaling){input_lift, lift - input_lift, spare + lift};
 }
 
-/*
- * `lean` is for 16-bit weights rounded to nearest. They need no clamps, and their inputs are scaled
- * so that a rounded product is the step.
- */
-VECTOR_INLINE bool learn_in_16_bits(Layer *layer, const Lesson *lesson, Terms terms, int lift,
-                                    bool lean) {
-    const Arithmetic *arithmetic = layer->arithmetic;
-    const InputPair *pairs = narrow_inputs(
-        layer, lesson->inputs, lean ? PRODUCT_PLACES - terms.places : most_input_lift(arithmetic));
-    const int places = lean ? 1 : places_left(arithmetic, lift);
-    const I16 half = i16_all((int16_t)((arithmetic->rounding == ROUND_NEAREST) << (places - 1)));
-    const int16_t truncates = !lean && arithmetic->rounding == ROUND_TRUNCATE ? -1 : 0;
+/* Whether the factors of the least and the largest delta, once lined up, fit in 16 bits. */
+static bool serves(const Arithmetic *arithmetic, int64_t rate, Product product) {
+    const Scaling scaling = scaling_for(arithmetic, product);
+    const Format deltas = delta_format(arithmetic);
+    const int64_t scale = INT64_C(1) << scaling.factor_lift;
+    const int64_t least = ((rate * format_min(deltas) + 128) >> 8) * scale;
+    const int64_t most = ((rate * format_max(deltas) + 128) >> 8) * scale;
+    if (product == HIGH_HALF) /* it may negate them */
+        return -least <= INT16_MAX && most <= INT16_MAX;
+    return scaling.places_left == 0 && least >= INT16_MIN && most <= INT16_MAX;
+}
+
+/* `lean` is for 16-bit weights rounded to nearest, which need no clamps. */
+VECTOR_INLINE bool learn_in_16_bits(Layer *layer, const Lesson *lesson, Terms terms,
+                                    Product product, bool lean) {
+    const Rounding rounding = lean ? ROUND_NEAREST : layer->arithmetic->rounding;
+    const Scaling scaling = scaling_for(layer->arithmetic, product);
+    const InputPair *pairs = narrow_inputs(layer, lesson->inputs, scaling.input_lift);
+    const int places = product == HIGH_HALF ? scaling.places_left + 1 : WHOLE_PRODUCT;
+    const I16 half = i16_all((int16_t)((rounding == ROUND_NEAREST) << (places - 1)));
+    const int16_t truncates = rounding == ROUND_TRUNCATE ? -1 : 0;
     const int64_t rows = paired_inputs(&layer->weights).count / 2;
     I16 moved = {0};
     EACH_TILE (first, &layer->weights) {
         I16 *weight = tile_at(&layer->weights, first), *last = tile_at(&layer->momentum, first);
-        I16 factors[PARTS], negated[PARTS]; /* to truncate is to floor the magnitude */
+        I16 factors[PARTS], upward[PARTS]; /* to truncate is to round negative steps upward */
         UNROLLED (part, PARTS) {
             const I32 factor = factors_from(layer, lesson, terms.rate, first + part * LANES_32);
-            const I16 both = (I16)((U16)join(factor, factor) << lift);
-            negated[part] = both >> 15 & truncates;
-            factors[part] = (both ^ negated[part]) - negated[part];
+            const I16 both = (I16)((U16)join(factor, factor) << scaling.factor_lift);
+            upward[part] = both >> 15 & truncates;
+            factors[part] = product == HIGH_HALF ? negated_where(upward[part], both) : both;
         }
 #pragma GCC unroll 2
         for (int64_t row = 0; row < rows; row++) {
             const I16 pair = (I16)i32_all(pairs[row]);
             UNROLLED (part, PARTS) {
-                const I16 size = (i16_multiply_high(factors[part], pair) + half) >> places;
-                I16 step = (size ^ negated[part]) - negated[part];
-                if (lean)
-                    step = rounded_product(factors[part], pair);
-                I16 change = i16_add_saturated(step, echo_of(*last, terms.momentum));
-                change = lean ? change : within_format(change, terms);
+                const I16 factor = factors[part], up = upward[part];
+                const I16 step =
+                    product == HIGH_HALF
+                        ? negated_where(up, (i16_multiply_high(factor, pair) + half) >> places)
+                    : lean ? rounded_product(factor, pair)
+                           : biased_product(factor, pair, half | (up & INT16_MAX));
+                I16 next = i16_add_saturated(step, carried_from(*last, terms));
+                next = lean ? next : within_format(next, terms);
+                const I16 change = next >> terms.guard_bits;
                 const I16 sum = i16_add_saturated(*weight, change);
                 *weight++ = lean ? sum : within_format(sum, terms);
-                *last++ = change;
+                *last++ = next;
                 moved |= change;
             }
         }
@@ -165,20 +205,20 @@ VECTOR_INLINE I16 learn_tile_in_32_bits(Layer *layer, const Lesson *lesson, Term
     }
     for (int64_t input = inputs.first; input < range_end(inputs); input += 2)
         UNROLLED (part, PARTS) {
-            const I32 echoes = (I32)echo_of(*last, terms.momentum);
-            I32 changes[2] = {(I32)((U32)echoes << 16) >> 16, echoes >> 16};
+            const I32 carried = (I32)carried_from(*last, terms);
+            I32 words[2] = {(I32)((U32)carried << 16) >> 16, carried >> 16};
             UNROLLED (odd, 2) {
                 I32 sum = factors[part] * values[input + odd].raw;
                 if (kept)
                     sum += take(&kept[(input + odd - inputs.first) * PARTS + part]);
                 const U32 chance = weight_draws(key, draws[part], input + odd);
                 const I32 step = shift_lanes(sum, terms.places, rounding, chance);
-                changes[odd] = i32_clamp(step + changes[odd], terms.least, terms.most);
+                words[odd] = i32_clamp(step + words[odd], terms.least, terms.most);
             }
-            const I16 change = join(changes[0], changes[1]);
+            const I16 next = join(words[0], words[1]), change = next >> terms.guard_bits;
             *weight = within_format(i16_add_saturated(*weight, change), terms);
             weight++;
-            *last++ = change;
+            *last++ = next;
             moved |= change;
         }
     return moved;
@@ -210,17 +250,18 @@ static void add_noise(Layer *layer, uint64_t key) {
     }
 }
 
-static bool apply(Layer *layer, const Lesson *lesson, Terms terms, int64_t most_factor) {
+VECTOR_INLINE bool apply(Layer *layer, const Lesson *lesson, Terms terms) {
     const Arithmetic *arithmetic = layer->arithmetic;
     const Rounding rounding = arithmetic->rounding;
-    const int lift = (int)max64(0, 1 - places_left(arithmetic, 0));
-    if (!arithmetic->accumulates && rounding != ROUND_STOCHASTIC && most_factor <= INT16_MAX) {
-        const int input_lift = PRODUCT_PLACES - terms.places;
-        if (rounding == ROUND_NEAREST && terms.most == INT16_MAX && input_lift >= 0 &&
-            input_lift <= most_input_lift(arithmetic))
-            return learn_in_16_bits(layer, lesson, terms, 0, true);
-        if (most_factor << lift <= INT16_MAX)
-            return learn_in_16_bits(layer, lesson, terms, lift, false);
+    if (!arithmetic->accumulates && rounding != ROUND_STOCHASTIC) {
+        const bool lean = rounding == ROUND_NEAREST && terms.most == INT16_MAX;
+        const bool whole = serves(arithmetic, terms.rate, WHOLE_PRODUCT);
+        if (!(whole && lean && HAS_ROUNDED_PRODUCT) && serves(arithmetic, terms.rate, HIGH_HALF))
+            return lean ? learn_in_16_bits(layer, lesson, terms, HIGH_HALF, true)
+                        : learn_in_16_bits(layer, lesson, terms, HIGH_HALF, false);
+        if (whole)
+            return lean ? learn_in_16_bits(layer, lesson, terms, WHOLE_PRODUCT, true)
+                        : learn_in_16_bits(layer, lesson, terms, WHOLE_PRODUCT, false);
     }
     /* A loop is compiled for each constant. */
     switch (rounding) {
@@ -235,6 +276,12 @@ static bool apply(Layer *layer, const Lesson *lesson, Terms terms, int64_t most_
     }
 }
 
+/* Its loops are compiled without the work that guard bits take. */
+static bool apply_unguarded(Layer *layer, const Lesson *lesson, Terms terms) {
+    terms.guard_bits = 0;
+    return apply(layer, lesson, terms);
+}
+
 bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {
     const Arithmetic *arithmetic = layer->arithmetic;
     const int64_t rate = quantize(lesson->rate, RATE_FRACTION);
@@ -243,7 +290,7 @@ bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {
     const int64_t most_term = most_factor << arithmetic->activation_bits;
     if (layer->recent_bound + most_term > MOST_SUM)
         layer_sums(layer);
-    if (most_term > MOST_SUM || rate > INT32_MAX >> 8 ||
+    if (most_term > MOST_SUM || rate > INT32_MAX >> 8 || step_places(arithmetic) < 1 ||
         (lesson->applies && (layer->sums_in_use || momentum > UINT16_MAX)))
         return layer_plain_fixed.learn(layer, lesson);
 
@@ -251,13 +298,15 @@ bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {
                          .momentum = (U16)i16_all((int16_t)momentum),
                          .least = (int16_t)format_min(arithmetic->format),
                          .most = (int16_t)format_max(arithmetic->format),
-                         .places = change_places(arithmetic)};
+                         .places = step_places(arithmetic),
+                         .guard_bits = arithmetic->guard_bits};
     if (!lesson->applies) {
         accumulate(layer, lesson, terms);
         layer->recent_bound += most_term;
         return false;
     }
-    const bool moved = apply(layer, lesson, terms, most_factor);
+    const bool moved =
+        terms.guard_bits ? apply(layer, lesson, terms) : apply_unguarded(layer, lesson, terms);
     layer->recent_bound = 0;
     if (arithmetic->noise_bits)
         add_noise(layer, lesson->noise_key);

@@ -80,6 +80,7 @@ VECTOR_INLINE HalfI32 learn_tile(Layer *layer, Arithmetic arithmetic, Lesson les
     const int64_t least = format_min(arithmetic.format), most = format_max(arithmetic.format);
     const I64 momentum = (I64){0} + quantize(lesson.momentum, RATE_FRACTION);
     const int32_t noisy = (1 << arithmetic.noise_bits) - 1;
+    const int32_t guard = (1 << arithmetic.guard_bits) - 1;
     HalfI32 *weight = matrix_cell(&layer->weights, first, inputs.first), moved = {0};
     HalfI32 *last = matrix_cell(&layer->momentum, first, inputs.first);
     I64 *kept = arithmetic.accumulates ? matrix_cell(&layer->sums, first, inputs.first) : NULL;
@@ -102,21 +103,23 @@ VECTOR_INLINE HalfI32 learn_tile(Layer *layer, Arithmetic arithmetic, Lesson les
             }
             if (!lesson.applies)
                 continue;
-            const I64 step = shift_lanes(sum, change_places(&arithmetic), arithmetic.rounding,
+            const I64 step = shift_lanes(sum, step_places(&arithmetic), arithmetic.rounding,
                                          &chances[part * LANES_64]);
-            const I64 echo = shift_lanes(small_product(widen(*last), momentum), RATE_FRACTION,
-                                         ROUND_TRUNCATE, NULL);
-            const I64 change = i64_clamp(step + echo, least, most);
-            const HalfI32 updated = narrow(i64_clamp(widen(*weight) + change, least, most));
+            const I64 remainder = widen(*last) & guard;
+            const I64 echo = shift_lanes(small_product(widen(*last) - remainder, momentum),
+                                         RATE_FRACTION, ROUND_TRUNCATE, NULL);
+            *last = narrow(i64_clamp(step + echo + remainder, least, most));
+            const HalfI32 change = *last++ >> arithmetic.guard_bits;
+            const HalfI32 updated = narrow(i64_clamp(widen(*weight + change), least, most));
             *weight++ = SELECT(noisy, ((const HalfI32 *)noise)[part], updated);
-            moved |= *last++ = narrow(change);
+            moved |= change;
         }
     }
     return moved;
 }
 
 static bool learn(Layer *layer, const Lesson *lesson) {
-    if (change_places(layer->arithmetic) < 1)
+    if (step_places(layer->arithmetic) < 1)
         return layer_plain_fixed.learn(layer, lesson);
     HalfI32 moved = {0};
     EACH_TILE (first, &layer->weights)

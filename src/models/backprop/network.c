@@ -26,6 +26,7 @@ static Arithmetic arithmetic_of(const BackpropConfig *backprop) {
                         .activation_bits = (int)backprop->activation_bits,
                         .delta_bits = (int)backprop->delta_bits,
                         .noise_bits = (int)backprop->noise_bits,
+                        .guard_bits = guard_bits_of(backprop),
                         .rounding = backprop->rounding,
                         .accumulates = backprop->accumulate > 1};
 }

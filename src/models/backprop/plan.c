@@ -10,6 +10,7 @@ typedef struct {
     Shape shape;
     int weight_bits, activation_bits, delta_bits, copy_bits;
     int momentum_bits, sum_bits; /* held for each weight that learns; 0 where none is needed */
+    bool repeats, guards;        /* whether there is momentum, and whether there are guard bits */
     int shifts;                  /* a rescaling takes a cycle in fixed point, and none in float */
 } Net;
 
@@ -108,12 +109,15 @@ static Operations gradient_operations(const Net *net, int layer) {
                         .memory_bits = 2 * weights * net->sum_bits};
 }
 
-/* A weight's sum is rescaled and added; so is its last change, after a product with momentum. */
+/*
+ * A weight's sum is rescaled and added; so is its last change, after a product with momentum. Guard
+ * bits are added too, and then shifted off the change.
+ */
 static Operations update_operations(const Net *net, int layer) {
     const int64_t weights = learners(net, layer), checks = copied(net, layer);
-    const int terms = net->momentum_bits ? 2 : 1;
+    const int terms = 1 + net->repeats + net->guards;
     return (Operations){
-        .products = weights * (terms - 1),
+        .products = weights * net->repeats,
         .simple = weights * (terms * (net->shifts + 1) + (net->keys->noise_bits > 0)) +
                   checks * net->rule.check_cycles,
         .memory_bits = 2 * weights * (net->weight_bits + net->momentum_bits + net->sum_bits) +
@@ -188,7 +192,9 @@ static void find_widths(Net *net) {
     net->activation_bits = is_float ? 32 : (int)keys->activation_bits;
     net->delta_bits = is_float ? 32 : (int)keys->delta_bits;
     net->copy_bits = net->rule.copy_bits ? net->rule.copy_bits : net->weight_bits;
-    net->momentum_bits = schedule_largest(&keys->momentum) > 0 ? net->weight_bits : 0;
+    net->repeats = schedule_largest(&keys->momentum) > 0;
+    net->guards = guard_bits_of(keys) > 0;
+    net->momentum_bits = net->repeats ? net->weight_bits : guard_bits_of(keys);
     /* A lone term stays in a register. A scaled delta has eight more bits than a delta. */
     const int exact = net->delta_bits + 8 + net->activation_bits + bits_for(keys->accumulate - 1);
     net->sum_bits = keys->accumulate == 1 ? 0 : is_float ? 32 : exact;

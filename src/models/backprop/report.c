@@ -35,19 +35,50 @@ static const Word *outputs_for(Network *network, const Rows *rows, Range which, 
     return activations_row(&network_top(network)->outputs, place);
 }
 
+static double in_user_units(const Columns *columns, int64_t column, double scaled) {
+    return scaled / columns->factor[column] + columns->offset[column];
+}
+
+static double output_value(const Network *network, const Word *outputs, int64_t node) {
+    return in_user_units(&network->setup.schema->targets, node,
+                         word_to_real(outputs[node], output_format(network)));
+}
+
 /* The first of the largest outputs. */
 static int64_t class_of(const Network *network, const Word *outputs) {
     int64_t best = 0;
-    for (int64_t node = 1; node < network_top(network)->outputs.count; node++)
-        if (outputs[node].raw > outputs[best].raw) /* positive floats order as their bits do */
-            best = node;
+    double largest = -INFINITY;
+    for (int64_t node = 0; node < network_top(network)->outputs.count; node++) {
+        const double value = output_value(network, outputs, node);
+        best = value > largest ? node : best;
+        largest = value > largest ? value : largest;
+    }
     return best;
+}
+
+/* The column that a row of one-hot targets marks, or -1 if it is no such row. */
+static int64_t hot_column(const Columns *columns, const float *targets) {
+    static const struct { double hot, cold; } codes[] = {{1, 0}, {1, -1}, {0.9, 0.1}};
+    const double slack = 1e-5; /* the targets were scaled in single precision */
+    for (int code = 0; code < COUNT_OF(codes) && columns->count > 1; code++) {
+        int64_t hot = -1, colds = 0;
+        for (int64_t column = 0; column < columns->count; column++) {
+            const double target = in_user_units(columns, column, targets[column]);
+            hot = fabs(target - codes[code].hot) < slack ? column : hot;
+            colds += fabs(target - codes[code].cold) < slack;
+        }
+        if (hot >= 0 && colds == columns->count - 1)
+            return hot;
+    }
+    return -1;
 }
 
 Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics) {
     Network *network = (Network *)model;
     const Columns *columns = &network->setup.schema->targets;
     const Format format = output_format(network);
+    const bool labelled = network->setup.schema->classes.count > 0 && rows->labels;
+    bool has_classes = true; /* by labels, or by one-hot targets in every row so far */
     double worst = 0, squares = 0;
     int64_t right = 0;
     for (int64_t row = 0; row < rows->count; row++) {
@@ -59,11 +90,15 @@ Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics) {
             worst = error > worst ? error : worst;
             squares += error * error;
         }
-        right += rows->labels && rows->labels[row] == class_of(network, outputs);
+        if (!has_classes)
+            continue;
+        const int64_t wanted = labelled ? rows->labels[row] : hot_column(columns, targets);
+        has_classes = labelled || wanted >= 0;
+        right += wanted == class_of(network, outputs);
     }
     summary_real(metrics, "max_error", worst);
     summary_real(metrics, "rms_error", sqrt(squares / (double)(rows->count * columns->count)));
-    if (network->setup.schema->classes.count > 0 && rows->labels)
+    if (has_classes)
         summary_real(metrics, "accuracy", (double)right / (double)rows->count);
     return PNSIM_OK;
 }
@@ -132,15 +167,12 @@ Status backprop_outputs(Model *model, Arena *arena, Outputs *outputs) {
 Status backprop_apply(Model *model, const Rows *rows, Range which, double *values) {
     Network *network = (Network *)model;
     const Schema *schema = network->setup.schema;
-    const Columns *columns = &schema->targets;
-    const Format format = output_format(network);
     for (int64_t row = which.first; row < range_end(which); row++) {
         const Word *outputs = outputs_for(network, rows, which, row);
         if (schema->classes.count > 0)
             *values++ = (double)class_of(network, outputs);
-        for (int64_t node = 0; node < columns->count; node++)
-            *values++ =
-                word_to_real(outputs[node], format) / columns->factor[node] + columns->offset[node];
+        for (int64_t node = 0; node < schema->targets.count; node++)
+            *values++ = output_value(network, outputs, node);
     }
     return PNSIM_OK;
 }

@@ -26,6 +26,11 @@ static Status check_format(const Config *config) {
     if (backprop->noise_bits >= format_bits(format))
         return CONFIG_INVALID(config, &backprop->noise_bits, "%s has only %d bits beside its sign",
                               name, format_bits(format) - 1);
+    const int most_guard_bits = (int)max64(format_bits(format) - 2, 0);
+    if (backprop->guard_bits > most_guard_bits)
+        return CONFIG_INVALID(config, &backprop->guard_bits,
+                              "%s has room for at most %d, beside a change and its sign", name,
+                              most_guard_bits);
     if (!format.is_float && backprop->delta_limit > 0)
         return CONFIG_INVALID(config, &backprop->delta_limit,
                               "a limit is for float only; in %s, backprop.delta_bits sets one",
@@ -91,12 +96,32 @@ static int64_t usual_presentations(const Config *config, const Schema *schema) {
     return max64(round_up(affordable, schema->rows), LEAST_EPOCHS * schema->rows);
 }
 
+/*
+ * Each guard bit halves the largest change that a momentum word holds. Room is left for one update
+ * from deltas of 1/2, their limit, and for the steady change from deltas of 1/4.
+ */
+static int64_t usual_guard_bits(const BackpropConfig *backprop) {
+    enum { LEAST_ROOM = 4 }; /* in a weight's last place */
+    const Format format = backprop->format;
+    if (format.is_float)
+        return 0;
+    const double step = schedule_largest(&backprop->rate) * (double)backprop->accumulate;
+    const double change = step * fmax(0.5, 0.25 / (1 - schedule_largest(&backprop->momentum)));
+    const double room = fmax(ldexp(change, format.fraction), LEAST_ROOM);
+    const int fitting = ilogb(ldexp(1 / room, format_bits(format) - 1));
+    /* A weight's sum has only so many places to give, and the fast kernels round off one. */
+    const int64_t useful =
+        backprop->delta_bits + 8 + backprop->activation_bits - format.fraction - 1;
+    return max64(min64(fitting, useful), 0);
+}
+
 Status backprop_resolve(Config *config, const Schema *schema, int64_t *nodes) {
     TRY(check_keys(config));
     if (max64(schema->inputs.count, schema->targets.count) > LAYER_MOST_NODES)
         return CONFIG_INVALID(config, &config->data.source,
                               "a network has at most %d inputs, and as many outputs",
                               LAYER_MOST_NODES);
+    CONFIG_DERIVE(config, backprop.guard_bits, usual_guard_bits(&config->backprop));
     CONFIG_DERIVE(config, backprop.epsilon, schema->classes.count > 0 ? 0.4 : 0);
     CONFIG_DERIVE(config, presentations, usual_presentations(config, schema));
     /* A run that may converge early is traced by the epoch, within bounds on the trace's length. */

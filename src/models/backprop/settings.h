@@ -12,6 +12,11 @@ static inline Format activation_format(const BackpropConfig *backprop) {
                                      : (Format){.fraction = (int)backprop->activation_bits};
 }
 
+/* Float has no use for them. */
+static inline int guard_bits_of(const BackpropConfig *backprop) {
+    return backprop->format.is_float ? 0 : (int)backprop->guard_bits;
+}
+
 typedef struct {
     int layers;
     int64_t inputs, sizes[MOST_LAYERS];

@@ -37,7 +37,10 @@ static void list_layer(Network *network, int layer, TensorList *list) {
     Tensor weights = per_node(network, layer, list, "weights", &own->weights);
     weights.in_snapshots = true;
     tensor_add(list, weights);
-    tensor_add(list, per_node(network, layer, list, "state/momentum", &own->momentum));
+    Tensor momentum = per_node(network, layer, list, "state/momentum", &own->momentum);
+    momentum.format.whole -= network->arithmetic.guard_bits;
+    momentum.format.fraction += network->arithmetic.guard_bits;
+    tensor_add(list, momentum);
 
     if (network->arithmetic.accumulates) {
         Tensor sums = per_node(network, layer, list, "state/sums", &own->sums);
