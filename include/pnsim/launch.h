@@ -14,7 +14,16 @@ extern "C" {
 /* Whether mpirun or srun started this process. Not collective. */
 PNSIM_API bool pnsim_launched(void);
 
-/* MPI_Init, if a launcher started this process; returns the world rank. Collective. */
+/*
+ * Joins the other tasks of this launch, and gives the world rank. A task that has none does not
+ * start MPI. Fails if MPI cannot find them, as under another MPI's launcher. Collective.
+ */
+PNSIM_API PnsimStatus pnsim_join_tasks(int *rank);
+
+/*
+ * MPI_Init, if a launcher started this process, for a program that needs MPI even as a single task.
+ * Returns the world rank, and checks nothing. Collective.
+ */
 PNSIM_API int pnsim_start_mpi(void);
 
 /* MPI_COMM_WORLD once MPI has been started, else MPI_COMM_NULL. Not collective. */

@@ -18,6 +18,7 @@ static const struct {
     [OPTION_FIGURE] = {"figure", "NAME", "the one figure to draw"},
     [OPTION_FORCE] = {"force", NULL, "replace the output if it exists"},
     [OPTION_RESUME] = {"resume", NULL, "continue the output if it exists"},
+    [OPTION_NO_MPI] = {"no-mpi", NULL, "work alone, whatever launched it; for task farms"},
     [OPTION_JSON] = {"json", NULL, "print JSON"},
     [OPTION_CSV] = {"csv", NULL, "print CSV"},
     [OPTION_MARKDOWN] = {"markdown", NULL, "print the manual's page"},
@@ -27,7 +28,7 @@ enum { FIRST_CODE = 256 }; /* getopt's code for option 0: beyond every letter */
 
 const char *option_value(const Arguments *arguments, Option option) {
     const char *last = NULL;
-    for (const char **value = arguments->values[option]; *value; value++)
+    for (const char **value = arguments->values[option]; value && *value; value++)
         last = *value;
     return last;
 }
@@ -46,20 +47,21 @@ static PnsimStatus read_options(const Command *command, int count, char **words,
             known[known_count++] = (struct option){
                 options[option].name, options[option].value != NULL, NULL, FIRST_CODE + option};
     const char *letters = command->options & TAKES(OUTPUT) ? ":ho:" : ":h";
+    PnsimStatus status = PNSIM_OK; /* a mistake must not hide a later --no-mpi */
     for (int code; (code = getopt_long(count, words, letters, known, NULL)) != -1;) {
         const char letter[] = {'-', (char)optopt, '\0'};
-        if (code == '?')
-            return misuse(command, "unknown option ",
-                          optopt > 0 && optopt < FIRST_CODE ? letter : words[optind - 1]);
-        if (code == ':')
-            return misuse(command, "a value must follow ", words[optind - 1]);
         const int option = code == 'o' ? OPTION_OUTPUT : code - FIRST_CODE;
-        if (code == 'h')
-            *wants_help = true;
-        else
+        if (option >= 0)
             arguments->values[option][used[option]++] = optarg ? optarg : "";
+        else if (code == 'h')
+            *wants_help = true;
+        else if (status == PNSIM_OK && code == ':')
+            status = misuse(command, "a value must follow ", words[optind - 1]);
+        else if (status == PNSIM_OK)
+            status = misuse(command, "unknown option ",
+                            optopt > 0 && optopt < FIRST_CODE ? letter : words[optind - 1]);
     }
-    return PNSIM_OK;
+    return status;
 }
 
 static bool is_same_file(const char *path, const char *other) {
@@ -101,7 +103,7 @@ void arguments_free(Arguments *arguments) {
 }
 
 void arguments_describe(const Command *command) {
-    printf("usage: %spnsim %s %s\n\n%s\n\n", command->uses_mpi ? "[mpirun -n N] " : "",
+    printf("usage: %spnsim %s %s\n\n%s\n\n", command_uses_mpi(command) ? "[mpirun -n N] " : "",
            command->name, command->synopsis, command->purpose);
     for (int option = 0; option < OPTION_COUNT; option++)
         if (command->options & 1U << option)

@@ -3,6 +3,7 @@
 #define CLI_CLI_H
 
 #include "pnsim/pnsim.h"
+#include "pnsim/same_job.h"
 
 typedef enum {
     OPTION_OUTPUT,
@@ -13,6 +14,7 @@ typedef enum {
     OPTION_FIGURE,
     OPTION_FORCE,
     OPTION_RESUME,
+    OPTION_NO_MPI,
     OPTION_JSON,
     OPTION_CSV,
     OPTION_MARKDOWN,
@@ -31,9 +33,13 @@ typedef struct {
     const char *name, *synopsis, *purpose;
     int least_operands, most_operands;
     unsigned options, required; /* sets of TAKES() */
-    bool uses_mpi;              /* MPI is started, and signals ask for a checkpoint */
     PnsimStatus (*main)(const Arguments *arguments);
 } Command;
+
+/* Such a command joins the other tasks of its launch, and signals ask it for a checkpoint. */
+static inline bool command_uses_mpi(const Command *command) {
+    return command->options & TAKES(NO_MPI);
+}
 
 extern const Command run_command, sweep_command, estimate_command, show_command, apply_command,
     export_command, plot_command, shell_command, keys_command;
@@ -41,6 +47,7 @@ extern const Command run_command, sweep_command, estimate_command, show_command,
 /* The option's last value, or NULL. */
 const char *option_value(const Arguments *arguments, Option option);
 
+/* Whatever its status, the options that it knows have their values. */
 PnsimStatus arguments_parse(const Command *command, int count, char **words, Arguments *arguments,
                             bool *wants_help);
 void arguments_free(Arguments *arguments);

@@ -61,10 +61,24 @@ static void print_help(void) {
          "checkpoint.");
 }
 
+/* Leaves every rank with the same command, or with a failure. `usage` is how its parsing went. */
+static PnsimStatus join_ranks(const char *name, PnsimStatus usage) {
+    char asked[sizeof own_message + 16];
+    snprintf(asked, sizeof asked, "mistaken (%s)", own_message);
+    PnsimStatus status = pnsim_join_tasks(&rank);
+    if (status == PNSIM_OK)
+        status = pnsim_same_text("the command", usage == PNSIM_OK ? name : asked, pnsim_world());
+    return status == PNSIM_OK ? usage : cli_fail(status, "%s", pnsim_error());
+}
+
 static PnsimStatus run_named(const Command *command, int count, char **words) {
     Arguments arguments;
     bool wants_help = false;
     PnsimStatus status = arguments_parse(command, count, words, &arguments, &wants_help);
+    if (command_uses_mpi(command))
+        progress_catch_signals();
+    if (command_uses_mpi(command) && !option_value(&arguments, OPTION_NO_MPI))
+        status = join_ranks(wants_help ? "--help" : command->name, status);
     if (status == PNSIM_OK && !wants_help)
         status = command->main(&arguments);
     else if (status == PNSIM_OK && cli_speaks())
@@ -90,21 +104,15 @@ int main(int count, char **words) {
     const Command *const *command = commands;
     while (*command && strcmp((*command)->name, name) != 0)
         command++;
-    const bool uses_mpi = *command && (*command)->uses_mpi;
 
     signal(SIGXFSZ, SIG_IGN); /* past `ulimit -f`, a write then fails like any other */
     pnsim_on_notice(print_notice, NULL);
-    if (uses_mpi) {
-        progress_catch_signals();
-        rank = pnsim_start_mpi();
-    }
     PnsimStatus status = *command ? run_named(*command, count - 1, words + 1) : run_unnamed(name);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == PNSIM_OK)
         status = cli_fail(PNSIM_FAILED, "cannot write the output: %s", strerror(errno));
     if (status != PNSIM_OK)
         cli_report();
-    if (uses_mpi)
-        pnsim_end_mpi();
+    pnsim_end_mpi();
     /* After a failed write, HDF5 1.10 crashes in its exit handler. */
     if (status == PNSIM_FAILED)
         _Exit(status);

@@ -4,10 +4,11 @@
 #include "cli/progress.h"
 #include "cli/resources.h"
 
-/* Leaves `count` alone where the option is not given. */
+/* Collective, so that all ranks fail together. Leaves `count` alone without the option. */
 static PnsimStatus read_count(const char *option, const char *text, int64_t *count) {
-    if (!text)
-        return PNSIM_OK;
+    const PnsimStatus status = pnsim_same_text(option, text, pnsim_world());
+    if (status != PNSIM_OK || !text)
+        return status;
     char *end;
     *count = strtoll(text, &end, 10);
     if (*end || *count < 1)
@@ -23,9 +24,13 @@ static PnsimStatus sweep(const Arguments *arguments) {
                         .varies = arguments->values[OPTION_VARY]};
     const PnsimJob job = arguments_job(arguments, "runs");
     PnsimStudy *study = NULL;
-    PnsimStatus status = read_count("--seeds", option_value(arguments, OPTION_SEEDS), &asked.seeds);
+    PnsimStatus status = pnsim_same_job(&job, pnsim_world());
+    if (status == PNSIM_OK)
+        status = read_count("--seeds", option_value(arguments, OPTION_SEEDS), &asked.seeds);
     if (status == PNSIM_OK)
         status = read_count("--group", option_value(arguments, OPTION_GROUP), &asked.group);
+    if (status == PNSIM_OK)
+        status = pnsim_same_sweep(&asked, pnsim_world());
     if (status == PNSIM_OK)
         status = pnsim_sweep(&asked, &job, pnsim_world(), &study);
     progress_clear();
@@ -37,13 +42,12 @@ static PnsimStatus sweep(const Arguments *arguments) {
 const Command sweep_command = {
     .name = "sweep",
     .synopsis = "CONFIG -o STUDY.h5 [--vary KEY=A,B,C]... [--seeds N] [--group N] "
-                "[--set KEY=VALUE]... [--force | --resume]",
+                "[--set KEY=VALUE]... [--force | --resume] [--no-mpi]",
     .purpose = "Run every variant of a config with several seeds, and compare their costs.",
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(OUTPUT) | TAKES(VARY) | TAKES(SEEDS) | TAKES(GROUP) | TAKES(SET) |
-               TAKES(FORCE) | TAKES(RESUME),
+               TAKES(FORCE) | TAKES(RESUME) | TAKES(NO_MPI),
     .required = TAKES(OUTPUT),
-    .uses_mpi = true,
     .main = sweep,
 };

@@ -5,15 +5,54 @@
 #include "pnsim/launch.h"
 #include "transport/communicator.h"
 
+/* The variables in which a launcher tells a task about itself. */
+typedef struct {
+    const char *sign;         /* set in every task */
+    const char *rank, *tasks; /* `tasks` is NULL where the launcher does not say */
+} Launcher;
+
+/* The first that matches counts. Slurm is last, since the others inherit its variables. */
+static const Launcher launchers[] = {
+    {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_RANK", "PMI_SIZE"}, /* MPICH, Intel MPI, and srun --mpi=pmi2 */
+    {"PMI_PORT", "PMI_ID", "PMI_SIZE"},
+    {"PALS_RANKID", "PALS_RANKID", NULL},
+    {"ALPS_APP_PE", "ALPS_APP_PE", NULL},
+    {"PMIX_RANK", "PMIX_RANK", NULL},
+    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+};
+
+typedef struct {
+    const Launcher *launcher; /* NULL without one */
+    long rank, tasks;         /* 0 where unknown */
+} Task;
+
+static long number_in(const char *variable) {
+    const char *text = variable ? getenv(variable) : NULL;
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
+/* PMIx gives no count, but under srun --mpi=pmix Slurm's own is the right one. */
+static bool defers_to_slurm(const Launcher *launcher) {
+    const char *job = getenv("PMIX_NAMESPACE");
+    return strcmp(launcher->sign, "PMIX_RANK") == 0 && getenv("SLURM_STEP_NUM_TASKS") &&
+           (!job || strstr(job, "slurm.") == job);
+}
+
+static Task this_task(void) {
+    for (const Launcher *one = launchers; one < launchers + COUNT_OF(launchers); one++)
+        if (getenv(one->sign) && !defers_to_slurm(one))
+            return (Task){one, number_in(one->rank), number_in(one->tasks)};
+    return (Task){0};
+}
+
+/* A plain srun of one task has no MPI to offer. */
 bool pnsim_launched(void) {
-    const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK",  "PMI_RANK", "PMI_PORT",
-                                 "PALS_RANKID",          "ALPS_APP_PE"};
-    for (int i = 0; i < COUNT_OF(signs); i++)
-        if (getenv(signs[i]))
-            return true;
-    /* An srun that forgot --mpi should fail in MPI_Init, not run the same job many times over. */
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    return tasks && strcmp(tasks, "1") != 0;
+    const Task task = this_task();
+    const bool is_plain_srun =
+        task.launcher == &launchers[COUNT_OF(launchers) - 1] && !getenv("PMIX_RANK");
+    return task.launcher && !(is_plain_srun && task.tasks == 1);
 }
 
 /* Alone, MPI_Init takes 0.3 s; and its quick mode fails when two processes start together. */
@@ -24,6 +63,27 @@ int pnsim_start_mpi(void) {
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     }
     return rank;
+}
+
+PnsimStatus pnsim_join_tasks(int *rank) {
+    const Task task = this_task();
+    *rank = 0;
+    if (!task.launcher || task.tasks == 1)
+        return PNSIM_OK;
+    *rank = pnsim_start_mpi();
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    /* An MPI that does not know the launcher makes each task a world of its own, in silence. */
+    const char *evidence = task.tasks > 1  ? task.launcher->tasks
+                           : task.rank > 0 ? task.launcher->rank
+                                           : NULL;
+    if (ranks > 1 || !evidence)
+        return PNSIM_OK;
+    return INVALID("this is one of several tasks (%s=%ld), but MPI finds no others, so each would "
+                   "run the whole job. Launch with the mpirun of the MPI that pnsim was built "
+                   "with, or with srun --mpi=pmix (--mpi=pmi2 for MPICH); or, if each task has a "
+                   "job of its own, add --no-mpi",
+                   evidence, number_in(evidence));
 }
 
 MPI_Comm pnsim_world(void) {

@@ -25,4 +25,5 @@ def test_runs_that_never_converge_prove_nothing(tmp_path):
     tables = papers.tables(Lab(tmp_path, 1, ["--seeds=6", "--set=presentations=50"]))
     verdicts = [row.split("|")[3].strip() for row in tables["verdicts"].splitlines()[2:]]
     assert len(verdicts) == 7 and verdicts[1:4] == ["cannot tell"] * 3
+    assert "| sign | never | never | never | never |" in tables["guard-bits"]
     assert "| 5.6 | sign | 0/6 | never | 209,900 | never | 499.0 |" in tables["arm"]

@@ -20,7 +20,8 @@ static void check(PnsimStatus status) {
 }
 
 int main(void) {
-    const int rank = pnsim_start_mpi();
+    int rank;
+    check(pnsim_join_tasks(&rank));
     check(pnsim_rule_register(&(PnsimRule){.name = "power",
                                            .follow = follow,
                                            .first = power_of_two,

@@ -14,7 +14,8 @@ static void check(PnsimStatus status) {
 }
 
 int main(void) {
-    const int rank = pnsim_start_mpi();
+    int rank;
+    check(pnsim_join_tasks(&rank));
     static double points[ROWS][2];
     for (int row = 0; row < ROWS; row++) {
         points[row][0] = cos(row * acos(-1) / 180);

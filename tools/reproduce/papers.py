@@ -4,6 +4,7 @@ from .lab import Lab, Study, table
 
 ERRORS = "metrics.quantization_error", "metrics.topographic_error"
 FINAL = "record.snapshots=[]"
+GUARDED = "backprop.guard_bits=null"  # the default, in place of the thesis's 0
 
 
 def backprop_table(study: Study, thesis: dict[str, published.Published]) -> str:
@@ -51,10 +52,22 @@ def lwta_table(study: Study) -> str:
                   for keys, variant in study.variants.items()))
 
 
+def guard_table(thesis: tuple[Study, Study], guarded: tuple[Study, Study]) -> str:
+    return table(["Variant", "Characters: no guard bits", "the default's", "Arm: no guard bits",
+                  "the default's"],
+                 ([name, *(study[name]["presentations"].show() if name in study.variants else ""
+                           for pair in zip(thesis, guarded) for study in pair)]
+                  for name in published.ARM if not name.startswith("float")))
+
+
 def tables(lab: Lab) -> dict[str, str]:
     characters, arm, category, maps = (lab.sweep(f"thesis-{name}")
                                        for name in ("characters", "arm", "category", "maps"))
-    return {**verdicts.tables(verdicts.conclusions(characters, arm, category, maps)),
+    guarded = (lab.sweep("thesis-characters", GUARDED, output="guarded-characters"),
+               lab.sweep("thesis-arm", GUARDED, output="guarded-arm"))
+    return {**verdicts.tables(verdicts.conclusions(characters, arm, category, maps),
+                              verdicts.conclusions(*guarded, category, maps)),
+            "guard-bits": guard_table((characters, arm), guarded),
             "characters": backprop_table(characters, published.CHARACTERS),
             "arm": backprop_table(arm, published.ARM),
             "per-presentation": rate_table(characters, arm),

@@ -44,11 +44,14 @@ class Check(NamedTuple):
         return below(*self.intervals(), self.factor)
 
     def row(self) -> list[object]:
-        ours, theirs = self.intervals()
-        ratio = ours.median / theirs.median
         return [self.task, f"`{self.figure}`",
                 f"{self.ours} < {f'{self.factor} × ' * (self.factor != 1)}{self.theirs}",
-                f"{ratio:.2f}" if 0 < ratio < math.inf else "-", self.verdict()]
+                *self.outcome()]
+
+    def outcome(self) -> list[object]:
+        ours, theirs = self.intervals()
+        ratio = ours.median / theirs.median
+        return [f"{ratio:.2f}" if 0 < ratio < math.inf else "-", self.verdict()]
 
 
 class Conclusion(NamedTuple):
@@ -93,12 +96,17 @@ def conclusions(characters: Study, arm: Study, category: Study, maps: Study) -> 
     ]
 
 
-def tables(found: list[Conclusion]) -> dict[str, str]:
-    numbered = list(enumerate(found, 1))
+def tables(found: list[Conclusion], guarded: list[Conclusion]) -> dict[str, str]:
+    """`guarded` has the same conclusions, from back propagation with guard bits."""
+    numbered = list(enumerate(zip(found, guarded), 1))
     return {
-        "verdicts": table(["", "Conclusion", "Verdict"],
-                          ([number, one.claim, one.verdict()] for number, one in numbered)),
-        "evidence": table(["", "Task", "Figure", "Comparison", "Ratio of medians", "Result"],
-                          ([number, *check.row()] for number, one in numbered
-                           for check in one.checks)),
+        "verdicts": table(["", "Conclusion", "Verdict", "With guard bits"],
+                          ([number, one.claim, one.verdict(), other.verdict()]
+                           for number, (one, other) in numbered)),
+        "evidence": table(["", "Task", "Figure", "Comparison", "Ratio of medians", "Result",
+                           "Ratio with guard bits", "Result"],
+                          ([number, *check.row(),
+                            *(["", ""] if again.study is check.study else again.outcome())]
+                           for number, (one, other) in numbered
+                           for check, again in zip(one.checks, other.checks))),
     }
