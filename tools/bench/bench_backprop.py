@@ -23,6 +23,7 @@ OPTIONS: list[Config] = [
     *({"rounding": mode} for mode in ("truncate", "floor", "stochastic")),
     {"accumulate": 2}, {"accumulate": 10}, {"accumulate": 2000}, {"noise_bits": 2}, {"rate": 2},
     {"format": "Q3.8"}, {"format": "Q0.15"}, {"activation_bits": 5, "delta_bits": 6},
+    {"guard_bits": 0},
 ]
 
 
