@@ -134,6 +134,23 @@ def test_a_sweep(slurm):
     assert len(pnsim("show", slurm.home / "study.h5", "--csv").stdout.splitlines()) == 1 + 6
 
 
+@pytest.mark.parametrize("mpi", ["none", "pmix"])
+def test_one_task_runs_several_commands(slurm, mpi):
+    run = f"{PNSIM} run lwta-band -o one-{mpi}.h5 --force"
+    slurm("srun", f"--mpi={mpi}", "--ntasks=1", "sh", "-c", f"{run} && {run}")
+    assert Result(slurm.home / f"one-{mpi}.h5").summary["status"] == "finished"
+
+
+def test_a_task_farm_needs_no_mpi(slurm):
+    run = f"{PNSIM} run lwta-band -o farm$SLURM_PROCID.h5 --set seed=1$SLURM_PROCID"
+    with pytest.raises(subprocess.CalledProcessError) as refused:
+        slurm("srun", "--mpi=pmix", "--ntasks=2", "sh", "-c", f"{run} 2>&1")
+    assert refused.value.stdout.count("--no-mpi") == 1
+    assert list(slurm.home.glob("farm*")) == []
+    slurm("srun", "--ntasks=2", "sh", "-c", f"{run} --no-mpi")
+    assert [Result(slurm.home / f"farm{task}.h5").summary["seed"] for task in (0, 1)] == [10, 11]
+
+
 @pytest.mark.parametrize("kind", ["strong", "weak"])
 def test_scaling(slurm, kind):
     assert slurm.wait(slurm.submit(JOBS / "scaling.sbatch", kind, "scaling")) == "COMPLETED"
