@@ -64,7 +64,8 @@ def test_a_folder_of_data_for_each_task_is_refused(folders):
 
 
 @pytest.mark.parametrize("second", [
-    RUN, f"rm data.csv; {RUN}", "pnsim run ../a/job.yaml --set host.isa=plain --output ../a/out.h5"])
+    RUN, f"rm data.csv; {RUN}",
+    "pnsim run ../a/job.yaml --set host.isa=plain --output ../a/out.h5"])
 def test_one_job_may_be_reached_from_different_folders(folders, train, second):
     launch((folders[0], RUN), (folders[1], second))
     assert Result(folders[0] / "out.h5").checksum == train(folders[0] / "job.yaml").checksum
