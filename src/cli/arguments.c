@@ -1,7 +1,6 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/cli.h"
 #include "cli/progress.h"
@@ -64,12 +63,6 @@ static PnsimStatus read_options(const Command *command, int count, char **words,
     return status;
 }
 
-static bool is_same_file(const char *path, const char *other) {
-    struct stat first, second;
-    return path && other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 PnsimStatus arguments_parse(const Command *command, int count, char **words, Arguments *arguments,
                             bool *wants_help) {
     const char **room = calloc((size_t)count * OPTION_COUNT, sizeof *room);
@@ -91,8 +84,6 @@ PnsimStatus arguments_parse(const Command *command, int count, char **words, Arg
     for (int option = 0; option < OPTION_COUNT; option++)
         if (command->required & 1U << option && !option_value(arguments, option))
             return misuse(command, "missing --", options[option].name);
-    if (is_same_file(option_value(arguments, OPTION_OUTPUT), arguments->operands[0]))
-        return misuse(command, "the output would replace ", arguments->operands[0]);
     if (option_value(arguments, OPTION_JSON) && option_value(arguments, OPTION_CSV))
         return misuse(command, "give --json or --csv, not both", "");
     return PNSIM_OK;
