@@ -92,9 +92,9 @@ static Status compare_job(Transport *world, const void *asked) {
 
 static TextList files_of(const Config *config, const Key *key) {
     void *field = value_field(config, key);
-    if (key->type == KEY_INIT && ((const Init *)field)->kind == INIT_FILES)
-        return ((const Init *)field)->paths;
-    return key->type == KEY_PATH && *(const char **)field ? (TextList){field, 1} : (TextList){0};
+    if (!config_names_files(config, key))
+        return (TextList){0};
+    return key->type == KEY_INIT ? ((const Init *)field)->paths : (TextList){field, 1};
 }
 
 /* Collective. Tells a job copied to each host's own disk from a folder of data for each task. */
@@ -111,18 +111,21 @@ static bool are_copies(Transport *world, TextList files) {
     return alike;
 }
 
-/* With its preset's values, and without what each host may choose for itself. */
-static Status resolve(const Config *given, Config **config, const char **yaml) {
+/* Each host may choose its own instruction set. A study's variants may use any model's keys. */
+static Status digest_config(const Config *given, Config **config, uint64_t *digest) {
+    const char *used, *set;
     TRY(config_copy(given, config));
-    TRY(config_complete(*config));
     (*config)->host.isa = ISA_AUTO;
-    return config_to_yaml(*config, &(*config)->arena, yaml);
+    TRY(config_to_yaml(*config, &(*config)->arena, &used));
+    TRY(config_given_to_yaml(*config, &(*config)->arena, &set));
+    *digest = digest_text(digest_text(0, used), set);
+    return PNSIM_OK;
 }
 
 static Status compare_keys(Transport *world, Config *config) {
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++) {
-        const char *value = config_value(config, key, &config->arena);
+        const char *value = config_text(config, key, &config->arena);
         TRY(transport_agree(world, arena_status(&config->arena)));
         if (!are_equal(world, true, value ? digest_text(0, value) : 0) &&
             !are_copies(world, files_of(config, key)))
@@ -133,9 +136,9 @@ static Status compare_keys(Transport *world, Config *config) {
 
 static Status compare_config(Transport *world, const void *given) {
     Config *config = NULL;
-    const char *yaml = "";
-    Status status = transport_agree(world, resolve(given, &config, &yaml));
-    if (status == PNSIM_OK && !are_equal(world, true, digest_text(0, yaml)))
+    uint64_t digest = 0;
+    Status status = transport_agree(world, digest_config(given, &config, &digest));
+    if (status == PNSIM_OK && !are_equal(world, true, digest))
         status = compare_keys(world, config);
     config_destroy(config);
     return status;
