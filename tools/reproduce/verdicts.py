@@ -98,6 +98,9 @@ def conclusions(characters: Study, arm: Study, category: Study, maps: Study) -> 
 
 def tables(found: list[Conclusion], guarded: list[Conclusion]) -> dict[str, str]:
     """`guarded` has the same conclusions, from back propagation with guard bits."""
+    def anew(check: Check, again: Check) -> list[object]:
+        return ["", ""] if again.study is check.study else again.outcome()
+
     numbered = list(enumerate(zip(found, guarded), 1))
     return {
         "verdicts": table(["", "Conclusion", "Verdict", "With guard bits"],
@@ -105,8 +108,7 @@ def tables(found: list[Conclusion], guarded: list[Conclusion]) -> dict[str, str]
                            for number, (one, other) in numbered)),
         "evidence": table(["", "Task", "Figure", "Comparison", "Ratio of medians", "Result",
                            "Ratio with guard bits", "Result"],
-                          ([number, *check.row(),
-                            *(["", ""] if again.study is check.study else again.outcome())]
+                          ([number, *check.row(), *anew(check, again)]
                            for number, (one, other) in numbered
                            for check, again in zip(one.checks, other.checks))),
     }
