@@ -269,6 +269,17 @@ def test_a_file_that_is_rewritten_in_a_sweep_is_not_mixed_in(sweep, config_file,
     assert_same(sweep(config, *arguments, "--resume", path=path), sweep(config, *arguments))
 
 
+@pytest.mark.parametrize("model", ["kohonen", "backprop", "category"])
+def test_rows_that_each_seed_generates_anew_are_not_changed_data(sweep, tmp_path, model):
+    (tmp_path / "labels.csv").write_text("a\nb\n" * 5)
+    (tmp_path / "test.csv").write_text("0.2,0.3\n" * 10)
+    data = {"source": "square", "rows": 10, "test": "test.csv", "label_file": "labels.csv",
+            "test_label_file": "labels.csv"}
+    study = sweep({"model": model, "presentations": 20, "data": data, "machine": {"pns": 1}},
+                  "--seeds", 3)
+    assert len(set(study["runs/checksum"])) == 3
+
+
 def test_totals_may_pass_63_bits(sweep, train):
     config = {"presentations": 18000, "kohonen": {"map": [10], "winner": "chain"},
               "machine": {"pns": 1_000_000, "pns_per_chip": 1}}

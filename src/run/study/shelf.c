@@ -17,11 +17,16 @@ uint64_t shelf_shape(const Recipe *recipe, const Design *design) {
     return shape;
 }
 
-static uint64_t digest(const Config *config, const Dataset *data) {
+static uint64_t digest(const Design *design, const Dataset *data) {
+    const Config *config = design->config;
     if (!source_is_generated(config->data.source))
         return data->fingerprint;
     const int64_t column_bytes = data->test.count * (int64_t)sizeof(Word);
-    uint64_t hash = hash_bytes(0, data->test.inputs, column_bytes * data->schema.inputs.count);
+    /* Centred test rows depend on the generated ones. Any other scaling follows from a range. */
+    const bool is_centred =
+        design->encoding.treatment == INPUTS_NORMALIZED && data->schema.scale != SCALE_NONE;
+    uint64_t hash = hash_bytes(0, is_centred ? NULL : data->test.inputs,
+                               column_bytes * data->schema.inputs.count);
     hash = hash_bytes(hash, data->test.targets, column_bytes * data->schema.targets.count);
     hash = hash_bytes(hash, data->test.labels, column_bytes);
     return hash_bytes(hash, config->data.label_file ? data->train.labels : NULL,
@@ -37,7 +42,7 @@ Status shelf_take(Shelf *shelf, uint64_t shape, const Design *design, Transport 
         arena_free(&shelf->arena);
         *shelf = (Shelf){.shape = shape, .seed = config->seed};
         TRY(dataset_load(config, &design->encoding, NULL, transport, &shelf->arena, &shelf->data));
-        shelf->digest = digest(config, &shelf->data);
+        shelf->digest = digest(design, &shelf->data);
         shelf->is_stocked = true;
     }
     *data = shelf->data;
