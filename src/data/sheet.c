@@ -165,6 +165,25 @@ Status sheet_add(Sheet *sheet, const double *values, Span label, int64_t line) {
     return ++sheet->staged.count == sheet->slab_rows ? store_stage(sheet) : PNSIM_OK;
 }
 
+/* A spreadsheet's last row often sums the others, and would be learned as a class of its own. */
+static Status check_totals(Sheet *sheet) {
+    const int64_t last = sheet->rows - 1;
+    if (!sheet->labels || sheet->labels[last] == NO_LABEL || sheet->heading.binary || last < 2)
+        return PNSIM_OK;
+    const Span label = span_of(sheet->classes.texts.items[sheet->labels[last]]);
+    if (!span_is(label, "total") && !span_is(label, "totals") && !span_is(label, "grand total") &&
+        !span_is(label, "sum"))
+        return PNSIM_OK;
+    for (int64_t i = 0; i < sheet->inputs; i++) {
+        const double total = sheet_row(sheet, last)[i], above = sheet->statistics[i].sum - total;
+        if (fabs(above - total) < fabs(total) / 100) /* the cells may be rounded */
+            return SHEET_INVALID(
+                sheet, sheet->lines[last], NO_COLUMN,
+                "holds the totals of the rows above it; put # and a space before it");
+    }
+    return PNSIM_OK;
+}
+
 Status sheet_finish(Sheet *sheet) {
     const Request *request = &sheet->request;
     if (sheet->rows == 0)
@@ -173,6 +192,7 @@ Status sheet_finish(Sheet *sheet) {
     TRY(check_label_count(sheet));
     if (sheet->staged.count > 0)
         TRY(store_stage(sheet));
+    TRY(check_totals(sheet));
 
     int64_t filled = 0;
     for (int64_t i = 0; i < sheet_width(sheet); i++) {

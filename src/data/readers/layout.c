@@ -118,14 +118,20 @@ static int first_row_past_titles(const Layout *layout, int plain) {
     return row;
 }
 
-/* A row's numbers, if they count up by one. */
-static Range counted_in(const Layout *layout, int row) {
+/* A row's numbers, if they count up by one: in plain digits, or in any spelling such as 2.0. */
+static Range counted_in(const Layout *layout, int row, bool any_spelling) {
     const Sampled *sampled = &layout->sample->rows[row];
     Range counted = {0};
     for (int64_t column = 0; column < layout->width; column++) {
         if (sampled->kinds[column] != CELL_NUMBER)
             continue;
-        const int64_t number = span_to_count(sampled->record.cells[column]);
+        const Span cell = sampled->record.cells[column];
+        int64_t number = span_to_count(cell);
+        double real;
+        if (any_spelling &&
+            (span_to_number(cell, '.', &real) || span_to_number(cell, ',', &real)) &&
+            fabs(real) < INT32_MAX && real == floor(real))
+            number = (int64_t)real;
         if (number < 0 || (counted.count > 0 && number != range_end(counted)))
             return (Range){0};
         counted = (Range){number - counted.count, counted.count + 1};
@@ -165,7 +171,8 @@ static Likelihood counts_as_names(const Layout *layout, int row) {
     if (row + 1 >= rows || !fits(layout, row) || !fits(layout, row + 1))
         return UNLIKELY;
     const Sampled *upper = &layout->sample->rows[row];
-    const Range counted = counted_in(layout, row);
+    const bool has_words = has_own_words(layout, row);
+    const Range counted = counted_in(layout, row, has_words);
     const bool has_corner = upper->kinds[0] == CELL_EMPTY;
     if (counted.count > 0 && has_corner && range_end(counted) == layout->width - 1 &&
         span_is(upper[1].record.cells[0], "0"))
@@ -178,8 +185,8 @@ static Likelihood counts_as_names(const Layout *layout, int row) {
     }
     if (counted.count < 3)
         return UNLIKELY;
-    const bool is_alone = counted_in(layout, row + 1).count < counted.count;
-    if (is_alone && counted.first == 0 && counted.count > 3 && has_own_words(layout, row))
+    const bool is_alone = counted_in(layout, row + 1, has_words).count < counted.count;
+    if (is_alone && counted.first == 0 && counted.count > 3 && has_words)
         return CERTAIN;
     if (fractions_below(layout, row, row + 1) > 0)
         return has_corner ? CERTAIN : POSSIBLE;
