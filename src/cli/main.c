@@ -106,6 +106,8 @@ int main(int count, char **words) {
         command++;
 
     signal(SIGXFSZ, SIG_IGN); /* past `ulimit -f`, a write then fails like any other */
+    /* HDF5 1.10 locks a virtual dataset's sources, whatever it is asked. */
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", false);
     pnsim_on_notice(print_notice, NULL);
     PnsimStatus status = *command ? run_named(*command, count - 1, words + 1) : run_unnamed(name);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == PNSIM_OK)

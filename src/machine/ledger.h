@@ -25,7 +25,10 @@ Status ledger_summarise(const Ledger *ledger, Summary *root);
 /* Adds the running totals of a row of the trace: always the same figures, and cheap to find. */
 void ledger_probe(const Ledger *ledger, Summary *row);
 
-/* Lists its state, and its reports per PN and per link. Every rank holds the same ledger. */
-Status ledger_list(Ledger *ledger, TensorList *list);
+/* Lists what a checkpoint keeps; check arena_status() after. Every rank holds the same ledger. */
+void ledger_list_state(Ledger *ledger, TensorList *list);
+
+/* Lists its reports per PN and per link, which take a pass over the machine. */
+Status ledger_list_reports(const Ledger *ledger, TensorList *list);
 
 #endif

@@ -9,6 +9,8 @@ static Status find_array(Simulation *simulation, const char *array, Arena *arena
                          const Tensor **tensor) {
     TensorList tensors = {.arena = arena};
     TRY(simulation_list(simulation, &tensors));
+    if (!tensor_find(&tensors, array + (*array == '/')))
+        TRY(ledger_list_reports(simulation->design.ledger, &tensors));
     *tensor = tensor_find(&tensors, array + (*array == '/'));
     if (*tensor)
         return PNSIM_OK;

@@ -63,7 +63,8 @@ static Status open_part(Stored *stored, Part *part) {
     part->bits = word_bits(stored->config, part);
     if (stored->config->model != MODEL_BACKPROP && part->table.columns > 0) {
         part->inputs = &stored->schema.inputs;
-        file_check(file, part->table.columns == part->inputs->count ? 0 : -1, part->array);
+        const int64_t constant_inputs = part->table.columns - part->inputs->count;
+        file_check(file, is_between(constant_inputs, 0, 1) ? 0 : -1, part->array);
     }
     return file->status;
 }

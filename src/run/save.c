@@ -9,6 +9,9 @@
 
 enum { SAMPLE_ROWS = 2000, SAMPLE_VALUES = 1 << 16 };
 
+/* In a checkpoint, which must be written before a job is killed. */
+enum { MOST_REPORTED_PNS = 1 << 20 };
+
 static void add_per_rank(TensorList *list, const Transport *transport, const char *path,
                          const char *unit, Element element, const void *value) {
     tensor_add(list, (Tensor){.path = path,
@@ -111,6 +114,8 @@ static Status save(Simulation *simulation, const char *path, Detail detail, cons
     const char *yaml = NULL;
     list_host(simulation, &tensors);
     TRY(transport_agree(transport, simulation_list(simulation, &tensors)));
+    if (detail != DETAIL_CHECKPOINT || simulation->design.config->machine.pns <= MOST_REPORTED_PNS)
+        TRY(transport_agree(transport, ledger_list_reports(simulation->design.ledger, &tensors)));
     TRY(transport_agree(transport, config_to_yaml(simulation->design.config, scratch, &yaml)));
 
     File file = {0};

@@ -82,7 +82,7 @@ Status simulation_list(Simulation *simulation, TensorList *list) {
                               .element = ELEMENT_INT64,
                               .rows = 1,
                               .memory = &simulation->converged});
-    TRY(ledger_list(simulation->design.ledger, list));
+    ledger_list_state(simulation->design.ledger, list);
     return arena_status(list->arena);
 }
 

@@ -3,10 +3,7 @@
 #include "transport/host_memory.h"
 
 Status stored_config(const char *path, const char *yaml, Config **config) {
-    char name[MESSAGE_BYTES];
-    snprintf(name, sizeof name, "the config in %s", path);
-    TRY(config_create(config));
-    TRY(config_read_text(*config, name, yaml));
+    TRY(config_create_stored(path, yaml, config));
     if ((*config)->machine.pns < 1 || (*config)->machine.pns_per_chip < 1)
         return INVALID("%s is damaged: its config does not give the size of the machine", path);
     return PNSIM_OK;

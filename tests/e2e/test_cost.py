@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from harness import CONFIGS, ROOT, assert_same, pnsim, settings
+from harness import CONFIGS, ROOT, Result, assert_same, pnsim, settings
+from interruptions import checkpoint
 
 CHARACTERS = CONFIGS / "backprop-characters.yaml"
 MESHES = {"pns": 12, "pns_per_chip": 3, "on_chip": {"topology": "ring", "latency": 1},
@@ -81,3 +82,13 @@ def test_a_billion_nodes_on_a_million_pns_are_counted_exactly(estimate):
 def test_too_little_memory_is_refused_on_every_rank(config, cause, refusal):
     message = refusal(config, {"machine.memory_bytes": 500}, ranks=2)
     assert "machine.memory_bytes" in message and cause in message
+
+
+def test_a_checkpoint_of_a_very_large_machine_holds_nothing_per_pn(config_file, tmp_path):
+    """Those arrays took ten seconds to write at 3e7 PNs, while the job waited to stop."""
+    config = config_file({**MAP, "presentations": 10**12, "machine": {"pns": 2**21}})
+    assert checkpoint(config, tmp_path / "run.h5").returncode == 3
+    result = Result(tmp_path / "run.h5")
+    assert [name for name in result.contents() if "per_pn" in name] == []
+    assert result.summary["traffic"]["winner"]["messages"] > 0
+    pnsim("plot", result.path, "-o", tmp_path / "run.html")

@@ -252,6 +252,13 @@ def test_a_codebook_gives_its_shape_and_lattice(train, config_file, from_codeboo
     assert estimate["network"] == "2x3"
 
 
+def test_a_sweep_takes_the_codebooks_shape_too(train, config_file, from_codebook, tmp_path):
+    path = tmp_path / "study.h5"
+    pnsim("sweep", config_file(from_codebook), "--vary", "machine.pns=2,3", "-o", path, ranks=2)
+    with h5py.File(path) as file:
+        assert file["runs/checksum"].asstr()[()].tolist() == [train(from_codebook).checksum] * 2
+
+
 def test_a_codebook_in_a_pipe_asks_for_its_lattice(refusal, from_codebook):
     keys = {"kohonen.init": "/dev/stdin", "kohonen.map": [2, 3]}
     codebook = (INPUTS / "hexagonal.cod").read_text()

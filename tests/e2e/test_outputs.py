@@ -124,6 +124,7 @@ def test_the_shell_spares_its_inputs_but_continues_its_result(folder):
     ("out.h5", ["sweep", "study.yaml", "-o", "out.h5", "--force"], None),
     ("out.h5", ["shell", "map.yaml"], "save --force out.h5\n"),
     ("out.csv", ["export", "run.h5", "-o", "out.csv", "--force"], None),
+    ("out.svg", ["plot", "run.h5", "-o", "out.svg", "--force"], None),
 ])
 def test_replacing_keeps_the_mode_and_the_link(folder, name, arguments, script, mode):
     pnsim("run", "map.yaml", "-o", "run.h5")

@@ -71,7 +71,7 @@ def test_an_output_is_refused_before_anything_is_lost(train, tmp_path):
     run = train(LINE).path.rename(tmp_path / "run.png")
     (tmp_path / "old.html").write_text("old")
     assert "give --force" in refused(run, tmp_path / "old.html")
-    assert "the output would replace" in refused(run, run, "--force")
+    assert "would replace" in refused(run, run, "--force")
     assert ".html, .png, .svg or .pdf" in refused(run, tmp_path / "f.jpg")
     assert "folder does not exist" in refused(run, tmp_path / "absent/f.png")
 

@@ -108,3 +108,15 @@ def test_the_format_follows_the_scaling_in_a_run_and_in_a_sweep(train, config_fi
     with h5py.File(tmp_path / "study.h5") as file:
         assert list(np.ravel(file["runs/checksum"].asstr())) == [unset, in_float]
     assert train(config, {"data": MIXED})["weights/prototypes"].dtype == np.float32
+
+
+def test_scaled_prototypes_are_exported_as_the_rows_that_they_store(train, tmp_path):
+    result = train({"model": "category", "data": MIXED})
+    for name in ("w.csv", "w.npy", "w.hex"):
+        pnsim("export", result.path, "-o", tmp_path / name)
+    assert (tmp_path / "w.csv").read_text().startswith("acid,ash,hue,mass\n")
+    prototypes = np.load(tmp_path / "w.npy")
+    assert np.array_equal(prototypes, np.loadtxt(tmp_path / "w.csv", delimiter=",", skiprows=1))
+    rows = np.loadtxt(MIXED["source"], delimiter=",", skiprows=1, usecols=range(4))
+    assert np.isclose(prototypes[:, None], rows).all(2).any(1).all()
+    assert len((tmp_path / "w.hex").read_text().split()) == 5 * len(prototypes)

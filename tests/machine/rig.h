@@ -53,7 +53,8 @@ static inline double figure(const Summary *summary, const char *path) {
 
 static inline TensorList rig_tensors(Rig *rig) {
     TensorList list = {.arena = &rig->arena};
-    assert_ok(ledger_list(rig->ledger, &list));
+    ledger_list_state(rig->ledger, &list);
+    assert_ok(ledger_list_reports(rig->ledger, &list));
     return list;
 }
 

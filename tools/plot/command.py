@@ -64,10 +64,13 @@ def render(source: str, numbers: BinaryIO, form: str, name: str | None) -> bytes
 
 def publish(output: str, content: bytes) -> None:
     """The output gets its name only once it is whole, and no signal leaves the draft behind."""
+    output = os.path.realpath(output)
     draft = Path(f"{output}.{os.getpid()}.partial")
     signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
     try:
         with draft.open("xb") as file:
+            if os.path.exists(output):
+                os.fchmod(file.fileno(), os.stat(output).st_mode & 0o777)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

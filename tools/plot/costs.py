@@ -18,7 +18,7 @@ def drawings(result: Result) -> list[Drawing]:
     found = [("traffic", "Traffic over time", traffic, bool(traced_kinds(result))),
              ("links", "Load per link between chips", links, "machine/link_ends" in result),
              ("cost", "Cycles and energy", cost, result.summary["cost"]["cycles"] > 0),
-             ("memory", "Memory per PN", memory, True),
+             ("memory", "Memory per PN", memory, "cost/memory_per_pn" in result),
              ("host", "The host's time", host, result.summary["host"]["ranks"] > 1)]
     return [Drawing(name, title, partial(draw, result)) for name, title, draw, has in found if has]
 

@@ -66,9 +66,6 @@ void entry_charge(Entry *entry, int64_t times, Reading each);
 /* Charges the step as often as these presentations have it, events aside, with so many tasks. */
 void entry_charge_fixed(const Ledger *ledger, Entry *entry, Range presentations, int64_t tasks);
 
-/* state.c */
-void state_list(Ledger *ledger, TensorList *list);
-
 /* memory.c */
 Status memory_check(Ledger *ledger, Arena *arena);
 Status memory_refuse_growth(const Ledger *ledger);

@@ -105,12 +105,11 @@ static void list_holding(const Ledger *ledger, const char *name, TensorList *lis
                (Tensor){.path = path, .unit = "bytes", .get = get_memory});
 }
 
-Status ledger_list(Ledger *ledger, TensorList *list) {
+Status ledger_list_reports(const Ledger *ledger, TensorList *list) {
     Page *page;
     TRY(ARENA_NEW(list->arena, page, 1));
     TRY(ARENA_NEW(list->arena, page->values, ledger->fabric.pns));
     TRY(link_room_create(&ledger->fabric, list->arena, &page->room));
-    state_list(ledger, list);
     add_report(list, (Report){.ledger = ledger, .per_link = true},
                (Tensor){.path = "machine/link_ends",
                         .unit = "chip from and to; -1 for a bus or a switch",

@@ -118,7 +118,7 @@ static void put_presentations(const Tensor *tensor, Range rows, const void *valu
     }
 }
 
-void state_list(Ledger *ledger, TensorList *list) {
+void ledger_list_state(Ledger *ledger, TensorList *list) {
     FOR_EACH_ENTRY(entry, ledger) {
         if (is_stored(entry->step))
             list_entry(ledger, entry, list);

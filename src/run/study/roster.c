@@ -203,6 +203,8 @@ static Status check_design(Roster *roster, Design *design, int64_t variant) {
     TRY(write_keys(roster, config, variant));
     TRY(write_init(roster, design->config, variant));
     TRY(write_runs(roster->study, config, variant));
+    Transport alone = transport_alone();
+    TRY(init_fill_shape(design->config, &alone));
     roster->members[variant].data = shelf_shape(roster->recipe, design);
     TRY(arena_status(&config->arena));
     return check_data(roster, design, variant);

@@ -118,6 +118,7 @@ static Status prepare(Trial *trial, const Config *config, int64_t run) {
     Dataset *data = &trial->simulation->data;
     trial->designs[0] = design;
     TRY(transport_agree(bench->group, design_begin(design, config)));
+    TRY(init_fill_shape(design->config, bench->group));
     TRY(shelf_take(bench->shelf, shelf_shape(bench->recipe, design), design, bench->group, data));
     TRY(transport_agree(bench->group, check_data(bench, config, run)));
     return transport_agree(bench->group, design_finish(design, &data->schema, 1));
