@@ -2,12 +2,16 @@
 
 #include <inttypes.h>
 
-static const Topology *const topologies[] = {
-    [TOPOLOGY_BUS] = &bus_topology,           [TOPOLOGY_CHAIN] = &mesh_topology,
-    [TOPOLOGY_RING] = &torus_topology,        [TOPOLOGY_MESH] = &mesh_topology,
-    [TOPOLOGY_TORUS] = &torus_topology,       [TOPOLOGY_TREE] = &tree_topology,
-    [TOPOLOGY_CROSSBAR] = &crossbar_topology,
-};
+int64_t level_route(const Layout *layout, int32_t from, int32_t to, Route *route) {
+    int64_t hops = route->count = 0;
+    while (from != to) {
+        const Hop hop = layout->topology->next_hop(layout, from, to);
+        route->runs[route->count++] = (Range){hop.link, hop.count};
+        hops += hop.count;
+        from = hop.to;
+    }
+    return hops;
+}
 
 /* The links that a plan's relays were made for. */
 static TopologyKind own_topology(const Plan *plan) {
@@ -46,7 +50,8 @@ static Status resolve_shape(Config *config, IntegerList *shape, int32_t stations
 /* The grid search follows a mesh that holds all PNs, and chips are cut to tile its grid. */
 static Status resolve_grid(Config *config, Fabric *fabric, int32_t columns[LEVELS]) {
     MachineConfig *machine = &config->machine;
-    const LevelConfig *whole = fabric->chips == 1 ? &machine->on_chip : &machine->off_chip;
+    const LevelConfig *whole =
+        fabric->chips == 1 ? &machine->levels[ON_CHIP] : &machine->levels[OFF_CHIP];
     const bool follows = level_has_shape(whole) && shape_size(whole->shape) == fabric->pns;
     const int32_t usual = follows ? (int32_t)whole->shape.items[1] : squarest_columns(fabric->pns);
     TRY(resolve_shape(config, &machine->grid, fabric->pns, usual, "PNs"));
@@ -60,7 +65,7 @@ static Status resolve_grid(Config *config, Fabric *fabric, int32_t columns[LEVEL
 }
 
 /* Gives the most hops from a station, and moves it to the far end of that route. */
-static int64_t go_farthest(const Level *level, int32_t *station) {
+static int64_t go_farthest(const Layout *level, int32_t *station) {
     const int32_t from = *station;
     int64_t most = 0;
     Route route;
@@ -76,13 +81,14 @@ static int64_t go_farthest(const Level *level, int32_t *station) {
 
 static Status create_level(Config *config, LevelConfig *keys, int32_t columns, int index,
                            Fabric *fabric) {
-    Level *level = &fabric->levels[index];
+    Layout *level = &fabric->levels[index];
     if (level_has_shape(keys))
         TRY(resolve_shape(config, &keys->shape, level->stations, columns,
                           index == ON_CHIP ? "PNs of a chip" : "chips"));
-    level->topology = topologies[keys->topology];
-    level->columns = level_has_shape(keys) ? (int32_t)keys->shape.items[1] : level->stations;
-    level->rows = level->stations / level->columns;
+    level->topology = topology_named(config_word(config, &keys->topology));
+    level->shape[0] = level_has_shape(keys) ? (int32_t)keys->shape.items[1] : level->stations;
+    level->shape[1] = level->stations / level->shape[0];
+    level->shape[2] = 1;
     fabric->configs[index] = keys;
     fabric->links[index] = level->stations > 1 ? level->topology->links(level) : 0;
     /* In each of these topologies, the farthest station from any other ends a longest route. */
@@ -98,16 +104,16 @@ Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
         return CONFIG_INVALID(config, &machine->pns, "%" PRId64 " PNs are more than the most, %d",
                               machine->pns, MOST_PNS);
     const TopologyKind own = own_topology(plan);
-    CONFIG_DERIVE(config, machine.pns_per_chip, machine->pns);
-    CONFIG_DERIVE(config, machine.on_chip.topology, own);
-    CONFIG_DERIVE(config, machine.off_chip.topology, own);
+    CONFIG_DERIVE(config, machine.levels[0].size, machine->pns);
+    CONFIG_DERIVE(config, machine.levels[ON_CHIP].topology, own);
+    CONFIG_DERIVE(config, machine.levels[OFF_CHIP].topology, own);
     *fabric = (Fabric){.pns = (int32_t)machine->pns,
-                       .pns_per_chip = (int32_t)min64(machine->pns_per_chip, machine->pns),
-                       .chips = (int32_t)divide_up(machine->pns, machine->pns_per_chip)};
+                       .pns_per_chip = (int32_t)min64(machine->levels[0].size, machine->pns),
+                       .chips = (int32_t)divide_up(machine->pns, machine->levels[0].size)};
     /* A lone chip is cut down to its PNs, unless its shape says otherwise. */
-    if (level_has_shape(&machine->on_chip) &&
-        shape_size(machine->on_chip.shape) == machine->pns_per_chip)
-        fabric->pns_per_chip = (int32_t)machine->pns_per_chip;
+    if (level_has_shape(&machine->levels[ON_CHIP]) &&
+        shape_size(machine->levels[ON_CHIP].shape) == machine->levels[0].size)
+        fabric->pns_per_chip = (int32_t)machine->levels[0].size;
     fabric->levels[ON_CHIP].stations = fabric->pns_per_chip;
     fabric->levels[OFF_CHIP].stations = fabric->chips;
 
@@ -115,8 +121,8 @@ Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
                                squarest_columns(fabric->chips)};
     if (own == TOPOLOGY_MESH)
         TRY(resolve_grid(config, fabric, columns));
-    TRY(create_level(config, &machine->on_chip, columns[ON_CHIP], ON_CHIP, fabric));
-    return create_level(config, &machine->off_chip, columns[OFF_CHIP], OFF_CHIP, fabric);
+    TRY(create_level(config, &machine->levels[ON_CHIP], columns[ON_CHIP], ON_CHIP, fabric));
+    return create_level(config, &machine->levels[OFF_CHIP], columns[OFF_CHIP], OFF_CHIP, fabric);
 }
 
 Status router_create(const Fabric *fabric, bool on_chip_too, Arena *arena, Router *router) {

@@ -11,10 +11,21 @@
 
 enum { ON_CHIP, OFF_CHIP, LEVELS };
 
+enum { MOST_RUNS = 64 }; /* up a tree and down again */
+
+/* The links of a route in their order, as runs of consecutive numbers. */
+typedef struct {
+    int count;
+    Range runs[MOST_RUNS];
+} Route;
+
+/* Finds the route between any two stations, and gives its hops. */
+int64_t level_route(const Layout *layout, int32_t from, int32_t to, Route *route);
+
 typedef struct {
     int32_t pns, pns_per_chip, chips;
     int32_t grid_columns; /* of the grid search */
-    Level levels[LEVELS];
+    Layout levels[LEVELS];
     const LevelConfig *configs[LEVELS];
     int64_t links[LEVELS];  /* of one chip, and between chips */
     int64_t reach[LEVELS];  /* the latency from station 0 to the farthest */

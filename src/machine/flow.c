@@ -1,9 +1,9 @@
 #include "machine/flow.h"
 
-Status flow_room_create(const Level *level, Arena *arena, FlowRoom *room) {
+Status flow_room_create(const Layout *level, Arena *arena, FlowRoom *room) {
     TRY(ARENA_NEW(arena, room->from, level->stations));
     TRY(ARENA_NEW(arena, room->to, level->stations));
-    return ARENA_NEW(arena, room->spare, 2 * max64(level->rows, level->columns));
+    return ARENA_NEW(arena, room->spare, 2 * (int64_t)level->stations);
 }
 
 /* The nodes of a set at each station of a chip, or on each chip. */
@@ -39,7 +39,7 @@ static void take_census(Census *census, int64_t pns, Range first_station, int32_
 
 void flow_carry(const Fabric *fabric, int index, FlowMode mode, NodeSet from, NodeSet to,
                 FlowRoom room, Load *load) {
-    const Level *level = &fabric->levels[index];
+    const Layout *level = &fabric->levels[index];
     const Flow flow = {mode, room.from, room.to, from.count, to.count, room.spare};
     Census senders = {.nodes = from, .counts = room.from},
            receivers = {.nodes = to, .counts = room.to};

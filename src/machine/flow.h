@@ -9,7 +9,7 @@ typedef struct {
     int32_t *from, *to, *spare;
 } FlowRoom;
 
-Status flow_room_create(const Level *level, Arena *arena, FlowRoom *room);
+Status flow_room_create(const Layout *level, Arena *arena, FlowRoom *room);
 
 /* Adds the messages on the links of one level; on chip, those of every chip. */
 void flow_carry(const Fabric *fabric, int index, FlowMode mode, NodeSet from, NodeSet to,

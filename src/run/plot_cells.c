@@ -152,7 +152,7 @@ static PnsimCell cell_of(const Sheet *sheet, const MachineConfig *machine, int64
                                         line % sheet->plane_rows),
                        .column =
                            (int32_t)(plane % sheet->planes_across * (columns + 1) + node % columns),
-                       .chip = (int32_t)(pn / machine->pns_per_chip)};
+                       .chip = (int32_t)(pn / machine->levels[0].size)};
 }
 
 Status plot_write_cells(Stored *stored, FILE *out) {

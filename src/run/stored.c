@@ -4,7 +4,7 @@
 
 Status stored_config(const char *path, const char *yaml, Config **config) {
     TRY(config_create_stored(path, yaml, config));
-    if ((*config)->machine.pns < 1 || (*config)->machine.pns_per_chip < 1)
+    if ((*config)->machine.pns < 1 || (*config)->machine.levels[0].size < 1)
         return INVALID("%s is damaged: its config does not give the size of the machine", path);
     return PNSIM_OK;
 }

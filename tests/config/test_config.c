@@ -153,7 +153,7 @@ START_TEST(a_preset_lies_beneath_the_users_keys) {
     assert_ok(config_read_text(config, "c", "machine: {pns: 7, preset: cnaps}"));
     assert_ok(config_complete(config));
     ck_assert_int_eq(config->machine.pns, 7);
-    ck_assert_int_eq(config->machine.pns_per_chip, 64);
+    ck_assert_int_eq(config->machine.levels[0].size, 64);
     assert_ok(config_assign(config, "--set", "machine.preset", "cnap"));
     assert_invalid(config_complete(config), "--set: machine.preset: expected one of");
 }

@@ -9,7 +9,7 @@
     " beta: 0}\nmachine: {pns: 10, pns_per_chip: 5}"
 #define MAP "kohonen: {map: [8, 8], rate: 0.1, radius: 1}\nmachine: {pns: 64}"
 #define CHARACTERS "model: backprop\nmachine: {preset: thesis, pns: 56, placement: consecutive}"
-#define PROTOTYPES "model: category\nmachine: {pns: 4, pns_per_chip: 2}"
+#define PROTOTYPES "model: category\ncategory: {format: U0.8}\nmachine: {pns: 4, pns_per_chip: 2}"
 
 /* Sets keys from "key=value key=value", and plans for 26 classes. */
 static Status open_rig(Rig *rig, const char *yaml, int64_t inputs, const char *settings) {

@@ -185,7 +185,7 @@ static bool hands_to(const Trial *trial, int from, int to) {
 
 static void walk_relay(Trial *trial) {
     const Walker *walker = &trial->walker;
-    const int64_t crossing = beats(&walker->machine->off_chip, trial->transfer.bits);
+    const int64_t crossing = beats(&walker->machine->levels[OFF_CHIP], trial->transfer.bits);
     int64_t out[MOST_WALKED] = {0}, back[MOST_WALKED] = {0}, longest = 0;
     for (int from = 0; trial->transfer.outward && from < walker->pns; from++)
         for (int to = from + 1; to < walker->pns; to++)

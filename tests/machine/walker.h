@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "config/config.h"
+#include "machine/fabric.h"
 
 enum { MOST_CHIPS = 16, MOST_STATIONS = 16, HUB = MOST_STATIONS, BETWEEN_CHIPS = MOST_CHIPS };
 
@@ -20,7 +20,8 @@ typedef struct {
 } Walker;
 
 static inline const LevelConfig *keys_at(const Walker *walker, int place) {
-    return place == BETWEEN_CHIPS ? &walker->machine->off_chip : &walker->machine->on_chip;
+    return place == BETWEEN_CHIPS ? &walker->machine->levels[OFF_CHIP]
+                                  : &walker->machine->levels[ON_CHIP];
 }
 
 static inline int step_toward(int at, int to, int length, bool closed) {

@@ -3,14 +3,18 @@
 static const char *const topology_words[] = {"bus",   "chain", "ring",     "mesh",
                                              "torus", "tree",  "crossbar", NULL};
 
+#define LEVEL_KEY(key_name, level, field, key_type)                                       \
+    .name = "machine." key_name, .offset = offsetof(Config, machine.levels[level].field), \
+    .type = (key_type), .effect = CHANGES_PRICE
+
 const Key machine_keys[] = {
     {KEY(machine.preset, KEY_TEXT, CHANGES_PRICE), .derived = "none",
      .meaning = "A built-in machine that fills in the keys left unset: thesis, lwta-fpga, cnaps "
                 "or chiplet."},
     {KEY(machine.pns, KEY_INTEGER, CHANGES_PRICE), .derived = "one per rank", .least = 1,
      .most = MOST_PNS, .words = WORDS("per-node"), .meaning = "Processor nodes in the array."},
-    {KEY(machine.pns_per_chip, KEY_INTEGER, CHANGES_PRICE), .derived = "all on one chip",
-     .least = 1, .most = MOST_PNS, .meaning = "Consecutive PNs that share a chip."},
+    {LEVEL_KEY("pns_per_chip", 0, size, KEY_INTEGER), .derived = "all on one chip", .least = 1,
+     .most = MOST_PNS, .meaning = "Consecutive PNs that share a chip."},
     {KEY(machine.placement, KEY_CHOICE, CHANGES_PRICE), .fallback = "spread",
      .words = WORDS("spread", "consecutive"),
      .meaning = "Whether each layer is split over all PNs, or the layers follow one another."},
@@ -28,28 +32,28 @@ const Key machine_keys[] = {
     {KEY(machine.unrolled, KEY_BOOLEAN, CHANGES_PRICE), .fallback = "false",
      .meaning = "Whether a PN has the logic to do all of a node's work in one cycle."},
 
-    {KEY(machine.on_chip.topology, KEY_CHOICE, CHANGES_PRICE),
+    {LEVEL_KEY("on_chip.topology", 0, topology, KEY_CHOICE),
      .derived = "the winner search's own, or a bus", .words = topology_words,
      .meaning = "How the PNs of a chip are linked."},
-    {KEY(machine.on_chip.shape, KEY_INTEGERS, CHANGES_PRICE), .derived = "nearest to a square",
+    {LEVEL_KEY("on_chip.shape", 0, shape, KEY_INTEGERS), .derived = "nearest to a square",
      .least = 1, .most = MOST_PNS, .meaning = "Rows and columns of PNs in a chip's mesh or torus."},
-    {KEY(machine.on_chip.latency, KEY_INTEGER, CHANGES_PRICE), .fallback = "0", .most = 1e9,
+    {LEVEL_KEY("on_chip.latency", 0, latency, KEY_INTEGER), .fallback = "0", .most = 1e9,
      .meaning = "Cycles a hop within a chip."},
-    {KEY(machine.on_chip.width, KEY_INTEGER, CHANGES_PRICE), .fallback = "32", .least = 1,
-     .most = 1e9, .words = WORDS("unlimited"), .meaning = "Bits a cycle on a link within a chip."},
-    {KEY(machine.on_chip.pj_per_bit, KEY_REAL, CHANGES_PRICE), .fallback = "0.1", .most = 1e9,
+    {LEVEL_KEY("on_chip.width", 0, width, KEY_INTEGER), .fallback = "32", .least = 1, .most = 1e9,
+     .words = WORDS("unlimited"), .meaning = "Bits a cycle on a link within a chip."},
+    {LEVEL_KEY("on_chip.pj_per_bit", 0, pj_per_bit, KEY_REAL), .fallback = "0.1", .most = 1e9,
      .meaning = "Picojoules for a bit on a link within a chip."},
 
-    {KEY(machine.off_chip.topology, KEY_CHOICE, CHANGES_PRICE),
+    {LEVEL_KEY("off_chip.topology", 1, topology, KEY_CHOICE),
      .derived = "the winner search's own, or a bus", .words = topology_words,
      .meaning = "How the chips are linked."},
-    {KEY(machine.off_chip.shape, KEY_INTEGERS, CHANGES_PRICE), .derived = "nearest to a square",
+    {LEVEL_KEY("off_chip.shape", 1, shape, KEY_INTEGERS), .derived = "nearest to a square",
      .least = 1, .most = MOST_PNS, .meaning = "Rows and columns of a mesh or torus of chips."},
-    {KEY(machine.off_chip.latency, KEY_INTEGER, CHANGES_PRICE), .fallback = "4", .most = 1e9,
+    {LEVEL_KEY("off_chip.latency", 1, latency, KEY_INTEGER), .fallback = "4", .most = 1e9,
      .meaning = "Cycles a hop between chips."},
-    {KEY(machine.off_chip.width, KEY_INTEGER, CHANGES_PRICE), .fallback = "8", .least = 1,
-     .most = 1e9, .words = WORDS("unlimited"), .meaning = "Bits a cycle on a link between chips."},
-    {KEY(machine.off_chip.pj_per_bit, KEY_REAL, CHANGES_PRICE), .fallback = "10", .most = 1e9,
+    {LEVEL_KEY("off_chip.width", 1, width, KEY_INTEGER), .fallback = "8", .least = 1, .most = 1e9,
+     .words = WORDS("unlimited"), .meaning = "Bits a cycle on a link between chips."},
+    {LEVEL_KEY("off_chip.pj_per_bit", 1, pj_per_bit, KEY_REAL), .fallback = "10", .most = 1e9,
      .meaning = "Picojoules for a bit on a link between chips."},
 
     {KEY(machine.pj.add, KEY_REAL, CHANGES_PRICE), .fallback = "0.1", .most = 1e9,

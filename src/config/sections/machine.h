@@ -5,6 +5,7 @@
 
 enum {
     MOST_PNS = 100000000,
+    MOST_LEVELS = 2,
     PNS_PER_NODE = -1,    /* machine.pns, until the network is known */
     WIDTH_UNLIMITED = -1, /* of a link */
     MEMORY_UNLIMITED = -1,
@@ -22,8 +23,9 @@ typedef enum {
     TOPOLOGY_CROSSBAR,
 } TopologyKind;
 
-/* The links within a chip, or those between chips. */
+/* The links among the stations of a group: the PNs of a chip, or the groups of the level below. */
 typedef struct {
+    int64_t size; /* stations in a group; the last level takes the rest */
     TopologyKind topology;
     IntegerList shape;
     int64_t latency, width;
@@ -32,13 +34,13 @@ typedef struct {
 
 typedef struct {
     const char *preset;
-    int64_t pns, pns_per_chip;
+    int64_t pns;
     Placement placement;
     IntegerList grid;
     double clock_mhz;
     int64_t memory_bytes, divide_cycles, root_cycles;
     bool unrolled;
-    LevelConfig on_chip, off_chip;
+    LevelConfig levels[MOST_LEVELS]; /* innermost first */
     struct {
         double add, multiply, float_add, float_multiply, memory;
     } pj;

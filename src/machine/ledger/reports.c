@@ -70,7 +70,7 @@ static void get_memory(const Tensor *tensor, Range rows, void *values) {
 
 static void get_link_ends(const Tensor *tensor, Range rows, void *values) {
     const Report *report = tensor->owner;
-    const Level *level = &report->ledger->fabric.levels[OFF_CHIP];
+    const Layout *level = &report->ledger->fabric.levels[OFF_CHIP];
     for (int64_t row = 0; row < rows.count; row++)
         level->topology->ends(level, rows.first + row, (int64_t *)values + 2 * row);
 }

@@ -76,8 +76,8 @@ static void list_entry(Ledger *ledger, Entry *entry, TensorList *list) {
                       list);
     if (meter && meter->carried && links > 0)
         list_optional(entry, &entry->found_count,
-                      counts_tensor(arena_format(arena, "state/ledger/carried%d", stream),
-                                    "messages", links, meter->carried),
+                      counts_tensor(arena_format(arena, "state/ledger/links%d", stream), "messages",
+                                    links, meter->carried),
                       list);
 }
 

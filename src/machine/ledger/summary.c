@@ -73,11 +73,11 @@ static double joules_of(Totals totals) {
 
 static void add_level(const Ledger *ledger, int index, Summary *group) {
     const LevelConfig *keys = ledger->fabric.configs[index];
-    const Level *level = &ledger->fabric.levels[index];
+    const Layout *level = &ledger->fabric.levels[index];
     summary_text(group, "topology", config_word(ledger->config, &keys->topology));
     if (level_has_shape(keys)) {
-        summary_count(group, "rows", level->rows);
-        summary_count(group, "columns", level->columns);
+        summary_count(group, "rows", level->shape[1]);
+        summary_count(group, "columns", level->shape[0]);
     }
     summary_count(group, "links", ledger->fabric.links[index]);
 }
@@ -87,7 +87,7 @@ static void add_machine(const Ledger *ledger, Summary *group) {
     if (machine->preset)
         summary_text(group, "preset", machine->preset);
     summary_count(group, "pns", machine->pns);
-    summary_count(group, "pns_per_chip", machine->pns_per_chip);
+    summary_count(group, "pns_per_chip", machine->levels[0].size);
     summary_count(group, "chips", ledger->fabric.chips);
     summary_real(group, "clock_mhz", machine->clock_mhz);
     add_level(ledger, ON_CHIP, summary_group(group, "on_chip"));

@@ -28,19 +28,6 @@ typedef struct {
     Burst burst;
 } ReportMeter;
 
-/* A bus has no ends, and only link 0. */
-static int64_t last_link(const Level *level, const Route *route) {
-    for (int index = 0; index < 2 * route->count; index++) {
-        const Range run = route->runs[index / 2];
-        const int64_t link = index % 2 ? range_end(run) - 1 : run.first;
-        int64_t ends[2];
-        level->topology->ends(level, link, ends);
-        if (ends[1] == 0)
-            return link;
-    }
-    return 0;
-}
-
 static int8_t gate_number(ReportMeter *reports, int64_t link) {
     for (int8_t gate = 0; gate < reports->gate_count; gate++)
         if (reports->gates[gate] == link)
@@ -50,14 +37,14 @@ static int8_t gate_number(ReportMeter *reports, int64_t link) {
 }
 
 static Way find_way(ReportMeter *reports, int32_t pn) {
-    const Level *levels = reports->meter.fabric->levels;
+    const Layout *levels = reports->meter.fabric->levels;
     const int32_t size = reports->meter.fabric->pns_per_chip;
     Way way = {.gate = MOST_GATES, .known = true};
     Route route;
     way.hops[ON_CHIP] = (int32_t)level_route(&levels[ON_CHIP], pn % size, 0, &route);
     way.hops[OFF_CHIP] = (int32_t)level_route(&levels[OFF_CHIP], pn / size, 0, &route);
     if (pn >= size)
-        way.gate = gate_number(reports, last_link(&levels[OFF_CHIP], &route));
+        way.gate = gate_number(reports, range_end(route.runs[route.count - 1]) - 1);
     return way;
 }
 

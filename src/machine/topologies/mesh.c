@@ -1,74 +1,111 @@
 /*
- * Rows and columns of stations in snake order; a torus closes each into a ring. A chain or ring is
- * a single row. A message runs along its row and then along a column, each the shorter way round,
- * and forward on a tie.
+ * Stations in columns, rows and planes, numbered in snake order; a torus closes each line into a
+ * ring. A chain or ring is a single row. A message runs along its row, then along a column, then
+ * across the planes, each the shorter way round, and forward on a tie.
  */
-#include <stdbool.h>
 #include <string.h>
 
 #include "machine/topologies/topology.h"
 
-/* A row or column. Gap g lies after place g; its links are `first + g`, and back `+ gaps`. */
 typedef struct {
-    int32_t places, gaps;
-    int64_t first;
+    int32_t along[AXES];
+} Place;
+
+static inline Place place_of(const Layout *layout, int32_t station) {
+    const int32_t columns = layout->shape[0], area = columns * layout->shape[1];
+    if (station < columns)
+        return (Place){{station}};
+    const int32_t plane = station < area ? 0 : station / area, rest = station - plane * area;
+    const int32_t in_plane = plane % 2 ? area - 1 - rest : rest;
+    return (Place){{snake_column(columns, in_plane), in_plane / columns, plane}};
+}
+
+static inline int32_t station_at(const Layout *layout, Place place) {
+    const int32_t area = layout->shape[0] * layout->shape[1], plane = place.along[2];
+    const int32_t in_plane = snake_station(layout->shape[0], place.along[1], place.along[0]);
+    return plane * area + (plane % 2 ? area - 1 - in_plane : in_plane);
+}
+
+/* Its links forward and then its links back, each numbered in the order of travel. */
+typedef struct {
+    int32_t places, gaps, first_link;
 } Line;
 
-static Line line_at(const Level *level, int32_t places, int64_t first, int32_t index) {
-    const bool closed = level->topology == &torus_topology && places > 2;
-    const int32_t gaps = closed ? places : places - 1;
-    return (Line){places, gaps, first + INT64_C(2) * gaps * index};
+static inline int32_t gaps_along(const Layout *layout, int axis) {
+    const int32_t places = layout->shape[axis];
+    return layout->topology->is_closed && places > 2 ? places : places - 1;
 }
 
-static Line row_line(const Level *level, int32_t row) {
-    return line_at(level, level->columns, 0, row);
+static inline int32_t lines_along(const Layout *layout, int axis) {
+    return layout->shape[axis == 0] * layout->shape[axis == 2 ? 1 : 2];
 }
 
-static Line column_line(const Level *level, int32_t column) {
-    return line_at(level, level->rows, row_line(level, level->rows).first, column);
+static inline Line numbered_line(const Layout *layout, int axis, int32_t number) {
+    int32_t first_link = 0;
+    for (int earlier = 0; earlier < axis; earlier++)
+        first_link += 2 * gaps_along(layout, earlier) * lines_along(layout, earlier);
+    const int32_t gaps = gaps_along(layout, axis);
+    return (Line){layout->shape[axis], gaps, first_link + 2 * gaps * number};
 }
 
-static bool is_closed(Line line) {
+/* Lines are numbered by their place on the other two axes. */
+static inline Line line_through(const Layout *layout, int axis, Place place) {
+    const int inner = axis == 0, outer = axis == 2 ? 1 : 2;
+    return numbered_line(layout, axis,
+                         place.along[outer] * layout->shape[inner] + place.along[inner]);
+}
+
+static inline bool is_closed(Line line) {
     return line.gaps == line.places;
 }
 
 /* The most hops that a message takes in one direction. */
-static int32_t line_reach(Line line, bool back) {
+static inline int32_t line_reach(Line line, bool back) {
     return is_closed(line) ? (line.places - back) / 2 : line.places - 1;
 }
 
-static int64_t links(const Level *level) {
-    return column_line(level, level->columns).first;
+static inline int32_t link_from(Line line, int32_t place, bool back) {
+    return line.first_link + (back ? line.gaps + line.places - 1 - place : place);
 }
 
-static void ends(const Level *level, int64_t link, int64_t stations[2]) {
-    const bool in_row = link < column_line(level, 0).first;
-    const Line line = in_row ? row_line(level, 0) : column_line(level, 0);
-    const int32_t number = (int32_t)(link - line.first), index = number / (2 * line.gaps);
-    const int32_t back = number / line.gaps % 2;
+static int64_t links(const Layout *layout) {
+    return numbered_line(layout, AXES - 1, lines_along(layout, AXES - 1)).first_link;
+}
+
+static void ends(const Layout *layout, int64_t link, int64_t stations[2]) {
+    int axis = AXES - 1;
+    while (link < numbered_line(layout, axis, 0).first_link)
+        axis--;
+    const Line line = numbered_line(layout, axis, 0);
+    const int32_t number = (int32_t)link - line.first_link, which = number / (2 * line.gaps);
+    const int inner = axis == 0, outer = axis == 2 ? 1 : 2;
+    Place place;
+    place.along[inner] = which % layout->shape[inner];
+    place.along[outer] = which / layout->shape[inner];
     for (int32_t end = 0; end < 2; end++) {
-        const int32_t place = (number % line.gaps + (end ^ back)) % line.places;
-        stations[end] = in_row ? snake_station(level->columns, index, place)
-                               : snake_station(level->columns, place, index);
+        const int32_t steps = (number % line.gaps + end) % line.places;
+        place.along[axis] = number / line.gaps % 2 ? line.places - 1 - steps : steps;
+        stations[end] = station_at(layout, place);
     }
 }
 
-static void route_along(Line line, int32_t from, int32_t to, Route *path) {
-    const int32_t ahead = to >= from ? to - from : to - from + line.places;
-    const bool back = is_closed(line) ? ahead > line_reach(line, false) : to < from;
-    const int32_t gap = back ? to : from, hops = back ? line.places - ahead : ahead;
-    const int64_t first = line.first + (back ? line.gaps : 0);
-    route_add(path, first + gap, min64(hops, line.gaps - gap));
-    route_add(path, first, gap + hops - line.gaps);
-}
-
-static void route(const Level *level, int32_t from, int32_t to, Route *path) {
-    const int32_t columns = level->columns, from_row = from / columns, to_row = to / columns;
-    const int32_t from_column = snake_column(columns, from), to_column = snake_column(columns, to);
-    if (from_column != to_column)
-        route_along(row_line(level, from_row), from_column, to_column, path);
-    if (from_row != to_row)
-        route_along(column_line(level, to_column), from_row, to_row, path);
+/* A run stops after the link that closes a ring, where the numbers start again. */
+static Hop next_hop(const Layout *layout, int32_t at, int32_t to) {
+    Place place = place_of(layout, at);
+    const Place goal = place_of(layout, to);
+    const int axis = place.along[0] != goal.along[0] ? 0 : place.along[1] != goal.along[1] ? 1 : 2;
+    const Line line = line_through(layout, axis, place);
+    const int32_t from = place.along[axis], gap = goal.along[axis] - from;
+    const int32_t ahead = gap > 0 ? gap : gap + line.places;
+    const bool back = is_closed(line) ? ahead > line_reach(line, false) : gap < 0;
+    const bool wraps = back != (gap < 0);
+    const int32_t to_the_end = back ? from + 1 : line.places - from;
+    place.along[axis] = !wraps ? goal.along[axis] : back ? line.places - 1 : 0;
+    return (Hop){.link = link_from(line, from, back),
+                 .count = wraps  ? to_the_end
+                          : back ? -gap
+                                 : gap,
+                 .to = station_at(layout, place)};
 }
 
 /* The place that a sweep reaches after `steps`, up to a lap out of bounds; -1 off an open line. */
@@ -108,40 +145,57 @@ static void sweep(Line line, bool back, const Flow *flow, Load *load) {
         behind += senders;
         if (at - reach >= start)
             behind -= sweep_count(line, walks_back, from, at - reach);
-        const int32_t gap = walks_back ? sweep_place(line, true, at + 1) : place;
+        const int32_t origin = reversed ? sweep_place(line, walks_back, at + 1) : place;
         if (at >= 0)
-            load_link(load, line.first + (back ? line.gaps : 0) + gap, flying);
+            load_link(load, link_from(line, origin, back), flying);
     }
 }
 
-/* A row carries its own senders to all receivers, and a column all senders to its own receivers. */
-static void carry_lines(const Level *level, const Flow *flow, bool rows, Load *load) {
-    const int32_t lines = rows ? level->rows : level->columns;
-    const int32_t places = rows ? level->columns : level->rows;
-    if (places == 1)
-        return;
-    int32_t *own = flow->spare, *all = own + places;
-    memset(all, 0, (size_t)places * sizeof *all);
-    for (int32_t row = 0; row < level->rows; row++)
-        for (int32_t column = 0; column < level->columns; column++)
-            all[rows ? column : row] +=
-                (rows ? flow->to : flow->from)[snake_station(level->columns, row, column)];
-
-    const Flow along = {.mode = flow->mode, .from = rows ? own : all, .to = rows ? all : own};
-    for (int32_t index = 0; index < lines; index++) {
-        for (int32_t place = 0; place < places; place++)
-            own[place] = rows ? flow->from[snake_station(level->columns, index, place)]
-                              : flow->to[snake_station(level->columns, place, index)];
-        const Line line = rows ? row_line(level, index) : column_line(level, index);
-        sweep(line, false, &along, load);
-        sweep(line, true, &along, load);
+/*
+ * A line carries the senders that the earlier axes have brought to it, to the receivers that the
+ * later axes will reach. So senders are summed over the former, and receivers over the latter.
+ */
+static void carry_along(const Layout *layout, int axis, const Flow *flow, Load *load) {
+    const int32_t *shape = layout->shape, places = shape[axis];
+    const int32_t earlier = (axis > 0 ? shape[0] : 1) * (axis > 1 ? shape[1] : 1);
+    const int32_t later = layout->stations / earlier / places;
+    int32_t *senders = flow->spare, *receivers = senders + (int64_t)later * places;
+    memset(senders, 0, (size_t)(earlier + later) * places * sizeof *senders);
+    /* How far a step along each axis moves in the two tables, where a line's places adjoin. */
+    const int32_t sender_steps[][AXES] = {
+        {1, places, places * shape[1]}, {0, 1, places}, {0, 0, 1}};
+    const int32_t receiver_steps[][AXES] = {
+        {1, 0, 0}, {places, 1, 0}, {places, places * shape[0], 1}};
+    const int32_t *by_sender = sender_steps[axis], *by_receiver = receiver_steps[axis];
+    for (int32_t plane = 0; plane < shape[2]; plane++)
+        for (int32_t row = 0; row < shape[1]; row++) {
+            int32_t *sender = senders + (plane * by_sender[2] + row * by_sender[1]);
+            int32_t *receiver = receivers + (plane * by_receiver[2] + row * by_receiver[1]);
+            const int32_t first = station_at(layout, (Place){{0, row, plane}});
+            const int32_t step = (row + plane) % 2 ? -1 : 1;
+            for (int64_t column = 0; column < shape[0]; column++) {
+                sender[column * by_sender[0]] += flow->from[first + column * step];
+                receiver[column * by_receiver[0]] += flow->to[first + column * step];
+            }
+        }
+    for (int32_t number = 0; number < earlier * later; number++) {
+        const Flow along = {.mode = flow->mode,
+                            .from = senders + (int64_t)(number / earlier) * places,
+                            .to = receivers + (int64_t)(number % earlier) * places};
+        sweep(numbered_line(layout, axis, number), false, &along, load);
+        sweep(numbered_line(layout, axis, number), true, &along, load);
     }
 }
 
-static void carry(const Level *level, const Flow *flow, Load *load) {
-    carry_lines(level, flow, true, load);
-    carry_lines(level, flow, false, load);
+static void carry(const Layout *layout, const Flow *flow, Load *load) {
+    for (int axis = 0; axis < AXES; axis++)
+        if (layout->shape[axis] > 1)
+            carry_along(layout, axis, flow, load);
 }
 
-const Topology mesh_topology = {links, ends, route, carry};
-const Topology torus_topology = {links, ends, route, carry};
+#define LINES .links = links, .ends = ends, .next_hop = next_hop, .carry = carry
+
+const Topology chain_topology = {"chain", LINES};
+const Topology ring_topology = {"ring", .is_closed = true, LINES};
+const Topology mesh_topology = {"mesh", .has_shape = true, LINES};
+const Topology torus_topology = {"torus", .has_shape = true, .is_closed = true, LINES};

@@ -1,36 +1,34 @@
 /*
- * One level of links: among the PNs of a chip, or among chips. Both are `stations` here. A link
- * runs one way, except for a bus. The next hop depends only on where a message is and where it
- * is going, so the routes from one station form a tree, and so do the routes to one.
+ * The links among the stations of one group: the PNs of a chip, the chips of a package, and so on.
+ * Routers are numbered from 0, first one for each station and then any switches. A link runs one
+ * way, except for a bus. The next hop depends only on where a message is and where it is going, so
+ * the routes from one station form a tree, and so do the routes to one.
  */
 #ifndef MACHINE_TOPOLOGIES_TOPOLOGY_H
 #define MACHINE_TOPOLOGIES_TOPOLOGY_H
 
+#include <stdbool.h>
+
 #include "base/integer.h"
+
+enum {
+    AXES = 3,
+    NO_STATION = -1, /* the end of a link at a switch, or of a bus */
+};
 
 typedef struct Topology Topology;
 
+/* A topology at one size. */
 typedef struct {
     const Topology *topology;
     int32_t stations;
-    int32_t rows, columns; /* a chain or ring is one row */
-} Level;
+    int32_t shape[AXES]; /* columns, rows and planes; without a shape, all stations are one row */
+} Layout;
 
-enum {
-    NO_STATION = -1, /* the end of a link at a switch, or of a bus */
-    MOST_RUNS = 64,  /* up a tree and down again */
-};
-
-/* The links of a route, in no order, as runs of consecutive numbers. */
+/* A straight run of `count` links with consecutive numbers, which ends at the router `to`. */
 typedef struct {
-    int count;
-    Range runs[MOST_RUNS];
-} Route;
-
-static inline void route_add(Route *route, int64_t first, int64_t count) {
-    if (count > 0)
-        route->runs[route->count++] = (Range){first, count};
-}
+    int32_t link, count, to;
+} Hop;
 
 typedef enum {
     FLOW_PAIRS,      /* a message from each sender to each receiver */
@@ -43,7 +41,7 @@ typedef struct {
     FlowMode mode;
     const int32_t *from, *to;
     int64_t senders, receivers; /* in all */
-    int32_t *spare;             /* room for two rows or two columns of stations */
+    int32_t *spare;             /* room for two numbers a station */
 } Flow;
 
 /* The messages on a link that lies between all these senders and all these receivers. */
@@ -75,27 +73,24 @@ static inline void load_link(Load *load, int64_t link, int64_t messages) {
     load_add(load, (Range){link, 1}, messages);
 }
 
-/* A level of one station has no links, and is never asked. */
+/* A group of one station has no links, and is never asked. */
 struct Topology {
-    int64_t (*links)(const Level *level);
-    void (*ends)(const Level *level, int64_t link, int64_t ends[2]);
-    /* Adds the links between two different stations. */
-    void (*route)(const Level *level, int32_t from, int32_t to, Route *route);
+    const char *name;
+    bool has_shape;
+    bool is_closed; /* its lines are rings */
+    int64_t (*links)(const Layout *layout);
+    void (*ends)(const Layout *layout, int64_t link, int64_t stations[2]);
+    /* The way on from a router toward another station. */
+    Hop (*next_hop)(const Layout *layout, int32_t at, int32_t to);
     /* What routing each message of the flow would give, in time proportional to the stations. */
-    void (*carry)(const Level *level, const Flow *flow, Load *load);
+    void (*carry)(const Layout *layout, const Flow *flow, Load *load);
 };
 
-/* Finds the route between any two stations, and gives its hops. */
-static inline int64_t level_route(const Level *level, int32_t from, int32_t to, Route *route) {
-    int64_t hops = route->count = 0;
-    if (from != to)
-        level->topology->route(level, from, to, route);
-    for (int run = 0; run < route->count; run++)
-        hops += route->runs[run].count;
-    return hops;
-}
+extern const Topology bus_topology, chain_topology, ring_topology, mesh_topology, torus_topology,
+    tree_topology, crossbar_topology;
 
-extern const Topology bus_topology, mesh_topology, torus_topology, tree_topology, crossbar_topology;
+/* `name` is a word of the topology keys. */
+const Topology *topology_named(const char *name);
 
 static inline int32_t tree_parent(int32_t station) {
     return (station - 1) / 2;

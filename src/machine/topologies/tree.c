@@ -1,46 +1,43 @@
 /* A binary tree of the stations themselves: 0 is the root, and s has children 2s + 1 and 2s + 2. */
 #include "machine/topologies/topology.h"
 
-static int64_t link_up(int64_t child) {
+static int32_t link_up(int32_t child) {
     return 2 * child - 2;
 }
 
-static int64_t link_down(int64_t child) {
+static int32_t link_down(int32_t child) {
     return 2 * child - 1;
 }
 
-static int64_t links(const Level *level) {
-    return link_up(level->stations);
+static int64_t links(const Layout *layout) {
+    return link_up(layout->stations);
 }
 
-static void ends(const Level *level, int64_t link, int64_t stations[2]) {
-    (void)level;
+static void ends(const Layout *layout, int64_t link, int64_t stations[2]) {
+    (void)layout;
     const int32_t child = (int32_t)(link / 2 + 1);
     stations[link % 2] = child;
     stations[1 - link % 2] = tree_parent(child);
 }
 
-static void route(const Level *level, int32_t from, int32_t to, Route *path) {
-    (void)level;
-    while (from != to) {
-        if (from > to) {
-            route_add(path, link_up(from), 1);
-            from = tree_parent(from);
-        } else {
-            route_add(path, link_down(to), 1);
-            to = tree_parent(to);
-        }
-    }
+/* Counted from 1, a station's number begins with the bits of each station above it. */
+static Hop next_hop(const Layout *layout, int32_t at, int32_t to) {
+    (void)layout;
+    const int deeper = bits_for(to + 1) - bits_for(at + 1);
+    if (deeper <= 0 || (to + 1) >> deeper != at + 1)
+        return (Hop){.link = link_up(at), .count = 1, .to = tree_parent(at)};
+    const int32_t child = ((to + 1) >> (deeper - 1)) - 1;
+    return (Hop){.link = link_down(child), .count = 1, .to = child};
 }
 
 typedef struct {
     int64_t senders, receivers;
 } Subtree;
 
-static Subtree carry_below(const Level *level, const Flow *flow, int32_t top, Load *load) {
+static Subtree carry_below(const Layout *layout, const Flow *flow, int32_t top, Load *load) {
     Subtree all = {flow->from[top], flow->to[top]};
-    for (int32_t child = 2 * top + 1; child <= 2 * top + 2 && child < level->stations; child++) {
-        const Subtree below = carry_below(level, flow, child, load);
+    for (int32_t child = 2 * top + 1; child <= 2 * top + 2 && child < layout->stations; child++) {
+        const Subtree below = carry_below(layout, flow, child, load);
         load_link(load, link_up(child),
                   flow_between(flow->mode, below.senders, flow->receivers - below.receivers));
         load_link(load, link_down(child),
@@ -51,8 +48,9 @@ static Subtree carry_below(const Level *level, const Flow *flow, int32_t top, Lo
     return all;
 }
 
-static void carry(const Level *level, const Flow *flow, Load *load) {
-    carry_below(level, flow, 0, load);
+static void carry(const Layout *layout, const Flow *flow, Load *load) {
+    carry_below(layout, flow, 0, load);
 }
 
-const Topology tree_topology = {links, ends, route, carry};
+const Topology tree_topology = {"tree", .links = links, .ends = ends, .next_hop = next_hop,
+                                .carry = carry};

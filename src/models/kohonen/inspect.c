@@ -20,7 +20,7 @@ static int64_t count_at_limits(Map *map) {
 static int64_t chip_of(const Map *map, int64_t node) {
     const MachineConfig *machine = &map->setup.config->machine;
     const NodeSet nodes = nodes_spread(map->neighbourhood.lattice.nodes);
-    return nodes_pn(nodes, machine->pns, node) / machine->pns_per_chip;
+    return nodes_pn(nodes, machine->pns, node) / machine->levels[0].size;
 }
 
 /* A chip is in use once one of its nodes has won. The first rank that sees so counts it. */
