@@ -15,27 +15,27 @@ static Status make_room(EventMerger *merger, int ranks, int64_t presentations, i
                : PNSIM_FAILED;
 }
 
-static void sort_by_presentation(EventMerger *merger, int64_t presentations, int64_t count) {
+static void sort_by_presentation(EventMerger *merger, Range batch, int64_t count) {
     const Event *events = merger->by_rank.events;
     int64_t *starts = merger->starts;
-    memset(starts, 0, (presentations + 1) * sizeof *starts);
+    memset(starts, 0, (batch.count + 1) * sizeof *starts);
     for (int64_t i = 0; i < count; i++)
-        starts[events[i].presentation + 1]++;
-    for (int64_t presentation = 0; presentation < presentations; presentation++)
+        starts[events[i].presentation - batch.first + 1]++;
+    for (int64_t presentation = 0; presentation < batch.count; presentation++)
         starts[presentation + 1] += starts[presentation];
     for (int64_t i = 0; i < count; i++)
-        merger->in_order.events[starts[events[i].presentation]++] = events[i];
+        merger->in_order.events[starts[events[i].presentation - batch.first]++] = events[i];
     merger->in_order.count = count;
 }
 
-Status events_merge(EventMerger *merger, Transport *transport, const EventLog *own,
-                    int64_t presentations, const EventLog **merged) {
+Status events_merge(EventMerger *merger, Transport *transport, const EventLog *own, Range batch,
+                    const EventLog **merged) {
     int64_t count = own->count;
     transport_reduce(transport, REDUCE_SUM, &count, 1);
     *merged = own;
     if (transport->ranks == 1 || count == 0)
         return PNSIM_OK;
-    TRY(transport_agree(transport, make_room(merger, transport->ranks, presentations, count)));
+    TRY(transport_agree(transport, make_room(merger, transport->ranks, batch.count, count)));
 
     int64_t *offsets = merger->offsets;
     const int64_t own_bytes = own->count * (int64_t)sizeof(Event);
@@ -47,7 +47,7 @@ Status events_merge(EventMerger *merger, Transport *transport, const EventLog *o
         memcpy((char *)merger->by_rank.events + offsets[transport->rank], own->events, own_bytes);
     transport_share(transport, merger->by_rank.events, offsets);
 
-    sort_by_presentation(merger, presentations, count);
+    sort_by_presentation(merger, batch, count);
     *merged = &merger->in_order;
     return PNSIM_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef EXCHANGE_EVENTS_H
 #define EXCHANGE_EVENTS_H
 
+#include "base/integer.h"
 #include "machine/event.h"
 #include "transport/transport.h"
 
@@ -13,8 +14,8 @@ typedef struct {
 } EventMerger;
 
 /* Collective. Points `merged` at every rank's events, in order of presentation. */
-Status events_merge(EventMerger *merger, Transport *transport, const EventLog *own,
-                    int64_t presentations, const EventLog **merged);
+Status events_merge(EventMerger *merger, Transport *transport, const EventLog *own, Range batch,
+                    const EventLog **merged);
 
 void events_free(EventMerger *merger);
 

@@ -8,7 +8,7 @@
 #include "base/arena.h"
 
 typedef struct {
-    int32_t presentation; /* counted from the start of its batch */
+    int64_t presentation; /* counted from the start of the run */
     int32_t stream;
     int32_t from, to; /* nodes, numbered within their layers; `to` is 0 where there is none */
 } Event;

@@ -20,8 +20,7 @@ bool pnsim_is_over(const Pnsim *simulation) {
 static Status charge(Simulation *simulation, Range presented) {
     Transport *transport = &simulation->transport;
     const EventLog *events;
-    TRY(events_merge(&simulation->merger, transport, &simulation->events, presented.count,
-                     &events));
+    TRY(events_merge(&simulation->merger, transport, &simulation->events, presented, &events));
     if (simulation->events.arena.exhausted)
         return FAILED("out of memory while logging the traffic of a presentation");
     const double began = clock_seconds();

@@ -9,7 +9,9 @@
     " beta: 0}\nmachine: {pns: 10, pns_per_chip: 5}"
 #define MAP "kohonen: {map: [8, 8], rate: 0.1, radius: 1}\nmachine: {pns: 64}"
 #define CHARACTERS "model: backprop\nmachine: {preset: thesis, pns: 56, placement: consecutive}"
-#define PROTOTYPES "model: category\ncategory: {format: U0.8}\nmachine: {pns: 4, pns_per_chip: 2}"
+#define PROTOTYPES                                                  \
+    "model: category\ncategory: {format: U0.8}\nmachine: {pns: 4, " \
+    "pns_per_chip: 2}"
 
 /* Sets keys from "key=value key=value", and plans for 26 classes. */
 static Status open_rig(Rig *rig, const char *yaml, int64_t inputs, const char *settings) {
@@ -19,7 +21,8 @@ static Status open_rig(Rig *rig, const char *yaml, int64_t inputs, const char *s
         const char *key = strsep(&value, "=");
         assert_ok(config_assign(rig->config, "--set", key, value));
     }
-    const Schema schema = {.inputs.count = inputs, .targets.count = 26, .classes.count = 26};
+    const Schema schema = {
+        .scale = SCALE_NONE, .inputs.count = inputs, .targets.count = 26, .classes.count = 26};
     const ModelChoice model = rig->config->model;
     const Plan *plan;
     TRY((model == MODEL_KOHONEN    ? kohonen_plan
@@ -188,7 +191,8 @@ START_TEST(neither_batches_nor_a_resume_nor_the_order_of_events_change_anything)
         int64_t count = 0;
         for (int index = COUNT_OF(growth) - 1; index >= 0; index--)
             if (growth[index].presentation == presentation)
-                events[count++] = (Event){0, growth[index].stream, growth[index].from, 0};
+                events[count++] =
+                    (Event){presentation, growth[index].stream, growth[index].from, 0};
         if (presentation == _i)
             copy_state(&early, &late, NULL);
         assert_ok(ledger_advance((presentation < _i ? early : late).ledger,
@@ -243,7 +247,7 @@ START_TEST(prototypes_may_fill_the_memory_and_no_more) {
     Rig rig = {0};
     assert_ok(open_rig(&rig, PROTOTYPES, 8, "machine.memory_bytes=11"));
     assert_ok(ledger_advance(rig.ledger, (Range){0, 4}, growth, 4));
-    assert_invalid(ledger_advance(rig.ledger, (Range){4, 1}, growth, 1), "needs more than 4");
+    assert_invalid(ledger_advance(rig.ledger, (Range){4, 1}, growth + 4, 1), "needs more than 4");
     rig_free(&rig);
 }
 END_TEST

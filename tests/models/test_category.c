@@ -134,18 +134,16 @@ static Model *resumed(Model *old) {
     return model;
 }
 
-/* In batches of any length. Afterwards the events are numbered from the start of the run. */
-static int64_t train_model(const Case *given, Model **model, Dice *dice, EventLog *log) {
+/* In batches of any length. */
+static int64_t train_model(const Case *given, Model **model, Dice *dice) {
     Progress progress = {0};
     int64_t presented = 0;
     for (; !progress.converged; presented += progress.presented) {
-        const int64_t left = EPOCHS * given->rows.count - presented, logged = log->count;
+        const int64_t left = EPOCHS * given->rows.count - presented;
         ck_assert_int_gt(left, 0);
         const Batch batch = {presented, min64(roll(dice, 1, 200), left), &given->rows,
                              given->order + presented};
         assert_ok(category_model.train(*model, &batch, &progress));
-        for (int64_t at = logged; at < log->count; at++)
-            log->events[at].presentation += (int32_t)presented;
         if (roll(dice, 0, 2) == 0)
             *model = resumed(*model);
     }
@@ -197,7 +195,7 @@ START_TEST(blocks_learn_what_single_presentations_do) {
                               .arena = &given.arena};
     Model *model;
     assert_ok(category_model.create(&setup, &model));
-    ck_assert_int_eq(train_model(&given, &model, &dice, &log), expected.presented);
+    ck_assert_int_eq(train_model(&given, &model, &dice), expected.presented);
     assert_like(&given, classifier_of(model), &expected);
 
     arena_free(&log.arena);

@@ -80,8 +80,7 @@ static void read_meters(Ledger *ledger) {
     }
 }
 
-static void charge_events(Ledger *ledger, int64_t presentations, const Event *event,
-                          const Event *end) {
+static void charge_events(Ledger *ledger, int64_t batch_end, const Event *event, const Event *end) {
     const int64_t nodes_before = ledger->so_far.nodes;
     int64_t node_presentations = 0;
     while (event < end) {
@@ -90,7 +89,7 @@ static void charge_events(Ledger *ledger, int64_t presentations, const Event *ev
             event = meter->take(meter, event, end);
             continue;
         }
-        const int64_t presentations_left = presentations - 1 - event++->presentation;
+        const int64_t presentations_left = batch_end - 1 - event++->presentation;
         if (ledger->so_far.nodes % ledger->fabric.pns == 0)
             deepen(ledger, presentations_left);
         ledger->so_far.nodes++;
@@ -103,7 +102,7 @@ static void charge_events(Ledger *ledger, int64_t presentations, const Event *ev
 Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count) {
     charge_fixed(ledger, presentations);
     if (count > 0)
-        charge_events(ledger, presentations.count, events, events + count);
+        charge_events(ledger, range_end(presentations), events, events + count);
     ledger->so_far.presentations += presentations.count;
     return ledger->so_far.nodes > ledger->most_nodes ? memory_refuse_growth(ledger) : PNSIM_OK;
 }

@@ -4,7 +4,7 @@
 typedef struct {
     Meter meter;
     Router router;
-    int32_t presentation;
+    int64_t presentation;
     int64_t messages, latency;
 } PairMeter;
 

@@ -24,7 +24,7 @@ typedef struct {
     Way *ways;
     int64_t gates[MOST_GATES], beats[LEVELS];
     int8_t gate_count;
-    int32_t presentation;
+    int64_t presentation;
     Burst burst;
 } ReportMeter;
 

@@ -9,7 +9,7 @@ typedef struct {
 typedef struct {
     Meter meter;
     Worker *workers;
-    int32_t presentation;
+    int64_t presentation;
     int64_t round; /* counts presentations across batches, so that no worker needs clearing */
     int64_t busiest;
 } TaskMeter;

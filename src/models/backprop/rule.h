@@ -36,8 +36,8 @@ typedef struct {
     void (*reset)(FanOut *fan_out);
     /* Collective: fills the copies from the stored state, before a run begins or resumes. */
     void (*hand_out)(FanOut *fan_out);
-    /* Collective: after the layer above has had this lesson, at a presentation of the batch. */
-    void (*learned)(FanOut *fan_out, const Lesson *lesson, int32_t presentation);
+    /* Collective: after the layer above has had this lesson. */
+    void (*learned)(FanOut *fan_out, const Lesson *lesson, int64_t presentation);
 } RuleSteps;
 
 struct PropagationRule {

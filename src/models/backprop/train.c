@@ -71,7 +71,7 @@ static void find_hidden_deltas(Network *network, int layer) {
         layer_broadcast(&network->broadcast, stage->slices, stage->deltas, 1, 0);
 }
 
-static void learn(Network *network, const Batch *batch, int64_t presentation) {
+static void learn(Network *network, int64_t presentation) {
     const BackpropConfig *backprop = &network->setup.config->backprop;
     const RuleSteps *steps = network->rule->steps;
     const int64_t seed = network->setup.config->seed;
@@ -89,7 +89,7 @@ static void learn(Network *network, const Batch *batch, int64_t presentation) {
         if (network->arithmetic.kernels->learn(&stage->own, &lesson))
             network->last_moved[layer] = presentation + 1;
         if (layer > 0 && steps->learned)
-            steps->learned(&stage[-1].fan_out, &lesson, (int32_t)(presentation - batch->first));
+            steps->learned(&stage[-1].fan_out, &lesson, presentation);
     }
 }
 
@@ -108,7 +108,7 @@ static void present(Network *network, const Batch *batch, int64_t index) {
     const bool passed = find_output_deltas(network);
     for (int layer = network->layers - 2; layer >= 0; layer--)
         find_hidden_deltas(network, layer);
-    learn(network, batch, batch->first + index);
+    learn(network, batch->first + index);
     send_copies(network);
 
     course->presented = batch->first + index + 1;

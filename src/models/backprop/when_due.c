@@ -37,7 +37,7 @@ static void hand_out(FanOut *fan_out) {
 typedef struct {
     FanOut *fan_out;
     double threshold;
-    int32_t presentation;
+    int64_t presentation;
 } Review;
 
 static void send(const Review *review, int32_t node, int32_t hidden, Word copy) {
@@ -67,7 +67,7 @@ static void send_if_due(void *context, int64_t node, int64_t hidden) {
         send(review, (int32_t)node, (int32_t)hidden, rounded);
 }
 
-static void learned(FanOut *fan_out, const Lesson *lesson, int32_t presentation) {
+static void learned(FanOut *fan_out, const Lesson *lesson, int64_t presentation) {
     if (!lesson->applies)
         return;
     const Arithmetic *arithmetic = fan_out->above->arithmetic;

@@ -10,7 +10,7 @@
 /* Consecutive presentations of one epoch. A set of its rows is a word, with a bit for each. */
 typedef struct {
     Classifier *network;
-    int32_t first; /* its place in the batch */
+    int64_t first; /* presentation */
     int count;
     int32_t labels[BLOCK_ROWS];
     uint64_t hashes[BLOCK_ROWS], hashed;
@@ -168,7 +168,7 @@ static Status make_room(Classifier *network, int64_t added) {
 static Status present(Classifier *network, const Batch *batch, Range part) {
     TRY(make_room(network, part.count));
     Block block = {.network = network,
-                   .first = (int32_t)part.first,
+                   .first = batch->first + part.first,
                    .count = (int)part.count,
                    .old = classifier_held(network, 0).count};
     for (int row = 0; row < block.count; row++) {

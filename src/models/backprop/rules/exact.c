@@ -12,7 +12,7 @@ static void hand_out(FanOut *fan_out) {
     block_send(&fan_out->blocks, &fan_out->above->weights, &fan_out->copies->weights);
 }
 
-static void learned(FanOut *fan_out, const Lesson *lesson, int32_t presentation) {
+static void learned(FanOut *fan_out, const Lesson *lesson, int64_t presentation) {
     (void)presentation;
     if (lesson->applies)
         hand_out(fan_out);

@@ -13,7 +13,7 @@ static void hand_out(FanOut *fan_out) {
         block_send(&fan_out->blocks, layer_sums(above), layer_sums(copies));
 }
 
-static void learned(FanOut *fan_out, const Lesson *lesson, int32_t presentation) {
+static void learned(FanOut *fan_out, const Lesson *lesson, int64_t presentation) {
     (void)presentation;
     fan_out->copies->arithmetic->kernels->learn(fan_out->copies, lesson);
 }
