@@ -5,7 +5,7 @@
 # Further targets live beside their tools, in tools/*.mk and tools/*/*.mk.
 # V=1 shows commands; WERROR=1 makes warnings errors; SANITIZE=1 builds with ASan and UBSan.
 
-VERSION := 0.2.0.dev
+VERSION := 0.2.0
 SONAME := libpnsim.so.0
 BUILD ?= build$(if $(SANITIZE),/sanitize)
 CFLAGS ?= -O2 -g
