@@ -9,13 +9,13 @@
 enum { ALIGNMENT = 64 };
 
 /* Stands just before the memory that it describes. */
-typedef struct Block {
-    struct Block *older, *newer;
+typedef struct ArenaBlock {
+    struct ArenaBlock *older, *newer;
     char *allocation;
     size_t bytes;
-} Block;
+} ArenaBlock;
 
-static const size_t overhead = sizeof(Block) + ALIGNMENT - 1;
+static const size_t overhead = sizeof(ArenaBlock) + ALIGNMENT - 1;
 
 static bool size_fits(int64_t count, size_t size, size_t *bytes) {
     return count >= 0 && !__builtin_mul_overflow(count, size, bytes) &&
@@ -38,9 +38,9 @@ static Status exhaust(Arena *arena, int64_t count, size_t size) {
     return FAILED("out of memory: could not allocate %.0f bytes", (double)count * (double)size);
 }
 
-static void *link_block(Arena *arena, Block description) {
+static void *link_block(Arena *arena, ArenaBlock description) {
     char *memory = description.allocation + aligned_offset(description.allocation);
-    Block *block = (Block *)memory - 1;
+    ArenaBlock *block = (ArenaBlock *)memory - 1;
     *block = description;
     if (block->older)
         block->older->newer = block;
@@ -59,13 +59,13 @@ void *arena_alloc(Arena *arena, int64_t count, size_t size) {
         return NULL;
     }
     prefer_huge_pages(allocation, bytes);
-    return link_block(arena, (Block){arena->newest, NULL, allocation, bytes});
+    return link_block(arena, (ArenaBlock){arena->newest, NULL, allocation, bytes});
 }
 
 Status arena_resize(Arena *arena, void *address_of_pointer, int64_t count, size_t size) {
     char *memory;
     memcpy(&memory, address_of_pointer, sizeof memory);
-    Block old = memory ? ((Block *)memory)[-1] : (Block){.older = arena->newest};
+    ArenaBlock old = memory ? ((ArenaBlock *)memory)[-1] : (ArenaBlock){.older = arena->newest};
     const size_t old_offset = aligned_offset(old.allocation);
 
     size_t bytes = 0;
@@ -76,7 +76,7 @@ Status arena_resize(Arena *arena, void *address_of_pointer, int64_t count, size_
     if (aligned_offset(allocation) != old_offset)
         memmove(allocation + aligned_offset(allocation), allocation + old_offset,
                 bytes < old.bytes ? bytes : old.bytes);
-    memory = link_block(arena, (Block){old.older, old.newer, allocation, bytes});
+    memory = link_block(arena, (ArenaBlock){old.older, old.newer, allocation, bytes});
     memcpy(address_of_pointer, &memory, sizeof memory);
     return PNSIM_OK;
 }
@@ -102,10 +102,10 @@ char *arena_format(Arena *arena, const char *format, ...) {
 
 void arena_free(Arena *arena) {
     /* The arena itself may live in one of its blocks. */
-    Block *block = arena->newest;
+    ArenaBlock *block = arena->newest;
     *arena = (Arena){0};
     while (block) {
-        Block *older = block->older;
+        ArenaBlock *older = block->older;
         free(block->allocation);
         block = older;
     }

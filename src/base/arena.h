@@ -10,7 +10,7 @@
 
 /* Starts as {0}, and may be moved by assignment. */
 typedef struct {
-    struct Block *newest;
+    struct ArenaBlock *newest;
     bool exhausted; /* some allocation has failed */
 } Arena;
 

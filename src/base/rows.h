@@ -48,7 +48,7 @@ typedef struct {
     Scale scale;             /* as data.scale names it, or as it was chosen */
     Columns inputs, targets; /* with labels, there is a target per class where they are needed */
     TextList classes;        /* in order of first appearance */
-    double elongation;       /* of a map's inputs, as data/elongation.h finds it; else 0 */
+    double aspect_ratio;     /* of a map's inputs, as data/aspect_ratio.h finds it; else 0 */
 } Schema;
 
 /* The words in a row of inputs. A constant input comes last. */

@@ -64,15 +64,15 @@ typedef struct {
     void (*make)(Draws *draws, int64_t dims, double *point);
     double top; /* each value lies from 0 to this */
     bool any_dims;
-} Shape;
+} Distribution;
 
-static const Shape shapes[] = {
+static const Distribution shapes[] = {
     {"band", band, 255, false},    {"spiral", spiral, 255, false}, {"square", uniform, 1, false},
     {"disc", disc, 1, false},      {"cross", cross, 1, false},     {"centered", centered, 1, true},
     {"uniform", uniform, 1, true},
 };
 
-static const Shape *shape_named(const char *name) {
+static const Distribution *shape_named(const char *name) {
     for (int i = 0; i < COUNT_OF(shapes); i++)
         if (strcmp(shapes[i].name, name) == 0)
             return &shapes[i];
@@ -88,44 +88,45 @@ bool source_is_generated(const char *name) {
 }
 
 int64_t source_columns(const char *generated, int64_t dims) {
-    const Shape *shape = shape_named(generated);
+    const Distribution *shape = shape_named(generated);
     return !shape ? ARM_INPUTS + ARM_TARGETS : shape->any_dims ? dims : 2;
 }
 
 /* The scaling then follows the source's range, whichever rows were drawn. */
-static Status finish_within(Sheet *sheet, double top) {
-    TRY(sheet_finish(sheet));
-    for (int64_t i = 0; i < sheet_width(sheet); i++) {
-        const bool is_target = sheet->heading.targets.count > 0 && sheet->columns[i] >= ARM_INPUTS;
-        sheet->statistics[i].least = is_target ? TARGET_LOW : 0;
-        sheet->statistics[i].most = is_target ? TARGET_HIGH : top;
+static Status finish_within(RawTable *table, double top) {
+    TRY(raw_table_finish(table));
+    for (int64_t i = 0; i < raw_table_width(table); i++) {
+        const bool is_target = table->heading.targets.count > 0 && table->columns[i] >= ARM_INPUTS;
+        table->statistics[i].least = is_target ? TARGET_LOW : 0;
+        table->statistics[i].most = is_target ? TARGET_HIGH : top;
     }
     return PNSIM_OK;
 }
 
-static Status generate_shape(Sheet *sheet, const Shape *shape, int64_t seed, int64_t rows) {
-    const int64_t dims = source_columns(shape->name, sheet->request.keys->dims);
+static Status generate_shape(RawTable *table, const Distribution *shape, int64_t seed,
+                             int64_t rows) {
+    const int64_t dims = source_columns(shape->name, table->request.keys->dims);
     double *point;
-    TRY(sheet_begin(sheet, (Heading){.count = dims, .binary = true}));
-    TRY(ARENA_NEW(&sheet->arena, point, dims));
+    TRY(raw_table_begin(table, (Heading){.count = dims, .binary = true}));
+    TRY(ARENA_NEW(&table->arena, point, dims));
     for (int64_t row = 0; row < rows; row++) {
         shape->make(&(Draws){.seed = seed, .row = row}, dims, point);
-        TRY(sheet_add(sheet, point, (Span){0}, row + 1));
+        TRY(raw_table_add(table, point, (Span){0}, row + 1));
     }
-    return finish_within(sheet, shape->top);
+    return finish_within(table, shape->top);
 }
 
 /* Training draws fresh poses; these are the ones that metrics are taken on. */
-static Status generate_poses(Sheet *sheet, int64_t seed, int64_t rows) {
-    const DataConfig *keys = sheet->request.keys;
+static Status generate_poses(RawTable *table, int64_t seed, int64_t rows) {
+    const DataConfig *keys = table->request.keys;
     if (keys->label || keys->label_file || keys->targets.count > 0 || keys->ignore.count > 0)
         return INVALID("arm: its columns are fixed; leave data.label, data.label_file, "
                        "data.targets and data.ignore unset");
     Arm arm;
     arm_prepare(&arm);
-    TRY(sheet_begin(sheet, (Heading){.count = ARM_INPUTS + ARM_TARGETS,
-                                     .targets = {ARM_INPUTS, ARM_TARGETS},
-                                     .binary = true}));
+    TRY(raw_table_begin(table, (Heading){.count = ARM_INPUTS + ARM_TARGETS,
+                                         .targets = {ARM_INPUTS, ARM_TARGETS},
+                                         .binary = true}));
     for (int64_t row = 0; row < rows; row++) {
         Pose pose;
         arm_pose(&arm, random_block(seed, RANDOM_HELD_OUT, row, 0), &pose);
@@ -136,46 +137,46 @@ static Status generate_poses(Sheet *sheet, int64_t seed, int64_t rows) {
             values[pose.inputs[i].node] = pose.inputs[i].value;
             values[ARM_INPUTS + pose.targets[i].node] = pose.targets[i].value;
         }
-        TRY(sheet_add(sheet, values, (Span){0}, row + 1));
+        TRY(raw_table_add(table, values, (Span){0}, row + 1));
     }
-    return finish_within(sheet, 1);
+    return finish_within(table, 1);
 }
 
-Status sheet_from_source(Sheet *sheet, int64_t seed, int64_t rows) {
-    const char *name = sheet->request.name;
-    const Shape *shape = shape_named(name);
+Status raw_table_from_source(RawTable *table, int64_t seed, int64_t rows) {
+    const char *name = table->request.name;
+    const Distribution *shape = shape_named(name);
     if (shape)
-        return generate_shape(sheet, shape, seed, rows);
+        return generate_shape(table, shape, seed, rows);
     if (source_is_endless(name))
-        return generate_poses(sheet, seed, rows);
+        return generate_poses(table, seed, rows);
     if (strcmp(name, "characters") != 0)
-        return sheet_read_file(sheet);
+        return raw_table_read_file(table);
     const Embedded *file = embedded_find("characters.csv");
-    sheet->heading.label = CHARACTER_PIXELS + 1;
-    return sheet_read_memory(sheet, file->bytes, (int64_t)file->size);
+    table->heading.label = CHARACTER_PIXELS + 1;
+    return raw_table_read_memory(table, file->bytes, (int64_t)file->size);
 }
 
-Status sheet_from_given(Sheet *sheet, const GivenRows *given) {
+Status raw_table_from_given(RawTable *table, const GivenRows *given) {
     const int64_t inputs = given->inputs, outputs = given->targets ? given->outputs : 0;
     if (inputs < 1 || outputs < 0 || inputs > COLUMNS_MOST || outputs > COLUMNS_MOST ||
         !given->values)
-        return INVALID("%s: need from 1 to %d columns", sheet->request.name, COLUMNS_MOST);
+        return INVALID("%s: need from 1 to %d columns", table->request.name, COLUMNS_MOST);
     const int64_t count = inputs + outputs + (given->labels != NULL);
-    TRY(sheet_begin(sheet, (Heading){.count = count,
-                                     .targets = {inputs, outputs},
-                                     .label = given->labels ? count : 0,
-                                     .binary = true}));
+    TRY(raw_table_begin(table, (Heading){.count = count,
+                                         .targets = {inputs, outputs},
+                                         .label = given->labels ? count : 0,
+                                         .binary = true}));
     double *values;
-    TRY(ARENA_NEW(&sheet->arena, values, count));
+    TRY(ARENA_NEW(&table->arena, values, count));
     for (int64_t row = 0; row < given->rows; row++) {
         memcpy(values, given->values + row * inputs, (size_t)inputs * sizeof *values);
         if (outputs > 0)
             memcpy(values + inputs, given->targets + row * outputs,
                    (size_t)outputs * sizeof *values);
         Span label = {0};
-        if (given->labels && sheet->label_column == count - 1)
+        if (given->labels && table->label_column == count - 1)
             label = span_of(given->labels[row] ? given->labels[row] : "");
-        TRY(sheet_add(sheet, values, label, row + 1));
+        TRY(raw_table_add(table, values, label, row + 1));
     }
-    return sheet_finish(sheet);
+    return raw_table_finish(table);
 }

@@ -3,17 +3,17 @@
 #define DATA_BUILTIN_H
 
 #include "data/dataset.h"
-#include "data/sheet.h"
+#include "data/raw_table.h"
 
 /*
- * Fills the sheet from the source that its request names, built in or a file. A generated source
+ * Fills the table from the source that its request names, built in or a file. A generated source
  * makes `rows` rows; its scaling follows from its range, so one row is enough to describe it.
  */
-Status sheet_from_source(Sheet *sheet, int64_t seed, int64_t rows);
+Status raw_table_from_source(RawTable *table, int64_t seed, int64_t rows);
 bool source_is_generated(const char *name);
 int64_t source_columns(const char *generated, int64_t dims);
 bool source_is_endless(const char *name);
 
-Status sheet_from_given(Sheet *sheet, const GivenRows *given);
+Status raw_table_from_given(RawTable *table, const GivenRows *given);
 
 #endif

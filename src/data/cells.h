@@ -1,4 +1,4 @@
-/* Numbers as binary files store them, and as a sheet keeps them while it loads. */
+/* Numbers as binary files store them, and as a table keeps them while it loads. */
 #ifndef DATA_CELLS_H
 #define DATA_CELLS_H
 

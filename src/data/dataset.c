@@ -1,22 +1,22 @@
 #include "data/dataset.h"
 
 #include "base/digest.h"
+#include "data/aspect_ratio.h"
 #include "data/builtin.h"
-#include "data/dealer.h"
-#include "data/elongation.h"
 #include "data/encode.h"
 #include "data/lookalikes.h"
 #include "data/readers/reader.h"
+#include "data/sampler.h"
 #include "data/scaling.h"
 #include "data/spread.h"
 #include "transport/host_memory.h"
 
-/* The sheets in the user's units, which last only while a data set loads. */
+/* The tables in the user's units, which last only while a data set loads. */
 typedef struct {
     const Config *config;
     const Encoding *encoding;
     const GivenRows *given;
-    Sheet train, train_labels, test, test_labels;
+    RawTable train, train_labels, test, test_labels;
 } Loader;
 
 static Status finish_loading(Loader *loader, Status status) {
@@ -28,17 +28,17 @@ static Status finish_loading(Loader *loader, Status status) {
 }
 
 /* Makes the request for a source, first reading its label file if it has one. */
-static Status prepare(const Loader *loader, const char *name, const char *label_file, Sheet *labels,
-                      Sheet *sheet) {
+static Status prepare(const Loader *loader, const char *name, const char *label_file,
+                      RawTable *labels, RawTable *table) {
     const Encoding *encoding = loader->encoding;
-    sheet->request = (Request){.name = name,
+    table->request = (Request){.name = name,
                                .keys = &loader->config->data,
                                .want = encoding->needs_targets  ? WANT_TARGETS
                                        : encoding->needs_labels ? WANT_LABELS
                                                                 : WANT_ANY_LABELS,
                                .labels = label_file ? labels : NULL};
     labels->request = (Request){label_file, &loader->config->data, .want = WANT_ONLY_LABELS};
-    return label_file ? sheet_read_file(labels) : PNSIM_OK;
+    return label_file ? raw_table_read_file(labels) : PNSIM_OK;
 }
 
 static Status check_keys(const Config *config) {
@@ -55,7 +55,7 @@ static Status check_memory(double bytes) {
     return host_memory_check(&alone, "the data", bytes);
 }
 
-/* A generated source is measured before it is made: its sheet of doubles, and the rows. */
+/* A generated source is measured before it is made: its table of doubles, and the rows. */
 static Status check_generated_size(const Loader *loader, int64_t rows) {
     const DataConfig *keys = &loader->config->data;
     if (loader->given || !source_is_generated(keys->source))
@@ -66,26 +66,26 @@ static Status check_generated_size(const Loader *loader, int64_t rows) {
 }
 
 /* A map that is still to be sized takes the shape of the data. */
-static bool wants_elongation(const Config *config) {
+static bool wants_aspect_ratio(const Config *config) {
     return config->model == MODEL_KOHONEN && !config_is_set(config, &config->kohonen.map);
 }
 
 static Status describe(Loader *loader, int64_t generated_rows, Arena *arena, Schema *schema) {
     const DataConfig *keys = &loader->config->data;
-    Sheet *sheet = &loader->train;
+    RawTable *table = &loader->train;
     TRY(check_keys(loader->config));
     TRY(check_generated_size(loader, generated_rows));
     TRY(prepare(loader, loader->given ? "the given rows" : keys->source, keys->label_file,
-                &loader->train_labels, sheet));
-    TRY(loader->given ? sheet_from_given(sheet, loader->given)
-                      : sheet_from_source(sheet, loader->config->seed, generated_rows));
-    TRY(scaling_fit(sheet, loader->encoding, arena, schema));
-    TRY(notice_lookalikes(sheet->request.name, schema->classes));
-    schema->endless = source_is_endless(sheet->request.name);
-    if (source_is_generated(sheet->request.name))
+                &loader->train_labels, table));
+    TRY(loader->given ? raw_table_from_given(table, loader->given)
+                      : raw_table_from_source(table, loader->config->seed, generated_rows));
+    TRY(scaling_fit(table, loader->encoding, arena, schema));
+    TRY(notice_lookalikes(table->request.name, schema->classes));
+    schema->endless = source_is_endless(table->request.name);
+    if (source_is_generated(table->request.name))
         schema->rows = keys->rows;
-    if (wants_elongation(loader->config))
-        TRY(sheet_elongation(sheet, &schema->inputs, &schema->elongation));
+    if (wants_aspect_ratio(loader->config))
+        TRY(aspect_ratio_of(table, &schema->inputs, &schema->aspect_ratio));
     return PNSIM_OK;
 }
 
@@ -93,7 +93,7 @@ Status dataset_describe(const Config *config, const Encoding *encoding, Arena *a
                         Schema *schema) {
     Loader loader = {.config = config, .encoding = encoding};
     const bool needs_rows =
-        config->data.label || config->data.label_file || wants_elongation(config);
+        config->data.label || config->data.label_file || wants_aspect_ratio(config);
     const int64_t rows = needs_rows ? config->data.rows : 1;
     return finish_loading(&loader, describe(&loader, rows, arena, schema));
 }
@@ -115,10 +115,10 @@ static uint64_t fingerprint(const Dataset *dataset, const Encoding *encoding) {
     return hash;
 }
 
-static Status encode(const Loader *loader, Sheet *sheet, const Schema *schema, Arena *arena,
+static Status encode(const Loader *loader, RawTable *table, const Schema *schema, Arena *arena,
                      Rows *rows) {
-    TRY(check_memory(rows_bytes(sheet->rows, schema, loader->encoding)));
-    return encode_sheet(sheet, schema, loader->encoding, arena, rows);
+    TRY(check_memory(rows_bytes(table->rows, schema, loader->encoding)));
+    return encode_table(table, schema, loader->encoding, arena, rows);
 }
 
 static Status load(Loader *loader, Arena *arena, Dataset *dataset) {
@@ -127,11 +127,11 @@ static Status load(Loader *loader, Arena *arena, Dataset *dataset) {
     TRY(describe(loader, keys->rows, arena, &dataset->schema));
     TRY(encode(loader, &loader->train, schema, arena, &dataset->train));
     if (keys->test) {
-        Sheet *test = &loader->test;
+        RawTable *test = &loader->test;
         TRY(prepare(loader, keys->test, keys->test_label_file, &loader->test_labels, test));
         test->request.trained = schema;
         test->request.training = &loader->train;
-        TRY(sheet_read_file(test));
+        TRY(raw_table_read_file(test));
         TRY(encode(loader, test, schema, arena, &dataset->test));
     }
     dataset->fingerprint = fingerprint(dataset, loader->encoding);
@@ -145,5 +145,5 @@ Status dataset_load(const Config *config, const Encoding *encoding, const GivenR
     const Status loaded = transport->rank == 0 ? load(&loader, arena, dataset) : PNSIM_OK;
     TRY(transport_agree(transport, finish_loading(&loader, loaded)));
     TRY(dataset_spread(transport, encoding, arena, dataset));
-    return transport_agree(transport, dealer_create(config, encoding, arena, dataset));
+    return transport_agree(transport, sampler_create(config, encoding, arena, dataset));
 }

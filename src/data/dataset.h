@@ -13,7 +13,7 @@ typedef struct {
     Rows train;
     Rows test;            /* no rows without data.test */
     uint64_t fingerprint; /* of both, so that a resume notices changed data */
-    struct Dealer *dealer;
+    struct Sampler *sampler;
 } Dataset;
 
 /* Rows that a program hands over, in its own units. `targets` and `labels` may be NULL. */

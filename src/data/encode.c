@@ -5,7 +5,7 @@
 #include "data/scaling.h"
 
 typedef struct {
-    const Sheet *sheet;
+    const RawTable *table;
     const Schema *schema;
     const Encoding *encoding;
     Format format;
@@ -36,17 +36,17 @@ Status rows_create(int64_t count, const Schema *schema, const Encoding *encoding
 
 static Status refuse_value(const Encoder *encoder, int64_t index, double value, const char *cause) {
     char text[REAL_TEXT_BYTES];
-    return SHEET_INVALID(encoder->sheet, encoder->line, encoder->sheet->columns[index], "%s %s",
+    return TABLE_INVALID(encoder->table, encoder->line, encoder->table->columns[index], "%s %s",
                          real_to_text(value, text), cause);
 }
 
 static Status overflow(Encoder *encoder, int64_t index, double value) {
-    const Request *request = &encoder->sheet->request;
+    const Request *request = &encoder->table->request;
     encoder->saturated += request->trained != NULL;
     if (request->trained || encoder->schema->scale != SCALE_NONE)
         return PNSIM_OK;
     char name[FORMAT_NAME_BYTES], text[REAL_TEXT_BYTES];
-    return SHEET_INVALID(encoder->sheet, encoder->line, encoder->sheet->columns[index],
+    return TABLE_INVALID(encoder->table, encoder->line, encoder->table->columns[index],
                          "%s is beyond the range of %s; set data.scale to fit or columns",
                          real_to_text(value, text), format_name(encoder->format, name));
 }
@@ -57,7 +57,7 @@ static void fill_missing(const Columns *columns, double *values) {
             values[i] = columns->mean[i];
 }
 
-/* `first` is the place of these columns in the sheet's rows. `unrounded` may be NULL. */
+/* `first` is the place of these columns in the table's rows. `unrounded` may be NULL. */
 static Status scale(Encoder *encoder, const Columns *columns, int64_t first, const double *values,
                     Word *words, float *unrounded) {
     const Interval reach = encoder->reach;
@@ -102,7 +102,7 @@ static Status normalize(Encoder *encoder, const double *values, Word *words) {
         largest = fabs(values[i]) > largest ? fabs(values[i]) : largest;
     }
     if (largest == 0)
-        return SHEET_INVALID(encoder->sheet, encoder->line, NO_COLUMN,
+        return TABLE_INVALID(encoder->table, encoder->line, NO_COLUMN,
                              "every input is zero, so the row cannot be scaled to unit length");
     /* A power of two changes no quotient, and keeps the squares finite and above zero. */
     const double unit = largest > 0x1p400 ? 0x1p-600 : largest < 0x1p-400 ? 0x1p600 : 1;
@@ -115,7 +115,7 @@ static Status normalize(Encoder *encoder, const double *values, Word *words) {
 }
 
 static Status polarize(const Encoder *encoder, const double *values, Word *words) {
-    for (int64_t i = 0; i < encoder->sheet->inputs; i++) {
+    for (int64_t i = 0; i < encoder->table->inputs; i++) {
         if (fabs(values[i]) * (fabs(values[i]) - 1) != 0)
             return refuse_value(encoder, i, values[i], "is not 0, 1 or -1, as bipolar inputs are");
         words[i].raw = values[i] > 0 ? 1 : -1;
@@ -126,7 +126,7 @@ static Status polarize(const Encoder *encoder, const double *values, Word *words
 static Status encode_row(Encoder *encoder, double *values, Rows *rows, int64_t row) {
     const Columns *inputs = &encoder->schema->inputs, *targets = &encoder->schema->targets;
     const Encoding *encoding = encoder->encoding;
-    const bool has_gaps = encoder->sheet->request.keys->missing == MISSING_MEAN;
+    const bool has_gaps = encoder->table->request.keys->missing == MISSING_MEAN;
     Word *words = rows->inputs + row * encoded_inputs(encoder->schema, encoding->treatment);
     if (has_gaps)
         fill_missing(inputs, values);
@@ -136,7 +136,7 @@ static Status encode_row(Encoder *encoder, double *values, Rows *rows, int64_t r
         return normalize(encoder, values, words);
     TRY(scale(encoder, inputs, 0, values, words,
               rows->unrounded ? rows->unrounded + row * inputs->count : NULL));
-    if (encoder->sheet->targets == 0)
+    if (encoder->table->targets == 0)
         return PNSIM_OK;
     values += inputs->count;
     if (has_gaps)
@@ -145,26 +145,26 @@ static Status encode_row(Encoder *encoder, double *values, Rows *rows, int64_t r
                  rows->unrounded_targets + row * targets->count);
 }
 
-/* Renumbers the sheet's classes as the training data numbered them. */
-static Status encode_labels(Sheet *sheet, const Schema *schema, Arena *arena, Rows *rows) {
+/* Renumbers the table's classes as the training data numbered them. */
+static Status encode_labels(RawTable *table, const Schema *schema, Arena *arena, Rows *rows) {
     int32_t *numbers; /* shifted by one, to make room for NO_LABEL */
-    TRY(ARENA_NEW(&sheet->arena, numbers, sheet->classes.texts.count + 1));
+    TRY(ARENA_NEW(&table->arena, numbers, table->classes.texts.count + 1));
     TRY(ARENA_NEW(arena, rows->labels, rows->count));
     for (int32_t i = 0; i < schema->classes.count; i++)
-        numbers[dictionary_find(&sheet->classes, span_of(schema->classes.items[i])) + 1] = i + 1;
+        numbers[dictionary_find(&table->classes, span_of(schema->classes.items[i])) + 1] = i + 1;
     numbers[0] = 0;
     int64_t unseen = 0, example = 0;
     for (int64_t row = rows->count - 1; row >= 0; row--) {
-        rows->labels[row] = numbers[sheet->labels[row] + 1] - 1;
-        rows->labelled += sheet->labels[row] != NO_LABEL;
-        if (rows->labels[row] == NO_LABEL && sheet->labels[row] != NO_LABEL) {
+        rows->labels[row] = numbers[table->labels[row] + 1] - 1;
+        rows->labelled += table->labels[row] != NO_LABEL;
+        if (rows->labels[row] == NO_LABEL && table->labels[row] != NO_LABEL) {
             unseen++;
-            example = sheet->labels[row];
+            example = table->labels[row];
         }
     }
     if (unseen > 0)
-        notice("%s: training never saw the label of %ld row%s, such as \"%s\"", sheet->request.name,
-               unseen, unseen == 1 ? "" : "s", sheet->classes.texts.items[example]);
+        notice("%s: training never saw the label of %ld row%s, such as \"%s\"", table->request.name,
+               unseen, unseen == 1 ? "" : "s", table->classes.texts.items[example]);
     return PNSIM_OK;
 }
 
@@ -178,26 +178,26 @@ static void targets_from_labels(int64_t classes, Format format, Rows *rows) {
         }
 }
 
-Status encode_sheet(Sheet *sheet, const Schema *schema, const Encoding *encoding, Arena *arena,
+Status encode_table(RawTable *table, const Schema *schema, const Encoding *encoding, Arena *arena,
                     Rows *rows) {
-    TRY(rows_create(sheet->rows, schema, encoding, arena, rows));
-    TRY(ARENA_NEW(arena, rows->lines, sheet->rows));
-    memcpy(rows->lines, sheet->lines, (size_t)sheet->rows * sizeof *rows->lines);
+    TRY(rows_create(table->rows, schema, encoding, arena, rows));
+    TRY(ARENA_NEW(arena, rows->lines, table->rows));
+    memcpy(rows->lines, table->lines, (size_t)table->rows * sizeof *rows->lines);
 
     const Format format = encoded_format(encoding, schema->scale);
-    Encoder encoder = {sheet, schema, encoding, format, .reach = format_reach(format)};
-    TRY(ARENA_NEW(&sheet->arena, encoder.centred, schema->inputs.count + 1));
-    for (int64_t row = 0; row < sheet->rows; row++) {
-        encoder.line = sheet->lines[row];
-        TRY(encode_row(&encoder, sheet_row(sheet, row), rows, row));
+    Encoder encoder = {table, schema, encoding, format, .reach = format_reach(format)};
+    TRY(ARENA_NEW(&table->arena, encoder.centred, schema->inputs.count + 1));
+    for (int64_t row = 0; row < table->rows; row++) {
+        encoder.line = table->lines[row];
+        TRY(encode_row(&encoder, raw_table_row(table, row), rows, row));
     }
     if (encoder.saturated > 0)
         notice("%s: saturated %ld value%s beyond the range that training was scaled to",
-               sheet->request.name, encoder.saturated, encoder.saturated == 1 ? "" : "s");
+               table->request.name, encoder.saturated, encoder.saturated == 1 ? "" : "s");
 
-    if (!sheet->labels || schema->classes.count == 0)
+    if (!table->labels || schema->classes.count == 0)
         return PNSIM_OK;
-    TRY(encode_labels(sheet, schema, arena, rows));
+    TRY(encode_labels(table, schema, arena, rows));
     if (rows->targets)
         targets_from_labels(schema->classes.count, format, rows);
     return PNSIM_OK;

@@ -1,11 +1,11 @@
-/* Turns a sheet in the user's units into the rows that a model takes. */
+/* Turns a table in the user's units into the rows that a model takes. */
 #ifndef DATA_ENCODE_H
 #define DATA_ENCODE_H
 
-#include "data/sheet.h"
+#include "data/raw_table.h"
 
 /* Training rows must fit the format; any others are saturated, and counted in a notice. */
-Status encode_sheet(Sheet *sheet, const Schema *schema, const Encoding *encoding, Arena *arena,
+Status encode_table(RawTable *table, const Schema *schema, const Encoding *encoding, Arena *arena,
                     Rows *rows);
 
 /* About the memory that the rows' arrays take. */

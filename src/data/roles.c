@@ -7,7 +7,7 @@
 typedef enum { ROLE_INPUT, ROLE_TARGET, ROLE_LABEL, ROLE_IGNORED } Role;
 
 typedef struct {
-    Sheet *sheet;
+    RawTable *table;
     const char **names; /* the source's, the training file's, or NULL */
     Dictionary exact, folded;
     int64_t *folded_columns;
@@ -31,7 +31,7 @@ bool name_matches(Span cell, const char *name) {
 
 /* A heading's names are distinct, so the exact dictionary numbers them as columns. */
 static Status index_names(Chooser *chooser) {
-    const int64_t count = chooser->names ? chooser->sheet->heading.count : 0;
+    const int64_t count = chooser->names ? chooser->table->heading.count : 0;
     TRY(ARENA_NEW(&chooser->arena, chooser->folded_columns, count));
     for (int64_t column = 0; column < count; column++) {
         const Span name = span_of(chooser->names[column]);
@@ -50,15 +50,15 @@ static int64_t column_named(const Chooser *chooser, const char *name) {
 }
 
 static Status refuse_name(const Chooser *chooser, const char *name, const char *wanted_by) {
-    const Sheet *sheet = chooser->sheet;
+    const RawTable *table = chooser->table;
     if (!chooser->names || span_to_count(span_of(name)) >= 0)
         return INVALID("%s: has no column \"%s\" for %s; its columns are numbered 1 to %ld",
-                       sheet->request.name, name, wanted_by, sheet->heading.count);
+                       table->request.name, name, wanted_by, table->heading.count);
     const char *nearest = chooser->names[0];
-    for (int64_t column = 1; column < sheet->heading.count; column++)
+    for (int64_t column = 1; column < table->heading.count; column++)
         if (text_distance(name, chooser->names[column]) < text_distance(name, nearest))
             nearest = chooser->names[column];
-    return INVALID("%s: has no column \"%s\" for %s; the nearest is \"%s\"", sheet->request.name,
+    return INVALID("%s: has no column \"%s\" for %s; the nearest is \"%s\"", table->request.name,
                    name, wanted_by, nearest);
 }
 
@@ -67,23 +67,23 @@ static Status refuse_name(const Chooser *chooser, const char *name, const char *
 static void give_role(Chooser *chooser, int64_t column, Role role) {
     chooser->roles[column] = role;
     if (role == ROLE_LABEL)
-        chooser->sheet->label_column = column;
+        chooser->table->label_column = column;
     if (role == ROLE_TARGET)
-        chooser->targets[chooser->sheet->targets++] = column;
+        chooser->targets[chooser->table->targets++] = column;
 }
 
 /* Files after the training file may lack a column; their count of inputs is checked instead. */
 static Status claim(Chooser *chooser, TextList names, Role role, const char *key) {
-    const Sheet *sheet = chooser->sheet;
+    const RawTable *table = chooser->table;
     for (int64_t i = 0; i < names.count; i++) {
         int64_t column = column_named(chooser, names.items[i]);
         if (column == NO_COLUMN)
             column = span_to_count(span_of(names.items[i])) - 1;
-        if (column < 0 || column >= sheet->heading.count) {
-            if (!sheet->request.trained)
+        if (column < 0 || column >= table->heading.count) {
+            if (!table->request.trained)
                 return refuse_name(chooser, names.items[i], key);
         } else if (chooser->roles[column] != ROLE_INPUT) {
-            return SHEET_INVALID(sheet, 0, column,
+            return TABLE_INVALID(table, 0, column,
                                  "is named twice in data.label, data.targets and data.ignore");
         } else {
             give_role(chooser, column, role);
@@ -93,39 +93,39 @@ static Status claim(Chooser *chooser, TextList names, Role role, const char *key
 }
 
 static void claim_by_format(Chooser *chooser) {
-    Sheet *sheet = chooser->sheet;
-    const Heading *heading = &sheet->heading;
-    const bool wants_targets = sheet->targets == 0 && !sheet->request.keys->label;
+    RawTable *table = chooser->table;
+    const Heading *heading = &table->heading;
+    const bool wants_targets = table->targets == 0 && !table->request.keys->label;
     for (int64_t column = heading->targets.first; column < range_end(heading->targets); column++)
         if (chooser->roles[column] == ROLE_INPUT)
             give_role(chooser, column, wants_targets ? ROLE_TARGET : ROLE_IGNORED);
     if (heading->label && chooser->roles[heading->label - 1] == ROLE_INPUT)
         give_role(chooser, heading->label - 1,
-                  sheet->label_column == NO_COLUMN ? ROLE_LABEL : ROLE_IGNORED);
+                  table->label_column == NO_COLUMN ? ROLE_LABEL : ROLE_IGNORED);
 }
 
 /* Of the columns that nothing has named, only those of numbers can be inputs. */
 static Status claim_the_rest(Chooser *chooser) {
-    Sheet *sheet = chooser->sheet;
-    const Request *request = &sheet->request;
+    RawTable *table = chooser->table;
+    const Request *request = &table->request;
     bool guessed = false;
-    for (int64_t column = 0; column < sheet->heading.count; column++) {
-        const ColumnKind kind = kind_of(&sheet->heading, column);
+    for (int64_t column = 0; column < table->heading.count; column++) {
+        const ColumnKind kind = kind_of(&table->heading, column);
         if (chooser->roles[column] != ROLE_INPUT || kind == COLUMN_NUMBERS)
             continue;
         chooser->roles[column] = ROLE_IGNORED;
         if (kind == COLUMN_ROW_NAMES)
             notice("%s: the unnamed first column is left out, as row names", request->name);
-        if (kind != COLUMN_TEXT || sheet->heading.label || request->want == WANT_INPUTS)
+        if (kind != COLUMN_TEXT || table->heading.label || request->want == WANT_INPUTS)
             continue;
-        if (sheet->label_column != NO_COLUMN || request->labels)
-            return SHEET_INVALID(sheet, 0, column,
+        if (table->label_column != NO_COLUMN || request->labels)
+            return TABLE_INVALID(table, 0, column,
                                  "holds text, and so cannot be an input; name the class column in "
                                  "data.label, and other text in data.ignore");
         give_role(chooser, column, ROLE_LABEL);
         guessed = !request->trained;
     }
-    const int64_t label = sheet->label_column;
+    const int64_t label = table->label_column;
     if (guessed && chooser->names)
         notice("%s: column %ld (%s) holds text, and is taken as the label", request->name,
                label + 1, chooser->names[label]);
@@ -142,11 +142,11 @@ static int64_t count_numbers(const Heading *heading) {
 }
 
 static Status choose_by_keys(Chooser *chooser) {
-    Sheet *sheet = chooser->sheet;
-    const Request *request = &sheet->request;
+    RawTable *table = chooser->table;
+    const Request *request = &table->request;
     const DataConfig *keys = request->keys;
     const bool only_inputs = request->trained && request->want <= WANT_ANY_LABELS &&
-                             count_numbers(&sheet->heading) == request->trained->inputs.count;
+                             count_numbers(&table->heading) == request->trained->inputs.count;
     if (!only_inputs) {
         const char *label = keys->label;
         TRY(claim(chooser, (TextList){&label, label != NULL}, ROLE_LABEL, "data.label"));
@@ -155,59 +155,59 @@ static Status choose_by_keys(Chooser *chooser) {
         claim_by_format(chooser);
     }
     TRY(claim_the_rest(chooser));
-    for (int64_t column = 0; column < sheet->heading.count; column++)
+    for (int64_t column = 0; column < table->heading.count; column++)
         if (chooser->roles[column] == ROLE_INPUT)
-            sheet->columns[sheet->inputs++] = column;
+            table->columns[table->inputs++] = column;
     if (request->want != WANT_TARGETS)
-        sheet->targets = 0;
-    memcpy(sheet->columns + sheet->inputs, chooser->targets,
-           (size_t)sheet->targets * sizeof *sheet->columns);
+        table->targets = 0;
+    memcpy(table->columns + table->inputs, chooser->targets,
+           (size_t)table->targets * sizeof *table->columns);
     return PNSIM_OK;
 }
 
 /* ---- By the names that training saw ---- */
 
 static Status find_each(Chooser *chooser, const Columns *wanted, int64_t *count) {
-    Sheet *sheet = chooser->sheet;
+    RawTable *table = chooser->table;
     for (; *count < wanted->count; ++*count) {
         const int64_t column = column_named(chooser, wanted->names[*count]);
         if (column == NO_COLUMN || chooser->roles[column] != ROLE_INPUT)
             return refuse_name(chooser, wanted->names[*count], "the network");
         chooser->roles[column] = ROLE_IGNORED;
-        sheet->columns[sheet_width(sheet)] = column;
+        table->columns[raw_table_width(table)] = column;
     }
     return PNSIM_OK;
 }
 
 static Status choose_by_names(Chooser *chooser) {
-    Sheet *sheet = chooser->sheet;
-    const Sheet *training = sheet->request.training;
-    TRY(find_each(chooser, &sheet->request.trained->inputs, &sheet->inputs));
+    RawTable *table = chooser->table;
+    const RawTable *training = table->request.training;
+    TRY(find_each(chooser, &table->request.trained->inputs, &table->inputs));
     if (training && training->targets > 0)
-        TRY(find_each(chooser, &sheet->request.trained->targets, &sheet->targets));
+        TRY(find_each(chooser, &table->request.trained->targets, &table->targets));
     if (training && training->label_column != NO_COLUMN)
-        sheet->label_column =
+        table->label_column =
             column_named(chooser, training->heading.names[training->label_column]);
     return PNSIM_OK;
 }
 
 /* ---- Either way ---- */
 
-static Status check_choice(const Sheet *sheet) {
-    const Request *request = &sheet->request;
-    const Sheet *training = request->training;
-    if (request->trained && sheet->inputs != request->trained->inputs.count)
+static Status check_choice(const RawTable *table) {
+    const Request *request = &table->request;
+    const RawTable *training = request->training;
+    if (request->trained && table->inputs != request->trained->inputs.count)
         return INVALID("%s: has %ld columns of inputs, but the network takes %ld%s", request->name,
-                       sheet->inputs, request->trained->inputs.count,
+                       table->inputs, request->trained->inputs.count,
                        request->trained->inputs.names ? "; with a header, they are matched by name"
                                                       : "");
-    if (training && sheet->targets != training->targets)
+    if (training && table->targets != training->targets)
         return INVALID("%s: has %ld columns of targets, but %s has %ld", request->name,
-                       sheet->targets, training->request.name, training->targets);
-    if (sheet->inputs == 0)
+                       table->targets, training->request.name, training->targets);
+    if (table->inputs == 0)
         return INVALID("%s: has no column of numbers left for inputs", request->name);
-    if (request->want <= WANT_ANY_LABELS || request->labels || sheet->targets > 0 ||
-        sheet->label_column != NO_COLUMN)
+    if (request->want <= WANT_ANY_LABELS || request->labels || table->targets > 0 ||
+        table->label_column != NO_COLUMN)
         return PNSIM_OK;
     if (training)
         return INVALID("%s: has no labels; give it the class column that %s has, or set "
@@ -219,10 +219,10 @@ static Status check_choice(const Sheet *sheet) {
 }
 
 static Status choose(Chooser *chooser) {
-    Sheet *sheet = chooser->sheet;
-    const Request *request = &sheet->request;
-    const int64_t count = sheet->heading.count;
-    TRY(ARENA_NEW(&sheet->arena, sheet->columns, count));
+    RawTable *table = chooser->table;
+    const Request *request = &table->request;
+    const int64_t count = table->heading.count;
+    TRY(ARENA_NEW(&table->arena, table->columns, count));
     TRY(ARENA_NEW(&chooser->arena, chooser->roles, count));
     TRY(ARENA_NEW(&chooser->arena, chooser->targets, count));
     if (!chooser->names && request->training && request->training->heading.count == count)
@@ -231,21 +231,21 @@ static Status choose(Chooser *chooser) {
     const bool by_names = chooser->names && request->trained && request->trained->inputs.names;
     TRY(by_names ? choose_by_names(chooser) : choose_by_keys(chooser));
     if (request->want == WANT_INPUTS || request->labels)
-        sheet->label_column = NO_COLUMN;
-    return check_choice(sheet);
+        table->label_column = NO_COLUMN;
+    return check_choice(table);
 }
 
-Status roles_assign(Sheet *sheet) {
-    const Heading *heading = &sheet->heading;
-    if (sheet->request.want == WANT_ONLY_LABELS) {
-        sheet->label_column = kind_of(heading, 0) == COLUMN_ROW_NAMES;
-        if (heading->count != sheet->label_column + 1)
-            return INVALID("%s: has %ld columns, but a label file has one", sheet->request.name,
+Status roles_assign(RawTable *table) {
+    const Heading *heading = &table->heading;
+    if (table->request.want == WANT_ONLY_LABELS) {
+        table->label_column = kind_of(heading, 0) == COLUMN_ROW_NAMES;
+        if (heading->count != table->label_column + 1)
+            return INVALID("%s: has %ld columns, but a label file has one", table->request.name,
                            heading->count);
         return PNSIM_OK;
     }
-    sheet->label_column = NO_COLUMN;
-    Chooser chooser = {.sheet = sheet, .names = heading->names, .folded.ignores_case = true};
+    table->label_column = NO_COLUMN;
+    Chooser chooser = {.table = table, .names = heading->names, .folded.ignores_case = true};
     const Status status = choose(&chooser);
     arena_free(&chooser.arena);
     return status;

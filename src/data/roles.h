@@ -2,10 +2,10 @@
 #ifndef DATA_ROLES_H
 #define DATA_ROLES_H
 
-#include "data/sheet.h"
+#include "data/raw_table.h"
 
-/* From the sheet's request and heading, fills in its inputs, targets, columns and label_column. */
-Status roles_assign(Sheet *sheet);
+/* From the table's request and heading, fills in its inputs, targets, columns and label_column. */
+Status roles_assign(RawTable *table);
 
 /* Whether a header's cell stands for this name, in any letter case. */
 bool name_matches(Span cell, const char *name);

@@ -53,23 +53,23 @@ static void fit(const Statistics *statistics, Scale scale, Interval onto, Column
 }
 
 /* Each column's standard deviation; 0 for a constant one. A missing value counts as the mean. */
-static Status find_deviations(Sheet *sheet, const Columns *inputs, double **deviations) {
+static Status find_deviations(RawTable *table, const Columns *inputs, double **deviations) {
     double *sums, *per_span; /* in units of the span, no square overflows */
-    TRY(ARENA_NEW(&sheet->arena, sums, inputs->count));
-    TRY(ARENA_NEW(&sheet->arena, per_span, inputs->count));
+    TRY(ARENA_NEW(&table->arena, sums, inputs->count));
+    TRY(ARENA_NEW(&table->arena, per_span, inputs->count));
     for (int64_t i = 0; i < inputs->count; i++) {
-        const double span = column_span(&sheet->statistics[i]);
+        const double span = column_span(&table->statistics[i]);
         per_span[i] = span > least_span ? 1 / span : 0;
     }
-    for (int64_t row = 0; row < sheet->rows; row++) {
-        const double *values = sheet_row(sheet, row);
+    for (int64_t row = 0; row < table->rows; row++) {
+        const double *values = raw_table_row(table, row);
         for (int64_t i = 0; i < inputs->count; i++) {
             const double gap = isnan(values[i]) ? 0 : (values[i] - inputs->mean[i]) * per_span[i];
             sums[i] += gap * gap;
         }
     }
     for (int64_t i = 0; i < inputs->count; i++)
-        sums[i] = sqrt(sums[i] / (double)sheet->rows) * column_span(&sheet->statistics[i]);
+        sums[i] = sqrt(sums[i] / (double)table->rows) * column_span(&table->statistics[i]);
     *deviations = sums;
     return PNSIM_OK;
 }
@@ -78,9 +78,9 @@ static Status find_deviations(Sheet *sheet, const Columns *inputs, double **devi
  * For rows that will be normalized: their root mean square distance from the mean becomes 1, as
  * their constant input is. An unsigned format cannot be centred, and starts at zero.
  */
-static Status centre(Sheet *sheet, Scale scale, Format format, Columns *inputs) {
+static Status centre(RawTable *table, Scale scale, Format format, Columns *inputs) {
     double *deviations, widest = 0, squares = 0;
-    TRY(find_deviations(sheet, inputs, &deviations));
+    TRY(find_deviations(table, inputs, &deviations));
     for (int64_t i = 0; i < inputs->count; i++)
         widest = fmax(widest, deviations[i]);
     for (int64_t i = 0; i < inputs->count; i++) {
@@ -88,66 +88,67 @@ static Status centre(Sheet *sheet, Scale scale, Format format, Columns *inputs) 
         inputs->factor[i] = unit > 0 ? 1 / unit : 1;
         squares += (deviations[i] * inputs->factor[i]) * (deviations[i] * inputs->factor[i]);
         const bool is_centred = deviations[i] > 0 && (format.is_signed || format.is_float);
-        inputs->offset[i] = is_centred ? inputs->mean[i] : sheet->statistics[i].least;
+        inputs->offset[i] = is_centred ? inputs->mean[i] : table->statistics[i].least;
     }
     for (int64_t i = 0; i < inputs->count; i++)
         inputs->factor[i] /= sqrt(fmax(squares, 1));
     return PNSIM_OK;
 }
 
-static Status describe(const Sheet *sheet, Range part, Arena *arena, Columns *columns) {
-    const Statistics *statistics = sheet->statistics + part.first;
-    const int64_t *sources = sheet->columns + part.first;
+static Status describe(const RawTable *table, Range part, Arena *arena, Columns *columns) {
+    const Statistics *statistics = table->statistics + part.first;
+    const int64_t *sources = table->columns + part.first;
     TRY(columns_create(part.count, arena, columns));
     for (int64_t i = 0; i < part.count; i++) {
         if (fmax(statistics[i].most, -statistics[i].least) > 1e290)
-            return SHEET_INVALID(sheet, 0, sources[i],
+            return TABLE_INVALID(table, 0, sources[i],
                                  "holds a value beyond 1e290, which is the limit");
-        columns->mean[i] = statistics[i].sum / (double)(sheet->rows - statistics[i].missing);
+        columns->mean[i] = statistics[i].sum / (double)(table->rows - statistics[i].missing);
     }
-    if (sheet->heading.names && part.count > 0)
-        TRY(copy_texts(sheet->heading.names, sources, part.count, arena, &columns->names));
+    if (table->heading.names && part.count > 0)
+        TRY(copy_texts(table->heading.names, sources, part.count, arena, &columns->names));
     return PNSIM_OK;
 }
 
-static Status scale_inputs(Sheet *sheet, const Encoding *encoding, Arena *arena, Schema *schema) {
-    TRY(describe(sheet, (Range){0, sheet->inputs}, arena, &schema->inputs));
-    schema->scale = scale_choose(sheet, encoding);
+static Status scale_inputs(RawTable *table, const Encoding *encoding, Arena *arena,
+                           Schema *schema) {
+    TRY(describe(table, (Range){0, table->inputs}, arena, &schema->inputs));
+    schema->scale = scale_choose(table, encoding);
     const Format format = encoded_format(encoding, schema->scale);
     if (schema->scale == SCALE_NONE)
         return PNSIM_OK;
     if (encoding->treatment == INPUTS_NORMALIZED)
-        return centre(sheet, schema->scale, format, &schema->inputs);
-    fit(sheet->statistics, schema->scale,
+        return centre(table, schema->scale, format, &schema->inputs);
+    fit(table->statistics, schema->scale,
         format.is_float ? (Interval){0, 1} : format_span(format, 0), &schema->inputs);
     return PNSIM_OK;
 }
 
-static Status scale_targets(const Sheet *sheet, Arena *arena, Schema *schema) {
-    TRY(describe(sheet, (Range){sheet->inputs, sheet->targets}, arena, &schema->targets));
+static Status scale_targets(const RawTable *table, Arena *arena, Schema *schema) {
+    TRY(describe(table, (Range){table->inputs, table->targets}, arena, &schema->targets));
     if (schema->scale != SCALE_NONE)
-        fit(sheet->statistics + sheet->inputs, SCALE_COLUMNS, (Interval){TARGET_LOW, TARGET_HIGH},
+        fit(table->statistics + table->inputs, SCALE_COLUMNS, (Interval){TARGET_LOW, TARGET_HIGH},
             &schema->targets);
     return PNSIM_OK;
 }
 
-Status scaling_fit(Sheet *sheet, const Encoding *encoding, Arena *arena, Schema *schema) {
-    const TextList classes = sheet->classes.texts;
-    *schema = (Schema){.rows = sheet->rows, .classes.count = classes.count};
+Status scaling_fit(RawTable *table, const Encoding *encoding, Arena *arena, Schema *schema) {
+    const TextList classes = table->classes.texts;
+    *schema = (Schema){.rows = table->rows, .classes.count = classes.count};
     TRY(copy_texts(classes.items, NULL, classes.count, arena, &schema->classes.items));
-    TRY(scale_inputs(sheet, encoding, arena, schema));
-    if (!encoding->needs_targets || sheet->targets > 0)
-        return scale_targets(sheet, arena, schema);
+    TRY(scale_inputs(table, encoding, arena, schema));
+    if (!encoding->needs_targets || table->targets > 0)
+        return scale_targets(table, arena, schema);
 
-    if (classes.count > CLASSES_UNQUESTIONED && 2 * classes.count > sheet->rows)
-        return SHEET_INVALID(sheet, 0, sheet->label_column,
+    if (classes.count > CLASSES_UNQUESTIONED && 2 * classes.count > table->rows)
+        return TABLE_INVALID(table, 0, table->label_column,
                              "has %ld different labels in %ld rows, so it holds no classes; name "
                              "it in data.targets or data.ignore",
-                             classes.count, sheet->rows);
-    if (classes.count > CLASSES_UNREMARKED && 2 * classes.count > sheet->rows)
+                             classes.count, table->rows);
+    if (classes.count > CLASSES_UNREMARKED && 2 * classes.count > table->rows)
         notice("%s has %ld different labels in %ld rows; if they are measurements, name their "
                "column in data.targets",
-               sheet->request.name, classes.count, sheet->rows);
+               table->request.name, classes.count, table->rows);
     schema->targets.names = schema->classes.items;
     return columns_create(classes.count, arena, &schema->targets);
 }

@@ -2,10 +2,10 @@
 #ifndef DATA_SCALING_H
 #define DATA_SCALING_H
 
-#include "data/sheet.h"
+#include "data/raw_table.h"
 
-/* Describes the training sheet: its columns, their scaling and its classes. */
-Status scaling_fit(Sheet *sheet, const Encoding *encoding, Arena *arena, Schema *schema);
+/* Describes the training table: its columns, their scaling and its classes. */
+Status scaling_fit(RawTable *table, const Encoding *encoding, Arena *arena, Schema *schema);
 
 static inline double scale_to_format(const Columns *columns, int64_t column, double value) {
     return (value - columns->offset[column]) * columns->factor[column];

@@ -4,7 +4,7 @@
 
 #include "data/dataset.h"
 
-/* Collective, with the same status on every rank. Copies all but the dealer. */
+/* Collective, with the same status on every rank. Copies all but the sampler. */
 Status dataset_spread(Transport *transport, const Encoding *encoding, Arena *arena,
                       Dataset *dataset);
 

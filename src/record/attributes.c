@@ -62,9 +62,10 @@ void attributes_write_tree(File *file, const char *path, const Summary *summary)
 typedef struct {
     File *file;
     Summary *summary;
-} Reading;
+} AttributeReader;
 
-static void read_scalar(const Reading *reading, hid_t attribute, hid_t type, const char *name) {
+static void read_scalar(const AttributeReader *reading, hid_t attribute, hid_t type,
+                        const char *name) {
     File *file = reading->file;
     if (H5Tget_class(type) == H5T_INTEGER) {
         int64_t count = 0;
@@ -83,7 +84,7 @@ static void read_scalar(const Reading *reading, hid_t attribute, hid_t type, con
 static herr_t read_attribute(hid_t object, const char *name, const H5A_info_t *facts,
                              void *context) {
     (void)facts;
-    const Reading *reading = context;
+    const AttributeReader *reading = context;
     const hid_t attribute = file_check(reading->file, H5Aopen(object, name, H5P_DEFAULT), name);
     const hid_t type = H5Aget_type(attribute), space = H5Aget_space(attribute);
     if (H5Sget_simple_extent_type(space) == H5S_SCALAR)
@@ -95,7 +96,7 @@ static herr_t read_attribute(hid_t object, const char *name, const H5A_info_t *f
 }
 
 static void read_in_order(File *file, hid_t object, H5_index_t order, Summary *summary) {
-    Reading reading = {file, summary};
+    AttributeReader reading = {file, summary};
     if (file->status == PNSIM_OK)
         file_check(file, H5Aiterate2(object, order, H5_ITER_INC, NULL, read_attribute, &reading),
                    "its attributes");

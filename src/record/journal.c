@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "record/pieces.h"
+#include "record/chunks.h"
 #include "record/table.h"
 
 static const char reference_path[] = "state/journal", index_path[] = "snapshots/presentations";
@@ -106,7 +106,7 @@ typedef struct {
     int64_t row_bytes;
 } Appending;
 
-static Status append_piece(void *context, Range rows, void *values) {
+static Status append_chunk(void *context, Range rows, void *values) {
     const Appending *appending = context;
     return append(appending->journal, values, rows.count * appending->row_bytes);
 }
@@ -123,7 +123,7 @@ Status journal_append(Journal *journal, Transport *transport, int64_t presentati
     for (const Tensor *tensor = tensors->first; tensor; tensor = tensor->next)
         if (tensor->in_snapshots) {
             TRY(append_number(journal, transport, tensor->rows));
-            TRY(pieces_gather(transport, tensor, append_piece,
+            TRY(chunks_gather(transport, tensor, append_chunk,
                               &(Appending){journal, tensor_row_bytes(tensor)}));
         }
     return PNSIM_OK;
@@ -154,7 +154,7 @@ static const char *snapshot_path(char path[MESSAGE_BYTES], int64_t presentation,
 static Status move_rows(Journal *journal, Table *table, const Tensor *tensor, int64_t *offset) {
     Arena arena = {0};
     char *values;
-    const int64_t step = piece_rows(tensor), row_bytes = tensor_row_bytes(tensor);
+    const int64_t step = chunk_rows(tensor), row_bytes = tensor_row_bytes(tensor);
     Status status = ARENA_NEW(&arena, values, min64(step, table->rows) * row_bytes);
     for (int64_t first = 0; status == PNSIM_OK && first < table->rows; first += step) {
         const Range rows = {first, min64(step, table->rows - first)};
@@ -186,10 +186,11 @@ static Status copy_snapshot(Journal *journal, File *file, const TensorList *tens
 typedef struct {
     int64_t start, bytes;
     uint64_t hash;
-} Stretch;
+} JournalExtent;
 
 /* Starts again from a stretch of a file, copying it unless the file is the journal's own. */
-static Status reread(Journal *journal, int descriptor, Stretch stretch, const char *result_path) {
+static Status reread(Journal *journal, int descriptor, JournalExtent stretch,
+                     const char *result_path) {
     const bool is_own = journal->stream && descriptor == fileno(journal->stream);
     char block[1 << 16];
     journal->bytes = 0;
@@ -218,7 +219,7 @@ Status journal_copy(Journal *journal, File *file, const TensorList *tensors) {
     /* Where locks do not reach across hosts, a second run may have written here. */
     if (journal->stream)
         TRY(reread(journal, fileno(journal->stream),
-                   (Stretch){journal->start, journal->bytes, journal->hash}, file->path));
+                   (JournalExtent){journal->start, journal->bytes, journal->hash}, file->path));
     Tensor index = {.path = index_path, .unit = "presentations", .element = ELEMENT_INT64};
     int64_t *presentations = NULL;
     for (int64_t offset = 0; offset < journal->bytes; index.rows++) {
@@ -261,7 +262,7 @@ Status journal_restore(Journal *journal, File *file, const TensorList *tensors) 
     file_check(file, reference.rows == 2 || reference.rows == 3 ? 0 : -1, reference_path);
     TRY(file->status);
     const int64_t *stored = reference.memory;
-    const Stretch stretch = {reference.rows == 3 ? stored[2] : 0, stored[0], stored[1]};
+    const JournalExtent stretch = {reference.rows == 3 ? stored[2] : 0, stored[0], stored[1]};
     file_check(file, stretch.start >= 0 && stretch.start < INT64_MAX / 2 ? 0 : -1, reference_path);
     TRY(file->status);
     const char *path = path_beside(file->path, JOURNAL_SUFFIX, &file->arena);

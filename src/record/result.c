@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "record/attributes.h"
+#include "record/chunks.h"
 #include "record/migrate.h"
-#include "record/pieces.h"
 #include "record/table.h"
 #include "record/texts.h"
 
@@ -228,7 +228,7 @@ Status result_write_tensors(Transport *transport, File *file, const TensorList *
         Table table = {0};
         if (transport->rank == 0)
             table = table_create(file, tensor->path, tensor);
-        const Status status = pieces_gather(transport, tensor, table_write, &table);
+        const Status status = chunks_gather(transport, tensor, table_write, &table);
         if (transport->rank == 0)
             table_close(&table);
         TRY(status);
@@ -260,7 +260,7 @@ static Status read_tensor(Transport *transport, Table *table, Tensor *tensor) {
         transport_broadcast(transport, 0, &table->rows, sizeof table->rows);
         TRY(transport_agree(transport, tensor->resize(tensor, table->rows)));
     }
-    return pieces_scatter(transport, tensor, table_read, table);
+    return chunks_scatter(transport, tensor, table_read, table);
 }
 
 Status result_read_tensors(Transport *transport, File *file, const TensorList *tensors,

@@ -1,7 +1,7 @@
 #include "record/table.h"
 
 #include "record/attributes.h"
-#include "record/pieces.h"
+#include "record/chunks.h"
 #include "record/texts.h"
 
 static hid_t memory_type(const Tensor *tensor) {
@@ -48,9 +48,9 @@ static hid_t create(File *file, const char *path, hid_t type, int64_t rows, int6
 
 Table table_create(File *file, const char *path, const Tensor *like) {
     /* Reports per PN and per link repeat themselves, and can outweigh the weights. */
-    const bool compress = like->derived && like->rows > piece_rows(like) / 16;
+    const bool compress = like->derived && like->rows > chunk_rows(like) / 16;
     const hid_t id = create(file, path, stored_type(like), like->rows, like->columns,
-                            min64(like->rows, piece_rows(like)), compress);
+                            min64(like->rows, chunk_rows(like)), compress);
     attribute_write_text(file, id, "unit", like->unit ? like->unit : "1");
     if (is_fixed_point(like) || (like->element == ELEMENT_INT64 && like->format.fraction > 0))
         attribute_write_count(file, id, "fraction_bits", like->format.fraction);

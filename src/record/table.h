@@ -24,7 +24,7 @@ void table_check_chunks(File *file, hid_t dataset, const char *path);
 
 void table_close(const Table *table);
 
-/* These suit pieces_gather and pieces_scatter, with a Table as the context. */
+/* These suit chunks_gather and chunks_scatter, with a Table as the context. */
 Status table_write(void *table, Range rows, void *values);
 Status table_read(void *table, Range rows, void *values);
 

@@ -9,11 +9,11 @@
 #include "pnsim/pnsim.h"
 #include "run/stored.h"
 
-enum { PIECE_VALUES = 1 << 16 };
+enum { CHUNK_VALUES = 1 << 16 };
 
 typedef struct {
     Stored stored;
-    Sheet sheet;
+    RawTable table;
     Outputs outputs;
     FILE *out;
     int64_t written, blanks; /* rows in all, and those that stand for dropped ones */
@@ -55,8 +55,8 @@ static void write_row(Application *job, const double *values) {
 }
 
 static void write_blanks_due(Application *job) {
-    const Sheet *sheet = &job->sheet;
-    for (; job->blanks < sheet->dropped_count && sheet->dropped[job->blanks] == job->written;
+    const RawTable *table = &job->table;
+    for (; job->blanks < table->dropped_count && table->dropped[job->blanks] == job->written;
          job->blanks++)
         write_row(job, NULL);
 }
@@ -64,7 +64,7 @@ static void write_blanks_due(Application *job) {
 static Status write_results(Application *job, const Rows *rows) {
     Stored *stored = &job->stored;
     const TextList names = job->outputs.names;
-    const int64_t most = divide_up(PIECE_VALUES, names.count);
+    const int64_t most = divide_up(CHUNK_VALUES, names.count);
     double *values;
     TRY(ARENA_NEW(&stored->arena, values, most * names.count));
     for (int64_t column = 0; column < names.count; column++) {
@@ -73,9 +73,9 @@ static Status write_results(Application *job, const Rows *rows) {
     }
     write_blanks_due(job);
     for (int64_t first = 0; first < rows->count && !ferror(job->out); first += most) {
-        const Range piece = {first, min64(most, rows->count - first)};
-        TRY(stored->kind->apply(stored->model, rows, piece, values));
-        for (int64_t i = 0; i < piece.count; i++) {
+        const Range chunk = {first, min64(most, rows->count - first)};
+        TRY(stored->kind->apply(stored->model, rows, chunk, values));
+        for (int64_t i = 0; i < chunk.count; i++) {
             write_row(job, values + i * names.count);
             write_blanks_due(job);
         }
@@ -92,13 +92,13 @@ static Status apply(Application *job, const char *run, const char *data,
     TRY(stored_load_network(stored));
     TRY(take_settings(stored->config, settings));
     const Config *config = stored->config;
-    job->sheet.request = (Request){data, &config->data, WANT_INPUTS, .trained = &stored->schema};
-    TRY(sheet_from_source(&job->sheet, config->seed, config->data.rows));
+    job->table.request = (Request){data, &config->data, WANT_INPUTS, .trained = &stored->schema};
+    TRY(raw_table_from_source(&job->table, config->seed, config->data.rows));
 
     Rows rows;
     Encoding encoding = stored->encoding;
     encoding.needs_targets = false;
-    TRY(encode_sheet(&job->sheet, &stored->schema, &encoding, &stored->arena, &rows));
+    TRY(encode_table(&job->table, &stored->schema, &encoding, &stored->arena, &rows));
     TRY(stored->kind->outputs(stored->model, &stored->arena, &job->outputs));
     return write_results(job, &rows);
 }
@@ -106,6 +106,6 @@ static Status apply(Application *job, const char *run, const char *data,
 PnsimStatus pnsim_apply(const char *run, const char *data, const char *const *settings, FILE *out) {
     Application job = {.out = out};
     const Status status = apply(&job, run, data, settings);
-    arena_free(&job.sheet.arena);
+    arena_free(&job.table.arena);
     return stored_close(&job.stored, status);
 }

@@ -7,12 +7,12 @@
 #include "record/attributes.h"
 #include "run/output.h"
 
-enum { PIECE_VALUES = 1 << 17 };
+enum { CHUNK_VALUES = 1 << 17 };
 
 typedef struct {
     Stored stored;
     const ExportForm *form;
-    Part *parts;
+    ExportFile *parts;
     int64_t count;
     Provenance inputs;
 } Export;
@@ -39,7 +39,7 @@ static Status choose_form(Export *job, const char *path) {
 }
 
 /* A category network's thresholds, classes and factors have no format, and take 64 bits. */
-static int word_bits(const Config *config, const Part *part) {
+static int word_bits(const Config *config, const ExportFile *part) {
     if (part->is_float || part->table.columns == 0)
         return part->is_float ? 32 : 64;
     if (config->model == MODEL_CATEGORY)
@@ -49,7 +49,7 @@ static int word_bits(const Config *config, const Part *part) {
                                                       : config->backprop.format);
 }
 
-static Status open_part(Stored *stored, Part *part) {
+static Status open_part(Stored *stored, ExportFile *part) {
     File *file = &stored->file;
     Summary *attributes = summary_root(&stored->arena);
     part->table = table_open(file, part->array, &(Tensor){.element = ELEMENT_DOUBLE});
@@ -79,9 +79,9 @@ static Status list_parts(Export *job, const char *path) {
     TRY(stored->file.status);
     TRY(ARENA_NEW(&stored->arena, job->parts, count));
     for (int64_t i = 0; i < count; i++) {
-        Part *part = &job->parts[job->count++];
-        *part = (Part){stored, arena_format(&stored->arena, "weights/%s", names[i]),
-                       .table = {.file = &stored->file, .id = H5I_INVALID_HID}};
+        ExportFile *part = &job->parts[job->count++];
+        *part = (ExportFile){stored, arena_format(&stored->arena, "weights/%s", names[i]),
+                             .table = {.file = &stored->file, .id = H5I_INVALID_HID}};
         TRY(arena_status(&stored->arena));
         TRY(open_part(stored, part));
         part->path = part->inputs ? path : export_part_path(path, part->array, &stored->arena);
@@ -89,22 +89,22 @@ static Status list_parts(Export *job, const char *path) {
     return arena_status(&stored->arena);
 }
 
-static Status write_rows(const ExportForm *form, Part *part, Arena *arena) {
-    const int64_t width = max64(part->table.columns, 1), most = divide_up(PIECE_VALUES, width);
+static Status write_rows(const ExportForm *form, ExportFile *part, Arena *arena) {
+    const int64_t width = max64(part->table.columns, 1), most = divide_up(CHUNK_VALUES, width);
     double *raw;
     TRY(ARENA_NEW(arena, raw, most * width));
     if (form->write_head)
         form->write_head(part);
     for (int64_t first = 0; first < part->table.rows && !ferror(part->file); first += most) {
-        const Range piece = {first, min64(most, part->table.rows - first)};
-        TRY(table_read(&part->table, piece, raw));
-        for (int64_t i = 0; i < piece.count; i++)
+        const Range chunk = {first, min64(most, part->table.rows - first)};
+        TRY(table_read(&part->table, chunk, raw));
+        for (int64_t i = 0; i < chunk.count; i++)
             form->write_row(part, raw + i * width);
     }
     return PNSIM_OK;
 }
 
-static Status write_draft(Export *job, Part *part) {
+static Status write_draft(Export *job, ExportFile *part) {
     Arena *arena = &job->stored.arena;
     TRY(draft_begin(&part->draft, part->path, arena));
     part->file = fopen(part->draft.name, "we");
@@ -122,18 +122,18 @@ static Status export_parts(Export *job, const char *run, const char *path, bool 
     TRY(stored_open(&job->stored, run));
     TRY(choose_form(job, path));
     TRY(list_parts(job, path));
-    Part *const end = job->parts + job->count;
+    ExportFile *const end = job->parts + job->count;
     TRY(provenance_add(&job->inputs, "the result", run));
     TRY(provenance_add_stored(&job->inputs, &job->stored.file, job->stored.yaml));
     struct stat facts;
-    for (const Part *part = job->parts; part < end; part++) {
+    for (const ExportFile *part = job->parts; part < end; part++) {
         TRY(output_check(part->path, &job->inputs));
         if (!force && lstat(part->path, &facts) == 0)
             return INVALID("%s exists; --force replaces it", part->path);
     }
-    for (Part *part = job->parts; part < end; part++)
+    for (ExportFile *part = job->parts; part < end; part++)
         TRY(write_draft(job, part));
-    for (Part *part = job->parts; part < end; part++) {
+    for (ExportFile *part = job->parts; part < end; part++) {
         TRY(draft_publish(&part->draft));
         if (!part->inputs)
             notice("/%s is in %s", part->array, part->path);

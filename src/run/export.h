@@ -16,12 +16,12 @@ typedef struct {
     int bits, fraction;    /* of a raw value; one bit stands for -1 or +1 in a bipolar network */
     const Columns *inputs; /* that the columns are values of, or NULL */
     FILE *file;
-} Part;
+} ExportFile;
 
 typedef struct {
     const char *extension;
-    void (*write_head)(const Part *part); /* or NULL */
-    void (*write_row)(const Part *part, const double *raw);
+    void (*write_head)(const ExportFile *part); /* or NULL */
+    void (*write_row)(const ExportFile *part, const double *raw);
 } ExportForm;
 
 /* Ends with a NULL extension. */

@@ -7,19 +7,19 @@
 #include "run/export.h"
 
 /* In the user's units, a prototype has no constant input. */
-static int64_t width_of(const Part *part) {
+static int64_t width_of(const ExportFile *part) {
     return part->inputs ? part->inputs->count : max64(part->table.columns, 1);
 }
 
 /* A constant input was 1 before its row was normalized, so dividing by it gives the row back. */
-static double user_value(const Part *part, const double *raw, int64_t column) {
+static double user_value(const ExportFile *part, const double *raw, int64_t column) {
     const bool has_constant = part->table.columns > width_of(part);
     const double one = has_constant ? raw[width_of(part)] : (double)(INT64_C(1) << part->fraction);
     const double real = raw[column] / one;
     return part->inputs ? scale_to_user(part->inputs, column, real) : real;
 }
 
-static void write_values(const Part *part, const double *raw, char separator) {
+static void write_values(const ExportFile *part, const double *raw, char separator) {
     char text[REAL_TEXT_BYTES];
     for (int64_t i = 0; i < width_of(part); i++) {
         fputs(real_to_text(user_value(part, raw, i), text), part->file);
@@ -27,14 +27,14 @@ static void write_values(const Part *part, const double *raw, char separator) {
     }
 }
 
-static void write_csv_head(const Part *part) {
+static void write_csv_head(const ExportFile *part) {
     for (int64_t i = 0; part->inputs && part->inputs->names && i < width_of(part); i++) {
         csv_write_text(part->file, part->inputs->names[i]);
         fputc(i + 1 < width_of(part) ? ',' : '\n', part->file);
     }
 }
 
-static void write_csv_row(const Part *part, const double *raw) {
+static void write_csv_row(const ExportFile *part, const double *raw) {
     const TextList classes = part->stored->schema.classes;
     if (strcmp(part->array, "weights/classes") == 0 && *raw >= 0 && *raw < (double)classes.count) {
         csv_write_text(part->file, classes.items[(int64_t)*raw]);
@@ -45,7 +45,7 @@ static void write_csv_row(const Part *part, const double *raw) {
 }
 
 /* Version 1.0: magic, the dictionary's length, and the dictionary, padded to 128 bytes in all. */
-static void write_npy_head(const Part *part) {
+static void write_npy_head(const ExportFile *part) {
     enum { DICTIONARY_BYTES = 118 };
     char columns[REAL_TEXT_BYTES] = "", dictionary[2 * DICTIONARY_BYTES];
     if (part->table.columns > 0)
@@ -57,7 +57,7 @@ static void write_npy_head(const Part *part) {
             dictionary);
 }
 
-static void write_npy_row(const Part *part, const double *raw) {
+static void write_npy_row(const ExportFile *part, const double *raw) {
     for (int64_t i = 0; i < width_of(part); i++) {
         const double value = user_value(part, raw, i);
         fwrite_unlocked(&value, sizeof value, 1, part->file);
@@ -65,7 +65,7 @@ static void write_npy_row(const Part *part, const double *raw) {
 }
 
 /* SOM_PAK's x runs fastest, as the map's last axis does. */
-static void write_codebook_head(const Part *part) {
+static void write_codebook_head(const ExportFile *part) {
     const KohonenConfig *map = &part->stored->config->kohonen;
     const int64_t across = map->map.items[map->map.count - 1];
     fprintf(part->file, "%ld %s %ld %ld %s\n", part->table.columns,
@@ -73,12 +73,12 @@ static void write_codebook_head(const Part *part) {
             map->rule == RULE_GAUSSIAN ? "gaussian" : "bubble");
 }
 
-static void write_codebook_row(const Part *part, const double *raw) {
+static void write_codebook_row(const ExportFile *part, const double *raw) {
     write_values(part, raw, ' ');
 }
 
 /* A word a line: two's complement, or a float's bits. */
-static void write_hex_row(const Part *part, const double *raw) {
+static void write_hex_row(const ExportFile *part, const double *raw) {
     for (int64_t i = 0; i < max64(part->table.columns, 1); i++) {
         const int64_t word = part->is_float    ? (Word){.real = (float)raw[i]}.raw
                              : part->bits == 1 ? raw[i] > 0

@@ -8,7 +8,7 @@
 #include "base/digest.h"
 #include "data/readers/reader.h"
 #include "data/scaling.h"
-#include "record/pieces.h"
+#include "record/chunks.h"
 #include "run/export.h"
 #include "run/init_earlier.h"
 
@@ -23,9 +23,9 @@ typedef struct {
     const Tensor *tensor;
     int64_t layer;
     DataConfig keys;
-    Sheet sheet;
+    RawTable table;
     Schema layer_schema;
-    double *reals; /* of a piece */
+    double *reals; /* of a chunk */
     int64_t saturated;
     Arena arena;
 } Origin;
@@ -83,16 +83,16 @@ static Status blame_init(const Config *config, Status status) {
 typedef struct {
     bool is_known, is_hexagonal, wraps;
     IntegerList sizes; /* of a map's axes, or of the hidden layers */
-} Shape;
+} InitShape;
 
-static Status keep_sizes(IntegerList sizes, Arena *arena, Shape *shape) {
+static Status keep_sizes(IntegerList sizes, Arena *arena, InitShape *shape) {
     shape->is_known = true;
     shape->sizes.items = arena_copy(arena, sizes.items, sizes.count, sizeof *sizes.items);
     shape->sizes.count = sizes.count;
     return arena_status(arena);
 }
 
-static Status read_earlier_shape(Config *config, const char *path, Shape *shape) {
+static Status read_earlier_shape(Config *config, const char *path, InitShape *shape) {
     Stored stored;
     Status status = stored_open(&stored, path);
     const Config *old = stored.config;
@@ -105,7 +105,7 @@ static Status read_earlier_shape(Config *config, const char *path, Shape *shape)
     return stored_close(&stored, status);
 }
 
-static Status read_shape(Config *config, Shape *shape) {
+static Status read_shape(Config *config, InitShape *shape) {
     const char *path = init_of(config)->paths.items[0];
     const bool is_map = config->model == MODEL_KOHONEN;
     struct stat facts;
@@ -126,7 +126,7 @@ static Status read_shape(Config *config, Shape *shape) {
                : PNSIM_OK;
 }
 
-static Status share_shape(Transport *transport, Arena *arena, Shape *shape) {
+static Status share_shape(Transport *transport, Arena *arena, InitShape *shape) {
     const int64_t *read = shape->sizes.items;
     transport_broadcast(transport, 0, shape, sizeof *shape);
     int64_t *sizes;
@@ -149,7 +149,7 @@ static bool lacks_shape(const Config *config) {
 Status init_fill_shape(Config *config, Transport *transport) {
     if (init_of(config)->paths.count != 1 || !lacks_shape(config))
         return PNSIM_OK;
-    Shape shape = {0};
+    InitShape shape = {0};
     const Status status = transport->rank == 0 ? read_shape(config, &shape) : PNSIM_OK;
     TRY(blame_init(config, transport_agree(transport, status)));
     TRY(share_shape(transport, &config->arena, &shape));
@@ -192,25 +192,25 @@ static Status find_path(Origin *origin, const char **path) {
 }
 
 static Status check_shape(const Origin *origin) {
-    const Sheet *sheet = &origin->sheet;
+    const RawTable *table = &origin->table;
     const Config *config = origin->config;
     const IntegerList map = config->kohonen.map;
-    const Grid grid = origin->is_map ? sheet->grid : (Grid){0};
+    const Grid grid = origin->is_map ? table->grid : (Grid){0};
     if (grid.rows > 1 && grid.columns > 1 &&
         (map.count != 2 || map.items[0] != grid.rows || map.items[1] != grid.columns))
         return INVALID("%s: has %ld rows of %ld nodes; set kohonen.map to [%ld, %ld]",
-                       sheet->request.name, grid.rows, grid.columns, grid.rows, grid.columns);
+                       table->request.name, grid.rows, grid.columns, grid.rows, grid.columns);
     if (grid.is_hexagonal && map.count == 2 && !config_is_set(config, &config->kohonen.lattice))
-        return INVALID("%s: is hexagonal; set kohonen.lattice", sheet->request.name);
-    if (sheet->rows != origin->tensor->rows)
-        return INVALID("%s: has %ld rows, but the %s has %ld nodes", sheet->request.name,
-                       sheet->rows, origin->is_map ? "map" : "layer", origin->tensor->rows);
+        return INVALID("%s: is hexagonal; set kohonen.lattice", table->request.name);
+    if (table->rows != origin->tensor->rows)
+        return INVALID("%s: has %ld rows, but the %s has %ld nodes", table->request.name,
+                       table->rows, origin->is_map ? "map" : "layer", origin->tensor->rows);
     return PNSIM_OK;
 }
 
 static Status open_tensor(Origin *origin) {
     const Tensor *tensor = origin->tensor;
-    TRY(ARENA_RESIZE(&origin->arena, origin->reals, piece_rows(tensor) * tensor->columns));
+    TRY(ARENA_RESIZE(&origin->arena, origin->reals, chunk_rows(tensor) * tensor->columns));
     if (origin->init->kind != INIT_FILES || origin->is_earlier_run)
         return PNSIM_OK;
     const char *path;
@@ -218,18 +218,18 @@ static Status open_tensor(Origin *origin) {
     /* A doubtful first row is taken as weights: a header would show as one row too many. */
     origin->keys = (DataConfig){.header = HEADER_ABSENT, .decimal = origin->config->data.decimal};
     origin->layer_schema.inputs.count = tensor->columns;
-    arena_free(&origin->sheet.arena);
-    origin->sheet =
-        (Sheet){.request = {path, &origin->keys, WANT_INPUTS,
-                            .trained = origin->is_map ? origin->schema : &origin->layer_schema}};
-    TRY(sheet_read_file(&origin->sheet));
+    arena_free(&origin->table.arena);
+    origin->table =
+        (RawTable){.request = {path, &origin->keys, WANT_INPUTS,
+                               .trained = origin->is_map ? origin->schema : &origin->layer_schema}};
+    TRY(raw_table_read_file(&origin->table));
     return check_shape(origin);
 }
 
 static void read_given(Origin *origin, Range rows) {
     double *real = origin->reals;
     for (int64_t row = rows.first; row < range_end(rows); row++) {
-        const double *given = origin->sheet.rows ? sheet_row(&origin->sheet, row) : NULL;
+        const double *given = origin->table.rows ? raw_table_row(&origin->table, row) : NULL;
         for (int64_t i = 0; i < origin->tensor->columns; i++) {
             const double value = given ? given[i] : origin->init->constant;
             *real++ = origin->is_map ? scale_to_format(&origin->schema->inputs, i, value) : value;
@@ -237,7 +237,7 @@ static void read_given(Origin *origin, Range rows) {
     }
 }
 
-static Status give_piece(void *context, Range rows, void *values) {
+static Status give_chunk(void *context, Range rows, void *values) {
     Origin *origin = context;
     Word *words = values;
     const Tensor *tensor = origin->tensor;
@@ -268,7 +268,7 @@ static Status fill_tensors(Origin *origin, Transport *transport, const TensorLis
             continue;
         origin->tensor = tensor;
         TRY(transport_agree(transport, reads ? open_tensor(origin) : PNSIM_OK));
-        TRY(pieces_scatter(transport, tensor, give_piece, origin));
+        TRY(chunks_scatter(transport, tensor, give_chunk, origin));
         origin->layer++;
     }
     if (origin->saturated > 0)
@@ -283,7 +283,7 @@ Status init_weights(const Config *config, const Schema *schema, Transport *trans
     Status status = fill_tensors(&origin, transport, tensors);
     if (origin.is_earlier_run)
         status = stored_close(&origin.earlier.stored, status);
-    arena_free(&origin.sheet.arena);
+    arena_free(&origin.table.arena);
     arena_free(&origin.arena);
     return blame_init(config, transport_agree(transport, status));
 }

@@ -3,38 +3,38 @@
 #include "machine/placement.h"
 #include "models/kohonen/lattice.h"
 #include "pnsim/plot.h"
-#include "record/pieces.h"
+#include "record/chunks.h"
 #include "record/table.h"
 
 enum { MOST_NEIGHBOURS = 2 * MOST_AXES, MOST_DRAWN_NODES = 1000000000 };
 
-/* Planes lie in node order on a near-square sheet, one cell apart. */
+/* Planes lie in node order on a near-square grid, one cell apart. */
 typedef struct {
     Lattice lattice;
     int64_t plane_rows, planes, planes_across;
-} Sheet;
+} PlaneGrid;
 
-/* The pieces of the weights that were used last, as real values in the unit of the distances. */
+/* The chunks of the weights that were used last, as real values in the unit of the distances. */
 typedef struct {
     Table table;
-    int64_t piece_rows, clock;
+    int64_t chunk_rows, clock;
     double *units; /* of each column's raw value */
     int count;
-    struct Piece {
+    struct Chunk {
         Range nodes;
         int64_t used;
         float *values;
-    } pieces[MOST_NEIGHBOURS + 1];
+    } chunks[MOST_NEIGHBOURS + 1];
 } Weights;
 
-static Sheet sheet_of(const Config *config) {
-    Sheet sheet = {.lattice = lattice_of(&config->kohonen)};
-    const int64_t columns = sheet.lattice.columns;
-    sheet.plane_rows = sheet.lattice.sizes[sheet.lattice.axes - 2];
-    sheet.planes = sheet.lattice.nodes / (sheet.plane_rows * columns);
-    const int64_t down = max64(1, whole_root(sheet.planes * columns / sheet.plane_rows));
-    sheet.planes_across = (sheet.planes + down - 1) / down;
-    return sheet;
+static PlaneGrid plane_grid_of(const Config *config) {
+    PlaneGrid grid = {.lattice = lattice_of(&config->kohonen)};
+    const int64_t columns = grid.lattice.columns;
+    grid.plane_rows = grid.lattice.sizes[grid.lattice.axes - 2];
+    grid.planes = grid.lattice.nodes / (grid.plane_rows * columns);
+    const int64_t down = max64(1, whole_root(grid.planes * columns / grid.plane_rows));
+    grid.planes_across = (grid.planes + down - 1) / down;
+    return grid;
 }
 
 /* Columns with factors of their own share no unit but the format's. */
@@ -43,14 +43,14 @@ static bool has_data_units(const Config *config) {
 }
 
 void plot_describe_map(const Stored *stored, Summary *group) {
-    const Sheet sheet = sheet_of(stored->config);
+    const PlaneGrid grid = plane_grid_of(stored->config);
     Summary *sizes = summary_group(group, "sizes");
-    for (int axis = 0; axis < sheet.lattice.axes; axis++) {
+    for (int axis = 0; axis < grid.lattice.axes; axis++) {
         char name[REAL_TEXT_BYTES];
-        summary_count(sizes, real_to_text(axis + 1, name), sheet.lattice.sizes[axis]);
+        summary_count(sizes, real_to_text(axis + 1, name), grid.lattice.sizes[axis]);
     }
-    summary_count(group, "hexagonal", sheet.lattice.geometry.hexagonal);
-    summary_count(group, "wrap", sheet.lattice.geometry.wrap);
+    summary_count(group, "hexagonal", grid.lattice.geometry.hexagonal);
+    summary_count(group, "wrap", grid.lattice.geometry.wrap);
     summary_text(group, "distance_unit",
                  has_data_units(stored->config) ? "data units" : "scaled units");
 }
@@ -91,9 +91,9 @@ static Status weights_open(Weights *weights, Stored *stored, const Lattice *latt
     const Tensor like = {
         .element = ELEMENT_WORD, .format = {.is_float = true}, .columns = inputs->count};
     const Format format = stored->config->kohonen.format;
-    /* A node needs its own piece, and at most one for each neighbour. */
+    /* A node needs its own chunk, and at most one for each neighbour. */
     *weights = (Weights){.table = table_open(&stored->file, "weights/map", &like),
-                         .piece_rows = piece_rows(&like),
+                         .chunk_rows = chunk_rows(&like),
                          .count = lattice->geometry.hexagonal ? 7 : 2 * lattice->axes + 1};
     const bool fits =
         weights->table.rows == lattice->nodes && weights->table.columns == inputs->count;
@@ -104,23 +104,23 @@ static Status weights_open(Weights *weights, Stored *stored, const Lattice *latt
         weights->units[i] = ldexp(1, format.is_float ? 0 : -format.fraction) /
                             (has_data_units(stored->config) ? inputs->factor[i] : 1);
     for (int i = 0; i < weights->count; i++)
-        TRY(ARENA_NEW(&stored->arena, weights->pieces[i].values,
-                      min64(weights->piece_rows, lattice->nodes) * inputs->count));
+        TRY(ARENA_NEW(&stored->arena, weights->chunks[i].values,
+                      min64(weights->chunk_rows, lattice->nodes) * inputs->count));
     return PNSIM_OK;
 }
 
 /* A failure to read sticks to the file. */
 static const float *weights_of(Weights *weights, int64_t node) {
-    struct Piece *found = NULL, *oldest = weights->pieces;
-    for (struct Piece *piece = oldest; !found && piece < weights->pieces + weights->count; piece++)
-        if (node >= piece->nodes.first && node < range_end(piece->nodes))
-            found = piece;
-        else if (piece->used < oldest->used)
-            oldest = piece;
+    struct Chunk *found = NULL, *oldest = weights->chunks;
+    for (struct Chunk *chunk = oldest; !found && chunk < weights->chunks + weights->count; chunk++)
+        if (node >= chunk->nodes.first && node < range_end(chunk->nodes))
+            found = chunk;
+        else if (chunk->used < oldest->used)
+            oldest = chunk;
     if (!found) {
-        const int64_t first = node - node % weights->piece_rows;
+        const int64_t first = node - node % weights->chunk_rows;
         found = oldest;
-        found->nodes = (Range){first, min64(weights->piece_rows, weights->table.rows - first)};
+        found->nodes = (Range){first, min64(weights->chunk_rows, weights->table.rows - first)};
         table_read(&weights->table, found->nodes, found->values);
     }
     found->used = ++weights->clock;
@@ -144,27 +144,27 @@ static float mean_distance(Weights *weights, const Lattice *lattice, int64_t nod
     return count > 0 ? (float)(sum / count) : NAN;
 }
 
-static PnsimCell cell_of(const Sheet *sheet, const MachineConfig *machine, int64_t node) {
-    const int64_t columns = sheet->lattice.columns, line = node / columns;
-    const int64_t plane = line / sheet->plane_rows;
-    const int64_t pn = nodes_pn(nodes_spread(sheet->lattice.nodes), machine->pns, node);
-    return (PnsimCell){.row = (int32_t)(plane / sheet->planes_across * (sheet->plane_rows + 1) +
-                                        line % sheet->plane_rows),
+static PnsimCell cell_of(const PlaneGrid *grid, const MachineConfig *machine, int64_t node) {
+    const int64_t columns = grid->lattice.columns, line = node / columns;
+    const int64_t plane = line / grid->plane_rows;
+    const int64_t pn = nodes_pn(nodes_spread(grid->lattice.nodes), machine->pns, node);
+    return (PnsimCell){.row = (int32_t)(plane / grid->planes_across * (grid->plane_rows + 1) +
+                                        line % grid->plane_rows),
                        .column =
-                           (int32_t)(plane % sheet->planes_across * (columns + 1) + node % columns),
+                           (int32_t)(plane % grid->planes_across * (columns + 1) + node % columns),
                        .chip = (int32_t)(pn / machine->levels[0].size)};
 }
 
 Status plot_write_cells(Stored *stored, FILE *out) {
-    const Sheet sheet = sheet_of(stored->config);
-    if (sheet.lattice.nodes > MOST_DRAWN_NODES)
+    const PlaneGrid grid = plane_grid_of(stored->config);
+    if (grid.lattice.nodes > MOST_DRAWN_NODES)
         return INVALID("%s: a map of more than %d nodes is too large to draw", stored->file.path,
                        MOST_DRAWN_NODES);
     Weights weights;
-    const Status status = weights_open(&weights, stored, &sheet.lattice);
-    for (int64_t node = 0; status == PNSIM_OK && node < sheet.lattice.nodes; node++) {
-        PnsimCell cell = cell_of(&sheet, &stored->config->machine, node);
-        cell.distance = mean_distance(&weights, &sheet.lattice, node);
+    const Status status = weights_open(&weights, stored, &grid.lattice);
+    for (int64_t node = 0; status == PNSIM_OK && node < grid.lattice.nodes; node++) {
+        PnsimCell cell = cell_of(&grid, &stored->config->machine, node);
+        cell.distance = mean_distance(&weights, &grid.lattice, node);
         if (stored->file.status != PNSIM_OK || fwrite(&cell, sizeof cell, 1, out) != 1)
             break;
     }

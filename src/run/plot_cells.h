@@ -7,7 +7,7 @@
 /* Adds the map's geometry. */
 void plot_describe_map(const Stored *stored, Summary *group);
 
-/* Writes a PnsimCell for each node, holding only a few pieces of the weights at a time. */
+/* Writes a PnsimCell for each node, holding only a few chunks of the weights at a time. */
 Status plot_write_cells(Stored *stored, FILE *out);
 
 #endif

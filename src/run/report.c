@@ -1,7 +1,7 @@
 /* The summary of a simulation. */
 #include "base/clock.h"
 #include "base/digest.h"
-#include "record/pieces.h"
+#include "record/chunks.h"
 #include "run/simulation.h"
 #include "transport/host_memory.h"
 
@@ -27,7 +27,7 @@ static Status add_checksum(Simulation *simulation, Summary *root) {
     uint64_t checksum = 0;
     Status status = transport_agree(&simulation->transport, simulation_list(simulation, &tensors));
     if (status == PNSIM_OK)
-        status = pieces_checksum(&simulation->transport, &tensors, &checksum);
+        status = chunks_checksum(&simulation->transport, &tensors, &checksum);
     arena_free(&scratch);
     add_hash(root, "checksum", checksum);
     return status;

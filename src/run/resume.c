@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "config/value.h"
-#include "record/pieces.h"
+#include "record/chunks.h"
 #include "record/table.h"
 #include "run/init.h"
 #include "run/provenance.h"
@@ -185,7 +185,7 @@ static Status load(Simulation *simulation, Resuming *resuming) {
 
     uint64_t checksum;
     TRY(transport_agree(transport, simulation_list(simulation, &loaded)));
-    TRY(pieces_checksum(transport, &loaded, &checksum));
+    TRY(chunks_checksum(transport, &loaded, &checksum));
     if (checksum != resuming->facts.checksum)
         return INVALID("%s is damaged: its weights do not match its checksum", resuming->path);
     return transport_agree(transport, transport->rank == 0 ? load_history(simulation, file, &loaded)

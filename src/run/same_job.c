@@ -9,7 +9,7 @@
 
 #include "base/hash.h"
 #include "config/value.h"
-#include "run/study/recipe.h"
+#include "run/study/sweep_spec.h"
 #include "transport/transport.h"
 
 #define DIFFERENT(format, ...)                                                                  \
@@ -33,9 +33,9 @@ static bool digest_file(const char *path, uint64_t *digest) {
     FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "rb") : NULL;
     if (!file)
         return false;
-    char piece[BUFSIZ];
+    char chunk[BUFSIZ];
     while (!feof(file) && !ferror(file))
-        *digest = digest_bytes(*digest, piece, fread(piece, 1, sizeof piece, file));
+        *digest = digest_bytes(*digest, chunk, fread(chunk, 1, sizeof chunk, file));
     fclose(file);
     return true;
 }
@@ -145,34 +145,34 @@ static Status compare_config(Transport *world, const void *given) {
 }
 
 /* The variants follow from the words of the file and of each --vary. */
-static uint64_t digest_variants(const Recipe *recipe) {
-    const bool has_variants = recipe->named || recipe->axis_count > 0;
+static uint64_t digest_variants(const SweepSpec *spec) {
+    const bool has_variants = spec->named || spec->axis_count > 0;
     uint64_t digest = 0;
-    for (int index = 0; index < recipe->axis_count; index++)
-        digest = hash_term(digest, (uint64_t)recipe->axes[index].key);
-    for (int index = 0; has_variants && index < recipe->document_count; index++) {
-        const yaml_document_t *yaml = &recipe->documents[index].yaml;
+    for (int index = 0; index < spec->axis_count; index++)
+        digest = hash_term(digest, (uint64_t)spec->axes[index].key);
+    for (int index = 0; has_variants && index < spec->document_count; index++) {
+        const yaml_document_t *yaml = &spec->documents[index].yaml;
         for (const yaml_node_t *node = yaml->nodes.start; node < yaml->nodes.top; node++)
             digest = digest_text(digest, node_text(node) ? node_text(node) : "");
     }
     return digest;
 }
 
-static Status compare_recipe(Transport *world, const PnsimSweep *sweep, Recipe *recipe) {
-    TRY(transport_agree(world, recipe_read(sweep, recipe)));
-    TRY(compare_config(world, recipe->shared));
-    TRY(compare_count(world, "the number of seeds", recipe->seeds));
+static Status compare_spec(Transport *world, const PnsimSweep *sweep, SweepSpec *spec) {
+    TRY(transport_agree(world, sweep_spec_read(sweep, spec)));
+    TRY(compare_config(world, spec->shared));
+    TRY(compare_count(world, "the number of seeds", spec->seeds));
     TRY(compare_count(world, "--group", max64(sweep->group, 1)));
-    TRY(compare_count(world, "the number of variants", recipe->variants));
-    return are_equal(world, true, digest_variants(recipe))
+    TRY(compare_count(world, "the number of variants", spec->variants));
+    return are_equal(world, true, digest_variants(spec))
                ? PNSIM_OK
                : DIFFERENT("%s differ", "the variants of their studies");
 }
 
 static Status compare_sweep(Transport *world, const void *sweep) {
-    Recipe recipe;
-    const Status status = compare_recipe(world, sweep, &recipe);
-    recipe_close(&recipe);
+    SweepSpec spec;
+    const Status status = compare_spec(world, sweep, &spec);
+    sweep_spec_close(&spec);
     return status;
 }
 

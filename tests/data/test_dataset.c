@@ -184,7 +184,7 @@ START_TEST(a_description_agrees_with_the_load) {
     assert_ok(dataset_describe(config, &map_encoding, &arena, &schema));
     config_destroy(config);
     ck_assert_int_eq(schema.rows, 77);
-    ck_assert(schema.elongation > 5 && schema.elongation == data.schema.elongation);
+    ck_assert(schema.aspect_ratio > 5 && schema.aspect_ratio == data.schema.aspect_ratio);
     ck_assert_double_eq(schema.inputs.factor[1], data.schema.inputs.factor[1]);
 }
 END_TEST

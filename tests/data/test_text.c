@@ -159,16 +159,16 @@ static const Case refused[] = {
 
 static char said[2 * MESSAGE_BYTES];
 
-static void print_sheet(Sheet *sheet) {
+static void print_table(RawTable *table) {
     FILE *out = fmemopen(said, sizeof said, "w");
-    for (int64_t i = 0; sheet->heading.names && i < sheet->inputs; i++)
-        fprintf(out, i ? ",%s" : "%s", sheet->heading.names[sheet->columns[i]]);
+    for (int64_t i = 0; table->heading.names && i < table->inputs; i++)
+        fprintf(out, i ? ",%s" : "%s", table->heading.names[table->columns[i]]);
     fputc('|', out);
-    for (int64_t row = 0; row < min64(sheet->rows, 10); row++) {
-        for (int64_t i = 0; i < sheet->inputs; i++)
-            fprintf(out, " %.15g", sheet_row(sheet, row)[i]);
-        if (sheet->labels && sheet->labels[row] != NO_LABEL)
-            fprintf(out, " %s", sheet->classes.texts.items[sheet->labels[row]]);
+    for (int64_t row = 0; row < min64(table->rows, 10); row++) {
+        for (int64_t i = 0; i < table->inputs; i++)
+            fprintf(out, " %.15g", raw_table_row(table, row)[i]);
+        if (table->labels && table->labels[row] != NO_LABEL)
+            fprintf(out, " %s", table->classes.texts.items[table->labels[row]]);
         fputc(';', out);
     }
     fclose(out);
@@ -179,12 +179,12 @@ static Status read_case(Case given) {
     snprintf(said, sizeof said, "data: {%s}", given.keys ? given.keys : "");
     assert_ok(config_create(&config));
     assert_ok(config_read_text(config, "test", said));
-    Sheet sheet = {
+    RawTable table = {
         .request = {given.name ? given.name : "t.csv", &config->data, .want = WANT_ANY_LABELS}};
-    const Status status = sheet_read_memory(&sheet, given.text, (int64_t)strlen(given.text));
+    const Status status = raw_table_read_memory(&table, given.text, (int64_t)strlen(given.text));
     if (status == PNSIM_OK)
-        print_sheet(&sheet);
-    arena_free(&sheet.arena);
+        print_table(&table);
+    arena_free(&table.arena);
     config_destroy(config);
     return status;
 }

@@ -12,7 +12,7 @@ from interruptions import MODELS, checkpoint
 sys.path.insert(0, str(ROOT / "tools"))
 from plot import command, page, style  # noqa: E402
 from plot.result import Result  # noqa: E402
-from plot.sheet import Sheet  # noqa: E402
+from plot.heatmap import Heatmap  # noqa: E402
 
 MAP = {"presentations": 60, "data": {"source": "square", "rows": 30},
        "kohonen": {"map": [4, 4]}, "machine": {"pns": 4, "pns_per_chip": 2}}
@@ -112,7 +112,7 @@ def test_a_map_of_many_pieces_is_thinned_but_not_changed(run):
     [image] = drawn(result, "u-matrix").axes[0].images
     np.testing.assert_allclose(image.get_array(), expected.reshape(300, 2, 100).mean(axis=1),
                                rtol=1e-5)
-    assert list(Sheet(result).borders) == [200 * chip for chip in range(64, 300, 64)]
+    assert list(Heatmap(result).borders) == [200 * chip for chip in range(64, 300, 64)]
 
 
 def test_a_border_runs_between_the_nodes_of_two_chips(run):

@@ -5,7 +5,7 @@ FUZZ_CC ?= clang
 FUZZERS := $(addprefix fuzz-,delimited sompak esom fann npy idx)
 FUZZ_SOURCES := tools/fuzz/readers.c $(wildcard src/base/*.c src/data/readers/*.c) \
                 $(addprefix src/data/,$(addsuffix .c,cells dictionary encode input lookalikes \
-                                                     number roles scaling sheet))
+                                                     number roles scaling table))
 
 .PHONY: fuzz $(FUZZERS)
 fuzz:

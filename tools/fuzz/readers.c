@@ -42,30 +42,30 @@ static void check_texts(const char **texts, int64_t count) {
             abort();
 }
 
-static Status load(const Encoding *encoding, Span file, Sheet *train, Sheet *test) {
+static Status load(const Encoding *encoding, Span file, RawTable *train, RawTable *test) {
     Schema schema;
     Rows rows;
-    TRY(sheet_read_memory(train, file.text, file.length));
+    TRY(raw_table_read_memory(train, file.text, file.length));
     if (train->request.want == WANT_ONLY_LABELS)
         return PNSIM_OK;
     TRY(scaling_fit(train, encoding, &train->arena, &schema));
     check_texts(schema.classes.items, schema.classes.count);
     check_texts(schema.inputs.names, schema.inputs.count);
     TRY(notice_lookalikes(train->request.name, schema.classes));
-    TRY(encode_sheet(train, &schema, encoding, &train->arena, &rows));
+    TRY(encode_table(train, &schema, encoding, &train->arena, &rows));
 
     test->request = train->request;
     test->request.trained = &schema;
     test->request.training = train;
-    TRY(sheet_read_memory(test, file.text, file.length));
-    return encode_sheet(test, &schema, encoding, &test->arena, &rows);
+    TRY(raw_table_read_memory(test, file.text, file.length));
+    return encode_table(test, &schema, encoding, &test->arena, &rows);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *name = getenv("FUZZ_NAME");
     const Setting *setting = &settings[crc32(0, bytes, (unsigned)size) % COUNT_OF(settings)];
-    Sheet train = {.request = {name ? name : "fuzz", &setting->keys, .want = setting->want}};
-    Sheet test = {0};
+    RawTable train = {.request = {name ? name : "fuzz", &setting->keys, .want = setting->want}};
+    RawTable test = {0};
     /* So small a file can only be read or refused. */
     if (load(&setting->encoding, (Span){(const char *)bytes, (int64_t)size}, &train, &test) ==
         PNSIM_FAILED)

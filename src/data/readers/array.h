@@ -2,7 +2,7 @@
 #ifndef DATA_READERS_ARRAY_H
 #define DATA_READERS_ARRAY_H
 
-#include "data/sheet.h"
+#include "data/raw_table.h"
 
 enum { AXES_MOST = 32 };
 
@@ -15,16 +15,16 @@ typedef struct {
     bool first_axis_fastest; /* in the file, as Fortran and MATLAB store arrays */
 } Array;
 
-/* Checks the shape against the limits, and begins the sheet. */
-Status array_begin(const Array *array, Sheet *sheet);
+/* Checks the shape against the limits, and begins the table. */
+Status array_begin(const Array *array, RawTable *table);
 
 /* Where a column stands among the others when their first axis runs fastest. */
 int64_t array_stored_column(const Array *array, int64_t column);
 
 /* `row` counts from 0. */
-Status array_add_text(Sheet *sheet, const char *text, int64_t row);
+Status array_add_text(RawTable *table, const char *text, int64_t row);
 
-/* Begins the sheet and adds the rest of the input to it: numbers, NumPy's 'S' or its 'U'. */
-Status array_read(const Array *array, Input *input, Sheet *sheet);
+/* Begins the table and adds the rest of the input to it: numbers, NumPy's 'S' or its 'U'. */
+Status array_read(const Array *array, Input *input, RawTable *table);
 
 #endif

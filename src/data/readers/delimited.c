@@ -9,7 +9,7 @@
 typedef enum { USE_SKIP, USE_NUMBER, USE_LABEL, USE_NOTHING_THERE } Use;
 
 typedef struct {
-    Sheet *sheet;
+    RawTable *table;
     Splitter splitter;
     Sample sample;
     unsigned char *uses; /* a Use a column */
@@ -62,7 +62,7 @@ static const char *scan_cell(const Parser *parser, Span rest, int mark, int64_t 
 /* False where the line holds anything but a well-formed cell for each column. */
 static bool scan_row(const Parser *parser, Span line, int mark, Span *label) {
     const char separator = parser->splitter.separator, *at = line.text, *end = at + line.length;
-    const int64_t count = parser->sheet->heading.count;
+    const int64_t count = parser->table->heading.count;
     const unsigned char *uses = parser->uses;
     double *values = parser->values;
     mark = mark == separator ? NO_MARK : mark;
@@ -95,13 +95,13 @@ static Status refuse_cell(const Parser *parser, Span cell, int64_t line, int64_t
               "separators, or name the column in data.label or data.ignore"
             : "correct it, put # before a line that is not data, or name the column in data.label "
               "or data.ignore";
-    return SHEET_INVALID(parser->sheet, line, column, "\"%.*s\" is not a number: %s",
+    return TABLE_INVALID(parser->table, line, column, "\"%.*s\" is not a number: %s",
                          SPAN_SHOWN(cell), advice);
 }
 
 /* Where rows pair with lines of output or of another file, none may be skipped. */
 static void note_empty_row(Parser *parser, int64_t line) {
-    const Request *request = &parser->sheet->request;
+    const Request *request = &parser->table->request;
     if (request->want != WANT_INPUTS && request->want != WANT_ONLY_LABELS && !request->labels)
         return;
     if (parser->empty_lines.count++ == 0)
@@ -110,20 +110,21 @@ static void note_empty_row(Parser *parser, int64_t line) {
 
 static Status add_row(Parser *parser, Span label, int64_t line) {
     for (; parser->empty_lines.count > 0; parser->empty_lines.count--)
-        TRY(sheet_add(parser->sheet, parser->missing, span_of(""), parser->empty_lines.first++));
-    return sheet_add(parser->sheet, parser->values, label, line);
+        TRY(raw_table_add(parser->table, parser->missing, span_of(""),
+                          parser->empty_lines.first++));
+    return raw_table_add(parser->table, parser->values, label, line);
 }
 
 static Status add_record(Parser *parser, const Record *record) {
-    Sheet *sheet = parser->sheet;
-    const int64_t count = sheet->heading.count, used = record->used;
+    RawTable *table = parser->table;
+    const int64_t count = table->heading.count, used = record->used;
     if (used == 0) {
         note_empty_row(parser, record->line);
         return PNSIM_OK;
     }
     if (record->count < count || used > count)
-        return SHEET_INVALID(
-            sheet, record->line, NO_COLUMN, "has %ld cell%s, but the table has %ld columns",
+        return TABLE_INVALID(
+            table, record->line, NO_COLUMN, "has %ld cell%s, but the table has %ld columns",
             used > count ? used : record->count, record->count == 1 ? "" : "s", count);
     Span label = {0};
     for (int64_t column = 0; column < count; column++) {
@@ -132,8 +133,8 @@ static Status add_record(Parser *parser, const Record *record) {
         if (use == USE_LABEL)
             label = cell;
         if (use == USE_NOTHING_THERE && cell.length > 0)
-            return SHEET_INVALID(
-                sheet, record->line, column,
+            return TABLE_INVALID(
+                table, record->line, column,
                 "holds \"%.*s\", but is empty in the first rows; give the column a "
                 "name in a header",
                 SPAN_SHOWN(cell));
@@ -150,19 +151,19 @@ static Status add_record(Parser *parser, const Record *record) {
 /* ---- The file ---- */
 
 static Status plan_columns(Parser *parser) {
-    Sheet *sheet = parser->sheet;
-    TRY(ARENA_NEW(&sheet->arena, parser->uses, sheet->heading.count));
-    TRY(ARENA_NEW(&sheet->arena, parser->values, sheet->heading.count));
-    TRY(ARENA_NEW(&sheet->arena, parser->missing, sheet->heading.count));
-    for (int64_t column = 0; column < sheet->heading.count; column++) {
+    RawTable *table = parser->table;
+    TRY(ARENA_NEW(&table->arena, parser->uses, table->heading.count));
+    TRY(ARENA_NEW(&table->arena, parser->values, table->heading.count));
+    TRY(ARENA_NEW(&table->arena, parser->missing, table->heading.count));
+    for (int64_t column = 0; column < table->heading.count; column++) {
         parser->missing[column] = NAN;
-        if (sheet->heading.kinds[column] == COLUMN_EMPTY)
+        if (table->heading.kinds[column] == COLUMN_EMPTY)
             parser->uses[column] = USE_NOTHING_THERE;
     }
-    if (sheet->label_column != NO_COLUMN)
-        parser->uses[sheet->label_column] = USE_LABEL;
-    for (int64_t i = 0; i < sheet_width(sheet); i++)
-        parser->uses[sheet->columns[i]] = USE_NUMBER;
+    if (table->label_column != NO_COLUMN)
+        parser->uses[table->label_column] = USE_LABEL;
+    for (int64_t i = 0; i < raw_table_width(table); i++)
+        parser->uses[table->columns[i]] = USE_NUMBER;
     return PNSIM_OK;
 }
 
@@ -170,22 +171,22 @@ static Status plan_columns(Parser *parser) {
 static Status check_comment(const Parser *parser, Span line, int64_t number) {
     Span label;
     if (line.length < 2 || line.text[0] != '#' || is_blank(line.text[1]) ||
-        parser->sheet->heading.count < 2 ||
+        parser->table->heading.count < 2 ||
         !scan_row(parser, line, parser->marks.decimal == NO_MARK ? '.' : parser->marks.decimal,
                   &label))
         return PNSIM_OK;
-    return SHEET_INVALID(parser->sheet, number, NO_COLUMN,
+    return TABLE_INVALID(parser->table, number, NO_COLUMN,
                          "could be a comment or a row; put a space after the #, or the cell in "
                          "quotes");
 }
 
 /* A spreadsheet saves an empty row as tabs, or in a lone column as nothing at all. */
 static bool is_blank_row(const Parser *parser, Span line) {
-    const Sheet *sheet = parser->sheet;
+    const RawTable *table = parser->table;
     if (span_trim(line).length > 0)
         return false;
-    if (sheet->heading.count == 1)
-        return sheet->request.want == WANT_INPUTS;
+    if (table->heading.count == 1)
+        return table->request.want == WANT_INPUTS;
     return parser->splitter.separator == '\t' && memchr(line.text, '\t', (size_t)line.length);
 }
 
@@ -210,25 +211,25 @@ static Status read_rows(Parser *parser, Input *input, int64_t first_line) {
 }
 
 static Status parse(Parser *parser, Input *input) {
-    Sheet *sheet = parser->sheet;
-    const DataConfig *keys = sheet->request.keys;
-    const bool is_training = request_is_training(&sheet->request);
+    RawTable *table = parser->table;
+    const DataConfig *keys = table->request.keys;
+    const bool is_training = request_is_training(&table->request);
     TRY(sample_take(input, is_training ? keys->separator : SEPARATOR_AUTO, &parser->sample));
     Heading heading;
     int64_t first_line;
-    TRY(layout_find(&parser->sample, sheet, &heading, &first_line));
-    heading.label = sheet->heading.label;
-    TRY(sheet_begin(sheet, heading));
+    TRY(layout_find(&parser->sample, table, &heading, &first_line));
+    heading.label = table->heading.label;
+    TRY(raw_table_begin(table, heading));
     TRY(plan_columns(parser));
 
     parser->splitter = (Splitter){.input = input, .separator = parser->sample.separator};
-    parser->marks = marks_begin(sheet, &parser->sample, first_line);
+    parser->marks = marks_begin(table, &parser->sample, first_line);
     TRY(read_rows(parser, input, first_line));
-    return marks_finish(&parser->marks, sheet);
+    return marks_finish(&parser->marks, table);
 }
 
-static Status read_delimited(Input *input, Sheet *sheet) {
-    Parser parser = {.sheet = sheet};
+static Status read_delimited(Input *input, RawTable *table) {
+    Parser parser = {.table = table};
     const Status status = parse(&parser, input);
     arena_free(&parser.splitter.arena);
     arena_free(&parser.sample.arena);

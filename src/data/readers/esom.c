@@ -38,36 +38,36 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
 }
 
 /* Tabs are the rule, and let a name hold spaces. */
-static Status split(Splitter *splitter, const Sheet *sheet, Span line, int64_t columns) {
+static Status split(Splitter *splitter, const RawTable *table, Span line, int64_t columns) {
     const Record *record = &splitter->record;
     splitter->separator = memchr(line.text, '\t', (size_t)line.length) ? '\t' : ' ';
     TRY(splitter_split(splitter, line));
     if (record->count < columns || record->used > columns)
-        return SHEET_INVALID(sheet, record->line, NO_COLUMN,
+        return TABLE_INVALID(table, record->line, NO_COLUMN,
                              "has %ld cells, but the ESOM header promises %ld columns",
                              record->used, columns);
     return PNSIM_OK;
 }
 
-static Status split_entry(Splitter *splitter, const Sheet *sheet, const char *what,
+static Status split_entry(Splitter *splitter, const RawTable *table, const char *what,
                           int64_t columns) {
     Span entry;
     TRY(next_entry(splitter->input, &entry));
     if (!entry.text)
-        return SHEET_INVALID(sheet, splitter->input->line, NO_COLUMN,
+        return TABLE_INVALID(table, splitter->input->line, NO_COLUMN,
                              "ESOM's header goes on with %% and the columns' %s", what);
-    return split(splitter, sheet, entry, columns);
+    return split(splitter, table, entry, columns);
 }
 
-static Status read_types(Splitter *splitter, Sheet *sheet, Heading *heading) {
-    TRY(split_entry(splitter, sheet, "types", heading->count));
-    TRY(ARENA_NEW(&sheet->arena, heading->kinds, heading->count));
+static Status read_types(Splitter *splitter, RawTable *table, Heading *heading) {
+    TRY(split_entry(splitter, table, "types", heading->count));
+    TRY(ARENA_NEW(&table->arena, heading->kinds, heading->count));
     for (int64_t column = 0; column < heading->count; column++) {
         const Span cell = splitter->record.cells[column];
         const int64_t type = span_to_count(cell);
         if (type != TYPE_LEFT_OUT && type != TYPE_DATA && type != TYPE_CLASS && type != TYPE_KEY)
-            return SHEET_INVALID(
-                sheet, splitter->record.line, column,
+            return TABLE_INVALID(
+                table, splitter->record.line, column,
                 "the type is \"%.*s\", not 1 (data), 3 (class), 9 (key) or 0 (left "
                 "out)",
                 SPAN_SHOWN(cell));
@@ -78,53 +78,53 @@ static Status read_types(Splitter *splitter, Sheet *sheet, Heading *heading) {
     return PNSIM_OK;
 }
 
-static Status read_names(Splitter *splitter, Sheet *sheet, Heading *heading) {
-    TRY(split_entry(splitter, sheet, "names", heading->count));
+static Status read_names(Splitter *splitter, RawTable *table, Heading *heading) {
+    TRY(split_entry(splitter, table, "names", heading->count));
     Dictionary names = {0};
     for (int64_t column = 0; column < heading->count; column++)
-        TRY(name_column(sheet, splitter->record.cells[column].text, splitter->record.line, &names));
+        TRY(name_column(table, splitter->record.cells[column].text, splitter->record.line, &names));
     heading->names = names.texts.items;
     return PNSIM_OK;
 }
 
-static Status add_record(Sheet *sheet, const Record *record, double *values) {
-    for (int64_t i = 0; i < sheet_width(sheet); i++) {
-        const int64_t column = sheet->columns[i];
-        TRY(word_to_value(sheet, record->cells[column], record->line, column, &values[column]));
+static Status add_record(RawTable *table, const Record *record, double *values) {
+    for (int64_t i = 0; i < raw_table_width(table); i++) {
+        const int64_t column = table->columns[i];
+        TRY(word_to_value(table, record->cells[column], record->line, column, &values[column]));
     }
-    const int64_t label = sheet->label_column;
-    return sheet_add(sheet, values, label == NO_COLUMN ? (Span){0} : record->cells[label],
-                     record->line);
+    const int64_t label = table->label_column;
+    return raw_table_add(table, values, label == NO_COLUMN ? (Span){0} : record->cells[label],
+                         record->line);
 }
 
-static Status parse(Splitter *splitter, Sheet *sheet) {
+static Status parse(Splitter *splitter, RawTable *table) {
     Input *input = splitter->input;
     Heading heading = {0};
     int64_t promised, rows = 0;
     input_release(input);
     TRY(next_count(input, &promised));
     TRY(next_count(input, &heading.count));
-    TRY(read_types(splitter, sheet, &heading));
-    TRY(read_names(splitter, sheet, &heading));
-    TRY(sheet_begin(sheet, heading));
+    TRY(read_types(splitter, table, &heading));
+    TRY(read_names(splitter, table, &heading));
+    TRY(raw_table_begin(table, heading));
     double *values;
-    TRY(ARENA_NEW(&sheet->arena, values, heading.count));
+    TRY(ARENA_NEW(&table->arena, values, heading.count));
     for (;; rows++) {
         Span line;
         TRY(input_line(input, &line));
         if (!line.text)
             break;
-        TRY(split(splitter, sheet, line, heading.count));
-        TRY(add_record(sheet, &splitter->record, values));
+        TRY(split(splitter, table, line, heading.count));
+        TRY(add_record(table, &splitter->record, values));
     }
     return rows == promised ? PNSIM_OK
                             : INVALID("%s: has %ld rows, but its ESOM header promises %ld",
                                       input->name, rows, promised);
 }
 
-static Status read_esom(Input *input, Sheet *sheet) {
+static Status read_esom(Input *input, RawTable *table) {
     Splitter splitter = {.input = input};
-    const Status status = parse(&splitter, sheet);
+    const Status status = parse(&splitter, table);
     arena_free(&splitter.arena);
     return status;
 }

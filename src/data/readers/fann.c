@@ -6,7 +6,7 @@
 
 typedef struct {
     int64_t pairs, inputs, outputs;
-} Counts;
+} FannCounts;
 
 typedef struct {
     Input *input;
@@ -24,7 +24,7 @@ static Status next_word(Words *words, Span *word) {
     return PNSIM_OK;
 }
 
-static Status read_counts(Words *words, Counts *counts, bool *found) {
+static Status read_counts(Words *words, FannCounts *counts, bool *found) {
     int64_t *const fields[] = {&counts->pairs, &counts->inputs, &counts->outputs};
     *found = true;
     for (int i = 0; i < COUNT_OF(fields); i++) {
@@ -60,7 +60,7 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
     if (format != TEXT_FANN && !input_has_extension(input, ".train") &&
         !input_has_extension(input, ".test") && !input_has_extension(input, ".data"))
         return PNSIM_OK;
-    Counts counts;
+    FannCounts counts;
     bool rectangular;
     TRY(read_counts(&(Words){input, span_of("")}, &counts, recognised));
     TRY(is_rectangular(input, &rectangular));
@@ -72,17 +72,17 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
     return PNSIM_OK;
 }
 
-static Status read_pair(Words *words, const Sheet *sheet, Counts counts, double *values,
+static Status read_pair(Words *words, const RawTable *table, FannCounts counts, double *values,
                         int64_t *line) {
     for (int64_t column = 0; column < counts.inputs + counts.outputs; column++) {
         Span word;
         TRY(next_word(words, &word));
         *line = column == 0 ? words->input->line : *line;
         if (word.length == 0)
-            return SHEET_INVALID(sheet, words->input->line, NO_COLUMN,
+            return TABLE_INVALID(table, words->input->line, NO_COLUMN,
                                  "ends before the %ld FANN pairs that it promises" IF_A_TABLE,
                                  counts.pairs);
-        TRY(word_to_value(sheet, word, words->input->line, column, &values[column]));
+        TRY(word_to_value(table, word, words->input->line, column, &values[column]));
     }
     return PNSIM_OK;
 }
@@ -98,9 +98,9 @@ static double class_of(const double *outputs, int64_t count) {
     return count == 1 ? outputs[0] : (double)largest + 1;
 }
 
-static Status read_fann(Input *input, Sheet *sheet) {
+static Status read_fann(Input *input, RawTable *table) {
     Words words = {input, span_of("")};
-    Counts counts;
+    FannCounts counts;
     bool found;
     input_release(input);
     TRY(read_counts(&words, &counts, &found));
@@ -109,21 +109,21 @@ static Status read_fann(Input *input, Sheet *sheet) {
             "%s, line %ld: FANN data starts with its counts of pairs, inputs and outputs",
             input->name, input->line);
     const int64_t width = counts.inputs + counts.outputs;
-    const bool has_class = sheet->request.want == WANT_LABELS;
-    TRY(sheet_begin(sheet, (Heading){.count = width + has_class,
-                                     .targets = {counts.inputs, counts.outputs},
-                                     .label = has_class ? width + 1 : 0}));
+    const bool has_class = table->request.want == WANT_LABELS;
+    TRY(raw_table_begin(table, (Heading){.count = width + has_class,
+                                         .targets = {counts.inputs, counts.outputs},
+                                         .label = has_class ? width + 1 : 0}));
     double *values;
-    TRY(ARENA_NEW(&sheet->arena, values, width + 1));
+    TRY(ARENA_NEW(&table->arena, values, width + 1));
     for (int64_t pair = 0, line = 0; pair < counts.pairs; pair++) {
-        TRY(read_pair(&words, sheet, counts, values, &line));
+        TRY(read_pair(&words, table, counts, values, &line));
         values[width] = class_of(values + counts.inputs, counts.outputs);
-        TRY(sheet_add(sheet, values, (Span){0}, line));
+        TRY(raw_table_add(table, values, (Span){0}, line));
     }
     Span extra;
     TRY(next_word(&words, &extra));
     if (extra.length > 0)
-        return SHEET_INVALID(sheet, input->line, NO_COLUMN,
+        return TABLE_INVALID(table, input->line, NO_COLUMN,
                              "goes on after the %ld FANN pairs that it promises" IF_A_TABLE,
                              counts.pairs);
     return PNSIM_OK;

@@ -10,15 +10,15 @@
 enum { SLAB_VALUES = 1 << 16, MATLAB_PREFACE_BYTES = 512 };
 
 typedef struct {
-    Sheet *sheet;
+    RawTable *table;
     hid_t file, dataset, space, type, layout, text_type;
     int64_t datasets;
     const char *first_path;
     char paths[MESSAGE_BYTES / 2]; /* as many as fit */
     Array array;
-    Packing packing;
+    ValueConventions packing;
     Storage storage;
-} Source;
+} Hdf5Source;
 
 static Status recognise(Input *input, const Request *request, bool *recognised) {
     static const char signature[] = "\x89HDF\r\n\x1a\n";
@@ -35,7 +35,7 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
 }
 
 static herr_t note_dataset(hid_t root, const char *path, const H5L_info_t *link, void *context) {
-    Source *source = context;
+    Hdf5Source *source = context;
     const bool is_matlabs_own =
         strncmp(path, "#refs#", 6) == 0 || strncmp(path, "#subsystem#", 11) == 0;
     const hid_t object =
@@ -45,11 +45,11 @@ static herr_t note_dataset(hid_t root, const char *path, const H5L_info_t *link,
     const size_t used = strlen(source->paths);
     snprintf(source->paths + used, sizeof source->paths - used, "%s/%s", used ? ", " : "", path);
     if (source->datasets++ == 0)
-        source->first_path = arena_format(&source->sheet->arena, "%s", path);
+        source->first_path = arena_format(&source->table->arena, "%s", path);
     return H5Dclose(object);
 }
 
-static Status open_dataset(Source *source, const char *file, const char *path) {
+static Status open_dataset(Hdf5Source *source, const char *file, const char *path) {
     source->file = storage_open_file(file);
     if (source->file < 0)
         return INVALID("%s: HDF5 cannot open it: it is damaged, gzipped, or open for writing",
@@ -57,7 +57,7 @@ static Status open_dataset(Source *source, const char *file, const char *path) {
     if (*path && (source->dataset = storage_open_dataset(source->file, path)) >= 0)
         return PNSIM_OK;
     H5Lvisit(source->file, H5_INDEX_NAME, H5_ITER_INC, note_dataset, source);
-    TRY(arena_status(&source->sheet->arena));
+    TRY(arena_status(&source->table->arena));
     if (source->datasets == 0)
         return INVALID("%s: holds no dataset", file);
     if (*path)
@@ -73,8 +73,8 @@ static int stored_axis(const Array *array, int axis) {
     return array->first_axis_fastest ? array->axes - 1 - axis : axis;
 }
 
-static Status describe(Source *source) {
-    const char *name = source->sheet->request.name;
+static Status describe(Hdf5Source *source) {
+    const char *name = source->table->request.name;
     Array *array = &source->array;
     source->space = H5Dget_space(source->dataset);
     source->type = H5Dget_type(source->dataset);
@@ -88,7 +88,7 @@ static Status describe(Source *source) {
     hsize_t shape[H5S_MAX_RANK];
     array->axes = (int)max64(H5Sget_simple_extent_dims(source->space, shape, NULL), 0);
     /* MATLAB has no array of one axis, so its labels may lie in a row. */
-    if (array->axes == 2 && shape[1] == 1 && source->sheet->request.want == WANT_ONLY_LABELS)
+    if (array->axes == 2 && shape[1] == 1 && source->table->request.want == WANT_ONLY_LABELS)
         array->first_axis_fastest = false;
     double bytes = (double)H5Tget_size(source->type);
     for (int axis = 0; axis < array->axes; axis++) {
@@ -102,16 +102,16 @@ static Status describe(Source *source) {
 }
 
 /* Whole chunks, since HDF5 unpacks a chunk anew for each read that touches it. */
-static int64_t slab_rows(const Source *source) {
+static int64_t slab_rows(const Hdf5Source *source) {
     const Array *array = &source->array;
     hsize_t chunk[H5S_MAX_RANK] = {0};
     if (H5Pget_layout(source->layout) == H5D_CHUNKED)
         H5Pget_chunk(source->layout, H5S_MAX_RANK, chunk);
-    const int64_t rows = divide_up(SLAB_VALUES, source->sheet->heading.count);
+    const int64_t rows = divide_up(SLAB_VALUES, source->table->heading.count);
     return min64(round_up(rows, max64((int64_t)chunk[stored_axis(array, 0)], 1)), array->shape[0]);
 }
 
-static Status read_slab(const Source *source, Range rows, hid_t type, void *cells) {
+static Status read_slab(const Hdf5Source *source, Range rows, hid_t type, void *cells) {
     const Array *array = &source->array;
     hsize_t start[H5S_MAX_RANK] = {0}, count[H5S_MAX_RANK];
     start[stored_axis(array, 0)] = (hsize_t)rows.first;
@@ -127,20 +127,20 @@ static Status read_slab(const Source *source, Range rows, hid_t type, void *cell
     if (*source->storage.absent_filter)
         return INVALID("%s: needs the HDF5 filter %s, which is not installed; set HDF5_PLUGIN_PATH "
                        "to its folder, or save the data with gzip",
-                       source->sheet->request.name, source->storage.absent_filter);
-    return SHEET_INVALID(source->sheet, rows.first + 1, NO_COLUMN,
+                       source->table->request.name, source->storage.absent_filter);
+    return TABLE_INVALID(source->table, rows.first + 1, NO_COLUMN,
                          "HDF5 cannot read on: the file is damaged");
 }
 
-static Status read_numbers(Source *source) {
-    Sheet *sheet = source->sheet;
+static Status read_numbers(Hdf5Source *source) {
+    RawTable *table = source->table;
     const Array *array = &source->array;
-    const int64_t most = slab_rows(source), columns = sheet->heading.count;
+    const int64_t most = slab_rows(source), columns = table->heading.count;
     double *values, *turned;
     int64_t *places;
-    TRY(ARENA_NEW(&sheet->arena, values, most * columns));
-    TRY(ARENA_NEW(&sheet->arena, turned, columns));
-    TRY(ARENA_NEW(&sheet->arena, places, columns));
+    TRY(ARENA_NEW(&table->arena, values, most * columns));
+    TRY(ARENA_NEW(&table->arena, turned, columns));
+    TRY(ARENA_NEW(&table->arena, places, columns));
     for (int64_t column = 0; column < columns; column++)
         places[column] = array_stored_column(array, column);
     for (int64_t first = 0; first < array->shape[0]; first += most) {
@@ -150,28 +150,28 @@ static Status read_numbers(Source *source) {
         for (int64_t i = 0; i < rows.count; i++) {
             for (int64_t column = 0; array->first_axis_fastest && column < columns; column++)
                 turned[column] = values[places[column] * rows.count + i];
-            TRY(sheet_add(sheet, array->first_axis_fastest ? turned : values + i * columns,
-                          (Span){0}, first + i + 1));
+            TRY(raw_table_add(table, array->first_axis_fastest ? turned : values + i * columns,
+                              (Span){0}, first + i + 1));
         }
     }
     return PNSIM_OK;
 }
 
-static Status read_texts(Source *source) {
-    Sheet *sheet = source->sheet;
+static Status read_texts(Hdf5Source *source) {
+    RawTable *table = source->table;
     const int64_t most = slab_rows(source), count = source->array.shape[0];
     source->text_type = text_type_for(source->type);
     const bool is_variable = H5Tis_variable_str(source->text_type) > 0;
     const size_t bytes = H5Tget_size(source->text_type);
-    void *cells = arena_alloc(&sheet->arena, most, bytes);
-    Status status = arena_status(&sheet->arena);
+    void *cells = arena_alloc(&table->arena, most, bytes);
+    Status status = arena_status(&table->arena);
     for (int64_t first = 0; status == PNSIM_OK && first < count; first += most) {
         const Range rows = {first, min64(most, count - first)};
         TRY(read_slab(source, rows, source->text_type, cells));
         for (int64_t i = 0; i < rows.count; i++) {
             char *text = is_variable ? ((char **)cells)[i] : (char *)cells + (size_t)i * bytes;
             if (status == PNSIM_OK)
-                status = array_add_text(sheet, text ? text : "", first + i);
+                status = array_add_text(table, text ? text : "", first + i);
             if (is_variable)
                 H5free_memory(text);
         }
@@ -179,20 +179,20 @@ static Status read_texts(Source *source) {
     return status;
 }
 
-static Status read_source(Source *source, const char *file) {
-    Sheet *sheet = source->sheet;
-    const char *name = sheet->request.name, *after_file = name + strlen(file);
+static Status read_source(Hdf5Source *source, const char *file) {
+    RawTable *table = source->table;
+    const char *name = table->request.name, *after_file = name + strlen(file);
     TRY(open_dataset(source, file, after_file + (*after_file == ':')));
     TRY(describe(source));
-    TRY(array_begin(&source->array, sheet));
+    TRY(array_begin(&source->array, table));
     if (!source->array.is_text)
         TRY(packing_read(source->dataset, source->type, name, &source->packing));
     TRY(storage_check(source->dataset, name, &source->packing, &source->storage));
     return source->array.is_text ? read_texts(source) : read_numbers(source);
 }
 
-static Status read_hdf5(Input *input, Sheet *sheet) {
-    Source source = {.sheet = sheet};
+static Status read_hdf5(Input *input, RawTable *table) {
+    Hdf5Source source = {.table = table};
     Status status;
     H5E_BEGIN_TRY {
         status = read_source(&source, input->name);

@@ -65,10 +65,11 @@ typedef struct {
     hid_t dataset;
     const char *name;
     bool is_real, is_single;
-    Packing *packing;
-} Reading;
+    ValueConventions *packing;
+} ConventionReader;
 
-static Status read_numbers(const Reading *reading, const char *key, int most, Attribute *found) {
+static Status read_numbers(const ConventionReader *reading, const char *key, int most,
+                           Attribute *found) {
     *found = attribute_of(reading->dataset, key);
     if (found->count < 0 || found->count > most)
         return INVALID("%s: its attribute %s must be %s%d number%s", reading->name, key,
@@ -77,14 +78,14 @@ static Status read_numbers(const Reading *reading, const char *key, int most, At
 }
 
 /* A marker or a bound as a cell would hold it: a float cell never equals the double -999.9. */
-static double as_stored(const Reading *reading, double number) {
+static double as_stored(const ConventionReader *reading, double number) {
     if (reading->is_single && fabs(number) <= FLT_MAX)
         return (float)number;
     return number < 0 ? number + reading->packing->wrap : number;
 }
 
-static Status read_markers(const Reading *reading, const char *key) {
-    Packing *packing = reading->packing;
+static Status read_markers(const ConventionReader *reading, const char *key) {
+    ValueConventions *packing = reading->packing;
     Attribute found;
     TRY(read_numbers(reading, key, MARKERS_MOST, &found));
     for (int i = 0; i < found.count; i++)
@@ -93,7 +94,7 @@ static Status read_markers(const Reading *reading, const char *key) {
 }
 
 /* Real bounds on integers are in the unpacked units, against the convention, and are left aside. */
-static Status read_bound(const Reading *reading, const char *key, int count, int place,
+static Status read_bound(const ConventionReader *reading, const char *key, int count, int place,
                          double *bound) {
     Attribute found;
     TRY(read_numbers(reading, key, count, &found));
@@ -104,7 +105,8 @@ static Status read_bound(const Reading *reading, const char *key, int count, int
     return PNSIM_OK;
 }
 
-static Status read_coefficient(const Reading *reading, const char *key, double *coefficient) {
+static Status read_coefficient(const ConventionReader *reading, const char *key,
+                               double *coefficient) {
     Attribute found;
     TRY(read_numbers(reading, key, 1, &found));
     if (found.count == 1) {
@@ -114,12 +116,13 @@ static Status read_coefficient(const Reading *reading, const char *key, double *
     return PNSIM_OK;
 }
 
-Status packing_read(hid_t dataset, hid_t type, const char *name, Packing *packing) {
+Status packing_read(hid_t dataset, hid_t type, const char *name, ValueConventions *packing) {
     const bool is_real = H5Tget_class(type) == H5T_FLOAT;
     const int bytes = (int)H5Tget_size(type);
-    const Reading reading = {dataset, name, is_real, is_real && bytes == sizeof(float), packing};
+    const ConventionReader reading = {dataset, name, is_real, is_real && bytes == sizeof(float),
+                                      packing};
     const Attribute is_unsigned = attribute_of(dataset, "_Unsigned");
-    *packing = (Packing){.least = -INFINITY, .most = INFINITY, .factor = 1};
+    *packing = (ValueConventions){.least = -INFINITY, .most = INFINITY, .factor = 1};
     if (!is_real && span_is(span_of(is_unsigned.text), "true")) {
         packing->wrap = ldexp(1, 8 * bytes);
         packing->is_packed = true;
@@ -140,7 +143,7 @@ Status packing_read(hid_t dataset, hid_t type, const char *name, Packing *packin
     return read_coefficient(&reading, "add_offset", &packing->offset);
 }
 
-void packing_undo(const Packing *packing, double *values, int64_t count) {
+void packing_undo(const ValueConventions *packing, double *values, int64_t count) {
     for (int64_t i = 0; packing->wrap > 0 && i < count; i++)
         values[i] += values[i] < 0 ? packing->wrap : 0;
     for (int marker = 0; marker < packing->marker_count; marker++)

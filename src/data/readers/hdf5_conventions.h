@@ -16,13 +16,13 @@ typedef struct {
     double wrap;        /* added to a negative value that stands for an unsigned one */
     double least, most; /* valid values */
     double factor, offset;
-} Packing;
+} ValueConventions;
 
 /* `type` is the dataset's, and `name` is for messages. */
-Status packing_read(hid_t dataset, hid_t type, const char *name, Packing *packing);
+Status packing_read(hid_t dataset, hid_t type, const char *name, ValueConventions *packing);
 
 /* Missing values become NAN. */
-void packing_undo(const Packing *packing, double *values, int64_t count);
+void packing_undo(const ValueConventions *packing, double *values, int64_t count);
 
 /* Refuses a MATLAB variable that is no array of numbers. */
 Status matlab_recognise(hid_t dataset, const char *name, bool *is_matlab);

@@ -10,7 +10,7 @@ enum { VIRTUAL_MOST_DEPTH = 4 };
 
 typedef struct {
     const char *name;
-    const Packing *packing;
+    const ValueConventions *packing;
     Storage *storage;
 } Check;
 
@@ -154,6 +154,7 @@ static Status check_dataset(const Check *check, hid_t dataset, int depth) {
     return status;
 }
 
-Status storage_check(hid_t dataset, const char *name, const Packing *packing, Storage *storage) {
+Status storage_check(hid_t dataset, const char *name, const ValueConventions *packing,
+                     Storage *storage) {
     return check_dataset(&(Check){name, packing, storage}, dataset, 0);
 }

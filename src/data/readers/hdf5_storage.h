@@ -13,6 +13,7 @@ hid_t storage_open_file(const char *path);
 hid_t storage_open_dataset(hid_t file, const char *path);
 
 /* Refuses a virtual dataset with cells that have no source, for which HDF5 would give a filler. */
-Status storage_check(hid_t dataset, const char *name, const Packing *packing, Storage *storage);
+Status storage_check(hid_t dataset, const char *name, const ValueConventions *packing,
+                     Storage *storage);
 
 #endif

@@ -25,7 +25,7 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
     return PNSIM_OK;
 }
 
-static Status read_idx(Input *input, Sheet *sheet) {
+static Status read_idx(Input *input, RawTable *table) {
     Span bytes;
     TRY(input_take(input, MAGIC_BYTES, &bytes));
     Array array = {.type = type_of(bytes), .axes = (unsigned char)bytes.text[3]};
@@ -35,7 +35,7 @@ static Status read_idx(Input *input, Sheet *sheet) {
         cells_widen((CellType){'u', 4, !HOST_IS_BIG_ENDIAN}, bytes.text, 1, &length);
         array.shape[axis] = (int64_t)length;
     }
-    return array_read(&array, input, sheet);
+    return array_read(&array, input, table);
 }
 
 const Reader idx_reader = {recognise, read_idx};

@@ -12,19 +12,19 @@ typedef enum { UNLIKELY, POSSIBLE, CERTAIN } Likelihood;
 
 typedef struct {
     const Sample *sample;
-    Sheet *sheet;
+    RawTable *table;
     int64_t width;
     ColumnKind *kinds;
     int header, first; /* rows of the sample */
     int64_t unnamed;   /* 1 where the header has no cell above R's row names */
-} Layout;
+} TableLayout;
 
 /* What a row holds: `filled` counts all cells, the others only those in columns of numbers. */
 typedef struct {
     int64_t filled, numbers, texts, gaps;
-} Tally;
+} CellCounts;
 
-static bool fits(const Layout *layout, int row) {
+static bool fits(const TableLayout *layout, int row) {
     const Record *record = &layout->sample->rows[row].record;
     return record->count >= layout->width && record->used <= layout->width;
 }
@@ -49,7 +49,7 @@ static int64_t find_width(const Sample *sample) {
 }
 
 /* One number makes a column of numbers, so that a stray word is refused, not made a label. */
-static void find_kinds(Layout *layout, int first_row) {
+static void find_kinds(TableLayout *layout, int first_row) {
     for (int64_t column = 0; column < layout->width; column++) {
         unsigned seen = 0;
         for (int row = first_row; row < layout->sample->count; row++)
@@ -62,8 +62,8 @@ static void find_kinds(Layout *layout, int first_row) {
     }
 }
 
-static Tally tally(const Layout *layout, int row) {
-    Tally found = {0};
+static CellCounts tally(const TableLayout *layout, int row) {
+    CellCounts found = {0};
     for (int64_t column = 0; column < layout->width; column++) {
         const CellKind cell = layout->sample->rows[row].kinds[column];
         found.filled += cell != CELL_EMPTY;
@@ -77,10 +77,10 @@ static Tally tally(const Layout *layout, int row) {
 }
 
 /* The first row that can only be data, or the count of rows. */
-static int first_plain_row(const Layout *layout) {
+static int first_plain_row(const TableLayout *layout) {
     for (int row = 0; row < layout->sample->count; row++)
         if (fits(layout, row)) {
-            const Tally found = tally(layout, row);
+            const CellCounts found = tally(layout, row);
             if (found.numbers > 0 && found.texts + found.gaps == 0)
                 return row;
         }
@@ -88,14 +88,14 @@ static int first_plain_row(const Layout *layout) {
 }
 
 /* The fullest row above the data that has words where numbers belong. */
-static int wordy_row(const Layout *layout, int plain) {
+static int wordy_row(const TableLayout *layout, int plain) {
     int64_t used = 0;
     for (int64_t column = 0; column < layout->width; column++)
         used += layout->kinds[column] != COLUMN_EMPTY;
     int best = NO_ROW;
     int64_t most_filled = (used - 1) / 2;
     for (int row = 0; row < plain; row++) {
-        const Tally found = fits(layout, row) ? tally(layout, row) : (Tally){0};
+        const CellCounts found = fits(layout, row) ? tally(layout, row) : (CellCounts){0};
         const bool is_title = found.filled == 1 && used > 1 && layout->sample->rows[row].kinds[0];
         if (found.texts > 0 && found.filled > most_filled && !is_title) {
             best = row;
@@ -106,7 +106,7 @@ static int wordy_row(const Layout *layout, int plain) {
 }
 
 /* A title is a short row that is mostly words; any other short row is data, and is refused. */
-static int first_row_past_titles(const Layout *layout, int plain) {
+static int first_row_past_titles(const TableLayout *layout, int plain) {
     int row = 0;
     for (; row < plain && plain < layout->sample->count; row++) {
         const Sampled *sampled = &layout->sample->rows[row];
@@ -119,7 +119,7 @@ static int first_row_past_titles(const Layout *layout, int plain) {
 }
 
 /* A row's numbers, if they count up by one: in plain digits, or in any spelling such as 2.0. */
-static Range counted_in(const Layout *layout, int row, bool any_spelling) {
+static Range counted_in(const TableLayout *layout, int row, bool any_spelling) {
     const Sampled *sampled = &layout->sample->rows[row];
     Range counted = {0};
     for (int64_t column = 0; column < layout->width; column++) {
@@ -140,7 +140,7 @@ static Range counted_in(const Layout *layout, int row, bool any_spelling) {
 }
 
 /* How many of a row's numbers stand above one with a decimal mark in the row `lower`. */
-static int64_t fractions_below(const Layout *layout, int row, int lower) {
+static int64_t fractions_below(const TableLayout *layout, int row, int lower) {
     const Sampled *rows = layout->sample->rows;
     int64_t count = 0;
     for (int64_t column = 0; fits(layout, lower) && column < layout->width; column++)
@@ -150,7 +150,7 @@ static int64_t fractions_below(const Layout *layout, int row, int lower) {
 }
 
 /* Whether a row has words, and none of them comes again in its column, as a label would. */
-static bool has_own_words(const Layout *layout, int row) {
+static bool has_own_words(const TableLayout *layout, int row) {
     const Sampled *rows = layout->sample->rows;
     bool has_word = false;
     for (int64_t column = 0; column < layout->width; column++) {
@@ -166,7 +166,7 @@ static bool has_own_words(const Layout *layout, int row) {
 }
 
 /* Years and pandas's 0,1,2 are names that count up. The shorter the count, the more it takes. */
-static Likelihood counts_as_names(const Layout *layout, int row) {
+static Likelihood counts_as_names(const TableLayout *layout, int row) {
     const int rows = layout->sample->count;
     if (row + 1 >= rows || !fits(layout, row) || !fits(layout, row + 1))
         return UNLIKELY;
@@ -195,8 +195,8 @@ static Likelihood counts_as_names(const Layout *layout, int row) {
                : UNLIKELY;
 }
 
-static bool has_trained_name(const Layout *layout, int row) {
-    const Schema *trained = layout->sheet->request.trained;
+static bool has_trained_name(const TableLayout *layout, int row) {
+    const Schema *trained = layout->table->request.trained;
     if (!trained || !trained->inputs.names)
         return false;
     const Record *record = &layout->sample->rows[row].record;
@@ -207,15 +207,15 @@ static bool has_trained_name(const Layout *layout, int row) {
 }
 
 /* R's write.table leaves the cell above its row names out altogether. */
-static bool heads_row_names(const Layout *layout, int row) {
+static bool heads_row_names(const TableLayout *layout, int row) {
     const Sampled *above = &layout->sample->rows[row];
     return layout->width > 2 && above->record.count == layout->width - 1 && above->numbers == 0 &&
            row + 2 < layout->sample->count && span_is(above[1].record.cells[0], "1") &&
            span_is(above[2].record.cells[0], "2");
 }
 
-static Status find_header(Layout *layout) {
-    const Request *request = &layout->sheet->request;
+static Status find_header(TableLayout *layout) {
+    const Request *request = &layout->table->request;
     const int plain = first_plain_row(layout), wordy = wordy_row(layout, plain);
     const int row = wordy != NO_ROW ? wordy : first_row_past_titles(layout, plain);
     const Sampled *sampled = &layout->sample->rows[row];
@@ -244,8 +244,8 @@ static Status find_header(Layout *layout) {
     return PNSIM_OK;
 }
 
-static Status read_names(Layout *layout, Heading *heading) {
-    Sheet *sheet = layout->sheet;
+static Status read_names(TableLayout *layout, Heading *heading) {
+    RawTable *table = layout->table;
     const Record *header = &layout->sample->rows[layout->header].record;
     Dictionary names = {0};
     for (int64_t column = 0; column < layout->width; column++) {
@@ -255,18 +255,18 @@ static Status read_names(Layout *layout, Heading *heading) {
             layout->kinds[column] = COLUMN_NUMBERS;
         if (!*name && column == 0 && layout->width > 1 && layout->kinds[0] != COLUMN_EMPTY)
             layout->kinds[0] = COLUMN_ROW_NAMES;
-        TRY(name_column(sheet, name, header->line, &names));
+        TRY(name_column(table, name, header->line, &names));
     }
     heading->names = names.texts.items;
     return PNSIM_OK;
 }
 
 /* Under a header of one word, "1,5" is as likely one number as two. */
-static bool may_be_one_column(const Layout *layout) {
+static bool may_be_one_column(const TableLayout *layout) {
     const Sample *sample = layout->sample;
     if (sample->separator != ',' || layout->width != 2 || layout->header != NO_ROW ||
         layout->first == 0 || sample->rows[layout->first - 1].record.count != 1 ||
-        layout->sheet->request.keys->separator != SEPARATOR_AUTO)
+        layout->table->request.keys->separator != SEPARATOR_AUTO)
         return false;
     for (int row = layout->first; row < sample->count; row++)
         if (fits(layout, row) && span_to_count(sample->rows[row].record.cells[1]) < 0)
@@ -274,17 +274,17 @@ static bool may_be_one_column(const Layout *layout) {
     return true;
 }
 
-Status layout_find(const Sample *sample, Sheet *sheet, Heading *heading, int64_t *first_line) {
-    const char *name = sheet->request.name;
-    bool has_data = sample->count > 0 && sheet->request.want == WANT_ONLY_LABELS;
+Status layout_find(const Sample *sample, RawTable *table, Heading *heading, int64_t *first_line) {
+    const char *name = table->request.name;
+    bool has_data = sample->count > 0 && table->request.want == WANT_ONLY_LABELS;
     for (int row = 0; row < sample->count; row++)
         for (int64_t i = 0; i < sample->rows[row].record.count; i++)
             has_data |= sample->rows[row].kinds[i] == CELL_NUMBER ||
                         sample->rows[row].kinds[i] == CELL_FIGURE;
     if (!has_data)
         return INVALID("%s: has no rows of numbers; lines that start with # are comments", name);
-    Layout layout = {.sample = sample, .sheet = sheet, .width = find_width(sample)};
-    TRY(ARENA_NEW(&sheet->arena, layout.kinds, layout.width));
+    TableLayout layout = {.sample = sample, .table = table, .width = find_width(sample)};
+    TRY(ARENA_NEW(&table->arena, layout.kinds, layout.width));
     int late = sample->count - 1; /* rows from here on are past any title and header */
     for (int row = late; row >= 0 && (row >= sample->count / 2 || !fits(&layout, late)); row--)
         late = fits(&layout, row) ? row : late;

@@ -2,10 +2,10 @@
 #ifndef DATA_READERS_LAYOUT_H
 #define DATA_READERS_LAYOUT_H
 
+#include "data/raw_table.h"
 #include "data/readers/sample.h"
-#include "data/sheet.h"
 
-/* The heading lives in the sheet's arena. Rows of data start at `first_line`. */
-Status layout_find(const Sample *sample, Sheet *sheet, Heading *heading, int64_t *first_line);
+/* The heading lives in the table's arena. Rows of data start at `first_line`. */
+Status layout_find(const Sample *sample, RawTable *table, Heading *heading, int64_t *first_line);
 
 #endif

@@ -33,11 +33,11 @@ static bool may_group(Span cell, int mark) {
  * A mark is in doubt where it is not the `usual` one. So it is where a column has 1.200 beside 950,
  * since whatever pads its fractions with zeros would have written 950.000.
  */
-static bool is_in_doubt(const Sheet *sheet, const Sample *sample, int64_t first_line, int mark,
+static bool is_in_doubt(const RawTable *table, const Sample *sample, int64_t first_line, int mark,
                         bool usual) {
     bool in_doubt = !usual;
-    for (int64_t i = 0; i < sheet_width(sheet); i++) {
-        const int64_t column = sheet->columns[i];
+    for (int64_t i = 0; i < raw_table_width(table); i++) {
+        const int64_t column = table->columns[i];
         bool has_whole = false, has_padded = false;
         for (const Sampled *row = sample->rows; row < sample->rows + sample->count; row++) {
             if (row->record.line < first_line || column >= row->record.count ||
@@ -56,18 +56,18 @@ static bool is_in_doubt(const Sheet *sheet, const Sample *sample, int64_t first_
     return in_doubt;
 }
 
-Marks marks_begin(const Sheet *sheet, const Sample *sample, int64_t first_line) {
+Marks marks_begin(const RawTable *table, const Sample *sample, int64_t first_line) {
     static const int marks[] = {
         [DECIMAL_AUTO] = NO_MARK, [DECIMAL_POINT] = '.', [DECIMAL_COMMA] = ','};
-    const int stated = marks[sheet->request.keys->decimal];
+    const int stated = marks[table->request.keys->decimal];
     const bool usual_comma = sample->separator == ';' || stated == ',';
     const bool usual_point = !usual_comma || stated == '.';
-    const bool commas_split = sample->separator == ',' && sheet->heading.count > 1;
+    const bool commas_split = sample->separator == ',' && table->heading.count > 1;
     return (Marks){
-        .decimal = request_is_training(&sheet->request) ? stated : NO_MARK,
+        .decimal = request_is_training(&table->request) ? stated : NO_MARK,
         .stated = stated,
-        .doubts_points = !commas_split && is_in_doubt(sheet, sample, first_line, '.', usual_point),
-        .doubts_commas = is_in_doubt(sheet, sample, first_line, ',', usual_comma),
+        .doubts_points = !commas_split && is_in_doubt(table, sample, first_line, '.', usual_point),
+        .doubts_commas = is_in_doubt(table, sample, first_line, ',', usual_comma),
         .doubted = NO_MARK,
     };
 }
@@ -103,11 +103,11 @@ bool marks_read(Marks *marks, Span cell, int64_t line, double *value) {
     return true;
 }
 
-Status marks_finish(const Marks *marks, const Sheet *sheet) {
+Status marks_finish(const Marks *marks, const RawTable *table) {
     if (marks->doubted == NO_MARK || marks->decimal != NO_MARK)
         return PNSIM_OK;
     const bool is_point = marks->doubted == '.';
-    return SHEET_INVALID(sheet, marks->doubted_line, NO_COLUMN,
+    return TABLE_INVALID(table, marks->doubted_line, NO_COLUMN,
                          "its %ss could be decimal marks or thousands separators; set data.decimal "
                          "to %s if 1%c200 is 1.2, or to %s if it is 1200",
                          is_point ? "point" : "comma", is_point ? "point" : "comma", marks->doubted,

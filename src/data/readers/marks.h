@@ -2,8 +2,8 @@
 #ifndef DATA_READERS_MARKS_H
 #define DATA_READERS_MARKS_H
 
+#include "data/raw_table.h"
 #include "data/readers/sample.h"
-#include "data/sheet.h"
 
 /* Each mark is '.', ',' or NO_MARK. */
 typedef struct {
@@ -14,13 +14,13 @@ typedef struct {
     int64_t doubted_line;
 } Marks;
 
-/* The sheet has begun, and its rows start at `first_line`. */
-Marks marks_begin(const Sheet *sheet, const Sample *sample, int64_t first_line);
+/* The table has begun, and its rows start at `first_line`. */
+Marks marks_begin(const RawTable *table, const Sample *sample, int64_t first_line);
 
 /* False unless the cell is a number. The first mark that is beyond doubt settles the file's. */
 bool marks_read(Marks *marks, Span cell, int64_t line, double *value);
 
 /* Refuses a file that has left its mark in doubt. */
-Status marks_finish(const Marks *marks, const Sheet *sheet);
+Status marks_finish(const Marks *marks, const RawTable *table);
 
 #endif

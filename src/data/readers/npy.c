@@ -79,15 +79,15 @@ static bool read_shape(const char *at, Array *array) {
     return true;
 }
 
-static Status read_npy(Input *input, Sheet *sheet) {
+static Status read_npy(Input *input, RawTable *table) {
     const char *header;
-    TRY(read_header(input, &sheet->arena, &header));
+    TRY(read_header(input, &table->arena, &header));
     const char order = *value_of(header, "fortran_order");
     Array array = {.first_axis_fastest = order == 'T'};
     TRY(read_type(input->name, value_of(header, "descr"), &array));
     if (!read_shape(value_of(header, "shape"), &array) || (order != 'T' && order != 'F'))
         return INVALID("%s: its .npy header gives no shape or no order", input->name);
-    return array_read(&array, input, sheet);
+    return array_read(&array, input, table);
 }
 
 const Reader npy_reader = {recognise, read_npy};

@@ -11,24 +11,25 @@ static const Reader *const readers[] = {&foreign_reader, &hdf5_reader,     &npy_
                                         &idx_reader,     &esom_reader,     &sompak_reader,
                                         &fann_reader,    &delimited_reader};
 
-Status word_to_value(const Sheet *sheet, Span word, int64_t line, int64_t column, double *value) {
+Status word_to_value(const RawTable *table, Span word, int64_t line, int64_t column,
+                     double *value) {
     if (span_to_number(word, '.', value))
         return PNSIM_OK;
     *value = NAN;
     return span_is_missing(word)
                ? PNSIM_OK
-               : SHEET_INVALID(sheet, line, column, "\"%.*s\" is not a number", SPAN_SHOWN(word));
+               : TABLE_INVALID(table, line, column, "\"%.*s\" is not a number", SPAN_SHOWN(word));
 }
 
-Status name_column(Sheet *sheet, const char *name, int64_t line, Dictionary *names) {
+Status name_column(RawTable *table, const char *name, int64_t line, Dictionary *names) {
     const int64_t column = names->texts.count;
     if (!span_is_utf8(span_of(name)))
-        return SHEET_INVALID(sheet, line, column,
+        return TABLE_INVALID(table, line, column,
                              "the name is not UTF-8 text; save the file as \"CSV UTF-8\"");
     while (name && (!*name || dictionary_find(names, span_of(name)) >= 0))
-        name = arena_format(&sheet->arena, "%s_%ld", *name ? name : "column", column + 1);
+        name = arena_format(&table->arena, "%s_%ld", *name ? name : "column", column + 1);
     int32_t number;
-    return name ? dictionary_add(names, span_of(name), &sheet->arena, &number) : PNSIM_FAILED;
+    return name ? dictionary_add(names, span_of(name), &table->arena, &number) : PNSIM_FAILED;
 }
 
 Status input_starts_with(Input *input, Span magic, bool *starts) {
@@ -44,19 +45,19 @@ bool input_has_extension(const Input *input, const char *extension) {
     return text_ends_with(input->name, extension) || text_ends_with(input->name, gzipped);
 }
 
-static Status read_input(Input *input, Sheet *sheet) {
+static Status read_input(Input *input, RawTable *table) {
     bool recognised = false;
     for (int i = 0; i < COUNT_OF(readers) && !recognised; i++) {
-        TRY(readers[i]->recognise(input, &sheet->request, &recognised));
+        TRY(readers[i]->recognise(input, &table->request, &recognised));
         input_rewind(input);
         if (recognised)
-            TRY(readers[i]->read(input, sheet));
+            TRY(readers[i]->read(input, table));
     }
-    return sheet_finish(sheet);
+    return raw_table_finish(table);
 }
 
-static Status read_and_close(Status opened, Input *input, Sheet *sheet) {
-    const Status status = opened == PNSIM_OK ? read_input(input, sheet) : opened;
+static Status read_and_close(Status opened, Input *input, RawTable *table) {
+    const Status status = opened == PNSIM_OK ? read_input(input, table) : opened;
     input_close(input);
     return status;
 }
@@ -70,14 +71,14 @@ const char *source_file(const char *name, Arena *arena) {
     return name;
 }
 
-Status sheet_read_file(Sheet *sheet) {
+Status raw_table_read_file(RawTable *table) {
     Input input;
-    const char *file = source_file(sheet->request.name, &sheet->arena);
-    return read_and_close(input_open(file, &input), &input, sheet);
+    const char *file = source_file(table->request.name, &table->arena);
+    return read_and_close(input_open(file, &input), &input, table);
 }
 
-Status sheet_read_memory(Sheet *sheet, const void *bytes, int64_t size) {
+Status raw_table_read_memory(RawTable *table, const void *bytes, int64_t size) {
     Input input;
-    return read_and_close(input_open_memory(sheet->request.name, bytes, size, &input), &input,
-                          sheet);
+    return read_and_close(input_open_memory(table->request.name, bytes, size, &input), &input,
+                          table);
 }

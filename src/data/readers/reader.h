@@ -1,13 +1,13 @@
-/* The file formats. Each is one Reader, which hands its columns and rows to a Sheet. */
+/* The file formats. Each is one Reader, which hands its columns and rows to a RawTable. */
 #ifndef DATA_READERS_READER_H
 #define DATA_READERS_READER_H
 
-#include "data/sheet.h"
+#include "data/raw_table.h"
 
 typedef struct {
     /* Looks at the first bytes or lines; the input is rewound afterwards. */
     Status (*recognise)(Input *input, const Request *request, bool *recognised);
-    Status (*read)(Input *input, Sheet *sheet);
+    Status (*read)(Input *input, RawTable *table);
 } Reader;
 
 extern const Reader foreign_reader, hdf5_reader, npy_reader, idx_reader, esom_reader, sompak_reader,
@@ -16,9 +16,9 @@ extern const Reader foreign_reader, hdf5_reader, npy_reader, idx_reader, esom_re
 /* The file of a source's name, which may go on past it, as in "digits.h5:/train/images". */
 const char *source_file(const char *name, Arena *arena);
 
-/* Reads and finishes the sheet from the file that its request names, in whatever format. */
-Status sheet_read_file(Sheet *sheet);
-Status sheet_read_memory(Sheet *sheet, const void *bytes, int64_t size);
+/* Reads and finishes the table from the file that its request names, in whatever format. */
+Status raw_table_read_file(RawTable *table);
+Status raw_table_read_memory(RawTable *table, const void *bytes, int64_t size);
 
 /* The map on the first line of a SOM_PAK codebook; zeros for any other file. */
 Grid codebook_grid(const char *path);
@@ -26,10 +26,10 @@ Grid codebook_grid(const char *path);
 /* ---- For readers ---- */
 
 /* A number with a decimal point, or NAN for a word that stands for a missing one. */
-Status word_to_value(const Sheet *sheet, Span word, int64_t line, int64_t column, double *value);
+Status word_to_value(const RawTable *table, Span word, int64_t line, int64_t column, double *value);
 
 /* Adds the next column's name. An empty or repeated one gets the column's number. */
-Status name_column(Sheet *sheet, const char *name, int64_t line, Dictionary *names);
+Status name_column(RawTable *table, const char *name, int64_t line, Dictionary *names);
 
 Status input_starts_with(Input *input, Span magic, bool *starts);
 

@@ -74,14 +74,14 @@ static bool is_qualifier(Span word) {
 }
 
 /* The first word that is no qualifier. Qualifiers steer training, and mean nothing elsewhere. */
-static Status find_label(const Sheet *sheet, Span rest, int64_t line, Span *label) {
+static Status find_label(const RawTable *table, Span rest, int64_t line, Span *label) {
     *label = span_of("");
     for (Span word; (word = span_next_word(&rest)).length > 0;) {
         if (!is_qualifier(word))
             *label = label->length > 0 ? *label : word;
-        else if (request_is_training(&sheet->request))
-            return SHEET_INVALID(
-                sheet, line, NO_COLUMN,
+        else if (request_is_training(&table->request))
+            return TABLE_INVALID(
+                table, line, NO_COLUMN,
                 "SOM_PAK's \"%.*s\" is not supported; to train without weights "
                 "and fixed points, remove them: sed -E 's/\\s(weight|fixed)=\\S*//g'",
                 SPAN_SHOWN(word));
@@ -89,22 +89,22 @@ static Status find_label(const Sheet *sheet, Span rest, int64_t line, Span *labe
     return PNSIM_OK;
 }
 
-static Status read_row(Sheet *sheet, Span rest, int64_t line, double *values) {
-    const int64_t dims = sheet->heading.count - 1;
+static Status read_row(RawTable *table, Span rest, int64_t line, double *values) {
+    const int64_t dims = table->heading.count - 1;
     for (int64_t column = 0; column < dims; column++) {
         const Span word = span_next_word(&rest);
         if (word.length == 0)
-            return SHEET_INVALID(sheet, line, column,
+            return TABLE_INVALID(table, line, column,
                                  "the line ends, but the first line promises %ld numbers", dims);
-        TRY(word_to_value(sheet, span_is(word, "x") ? span_of("") : word, line, column,
+        TRY(word_to_value(table, span_is(word, "x") ? span_of("") : word, line, column,
                           &values[column]));
     }
     Span label;
-    TRY(find_label(sheet, rest, line, &label));
-    return sheet_add(sheet, values, sheet->label_column == dims ? label : (Span){0}, line);
+    TRY(find_label(table, rest, line, &label));
+    return raw_table_add(table, values, table->label_column == dims ? label : (Span){0}, line);
 }
 
-static Status read_sompak(Input *input, Sheet *sheet) {
+static Status read_sompak(Input *input, RawTable *table) {
     Span line;
     input_release(input);
     TRY(input_line(input, &line));
@@ -112,19 +112,19 @@ static Status read_sompak(Input *input, Sheet *sheet) {
     if (preamble.dims < 1 || preamble.dims >= COLUMNS_MOST)
         return INVALID("%s, line %ld: SOM_PAK's first line is the count of inputs, below %d",
                        input->name, input->line, COLUMNS_MOST);
-    sheet->grid = preamble.grid;
+    table->grid = preamble.grid;
 
     Heading heading = {.count = preamble.dims + 1, .label = preamble.dims + 1};
     double *values;
-    TRY(ARENA_NEW(&sheet->arena, values, heading.count));
-    TRY(ARENA_NEW(&sheet->arena, heading.kinds, heading.count));
+    TRY(ARENA_NEW(&table->arena, values, heading.count));
+    TRY(ARENA_NEW(&table->arena, heading.kinds, heading.count));
     heading.kinds[preamble.dims] = COLUMN_TEXT;
-    TRY(sheet_begin(sheet, heading));
+    TRY(raw_table_begin(table, heading));
     for (;;) {
         TRY(input_line(input, &line));
         if (!line.text)
             return PNSIM_OK;
-        TRY(read_row(sheet, line, input->line, values));
+        TRY(read_row(table, line, input->line, values));
     }
 }
 

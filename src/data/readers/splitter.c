@@ -3,7 +3,7 @@
 #include <csv.h>
 #include <string.h>
 
-#include "data/sheet.h"
+#include "data/raw_table.h"
 
 static Status add_cell(Splitter *splitter, Span cell) {
     Record *record = &splitter->record;

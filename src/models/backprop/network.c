@@ -6,18 +6,18 @@
 /* Evaluation takes rows forward in blocks of about this many values, to save on broadcasts. */
 enum { BLOCK_VALUES = 1 << 16, MOST_BLOCK = 256 };
 
-static NodeSet placement_of(const ModelSetup *setup, const Shape *shape, int layer) {
+static NodeSet placement_of(const ModelSetup *setup, const NetworkShape *shape, int layer) {
     return nodes_of_layer(&setup->config->machine, shape->sizes, shape->layers, layer);
 }
 
 /* This rank's nodes of a layer, by their inputs and the bias. */
-static Area own_area(const ModelSetup *setup, const Shape *shape, int layer) {
+static Area own_area(const ModelSetup *setup, const NetworkShape *shape, int layer) {
     return (Area){
         nodes_on(placement_of(setup, shape, layer), setup->config->machine.pns, setup->pns),
         {0, shape_fan_in(shape, layer)}};
 }
 
-static Area wanted_area(const ModelSetup *setup, const Shape *shape, int hidden_layer) {
+static Area wanted_area(const ModelSetup *setup, const NetworkShape *shape, int hidden_layer) {
     return (Area){{0, shape->sizes[hidden_layer + 1]}, own_area(setup, shape, hidden_layer).nodes};
 }
 
@@ -32,7 +32,7 @@ static Arithmetic arithmetic_of(const BackpropConfig *backprop) {
 }
 
 double backprop_bytes(const ModelSetup *setup) {
-    const Shape shape = network_shape(setup->config, setup->schema);
+    const NetworkShape shape = network_shape(setup->config, setup->schema);
     const Arithmetic arithmetic = arithmetic_of(&setup->config->backprop);
     const RuleTraits traits = propagation_traits(setup->config);
     const bool alone = setup->transport->ranks == 1;
@@ -70,7 +70,7 @@ static Status create_slices(const ModelSetup *setup, NodeSet placement, Slices *
     return PNSIM_OK;
 }
 
-static Status create_stage(Network *network, const Shape *shape, int layer) {
+static Status create_stage(Network *network, const NetworkShape *shape, int layer) {
     const ModelSetup *setup = &network->setup;
     Stage *stage = &network->stages[layer];
     stage->inputs = layer ? &stage[-1].outputs : &network->inputs;
@@ -82,7 +82,7 @@ static Status create_stage(Network *network, const Shape *shape, int layer) {
                         &stage->own);
 }
 
-static Status create_fan_out(Network *network, const Shape *shape, int layer) {
+static Status create_fan_out(Network *network, const NetworkShape *shape, int layer) {
     const ModelSetup *setup = &network->setup;
     Stage *stage = &network->stages[layer], *above = stage + 1;
     stage->fan_out = (FanOut){.setup = setup,
@@ -99,7 +99,7 @@ static Status create_fan_out(Network *network, const Shape *shape, int layer) {
 }
 
 Status backprop_create(const ModelSetup *setup, Model **model) {
-    const Shape shape = network_shape(setup->config, setup->schema);
+    const NetworkShape shape = network_shape(setup->config, setup->schema);
     Arena *arena = setup->arena;
     Network *network;
     TRY(ARENA_NEW(arena, network, 1));

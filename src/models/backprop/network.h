@@ -30,7 +30,7 @@ typedef struct {
     int64_t streak;    /* presentations in a row with every error below epsilon */
     int64_t traced;    /* `presented` at the last row of the trace */
     int64_t converged; /* 0 or 1 */
-} Course;
+} NetworkState;
 
 typedef struct {
     ModelSetup setup;
@@ -46,7 +46,7 @@ typedef struct {
     SparseSend parcels;
     bool handed_out;
 
-    Course course;
+    NetworkState course;
     int64_t *last_moved;    /* per layer: `presented` when a weight last changed */
     double *squared_errors; /* per output, since the last row of the trace */
 } Network;

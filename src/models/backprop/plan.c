@@ -7,7 +7,7 @@ typedef struct {
     const Config *config;
     const BackpropConfig *keys;
     RuleTraits rule;
-    Shape shape;
+    NetworkShape shape;
     int weight_bits, activation_bits, delta_bits, copy_bits;
     int momentum_bits, sum_bits; /* held for each weight that learns; 0 where none is needed */
     bool repeats, guards;        /* whether there is momentum, and whether there are guard bits */

@@ -114,7 +114,7 @@ static int64_t count_at_limits(const Matrix *weights, Format format) {
 
 static bool has_stalled(const Network *network, int layer) {
     const BackpropConfig *backprop = &network->setup.config->backprop;
-    const Course *course = &network->course;
+    const NetworkState *course = &network->course;
     const int64_t patience =
         max64(network->setup.schema->rows, STALL_UPDATES * backprop->accumulate);
     return !course->converged && course->presented - network->last_moved[layer] >= patience &&

@@ -2,9 +2,9 @@
 
 #include "models/backprop/rule.h"
 
-Shape network_shape(const Config *config, const Schema *schema) {
+NetworkShape network_shape(const Config *config, const Schema *schema) {
     const IntegerList hidden = config->backprop.hidden;
-    Shape shape = {.layers = (int)hidden.count + 1, .inputs = schema->inputs.count};
+    NetworkShape shape = {.layers = (int)hidden.count + 1, .inputs = schema->inputs.count};
     shape.widest = shape.inputs;
     for (int layer = 0; layer < shape.layers; layer++) {
         shape.sizes[layer] = layer < hidden.count ? hidden.items[layer] : schema->targets.count;
@@ -88,7 +88,7 @@ Status backprop_encoding(Config *config, Encoding *encoding) {
 /* A small network can lie on a plateau for a long time, and a long run of one takes very little. */
 static int64_t usual_presentations(const Config *config, const Schema *schema) {
     enum { LEAST = 100000, MOST = 1000000, LEAST_EPOCHS = 10, CONNECTIONS = 2000000000 };
-    const Shape shape = network_shape(config, schema);
+    const NetworkShape shape = network_shape(config, schema);
     int64_t weights = 0;
     for (int layer = 0; layer < shape.layers; layer++)
         weights += min64(shape.sizes[layer] * shape_fan_in(&shape, layer), CONNECTIONS);

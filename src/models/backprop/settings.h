@@ -21,12 +21,12 @@ typedef struct {
     int layers;
     int64_t inputs, sizes[MOST_LAYERS];
     int64_t widest; /* of the inputs and all layers */
-} Shape;
+} NetworkShape;
 
-Shape network_shape(const Config *config, const Schema *schema);
+NetworkShape network_shape(const Config *config, const Schema *schema);
 
 /* With the bias. */
-static inline int64_t shape_fan_in(const Shape *shape, int layer) {
+static inline int64_t shape_fan_in(const NetworkShape *shape, int layer) {
     return (layer > 0 ? shape->sizes[layer - 1] : shape->inputs) + 1;
 }
 

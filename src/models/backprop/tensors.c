@@ -61,7 +61,7 @@ static void list_layer(Network *network, int layer, TensorList *list) {
 
 void backprop_list(Model *model, TensorList *list) {
     Network *network = (Network *)model;
-    Course *course = &network->course;
+    NetworkState *course = &network->course;
     for (int layer = 0; layer < network->layers; layer++)
         list_layer(network, layer, list);
     tensor_add(list, counts_tensor("state/presented", "presentations", 1, &course->presented));
@@ -78,7 +78,7 @@ void backprop_list(Model *model, TensorList *list) {
 }
 
 Status backprop_check_state(const Network *network) {
-    const Course *course = &network->course;
+    const NetworkState *course = &network->course;
     if (!is_between(course->presented, 0, network->setup.config->presentations))
         return refuse_state("state/presented");
     if (!is_between(course->streak, 0, course->presented))

@@ -93,14 +93,14 @@ static void learn(Network *network, int64_t presentation) {
     }
 }
 
-static bool has_converged(const Course *course, const Schema *schema) {
+static bool has_converged(const NetworkState *course, const Schema *schema) {
     if (schema->endless)
         return course->streak >= ENDLESS_STREAK;
     return course->streak >= schema->rows && course->presented % schema->rows == 0;
 }
 
 static void present(Network *network, const Batch *batch, int64_t index) {
-    Course *course = &network->course;
+    NetworkState *course = &network->course;
     const int64_t row = batch->order[index], outputs = network_top(network)->outputs.count;
     memcpy(network->targets, &batch->rows->targets[row * outputs], (size_t)outputs * sizeof(Word));
     backprop_forward(network, batch->rows, (Range){row, 1});

@@ -20,12 +20,12 @@ typedef struct {
     int64_t stuck;               /* in this epoch: rows whose own prototype did not fire */
     int64_t without_room;        /* in this epoch: rows that a full array denied a prototype */
     int64_t presented, mistaken; /* since the last row of the trace */
-} Course;
+} ClassifierState;
 
 typedef struct {
     ModelSetup setup;
     Regions regions;
-    Course course;
+    ClassifierState course;
     Share share;
     int64_t count, reserved, limit; /* prototypes of the whole array */
 

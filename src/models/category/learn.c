@@ -18,24 +18,24 @@ typedef struct {
 
     int64_t old;            /* this rank's prototypes before the block */
     int births[BLOCK_ROWS]; /* for each later one, the row that it came from */
-} Block;
+} RowBlock;
 
 static uint64_t row_bit(int row) {
     return UINT64_C(1) << row;
 }
 
-static uint64_t rows_from(const Block *block, int first) {
+static uint64_t rows_from(const RowBlock *block, int first) {
     return first < block->count ? UINT64_MAX >> (64 - block->count) >> first << first : 0;
 }
 
-static void log_event(const Block *block, int32_t stream, int row, int64_t prototype) {
+static void log_event(const RowBlock *block, int32_t stream, int row, int64_t prototype) {
     const Classifier *network = block->network;
     const int32_t number = (int32_t)share_row(network->share, prototype);
     event_log_add(network->setup.events, (Event){block->first + row, stream, number, 0});
 }
 
 static void on_firing(void *context, int row, int64_t prototype, double sum) {
-    Block *block = context;
+    RowBlock *block = context;
     if (prototype >= block->old && row <= block->births[prototype - block->old])
         return;
     log_event(block, STREAM_VOTE, row, prototype);
@@ -49,11 +49,11 @@ static void on_firing(void *context, int row, int64_t prototype, double sum) {
 }
 
 /* The rows among these that call for a new prototype, by the votes so far. */
-static uint64_t wanting(const Block *block, uint64_t rows) {
+static uint64_t wanting(const RowBlock *block, uint64_t rows) {
     return rows & ~(block->votes.right | block->votes.stored);
 }
 
-static void find_stored(Block *block, uint64_t rows) {
+static void find_stored(RowBlock *block, uint64_t rows) {
     Classifier *network = block->network;
     classifier_index(network);
     for (; rows; rows &= rows - 1) {
@@ -67,7 +67,7 @@ static void find_stored(Block *block, uint64_t rows) {
 }
 
 /* Shows the rows from `first_row` on to the prototypes from number `first` on. Collective. */
-static void poll(Block *block, int64_t first, int first_row, uint64_t undecided) {
+static void poll(RowBlock *block, int64_t first, int first_row, uint64_t undecided) {
     Classifier *network = block->network;
     const Scan scan = {
         classifier_held(network, first), {first_row, block->count - first_row}, on_firing, block};
@@ -77,7 +77,7 @@ static void poll(Block *block, int64_t first, int first_row, uint64_t undecided)
     votes_combine(network->setup.transport, &block->votes);
 }
 
-static void allocate(Block *block, int row) {
+static void allocate(RowBlock *block, int row) {
     Classifier *network = block->network;
     network->course.changed = true;
     const Range held = classifier_held(network, network->count++);
@@ -90,7 +90,7 @@ static void allocate(Block *block, int row) {
     log_event(block, STREAM_CREATE, row, held.first);
 }
 
-static bool has_label(const Block *block, uint64_t rows, int32_t label) {
+static bool has_label(const RowBlock *block, uint64_t rows, int32_t label) {
     for (; rows; rows &= rows - 1)
         if (block->labels[__builtin_ctzll(rows)] == label)
             return true;
@@ -101,7 +101,7 @@ static bool has_label(const Block *block, uint64_t rows, int32_t label) {
  * Allocates for these rows in order, until a class comes again: that row's fate depends on a
  * prototype that has yet to vote. Returns the last row served.
  */
-static int allocate_while_certain(Block *block, uint64_t rows) {
+static int allocate_while_certain(RowBlock *block, uint64_t rows) {
     uint64_t served = 0;
     for (; rows && block->network->count < block->network->limit; rows &= rows - 1) {
         const int row = __builtin_ctzll(rows);
@@ -113,7 +113,7 @@ static int allocate_while_certain(Block *block, uint64_t rows) {
     return bits_for(served) - 1;
 }
 
-static void learn(Block *block) {
+static void learn(RowBlock *block) {
     Classifier *network = block->network;
     const uint64_t all = rows_from(block, 0);
     uint64_t undecided = all;
@@ -126,7 +126,7 @@ static void learn(Block *block) {
     }
 
     const Votes votes = block->votes;
-    Course *course = &network->course;
+    ClassifierState *course = &network->course;
     course->changed |= votes.wrong != 0;
     course->stuck += __builtin_popcountll(votes.stored & ~votes.right);
     course->without_room += __builtin_popcountll(wanting(block, undecided));
@@ -135,7 +135,7 @@ static void learn(Block *block) {
 }
 
 /* A counting sort in place, of the block's events from `first` on. */
-static void order_events(const Block *block, EventLog *log, int64_t first) {
+static void order_events(const RowBlock *block, EventLog *log, int64_t first) {
     int64_t next[BLOCK_ROWS], ends[BLOCK_ROWS] = {0};
     for (int64_t at = first; at < log->count; at++)
         ends[log->events[at].presentation - block->first]++;
@@ -167,10 +167,10 @@ static Status make_room(Classifier *network, int64_t added) {
 
 static Status present(Classifier *network, const Batch *batch, Range part) {
     TRY(make_room(network, part.count));
-    Block block = {.network = network,
-                   .first = batch->first + part.first,
-                   .count = (int)part.count,
-                   .old = classifier_held(network, 0).count};
+    RowBlock block = {.network = network,
+                      .first = batch->first + part.first,
+                      .count = (int)part.count,
+                      .old = classifier_held(network, 0).count};
     for (int row = 0; row < block.count; row++) {
         const int64_t shown = batch->order[part.first + row];
         prototypes_load_row(&network->set, row, classifier_inputs(network, batch->rows, shown));
@@ -184,7 +184,7 @@ static Status present(Classifier *network, const Batch *batch, Range part) {
 
 Status category_train(Model *model, const Batch *batch, Progress *progress) {
     Classifier *network = classifier_of(model);
-    Course *course = &network->course;
+    ClassifierState *course = &network->course;
     const int64_t epoch = network->setup.schema->rows;
     *progress = (Progress){0};
     while (progress->presented < batch->count && !progress->converged) {
@@ -203,7 +203,7 @@ Status category_train(Model *model, const Batch *batch, Progress *progress) {
 void category_probe(Model *model, int64_t presentations, Summary *row) {
     (void)presentations;
     Classifier *network = classifier_of(model);
-    Course *course = &network->course;
+    ClassifierState *course = &network->course;
     summary_real(row, "error",
                  course->presented ? (double)course->mistaken / (double)course->presented : NAN);
     summary_count(row, "prototypes", network->count);

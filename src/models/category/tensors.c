@@ -103,5 +103,5 @@ void category_list(Model *model, TensorList *list) {
         tensor_add(list, as_real(network, factors, FACTOR_FRACTION_BITS));
     }
     tensor_add(list, counts_tensor("state/course", "presentations",
-                                   sizeof(Course) / sizeof(int64_t), &network->course));
+                                   sizeof(ClassifierState) / sizeof(int64_t), &network->course));
 }

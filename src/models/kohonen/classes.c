@@ -4,7 +4,7 @@
 
 #include "models/kohonen/map.h"
 
-enum { PIECE_WORDS = 1 << 16 };
+enum { CHUNK_WORDS = 1 << 16 };
 
 typedef struct {
     int64_t node, class_number;
@@ -54,21 +54,21 @@ static Status gather_weights(Map *map, Arena *arena, Labelled *labelled) {
     Transport *transport = map->setup.transport;
     CodebookShape shape = map->shape;
     shape.nodes = (Range){0, labelled->count};
-    const int64_t most = divide_up(PIECE_WORDS, shape.inputs);
+    const int64_t most = divide_up(CHUNK_WORDS, shape.inputs);
     int64_t *pairs;
     TRY(transport_agree(transport, codebook_create(&shape, arena, &labelled->codebook)));
     TRY(transport_agree(transport, ARENA_NEW(arena, pairs, divide_up(most * shape.inputs, 2))));
     for (int64_t first = 0; first < labelled->count; first += most) {
-        const Range piece = range_overlap(shape.nodes, (Range){first, most});
-        const int64_t pair_count = divide_up(piece.count * shape.inputs, 2);
+        const Range chunk = range_overlap(shape.nodes, (Range){first, most});
+        const int64_t pair_count = divide_up(chunk.count * shape.inputs, 2);
         memset(pairs, 0, (size_t)pair_count * sizeof *pairs);
-        for (int64_t i = 0; i < piece.count; i++) {
+        for (int64_t i = 0; i < chunk.count; i++) {
             const int64_t node = labelled->labels[first + i].node;
             if (map_holds(map, node))
                 codebook_get(map->codebook, (Range){node, 1}, (Word *)pairs + i * shape.inputs);
         }
         transport_reduce(transport, REDUCE_OR, pairs, pair_count);
-        codebook_put(labelled->codebook, piece, (const Word *)pairs);
+        codebook_put(labelled->codebook, chunk, (const Word *)pairs);
     }
     return PNSIM_OK;
 }

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "kernels/survey.h"
+#include "kernels/best_two.h"
 #include "models/kohonen/map.h"
 
 enum {
@@ -17,38 +17,38 @@ enum {
 typedef struct {
     Map *map;
     int64_t inputs, block_rows, block_nodes;
-    float *rows;    /* [groups][inputs][SURVEY_ROWS] */
+    float *rows;    /* [groups][inputs][BEST_TWO_ROWS] */
     float *weights; /* [block_nodes][inputs] */
-    Sightings *sightings;
+    BestTwo *best;
     Ranked *own[2],
         *agreed[2];    /* each row's nearest node and the next: this rank's, and the map's */
     int64_t *doubtful; /* rows whose winner takes an exact search */
     Ranked *settled;
     int64_t *winners;
     double *lengths;
-} Survey;
+} ErrorScan;
 
 static const Ranked nobody = {UINT64_MAX, 0};
 
-static Status create_survey(Map *map, int64_t rows, Arena *arena, Survey *survey) {
+static Status create_scan(Map *map, int64_t rows, Arena *arena, ErrorScan *scan) {
     const int64_t inputs = map->shape.inputs;
     const int64_t block_rows =
         clamp64(ROW_BLOCK_VALUES / inputs, 1, min64(rows + 1, MOST_BLOCK_ROWS));
-    *survey = (Survey){.map = map,
-                       .inputs = inputs,
-                       .block_rows = round_up(block_rows, SURVEY_ROWS),
-                       .block_nodes = round_up(NODE_BLOCK_VALUES / inputs + 1, SURVEY_NODES)};
-    TRY(ARENA_NEW(arena, survey->rows, survey->block_rows * inputs));
-    TRY(ARENA_NEW(arena, survey->weights, survey->block_nodes * inputs));
-    TRY(ARENA_NEW(arena, survey->sightings, survey->block_rows / SURVEY_ROWS));
+    *scan = (ErrorScan){.map = map,
+                        .inputs = inputs,
+                        .block_rows = round_up(block_rows, BEST_TWO_ROWS),
+                        .block_nodes = round_up(NODE_BLOCK_VALUES / inputs + 1, BEST_TWO_NODES)};
+    TRY(ARENA_NEW(arena, scan->rows, scan->block_rows * inputs));
+    TRY(ARENA_NEW(arena, scan->weights, scan->block_nodes * inputs));
+    TRY(ARENA_NEW(arena, scan->best, scan->block_rows / BEST_TWO_ROWS));
     for (int place = 0; place < 2; place++) {
-        TRY(ARENA_NEW(arena, survey->own[place], survey->block_rows));
-        TRY(ARENA_NEW(arena, survey->agreed[place], survey->block_rows));
+        TRY(ARENA_NEW(arena, scan->own[place], scan->block_rows));
+        TRY(ARENA_NEW(arena, scan->agreed[place], scan->block_rows));
     }
-    TRY(ARENA_NEW(arena, survey->doubtful, survey->block_rows));
-    TRY(ARENA_NEW(arena, survey->settled, survey->block_rows));
-    TRY(ARENA_NEW(arena, survey->winners, survey->block_rows));
-    return ARENA_NEW(arena, survey->lengths, survey->block_rows);
+    TRY(ARENA_NEW(arena, scan->doubtful, scan->block_rows));
+    TRY(ARENA_NEW(arena, scan->settled, scan->block_rows));
+    TRY(ARENA_NEW(arena, scan->winners, scan->block_rows));
+    return ARENA_NEW(arena, scan->lengths, scan->block_rows);
 }
 
 /* Exact, since a format has at most 24 bits. */
@@ -56,42 +56,42 @@ static inline float raw_float(Word word, bool is_float) {
     return is_float ? word.real : (float)word.raw;
 }
 
-static void load_rows(Survey *survey, const Rows *rows, Range which) {
-    const int64_t inputs = survey->inputs;
-    const bool is_float = survey->map->shape.format.is_float;
+static void load_rows(ErrorScan *scan, const Rows *rows, Range which) {
+    const int64_t inputs = scan->inputs;
+    const bool is_float = scan->map->shape.format.is_float;
     for (int64_t row = 0; row < which.count; row++) {
         const Word *values = rows->inputs + (which.first + row) * inputs;
-        float *lane = survey->rows + (row - row % SURVEY_ROWS) * inputs + row % SURVEY_ROWS;
+        float *lane = scan->rows + (row - row % BEST_TWO_ROWS) * inputs + row % BEST_TWO_ROWS;
         for (int64_t i = 0; i < inputs; i++)
-            lane[i * SURVEY_ROWS] = raw_float(values[i], is_float);
-        survey->own[0][row] = survey->own[1][row] = nobody;
+            lane[i * BEST_TWO_ROWS] = raw_float(values[i], is_float);
+        scan->own[0][row] = scan->own[1][row] = nobody;
     }
 }
 
-static SurveyNodes load_nodes(Survey *survey, Range nodes, int64_t origin) {
-    Map *map = survey->map;
-    const int64_t inputs = survey->inputs, filled = round_up(nodes.count, SURVEY_NODES);
+static BestTwoNodes load_nodes(ErrorScan *scan, Range nodes, int64_t origin) {
+    Map *map = scan->map;
+    const int64_t inputs = scan->inputs, filled = round_up(nodes.count, BEST_TWO_NODES);
     const bool is_float = map->shape.format.is_float;
-    float *value = survey->weights;
+    float *value = scan->weights;
     for (int64_t node = nodes.first; node < range_end(nodes); node++) {
         const Word *weights = map_weights(map, node);
         for (int64_t i = 0; i < inputs; i++)
             *value++ = raw_float(weights[i], is_float);
     }
-    while (value < survey->weights + filled * inputs)
+    while (value < scan->weights + filled * inputs)
         *value++ = INFINITY;
-    return (SurveyNodes){survey->weights, inputs, (int32_t)(nodes.first - origin), (int32_t)filled,
-                         map->shape.metric};
+    return (BestTwoNodes){scan->weights, inputs, (int32_t)(nodes.first - origin), (int32_t)filled,
+                          map->shape.metric};
 }
 
 /* Distances are not negative, so their bits sort as they do. */
-static void keep_sightings(Survey *survey, int64_t row, int64_t origin) {
-    const Sightings *group = &survey->sightings[row / SURVEY_ROWS];
-    Ranked *first = &survey->own[0][row], *second = &survey->own[1][row];
+static void keep_best(ErrorScan *scan, int64_t row, int64_t origin) {
+    const BestTwo *group = &scan->best[row / BEST_TWO_ROWS];
+    Ranked *first = &scan->own[0][row], *second = &scan->own[1][row];
     for (int place = 0; place < 2; place++) {
-        const Word distance = {.real = group->distances[place][row % SURVEY_ROWS]};
+        const Word distance = {.real = group->distances[place][row % BEST_TWO_ROWS]};
         const Ranked seen = {(uint32_t)distance.raw,
-                             origin + group->nodes[place][row % SURVEY_ROWS]};
+                             origin + group->nodes[place][row % BEST_TWO_ROWS]};
         if (isinf(distance.real) || !ranked_before(seen, *second))
             return;
         *second = ranked_before(seen, *first) ? *first : seen;
@@ -99,78 +99,76 @@ static void keep_sightings(Survey *survey, int64_t row, int64_t origin) {
     }
 }
 
-static void survey_section(Survey *survey, int64_t rows, Range section) {
-    SurveyKernel *kernel = survey_kernel(survey->map->shape.isa);
-    const int64_t groups = divide_up(rows, SURVEY_ROWS);
-    for (int64_t row = 0; row < groups * SURVEY_ROWS; row++)
+static void scan_section(ErrorScan *scan, int64_t rows, Range section) {
+    BestTwoKernel *kernel = best_two_kernel(scan->map->shape.isa);
+    const int64_t groups = divide_up(rows, BEST_TWO_ROWS);
+    for (int64_t row = 0; row < groups * BEST_TWO_ROWS; row++)
         for (int place = 0; place < 2; place++)
-            survey->sightings[row / SURVEY_ROWS].distances[place][row % SURVEY_ROWS] = INFINITY;
-    for (int64_t node = section.first; node < range_end(section); node += survey->block_nodes) {
-        const Range block = range_overlap(section, (Range){node, survey->block_nodes});
-        const SurveyNodes nodes = load_nodes(survey, block, section.first);
+            scan->best[row / BEST_TWO_ROWS].distances[place][row % BEST_TWO_ROWS] = INFINITY;
+    for (int64_t node = section.first; node < range_end(section); node += scan->block_nodes) {
+        const Range block = range_overlap(section, (Range){node, scan->block_nodes});
+        const BestTwoNodes nodes = load_nodes(scan, block, section.first);
         for (int64_t group = 0; group < groups; group++)
-            kernel(survey->rows + group * SURVEY_ROWS * survey->inputs, &nodes,
-                   &survey->sightings[group]);
+            kernel(scan->rows + group * BEST_TWO_ROWS * scan->inputs, &nodes, &scan->best[group]);
     }
     for (int64_t row = 0; row < rows; row++)
-        keep_sightings(survey, row, section.first);
+        keep_best(scan, row, section.first);
 }
 
-static void find_two_nearest(Survey *survey, int64_t rows) {
-    const Range nodes = survey->map->shape.nodes;
+static void find_two_nearest(ErrorScan *scan, int64_t rows) {
+    const Range nodes = scan->map->shape.nodes;
     for (int64_t node = nodes.first; node < range_end(nodes); node += SECTION_NODES)
-        survey_section(survey, rows, range_overlap(nodes, (Range){node, SECTION_NODES}));
+        scan_section(scan, rows, range_overlap(nodes, (Range){node, SECTION_NODES}));
 
-    Transport *transport = survey->map->setup.transport;
-    memcpy(survey->agreed[0], survey->own[0], (size_t)rows * sizeof(Ranked));
-    transport_least(transport, survey->agreed[0], rows);
+    Transport *transport = scan->map->setup.transport;
+    memcpy(scan->agreed[0], scan->own[0], (size_t)rows * sizeof(Ranked));
+    transport_least(transport, scan->agreed[0], rows);
     for (int64_t row = 0; row < rows; row++) {
-        const bool holds_nearest = !ranked_before(survey->agreed[0][row], survey->own[0][row]);
-        survey->agreed[1][row] = survey->own[holds_nearest][row];
+        const bool holds_nearest = !ranked_before(scan->agreed[0][row], scan->own[0][row]);
+        scan->agreed[1][row] = scan->own[holds_nearest][row];
     }
-    transport_least(transport, survey->agreed[1], rows);
+    transport_least(transport, scan->agreed[1], rows);
 }
 
 /* Whether the rounding of a sum in float could have swapped the two. */
-static bool is_close(const Survey *survey, Ranked first, Ranked second) {
+static bool is_close(const ErrorScan *scan, Ranked first, Ranked second) {
     const Word near = {.raw = (int32_t)first.value}, far = {.raw = (int32_t)second.value};
     return second.value == nobody.value ||
-           far.real <= near.real * (1 + (double)(survey->inputs + 2) * 0x1p-22);
+           far.real <= near.real * (1 + (double)(scan->inputs + 2) * 0x1p-22);
 }
 
 /* The search of training decides the close cases, so the winners are exactly its own. */
-static void settle_winners(Survey *survey, const Rows *rows, Range block) {
-    InputQueue queue = {rows->inputs + block.first * survey->inputs, survey->inputs,
-                        survey->doubtful, 0};
+static void settle_winners(ErrorScan *scan, const Rows *rows, Range block) {
+    InputQueue queue = {rows->inputs + block.first * scan->inputs, scan->inputs, scan->doubtful, 0};
     for (int64_t row = 0; row < block.count; row++) {
-        survey->winners[row] = survey->agreed[0][row].index;
-        if (is_close(survey, survey->agreed[0][row], survey->agreed[1][row]))
-            survey->doubtful[queue.count++] = row;
+        scan->winners[row] = scan->agreed[0][row].index;
+        if (is_close(scan, scan->agreed[0][row], scan->agreed[1][row]))
+            scan->doubtful[queue.count++] = row;
     }
-    kohonen_winners(survey->map, &queue, survey->settled);
+    kohonen_winners(scan->map, &queue, scan->settled);
     for (int64_t i = 0; i < queue.count; i++)
-        survey->winners[survey->doubtful[i]] = candidate_node(survey->settled[i]);
+        scan->winners[scan->doubtful[i]] = candidate_node(scan->settled[i]);
 }
 
-static MapErrors measure(Survey *survey, const Rows *rows, int64_t *winners) {
-    Map *map = survey->map;
+static MapErrors measure(ErrorScan *scan, const Rows *rows, int64_t *winners) {
+    Map *map = scan->map;
     const Lattice *lattice = &map->neighbourhood.lattice;
     double length = 0;
     int64_t torn = 0;
-    for (int64_t first = 0; first < rows->count; first += survey->block_rows) {
-        const Range block = {first, min64(survey->block_rows, rows->count - first)};
-        load_rows(survey, rows, block);
-        find_two_nearest(survey, block.count);
-        settle_winners(survey, rows, block);
-        kohonen_distances(map, METRIC_EUCLIDEAN, rows, block, survey->winners, survey->lengths);
+    for (int64_t first = 0; first < rows->count; first += scan->block_rows) {
+        const Range block = {first, min64(scan->block_rows, rows->count - first)};
+        load_rows(scan, rows, block);
+        find_two_nearest(scan, block.count);
+        settle_winners(scan, rows, block);
+        kohonen_distances(map, METRIC_EUCLIDEAN, rows, block, scan->winners, scan->lengths);
         for (int64_t row = 0; row < block.count; row++) {
-            const int64_t winner = survey->winners[row];
-            const int64_t next = survey->agreed[survey->agreed[0][row].index == winner][row].index;
-            length += survey->lengths[row];
+            const int64_t winner = scan->winners[row];
+            const int64_t next = scan->agreed[scan->agreed[0][row].index == winner][row].index;
+            length += scan->lengths[row];
             torn += !lattice_adjacent(lattice, winner, next);
         }
         if (winners)
-            memcpy(winners + first, survey->winners, (size_t)block.count * sizeof *winners);
+            memcpy(winners + first, scan->winners, (size_t)block.count * sizeof *winners);
     }
     return (MapErrors){length / (double)rows->count,
                        lattice->nodes > 1 ? share_of(torn, rows->count) : NAN};
@@ -178,11 +176,11 @@ static MapErrors measure(Survey *survey, const Rows *rows, int64_t *winners) {
 
 Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors, int64_t *winners) {
     Arena arena = {0};
-    Survey survey;
+    ErrorScan scan;
     const Status status =
-        transport_agree(map->setup.transport, create_survey(map, rows->count, &arena, &survey));
+        transport_agree(map->setup.transport, create_scan(map, rows->count, &arena, &scan));
     if (status == PNSIM_OK)
-        *errors = measure(&survey, rows, winners);
+        *errors = measure(&scan, rows, winners);
     arena_free(&arena);
     return status;
 }

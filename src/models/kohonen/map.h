@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     int64_t presented, decided, updated; /* presentations that have come so far */
     int64_t errors;                      /* in error_sum */
-} Counts;
+} MapCounters;
 
 typedef struct {
     ModelSetup setup;
@@ -28,7 +28,7 @@ typedef struct {
     Neighbourhood neighbourhood;
     WinnerSearch search;
     Pipeline pipeline;
-    Counts counts;
+    MapCounters counts;
     bool is_checked;  /* state from a file has passed kohonen_check_state */
     double error_sum; /* of the winners' distances since the last row of the trace */
     int64_t *wins;    /* of this rank's nodes */

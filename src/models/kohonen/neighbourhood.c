@@ -13,7 +13,7 @@ typedef struct {
     int64_t number; /* among all such choices, the last axis running fastest */
     int64_t across;
     int64_t gaps; /* from the winner, summed over those axes */
-} Line;
+} LatticeLine;
 
 /* What the walk over lines branches on, so that it can be compiled for the common case. */
 typedef struct {
@@ -77,7 +77,7 @@ SPECIALISED Cut cut_at(const Neighbourhood *hood, Geometry geometry, int64_t acr
                  staggered};
 }
 
-SPECIALISED const Word *pulls_of(Neighbourhood *hood, Line line, Cut cut) {
+SPECIALISED const Word *pulls_of(Neighbourhood *hood, LatticeLine line, Cut cut) {
     Profiles *profiles = &hood->profiles;
     const int64_t slot = line.gaps & (profiles->slots - 1);
     const ProfileTag tag = profiles->tags[slot];
@@ -89,7 +89,7 @@ SPECIALISED const Word *pulls_of(Neighbourhood *hood, Line line, Cut cut) {
     return profiles_slot(profiles, slot);
 }
 
-SPECIALISED void visit_line(Neighbourhood *hood, Style style, Line line) {
+SPECIALISED void visit_line(Neighbourhood *hood, Style style, LatticeLine line) {
     const int64_t columns = hood->lattice.columns, start = line.number * columns;
     const Range held = range_overlap(hood->nodes, (Range){start, columns});
     const Cut cut = cut_at(hood, style.geometry, line.across);
@@ -111,9 +111,9 @@ SPECIALISED void visit_line(Neighbourhood *hood, Style style, Line line) {
     add_span(hood, held, nodes, pulls);
 }
 
-static void visit_axis(Neighbourhood *hood, int axis, Line outer);
+static void visit_axis(Neighbourhood *hood, int axis, LatticeLine outer);
 
-SPECIALISED void walk_axis(Neighbourhood *hood, Style style, int axis, Line outer) {
+SPECIALISED void walk_axis(Neighbourhood *hood, Style style, int axis, LatticeLine outer) {
     const Geometry geometry = style.geometry;
     const int64_t size = hood->lattice.sizes[axis], centre = hood->centre[axis];
     const int64_t reach = reach_across(geometry, outer.across, hood->limit);
@@ -125,8 +125,8 @@ SPECIALISED void walk_axis(Neighbourhood *hood, Style style, int axis, Line oute
         if (geometry.wrap)
             place += place < 0 ? size : place < size ? 0 : -size;
         const int64_t gap = llabs(offset);
-        const Line line = {outer.number * size + place, widen(geometry, outer.across, gap),
-                           outer.gaps + gap};
+        const LatticeLine line = {outer.number * size + place, widen(geometry, outer.across, gap),
+                                  outer.gaps + gap};
         if (innermost)
             visit_line(hood, style, line);
         else
@@ -134,7 +134,7 @@ SPECIALISED void walk_axis(Neighbourhood *hood, Style style, int axis, Line oute
     }
 }
 
-static void visit_axis(Neighbourhood *hood, int axis, Line outer) {
+static void visit_axis(Neighbourhood *hood, int axis, LatticeLine outer) {
     const Geometry geometry = hood->lattice.geometry;
     if (geometry.hexagonal || geometry.wrap)
         walk_axis(hood, (Style){geometry, hood->rule->even}, axis, outer);
@@ -152,7 +152,7 @@ static void add_lines(Neighbourhood *hood, int64_t winner) {
         winner /= hood->lattice.sizes[axis];
     }
     hood->centre[0] = winner;
-    visit_axis(hood, 0, (Line){0});
+    visit_axis(hood, 0, (LatticeLine){0});
 }
 
 static void draw_footprint(const Neighbourhood *hood, int64_t winner, Word *pulls) {

@@ -18,7 +18,7 @@ static Status derive_map(Config *config, const Schema *schema) {
     if (config_is_set(config, &map->map))
         return PNSIM_OK;
     const double nodes = 5 * sqrt((double)schema->rows);
-    const int64_t width = max64(1, llround(sqrt(nodes / fmax(schema->elongation, 1))));
+    const int64_t width = max64(1, llround(sqrt(nodes / fmax(schema->aspect_ratio, 1))));
     int64_t *sides;
     TRY(ARENA_NEW(&config->arena, sides, 2));
     sides[0] = round_up(width, map->lattice == LATTICE_HEXAGONAL && map->wrap ? 2 : 1);

@@ -85,7 +85,7 @@ void kohonen_list(Model *model, TensorList *list) {
     list_classes(map, list);
 
     tensor_add(list, counts_tensor("state/map_counts", "presentations",
-                                   sizeof(Counts) / sizeof(int64_t), &map->counts));
+                                   sizeof(MapCounters) / sizeof(int64_t), &map->counts));
     tensor_add(list, (Tensor){.path = "state/error_sum",
                               .unit = "raw distance",
                               .element = ELEMENT_DOUBLE,
@@ -113,7 +113,7 @@ static bool is_possible(const Setting *setting, const KohonenConfig *config) {
 }
 
 Status kohonen_check_state(const Map *map) {
-    const Counts *counts = &map->counts;
+    const MapCounters *counts = &map->counts;
     const Pipeline *ring = &map->pipeline;
     const int64_t presented = counts->presented;
     if (!is_between(presented, 0, map->setup.config->presentations) ||

@@ -16,7 +16,7 @@ static const double answer_seconds = 0.04;
 static const double long_seconds = 1;
 
 typedef struct {
-    const Work *work;
+    const SweepWork *work;
     bool stops;
     int64_t runs_ended;
 
@@ -41,7 +41,7 @@ static void report(Row *row, void *context) {
     if (dispatch->outbox) {
         outbox_post(dispatch->outbox, 0, row, row->bytes);
     } else if (dispatch->status == PNSIM_OK) {
-        dispatch->status = logbook_add(dispatch->work->logbook, row);
+        dispatch->status = study_writer_add(dispatch->work->writer, row);
         dispatch->stops |= dispatch->status != PNSIM_OK;
     }
 }
@@ -65,12 +65,12 @@ static void answer(Dispatch *root, int leader) {
 static bool attend(int64_t presentations, int64_t most, void *context) {
     (void)presentations, (void)most;
     Dispatch *dispatch = context;
-    const Work *work = dispatch->work;
+    const SweepWork *work = dispatch->work;
     if (dispatch->outbox)
         outbox_tend(dispatch->outbox);
     for (int leader; work->world->rank == 0 && (leader = mail_sender(work->world, false)) >= 0;)
         answer(dispatch, leader);
-    const int64_t runs = work->recipe->variants * work->recipe->seeds;
+    const int64_t runs = work->spec->variants * work->spec->seeds;
     const int64_t earlier = runs - work->tickets.starts[work->tickets.count];
     if (work->watcher.call)
         dispatch->stops |=
@@ -119,17 +119,17 @@ static void finish_leading(Dispatch *leader) {
 }
 
 static void work_through(Dispatch *dispatch) {
-    const Work *work = dispatch->work;
+    const SweepWork *work = dispatch->work;
     const Tickets *tickets = &work->tickets;
-    Shelf shelf = {0};
-    const Bench bench = {work->recipe,       work->digests, work->group, &shelf,
+    DataCache cache = {0};
+    const Bench bench = {work->spec,         work->digests, work->group, &cache,
                          {attend, dispatch}, report,        dispatch};
     /* Each group's first ticket is its own number, so that it starts without asking. */
     int64_t ticket = work->world->rank / work->group->ranks;
     for (; ticket != NO_TICKET && ticket < tickets->count; ticket = next_ticket(dispatch))
         dispatch->stops |= !trial_run(&bench, tickets->runs + tickets->starts[ticket],
                                       tickets->starts[ticket + 1] - tickets->starts[ticket]);
-    arena_free(&shelf.arena);
+    arena_free(&cache.arena);
     if (dispatch->outbox)
         finish_leading(dispatch);
     while (work->world->rank == 0 && dispatch->leaders_at_work > 0) {
@@ -138,7 +138,7 @@ static void work_through(Dispatch *dispatch) {
     }
 }
 
-Status dispatch_run(const Work *work) {
+Status dispatch_run(const SweepWork *work) {
     const int groups = work->world->ranks / work->group->ranks;
     Dispatch dispatch = {.work = work,
                          .next_ticket = groups,

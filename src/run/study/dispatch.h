@@ -5,8 +5,8 @@
 #ifndef RUN_STUDY_DISPATCH_H
 #define RUN_STUDY_DISPATCH_H
 
-#include "run/study/logbook.h"
-#include "run/study/roster.h"
+#include "run/study/study_writer.h"
+#include "run/study/variants.h"
 
 /* Ticket t is one training: runs[starts[t]] up to runs[starts[t + 1]]. */
 typedef struct {
@@ -15,15 +15,15 @@ typedef struct {
 } Tickets;
 
 typedef struct {
-    const Recipe *recipe;
+    const SweepSpec *spec;
     const Digests *digests; /* per variant */
     Tickets tickets;
     Transport *world, *group; /* groups are consecutive ranks, and equal in size */
-    Logbook *logbook;         /* used on rank 0 */
+    StudyWriter *writer;      /* used on rank 0 */
     PnsimWatcher watcher;
-} Work;
+} SweepWork;
 
-/* Collective. Ends when every ticket has been run, a watcher says stop, or the logbook fails. */
-Status dispatch_run(const Work *work);
+/* Collective. Ends when every ticket has been run, a watcher says stop, or the writer fails. */
+Status dispatch_run(const SweepWork *work);
 
 #endif

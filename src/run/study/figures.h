@@ -8,11 +8,11 @@ typedef enum {
     FROM_PLAN,     /* known before the run */
     FROM_TRAINING, /* the same for all the machines that price one training */
     FROM_MACHINE,
-} Source;
+} FigureSource;
 
 typedef struct {
     const char *pattern; /* a path in the summary, where a lone * stands for any name */
-    Source source;
+    FigureSource source;
     const char *unit; /* NULL for what has no median */
     bool is_total;    /* a sum over the run: without convergence, only a lower bound */
 } Figure;

@@ -41,34 +41,35 @@ static Status compare_key(Inheritance *from, const Config *shared, int index) {
     return then && strcmp(now, then) == 0 ? PNSIM_OK : refuse_to_resume(from->path, difference);
 }
 
-static Status inherit(Inheritance *from, Recipe *recipe) {
-    Config *shared = recipe->shared;
+static Status inherit(Inheritance *from, SweepSpec *spec) {
+    Config *shared = spec->shared;
     TRY(read_then(from, shared));
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++)
         if (!key->per_launch && !shared->places[index])
             TRY(config_take(shared, from->then, index));
-    /* An old default may be spelt out. The roster compares the keys in which variants differ. */
-    TRY(migrate_config(from->then, recipe->version));
+    /* An old default may be spelt out. The checker compares the keys in which variants differ. */
+    TRY(migrate_config(from->then, spec->version));
     for (int index = 0; (key = key_at(index)); index++)
-        if (!key->per_launch && shared->places[index] && !recipe->differs[index])
+        if (!key->per_launch && shared->places[index] && !spec->differs[index])
             TRY(compare_key(from, shared, index));
     return PNSIM_OK;
 }
 
-Status recipe_inherit(Recipe *recipe, const Study *stored, const char *path, Transport *world) {
+Status sweep_spec_inherit(SweepSpec *spec, const Study *stored, const char *path,
+                          Transport *world) {
     Inheritance from = {.path = path};
     if (stored) {
         from.config = stored->config;
         from.given = stored->given;
-        recipe->version = stored->first_version;
+        spec->version = stored->first_version;
     }
-    transport_broadcast(world, 0, &recipe->version, sizeof recipe->version);
+    transport_broadcast(world, 0, &spec->version, sizeof spec->version);
     Status status = share_text(world, &from.arena, &from.config);
     if (status == PNSIM_OK)
         status = share_text(world, &from.arena, &from.given);
     if (status == PNSIM_OK)
-        status = transport_agree(world, inherit(&from, recipe));
+        status = transport_agree(world, inherit(&from, spec));
     config_destroy(from.then);
     arena_free(&from.arena);
     return status;

@@ -2,15 +2,15 @@
 #ifndef RUN_STUDY_INHERIT_H
 #define RUN_STUDY_INHERIT_H
 
-#include "run/study/recipe.h"
 #include "run/study/study.h"
+#include "run/study/sweep_spec.h"
 #include "transport/transport.h"
 
 /*
  * Collective; only rank 0 has `stored`, the study in the file at `path`. Refuses a shared key that
  * is set to another value than it had.
  */
-Status recipe_inherit(Recipe *recipe, const Study *stored, const char *path, Transport *world);
+Status sweep_spec_inherit(SweepSpec *spec, const Study *stored, const char *path, Transport *world);
 
 /* Fails, saying what the study at `path` was begun with. */
 Status refuse_to_resume(const char *path, const char *difference);

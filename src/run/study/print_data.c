@@ -75,7 +75,7 @@ static void describe_variant(const Study *study, int64_t variant, Summary *root)
             summary_real(group, name, column->cells[variant].real);
     }
     for (const Column *column = study->runs.first; column; column = column->next) {
-        const Interval interval =
+        const MedianInterval interval =
             study_interval(study, figure_named(column->name)->unit ? column : NULL, variant);
         if (isnan(interval.median))
             continue;

@@ -10,7 +10,7 @@ enum { NUMBER_BYTES = 24, CELL_BYTES = 64, COLUMNS = 7, WIDEST_LABEL = 72, REMAR
 /* Two lines of the table: values above, and their intervals below. */
 typedef struct {
     char above[COLUMNS][CELL_BYTES], below[COLUMNS][CELL_BYTES];
-} Entry;
+} TableRow;
 
 /* Three digits, with an SI prefix for a cost. */
 static const char *rounded(double value, bool is_cost, char text[NUMBER_BYTES]) {
@@ -25,7 +25,7 @@ static const char *rounded(double value, bool is_cost, char text[NUMBER_BYTES]) 
     return isinf(value) ? "never" : isnan(value) ? "-" : text;
 }
 
-static void fill_interval(Entry *entry, int column, Interval interval, bool is_cost) {
+static void fill_interval(TableRow *entry, int column, MedianInterval interval, bool is_cost) {
     char low[NUMBER_BYTES], high[NUMBER_BYTES];
     snprintf(entry->above[column], CELL_BYTES, "%s", rounded(interval.median, is_cost, low));
     if (interval.low < interval.high)
@@ -38,10 +38,11 @@ static double of_variant(const Study *study, const char *name, int64_t variant) 
 }
 
 /* Variant -1 gives the headings. */
-static Entry entry_of(const Study *study, int64_t variant) {
+static TableRow entry_of(const Study *study, int64_t variant) {
     static const char *const costs[] = {"presentations", "messages", "bits", "cost/cycles",
                                         "cost/joules"};
-    Entry entry = {.above = {"converged", "presentations", "messages", "bits", "cycles", "joules"}};
+    TableRow entry = {
+        .above = {"converged", "presentations", "messages", "bits", "cycles", "joules"}};
     if (variant < 0) {
         const char *quality =
             study->quality ? study->quality->name + strlen("metrics/") : "quality";
@@ -96,14 +97,14 @@ static const char *label_of(const Study *study, int64_t variant) {
 static void print_table(FILE *out, const Study *study) {
     int label_width = 0, widths[COLUMNS] = {0};
     for (int64_t variant = -1; variant < study->variants.rows; variant++) {
-        const Entry entry = entry_of(study, variant);
+        const TableRow entry = entry_of(study, variant);
         label_width = (int)clamp64(width_of(label_of(study, variant)), label_width, WIDEST_LABEL);
         for (int column = 0; column < COLUMNS; column++)
             widths[column] = (int)max64(widths[column], max64(width_of(entry.above[column]),
                                                               width_of(entry.below[column])));
     }
     for (int64_t variant = -1; variant < study->variants.rows; variant++) {
-        Entry entry = entry_of(study, variant);
+        TableRow entry = entry_of(study, variant);
         put_line(out, label_of(study, variant), label_width, entry.above, widths);
         put_line(out, "", label_width, entry.below, widths);
     }

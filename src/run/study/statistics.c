@@ -27,17 +27,17 @@ static int64_t interval_depth(int64_t count) {
     return depth;
 }
 
-Interval median_interval(double *values, int64_t count) {
+MedianInterval median_interval(double *values, int64_t count) {
     if (count == 0)
-        return (Interval){NAN, NAN, NAN};
+        return (MedianInterval){NAN, NAN, NAN};
     qsort(values, (size_t)count, sizeof *values, compare_reals);
     const double median = (values[(count - 1) / 2] + values[count / 2]) / 2;
     const int64_t depth = interval_depth(count);
-    return depth > 0 ? (Interval){median, values[depth - 1], values[count - depth]}
-                     : (Interval){median, NAN, NAN};
+    return depth > 0 ? (MedianInterval){median, values[depth - 1], values[count - depth]}
+                     : (MedianInterval){median, NAN, NAN};
 }
 
-Interval study_interval(const Study *study, const Column *figure, int64_t variant) {
+MedianInterval study_interval(const Study *study, const Column *figure, int64_t variant) {
     int64_t count = 0, failed = 0;
     for (int64_t seed = 0; figure && seed < study->seeds; seed++) {
         const int64_t run = variant * study->seeds + seed;

@@ -7,12 +7,13 @@
 #include "record/result.h"
 #include "record/table.h"
 #include "run/study/figures.h"
-#include "run/study/recipe.h"
 #include "run/study/study.h"
+#include "run/study/sweep_spec.h"
 
 static const char given_path[] = "state/given_keys", version_path[] = "state/first_format_version";
 
-static void save_figure(File *file, const Study *study, const Column *column, Interval *intervals) {
+static void save_figure(File *file, const Study *study, const Column *column,
+                        MedianInterval *intervals) {
     const bool is_of_host = figure_is_of_host(column->name);
     const char *unit = figure_named(column->name)->unit;
     Column stored = *column;
@@ -28,13 +29,13 @@ static void save_figure(File *file, const Study *study, const Column *column, In
                                .unit = unit,
                                .element = ELEMENT_DOUBLE,
                                .rows = study->variants.rows,
-                               .columns = sizeof(Interval) / sizeof(double),
+                               .columns = sizeof(MedianInterval) / sizeof(double),
                                .memory = intervals});
 }
 
 static Status save_contents(File *file, Study *study, const Provenance *inputs) {
     Summary *root = summary_root(&file->arena);
-    Interval *intervals;
+    MedianInterval *intervals;
     study_describe(study, root);
     summary_count(root, "variants", study->variants.rows);
     char hash[HASH_TEXT_BYTES];

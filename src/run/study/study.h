@@ -44,13 +44,13 @@ Status study_tally(Study *study);
 
 typedef struct {
     double median, low, high;
-} Interval;
+} MedianInterval;
 
 /* After study_tally. All NAN for a NULL column. */
-Interval study_interval(const Study *study, const Column *figure, int64_t variant);
+MedianInterval study_interval(const Study *study, const Column *figure, int64_t variant);
 
 /* The median of `count` values, which it sorts, with a 95% interval for any distribution. */
-Interval median_interval(double *values, int64_t count);
+MedianInterval median_interval(double *values, int64_t count);
 
 /* Marks the points that no other point matches in both figures and beats in one. Low is best. */
 typedef struct {

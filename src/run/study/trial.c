@@ -83,13 +83,13 @@ static void report_all(const Trial *trial) {
 }
 
 static const Digests *digests_of(const Bench *bench, int64_t run) {
-    return &bench->digests[run / bench->recipe->seeds];
+    return &bench->digests[run / bench->spec->seeds];
 }
 
 static Status check_data(const Bench *bench, const Config *config, int64_t run) {
-    if (bench->shelf->digest == digests_of(bench, run)->data)
+    if (bench->cache->digest == digests_of(bench, run)->data)
         return PNSIM_OK;
-    bench->shelf->is_stocked = false; /* the file may yet be put back */
+    bench->cache->is_loaded = false; /* the file may yet be put back */
     return CONFIG_INVALID(config, &config->data.source,
                           "the data%s has changed since the sweep began",
                           config->data.test ? " or data.test" : "");
@@ -119,18 +119,19 @@ static Status prepare(Trial *trial, const Config *config, int64_t run) {
     trial->designs[0] = design;
     TRY(transport_agree(bench->group, design_begin(design, config)));
     TRY(init_fill_shape(design->config, bench->group));
-    TRY(shelf_take(bench->shelf, shelf_shape(bench->recipe, design), design, bench->group, data));
+    TRY(data_cache_get(bench->cache, data_cache_key(bench->spec, design), design, bench->group,
+                       data));
     TRY(transport_agree(bench->group, check_data(bench, config, run)));
     return transport_agree(bench->group, design_finish(design, &data->schema, 1));
 }
 
 static Status take_on(Trial *trial, int64_t run) {
-    const Recipe *recipe = trial->bench->recipe;
+    const SweepSpec *spec = trial->bench->spec;
     Config *config = NULL;
     Status status =
-        transport_agree(trial->bench->group, recipe_config(recipe, run / recipe->seeds, &config));
+        transport_agree(trial->bench->group, sweep_spec_config(spec, run / spec->seeds, &config));
     if (status == PNSIM_OK) {
-        config->seed += run % recipe->seeds;
+        config->seed += run % spec->seeds;
         config->record.winners = false;
         status = trial->count == 0
                      ? prepare(trial, config, run)

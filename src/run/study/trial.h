@@ -2,15 +2,15 @@
 #ifndef RUN_STUDY_TRIAL_H
 #define RUN_STUDY_TRIAL_H
 
-#include "run/study/roster.h"
+#include "run/study/data_cache.h"
 #include "run/study/row.h"
-#include "run/study/shelf.h"
+#include "run/study/variants.h"
 
 typedef struct {
-    const Recipe *recipe;
+    const SweepSpec *spec;
     const Digests *digests; /* per variant */
     Transport *group;
-    Shelf *shelf;
+    DataCache *cache;
     PnsimWatcher watcher;
     void (*report)(Row *row, void *context); /* called on the group's rank 0 */
     void *context;

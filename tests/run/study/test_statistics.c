@@ -14,7 +14,7 @@ START_TEST(interval_has_the_binomial_ranks) {
     const int count = bounds[_i][0];
     for (int i = 0; i < count; i++)
         values[i] = count - i;
-    const Interval interval = median_interval(values, count);
+    const MedianInterval interval = median_interval(values, count);
     ck_assert_double_eq(interval.median, (count + 1) / 2.0);
     ck_assert_double_eq(interval.low, bounds[_i][1]);
     ck_assert_double_eq(interval.high, bounds[_i][2]);
@@ -22,7 +22,7 @@ START_TEST(interval_has_the_binomial_ranks) {
 END_TEST
 
 START_TEST(five_values_give_no_interval) {
-    const Interval interval = median_interval((double[]){5, 1, 4, 2, 3}, 5);
+    const MedianInterval interval = median_interval((double[]){5, 1, 4, 2, 3}, 5);
     ck_assert_double_eq(interval.median, 3);
     ck_assert(isnan(interval.low) && isnan(interval.high));
     ck_assert(isnan(median_interval(NULL, 0).median));
@@ -31,7 +31,7 @@ END_TEST
 
 START_TEST(censored_values_count_as_the_largest) {
     const double never = INFINITY;
-    Interval interval = median_interval((double[]){never, 3, never, 1, 2, 4, never}, 7);
+    MedianInterval interval = median_interval((double[]){never, 3, never, 1, 2, 4, never}, 7);
     ck_assert(interval.median == 4 && interval.low == 1 && isinf(interval.high));
     interval = median_interval((double[]){never, 3, never, 1, 2, never}, 6);
     ck_assert(isinf(interval.median));

@@ -1,4 +1,4 @@
-#include "run/study/roster.h"
+#include "run/study/variants.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "config/value.h"
 #include "record/migrate.h"
 #include "run/init.h"
-#include "run/study/shelf.h"
+#include "run/study/data_cache.h"
 
 /* The files of an `init` key, which are read once however many variants name them. */
 typedef struct InitFiles {
@@ -21,12 +21,12 @@ typedef struct {
 } Checked;
 
 typedef struct {
-    const Recipe *recipe;
+    const SweepSpec *spec;
     Study *study;
     Member *members;
     Digests *digests;
 
-    Shelf shelf;
+    DataCache cache;
     Checked *checked; /* the data found sound */
     int64_t checked_count;
     InitFiles *init_files;
@@ -34,7 +34,7 @@ typedef struct {
     bool can_run;                /* some variant can */
     char refusal[MESSAGE_BYTES]; /* why the first cannot */
     Arena arena;
-} Roster;
+} VariantChecker;
 
 /* As a person would write it: names and paths without quotes, and "" for none. */
 static const char *value_text(const Config *config, const Key *key, Arena *arena) {
@@ -62,12 +62,13 @@ static Status put_cell(Frame *frame, const char *group, const char *name, Summar
     return frame_put(frame, path, kind, row, cell);
 }
 
-static Status write_label(Roster *roster, const Config *config, int64_t variant, Arena *scratch) {
-    const Recipe *recipe = roster->recipe;
-    Study *study = roster->study;
-    const char *name = recipe_name(recipe, variant), *label = name;
-    for (int axis = 0; label && axis < recipe->axis_count; axis++) {
-        const Key *key = key_at(recipe->axes[axis].key);
+static Status write_label(VariantChecker *checker, const Config *config, int64_t variant,
+                          Arena *scratch) {
+    const SweepSpec *spec = checker->spec;
+    Study *study = checker->study;
+    const char *name = sweep_spec_name(spec, variant), *label = name;
+    for (int axis = 0; label && axis < spec->axis_count; axis++) {
+        const Key *key = key_at(spec->axes[axis].key);
         if (!config_uses(config, key))
             return CONFIG_INVALID(config, value_field(config, key),
                                   "varying it does nothing for model %s",
@@ -97,25 +98,25 @@ static uint64_t hash_key(uint64_t hash, const Config *config, int index, const c
 }
 
 /* Only the keys that are set, and by name, so that a later pnsim with more keys agrees. */
-static Status hash_shared_keys(const Recipe *recipe, Study *study) {
-    Config *config = recipe->shared;
+static Status hash_shared_keys(const SweepSpec *spec, Study *study) {
+    Config *config = spec->shared;
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++)
         if (config->places[index] && !key->per_launch && !config_names_files(config, key) &&
-            !recipe->differs[index])
+            !spec->differs[index])
             study->fingerprint = hash_text(hash_text(study->fingerprint, key->name),
                                            config_text(config, key, &config->arena));
     return arena_status(&config->arena);
 }
 
 /* Enters the keys in which variants differ, and hashes those that shape learning. */
-static Status write_keys(Roster *roster, const Config *config, int64_t variant) {
-    Study *study = roster->study;
+static Status write_keys(VariantChecker *checker, const Config *config, int64_t variant) {
+    Study *study = checker->study;
     uint64_t learning = 0;
     if (machine_changes_learning(config))
         learning = hash_term(config->machine.pns, config->machine.placement);
     for (int index = 0, keys = key_count(); index < keys; index++) {
-        if (!roster->recipe->differs[index])
+        if (!checker->spec->differs[index])
             continue;
         const Key *key = key_at(index);
         const char *text = value_text(config, key, &study->arena);
@@ -130,32 +131,32 @@ static Status write_keys(Roster *roster, const Config *config, int64_t variant) 
             learning = hash_key(learning, config, index, text);
     }
     study->fingerprint = hash_text(study->fingerprint, study->labels->cells[variant].text);
-    roster->members[variant] = (Member){.learning = learning, .variant = variant};
+    checker->members[variant] = (Member){.learning = learning, .variant = variant};
     return PNSIM_OK;
 }
 
-static Status write_init(Roster *roster, Config *config, int64_t variant) {
+static Status write_init(VariantChecker *checker, Config *config, int64_t variant) {
     const Init *init = init_of(config);
     if (init->kind != INIT_FILES)
         return PNSIM_OK;
     uint64_t name_hash = hash_term(config->model, config->backprop.hidden.count), contents;
     for (int64_t i = 0; i < init->paths.count; i++)
         name_hash = hash_text(name_hash, init->paths.items[i]);
-    InitFiles *files = roster->init_files;
+    InitFiles *files = checker->init_files;
     while (files && files->name_hash != name_hash)
         files = files->next;
     if (!files) {
         char text[HASH_TEXT_BYTES];
         TRY(init_fingerprint(config, &config->arena, &contents));
-        TRY(ARENA_NEW(&roster->arena, files, 1));
+        TRY(ARENA_NEW(&checker->arena, files, 1));
         *files =
             (InitFiles){name_hash, contents,
-                        arena_format(&roster->study->arena, "%s", hash_to_text(contents, text)),
-                        roster->init_files};
-        roster->init_files = files;
+                        arena_format(&checker->study->arena, "%s", hash_to_text(contents, text)),
+                        checker->init_files};
+        checker->init_files = files;
     }
-    roster->digests[variant].init = files->contents;
-    return put_cell(&roster->study->variants, "", "init_fingerprint", SUMMARY_TEXT, variant,
+    checker->digests[variant].init = files->contents;
+    return put_cell(&checker->study->variants, "", "init_fingerprint", SUMMARY_TEXT, variant,
                     (Cell){.text = files->fingerprint});
 }
 
@@ -171,51 +172,51 @@ static Status write_runs(Study *study, const Config *config, int64_t variant) {
 }
 
 /* Loads data that is new. Until some variant is known to run, also tries the design on it. */
-static Status check_data(Roster *roster, Design *design, int64_t variant) {
-    const uint64_t shape = roster->members[variant].data;
-    int64_t known = roster->checked_count - 1;
-    while (known >= 0 && roster->checked[known].shape != shape)
+static Status check_data(VariantChecker *checker, Design *design, int64_t variant) {
+    const uint64_t shape = checker->members[variant].data;
+    int64_t known = checker->checked_count - 1;
+    while (known >= 0 && checker->checked[known].shape != shape)
         known--;
     if (known >= 0)
-        roster->digests[variant].data = roster->checked[known].digest;
-    if (known >= 0 && roster->can_run)
+        checker->digests[variant].data = checker->checked[known].digest;
+    if (known >= 0 && checker->can_run)
         return PNSIM_OK;
     Dataset data;
     Transport alone = transport_alone();
-    TRY(shelf_take(&roster->shelf, shape, design, &alone, &data));
+    TRY(data_cache_get(&checker->cache, shape, design, &alone, &data));
     if (known < 0) {
-        Study *study = roster->study;
-        roster->digests[variant].data = roster->shelf.digest;
-        roster->checked[roster->checked_count++] = (Checked){shape, roster->shelf.digest};
+        Study *study = checker->study;
+        checker->digests[variant].data = checker->cache.digest;
+        checker->checked[checker->checked_count++] = (Checked){shape, checker->cache.digest};
         study->data_fingerprint = hash_term(study->data_fingerprint, data.fingerprint);
     }
-    roster->can_run = roster->can_run || design_finish(design, &data.schema, 1) == PNSIM_OK;
-    if (!roster->can_run && !*roster->refusal)
-        snprintf(roster->refusal, sizeof roster->refusal, "%s", pnsim_error());
+    checker->can_run = checker->can_run || design_finish(design, &data.schema, 1) == PNSIM_OK;
+    if (!checker->can_run && !*checker->refusal)
+        snprintf(checker->refusal, sizeof checker->refusal, "%s", pnsim_error());
     return PNSIM_OK;
 }
 
-static Status check_design(Roster *roster, Design *design, int64_t variant) {
+static Status check_design(VariantChecker *checker, Design *design, int64_t variant) {
     const Config *config = design->config;
     if (!config_is_set(config, &config->machine.pns))
         return INVALID("a sweep needs machine.pns, so that the machine does not change with the "
                        "ranks; try --set machine.pns=16");
-    TRY(write_keys(roster, config, variant));
-    TRY(write_init(roster, design->config, variant));
-    TRY(write_runs(roster->study, config, variant));
+    TRY(write_keys(checker, config, variant));
+    TRY(write_init(checker, design->config, variant));
+    TRY(write_runs(checker->study, config, variant));
     Transport alone = transport_alone();
     TRY(init_fill_shape(design->config, &alone));
-    roster->members[variant].data = shelf_shape(roster->recipe, design);
+    checker->members[variant].data = data_cache_key(checker->spec, design);
     TRY(arena_status(&config->arena));
-    return check_data(roster, design, variant);
+    return check_data(checker, design, variant);
 }
 
-static Status check_variant(Roster *roster, int64_t variant) {
+static Status check_variant(VariantChecker *checker, int64_t variant) {
     Config *config = NULL;
     Design design = {0};
-    Status status = recipe_config(roster->recipe, variant, &config);
+    Status status = sweep_spec_config(checker->spec, variant, &config);
     if (status == PNSIM_OK)
-        status = write_label(roster, config, variant, &config->arena);
+        status = write_label(checker, config, variant, &config->arena);
     if (status == PNSIM_OK) {
         /* What the keys have to say, they would say again for each variant. */
         const NoticeHandler callers = notice_redirect((NoticeHandler){0});
@@ -223,10 +224,10 @@ static Status check_variant(Roster *roster, int64_t variant) {
         status = design_begin(&design, config);
         notice_redirect(callers);
         if (status == PNSIM_OK)
-            status = check_design(roster, &design, variant);
-        if (status != PNSIM_OK && roster->recipe->variants > 1)
+            status = check_design(checker, &design, variant);
+        if (status != PNSIM_OK && checker->spec->variants > 1)
             error_set("%s (in the variant %s)", pnsim_error(),
-                      roster->study->labels->cells[variant].text);
+                      checker->study->labels->cells[variant].text);
     }
     design_destroy(&design);
     config_destroy(config);
@@ -237,9 +238,10 @@ static int compare_texts(const void *left, const void *right) {
     return strcmp(((const Cell *)left)->text, ((const Cell *)right)->text);
 }
 
-static Status check_labels(Roster *roster) {
-    const int64_t count = roster->recipe->variants;
-    Cell *labels = arena_copy(&roster->arena, roster->study->labels->cells, count, sizeof *labels);
+static Status check_labels(VariantChecker *checker) {
+    const int64_t count = checker->spec->variants;
+    Cell *labels =
+        arena_copy(&checker->arena, checker->study->labels->cells, count, sizeof *labels);
     if (!labels)
         return PNSIM_FAILED;
     qsort(labels, (size_t)count, sizeof *labels, compare_texts);
@@ -249,42 +251,42 @@ static Status check_labels(Roster *roster) {
     return PNSIM_OK;
 }
 
-static Status write_config(const Recipe *recipe, Study *study) {
+static Status write_config(const SweepSpec *spec, Study *study) {
     Config *config;
-    TRY(config_copy(recipe->shared, &config));
-    Status status = migrate_config(config, recipe->version);
+    TRY(config_copy(spec->shared, &config));
+    Status status = migrate_config(config, spec->version);
     if (status == PNSIM_OK)
         status = config_to_yaml(config, &study->arena, &study->config);
     config_destroy(config);
     return status;
 }
 
-static Status write_shared(const Recipe *recipe, Study *study) {
-    TRY(hash_shared_keys(recipe, study));
-    study->first_version = recipe->version;
-    study->axes.count = recipe->axis_count;
-    TRY(ARENA_NEW(&study->arena, study->axes.items, recipe->axis_count));
-    for (int axis = 0; axis < recipe->axis_count; axis++)
-        study->axes.items[axis] = key_at(recipe->axes[axis].key)->name;
-    TRY(config_given_to_yaml(recipe->shared, &study->arena, &study->given));
-    return write_config(recipe, study);
+static Status write_shared(const SweepSpec *spec, Study *study) {
+    TRY(hash_shared_keys(spec, study));
+    study->first_version = spec->version;
+    study->axes.count = spec->axis_count;
+    TRY(ARENA_NEW(&study->arena, study->axes.items, spec->axis_count));
+    for (int axis = 0; axis < spec->axis_count; axis++)
+        study->axes.items[axis] = key_at(spec->axes[axis].key)->name;
+    TRY(config_given_to_yaml(spec->shared, &study->arena, &study->given));
+    return write_config(spec, study);
 }
 
-static Status check_all(Roster *roster) {
-    const Recipe *recipe = roster->recipe;
-    Study *study = roster->study;
+static Status check_all(VariantChecker *checker) {
+    const SweepSpec *spec = checker->spec;
+    Study *study = checker->study;
     Column *always_there;
-    TRY(study_size(study, recipe->variants, recipe->seeds));
+    TRY(study_size(study, spec->variants, spec->seeds));
     TRY(frame_column(&study->variants, "label", SUMMARY_TEXT, &study->labels));
     TRY(frame_column(&study->runs, "status", SUMMARY_TEXT, &study->statuses));
     TRY(frame_column(&study->runs, "message", SUMMARY_TEXT, &always_there));
     TRY(frame_column(&study->runs, "notices", SUMMARY_TEXT, &always_there));
-    TRY(ARENA_NEW(&roster->arena, roster->checked, recipe->variants));
-    TRY(write_shared(recipe, study));
-    for (int64_t variant = 0; variant < recipe->variants; variant++)
-        TRY(check_variant(roster, variant));
-    TRY(check_labels(roster));
-    return roster->can_run ? PNSIM_OK : INVALID("%s", roster->refusal);
+    TRY(ARENA_NEW(&checker->arena, checker->checked, spec->variants));
+    TRY(write_shared(spec, study));
+    for (int64_t variant = 0; variant < spec->variants; variant++)
+        TRY(check_variant(checker, variant));
+    TRY(check_labels(checker));
+    return checker->can_run ? PNSIM_OK : INVALID("%s", checker->refusal);
 }
 
 static int compare_members(const void *left, const void *right) {
@@ -296,12 +298,12 @@ static int compare_members(const void *left, const void *right) {
     return (a->variant > b->variant) - (a->variant < b->variant);
 }
 
-Status roster_draw_up(const Recipe *recipe, Study *study, Member *members, Digests *digests) {
-    Roster roster = {.recipe = recipe, .study = study, .members = members, .digests = digests};
-    const Status status = check_all(&roster);
-    arena_free(&roster.shelf.arena);
-    arena_free(&roster.arena);
-    qsort(members, (size_t)recipe->variants, sizeof *members, compare_members);
+Status variants_check(const SweepSpec *spec, Study *study, Member *members, Digests *digests) {
+    VariantChecker checker = {.spec = spec, .study = study, .members = members, .digests = digests};
+    const Status status = check_all(&checker);
+    arena_free(&checker.cache.arena);
+    arena_free(&checker.arena);
+    qsort(members, (size_t)spec->variants, sizeof *members, compare_members);
     return status;
 }
 

@@ -2,8 +2,8 @@
  * Rank 0's record of a sweep. Each ended run is appended to STUDY.journal at once; the result file,
  * which takes longer the larger the study, is written at the start, at checkpoints and at the end.
  */
-#ifndef RUN_STUDY_LOGBOOK_H
-#define RUN_STUDY_LOGBOOK_H
+#ifndef RUN_STUDY_STUDY_WRITER_H
+#define RUN_STUDY_STUDY_WRITER_H
 
 #include "record/journal.h"
 #include "run/study/row.h"
@@ -15,16 +15,16 @@ typedef struct {
     Journal journal; /* claimed; `bytes` of it count */
     double checkpoint_seconds;
     double saved_at, synced_at;
-} Logbook;
+} StudyWriter;
 
 /* Puts `stored` in the place of `study`, also on failure, and refuses it unless it is that study.
  */
-Status logbook_resume(Logbook *logbook, Study *stored);
+Status study_writer_resume(StudyWriter *writer, Study *stored);
 
 /* Seals the row, and enters it in the study and the journal. */
-Status logbook_add(Logbook *logbook, Row *row);
+Status study_writer_add(StudyWriter *writer, Row *row);
 
 /* Writes the result file, and empties the journal. */
-Status logbook_save(Logbook *logbook);
+Status study_writer_save(StudyWriter *writer);
 
 #endif

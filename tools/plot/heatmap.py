@@ -18,7 +18,7 @@ SQUARE = np.array([(-3, -3), (3, -3), (3, 3), (-3, 3)]) / 6
 HEXAGON = np.array([(-3, -2), (0, -4), (3, -2), (3, 2), (0, 4), (-3, 2)]) / 6
 
 
-class Sheet:
+class Heatmap:
     def __init__(self, result: Result) -> None:
         self.cells = result.cells
         self.sizes: list[int] = list(result.plot["sizes"].values())

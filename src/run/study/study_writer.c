@@ -1,4 +1,4 @@
-#include "run/study/logbook.h"
+#include "run/study/study_writer.h"
 
 #include <errno.h>
 #include <string.h>
@@ -126,10 +126,10 @@ static Status carry_over(Study *stored, const Study *asked, const char *path) {
     return name_pricers(stored);
 }
 
-Status logbook_resume(Logbook *logbook, Study *stored) {
-    const Status status = carry_over(stored, logbook->study, logbook->path);
-    pnsim_study_destroy(logbook->study);
-    logbook->study = stored;
+Status study_writer_resume(StudyWriter *writer, Study *stored) {
+    const Status status = carry_over(stored, writer->study, writer->path);
+    pnsim_study_destroy(writer->study);
+    writer->study = stored;
     return status;
 }
 
@@ -137,30 +137,30 @@ static Status fail_to_write(const Journal *journal) {
     return FAILED("cannot write %s: %s", journal->path, strerror(errno));
 }
 
-Status logbook_save(Logbook *logbook) {
-    Journal *journal = &logbook->journal;
-    TRY(study_save(logbook->study, &logbook->inputs, logbook->path));
-    logbook->saved_at = logbook->synced_at = clock_seconds();
+Status study_writer_save(StudyWriter *writer) {
+    Journal *journal = &writer->journal;
+    TRY(study_save(writer->study, &writer->inputs, writer->path));
+    writer->saved_at = writer->synced_at = clock_seconds();
     journal->bytes = 0;
     journal->is_needed = false;
     return ftruncate(fileno(journal->stream), 0) == 0 ? PNSIM_OK : fail_to_write(journal);
 }
 
-Status logbook_add(Logbook *logbook, Row *row) {
-    Journal *journal = &logbook->journal;
-    row->seal = row_seal(row, logbook->study);
+Status study_writer_add(StudyWriter *writer, Row *row) {
+    Journal *journal = &writer->journal;
+    row->seal = row_seal(row, writer->study);
     errno = ENOSPC; /* a short write sets none */
     if (pwrite(fileno(journal->stream), row, row->bytes, journal->bytes) != row->bytes)
         return fail_to_write(journal);
     journal->bytes += row->bytes;
     journal->is_needed = true;
-    TRY(row_enter(row, logbook->study));
+    TRY(row_enter(row, writer->study));
 
     const double now = clock_seconds();
-    if (logbook->checkpoint_seconds > 0 && now - logbook->saved_at > logbook->checkpoint_seconds)
-        return logbook_save(logbook);
-    if (now - logbook->synced_at < sync_seconds)
+    if (writer->checkpoint_seconds > 0 && now - writer->saved_at > writer->checkpoint_seconds)
+        return study_writer_save(writer);
+    if (now - writer->synced_at < sync_seconds)
         return PNSIM_OK;
-    logbook->synced_at = now;
+    writer->synced_at = now;
     return fdatasync(fileno(journal->stream)) == 0 ? PNSIM_OK : fail_to_write(journal);
 }

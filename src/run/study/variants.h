@@ -1,9 +1,9 @@
 /* A study's variants, checked before any training, in teams that can share each training. */
-#ifndef RUN_STUDY_ROSTER_H
-#define RUN_STUDY_ROSTER_H
+#ifndef RUN_STUDY_VARIANTS_H
+#define RUN_STUDY_VARIANTS_H
 
-#include "run/study/recipe.h"
 #include "run/study/study.h"
+#include "run/study/sweep_spec.h"
 
 /* Every machine of a team has a ledger in memory. */
 enum { TEAM_MOST = 1024 };
@@ -23,7 +23,7 @@ typedef struct {
  * study, with every run pending, and fills a member a variant, sorted by data and then by team,
  * and each variant's digests.
  */
-Status roster_draw_up(const Recipe *recipe, Study *study, Member *members, Digests *digests);
+Status variants_check(const SweepSpec *spec, Study *study, Member *members, Digests *digests);
 
 /* How many of `count` members belong to the first one's team. */
 int64_t team_size(const Member *members, int64_t count);

@@ -1,4 +1,4 @@
-#include "data/dealer.h"
+#include "data/sampler.h"
 
 #include <string.h>
 
@@ -7,7 +7,7 @@
 #include "data/encode.h"
 #include "data/scaling.h"
 
-typedef struct Dealer {
+typedef struct Sampler {
     int64_t seed;
     bool shuffles;
     int64_t epoch; /* whose order `deck` holds */
@@ -18,28 +18,29 @@ typedef struct Dealer {
     Arm *arm;
     Format format;
     Rows fresh;
-} Dealer;
+} Sampler;
 
 /* Fisher and Yates's shuffle, inside out. One Philox draw keys a cheap hash for the whole epoch. */
-static void shuffle(Dealer *dealer, int64_t epoch, int64_t rows) {
-    const RandomBlock block = random_block(dealer->seed, RANDOM_ORDER, epoch, 0);
+static void shuffle(Sampler *sampler, int64_t epoch, int64_t rows) {
+    const RandomBlock block = random_block(sampler->seed, RANDOM_ORDER, epoch, 0);
     const uint64_t key = (uint64_t)block.v[0] << 32 | block.v[1];
-    int64_t *deck = dealer->deck;
+    int64_t *deck = sampler->deck;
     for (int64_t row = 0; row < rows; row++) {
         const int64_t place = (int64_t)((Wide)hash_term((uint64_t)row, key) * (row + 1) >> 64);
         deck[row] = deck[place];
         deck[place] = row;
     }
-    dealer->epoch = epoch;
+    sampler->epoch = epoch;
 }
 
-static void deal(Dealer *dealer, int64_t rows, Range presentations) {
+static void deal(Sampler *sampler, int64_t rows, Range presentations) {
     int64_t epoch = presentations.first / rows, place = presentations.first % rows;
     for (int64_t dealt = 0; dealt < presentations.count; epoch++, place = 0) {
-        if (dealer->shuffles && dealer->epoch != epoch)
-            shuffle(dealer, epoch, rows);
+        if (sampler->shuffles && sampler->epoch != epoch)
+            shuffle(sampler, epoch, rows);
         const int64_t count = min64(rows - place, presentations.count - dealt);
-        memcpy(dealer->order + dealt, dealer->deck + place, (size_t)count * sizeof *dealer->order);
+        memcpy(sampler->order + dealt, sampler->deck + place,
+               (size_t)count * sizeof *sampler->order);
         dealt += count;
     }
 }
@@ -55,50 +56,50 @@ static inline void show(const Active *active, Word resting, int nodes, const Col
 }
 
 /* Metrics are never taken on fresh rows, so their unrounded values stay unset. */
-static void make_fresh_rows(Dealer *dealer, const Schema *schema, Range presentations) {
-    const Rows *rows = &dealer->fresh;
-    const Format format = dealer->format;
+static void make_fresh_rows(Sampler *sampler, const Schema *schema, Range presentations) {
+    const Rows *rows = &sampler->fresh;
+    const Format format = sampler->format;
     const Word no_input = word_from_real(scale_to_format(&schema->inputs, 0, 0), format);
     const Word no_target = word_from_real(TARGET_LOW, format);
     for (int64_t row = 0; row < presentations.count; row++) {
         Pose pose;
-        arm_pose(dealer->arm, random_block(dealer->seed, RANDOM_DATA, presentations.first + row, 0),
-                 &pose);
+        arm_pose(sampler->arm,
+                 random_block(sampler->seed, RANDOM_DATA, presentations.first + row, 0), &pose);
         show(pose.inputs, no_input, ARM_INPUTS, &schema->inputs, format,
              rows->inputs + row * ARM_INPUTS);
         if (rows->targets)
             show(pose.targets, no_target, ARM_TARGETS, &schema->targets, format,
                  rows->targets + row * ARM_TARGETS);
-        dealer->order[row] = row;
+        sampler->order[row] = row;
     }
 }
 
-Status dealer_create(const Config *config, const Encoding *encoding, Arena *arena,
-                     Dataset *dataset) {
-    TRY(ARENA_NEW(arena, dataset->dealer, 1));
-    Dealer *dealer = dataset->dealer;
-    dealer->seed = config->seed;
-    dealer->shuffles = config->data.order == ORDER_SHUFFLE;
-    dealer->epoch = -1;
-    dealer->format = encoding->format;
+Status sampler_create(const Config *config, const Encoding *encoding, Arena *arena,
+                      Dataset *dataset) {
+    TRY(ARENA_NEW(arena, dataset->sampler, 1));
+    Sampler *sampler = dataset->sampler;
+    sampler->seed = config->seed;
+    sampler->shuffles = config->data.order == ORDER_SHUFFLE;
+    sampler->epoch = -1;
+    sampler->format = encoding->format;
     if (dataset->schema.endless) {
-        TRY(ARENA_NEW(arena, dealer->arm, 1));
-        arm_prepare(dealer->arm);
-        return rows_create(BATCH_MOST, &dataset->schema, encoding, arena, &dealer->fresh);
+        TRY(ARENA_NEW(arena, sampler->arm, 1));
+        arm_prepare(sampler->arm);
+        return rows_create(BATCH_MOST, &dataset->schema, encoding, arena, &sampler->fresh);
     }
-    TRY(ARENA_NEW(arena, dealer->deck, dataset->train.count));
+    TRY(ARENA_NEW(arena, sampler->deck, dataset->train.count));
     for (int64_t row = 0; row < dataset->train.count; row++)
-        dealer->deck[row] = row;
+        sampler->deck[row] = row;
     return PNSIM_OK;
 }
 
 Batch dataset_batch(Dataset *dataset, Range presentations) {
-    Dealer *dealer = dataset->dealer;
+    Sampler *sampler = dataset->sampler;
     presentations.count = min64(presentations.count, BATCH_MOST);
-    if (dealer->arm)
-        make_fresh_rows(dealer, &dataset->schema, presentations);
+    if (sampler->arm)
+        make_fresh_rows(sampler, &dataset->schema, presentations);
     else
-        deal(dealer, dataset->train.count, presentations);
+        deal(sampler, dataset->train.count, presentations);
     return (Batch){presentations.first, presentations.count,
-                   dealer->arm ? &dealer->fresh : &dataset->train, dealer->order};
+                   sampler->arm ? &sampler->fresh : &dataset->train, sampler->order};
 }

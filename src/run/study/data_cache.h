@@ -1,26 +1,26 @@
 /* The data that was loaded last, kept for the runs that follow: a file is then read once. */
-#ifndef RUN_STUDY_SHELF_H
-#define RUN_STUDY_SHELF_H
+#ifndef RUN_STUDY_DATA_CACHE_H
+#define RUN_STUDY_DATA_CACHE_H
 
 #include "data/dataset.h"
 #include "run/design.h"
-#include "run/study/recipe.h"
+#include "run/study/sweep_spec.h"
 
 /* Starts as {0}. */
 typedef struct {
-    bool is_stocked;
+    bool is_loaded;
     uint64_t shape;
     uint64_t digest; /* of what the data owes to files; unlike its fingerprint, of no seed */
     int64_t seed;
     Dataset data;
     Arena arena;
-} Shelf;
+} DataCache;
 
 /* A hash of all that tells one variant's data from another's, the seed apart. */
-uint64_t shelf_shape(const Recipe *recipe, const Design *design);
+uint64_t data_cache_key(const SweepSpec *spec, const Design *design);
 
 /* Collective. `data` lasts until the next call, and no longer than the design. */
-Status shelf_take(Shelf *shelf, uint64_t shape, const Design *design, Transport *transport,
-                  Dataset *data);
+Status data_cache_get(DataCache *cache, uint64_t shape, const Design *design, Transport *transport,
+                      Dataset *data);
 
 #endif

@@ -1,4 +1,4 @@
-#include "data/elongation.h"
+#include "data/aspect_ratio.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ typedef struct {
     int64_t rows, inputs;
     double *values; /* centred, with a row more for each of the two below */
     double *axis, *image;
-} Sample;
+} CentredRows;
 
 static double dot(const double *a, const double *b, int64_t count) {
     double sum = 0;
@@ -26,12 +26,12 @@ static void add_multiple(double *to, double factor, const double *from, int64_t 
 }
 
 /* One row at random from each stretch, so that no period in the file can bias the sample. */
-static void take_rows(Sheet *sheet, const Columns *inputs, const Sample *sample) {
+static void take_rows(RawTable *table, const Columns *inputs, const CentredRows *sample) {
     double *mean = sample->image;
     for (int64_t row = 0; row < sample->rows; row++) {
-        const Range stretch = split_share(sheet->rows, sample->rows, (Range){row, 1});
-        const double *read =
-            sheet_row(sheet, stretch.first + random_bits(0, RANDOM_DATA, 0, row) % stretch.count);
+        const Range stretch = split_share(table->rows, sample->rows, (Range){row, 1});
+        const double *read = raw_table_row(
+            table, stretch.first + random_bits(0, RANDOM_DATA, 0, row) % stretch.count);
         double *values = sample->values + row * sample->inputs;
         for (int64_t i = 0; i < sample->inputs; i++)
             values[i] = scale_to_format(inputs, i, isnan(read[i]) ? inputs->mean[i] : read[i]);
@@ -43,7 +43,7 @@ static void take_rows(Sheet *sheet, const Columns *inputs, const Sample *sample)
 
 /* Finds the principal axis by power iteration, removes it, and gives the sum of squares along it.
  */
-static double remove_principal_axis(const Sample *sample, int64_t attempt) {
+static double remove_principal_axis(const CentredRows *sample, int64_t attempt) {
     const int64_t inputs = sample->inputs;
     double *axis = sample->axis, *image = sample->image,
            *end = sample->values + sample->rows * inputs;
@@ -65,15 +65,15 @@ static double remove_principal_axis(const Sample *sample, int64_t attempt) {
     return squares;
 }
 
-Status sheet_elongation(Sheet *sheet, const Columns *inputs, double *elongation) {
+Status aspect_ratio_of(RawTable *table, const Columns *inputs, double *aspect_ratio) {
     const int64_t rows = clamp64(MOST_VALUES / inputs->count, FEWEST_ROWS, MOST_ROWS);
-    Sample sample = {.rows = min64(rows, sheet->rows), .inputs = inputs->count};
-    TRY(ARENA_NEW(&sheet->arena, sample.values, (sample.rows + 2) * sample.inputs));
+    CentredRows sample = {.rows = min64(rows, table->rows), .inputs = inputs->count};
+    TRY(ARENA_NEW(&table->arena, sample.values, (sample.rows + 2) * sample.inputs));
     sample.axis = sample.values + sample.rows * sample.inputs;
     sample.image = sample.axis + sample.inputs;
-    take_rows(sheet, inputs, &sample);
+    take_rows(table, inputs, &sample);
     const double first = remove_principal_axis(&sample, 0);
     const double second = remove_principal_axis(&sample, 1);
-    *elongation = first > second ? sqrt(first / second) : 1;
+    *aspect_ratio = first > second ? sqrt(first / second) : 1;
     return PNSIM_OK;
 }

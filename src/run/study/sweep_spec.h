@@ -1,6 +1,6 @@
 /* What a sweep has been asked to run: a config for each variant, made when it is needed. */
-#ifndef RUN_STUDY_RECIPE_H
-#define RUN_STUDY_RECIPE_H
+#ifndef RUN_STUDY_SWEEP_SPEC_H
+#define RUN_STUDY_SWEEP_SPEC_H
 
 #include "config/read.h"
 #include "pnsim/study.h"
@@ -29,19 +29,19 @@ typedef struct {
     Document *documents; /* the file, then each --vary */
     int document_count;
     Arena arena;
-} Recipe;
+} SweepSpec;
 
-/* Whatever its status, call recipe_close. The sweep's texts outlive the recipe. */
-Status recipe_read(const PnsimSweep *sweep, Recipe *recipe);
-void recipe_close(Recipe *recipe);
+/* Whatever its status, call sweep_spec_close. The sweep's texts outlive the spec. */
+Status sweep_spec_read(const PnsimSweep *sweep, SweepSpec *spec);
+void sweep_spec_close(SweepSpec *spec);
 
 /* Whatever its status, destroy the config. Its seed is the variant's first. */
-Status recipe_config(const Recipe *recipe, int64_t variant, Config **config);
+Status sweep_spec_config(const SweepSpec *spec, int64_t variant, Config **config);
 
 /* Adds every file that some variant is made from. */
-Status recipe_list_inputs(const Recipe *recipe, Provenance *inputs);
+Status sweep_spec_list_inputs(const SweepSpec *spec, Provenance *inputs);
 
 /* "" without named variants. */
-const char *recipe_name(const Recipe *recipe, int64_t variant);
+const char *sweep_spec_name(const SweepSpec *spec, int64_t variant);
 
 #endif

@@ -1,10 +1,10 @@
 /*
  * Rows in the user's units, on their way from a source to the scaling. A source describes its
- * columns, then adds its rows; the sheet picks out inputs, targets and labels, and deals with
+ * columns, then adds its rows; the table picks out inputs, targets and labels, and deals with
  * missing values, in the same way for every format.
  */
-#ifndef DATA_SHEET_H
-#define DATA_SHEET_H
+#ifndef DATA_RAW_TABLE_H
+#define DATA_RAW_TABLE_H
 
 #include "base/rows.h"
 #include "config/sections/data.h"
@@ -13,7 +13,7 @@
 
 enum { COLUMNS_MOST = 1 << 20, ROWS_MOST = 2000000000, NO_COLUMN = -1, NO_LABEL = -1 };
 
-typedef struct Sheet Sheet;
+typedef struct RawTable RawTable;
 
 typedef enum {
     WANT_INPUTS,
@@ -27,9 +27,9 @@ typedef struct {
     const char *name; /* a path, or what messages call the source */
     const DataConfig *keys;
     Want want;
-    const Sheet *labels;   /* a label file, or NULL */
-    const Schema *trained; /* the columns to match; NULL for the training data itself */
-    const Sheet *training; /* where they came from, or NULL */
+    const RawTable *labels;   /* a label file, or NULL */
+    const Schema *trained;    /* the columns to match; NULL for the training data itself */
+    const RawTable *training; /* where they came from, or NULL */
 } Request;
 
 typedef enum {
@@ -40,7 +40,7 @@ typedef enum {
     COLUMN_LEFT_OUT,  /* as the file itself says */
 } ColumnKind;
 
-/* A source's columns. The sheet keeps the pointers. */
+/* A source's columns. The table keeps the pointers. */
 typedef struct {
     int64_t count;
     const char **names; /* or NULL */
@@ -69,8 +69,8 @@ typedef struct {
     bool is_hexagonal;
 } Grid;
 
-/* Starts as {.request = ...}, and ends with arena_free(&sheet.arena). */
-struct Sheet {
+/* Starts as {.request = ...}, and ends with arena_free(&table.arena). */
+struct RawTable {
     Request request;
     Heading heading;
     Grid grid;
@@ -95,27 +95,27 @@ struct Sheet {
     Arena arena;
 };
 
-static inline int64_t sheet_width(const Sheet *sheet) {
-    return sheet->inputs + sheet->targets;
+static inline int64_t raw_table_width(const RawTable *table) {
+    return table->inputs + table->targets;
 }
 
 /* ---- For sources ---- */
 
-Status sheet_begin(Sheet *sheet, Heading heading);
+Status raw_table_begin(RawTable *table, Heading heading);
 
 /* A value for each of the source's columns, NAN if missing. Without text, the label is a value. */
-Status sheet_add(Sheet *sheet, const double *values, Span label, int64_t line);
+Status raw_table_add(RawTable *table, const double *values, Span label, int64_t line);
 
-Status sheet_finish(Sheet *sheet);
+Status raw_table_finish(RawTable *table);
 
 /* Refuses a cell, a line (NO_COLUMN) or a column (line 0), as "file, line 3, column 2: cause". */
-#define SHEET_INVALID(...) (sheet_blame(__VA_ARGS__), PNSIM_INVALID)
-void sheet_blame(const Sheet *sheet, int64_t line, int64_t column, const char *format, ...)
+#define TABLE_INVALID(...) (raw_table_blame(__VA_ARGS__), PNSIM_INVALID)
+void raw_table_blame(const RawTable *table, int64_t line, int64_t column, const char *format, ...)
     PRINTF_LIKE(4);
 
 /* ---- Once finished ---- */
 
 /* Inputs, then targets, for the caller to use up. Quickest in ascending order. */
-double *sheet_row(Sheet *sheet, int64_t row);
+double *raw_table_row(RawTable *table, int64_t row);
 
 #endif

@@ -1,18 +1,18 @@
-#include "run/study/shelf.h"
+#include "run/study/data_cache.h"
 
 #include "base/digest.h"
 #include "data/builtin.h"
-#include "data/dealer.h"
+#include "data/sampler.h"
 
-uint64_t shelf_shape(const Recipe *recipe, const Design *design) {
+uint64_t data_cache_key(const SweepSpec *spec, const Design *design) {
     Config *config = design->config;
     char name[FORMAT_NAME_BYTES];
     uint64_t shape = hash_term(design->encoding.treatment, config->model);
     shape = hash_text(shape, format_name(design->encoding.format, name));
-    /* Only a map that is still to be sized has its data's elongation measured. */
+    /* Only a map that is still to be sized has its data's aspect_ratio measured. */
     shape = hash_term(shape, config_is_set(config, &config->kohonen.map));
     for (int index = 0, keys = key_count(); index < keys; index++)
-        if (recipe->differs[index] && key_within(key_at(index), "data"))
+        if (spec->differs[index] && key_within(key_at(index), "data"))
             shape = hash_text(shape, config_value(config, key_at(index), &config->arena));
     return shape;
 }
@@ -33,21 +33,21 @@ static uint64_t digest(const Design *design, const Dataset *data) {
                       data->train.count * (int64_t)sizeof *data->train.labels);
 }
 
-Status shelf_take(Shelf *shelf, uint64_t shape, const Design *design, Transport *transport,
-                  Dataset *data) {
+Status data_cache_get(DataCache *cache, uint64_t shape, const Design *design, Transport *transport,
+                      Dataset *data) {
     Config *config = design->config;
     TRY(transport_agree(transport, arena_status(&config->arena))); /* else `shape` is unsound */
-    if (!shelf->is_stocked || shelf->shape != shape ||
-        (shelf->seed != config->seed && source_is_generated(config->data.source))) {
-        arena_free(&shelf->arena);
-        *shelf = (Shelf){.shape = shape, .seed = config->seed};
-        TRY(dataset_load(config, &design->encoding, NULL, transport, &shelf->arena, &shelf->data));
-        shelf->digest = digest(design, &shelf->data);
-        shelf->is_stocked = true;
+    if (!cache->is_loaded || cache->shape != shape ||
+        (cache->seed != config->seed && source_is_generated(config->data.source))) {
+        arena_free(&cache->arena);
+        *cache = (DataCache){.shape = shape, .seed = config->seed};
+        TRY(dataset_load(config, &design->encoding, NULL, transport, &cache->arena, &cache->data));
+        cache->digest = digest(design, &cache->data);
+        cache->is_loaded = true;
     }
-    *data = shelf->data;
-    if (shelf->seed == config->seed)
+    *data = cache->data;
+    if (cache->seed == config->seed)
         return PNSIM_OK;
     return transport_agree(transport,
-                           dealer_create(config, &design->encoding, &config->arena, data));
+                           sampler_create(config, &design->encoding, &config->arena, data));
 }

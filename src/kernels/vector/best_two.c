@@ -1,5 +1,5 @@
 /* Here a lane is a row, so each keeps its own two nearest nodes and no lanes need comparing. */
-#include "kernels/survey.h"
+#include "kernels/best_two.h"
 #include "kernels/vector/lanes.h"
 
 enum { ROW_VECTORS = 2 };
@@ -28,38 +28,37 @@ VECTOR_INLINE F32 widen(Metric metric, F32 distance, F32 gap) {
     return distance + gap * gap;
 }
 
-VECTOR_INLINE void visit(Metric metric, const float *rows, const SurveyNodes *nodes, int32_t node,
+VECTOR_INLINE void visit(Metric metric, const float *rows, const BestTwoNodes *nodes, int32_t node,
                          Nearest nearest[ROW_VECTORS]) {
     const int64_t inputs = nodes->inputs;
     const float *weights = nodes->weights + node * inputs;
-    F32 distances[SURVEY_NODES][ROW_VECTORS] = {0};
+    F32 distances[BEST_TWO_NODES][ROW_VECTORS] = {0};
     for (int64_t i = 0; i < inputs; i++) {
-        UNROLLED (n, SURVEY_NODES) {
+        UNROLLED (n, BEST_TWO_NODES) {
             UNROLLED (v, ROW_VECTORS) {
                 const F32 gap =
-                    ((const F32 *)(rows + i * SURVEY_ROWS))[v] - f32_all(weights[n * inputs + i]);
+                    ((const F32 *)(rows + i * BEST_TWO_ROWS))[v] - f32_all(weights[n * inputs + i]);
                 distances[n][v] = widen(metric, distances[n][v], gap);
             }
         }
     }
-    UNROLLED (n, SURVEY_NODES) {
+    UNROLLED (n, BEST_TWO_NODES) {
         UNROLLED (v, ROW_VECTORS) {
             sight(&nearest[v], distances[n][v], i32_all(nodes->first + node + (int32_t)n));
         }
     }
 }
 
-VECTOR_INLINE void survey_by(Metric metric, const float *rows, const SurveyNodes *nodes,
-                             Sightings *sightings) {
-    for (int row = 0; row < SURVEY_ROWS; row += ROW_VECTORS * LANES_32) {
-        F32 *distances[] = {(F32 *)&sightings->distances[0][row],
-                            (F32 *)&sightings->distances[1][row]};
-        I32 *found[] = {(I32 *)&sightings->nodes[0][row], (I32 *)&sightings->nodes[1][row]};
+VECTOR_INLINE void best_two_by(Metric metric, const float *rows, const BestTwoNodes *nodes,
+                               BestTwo *best) {
+    for (int row = 0; row < BEST_TWO_ROWS; row += ROW_VECTORS * LANES_32) {
+        F32 *distances[] = {(F32 *)&best->distances[0][row], (F32 *)&best->distances[1][row]};
+        I32 *found[] = {(I32 *)&best->nodes[0][row], (I32 *)&best->nodes[1][row]};
         Nearest nearest[ROW_VECTORS];
         UNROLLED (v, ROW_VECTORS) {
             nearest[v] = (Nearest){{distances[0][v], distances[1][v]}, {found[0][v], found[1][v]}};
         }
-        for (int32_t node = 0; node < nodes->count; node += SURVEY_NODES)
+        for (int32_t node = 0; node < nodes->count; node += BEST_TWO_NODES)
             visit(metric, rows + row, nodes, node, nearest);
         UNROLLED (v, ROW_VECTORS) {
             UNROLLED (place, 2) {
@@ -71,13 +70,13 @@ VECTOR_INLINE void survey_by(Metric metric, const float *rows, const SurveyNodes
 }
 
 /* The metric is a constant in each call, so that each gets loops of its own. */
-static void survey(const float *rows, const SurveyNodes *nodes, Sightings *sightings) {
+static void best_two(const float *rows, const BestTwoNodes *nodes, BestTwo *best) {
     if (nodes->metric == METRIC_EUCLIDEAN)
-        survey_by(METRIC_EUCLIDEAN, rows, nodes, sightings);
+        best_two_by(METRIC_EUCLIDEAN, rows, nodes, best);
     else if (nodes->metric == METRIC_MANHATTAN)
-        survey_by(METRIC_MANHATTAN, rows, nodes, sightings);
+        best_two_by(METRIC_MANHATTAN, rows, nodes, best);
     else
-        survey_by(METRIC_CHESSBOARD, rows, nodes, sightings);
+        best_two_by(METRIC_CHESSBOARD, rows, nodes, best);
 }
 
-const SurveyKernels ISA_SYMBOL(survey_kernels) = {survey};
+const BestTwoKernels ISA_SYMBOL(best_two_kernels) = {best_two};
