@@ -17,11 +17,6 @@ Range nodes_on(NodeSet nodes, int64_t pns, Range which) {
     return (Range){first, clamp64(range_end(share) - nodes.offset, 0, nodes.count) - first};
 }
 
-Range pns_of_rank(int64_t pns, int ranks, int rank) {
-    const int64_t hosts = min64(pns, ranks);
-    return rank < hosts ? split_share(pns, hosts, (Range){rank, 1}) : (Range){pns, 0};
-}
-
 int32_t squarest_columns(int32_t count) {
     int32_t rows = (int32_t)sqrt(count);
     while (count % rows != 0)

@@ -1,4 +1,4 @@
-/* Which PN holds a node, and which rank hosts a PN. */
+/* Which PN holds a node. */
 #ifndef MACHINE_PLACEMENT_H
 #define MACHINE_PLACEMENT_H
 
@@ -22,9 +22,6 @@ static inline int64_t nodes_pn(NodeSet nodes, int64_t pns, int64_t node) {
 
 /* The layer's nodes on a run of PNs. An empty range still starts where its neighbours meet. */
 Range nodes_on(NodeSet nodes, int64_t pns, Range which);
-
-/* Ranks beyond the PNs host none. */
-Range pns_of_rank(int64_t pns, int ranks, int rank);
 
 /* The columns of the squarest grid of so many places; it has no more rows than columns. */
 int32_t squarest_columns(int32_t count);

@@ -3,6 +3,7 @@
 #define MODELS_MODEL_H
 
 #include "base/rows.h"
+#include "exchange/partition.h"
 #include "machine/ledger.h"
 #include "models/common.h"
 #include "transport/transport.h"
@@ -15,8 +16,8 @@ typedef struct {
     const Schema *schema;
     const Rows *rows; /* the training rows; NULL when a stored network is only applied */
     Transport *transport;
-    Range pns; /* hosted by this rank; may be empty */
-    Isa isa;   /* never ISA_AUTO */
+    Partition partition;
+    Isa isa; /* never ISA_AUTO */
     EventLog *events;
     Arena *arena; /* for all of the model's memory */
 } ModelSetup;

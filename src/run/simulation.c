@@ -63,14 +63,13 @@ Status simulation_allocate(Simulation *simulation) {
     const Config *config = simulation->design.config;
     const ModelKind *kind = simulation->design.kind;
     ModelSetup *setup = &simulation->setup;
-    *setup =
-        (ModelSetup){.config = config,
-                     .schema = &simulation->data.schema,
-                     .rows = &simulation->data.train,
-                     .transport = transport,
-                     .pns = pns_of_rank(config->machine.pns, transport->ranks, transport->rank),
-                     .events = &simulation->events,
-                     .arena = &simulation->arena};
+    *setup = (ModelSetup){.config = config,
+                          .schema = &simulation->data.schema,
+                          .rows = &simulation->data.train,
+                          .transport = transport,
+                          .partition = partition_create(config, transport),
+                          .events = &simulation->events,
+                          .arena = &simulation->arena};
     TRY(transport_agree(transport, design_isa(config, &setup->isa)));
     TRY(host_memory_check(transport, "the network", kind->host_bytes(setup)));
     return transport_agree(transport, kind->create(setup, &simulation->model));

@@ -27,7 +27,7 @@ Status stored_load_network(Stored *stored) {
     stored->setup = (ModelSetup){.config = config,
                                  .schema = &stored->schema,
                                  .transport = &stored->transport,
-                                 .pns = {0, config->machine.pns},
+                                 .partition = partition_create(config, &stored->transport),
                                  .isa = isa_best(),
                                  .events = &stored->events,
                                  .arena = &stored->arena};

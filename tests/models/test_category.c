@@ -189,7 +189,7 @@ START_TEST(blocks_learn_what_single_presentations_do) {
     const ModelSetup setup = {.config = given.config,
                               .schema = &given.schema,
                               .transport = &transport,
-                              .pns = {0, given.config->machine.pns},
+                              .partition = partition_create(given.config, &transport),
                               .isa = (Isa)roll(&dice, ISA_PLAIN, isa_best()),
                               .events = &log,
                               .arena = &given.arena};

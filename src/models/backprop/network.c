@@ -13,7 +13,7 @@ static NodeSet placement_of(const ModelSetup *setup, const NetworkShape *shape, 
 /* This rank's nodes of a layer, by their inputs and the bias. */
 static Area own_area(const ModelSetup *setup, const NetworkShape *shape, int layer) {
     return (Area){
-        nodes_on(placement_of(setup, shape, layer), setup->config->machine.pns, setup->pns),
+        partition_layer(setup->partition, placement_of(setup, shape, layer), setup->partition.rank),
         {0, shape_fan_in(shape, layer)}};
 }
 
@@ -62,11 +62,9 @@ static Status create_activations(Network *network, int64_t count, bool feeds_lay
 
 static Status create_slices(const ModelSetup *setup, NodeSet placement, Slices *slices) {
     const int ranks = setup->transport->ranks;
-    const int64_t pns = setup->config->machine.pns;
     TRY(ARENA_NEW(setup->arena, slices->starts, ranks + 1));
     for (int rank = 0; rank < ranks; rank++)
-        slices->starts[rank + 1] =
-            range_end(nodes_on(placement, pns, pns_of_rank(pns, ranks, rank)));
+        slices->starts[rank + 1] = range_end(partition_layer(setup->partition, placement, rank));
     return PNSIM_OK;
 }
 

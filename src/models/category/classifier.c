@@ -25,7 +25,7 @@ Status category_create(const ModelSetup *setup, Model **model) {
     *network = (Classifier){
         .setup = *setup,
         .regions = regions_of(&setup->config->category, shape_of(setup).inputs),
-        .share = {setup->pns, setup->config->machine.pns},
+        .share = partition_prototypes(setup->partition),
         .limit = limit_of(setup->config),
     };
     *model = (Model *)network;

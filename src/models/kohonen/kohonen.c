@@ -1,13 +1,11 @@
 /* Builds a rank's share of a map. */
 #include "base/random.h"
-#include "machine/placement.h"
 #include "models/kohonen/map.h"
 #include "models/kohonen/plan.h"
 
 static CodebookShape shape_of(const ModelSetup *setup) {
     const KohonenConfig *config = &setup->config->kohonen;
-    const NodeSet nodes = nodes_spread(lattice_of(config).nodes);
-    return (CodebookShape){.nodes = nodes_on(nodes, setup->config->machine.pns, setup->pns),
+    return (CodebookShape){.nodes = partition_map(setup->partition, lattice_of(config).nodes),
                            .inputs = setup->schema->inputs.count,
                            .format = config->format,
                            .metric = config->metric,
@@ -120,7 +118,7 @@ static void randomise(Model *model) {
 
 static Status start(Model *model) {
     Map *map = (Map *)model;
-    return winner_search_reset(&map->search, map->setup.pns);
+    return winner_search_reset(&map->search, partition_pns(map->setup.partition));
 }
 
 static Status add_metrics(Map *map, const Rows *rows, Arena *scratch, Summary *metrics) {
