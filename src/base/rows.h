@@ -19,6 +19,7 @@ typedef struct {
     Treatment treatment;
     bool needs_targets; /* real ones, or 0.9 and 0.1 from the labels */
     bool needs_labels;
+    bool needs_aspect_ratio; /* of the inputs, in the schema */
     bool keeps_unrounded;
     bool chooses_scale; /* from the data, since data.scale is unset */
 } Encoding;
@@ -48,7 +49,7 @@ typedef struct {
     Scale scale;             /* as data.scale names it, or as it was chosen */
     Columns inputs, targets; /* with labels, there is a target per class where they are needed */
     TextList classes;        /* in order of first appearance */
-    double aspect_ratio;     /* of a map's inputs, as data/aspect_ratio.h finds it; else 0 */
+    double aspect_ratio;     /* as data/aspect_ratio.h finds it, where it is needed; else 0 */
 } Schema;
 
 /* The words in a row of inputs. A constant input comes last. */

@@ -83,37 +83,46 @@ const char *real_to_text(double real, char text[REAL_TEXT_BYTES]) {
     return text;
 }
 
-/* Steps over one character of UTF-8. A byte that begins none gives U+FFFD. */
-static uint32_t take_character(const unsigned char **at) {
+enum { NO_CHARACTER = 0x110000, REPLACEMENT_CHARACTER = 0xfffd };
+
+/* Steps over one character of UTF-8, or over a byte that begins none. */
+static uint32_t take_character(const char **at, const char *end) {
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    const uint32_t replacement = 0xfffd, lead = *(*at)++;
+    const uint32_t lead = (unsigned char)*(*at)++;
     if (lead < 0x80)
         return lead;
     const int tail = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
     uint32_t code = lead & 0x3f >> tail;
     for (int i = 0; i < tail; i++) {
-        if (((*at)[i] & 0xc0) != 0x80)
-            return replacement;
+        if (*at + i == end || ((*at)[i] & 0xc0) != 0x80)
+            return NO_CHARACTER;
         code = code << 6 | ((*at)[i] & 0x3f);
     }
     const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
     if (tail == 0 || lead >= 0xf8 || code < least[tail] || code > 0x10ffff || is_surrogate)
-        return replacement;
+        return NO_CHARACTER;
     *at += tail;
     return code;
+}
+
+bool text_is_utf8(const char *text, int64_t length) {
+    for (const char *at = text; at - text < length;)
+        if (take_character(&at, text + length) == NO_CHARACTER)
+            return false;
+    return true;
 }
 
 /* A folder's name may be any bytes, and YAML and JSON both refuse some. */
 void text_write_quoted(FILE *out, const char *text) {
     fputc('"', out);
-    for (const unsigned char *at = (const unsigned char *)text, *from = at; *at; from = at) {
-        const uint32_t code = take_character(&at);
+    for (const char *at = text, *from = at, *end = at + strlen(at); at < end; from = at) {
+        const uint32_t taken = take_character(&at, end);
+        const uint32_t code = taken == NO_CHARACTER ? REPLACEMENT_CHARACTER : taken;
         if (code < ' ' || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029 ||
             code == 0xfeff || (code >= 0xfffd && code <= 0xffff))
             fprintf(out, "\\u%04" PRIx32, code);
         else
-            fprintf(out, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", (int)(at - from),
-                    (const char *)from);
+            fprintf(out, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", (int)(at - from), from);
     }
     fputc('"', out);
 }
@@ -141,10 +150,13 @@ int text_distance(const char *a, const char *b) {
     return (int)edits[columns];
 }
 
+const char *text_nearer(const char *text, const char *best, const char *name) {
+    return !best || text_distance(text, name) < text_distance(text, best) ? name : best;
+}
+
 const char *text_nearest(const char *text, const char *const *names) {
-    const char *nearest = *names;
+    const char *nearest = NULL;
     for (; *names; names++)
-        if (text_distance(text, *names) < text_distance(text, nearest))
-            nearest = *names;
+        nearest = text_nearer(text, nearest, *names);
     return nearest;
 }

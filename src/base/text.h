@@ -22,10 +22,15 @@ const char *real_to_text(double real, char text[REAL_TEXT_BYTES]);
 /* In double quotes, escaped so that JSON reads it back. */
 void text_write_quoted(FILE *out, const char *text);
 
+bool text_is_utf8(const char *text, int64_t length);
+
 bool text_ends_with(const char *text, const char *ending);
 
 /* Edits between two names, ignoring case, for "did you mean"; looks at 64 bytes of each. */
 int text_distance(const char *a, const char *b);
+
+/* Whichever is closer to the text: `best` in a tie, and `name` where `best` is NULL. */
+const char *text_nearer(const char *text, const char *best, const char *name);
 
 /* The closest of a list that ends in NULL. */
 const char *text_nearest(const char *text, const char *const *names);

@@ -65,11 +65,6 @@ static Status check_generated_size(const Loader *loader, int64_t rows) {
                         rows_bytes(rows, &shape, loader->encoding));
 }
 
-/* A map that is still to be sized takes the shape of the data. */
-static bool wants_aspect_ratio(const Config *config) {
-    return config->model == MODEL_KOHONEN && !config_is_set(config, &config->kohonen.map);
-}
-
 static Status describe(Loader *loader, int64_t generated_rows, Arena *arena, Schema *schema) {
     const DataConfig *keys = &loader->config->data;
     RawTable *table = &loader->train;
@@ -84,7 +79,7 @@ static Status describe(Loader *loader, int64_t generated_rows, Arena *arena, Sch
     schema->endless = source_is_endless(table->request.name);
     if (source_is_generated(table->request.name))
         schema->rows = keys->rows;
-    if (wants_aspect_ratio(loader->config))
+    if (loader->encoding->needs_aspect_ratio)
         TRY(aspect_ratio_of(table, &schema->inputs, &schema->aspect_ratio));
     return PNSIM_OK;
 }
@@ -93,7 +88,7 @@ Status dataset_describe(const Config *config, const Encoding *encoding, Arena *a
                         Schema *schema) {
     Loader loader = {.config = config, .encoding = encoding};
     const bool needs_rows =
-        config->data.label || config->data.label_file || wants_aspect_ratio(config);
+        config->data.label || config->data.label_file || encoding->needs_aspect_ratio;
     const int64_t rows = needs_rows ? config->data.rows : 1;
     return finish_loading(&loader, describe(&loader, rows, arena, schema));
 }

@@ -1,4 +1,4 @@
-/* A run's data: read or generated, scaled, encoded for its model, and dealt out in order. */
+/* A run's data: read or generated, scaled, encoded for its model, and presented in order. */
 #ifndef DATA_DATASET_H
 #define DATA_DATASET_H
 

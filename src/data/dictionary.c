@@ -49,22 +49,3 @@ Status dictionary_add(Dictionary *dictionary, Span text, Arena *arena, int32_t *
     *number = *slot - 1;
     return PNSIM_OK;
 }
-
-bool span_is_utf8(Span span) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *at = (const unsigned char *)span.text, *end = at + span.length;
-    while (at < end) {
-        const int bytes = __builtin_clz(~((uint32_t)*at << 24));
-        uint32_t code = *at++ & 0x7fu >> bytes;
-        if (bytes == 1 || bytes > 4 || bytes - 1 > end - at)
-            return false;
-        for (int i = 1; i < bytes; i++, at++) {
-            if (*at >> 6 != 2)
-                return false;
-            code = code << 6 | (*at & 0x3f);
-        }
-        if (code < least[bytes] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-            return false;
-    }
-    return true;
-}

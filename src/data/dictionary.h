@@ -18,7 +18,4 @@ int32_t dictionary_find(const Dictionary *dictionary, Span text);
 /* Finds the text, or adds a copy. */
 Status dictionary_add(Dictionary *dictionary, Span text, Arena *arena, int32_t *number);
 
-/* Names and labels go on into JSON, HTML and HDF5, which take nothing else. */
-bool span_is_utf8(Span span);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "data/blame.h"
 #include "data/scaling.h"
 
 typedef struct {

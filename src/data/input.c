@@ -235,3 +235,16 @@ bool span_is(Span span, const char *text) {
     return (int64_t)strlen(text) == span.length &&
            strncasecmp(span.text, text, (size_t)span.length) == 0;
 }
+
+Status input_starts_with(Input *input, Span magic, bool *starts) {
+    Span head;
+    TRY(input_peek(input, magic.length, &head));
+    *starts = head.length == magic.length && !memcmp(head.text, magic.text, (size_t)magic.length);
+    return PNSIM_OK;
+}
+
+bool input_has_extension(const Input *input, const char *extension) {
+    char gzipped[16];
+    snprintf(gzipped, sizeof gzipped, "%s.gz", extension);
+    return text_ends_with(input->name, extension) || text_ends_with(input->name, gzipped);
+}

@@ -43,6 +43,11 @@ void input_close(Input *input);
 /* The next `count` bytes, or fewer at the end. Like a line, they last until the next call. */
 Status input_peek(Input *input, int64_t count, Span *bytes);
 
+Status input_starts_with(Input *input, Span magic, bool *starts);
+
+/* Whether the name ends so, or so and then ".gz". */
+bool input_has_extension(const Input *input, const char *extension);
+
 /* Refuses a file that ends first. */
 Status input_take(Input *input, int64_t count, Span *bytes);
 
@@ -65,6 +70,11 @@ bool line_has_content(Span line);
 
 /* A spreadsheet's #N/A, #DIV/0! or #NAME?, which is a cell and no comment. */
 bool starts_with_error_code(Span text);
+
+/* Names and labels go on into JSON, HTML and HDF5, which take nothing else. */
+static inline bool span_is_utf8(Span span) {
+    return text_is_utf8(span.text, span.length);
+}
 
 Span span_of(const char *text);
 Span span_trim(Span span);

@@ -108,11 +108,6 @@ Status raw_table_add(RawTable *table, const double *values, Span label, int64_t 
 
 Status raw_table_finish(RawTable *table);
 
-/* Refuses a cell, a line (NO_COLUMN) or a column (line 0), as "file, line 3, column 2: cause". */
-#define TABLE_INVALID(...) (raw_table_blame(__VA_ARGS__), PNSIM_INVALID)
-void raw_table_blame(const RawTable *table, int64_t line, int64_t column, const char *format, ...)
-    PRINTF_LIKE(4);
-
 /* ---- Once finished ---- */
 
 /* Inputs, then targets, for the caller to use up. Quickest in ascending order. */

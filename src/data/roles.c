@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "data/blame.h"
 #include "data/number.h"
 
 typedef enum { ROLE_INPUT, ROLE_TARGET, ROLE_LABEL, ROLE_IGNORED } Role;
@@ -54,10 +55,9 @@ static Status refuse_name(const Chooser *chooser, const char *name, const char *
     if (!chooser->names || span_to_count(span_of(name)) >= 0)
         return INVALID("%s: has no column \"%s\" for %s; its columns are numbered 1 to %ld",
                        table->request.name, name, wanted_by, table->heading.count);
-    const char *nearest = chooser->names[0];
-    for (int64_t column = 1; column < table->heading.count; column++)
-        if (text_distance(name, chooser->names[column]) < text_distance(name, nearest))
-            nearest = chooser->names[column];
+    const char *nearest = NULL;
+    for (int64_t column = 0; column < table->heading.count; column++)
+        nearest = text_nearer(name, nearest, chooser->names[column]);
     return INVALID("%s: has no column \"%s\" for %s; the nearest is \"%s\"", table->request.name,
                    name, wanted_by, nearest);
 }

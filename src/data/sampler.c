@@ -10,8 +10,8 @@
 typedef struct Sampler {
     int64_t seed;
     bool shuffles;
-    int64_t epoch; /* whose order `deck` holds */
-    int64_t *deck;
+    int64_t epoch; /* whose order `permutation` holds */
+    int64_t *permutation;
     int64_t order[BATCH_MOST];
 
     /* An endless source's batch is made afresh. */
@@ -24,24 +24,24 @@ typedef struct Sampler {
 static void shuffle(Sampler *sampler, int64_t epoch, int64_t rows) {
     const RandomBlock block = random_block(sampler->seed, RANDOM_ORDER, epoch, 0);
     const uint64_t key = (uint64_t)block.v[0] << 32 | block.v[1];
-    int64_t *deck = sampler->deck;
+    int64_t *permutation = sampler->permutation;
     for (int64_t row = 0; row < rows; row++) {
         const int64_t place = (int64_t)((Wide)hash_term((uint64_t)row, key) * (row + 1) >> 64);
-        deck[row] = deck[place];
-        deck[place] = row;
+        permutation[row] = permutation[place];
+        permutation[place] = row;
     }
     sampler->epoch = epoch;
 }
 
-static void deal(Sampler *sampler, int64_t rows, Range presentations) {
+static void order_rows(Sampler *sampler, int64_t rows, Range presentations) {
     int64_t epoch = presentations.first / rows, place = presentations.first % rows;
-    for (int64_t dealt = 0; dealt < presentations.count; epoch++, place = 0) {
+    for (int64_t done = 0; done < presentations.count; epoch++, place = 0) {
         if (sampler->shuffles && sampler->epoch != epoch)
             shuffle(sampler, epoch, rows);
-        const int64_t count = min64(rows - place, presentations.count - dealt);
-        memcpy(sampler->order + dealt, sampler->deck + place,
+        const int64_t count = min64(rows - place, presentations.count - done);
+        memcpy(sampler->order + done, sampler->permutation + place,
                (size_t)count * sizeof *sampler->order);
-        dealt += count;
+        done += count;
     }
 }
 
@@ -87,9 +87,9 @@ Status sampler_create(const Config *config, const Encoding *encoding, Arena *are
         arm_prepare(sampler->arm);
         return rows_create(BATCH_MOST, &dataset->schema, encoding, arena, &sampler->fresh);
     }
-    TRY(ARENA_NEW(arena, sampler->deck, dataset->train.count));
+    TRY(ARENA_NEW(arena, sampler->permutation, dataset->train.count));
     for (int64_t row = 0; row < dataset->train.count; row++)
-        sampler->deck[row] = row;
+        sampler->permutation[row] = row;
     return PNSIM_OK;
 }
 
@@ -99,7 +99,7 @@ Batch dataset_batch(Dataset *dataset, Range presentations) {
     if (sampler->arm)
         make_fresh_rows(sampler, &dataset->schema, presentations);
     else
-        deal(sampler, dataset->train.count, presentations);
+        order_rows(sampler, dataset->train.count, presentations);
     return (Batch){presentations.first, presentations.count,
                    sampler->arm ? &sampler->fresh : &dataset->train, sampler->order};
 }

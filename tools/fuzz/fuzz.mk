@@ -4,8 +4,8 @@ FUZZ_SECONDS ?= 180
 FUZZ_CC ?= clang
 FUZZERS := $(addprefix fuzz-,delimited sompak esom fann npy idx)
 FUZZ_SOURCES := tools/fuzz/readers.c $(wildcard src/base/*.c src/data/readers/*.c) \
-                $(addprefix src/data/,$(addsuffix .c,cells dictionary encode input lookalikes \
-                                                     number roles scaling table))
+                $(addprefix src/data/,$(addsuffix .c,blame cells dictionary encode input lookalikes \
+                                                     number raw_table roles scale_choice scaling))
 
 .PHONY: fuzz $(FUZZERS)
 fuzz:

@@ -3,6 +3,8 @@
 #include <iconv.h>
 #include <string.h>
 
+#include "data/blame.h"
+
 enum { GATHERED_VALUES = 1 << 16 };
 
 Status array_begin(const Array *array, RawTable *table) {

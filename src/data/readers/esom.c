@@ -2,7 +2,9 @@
  * Databionic ESOM's .lrn: four lines that start with %, for the rows, the columns, their types and
  * their names; then a row a line.
  */
+#include "data/blame.h"
 #include "data/number.h"
+#include "data/readers/fields.h"
 #include "data/readers/reader.h"
 #include "data/readers/splitter.h"
 

@@ -1,5 +1,7 @@
 /* FANN's training data: "PAIRS INPUTS OUTPUTS", then numbers among which line ends mean nothing. */
+#include "data/blame.h"
 #include "data/number.h"
+#include "data/readers/fields.h"
 #include "data/readers/reader.h"
 
 #define IF_A_TABLE "; if it is a plain table, set data.format to table"

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "data/blame.h"
 #include "data/readers/array.h"
 #include "data/readers/hdf5_conventions.h"
 #include "data/readers/hdf5_storage.h"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "data/number.h"
+#include "data/readers/fields.h"
 #include "data/readers/reader.h"
 #include "data/roles.h"
 

@@ -1,5 +1,6 @@
 #include "data/readers/marks.h"
 
+#include "data/blame.h"
 #include "data/number.h"
 #include "data/readers/reader.h"
 

@@ -25,17 +25,6 @@ Grid codebook_grid(const char *path);
 
 /* ---- For readers ---- */
 
-/* A number with a decimal point, or NAN for a word that stands for a missing one. */
-Status word_to_value(const RawTable *table, Span word, int64_t line, int64_t column, double *value);
-
-/* Adds the next column's name. An empty or repeated one gets the column's number. */
-Status name_column(RawTable *table, const char *name, int64_t line, Dictionary *names);
-
-Status input_starts_with(Input *input, Span magic, bool *starts);
-
-/* Whether the name ends so, or so and then ".gz". */
-bool input_has_extension(const Input *input, const char *extension);
-
 /*
  * data.format, data.header and data.separator describe the training file. Another file may be saved
  * differently, so there they only settle what the file itself leaves in doubt.

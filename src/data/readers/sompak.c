@@ -2,7 +2,9 @@
  * SOM_PAK's and LVQ_PAK's data and codebooks: "DIM [lvq | hexa|rect XDIM YDIM ...]", then numbers
  * and a label a line.
  */
+#include "data/blame.h"
 #include "data/number.h"
+#include "data/readers/fields.h"
 #include "data/readers/reader.h"
 
 typedef struct {

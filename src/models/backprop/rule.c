@@ -81,10 +81,3 @@ RuleTraits propagation_traits(const Config *config) {
     const PropagationRule *rule;
     return rule_find(config, &rule) == PNSIM_OK ? rule->traits : (RuleTraits){0};
 }
-
-Status fan_out_create_copies(FanOut *fan_out, bool learns) {
-    Arena *arena = fan_out->setup->arena;
-    TRY(ARENA_NEW(arena, fan_out->copies, 1));
-    return layer_create(fan_out->above->arithmetic, fan_out->wanted, learns, arena,
-                        fan_out->copies);
-}

@@ -8,7 +8,10 @@ enum {
 };
 
 Status kohonen_encoding(Config *config, Encoding *encoding) {
-    *encoding = (Encoding){.format = config->kohonen.format, .keeps_unrounded = true};
+    /* A map that is still to be sized takes the shape of the data. */
+    *encoding = (Encoding){.format = config->kohonen.format,
+                           .needs_aspect_ratio = !config_is_set(config, &config->kohonen.map),
+                           .keeps_unrounded = true};
     return PNSIM_OK;
 }
 

@@ -1,0 +1,13 @@
+/* What the readers of text share: a field as a value, or as the name of a column. */
+#ifndef DATA_READERS_FIELDS_H
+#define DATA_READERS_FIELDS_H
+
+#include "data/raw_table.h"
+
+/* A number with a decimal point, or NAN for a word that stands for a missing one. */
+Status word_to_value(const RawTable *table, Span word, int64_t line, int64_t column, double *value);
+
+/* Adds the next column's name. An empty or repeated one gets the column's number. */
+Status name_column(RawTable *table, const char *name, int64_t line, Dictionary *names);
+
+#endif
