@@ -5,7 +5,8 @@
 #include "data/scaling.h"
 #include "support/suite.h"
 
-static const Encoding map_encoding = {.format = {.fraction = 16}, .keeps_unrounded = true};
+static const Encoding map_encoding = {
+    .format = {.fraction = 16}, .needs_aspect_ratio = true, .keeps_unrounded = true};
 static const Encoding float_encoding = {.format = {.is_float = true, .is_signed = true}};
 static const Encoding layers_encoding = {.format = {.fraction = 8}, .needs_targets = true};
 

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "kernels/best_two.h"
+#include "kernels/isas.h"
 #include "support/suite.h"
 
 enum { MOST_INPUTS = 9, MOST_NODES = 10 * BEST_TWO_NODES };
@@ -36,27 +37,30 @@ START_TEST(each_metric_has_its_own_nearest_node) {
 }
 END_TEST
 
-START_TEST(vector_kernels_equal_the_plain_loop) {
-    Dice dice = {.seed = _i};
+static void compare_with_plain(int seed, Isa isa) {
+    Dice dice = {.seed = seed};
     float rows[MOST_INPUTS * BEST_TWO_ROWS], weights[MOST_NODES * MOST_INPUTS];
-    const int64_t levels = _i % 2 ? 2 : 100000;
+    const int64_t levels = seed % 2 ? 2 : 100000;
     for (int i = 0; i < COUNT_OF(rows); i++)
         rows[i] = (float)roll(&dice, 0, levels) / 7;
     for (int i = 0; i < COUNT_OF(weights); i++)
         weights[i] = (float)roll(&dice, 0, levels) / 7;
     const BestTwoNodes nodes = {
         weights, roll(&dice, 1, MOST_INPUTS), 5,
-        BEST_TWO_NODES * (int32_t)roll(&dice, 1, MOST_NODES / BEST_TWO_NODES), (Metric)(_i % 3)};
+        BEST_TWO_NODES * (int32_t)roll(&dice, 1, MOST_NODES / BEST_TWO_NODES), (Metric)(seed % 3)};
     const BestTwo expected = best_two(ISA_PLAIN, rows, nodes);
-    for (Isa isa = ISA_BASELINE; isa <= isa_best(); isa++) {
-        const BestTwo seen = best_two(isa, rows, nodes);
-        ck_assert_mem_eq(&seen, &expected, sizeof seen);
-    }
+    const BestTwo seen = best_two(isa, rows, nodes);
+    ck_assert_mem_eq(&seen, &expected, sizeof seen);
+}
+
+START_TEST(vector_kernels_equal_the_plain_loop) {
+    for (int seed = 0; seed < 20; seed++)
+        compare_with_plain(seed, (Isa)_i);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, ties_keep_the_earlier_node);
     tcase_add_loop_test(tests, each_metric_has_its_own_nearest_node, 0, 3);
-    tcase_add_loop_test(tests, vector_kernels_equal_the_plain_loop, 0, 20);
+    add_isa_test(tests, vector_kernels_equal_the_plain_loop, ISA_BASELINE);
 }

@@ -1,4 +1,5 @@
 #include "kernels/codebook.h"
+#include "kernels/isas.h"
 #include "support/suite.h"
 
 enum { ROUNDS = 7 };
@@ -110,7 +111,7 @@ static void compare_with_plain(int64_t seed, Isa isa) {
 }
 
 START_TEST(vector_kernels_equal_the_plain_loops) {
-    for (int64_t seed = 0; seed < 400 && isa_supported((Isa)_i); seed++)
+    for (int64_t seed = 0; seed < 400; seed++)
         compare_with_plain(seed, (Isa)_i);
 }
 END_TEST
@@ -136,7 +137,7 @@ static void check_farthest(Isa isa, const char *format, int64_t inputs) {
 
 START_TEST(the_greatest_distances_are_exact) {
     const int64_t inputs[] = {1, 4, 5, 16, 784, 65536, 70000};
-    for (int i = 0; i < COUNT_OF(inputs) && isa_supported((Isa)_i); i++) {
+    for (int i = 0; i < COUNT_OF(inputs); i++) {
         check_farthest((Isa)_i, "U0.16", inputs[i]);
         check_farthest((Isa)_i, "Q0.23", inputs[i]);
     }
@@ -172,7 +173,7 @@ START_TEST(chance_rounding_is_unbiased) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, vector_kernels_equal_the_plain_loops, ISA_BASELINE, ISA_AVX512 + 1);
-    tcase_add_loop_test(tests, the_greatest_distances_are_exact, ISA_PLAIN, ISA_AVX512 + 1);
+    add_isa_test(tests, vector_kernels_equal_the_plain_loops, ISA_BASELINE);
+    add_isa_test(tests, the_greatest_distances_are_exact, ISA_PLAIN);
     tcase_add_test(tests, chance_rounding_is_unbiased);
 }

@@ -1,5 +1,6 @@
 /* Each instruction set's layer kernels against the plain ones, on random shapes and formats. */
 #include "base/hash.h"
+#include "kernels/isas.h"
 #include "kernels/layer.h"
 #include "support/suite.h"
 
@@ -206,20 +207,19 @@ static void run_trial(int64_t seed, Isa isa, Trial *trial) {
 }
 
 START_TEST(every_instruction_set_matches_the_plain_kernels) {
+    const Isa isa = (Isa)_i;
     Trial plain, fast;
     for (int64_t seed = 0; seed < CASES; seed++) {
         run_trial(seed, ISA_PLAIN, &plain);
-        for (Isa isa = ISA_BASELINE; isa <= isa_best(); isa++) {
-            run_trial(seed, isa, &fast);
-            for (int result = 0; result < RESULTS; result++)
-                ck_assert_msg(fast.digests[result] == plain.digests[result],
-                              "seed %d, instruction set %d: %s differ", (int)seed, isa,
-                              result_names[result]);
-        }
+        run_trial(seed, isa, &fast);
+        for (int result = 0; result < RESULTS; result++)
+            ck_assert_msg(fast.digests[result] == plain.digests[result],
+                          "seed %d, instruction set %d: %s differ", (int)seed, isa,
+                          result_names[result]);
     }
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, every_instruction_set_matches_the_plain_kernels);
+    add_isa_test(tests, every_instruction_set_matches_the_plain_kernels, ISA_BASELINE);
 }

@@ -1,4 +1,5 @@
 /* Layer kernels against values worked out by other means, mostly at the ends of their ranges. */
+#include "kernels/isas.h"
 #include "kernels/layer.h"
 #include "kernels/sigmoid.h"
 #include "support/suite.h"
@@ -157,12 +158,11 @@ START_TEST(the_float_sigmoid_is_within_a_few_units_of_the_last_place) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    const int first = ISA_PLAIN, end = (int)isa_best() + 1;
-    tcase_add_loop_test(tests, saturated_fan_in_does_not_wrap, first, end);
-    tcase_add_loop_test(tests, saturated_fan_out_does_not_wrap, first, end);
-    tcase_add_loop_test(tests, a_long_accumulation_passes_32_bits, first, end);
-    tcase_add_loop_test(tests, stochastic_rounding_is_unbiased, first, end);
-    tcase_add_loop_test(tests, guard_bits_add_up_small_steps_of_either_sign, first, end);
-    tcase_add_loop_test(tests, float_momentum_dies_without_denormals, first, end);
+    add_isa_test(tests, saturated_fan_in_does_not_wrap, ISA_PLAIN);
+    add_isa_test(tests, saturated_fan_out_does_not_wrap, ISA_PLAIN);
+    add_isa_test(tests, a_long_accumulation_passes_32_bits, ISA_PLAIN);
+    add_isa_test(tests, stochastic_rounding_is_unbiased, ISA_PLAIN);
+    add_isa_test(tests, guard_bits_add_up_small_steps_of_either_sign, ISA_PLAIN);
+    add_isa_test(tests, float_momentum_dies_without_denormals, ISA_PLAIN);
     tcase_add_test(tests, the_float_sigmoid_is_within_a_few_units_of_the_last_place);
 }

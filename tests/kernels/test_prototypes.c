@@ -1,3 +1,4 @@
+#include "kernels/isas.h"
 #include "kernels/prototypes.h"
 #include "support/suite.h"
 
@@ -125,7 +126,7 @@ static void assert_nearest_heard(const Prototypes *set, Scan scan, const Heard *
     assert_heard_alike(heard, expected);
 }
 
-static void compare_with_plain(PrototypeShape shape, Dice *dice) {
+static void compare_with_plain(PrototypeShape shape, Isa isa, Dice *dice) {
     Arena arena = {0};
     const Word *rows = draw_rows(dice, shape, &arena);
     Prototypes plain = set_of(shape, ISA_PLAIN, rows, &arena);
@@ -143,30 +144,30 @@ static void compare_with_plain(PrototypeShape shape, Dice *dice) {
     const Heard *some = listen_to(&plain, thresholds, part, true, &arena);
     assert_nearest_heard(&plain, part, all, &arena);
 
-    for (Isa isa = ISA_BASELINE; isa <= isa_best(); isa++) {
-        Prototypes set = set_of(shape, isa, rows, &arena);
-        assert_heard_alike(listen_to(&set, NULL, everything, false, &arena), all);
-        assert_heard_alike(listen_to(&set, thresholds, part, true, &arena), some);
-        assert_nearest_heard(&set, part, all, &arena);
-    }
+    Prototypes set = set_of(shape, isa, rows, &arena);
+    assert_heard_alike(listen_to(&set, NULL, everything, false, &arena), all);
+    assert_heard_alike(listen_to(&set, thresholds, part, true, &arena), some);
+    assert_nearest_heard(&set, part, all, &arena);
     arena_free(&arena);
 }
 
 START_TEST(vector_sums_equal_plain_ones) {
-    Dice dice = {.seed = _i};
-    for (int width = 0; width < COUNT_OF(widths); width++)
-        compare_with_plain(shape_named(formats[_i], widths[width]), &dice);
+    for (int format = 0; format < COUNT_OF(formats); format++) {
+        Dice dice = {.seed = format};
+        for (int width = 0; width < COUNT_OF(widths); width++)
+            compare_with_plain(shape_named(formats[format], widths[width]), (Isa)_i, &dice);
+    }
 }
 END_TEST
 
 START_TEST(weights_come_back_and_are_recognised) {
     Arena arena = {0};
-    Dice dice = {.seed = _i};
-    const PrototypeShape shape = shape_named(formats[_i], roll(&dice, 1, 70));
-    const size_t bytes = (size_t)shape.inputs * sizeof(Word);
-    const Word *rows = draw_rows(&dice, shape, &arena);
-    for (Isa isa = ISA_PLAIN; isa <= isa_best(); isa++) {
-        const Prototypes set = set_of(shape, isa, rows, &arena);
+    for (int format = 0; format < COUNT_OF(formats); format++) {
+        Dice dice = {.seed = format};
+        const PrototypeShape shape = shape_named(formats[format], roll(&dice, 1, 70));
+        const size_t bytes = (size_t)shape.inputs * sizeof(Word);
+        const Word *rows = draw_rows(&dice, shape, &arena);
+        const Prototypes set = set_of(shape, (Isa)_i, rows, &arena);
         for (int at = 1; at < BLOCK_ROWS; at++) {
             Word weights[70];
             prototypes_get_weights(&set, at, weights);
@@ -183,6 +184,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_plain_sum_is_the_dot_product);
-    tcase_add_loop_test(tests, vector_sums_equal_plain_ones, 0, COUNT_OF(formats));
-    tcase_add_loop_test(tests, weights_come_back_and_are_recognised, 0, COUNT_OF(formats));
+    add_isa_test(tests, vector_sums_equal_plain_ones, ISA_BASELINE);
+    add_isa_test(tests, weights_come_back_and_are_recognised, ISA_PLAIN);
 }
