@@ -121,8 +121,10 @@ def test_a_flipped_bit_in_the_heap_of_texts_neither_misleads_nor_hangs(config_fi
     offsets = []
     for heap in re.finditer(b"GCOL", sound):
         at = heap.start() + 16
+        end = heap.start() + int.from_bytes(sound[at - 8:at], "little")
         offsets += [at - 8, at - 7]
-        while sound[at:at + 2] != b"\0\0":  # an object's index, then its size
+        # An object has an index, then a size. Free space has index 0, and a full heap has none.
+        while at + 16 <= end and sound[at:at + 2] != b"\0\0":
             offsets += [at, at + 8, at + 9]
             at += 16 + (int.from_bytes(sound[at + 8:at + 16], "little") + 7) // 8 * 8
     offsets = dice.sample(offsets, 20)
