@@ -10,6 +10,7 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PNSIM_BUILD", ROOT / "build"))
 PNSIM = BUILD / "pnsim"
+FAULTY = BUILD / "tests" / "pnsim-faulty"
 CONFIGS = ROOT / "configs"
 VECTORS = ROOT / "tests" / "vectors"
 SANITIZED = BUILD.name == "sanitize"
@@ -18,6 +19,8 @@ HANG_SECONDS = 300
 # Ranks outnumber cores in tests, and probing for fast networks only slows each start.
 ENVIRONMENT = dict(os.environ, OMPI_MCA_mpi_yield_when_idle="1", OMPI_MCA_pml="ob1",
                    OMPI_MCA_btl="self,vader")
+# So does listing the host's devices, which every rank would do.
+ENVIRONMENT["HWLOC_COMPONENTS"] = "-linuxio,-pci,-x86,-opencl,-gl"
 # Open MPI leaks from plug-ins that it has unloaded; the Check suites look for our own leaks.
 ENVIRONMENT["ASAN_OPTIONS"] = "detect_leaks=0:allocator_may_return_null=1"
 
@@ -25,6 +28,7 @@ ENVIRONMENT["ASAN_OPTIONS"] = "detect_leaks=0:allocator_may_return_null=1"
 def command(*arguments, ranks=1, mpirun=(), program=PNSIM):
     """The command line; one rank runs without a launcher."""
     launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, *mpirun]
+    launcher += ["--mca", "odls_base_sigkill_timeout", 0]  # else a failed job lingers for a second
     if os.geteuid() == 0:
         launcher.append("--allow-run-as-root")
     return [str(word) for word in [*(launcher if ranks > 1 else []), program, *arguments]]

@@ -1,11 +1,14 @@
 """Small runs of each model that can checkpoint every few presentations, and ways to stop them."""
 import os
+import re
 import signal
 import subprocess
 import time
 from pathlib import Path
 
-from harness import ENVIRONMENT, HANG_SECONDS, command
+import h5py
+
+from harness import ENVIRONMENT, FAULTY, HANG_SECONDS, PNSIM, command
 
 SHARED = {"machine": {"pns": 6, "pns_per_chip": 2},
           "record": {"trace_every": 5, "evaluate_every": 400, "snapshots": [0, 7, 300],
@@ -19,8 +22,6 @@ MODELS = {
     "category": {"model": "category", "data": {"source": "characters"}, **SHARED},
 }
 EAGER = ["--set", "record.checkpoint_seconds=1e-9"]
-# Else mpirun gives the ranks that are left a second to end.
-IMPATIENT = ["--mca", "odls_base_sigkill_timeout", "0"]
 
 
 def wait_until(condition):
@@ -33,11 +34,12 @@ def wait_until(condition):
 class Job:
     """A pnsim command in the background."""
 
-    def __init__(self, *arguments, ranks=1, mpirun=()):
+    def __init__(self, *arguments, ranks=1, mpirun=(), program=PNSIM, env=None):
         self.ranks = ranks
-        self.process = subprocess.Popen(command(*arguments, ranks=ranks, mpirun=mpirun), text=True,
-                                        env=ENVIRONMENT, stdin=subprocess.DEVNULL,
-                                        stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.process = subprocess.Popen(
+            command(*arguments, ranks=ranks, mpirun=mpirun, program=program), text=True,
+            env={**ENVIRONMENT, **(env or {})}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE)
 
     def rank_pids(self):
         if self.ranks == 1:
@@ -61,9 +63,41 @@ class Job:
                                            stderr)
 
 
-def checkpoint(config, output, ranks=1, *, number=signal.SIGUSR1, mpirun=()):
-    """Runs until there is a checkpoint, then sends a signal."""
-    job = Job("run", config, "-o", output, *EAGER, ranks=ranks, mpirun=mpirun)
-    job.wait_for(output.exists)
-    job.process.send_signal(number)
-    return job.finish()
+def process_status(pid, field):
+    return re.search(rf"^{field}:\s*(\w+)", Path(f"/proc/{pid}/status").read_text(), re.M)[1]
+
+
+class PausedJob(Job):
+    """A job whose rank 0 has stopped itself at a point that tests/faults/inject.c names."""
+
+    def __init__(self, point, *arguments, ranks=1):
+        super().__init__(*arguments, ranks=ranks, program=FAULTY, env={"FAULT": point})
+        self.wait_for(self.stopped_rank)
+        assert self.process.poll() is None, self.finish().stderr
+
+    def stopped_rank(self):
+        try:
+            return next((pid for pid in self.rank_pids() if process_status(pid, "State") == "T"), 0)
+        except OSError:
+            return 0
+
+    def go_on(self, number=None):
+        """Runs to the end. A signal goes through any launcher, and arrives before the next step."""
+        pid = self.stopped_rank()
+        if number:
+            self.process.send_signal(number)
+            wait_until(lambda: int(process_status(pid, "ShdPnd"), 16) >> (number - 1) & 1)
+        os.kill(pid, signal.SIGCONT)
+        return self.finish()
+
+
+def checkpoint(config, output, ranks=1, *, saves=1, options=()):
+    """Interrupts a run after so many checkpoints, and sees that it has presentations to go."""
+    job = PausedJob(f"saved:{saves}", "run", config, "-o", output, *EAGER, *options, ranks=ranks)
+    done = job.go_on(signal.SIGUSR1)
+    assert done.returncode == 3, done.stderr
+    with h5py.File(output) as file:
+        planned = float(re.search(r"^presentations: (\S+)", file.attrs["config"], re.M)[1])
+        assert file.attrs["status"] == "interrupted"
+        assert 0 < file.attrs["presentations"] < planned
+    return done

@@ -7,10 +7,8 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, ENVIRONMENT, HANG_SECONDS, command, messages, pnsim
-from interruptions import IMPATIENT, MODELS, checkpoint
-
-FAULTY = BUILD / "tests" / "pnsim-faulty"
+from harness import ENVIRONMENT, FAULTY, HANG_SECONDS, command, messages, pnsim
+from interruptions import MODELS, checkpoint
 
 
 @pytest.fixture(params=MODELS)
@@ -22,7 +20,7 @@ def halfway(request, config_file, tmp_path):
 
 
 def resume_with(fault, config, output, rank=0, status=1):
-    return pnsim("run", config, "-o", output, "--resume", ranks=2, mpirun=IMPATIENT, status=status,
+    return pnsim("run", config, "-o", output, "--resume", ranks=2, status=status,
                  program=FAULTY, env={"FAULT": fault, "FAULT_RANK": str(rank)})
 
 
@@ -60,7 +58,7 @@ def test_a_disk_that_is_really_full(halfway, tmp_path):
     (tmp_path / "disk").mkdir()
     size = sum(path.stat().st_size for path in tmp_path.glob("out.h5*")) * 3 // 2
     run = shlex.join(command("run", config, "-o", "disk/out.h5", "--resume", ranks=2,
-                             mpirun=[*IMPATIENT, "--allow-run-as-root"]))
+                             mpirun=["--allow-run-as-root"]))
     script = (f"mount -t tmpfs -o size={size} none disk && cp out.h5* disk && {run}; "
               "echo status $?; cmp out.h5 disk/out.h5 && ls disk")
     done = subprocess.run([*private, "sh", "-c", script], cwd=tmp_path, env=ENVIRONMENT, text=True,

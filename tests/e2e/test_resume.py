@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from harness import Result, assert_same, messages, pnsim, settings
-from interruptions import EAGER, IMPATIENT, MODELS, Job, checkpoint
+from interruptions import EAGER, MODELS, Job, PausedJob, checkpoint
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_fifty_kills_lose_nothing(train, config_file, output, model):
     kills = reached = 0
     while kills < 50:
         ranks = dice.choice([1, 1, 1, 2, 2, 3])
-        job = Job("run", config, "-o", output, "--resume", *EAGER, ranks=ranks, mpirun=IMPATIENT)
+        job = Job("run", config, "-o", output, "--resume", *EAGER, ranks=ranks)
         job.wait_for(lambda: job.holds(f"{output}.journal"))
         time.sleep(dice.uniform(0, 0.08))
         with contextlib.suppress(OSError, IndexError):  # the run may just have ended
@@ -60,12 +60,12 @@ def test_fifty_kills_lose_nothing(train, config_file, output, model):
                                                   ("category", 2, 1)])
 def test_usr1_saves_and_any_rank_count_resumes(train, config_file, output, model, before, after):
     config = config_file(MODELS[model])
-    done = checkpoint(config, output, before)
-    assert done.returncode == 3
+    done = checkpoint(config, output, before, saves=30)
     assert "--resume" in messages(done)[0]
-    assert Result(output).summary["status"] == "interrupted"
-    resume(config, output, ranks=after)
-    assert_same(Result(output), train(config))
+    reached, unbroken = Result(output).summary["presentations"], train(config)
+    assert 30 < reached < unbroken.summary["presentations"]
+    assert f"after {reached} presentations" in resume(config, output, ranks=after).stderr
+    assert_same(Result(output), unbroken)
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
@@ -171,11 +171,8 @@ def test_a_killed_forced_run_leaves_the_old_checkpoint_its_snapshots(train, conf
 
 def test_a_forced_runs_own_checkpoint_has_its_own_snapshots(train, config_file, output):
     checkpoint(config_file({**MODELS["kohonen"], "seed": 2}), output)
-    config, old = config_file(MODELS["kohonen"]), output.stat()
-    job = Job("run", config, "-o", output, "--force", *EAGER)
-    job.wait_for(lambda: output.stat().st_mtime_ns != old.st_mtime_ns)
-    job.process.send_signal(signal.SIGUSR1)
-    assert job.finish().returncode == 3
+    config = config_file(MODELS["kohonen"])
+    checkpoint(config, output, options=["--force"])
     resume(config, output)
     assert_same(Result(output), train(config), but=["@config"])
 
@@ -214,12 +211,12 @@ def test_two_runs_cannot_write_one_file(config_file, output):
 
 
 def test_snapshots_that_another_run_overwrote_are_not_kept(train, config_file, output):
-    config, journal = config_file(MODELS["kohonen"]), output.with_name("out.h5.journal")
-    job = Job("run", config, "-o", output, *EAGER)
-    job.wait_for(output.exists)
+    config = config_file({**MODELS["kohonen"], "record": {"snapshots": [0, 7, 300]}})
+    journal = output.with_name("out.h5.journal")
+    job = PausedJob("saved:1", "run", config, "-o", output, *EAGER)
     with journal.open("r+b") as file:
         file.seek(16)
         file.write(b"\x01\x00\x00\x00" * 4)
-    assert "without its earlier snapshots" in job.finish().stderr
+    assert "without its earlier snapshots" in job.go_on().stderr
     assert Result(output)["snapshots/presentations"].tolist() == []
     assert Result(output).checksum == train(config).checksum

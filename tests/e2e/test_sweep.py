@@ -10,14 +10,13 @@ import resource
 import signal
 import statistics
 import subprocess
-import time
 
 import h5py
 import numpy as np
 import pytest
 
 from harness import BUILD, ENVIRONMENT, Result, assert_same, command, messages, pnsim
-from interruptions import Job
+from interruptions import PausedJob
 
 MAP = {"presentations": 300, "data": {"source": "square", "rows": 50},
        "kohonen": {"map": [4, 4]}, "machine": {"pns": 4}}
@@ -176,15 +175,15 @@ def test_resume_tries_failed_runs_again(sweep, tmp_path):
                                            (3, signal.SIGUSR1)])
 def test_a_stopped_sweep_resumes_to_the_same_rows(sweep, config_file, tmp_path, ranks, number):
     path, journal = tmp_path / "stopped.h5", tmp_path / "stopped.h5.journal"
-    arguments = ["--vary", "presentations=100,60000", "--seeds", 40]
-    job = subprocess.Popen(command("sweep", config_file(MAP), "-o", path, *arguments, ranks=ranks),
-                           env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while job.poll() is None and not (journal.exists() and journal.stat().st_size > 6000):
-        time.sleep(0.001)
-    job.send_signal(number)
-    assert job.wait() == (3 if number == signal.SIGUSR1 else -number)
+    arguments = ["--vary", "presentations=100,6000", "--seeds", 40]
+    job = PausedJob("logged:5", "sweep", config_file(MAP), "-o", path, *arguments, ranks=ranks)
+    if number == signal.SIGKILL:
+        job.process.kill()
+        assert job.finish().returncode == -number
+    else:
+        assert job.go_on(number).returncode == 3
     kept = [row for row in rows_of(path) if row["status"] != "pending"]
-    assert 0 < len(kept) < 80
+    assert 5 <= len(kept) < 80
     if number == signal.SIGKILL:
         with journal.open("ab") as torn:
             torn.write(journal.read_bytes()[:100])
@@ -256,14 +255,11 @@ def test_a_file_that_is_rewritten_in_a_sweep_is_not_mixed_in(sweep, config_file,
     table.write_text(text)
     config = {**MAP, "kohonen": {"map": [2]}}
     arguments = ["--set", f"{key}={table}", "--vary", "data.order=shuffle,sequential",
-                 "--seeds", 30, "--set", "presentations=20000"]
-    job = Job("sweep", config_file(config), "-o", path, *arguments)
-    job.wait_for(path.exists)
-    job.process.send_signal(signal.SIGSTOP)
+                 "--seeds", 3]
+    job = PausedJob("saved:1", "sweep", config_file(config), "-o", path, *arguments)
     (tmp_path / "other.csv").write_text("0.1,0.2\n0.3,0.9\n")
     (tmp_path / "other.csv").replace(table)
-    job.process.send_signal(signal.SIGCONT)
-    done = job.finish()
+    done = job.go_on()
     assert done.returncode == 1 and words in done.stdout
     table.write_text(text)
     assert_same(sweep(config, *arguments, "--resume", path=path), sweep(config, *arguments))

@@ -4,9 +4,15 @@
  *   FAULT=write:N   the disk is full from the Nth write on
  *   FAULT=sync:N    the Nth sync of a file reports an I/O error
  *   FAULT=count:0   nothing fails; the numbers of each are printed at the end
+ * Or it stops itself with SIGSTOP, so that a test can act at a known point of a job:
+ *   FAULT=saved:N   once the Nth file has been put in place
+ *   FAULT=logged:N  after the Nth write to a journal
  * FAULT_RANK chooses the rank.
  */
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +21,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static long allocations, writes, syncs;
+static long allocations, writes, syncs, saves, journal_writes;
 
 /* The N of FAULT=kind:N on this rank, or -1. */
 static long ordinal(const char *kind) {
@@ -53,13 +59,23 @@ INTERPOSED ssize_t faulty_pwrite(int file, const void *bytes, size_t count,
 INTERPOSED ssize_t faulty_pwrite64(int file, const void *bytes, size_t count,
                                    off_t offset) __asm__("pwrite64");
 INTERPOSED int faulty_fsync(int file) __asm__("fsync");
+INTERPOSED int faulty_rename(const char *from, const char *to) __asm__("rename");
+
+static bool is_journal(int file) {
+    char link[64], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    return readlink(link, path, sizeof path - 1) > 0 && strstr(path, ".journal");
+}
 
 ssize_t faulty_pwrite(int file, const void *bytes, size_t count, off_t offset) {
     if (++writes >= ordinal("write") && ordinal("write") > 0) {
         errno = ENOSPC;
         return -1;
     }
-    return syscall(SYS_pwrite64, file, bytes, count, offset);
+    const ssize_t written = syscall(SYS_pwrite64, file, bytes, count, offset);
+    if (ordinal("logged") > 0 && is_journal(file) && ++journal_writes == ordinal("logged"))
+        raise(SIGSTOP);
+    return written;
 }
 
 ssize_t faulty_pwrite64(int file, const void *bytes, size_t count, off_t offset) {
@@ -73,4 +89,11 @@ int faulty_fsync(int file) {
         return -1;
     }
     return (int)syscall(SYS_fsync, file);
+}
+
+int faulty_rename(const char *from, const char *to) {
+    const int result = renameat(AT_FDCWD, from, AT_FDCWD, to);
+    if (++saves == ordinal("saved"))
+        raise(SIGSTOP);
+    return result;
 }
