@@ -30,8 +30,9 @@ check-found:
 
 test: test-unit test-e2e
 
+# Two at a time, each printing all of its lines together.
 test-unit: $(TEST_PROGRAMS)
-	$(Q)for program in $^; do $$program || exit 1; done
+	$(Q)echo $^ | xargs -n 1 -P 2 sh -c 'lines=$$($$0 2>&1); status=$$?; echo "$$lines"; exit $$status'
 
 # TESTS narrows the run, as in TESTS=tests/e2e/test_resume.py or TESTS='-k chain'.
 test-e2e: all examples $(BUILD)/tests/pnsim-faulty | $(filter test-unit,$(MAKECMDGOALS:test=test-unit))

@@ -216,7 +216,7 @@ def test_an_outlier_is_measured_from_where_it_is(train, tmp_path):
 
 def test_errors_are_against_the_targets_as_given(train, tmp_path):
     source = saved(tmp_path, "a.csv", "x,t\n0,0\n1,10\n")
-    run = train({"model": "backprop", "backprop": {"activation_bits": 4},
+    run = train({"model": "backprop", "presentations": 2000, "backprop": {"activation_bits": 4},
                  "data": {"source": source, "targets": ["t"],
                           "test": saved(tmp_path, "far.csv", "x,t\n1,1000\n")}}, ranks=2)
     low, high = map(float, pnsim("apply", run.path, source).stdout.split()[1:])
