@@ -89,6 +89,8 @@ START_TEST(only_well_formed_utf8_passes) {
     ck_assert(span_is_utf8(span_of("a\xc3\xa9\xe2\x82\xac\xf0\x9f\x94\xa7")));
     for (int i = 0; i < COUNT_OF(faulty); i++)
         ck_assert(!span_is_utf8(span_of(faulty[i])));
+    ck_assert(span_is_utf8(span_of("\xef\xbf\xbd"))); /* U+FFFD is a character too */
+    ck_assert(!span_is_utf8((Span){"\xc3\xa9", 1}));
 }
 END_TEST
 
