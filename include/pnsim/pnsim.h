@@ -35,6 +35,10 @@ PNSIM_API const char *pnsim_version(void);
 /* From a YAML file, or with every key at its default where `path` is NULL. */
 PNSIM_API PnsimStatus pnsim_config_create(const char *path, PnsimConfig **config);
 
+/* From YAML or JSON text. `origin`, which may be NULL, is its name in messages. */
+PNSIM_API PnsimStatus pnsim_config_parse(const char *text, const char *origin,
+                                         PnsimConfig **config);
+
 /* Takes "key=value", with a YAML value. `origin`, such as "--set", is its place in messages. */
 PNSIM_API PnsimStatus pnsim_config_set(PnsimConfig *config, const char *assignment,
                                        const char *origin);
@@ -64,6 +68,27 @@ PNSIM_API PnsimStatus pnsim_estimate(const PnsimConfig *config, PnsimSummary **s
 PNSIM_API double pnsim_summary_number(const PnsimSummary *summary, const char *path);
 PNSIM_API int64_t pnsim_summary_count(const PnsimSummary *summary, const char *path);
 PNSIM_API const char *pnsim_summary_text(const PnsimSummary *summary, const char *path);
+
+typedef enum {
+    PNSIM_FIGURE_GROUP,
+    PNSIM_FIGURE_COUNT,
+    PNSIM_FIGURE_REAL,
+    PNSIM_FIGURE_TEXT,
+} PnsimFigureKind;
+
+/* A part of a summary. The pointers last as long as the whole summary; do not destroy them. */
+typedef struct {
+    const char *name;     /* "" for the whole */
+    PnsimFigureKind kind; /* says which of the next four holds its value */
+    const PnsimSummary *first;
+    int64_t count;
+    double real; /* NAN where the figure is undefined */
+    const char *text;
+    const PnsimSummary *next; /* in the same group, or NULL */
+} PnsimFigure;
+
+/* Describes a summary or a part of one. Follow `first` and `next` to visit every figure. */
+PNSIM_API PnsimFigure pnsim_summary_figure(const PnsimSummary *part);
 
 typedef enum { PNSIM_BRIEF, PNSIM_TEXT, PNSIM_JSON, PNSIM_CSV } PnsimStyle;
 
@@ -119,6 +144,9 @@ PNSIM_API PnsimStatus pnsim_set(Pnsim *simulation, const char *assignment);
  * data. */
 PNSIM_API PnsimStatus pnsim_summary(Pnsim *simulation, bool evaluate, PnsimSummary **summary);
 
+/* Not collective. The names of the arrays of weights, then NULL. The simulation keeps them. */
+PNSIM_API PnsimStatus pnsim_weight_arrays(Pnsim *simulation, const char *const **names);
+
 /* Not collective. The shape of an array, named as in a result file: "weights/map". */
 PNSIM_API PnsimStatus pnsim_shape(Pnsim *simulation, const char *array, int64_t *rows,
                                   int64_t *columns);
@@ -128,10 +156,40 @@ PNSIM_API PnsimStatus pnsim_read(Pnsim *simulation, const char *array, int64_t f
                                  double *values);
 
 /*
+ * Collective. Replaces some rows of weights, with values as pnsim_read gives them, and refreshes
+ * any copies of weights that PNs hold. None of this is priced; the result records when it was done.
+ * A value that the format cannot hold is refused, and then nothing changes.
+ */
+PNSIM_API PnsimStatus pnsim_write(Pnsim *simulation, const char *array, int64_t first,
+                                  int64_t count, const double *values);
+
+/*
  * Collective. Writes a result file, which replaces any other at `path` once it is whole. Refuses a
  * file that the simulation was made from, and one that a job is writing.
  */
 PNSIM_API PnsimStatus pnsim_save(Pnsim *simulation, const char *path);
+
+/* ---- Applying a network to rows in memory ---- */
+
+/* The columns that `pnsim apply` writes. A row that data.missing drops is all NAN. */
+typedef struct {
+    int64_t rows, columns;
+    const char *const *names; /* [columns] */
+    const double *values;     /* [rows][columns]; a class is its number, or negative for none */
+} PnsimOutputs;
+
+/* Collective; every rank gives the rows, and gets the outputs. Only the rows' `values` are used. */
+PNSIM_API PnsimStatus pnsim_apply_rows(Pnsim *simulation, const PnsimRows *rows,
+                                       PnsimOutputs **outputs);
+
+/* Not collective. The same for the network in a result file, which needs no training data. */
+PNSIM_API PnsimStatus pnsim_apply_stored(const char *run, const PnsimRows *rows,
+                                         PnsimOutputs **outputs);
+
+/* Not collective. A class's label ("" for none) or a verdict; NULL for a number or a dropped row.
+ */
+PNSIM_API const char *pnsim_output_text(const PnsimOutputs *outputs, int64_t row, int64_t column);
+PNSIM_API void pnsim_outputs_destroy(PnsimOutputs *outputs);
 
 /* ---- A whole job, as `pnsim run` does it ---- */
 

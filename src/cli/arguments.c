@@ -122,5 +122,5 @@ PnsimJob arguments_job(const Arguments *arguments, const char *unit) {
     return (PnsimJob){.output = option_value(arguments, OPTION_OUTPUT),
                       .force = option_value(arguments, OPTION_FORCE),
                       .resume = option_value(arguments, OPTION_RESUME),
-                      .watcher = progress_watcher(unit)};
+                      .watcher = progress_watcher(unit, cli_speaks())};
 }

@@ -2,6 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include "cli/messages.h"
 #include "pnsim/pnsim.h"
 #include "pnsim/same_job.h"
 
@@ -59,14 +60,5 @@ PnsimStatus arguments_config(const Arguments *arguments, PnsimConfig **config);
 PnsimStyle arguments_style(const Arguments *arguments);
 /* The job that -o, --force and --resume describe, with a progress line and an ear for signals. */
 PnsimJob arguments_job(const Arguments *arguments, const char *unit);
-
-/* Fails with the command's own message, in place of pnsim_error(). */
-PnsimStatus cli_fail(PnsimStatus status, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-const char *cli_message(void);
-/* Prints the latest failure on rank 0, as "pnsim: ...". */
-void cli_report(void);
-/* False on all ranks but 0, which speaks for them. */
-bool cli_speaks(void);
 
 #endif

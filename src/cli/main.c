@@ -1,6 +1,5 @@
 #include <errno.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,41 +10,6 @@
 static const Command *const commands[] = {
     &run_command,   &sweep_command,  &estimate_command, &show_command, &plot_command,
     &apply_command, &export_command, &shell_command,    &keys_command, NULL};
-
-static int rank;
-static char own_message[1024];
-
-bool cli_speaks(void) {
-    return rank == 0;
-}
-
-PnsimStatus cli_fail(PnsimStatus status, const char *format, ...) {
-    char message[sizeof own_message] = ""; /* an argument may be cli_message() */
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    memcpy(own_message, message, sizeof message);
-    return status;
-}
-
-const char *cli_message(void) {
-    return *own_message ? own_message : pnsim_error();
-}
-
-void cli_report(void) {
-    progress_clear();
-    if (cli_speaks())
-        fprintf(stderr, "pnsim: %s\n", cli_message());
-    *own_message = '\0';
-}
-
-static void print_notice(const char *notice, void *context) {
-    (void)context;
-    progress_clear();
-    if (cli_speaks())
-        fprintf(stderr, "pnsim: note: %s\n", notice);
-}
 
 static void print_help(void) {
     puts("pnsim simulates an array of processor nodes that trains neural networks, and counts\n"
@@ -63,9 +27,11 @@ static void print_help(void) {
 
 /* Leaves every rank with the same command, or with a failure. `usage` is how its parsing went. */
 static PnsimStatus join_ranks(const char *name, PnsimStatus usage) {
-    char asked[sizeof own_message + 16];
-    snprintf(asked, sizeof asked, "mistaken (%s)", own_message);
+    char asked[CLI_MESSAGE_BYTES + 16];
+    snprintf(asked, sizeof asked, "mistaken (%s)", cli_message());
+    int rank = 0;
     PnsimStatus status = pnsim_join_tasks(&rank);
+    cli_set_rank(rank);
     if (status == PNSIM_OK)
         status = pnsim_same_text("the command", usage == PNSIM_OK ? name : asked, pnsim_world());
     return status == PNSIM_OK ? usage : cli_fail(status, "%s", pnsim_error());
@@ -108,7 +74,7 @@ int main(int count, char **words) {
     signal(SIGXFSZ, SIG_IGN); /* past `ulimit -f`, a write then fails like any other */
     /* HDF5 1.10 locks a virtual dataset's sources, whatever it is asked. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", false);
-    pnsim_on_notice(print_notice, NULL);
+    pnsim_on_notice(cli_notice, NULL);
     PnsimStatus status = *command ? run_named(*command, count - 1, words + 1) : run_unnamed(name);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == PNSIM_OK)
         status = cli_fail(PNSIM_FAILED, "cannot write the output: %s", strerror(errno));

@@ -6,8 +6,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-
 static volatile sig_atomic_t signalled;
 
 static struct {
@@ -76,8 +74,8 @@ static bool watch(int64_t done, int64_t most, void *context) {
     return signalled;
 }
 
-PnsimWatcher progress_watcher(const char *unit) {
-    line.on_terminal = cli_speaks() && errors_reach_terminal();
+PnsimWatcher progress_watcher(const char *unit, bool may_draw) {
+    line.on_terminal = may_draw && errors_reach_terminal();
     line.unit = unit;
     line.first = -1;
     line.drawn = 0;

@@ -13,8 +13,8 @@ void progress_catch_interrupts(void);
 /* Whether a signal has asked since the last call. */
 bool progress_take_signal(void);
 
-/* `unit` is what is being counted, such as "presentations". */
-PnsimWatcher progress_watcher(const char *unit);
+/* `unit` is what is being counted, such as "presentations". Only one rank may draw. */
+PnsimWatcher progress_watcher(const char *unit, bool may_draw);
 
 /* Clears the line, so that other text can be printed. */
 void progress_clear(void);

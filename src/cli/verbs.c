@@ -58,16 +58,15 @@ static PnsimStatus print_row(Shell *shell, const char *array, int64_t row) {
 static PnsimStatus weights(Shell *shell, const char *operands) {
     char name[SHELL_WORD_BYTES], array[2 * SHELL_WORD_BYTES];
     const char *number = take_word(operands, name);
-    int64_t node = 0, rows, columns;
+    const char *const *arrays;
+    int64_t node = 0;
     if (!*name)
         return cli_fail(PNSIM_INVALID, "usage: weights [LAYER] NODE");
     snprintf(array, sizeof array, "weights/%s", name);
-    const char *const firsts[] = {"weights/map", "weights/layer1", "weights/prototypes", NULL};
-    for (const char *const *first = firsts; *first && !*number; first++)
-        if (pnsim_shape(shell->simulation, *first, &rows, &columns) == PNSIM_OK)
-            snprintf(array, sizeof array, "%s", *first);
-    const PnsimStatus status = read_count(*number ? number : name, &node);
-    return status == PNSIM_OK ? print_row(shell, array, node) : status;
+    PnsimStatus status = pnsim_weight_arrays(shell->simulation, &arrays);
+    if (status == PNSIM_OK)
+        status = read_count(*number ? number : name, &node);
+    return status == PNSIM_OK ? print_row(shell, *number ? array : *arrays, node) : status;
 }
 
 static PnsimStatus print_traced(Shell *shell) {
@@ -78,7 +77,7 @@ static PnsimStatus print_traced(Shell *shell) {
 }
 
 static PnsimStatus advance(Shell *shell, int64_t until) {
-    const PnsimWatcher watcher = progress_watcher("presentations");
+    const PnsimWatcher watcher = progress_watcher("presentations", cli_speaks());
     Pnsim *simulation = shell->simulation;
     PnsimStatus status = PNSIM_OK;
     while (status == PNSIM_OK && !pnsim_is_over(simulation) &&

@@ -6,6 +6,8 @@
 #include "exchange/partition.h"
 #include "machine/ledger.h"
 #include "models/common.h"
+#include "models/drawing.h"
+#include "models/weights.h"
 #include "transport/transport.h"
 
 typedef struct Model Model; /* each kind casts it to its own state */
@@ -35,6 +37,14 @@ typedef struct {
     const char *const *words;
 } Outputs;
 
+/* The text that a value stands for: "" for no class, and NULL in a column of numbers. */
+static inline const char *output_word(const Outputs *outputs, TextList classes, int64_t column,
+                                      double value) {
+    if (column == outputs->class_column)
+        return value < 0 ? "" : classes.items[(int)value];
+    return column == outputs->text_column ? outputs->words[(int)value] : NULL;
+}
+
 typedef struct {
     /* ---- Without a network: no messages, and no memory in proportion to it ---- */
 
@@ -52,6 +62,27 @@ typedef struct {
     /* About what `create` will allocate on this rank. */
     double (*host_bytes)(const ModelSetup *setup);
 
+    /* ---- What files, plots and studies ask of a config ---- */
+
+    WeightLayout (*layout)(const Config *config);
+    bool (*has_stop_rule)(const Config *config);
+
+    /* A model that has no use for one of these leaves it NULL. */
+
+    /* Its size, as "8x8" or "144-30-26"; NULL if memory runs out. */
+    const char *(*name)(const Config *config, const Schema *schema, Arena *arena);
+    /* Derives the keys of its shape from those of its first weights. Goes with layout.init. */
+    void (*take_shape)(Config *config, WeightShape shape);
+    /* Makes a row of the first array do its old job under an input's new scaling. Likewise. */
+    void (*rescale)(const Config *config, Rescaling input, double *weights);
+    /* Whether the machine reaches the weights, so that two machines cannot share a training. */
+    bool (*learns_by_machine)(const Config *config);
+    /* Replaces keys that only training needs, and that this program may be unable to follow. */
+    void (*forget_training)(Config *config);
+    /* Adds figures of the lattice to `geometry`. The drawing lasts as long as the config. */
+    Status (*drawing)(Config *config, const Schema *schema, Summary *geometry,
+                      const Drawing **drawing);
+
     /* ---- On this rank alone ---- */
 
     /* Allocates the rank's slice. Its weights then come from `randomise` or through its tensors. */
@@ -62,7 +93,7 @@ typedef struct {
 
     /* ---- Collective: every rank gets the same status and figures ---- */
 
-    /* Resets the array once the first weights are in. A resumed run does not call it. */
+    /* Resets the array once weights have come from outside. A resumed run does not call it. */
     Status (*start)(Model *model);
     /*
      * How presentations are cut into batches changes no result. The network settles (a map applies
@@ -85,5 +116,8 @@ typedef struct {
 } ModelKind;
 
 extern const ModelKind kohonen_model, backprop_model, category_model;
+
+/* From the one table of models. */
+const ModelKind *model_kind(const Config *config);
 
 #endif

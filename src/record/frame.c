@@ -6,8 +6,6 @@
 
 _Static_assert(sizeof(Cell) == sizeof(char *), "a column of cells serves as a list of texts");
 
-enum { LONGEST_NAME = 200 }; /* ends the walk of a file whose links form a loop */
-
 static Cell absent(SummaryKind kind) {
     return kind == SUMMARY_COUNT  ? (Cell){.count = -1}
            : kind == SUMMARY_REAL ? (Cell){.real = NAN}
@@ -40,7 +38,7 @@ Status frame_column(Frame *frame, const char *name, SummaryKind kind, Column **c
         return (*column)->kind == kind ? PNSIM_OK
                                        : INVALID("the column %s has the wrong type", name);
     Cell *cells;
-    TRY(ARENA_NEW(frame->arena, cells, frame->rows));
+    TRY(ARENA_NEW(frame->arena, cells, max64(frame->rows, frame->capacity)));
     for (int64_t row = 0; row < frame->rows; row++)
         cells[row] = absent(kind);
     return append(frame, name, kind, cells, column);
@@ -49,9 +47,7 @@ Status frame_column(Frame *frame, const char *name, SummaryKind kind, Column **c
 Status frame_put(Frame *frame, const char *name, SummaryKind kind, int64_t row, Cell cell) {
     Column *column = frame_find(frame, name);
     if (column && column->kind == SUMMARY_COUNT && kind == SUMMARY_REAL) {
-        for (int64_t i = 0; i < frame->rows; i++)
-            column->cells[i].real = column_number(column, i);
-        column->kind = SUMMARY_REAL;
+        column_make_real(column, frame->rows);
     } else if (column && column->kind == SUMMARY_REAL && kind == SUMMARY_COUNT) {
         cell.real = cell.count < 0 ? NAN : (double)cell.count;
     } else if (!column || column->kind != kind) {
@@ -60,6 +56,34 @@ Status frame_put(Frame *frame, const char *name, SummaryKind kind, int64_t row, 
     TRY(arena_status(frame->arena)); /* a text may be missing for lack of memory */
     column->cells[row] = cell;
     return PNSIM_OK;
+}
+
+Status frame_add_row(Frame *frame) {
+    if (frame->rows >= frame->capacity) {
+        const int64_t capacity = 2 * frame->rows + 128;
+        for (Column *column = frame->first; column; column = column->next)
+            TRY(ARENA_RESIZE(frame->arena, column->cells, capacity));
+        frame->capacity = capacity;
+    }
+    for (Column *column = frame->first; column; column = column->next)
+        column->cells[frame->rows] = absent(column->kind);
+    frame->rows++;
+    return PNSIM_OK;
+}
+
+void column_make_real(Column *column, int64_t rows) {
+    for (int64_t row = 0; row < rows; row++)
+        column->cells[row].real = column_number(column, row);
+    column->kind = SUMMARY_REAL;
+}
+
+Summary column_figure(const Column *column, int64_t row) {
+    const Cell cell = column->cells[row];
+    return (Summary){.name = column->name,
+                     .kind = column->kind,
+                     .count = column->kind == SUMMARY_COUNT ? cell.count : 0,
+                     .real = column_number(column, row),
+                     .text = column->kind == SUMMARY_TEXT ? cell.text : NULL};
 }
 
 double column_number(const Column *column, int64_t row) {
@@ -110,8 +134,9 @@ void frame_load(File *file, const char *group, const char *prefix, Frame *frame)
     for (int64_t i = 0; i < count && file->status == PNSIM_OK; i++) {
         char path[MESSAGE_BYTES], name[MESSAGE_BYTES];
         const int length = snprintf(path, sizeof path, "%s/%s", group, members[i]);
+        /* The limit also ends the walk of a file whose links form a loop. */
         const hid_t member = file_check(
-            file, length < LONGEST_NAME ? H5Oopen(id, members[i], H5P_DEFAULT) : -1, path);
+            file, length < MESSAGE_BYTES ? H5Oopen(id, members[i], H5P_DEFAULT) : -1, path);
         const bool is_group = H5Iget_type(member) == H5I_GROUP;
         snprintf(name, sizeof name, "%s%s%s", prefix, members[i], is_group ? "/" : "");
         if (is_group) {

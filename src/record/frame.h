@@ -21,6 +21,7 @@ typedef struct Column {
 
 typedef struct {
     int64_t rows;
+    int64_t capacity; /* the rows that its columns have room for, where that is more */
     Column *first;
     Arena *arena;
 } Frame;
@@ -32,6 +33,15 @@ Status frame_column(Frame *frame, const char *name, SummaryKind kind, Column **c
 
 /* Sets a cell of such a column. One of counts becomes one of reals when it is given a real. */
 Status frame_put(Frame *frame, const char *name, SummaryKind kind, int64_t row, Cell cell);
+
+/* Adds a row of absent values. */
+Status frame_add_row(Frame *frame);
+
+/* Makes a column of counts one of reals, so that its absent values are NAN. */
+void column_make_real(Column *column, int64_t rows);
+
+/* A cell as a figure with the column's name. */
+Summary column_figure(const Column *column, int64_t row);
 
 /* NAN where the value is absent, or is text. */
 double column_number(const Column *column, int64_t row);

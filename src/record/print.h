@@ -13,4 +13,15 @@ void print_json(FILE *out, const Summary *summary);
 /* A header of dotted names, and one row. */
 void print_csv(FILE *out, const Summary *summary);
 
+/* ---- For other tables ---- */
+
+/* One figure as a cell of CSV, with every digit; nothing for a real that is not finite. */
+void print_csv_cell(FILE *out, const Summary *figure);
+
+/* In characters, not bytes. */
+int print_width(const char *text);
+
+/* A user's text, which must not drive the terminal. A negative width pads on the right. */
+void print_padded(FILE *out, const char *text, int width);
+
 #endif

@@ -36,6 +36,13 @@ void print_json(FILE *out, const Summary *summary) {
     fputc('\n', out);
 }
 
+void print_csv_cell(FILE *out, const Summary *figure) {
+    if (figure->kind == SUMMARY_TEXT)
+        csv_write_text(out, figure->text);
+    else
+        put_number(out, figure, "");
+}
+
 /* Puts the figures' names where `path` is given, else their values. */
 static void put_csv(FILE *out, const Summary *summary, const char *path, bool *is_first) {
     for (const Summary *child = summary->first; child; child = child->next) {
@@ -48,10 +55,10 @@ static void put_csv(FILE *out, const Summary *summary, const char *path, bool *i
         return;
     fputs(*is_first ? "" : ",", out);
     *is_first = false;
-    if (path || summary->kind == SUMMARY_TEXT)
-        csv_write_text(out, path ? path : summary->text);
+    if (path)
+        csv_write_text(out, path);
     else
-        put_number(out, summary, "");
+        print_csv_cell(out, summary);
 }
 
 void print_csv(FILE *out, const Summary *summary) {

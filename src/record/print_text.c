@@ -31,9 +31,15 @@ static const char *cell(const Summary *figure, char text[CELL_BYTES]) {
     return text;
 }
 
-/* Labels are users' text, and must not drive the terminal. A negative width pads on the right. */
-static void put_padded(FILE *out, const char *text, int width) {
-    const int padding = (int)max64(0, (width < 0 ? -width : width) - (int)strlen(text));
+int print_width(const char *text) {
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+void print_padded(FILE *out, const char *text, int width) {
+    const int padding = (int)max64(0, (width < 0 ? -width : width) - print_width(text));
     fprintf(out, "%*s", width > 0 ? padding : 0, "");
     for (; *text; text++)
         fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
@@ -57,24 +63,24 @@ static bool is_table(const Summary *group) {
 }
 
 static void print_table(FILE *out, const Summary *group, const Summary *first_row, int indent) {
-    int first_width = (int)strlen(group->name) - INDENT, widths[MOST_COLUMNS] = {0};
+    int first_width = print_width(group->name) - INDENT, widths[MOST_COLUMNS] = {0};
     char text[CELL_BYTES];
     for (const Summary *row = first_row; row; row = row->next) {
-        first_width = (int)max64(first_width, (int)strlen(row->name));
+        first_width = (int)max64(first_width, print_width(row->name));
         int *width = widths;
         for (const Summary *figure = row->first; figure; figure = figure->next, width++)
             *width = (int)max64(*width,
-                                max64((int)strlen(figure->name), (int)strlen(cell(figure, text))));
+                                max64(print_width(figure->name), print_width(cell(figure, text))));
     }
     fprintf(out, "%*s%-*s", indent, "", first_width + INDENT, group->name);
     const int *width = widths;
     for (const Summary *figure = first_row->first; figure; figure = figure->next)
-        put_padded(out, figure->name, 2 + *width++);
+        print_padded(out, figure->name, 2 + *width++);
     for (const Summary *row = first_row; row; row = row->next) {
         fprintf(out, "\n%*s%-*s", indent + INDENT, "", first_width, row->name);
         width = widths;
         for (const Summary *figure = row->first; figure; figure = figure->next)
-            put_padded(out, cell(figure, text), 2 + *width++);
+            print_padded(out, cell(figure, text), 2 + *width++);
     }
     fputc('\n', out);
 }
@@ -123,12 +129,12 @@ static void print_group(FILE *out, const Summary *group, int indent, bool brief)
     char text[CELL_BYTES];
     for (const Summary *child = group->first; child; child = child->next)
         if (child->kind != SUMMARY_GROUP && (!brief || is_headline(group, child)))
-            width = (int)max64(width, (int)strlen(child->name));
+            width = (int)max64(width, print_width(child->name));
     for (const Summary *child = group->first; child; child = child->next)
         if (child->kind != SUMMARY_GROUP && (!brief || is_headline(group, child))) {
             fprintf(out, "%*s", indent + INDENT, "");
-            put_padded(out, child->name, -width - 2);
-            put_padded(out, cell(child, text), 0);
+            print_padded(out, child->name, -width - 2);
+            print_padded(out, cell(child, text), 0);
             fputc('\n', out);
         }
     for (const Summary *child = group->first; child; child = child->next)
@@ -141,7 +147,7 @@ void print_text(FILE *out, const Summary *summary, bool brief) {
     if (summary->kind == SUMMARY_GROUP) {
         print_group(out, summary, *summary->name ? 0 : -INDENT, brief);
     } else {
-        put_padded(out, cell(summary, text), 0);
+        print_padded(out, cell(summary, text), 0);
         fputc('\n', out);
     }
 }

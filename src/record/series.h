@@ -2,23 +2,23 @@
 #ifndef RECORD_SERIES_H
 #define RECORD_SERIES_H
 
-#include "base/summary.h"
-#include "base/tensor.h"
-#include "record/file.h"
+#include "record/frame.h"
 
 /* Starts as {.path = "trace"}. */
 typedef struct {
     const char *path;
-    int64_t rows, capacity;
-    TensorList columns;
+    Frame frame;
     Arena arena;
 } Series;
 
 /*
- * Adds a summary's numbers. A figure that a row lacks is NAN there. A column of counts becomes one
- * of reals once it has such a gap, or a count too large for 64 bits.
+ * Adds a summary's numbers, `presentations` among them. A figure that a row lacks is NAN there. A
+ * column of counts becomes one of reals once it has such a gap, or a count too large for 64 bits.
  */
 Status series_add(Series *series, const Summary *row);
+
+/* A figure of the latest row, or NAN. */
+double series_last(const Series *series, const char *name);
 
 void series_write(const Series *series, File *file);
 Status series_read(Series *series, File *file);

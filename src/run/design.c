@@ -1,15 +1,6 @@
 #include "run/design.h"
 
-#include <inttypes.h>
-
 enum { TRACE_ROWS = 100 };
-
-const ModelKind *model_kind(const Config *config) {
-    static const ModelKind *const kinds[] = {[MODEL_KOHONEN] = &kohonen_model,
-                                             [MODEL_BACKPROP] = &backprop_model,
-                                             [MODEL_CATEGORY] = &category_model};
-    return kinds[config->model];
-}
 
 Status design_begin(Design *design, const Config *config) {
     TRY(config_copy(config, &design->config));
@@ -52,30 +43,12 @@ Status design_finish(Design *design, const Schema *schema, int64_t default_pns) 
     return ledger_create(config, design->plan, &config->arena, &design->ledger);
 }
 
-/* NULL once an allocation has failed. */
-static const char *with_size(const char *text, const char *joint, int64_t size, Arena *arena) {
-    return text ? arena_format(arena, "%s%s%" PRId64, text, *text ? joint : "", size) : NULL;
-}
-
-/* As "8x8" or "144-30-26". A category network finds its size as it learns. */
-static void describe_network(const Config *config, const Schema *schema, Summary *root) {
-    const char *text = "";
-    if (config->model == MODEL_KOHONEN) {
-        for (int64_t axis = 0; axis < config->kohonen.map.count; axis++)
-            text = with_size(text, "x", config->kohonen.map.items[axis], root->arena);
-    } else if (config->model == MODEL_BACKPROP) {
-        text = with_size(text, "-", schema->inputs.count, root->arena);
-        for (int64_t layer = 0; layer < config->backprop.hidden.count; layer++)
-            text = with_size(text, "-", config->backprop.hidden.items[layer], root->arena);
-        text = with_size(text, "-", schema->targets.count, root->arena);
-    }
-    if (text && *text)
-        summary_text(root, "network", text);
-}
-
 void design_describe(const Design *design, const Schema *schema, Summary *root) {
     summary_text(root, "model", config_word(design->config, &design->config->model));
-    describe_network(design->config, schema, root);
+    const char *network =
+        design->kind->name ? design->kind->name(design->config, schema, root->arena) : NULL;
+    if (network)
+        summary_text(root, "network", network);
     summary_count(root, "seed", design->config->seed);
     Summary *data = summary_group(root, "data");
     summary_count(data, "rows", schema->rows);
@@ -88,8 +61,7 @@ void design_describe(const Design *design, const Schema *schema, Summary *root) 
 }
 
 void design_destroy(Design *design) {
-    if (design->next)
-        design_destroy(design->next);
+
     config_destroy(design->config);
 }
 

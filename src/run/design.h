@@ -4,6 +4,13 @@
 
 #include "models/model.h"
 
+/* Hears of each batch on its own rank, with all ranks' events in order of presentation. */
+typedef struct Listener {
+    Status (*hear)(void *context, Range presentations, const Event *events, int64_t count);
+    void *context;
+    struct Listener *next;
+} Listener;
+
 /* Starts as {0}; destroy it whatever happened. Its plan and ledger live in its config's arena. */
 typedef struct Design {
     Config *config;
@@ -11,11 +18,10 @@ typedef struct Design {
     Encoding encoding;
     const Plan *plan;
     Ledger *ledger;
+    Listener listener;    /* charges the ledger */
     bool has_pn_per_rank; /* machine.pns was unset */
-    struct Design *next;  /* another machine that listens to the same training */
+    struct Design *next;  /* another machine that prices the same training */
 } Design;
-
-const ModelKind *model_kind(const Config *config);
 
 /* Copies the config, and settles all that the data cannot change. */
 Status design_begin(Design *design, const Config *config);

@@ -1,31 +1,33 @@
-#include "data/dataset.h"
-#include "pnsim/pnsim.h"
-#include "run/design.h"
-#include "run/init.h"
+/* A run with no rows and no network, which leaves the figures that do not depend on the data. */
+#include "run/advance.h"
+#include "run/prepare.h"
 
-static Status estimate(Design *design, const Config *given, Summary *summary) {
-    TRY(design_begin(design, given));
-    Config *config = design->config;
-    Transport alone = transport_alone();
-    TRY(init_fill_shape(config, &alone));
-    Schema schema;
-    TRY(dataset_describe(config, &design->encoding, &config->arena, &schema));
-    TRY(design_finish(design, &schema, 1));
+static Status load_schema(Simulation *simulation, const void *context) {
+    (void)context;
+    return dataset_describe(simulation->design.config, &simulation->design.encoding,
+                            &simulation->arena, &simulation->data.schema);
+}
+
+static Status estimate(Simulation *simulation, const Config *config, Summary *summary) {
+    const Design *design = &simulation->design;
+    TRY(simulation_prepare(simulation, config, (DataLoader){.load = load_schema}, 1));
     if (design->has_pn_per_rank)
         notice("machine.pns is unset, so this estimate is for one PN");
-    TRY(ledger_advance(design->ledger, (Range){0, config->presentations}, NULL, 0));
+    TRY(simulation_advance_untrained(simulation));
 
     summary_text(summary, "kind", "estimate");
-    summary_count(summary, "presentations", config->presentations);
-    design_describe(design, &schema, summary);
+    summary_count(summary, "presentations", simulation->presentations);
+    design_describe(design, &simulation->data.schema, summary);
     TRY(ledger_summarise(design->ledger, summary));
     return arena_status(summary->arena);
 }
 
 PnsimStatus pnsim_estimate(const PnsimConfig *config, PnsimSummary **summary) {
-    Design design = {0};
+    Simulation *simulation;
+    *summary = NULL;
+    TRY(simulation_open(transport_alone(), &simulation));
     *summary = summary_create();
-    const Status status = *summary ? estimate(&design, config, *summary) : PNSIM_FAILED;
-    design_destroy(&design);
+    const Status status = *summary ? estimate(simulation, config, *summary) : PNSIM_FAILED;
+    simulation_close(simulation);
     return summary_keep_if(status, summary);
 }

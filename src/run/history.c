@@ -1,9 +1,9 @@
-/* What a run keeps as it goes: the trace, evaluations and snapshots. None of it is priced. */
+#include "run/history.h"
+
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "run/init.h"
-#include "run/simulation.h"
+#include "run/evaluate.h"
 
 static int64_t next_multiple(int64_t after, int64_t every) {
     return every > 0 ? (after / every + 1) * every : INT64_MAX;
@@ -14,7 +14,7 @@ static int compare_counts(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-Status simulation_sort_snapshots(Simulation *simulation) {
+Status history_prepare(Simulation *simulation) {
     const IntegerList listed = simulation->design.config->record.snapshots;
     int64_t *sorted = arena_copy(&simulation->arena, listed.items, listed.count, sizeof *sorted);
     if (sorted)
@@ -41,7 +41,7 @@ static int64_t next_snapshot(const Simulation *simulation, int64_t after) {
                  first_after(simulation->listed_snapshots, after));
 }
 
-int64_t simulation_next_record(const Simulation *simulation) {
+int64_t history_next(const Simulation *simulation) {
     const RecordConfig *record = &simulation->design.config->record;
     const int64_t now = simulation->presentations;
     if (!simulation->keeps_history)
@@ -87,7 +87,7 @@ static Status take_snapshot(Simulation *simulation, Arena *arena) {
 }
 
 static bool is_due(const Simulation *simulation, int64_t every) {
-    return every > 0 && (simulation->presentations % every == 0 || pnsim_is_over(simulation));
+    return every > 0 && (simulation->presentations % every == 0 || simulation_is_over(simulation));
 }
 
 static Status take_due(Simulation *simulation, Arena *arena) {
@@ -101,22 +101,9 @@ static Status take_due(Simulation *simulation, Arena *arena) {
     return PNSIM_OK;
 }
 
-/* The files have just been read. A resume or a sweep will want to know that they are the same. */
-static Status note_first_weights(Simulation *simulation, Arena *arena) {
-    const Config *config = simulation->design.config;
-    if (simulation->presentations > 0 || init_of(config)->kind != INIT_FILES)
-        return PNSIM_OK;
-    return transport_agree(&simulation->transport,
-                           simulation->transport.rank == 0
-                               ? init_fingerprint(config, arena, &simulation->init_fingerprint)
-                               : PNSIM_OK);
-}
-
-Status simulation_record(Simulation *simulation) {
+Status history_record(Simulation *simulation) {
     Arena scratch = {0};
-    Status status = note_first_weights(simulation, &scratch);
-    if (status == PNSIM_OK && simulation->keeps_history)
-        status = take_due(simulation, &scratch);
+    const Status status = simulation->keeps_history ? take_due(simulation, &scratch) : PNSIM_OK;
     arena_free(&scratch);
     return status;
 }

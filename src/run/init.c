@@ -9,15 +9,15 @@
 #include "data/readers/reader.h"
 #include "data/scaling.h"
 #include "record/chunks.h"
-#include "run/export.h"
 #include "run/init_earlier.h"
+#include "run/weight_files.h"
 
 /* Rank 0's source of one tensor after another. */
 typedef struct {
     const Config *config;
     const Schema *schema;
-    const Init *init;
-    bool is_map, is_earlier_run;
+    WeightLayout layout;
+    bool is_codebook, is_earlier_run;
     Earlier earlier;
 
     const Tensor *tensor;
@@ -32,9 +32,8 @@ typedef struct {
 
 const Init *init_of(const Config *config) {
     static const Init none = {.kind = INIT_RANDOM};
-    return config->model == MODEL_KOHONEN    ? &config->kohonen.init
-           : config->model == MODEL_BACKPROP ? &config->backprop.init
-                                             : &none;
+    const Init *init = model_kind(config)->layout(config).init;
+    return init ? init : &none;
 }
 
 static uint64_t hash_file(uint64_t hash, const char *path) {
@@ -53,11 +52,9 @@ Status init_fingerprint(const Config *config, Arena *scratch, uint64_t *hash) {
     *hash = 0;
     for (int64_t i = 0; i < paths.count; i++)
         *hash = hash_file(*hash, paths.items[i]);
-    const bool may_be_parts = paths.count == 1 && config->model == MODEL_BACKPROP;
-    for (int64_t layer = 0; may_be_parts && layer <= config->backprop.hidden.count; layer++) {
-        char array[MESSAGE_BYTES];
-        snprintf(array, sizeof array, "weights/layer%ld", layer + 1);
-        const char *path = export_part_path(paths.items[0], array, scratch);
+    const int64_t layers = paths.count == 1 ? model_kind(config)->layout(config).layers : 0;
+    for (int64_t layer = 0; layer < layers; layer++) {
+        const char *path = layer_file_path(paths.items[0], layer, scratch);
         TRY(arena_status(scratch));
         *hash = hash_file(*hash, path);
     }
@@ -81,95 +78,76 @@ static Status blame_init(const Config *config, Status status) {
 /* ---- The shape ---- */
 
 typedef struct {
-    bool is_known, is_hexagonal, wraps;
-    IntegerList sizes; /* of a map's axes, or of the hidden layers */
-} InitShape;
+    bool is_known;
+    WeightShape shape;
+} FoundShape;
 
-static Status keep_sizes(IntegerList sizes, Arena *arena, InitShape *shape) {
-    shape->is_known = true;
-    shape->sizes.items = arena_copy(arena, sizes.items, sizes.count, sizeof *sizes.items);
-    shape->sizes.count = sizes.count;
+static Status keep_shape(WeightShape shape, Arena *arena, FoundShape *found) {
+    const IntegerList sizes = shape.sizes;
+    shape.sizes.items = arena_copy(arena, sizes.items, sizes.count, sizeof *sizes.items);
+    *found = (FoundShape){true, shape};
     return arena_status(arena);
 }
 
-static Status read_earlier_shape(Config *config, const char *path, InitShape *shape) {
+static Status read_earlier_shape(Config *config, const char *path, FoundShape *found) {
     Stored stored;
     Status status = stored_open(&stored, path);
     const Config *old = stored.config;
-    if (status == PNSIM_OK && old->model == config->model) {
-        shape->is_hexagonal = old->kohonen.lattice == LATTICE_HEXAGONAL;
-        shape->wraps = old->kohonen.wrap;
-        status = keep_sizes(old->model == MODEL_KOHONEN ? old->kohonen.map : old->backprop.hidden,
-                            &config->arena, shape);
-    }
+    if (status == PNSIM_OK && old->model == config->model)
+        status = keep_shape(model_kind(old)->layout(old).shape, &config->arena, found);
     return stored_close(&stored, status);
 }
 
-static Status read_shape(Config *config, InitShape *shape) {
-    const char *path = init_of(config)->paths.items[0];
-    const bool is_map = config->model == MODEL_KOHONEN;
+static Status read_shape(Config *config, const WeightLayout *layout, FoundShape *found) {
+    const char *path = layout->init->paths.items[0];
+    const bool is_map = layout_is_map(layout);
     struct stat facts;
     if (stat(source_file(path, &config->arena), &facts) != 0)
-        return is_map && !config_is_set(config, &config->kohonen.map)
-                   ? INVALID("%s: %s", path, strerror(errno))
-                   : PNSIM_OK;
+        return is_map && layout->lacks_sizes ? INVALID("%s: %s", path, strerror(errno)) : PNSIM_OK;
     if (!S_ISREG(facts.st_mode)) /* a pipe can be read only once */
         return PNSIM_OK;
-    if (is_earlier_run(init_of(config)))
-        return read_earlier_shape(config, path, shape);
+    if (is_earlier_run(layout->init))
+        return read_earlier_shape(config, path, found);
     const Grid grid = is_map ? codebook_grid(path) : (Grid){0};
     const int64_t sizes[] = {grid.rows, grid.columns};
     const bool is_line = grid.rows == 1 && !grid.is_hexagonal;
-    shape->is_hexagonal = grid.is_hexagonal;
-    return grid.rows > 0
-               ? keep_sizes((IntegerList){sizes + is_line, 2 - is_line}, &config->arena, shape)
-               : PNSIM_OK;
+    const WeightShape shape = {{sizes + is_line, 2 - is_line}, .is_hexagonal = grid.is_hexagonal};
+    return grid.rows > 0 ? keep_shape(shape, &config->arena, found) : PNSIM_OK;
 }
 
-static Status share_shape(Transport *transport, Arena *arena, InitShape *shape) {
-    const int64_t *read = shape->sizes.items;
-    transport_broadcast(transport, 0, shape, sizeof *shape);
+static Status share_shape(Transport *transport, Arena *arena, FoundShape *found) {
+    IntegerList *shared = &found->shape.sizes;
+    const int64_t *read = shared->items;
+    transport_broadcast(transport, 0, found, sizeof *found);
     int64_t *sizes;
-    TRY(transport_agree(transport, ARENA_NEW(arena, sizes, shape->sizes.count)));
-    for (int64_t i = 0; read && i < shape->sizes.count; i++)
+    TRY(transport_agree(transport, ARENA_NEW(arena, sizes, shared->count)));
+    for (int64_t i = 0; read && i < shared->count; i++)
         sizes[i] = read[i];
-    transport_broadcast(transport, 0, sizes, shape->sizes.count * (int64_t)sizeof *sizes);
-    shape->sizes.items = sizes;
+    transport_broadcast(transport, 0, sizes, shared->count * (int64_t)sizeof *sizes);
+    shared->items = sizes;
     return PNSIM_OK;
 }
 
-static bool lacks_shape(const Config *config) {
-    const KohonenConfig *map = &config->kohonen;
-    if (config->model != MODEL_KOHONEN)
-        return !config_is_set(config, &config->backprop.hidden);
-    return !config_is_set(config, &map->map) || !config_is_set(config, &map->lattice) ||
-           !config_is_set(config, &map->wrap);
-}
-
 Status init_fill_shape(Config *config, Transport *transport) {
-    if (init_of(config)->paths.count != 1 || !lacks_shape(config))
+    const ModelKind *kind = model_kind(config);
+    const WeightLayout layout = kind->layout(config);
+    const bool lacks_shape = layout.lacks_sizes || layout.lacks_lattice || layout.lacks_wrap;
+    if (!layout.init || layout.init->paths.count != 1 || !lacks_shape)
         return PNSIM_OK;
-    InitShape shape = {0};
-    const Status status = transport->rank == 0 ? read_shape(config, &shape) : PNSIM_OK;
+    FoundShape found = {0};
+    const Status status = transport->rank == 0 ? read_shape(config, &layout, &found) : PNSIM_OK;
     TRY(blame_init(config, transport_agree(transport, status)));
-    TRY(share_shape(transport, &config->arena, &shape));
-    if (shape.is_known && config->model == MODEL_BACKPROP) {
-        CONFIG_DERIVE(config, backprop.hidden, shape.sizes);
-    } else if (shape.is_known) {
-        CONFIG_DERIVE(config, kohonen.map, shape.sizes);
-        if (shape.is_hexagonal && config->kohonen.map.count == 2)
-            CONFIG_DERIVE(config, kohonen.lattice, LATTICE_HEXAGONAL);
-        if (shape.wraps)
-            CONFIG_DERIVE(config, kohonen.wrap, true);
-    }
+    TRY(share_shape(transport, &config->arena, &found));
+    if (found.is_known)
+        kind->take_shape(config, found.shape);
     return PNSIM_OK;
 }
 
 /* ---- The weights ---- */
 
 static Status open_origin(Origin *origin) {
-    const TextList paths = origin->init->paths;
-    origin->is_earlier_run = is_earlier_run(origin->init);
+    const TextList paths = origin->layout.init->paths;
+    origin->is_earlier_run = is_earlier_run(origin->layout.init);
     return origin->is_earlier_run
                ? earlier_open(&origin->earlier, paths.items[0], origin->config, origin->schema)
                : PNSIM_OK;
@@ -177,10 +155,10 @@ static Status open_origin(Origin *origin) {
 
 /* One name also stands for the layers' files that `export` made of it. */
 static Status find_path(Origin *origin, const char **path) {
-    const TextList paths = origin->init->paths;
-    const int64_t layers = origin->is_map ? 1 : origin->config->backprop.hidden.count + 1;
-    if (paths.count == 1 && !origin->is_map) {
-        *path = export_part_path(paths.items[0], origin->tensor->path, &origin->arena);
+    const TextList paths = origin->layout.init->paths;
+    const int64_t layers = max64(origin->layout.layers, 1);
+    if (paths.count == 1 && !origin->is_codebook) {
+        *path = array_file_path(paths.items[0], origin->tensor->path, &origin->arena);
         if (!*path || access(*path, F_OK) == 0)
             return arena_status(&origin->arena);
     }
@@ -193,25 +171,26 @@ static Status find_path(Origin *origin, const char **path) {
 
 static Status check_shape(const Origin *origin) {
     const RawTable *table = &origin->table;
-    const Config *config = origin->config;
-    const IntegerList map = config->kohonen.map;
-    const Grid grid = origin->is_map ? table->grid : (Grid){0};
+    const WeightLayout *layout = &origin->layout;
+    const IntegerList map = layout->shape.sizes;
+    const Grid grid = layout_is_map(layout) ? table->grid : (Grid){0};
     if (grid.rows > 1 && grid.columns > 1 &&
         (map.count != 2 || map.items[0] != grid.rows || map.items[1] != grid.columns))
-        return INVALID("%s: has %ld rows of %ld nodes; set kohonen.map to [%ld, %ld]",
-                       table->request.name, grid.rows, grid.columns, grid.rows, grid.columns);
-    if (grid.is_hexagonal && map.count == 2 && !config_is_set(config, &config->kohonen.lattice))
-        return INVALID("%s: is hexagonal; set kohonen.lattice", table->request.name);
+        return INVALID("%s: has %ld rows of %ld nodes; set %s to [%ld, %ld]", table->request.name,
+                       grid.rows, grid.columns, layout->sizes_key, grid.rows, grid.columns);
+    if (grid.is_hexagonal && map.count == 2 && layout->lacks_lattice)
+        return INVALID("%s: is hexagonal; set %s.lattice", table->request.name,
+                       config_word(origin->config, &origin->config->model));
     if (table->rows != origin->tensor->rows)
         return INVALID("%s: has %ld rows, but the %s has %ld nodes", table->request.name,
-                       table->rows, origin->is_map ? "map" : "layer", origin->tensor->rows);
+                       table->rows, origin->is_codebook ? "map" : "layer", origin->tensor->rows);
     return PNSIM_OK;
 }
 
 static Status open_tensor(Origin *origin) {
     const Tensor *tensor = origin->tensor;
     TRY(ARENA_RESIZE(&origin->arena, origin->reals, chunk_rows(tensor) * tensor->columns));
-    if (origin->init->kind != INIT_FILES || origin->is_earlier_run)
+    if (origin->layout.init->kind != INIT_FILES || origin->is_earlier_run)
         return PNSIM_OK;
     const char *path;
     TRY(find_path(origin, &path));
@@ -219,9 +198,9 @@ static Status open_tensor(Origin *origin) {
     origin->keys = (DataConfig){.header = HEADER_ABSENT, .decimal = origin->config->data.decimal};
     origin->layer_schema.inputs.count = tensor->columns;
     arena_free(&origin->table.arena);
-    origin->table =
-        (RawTable){.request = {path, &origin->keys, WANT_INPUTS,
-                               .trained = origin->is_map ? origin->schema : &origin->layer_schema}};
+    origin->table = (RawTable){
+        .request = {path, &origin->keys, WANT_INPUTS,
+                    .trained = origin->is_codebook ? origin->schema : &origin->layer_schema}};
     TRY(raw_table_read_file(&origin->table));
     return check_shape(origin);
 }
@@ -231,8 +210,9 @@ static void read_given(Origin *origin, Range rows) {
     for (int64_t row = rows.first; row < range_end(rows); row++) {
         const double *given = origin->table.rows ? raw_table_row(&origin->table, row) : NULL;
         for (int64_t i = 0; i < origin->tensor->columns; i++) {
-            const double value = given ? given[i] : origin->init->constant;
-            *real++ = origin->is_map ? scale_to_format(&origin->schema->inputs, i, value) : value;
+            const double value = given ? given[i] : origin->layout.init->constant;
+            *real++ =
+                origin->is_codebook ? scale_to_format(&origin->schema->inputs, i, value) : value;
         }
     }
 }
@@ -246,7 +226,7 @@ static Status give_chunk(void *context, Range rows, void *values) {
     else
         read_given(origin, rows);
     const bool must_fit =
-        origin->is_map && !origin->is_earlier_run && origin->config->data.scale == SCALE_NONE;
+        origin->is_codebook && !origin->is_earlier_run && origin->config->data.scale == SCALE_NONE;
     const Interval reach = format_reach(tensor->format);
     for (int64_t i = 0; i < rows.count * tensor->columns; i++) {
         const double real = origin->reals[i], held = fmax(reach.low, fmin(real, reach.high));
@@ -279,7 +259,8 @@ static Status fill_tensors(Origin *origin, Transport *transport, const TensorLis
 
 Status init_weights(const Config *config, const Schema *schema, Transport *transport,
                     const TensorList *tensors) {
-    Origin origin = {config, schema, init_of(config), .is_map = config->model == MODEL_KOHONEN};
+    const WeightLayout layout = model_kind(config)->layout(config);
+    Origin origin = {config, schema, layout, .is_codebook = layout.layers == 0};
     Status status = fill_tensors(&origin, transport, tensors);
     if (origin.is_earlier_run)
         status = stored_close(&origin.earlier.stored, status);

@@ -3,16 +3,15 @@
 #include <string.h>
 
 #include "data/dictionary.h"
-#include "data/scaling.h"
 
 static Status check_network(const Earlier *earlier) {
     const Config *old = earlier->stored.config, *now = earlier->config;
     const char *path = earlier->stored.file.path;
     if (old->model != now->model)
         return INVALID("%s holds a %s network", path, config_word(old, &old->model));
-    const bool is_map = now->model == MODEL_KOHONEN;
-    const IntegerList was = is_map ? old->kohonen.map : old->backprop.hidden;
-    const IntegerList is = is_map ? now->kohonen.map : now->backprop.hidden;
+    const IntegerList was = earlier->old_layout.shape.sizes;
+    const WeightLayout layout = model_kind(now)->layout(now);
+    const IntegerList is = layout.shape.sizes;
     char sizes[MESSAGE_BYTES / 4] = "";
     bool same = was.count == is.count;
     for (int64_t i = 0; i < was.count; i++) {
@@ -21,8 +20,7 @@ static Status check_network(const Earlier *earlier) {
                  was.items[i]);
     }
     if (!same)
-        return INVALID("%s has another shape; set %s to [%s]", path,
-                       is_map ? "kohonen.map" : "backprop.hidden", sizes);
+        return INVALID("%s has another shape; set %s to [%s]", path, layout.sizes_key, sizes);
     return PNSIM_OK;
 }
 
@@ -72,43 +70,36 @@ Status earlier_open(Earlier *earlier, const char *path, const Config *config,
     *earlier = (Earlier){.config = config, .schema = schema};
     bool moved;
     TRY(stored_open(&earlier->stored, path));
+    const Config *old = earlier->stored.config;
+    earlier->old_layout = model_kind(old)->layout(old);
     TRY(check_network(earlier));
     TRY(match(earlier, &earlier->stored.schema.inputs, &schema->inputs, "input",
               &earlier->old_inputs, &moved));
-    if (config->model == MODEL_BACKPROP)
+    if (earlier->old_layout.layers > 0)
         TRY(match_outputs(earlier));
     return ARENA_NEW(&earlier->stored.arena, earlier->row, schema->inputs.count);
 }
 
-/* A map's weight is a value of its input. A layer's multiplies one, and the bias takes the rest. */
+/* Moves a row's weights to the new places of their inputs, and to their new scaling. */
 static void rescale(const Earlier *earlier, double *weights) {
     const Columns *old = &earlier->stored.schema.inputs, *now = &earlier->schema->inputs;
-    const BackpropConfig *layers = &earlier->config->backprop;
-    const double bias_input =
-        layers->format.is_float ? 1 : 1 - ldexp(1, -(int)layers->activation_bits);
+    const ModelKind *kind = model_kind(earlier->config);
     memcpy(earlier->row, weights, (size_t)now->count * sizeof *weights);
     for (int64_t is = 0; is < now->count; is++) {
         const int64_t was = earlier->old_inputs[is];
-        const double weight = weights[is] = earlier->row[was];
-        if (scales_alike(old, was, now, is))
-            continue;
-        if (earlier->config->model == MODEL_KOHONEN) {
-            weights[is] = scale_to_format(now, is, scale_to_user(old, was, weight));
-        } else {
-            weights[is] = weight * old->factor[was] / now->factor[is];
-            weights[now->count] += weight * scale_to_format(old, was, now->offset[is]) / bias_input;
-        }
+        weights[is] = earlier->row[was];
+        if (!scales_alike(old, was, now, is))
+            kind->rescale(earlier->config, (Rescaling){old, now, was, is}, weights);
     }
 }
 
 Status earlier_read(Earlier *earlier, const Tensor *tensor, int64_t layer, Range rows,
                     double *reals) {
-    const Config *old = earlier->stored.config;
     const int64_t columns = tensor->columns;
     File *file = &earlier->stored.file;
     Table table = table_open(file, tensor->path, &(Tensor){.element = ELEMENT_DOUBLE});
     file_check(file, table.rows == tensor->rows && table.columns == columns ? 0 : -1, tensor->path);
-    if (earlier->old_outputs && layer == old->backprop.hidden.count)
+    if (earlier->old_outputs && layer == earlier->old_layout.layers - 1)
         for (int64_t i = 0; i < rows.count; i++)
             table_read(&table, (Range){earlier->old_outputs[rows.first + i], 1},
                        reals + i * columns);
@@ -117,7 +108,7 @@ Status earlier_read(Earlier *earlier, const Tensor *tensor, int64_t layer, Range
     table_close(&table);
     TRY(file->status);
 
-    const Format format = old->model == MODEL_KOHONEN ? old->kohonen.format : old->backprop.format;
+    const Format format = earlier->old_layout.format;
     const double step = format.is_float ? 1 : ldexp(1, -format.fraction);
     for (int64_t i = 0; i < rows.count * columns; i++) {
         reals[i] *= step;

@@ -7,6 +7,7 @@
 
 typedef struct {
     Stored stored;
+    WeightLayout old_layout;
     const Config *config; /* of the new run */
     const Schema *schema;
     int64_t *old_inputs;  /* for each of the new run's inputs */

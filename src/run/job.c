@@ -1,7 +1,9 @@
 /* A run from config to result file, with checkpoints on the way. */
 #include "base/clock.h"
+#include "run/advance.h"
 #include "run/output.h"
-#include "run/simulation.h"
+#include "run/resume.h"
+#include "run/save.h"
 
 /* Pauses training for the caller's watcher, and for the checkpoint timer. */
 typedef struct {
@@ -33,12 +35,12 @@ static bool is_worth_saving(Simulation *simulation, double seconds, double inter
 
 static Status train(Simulation *simulation, const PnsimJob *job, Summary **summary) {
     const double interval = simulation->design.config->record.checkpoint_seconds;
-    while (!pnsim_is_over(simulation)) {
+    while (!simulation_is_over(simulation)) {
         const double began = clock_seconds();
         Alarm alarm = {&job->watcher, interval > 0 ? began + interval : INFINITY, false};
-        TRY(pnsim_step(simulation, INT64_MAX, &(PnsimWatcher){ring, &alarm}));
+        TRY(simulation_advance(simulation, INT64_MAX, &(PnsimWatcher){ring, &alarm}));
         transport_reduce(&simulation->transport, REDUCE_MAX, &alarm.interrupted, 1);
-        if (alarm.interrupted || !pnsim_is_over(simulation) ||
+        if (alarm.interrupted || !simulation_is_over(simulation) ||
             is_worth_saving(simulation, clock_seconds() - began, interval))
             TRY(checkpoint(simulation, job, summary));
         if (alarm.interrupted)
@@ -62,17 +64,25 @@ static Status claim(Simulation *simulation, const Config *config, const PnsimJob
     return status;
 }
 
+static Status restore_unless_ended(Simulation *simulation, const Config *config, const char *path) {
+    SavedRun saved = {.path = path};
+    Status status = simulation_prepare_saved(simulation, &saved, config, data_loader(NULL));
+    if (status == PNSIM_OK && !saved.facts.has_ended)
+        status = simulation_restore(simulation, &saved);
+    return saved_run_close(simulation, &saved, status);
+}
+
 static Status run(Simulation *simulation, const Config *config, const PnsimJob *job,
                   Summary **summary) {
     Transport *transport = &simulation->transport;
     bool continues = false;
     TRY(claim(simulation, config, job, &continues));
     if (!continues) {
-        TRY(simulation_prepare(simulation, config, NULL, transport->ranks));
+        TRY(simulation_prepare(simulation, config, data_loader(NULL), transport->ranks));
         TRY(simulation_start(simulation));
         return train(simulation, job, summary);
     }
-    TRY(simulation_resume(simulation, job->output, config, NULL, true));
+    TRY(restore_unless_ended(simulation, config, job->output));
     if (simulation->model) {
         notice("resuming %s after %lld presentations", job->output,
                (long long)simulation->presentations);
@@ -89,6 +99,6 @@ PnsimStatus pnsim_run(const PnsimConfig *config, const PnsimJob *job, MPI_Comm c
     *summary = NULL;
     TRY(simulation_open_on(comm, &simulation));
     const Status status = run(simulation, config, job, summary);
-    pnsim_destroy(simulation);
+    simulation_close(simulation);
     return status == PNSIM_INTERRUPTED ? status : summary_keep_if(status, summary);
 }

@@ -59,22 +59,3 @@ Status output_claim(Transport *transport, const Provenance *inputs, const PnsimJ
     transport_broadcast(transport, 0, continues, sizeof *continues);
     return PNSIM_OK;
 }
-
-static Status read_inputs(File *file, const char *path, Provenance *inputs) {
-    const char *yaml;
-    TRY(result_open(file, path, RESULT_ANY));
-    TRY(result_check(file));
-    TRY(result_read_config(file, &file->arena, &yaml));
-    TRY(provenance_add(inputs, "the result", path));
-    return provenance_add_stored(inputs, file, yaml);
-}
-
-PnsimStatus pnsim_plot_check(const char *result, const char *path) {
-    File file;
-    Provenance inputs = {0};
-    Status status = file_close(&file, read_inputs(&file, result, &inputs));
-    if (status == PNSIM_OK)
-        status = output_check(path, &inputs);
-    arena_free(&inputs.arena);
-    return status;
-}

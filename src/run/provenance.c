@@ -9,7 +9,7 @@
 #include "config/value.h"
 #include "data/readers/reader.h"
 #include "record/table.h"
-#include "run/export.h"
+#include "run/weight_files.h"
 
 static const char inputs_path[] = "host/inputs", folder_path[] = "host/folder";
 
@@ -31,10 +31,8 @@ Status provenance_add(Provenance *provenance, const char *role, const char *path
 static Status add_first_weights(Provenance *provenance, const Key *key, const char *path,
                                 Arena *scratch) {
     TRY(provenance_add(provenance, key->name, path));
-    for (int layer = 1;; layer++) {
-        char array[MESSAGE_BYTES];
-        snprintf(array, sizeof array, "weights/layer%d", layer);
-        const char *part = export_part_path(path, array, scratch);
+    for (int layer = 0;; layer++) {
+        const char *part = layer_file_path(path, layer, scratch);
         if (!part || access(part, F_OK) != 0)
             return arena_status(scratch);
         TRY(provenance_add(provenance, key->name, part));

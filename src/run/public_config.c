@@ -8,16 +8,25 @@ const char *pnsim_version(void) {
     return PNSIM_VERSION;
 }
 
-PnsimStatus pnsim_config_create(const char *path, PnsimConfig **config) {
-    TRY(config_create(config));
-    Status status = path ? config_read_file(*config, path) : PNSIM_OK;
-    if (path && status == PNSIM_OK)
-        status = config_note_file(*config, path);
+static Status keep_if(Status status, Config **config) {
     if (status != PNSIM_OK) {
         config_destroy(*config);
         *config = NULL;
     }
     return status;
+}
+
+PnsimStatus pnsim_config_create(const char *path, PnsimConfig **config) {
+    TRY(config_create(config));
+    Status status = path ? config_read_file(*config, path) : PNSIM_OK;
+    if (path && status == PNSIM_OK)
+        status = config_note_file(*config, path);
+    return keep_if(status, config);
+}
+
+PnsimStatus pnsim_config_parse(const char *text, const char *origin, PnsimConfig **config) {
+    TRY(config_create(config));
+    return keep_if(config_read_text(*config, origin ? origin : "the config", text), config);
 }
 
 PnsimStatus pnsim_config_set(PnsimConfig *config, const char *assignment, const char *origin) {

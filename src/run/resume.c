@@ -1,4 +1,3 @@
-/* A simulation out of a result file, once its config and data are known to be the same. */
 #include "run/resume.h"
 
 #include <string.h>
@@ -8,27 +7,9 @@
 #include "record/table.h"
 #include "run/init.h"
 #include "run/provenance.h"
-#include "run/simulation.h"
-#include "run/stored.h"
+#include "run/share_text.h"
 
-/* What every rank needs of the stored summary. */
-typedef struct {
-    int64_t presentations;
-    uint64_t checksum, fingerprint;
-    bool has_ended, has_pn_per_rank;
-    HostUse host;
-} Facts;
-
-typedef struct {
-    const char *path;
-    Stored stored; /* on rank 0 */
-    Facts facts;
-    Config *config; /* the stored one, on every rank */
-    Config *merged; /* the caller's over that, or NULL */
-    Arena arena;
-} Resuming;
-
-static Status read_facts(const Stored *stored, Facts *facts) {
+static Status read_facts(const Stored *stored, SavedFacts *facts) {
     const Summary *summary = stored->summary;
     const char *status = pnsim_summary_text(summary, "status");
     const char *checksum = pnsim_summary_text(summary, "checksum");
@@ -36,7 +17,7 @@ static Status read_facts(const Stored *stored, Facts *facts) {
     const int64_t presentations = pnsim_summary_count(summary, "presentations");
     if (!status || !checksum || !fingerprint || presentations < 0)
         return INVALID("%s is damaged: its summary is incomplete", stored->file.path);
-    *facts = (Facts){
+    *facts = (SavedFacts){
         .presentations = presentations,
         .checksum = strtoull(checksum, NULL, 16),
         .fingerprint = strtoull(fingerprint, NULL, 16),
@@ -73,46 +54,32 @@ static Status read_inputs(Simulation *simulation, Stored *stored) {
     return status;
 }
 
-static Status read_head(Simulation *simulation, Resuming *resuming) {
-    TRY(stored_open(&resuming->stored, resuming->path));
-    TRY(read_facts(&resuming->stored, &resuming->facts));
-    return read_inputs(simulation, &resuming->stored);
+static Status read_head(Simulation *simulation, SavedRun *saved) {
+    TRY(stored_open(&saved->stored, saved->path));
+    TRY(read_facts(&saved->stored, &saved->facts));
+    return read_inputs(simulation, &saved->stored);
 }
 
-Status share_text(Transport *transport, Arena *arena, const char **text) {
-    int64_t bytes = transport->rank == 0 && *text ? (int64_t)strlen(*text) + 1 : 0;
-    char *copy = NULL;
-    transport_broadcast(transport, 0, &bytes, sizeof bytes);
-    if (bytes > 0)
-        TRY(transport_agree(transport, ARENA_NEW(arena, copy, bytes)));
-    if (copy && transport->rank == 0 && *text)
-        memcpy(copy, *text, bytes);
-    transport_broadcast(transport, 0, copy, bytes);
-    *text = copy;
-    return PNSIM_OK;
-}
-
-static Status share_head(Simulation *simulation, Resuming *resuming) {
+static Status share_head(Simulation *simulation, SavedRun *saved) {
     Transport *transport = &simulation->transport;
-    Facts *facts = &resuming->facts;
-    TRY(transport_agree(transport,
-                        transport->rank == 0 ? read_head(simulation, resuming) : PNSIM_OK));
+    SavedFacts *facts = &saved->facts;
+    TRY(transport_agree(transport, transport->rank == 0 ? read_head(simulation, saved) : PNSIM_OK));
     transport_broadcast(transport, 0, facts, sizeof *facts);
 
-    const char *yaml = resuming->stored.yaml;
-    simulation->changes = pnsim_summary_text(resuming->stored.summary, "changes");
-    TRY(share_text(transport, &resuming->arena, &yaml));
+    const char *yaml = saved->stored.yaml;
+    simulation->changes = pnsim_summary_text(saved->stored.summary, "changes");
+    TRY(share_text(transport, &saved->arena, &yaml));
     TRY(share_text(transport, &simulation->arena, &simulation->changes));
-    return transport_agree(transport, stored_config(resuming->path, yaml, &resuming->config));
+    return transport_agree(transport, stored_config(saved->path, yaml, &saved->config));
 }
 
 /* Keys such as host.isa belong to a launch, and go back to their defaults. */
-static Status merge(Resuming *resuming, const Config *config) {
-    TRY(config_copy(config, &resuming->merged));
+static Status merge(SavedRun *saved, const Config *config) {
+    TRY(config_copy(config, &saved->merged));
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++)
-        if (!key->per_launch && !config->places[index] && resuming->config->places[index])
-            TRY(config_take(resuming->merged, resuming->config, index));
+        if (!key->per_launch && !config->places[index] && saved->config->places[index])
+            TRY(config_take(saved->merged, saved->config, index));
     return PNSIM_OK;
 }
 
@@ -125,48 +92,59 @@ static const char *comparable(const Key *key, const char *value) {
 }
 
 /* The keys that the caller left unset have the stored values, or are new since then. */
-static Status compare_keys(const Config *config, const Config *asked, Resuming *resuming) {
+static Status compare_keys(const Config *config, const Config *asked, SavedRun *saved) {
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++) {
         if (key->per_launch || !asked->places[index])
             continue;
-        const char *now = config_value(config, key, &resuming->arena);
-        const char *then = config_value(resuming->config, key, &resuming->arena);
-        TRY(arena_status(&resuming->arena));
+        const char *now = config_value(config, key, &saved->arena);
+        const char *then = config_value(saved->config, key, &saved->arena);
+        TRY(arena_status(&saved->arena));
         if (strcmp(comparable(key, now), comparable(key, then)) != 0)
             return CONFIG_INVALID(config, value_field(config, key),
                                   "is %.300s, but was %.300s in %s, so that run "
                                   "cannot resume",
-                                  now ? now : "unset", then ? then : "unset", resuming->path);
+                                  now ? now : "unset", then ? then : "unset", saved->path);
     }
     return PNSIM_OK;
 }
 
 /* The files may be gone, since the checkpoint no longer needs them. */
-static Status compare_first_weights(const Simulation *simulation, Resuming *resuming) {
+static Status compare_first_weights(const Simulation *simulation, SavedRun *saved) {
     const Config *config = simulation->design.config;
     uint64_t now = 0;
     if (simulation->init_fingerprint)
-        TRY(init_fingerprint(config, &resuming->arena, &now));
+        TRY(init_fingerprint(config, &saved->arena, &now));
     if (now && now != simulation->init_fingerprint)
         return CONFIG_INVALID(config, init_of(config),
                               "the first weights have changed since %s was written, so that run "
                               "cannot resume",
-                              resuming->path);
+                              saved->path);
     return PNSIM_OK;
 }
 
 /* A changed key explains changed data, so it is named first. */
-static Status compare(const Simulation *simulation, const Config *asked, Resuming *resuming) {
+static Status compare(const Simulation *simulation, const Config *asked, SavedRun *saved) {
     const Config *config = simulation->design.config;
     if (asked)
-        TRY(compare_keys(config, asked, resuming));
-    if (simulation->data.fingerprint != resuming->facts.fingerprint)
+        TRY(compare_keys(config, asked, saved));
+    if (simulation->data.fingerprint != saved->facts.fingerprint)
         return CONFIG_INVALID(config, &config->data.source,
                               "the data%s has changed since %s was written, so that run cannot "
                               "resume",
-                              config->data.test ? " or data.test" : "", resuming->path);
-    return asked ? compare_first_weights(simulation, resuming) : PNSIM_OK;
+                              config->data.test ? " or data.test" : "", saved->path);
+    return asked ? compare_first_weights(simulation, saved) : PNSIM_OK;
+}
+
+Status simulation_prepare_saved(Simulation *simulation, SavedRun *saved, const Config *config,
+                                DataLoader loader) {
+    TRY(share_head(simulation, saved));
+    if (config)
+        TRY(transport_agree(&simulation->transport, merge(saved, config)));
+    TRY(simulation_prepare(simulation, config ? saved->merged : saved->config, loader,
+                           saved->config->machine.pns));
+    simulation->design.has_pn_per_rank = saved->facts.has_pn_per_rank;
+    return transport_agree(&simulation->transport, compare(simulation, config, saved));
 }
 
 static Status load_history(Simulation *simulation, File *file, const TensorList *tensors) {
@@ -175,45 +153,30 @@ static Status load_history(Simulation *simulation, File *file, const TensorList 
     return journal_restore(&simulation->journal, file, tensors);
 }
 
-static Status load(Simulation *simulation, Resuming *resuming) {
+Status simulation_restore(Simulation *simulation, SavedRun *saved) {
     Transport *transport = &simulation->transport;
-    File *file = &resuming->stored.file;
-    TensorList empty = {.arena = &resuming->arena}, loaded = empty;
+    File *file = &saved->stored.file;
+    TensorList empty = {.arena = &saved->arena}, loaded = empty;
+    simulation->presentations = saved->facts.presentations;
+    simulation->host = saved->facts.host;
     TRY(simulation_allocate(simulation));
-    TRY(transport_agree(transport, simulation_list(simulation, &empty)));
+    TRY(transport_agree(transport, simulation_list_all(simulation, &empty)));
     TRY(result_read_tensors(transport, file, &empty, ""));
 
     uint64_t checksum;
-    TRY(transport_agree(transport, simulation_list(simulation, &loaded)));
+    TRY(transport_agree(transport, simulation_list_all(simulation, &loaded)));
     TRY(chunks_checksum(transport, &loaded, &checksum));
-    if (checksum != resuming->facts.checksum)
-        return INVALID("%s is damaged: its weights do not match its checksum", resuming->path);
+    if (checksum != saved->facts.checksum)
+        return INVALID("%s is damaged: its weights do not match its checksum", saved->path);
     return transport_agree(transport, transport->rank == 0 ? load_history(simulation, file, &loaded)
                                                            : PNSIM_OK);
 }
 
-static Status resume(Simulation *simulation, Resuming *resuming, const Config *config,
-                     const PnsimRows *rows, bool skip_ended) {
-    TRY(share_head(simulation, resuming));
-    if (config)
-        TRY(transport_agree(&simulation->transport, merge(resuming, config)));
-    TRY(simulation_prepare(simulation, config ? resuming->merged : resuming->config, rows,
-                           resuming->config->machine.pns));
-    TRY(transport_agree(&simulation->transport, compare(simulation, config, resuming)));
-    simulation->design.has_pn_per_rank = resuming->facts.has_pn_per_rank;
-    simulation->presentations = resuming->facts.presentations;
-    simulation->host = resuming->facts.host;
-    return resuming->facts.has_ended && skip_ended ? PNSIM_OK : load(simulation, resuming);
-}
-
-Status simulation_resume(Simulation *simulation, const char *path, const Config *config,
-                         const PnsimRows *rows, bool skip_ended) {
-    Resuming resuming = {.path = path};
-    Status status = resume(simulation, &resuming, config, rows, skip_ended);
+Status saved_run_close(Simulation *simulation, SavedRun *saved, Status status) {
     if (simulation->transport.rank == 0)
-        status = stored_close(&resuming.stored, status);
-    config_destroy(resuming.config);
-    config_destroy(resuming.merged);
-    arena_free(&resuming.arena);
+        status = stored_close(&saved->stored, status);
+    config_destroy(saved->config);
+    config_destroy(saved->merged);
+    arena_free(&saved->arena);
     return transport_agree(&simulation->transport, status);
 }

@@ -1,11 +1,40 @@
-/* What resuming a run and resuming a study have in common. */
+/* A simulation out of a result file, once its config and data are known to be the same. */
 #ifndef RUN_RESUME_H
 #define RUN_RESUME_H
 
-#include "base/arena.h"
-#include "transport/transport.h"
+#include "run/prepare.h"
+#include "run/stored.h"
 
-/* Collective. Gives every rank a copy of rank 0's text, which may be NULL. */
-Status share_text(Transport *transport, Arena *arena, const char **text);
+/* What every rank needs of the stored summary. */
+typedef struct {
+    int64_t presentations;
+    uint64_t checksum, fingerprint;
+    bool has_ended, has_pn_per_rank;
+    HostUse host;
+} SavedFacts;
+
+/* A checkpoint or a finished run. Starts as {.path = ...}; close it whatever happened. */
+typedef struct {
+    const char *path;
+    Stored stored; /* on rank 0 */
+    SavedFacts facts;
+    Config *config; /* the stored one, on every rank */
+    Config *merged; /* the caller's over that, or NULL */
+    Arena arena;
+} SavedRun;
+
+/*
+ * Prepares the simulation as the file describes it, and checks the config, data and first weights
+ * against the file. Its keys fill in those that `config`, which may be NULL, leaves unset. Then
+ * simulation_restore continues the run, and simulation_start replays it from the beginning.
+ */
+Status simulation_prepare_saved(Simulation *simulation, SavedRun *saved, const Config *config,
+                                DataLoader loader);
+
+/* Builds the network and loads all state. Add the machines of the saved run first, in its order. */
+Status simulation_restore(Simulation *simulation, SavedRun *saved);
+
+/* Returns `status`, or else any failure of its own. */
+Status saved_run_close(Simulation *simulation, SavedRun *saved, Status status);
 
 #endif

@@ -1,5 +1,4 @@
-/* Compares what the ranks of a launch were asked to do. Digests travel in place of the whole. */
-#include "pnsim/same_job.h"
+#include "run/same_job.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -7,25 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/hash.h"
+#include "base/digest.h"
 #include "config/value.h"
-#include "run/study/sweep_spec.h"
-#include "transport/transport.h"
-
-#define DIFFERENT(format, ...)                                                                  \
-    INVALID("the ranks were given different jobs: " format ". The ranks of one launch share a " \
-            "job; to give each its own, add --no-mpi",                                          \
-            __VA_ARGS__)
-
-static uint64_t digest_bytes(uint64_t digest, const char *bytes, size_t count) {
-    for (size_t at = 0; at < count; at++)
-        digest = hash_term(digest, (unsigned char)bytes[at]);
-    return digest;
-}
-
-static uint64_t digest_text(uint64_t digest, const char *text) {
-    return digest_bytes(digest, text, strlen(text) + 1);
-}
 
 /* False where this rank has no such file to read. A pipe is left for its reader. */
 static bool digest_file(const char *path, uint64_t *digest) {
@@ -35,22 +17,21 @@ static bool digest_file(const char *path, uint64_t *digest) {
         return false;
     char chunk[BUFSIZ];
     while (!feof(file) && !ferror(file))
-        *digest = digest_bytes(*digest, chunk, fread(chunk, 1, sizeof chunk, file));
+        *digest = hash_bytes(*digest, chunk, (int64_t)fread(chunk, 1, sizeof chunk, file));
     fclose(file);
     return true;
 }
 
-/* Collective: whether the ranks that have a digest all have the same. */
-static bool are_equal(Transport *world, bool has_digest, uint64_t digest) {
+bool ranks_share_digest(Transport *world, bool has_digest, uint64_t digest) {
     int64_t ends[] = {has_digest ? (int64_t)digest : INT64_MIN,
                       has_digest ? (int64_t)~digest : INT64_MIN};
     transport_reduce(world, REDUCE_MAX, ends, 2);
     return ends[0] <= ~ends[1]; /* the largest, and the least */
 }
 
-static Status compare_text(Transport *world, const char *what, const char *text) {
+Status ranks_compare_text(Transport *world, const char *what, const char *text) {
     text = text ? text : "not given";
-    const uint64_t own = digest_text(0, text);
+    const uint64_t own = hash_text(0, text);
     struct {
         uint64_t digest;
         char start[256];
@@ -63,12 +44,6 @@ static Status compare_text(Transport *world, const char *what, const char *text)
                                                   first.start, text, world->rank));
 }
 
-static Status compare_count(Transport *world, const char *what, int64_t count) {
-    char text[32];
-    snprintf(text, sizeof text, "%lld", (long long)count);
-    return compare_text(world, what, text);
-}
-
 static const char *file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -78,16 +53,16 @@ static const char *file_name(const char *path) {
 static uint64_t digest_folder(const char *path) {
     char copy[PATH_MAX], folder[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
-    return realpath(dirname(copy), folder) ? digest_text(0, folder) : 0;
+    return realpath(dirname(copy), folder) ? hash_text(0, folder) : 0;
 }
 
 static Status compare_job(Transport *world, const void *asked) {
     const PnsimJob *job = asked;
     const char *output = job->output ? job->output : "";
-    if (!are_equal(world, true, digest_text(digest_folder(output), file_name(output))))
-        TRY(compare_text(world, "the output", output));
-    TRY(compare_text(world, "--force", job->force ? "given" : NULL));
-    return compare_text(world, "--resume", job->resume ? "given" : NULL);
+    if (!ranks_share_digest(world, true, hash_text(digest_folder(output), file_name(output))))
+        TRY(ranks_compare_text(world, "the output", output));
+    TRY(ranks_compare_text(world, "--force", job->force ? "given" : NULL));
+    return ranks_compare_text(world, "--resume", job->resume ? "given" : NULL);
 }
 
 static TextList files_of(const Config *config, const Key *key) {
@@ -101,12 +76,12 @@ static TextList files_of(const Config *config, const Key *key) {
 static bool are_copies(Transport *world, TextList files) {
     uint64_t names = 0;
     for (int64_t i = 0; i < files.count; i++)
-        names = digest_text(names, file_name(files.items[i]));
-    bool alike = are_equal(world, true, names) && files.count > 0;
+        names = hash_text(names, file_name(files.items[i]));
+    bool alike = ranks_share_digest(world, true, names) && files.count > 0;
     for (int64_t i = 0; alike && i < files.count; i++) {
         uint64_t contents = 0;
         const bool exists = digest_file(files.items[i], &contents);
-        alike = are_equal(world, exists, contents);
+        alike = ranks_share_digest(world, exists, contents);
     }
     return alike;
 }
@@ -118,7 +93,7 @@ static Status digest_config(const Config *given, Config **config, uint64_t *dige
     (*config)->host.isa = ISA_AUTO;
     TRY(config_to_yaml(*config, &(*config)->arena, &used));
     TRY(config_given_to_yaml(*config, &(*config)->arena, &set));
-    *digest = digest_text(digest_text(0, used), set);
+    *digest = hash_text(hash_text(0, used), set);
     return PNSIM_OK;
 }
 
@@ -127,61 +102,29 @@ static Status compare_keys(Transport *world, Config *config) {
     for (int index = 0; (key = key_at(index)); index++) {
         const char *value = config_text(config, key, &config->arena);
         TRY(transport_agree(world, arena_status(&config->arena)));
-        if (!are_equal(world, true, value ? digest_text(0, value) : 0) &&
+        if (!ranks_share_digest(world, true, value ? hash_text(0, value) : 0) &&
             !are_copies(world, files_of(config, key)))
-            return compare_text(world, key->name, value);
+            return ranks_compare_text(world, key->name, value);
     }
     return PNSIM_OK;
 }
 
-static Status compare_config(Transport *world, const void *given) {
+Status ranks_compare_config(Transport *world, const void *given) {
     Config *config = NULL;
     uint64_t digest = 0;
     Status status = transport_agree(world, digest_config(given, &config, &digest));
-    if (status == PNSIM_OK && !are_equal(world, true, digest))
+    if (status == PNSIM_OK && !ranks_share_digest(world, true, digest))
         status = compare_keys(world, config);
     config_destroy(config);
     return status;
 }
 
-/* The variants follow from the words of the file and of each --vary. */
-static uint64_t digest_variants(const SweepSpec *spec) {
-    const bool has_variants = spec->named || spec->axis_count > 0;
-    uint64_t digest = 0;
-    for (int index = 0; index < spec->axis_count; index++)
-        digest = hash_term(digest, (uint64_t)spec->axes[index].key);
-    for (int index = 0; has_variants && index < spec->document_count; index++) {
-        const yaml_document_t *yaml = &spec->documents[index].yaml;
-        for (const yaml_node_t *node = yaml->nodes.start; node < yaml->nodes.top; node++)
-            digest = digest_text(digest, node_text(node) ? node_text(node) : "");
-    }
-    return digest;
-}
-
-static Status compare_spec(Transport *world, const PnsimSweep *sweep, SweepSpec *spec) {
-    TRY(transport_agree(world, sweep_spec_read(sweep, spec)));
-    TRY(compare_config(world, spec->shared));
-    TRY(compare_count(world, "the number of seeds", spec->seeds));
-    TRY(compare_count(world, "--group", max64(sweep->group, 1)));
-    TRY(compare_count(world, "the number of variants", spec->variants));
-    return are_equal(world, true, digest_variants(spec))
-               ? PNSIM_OK
-               : DIFFERENT("%s differ", "the variants of their studies");
-}
-
-static Status compare_sweep(Transport *world, const void *sweep) {
-    SweepSpec spec;
-    const Status status = compare_spec(world, sweep, &spec);
-    sweep_spec_close(&spec);
-    return status;
-}
-
 static Status compare_named(Transport *world, const void *pair) {
     const char *const *texts = pair;
-    return compare_text(world, texts[0], texts[1]);
+    return ranks_compare_text(world, texts[0], texts[1]);
 }
 
-static Status across(MPI_Comm comm, Status (*compare)(Transport *world, const void *subject),
+Status ranks_compare(MPI_Comm comm, Status (*compare)(Transport *world, const void *subject),
                      const void *subject) {
     Transport world;
     TRY(transport_open(&comm, &world));
@@ -191,17 +134,13 @@ static Status across(MPI_Comm comm, Status (*compare)(Transport *world, const vo
 }
 
 PnsimStatus pnsim_same_text(const char *what, const char *text, MPI_Comm comm) {
-    return across(comm, compare_named, (const char *[]){what, text});
+    return ranks_compare(comm, compare_named, (const char *[]){what, text});
 }
 
 PnsimStatus pnsim_same_job(const PnsimJob *job, MPI_Comm comm) {
-    return across(comm, compare_job, job);
+    return ranks_compare(comm, compare_job, job);
 }
 
 PnsimStatus pnsim_same_config(const PnsimConfig *config, MPI_Comm comm) {
-    return across(comm, compare_config, config);
-}
-
-PnsimStatus pnsim_same_sweep(const PnsimSweep *sweep, MPI_Comm comm) {
-    return across(comm, compare_sweep, sweep);
+    return ranks_compare(comm, ranks_compare_config, config);
 }

@@ -1,10 +1,10 @@
-/* A simulation into a result file. */
+#include "run/save.h"
+
 #include "base/clock.h"
 #include "record/attributes.h"
 #include "record/result.h"
 #include "record/table.h"
 #include "run/output.h"
-#include "run/simulation.h"
 #include "transport/host_memory.h"
 
 enum { SAMPLE_ROWS = 2000, SAMPLE_VALUES = 1 << 16 };
@@ -113,7 +113,7 @@ static Status save(Simulation *simulation, const char *path, Detail detail, cons
     TensorList tensors = {.arena = scratch};
     const char *yaml = NULL;
     list_host(simulation, &tensors);
-    TRY(transport_agree(transport, simulation_list(simulation, &tensors)));
+    TRY(transport_agree(transport, simulation_list_all(simulation, &tensors)));
     if (detail != DETAIL_CHECKPOINT || simulation->design.config->machine.pns <= MOST_REPORTED_PNS)
         TRY(transport_agree(transport, ledger_list_reports(simulation->design.ledger, &tensors)));
     TRY(transport_agree(transport, config_to_yaml(simulation->design.config, scratch, &yaml)));

@@ -1,7 +1,15 @@
 /*
- * One training run. simulation.c builds it, loop.c advances it, history.c and report.c watch it,
- * and save.c and resume.c take it to and from a file. Unless it says otherwise a function is
- * collective, with the same status on every rank.
+ * The state of one training run. Each step of its life has a file:
+ *
+ *     simulation_open
+ *     prepare.h    simulation_prepare, any number of machines and listeners, simulation_start
+ *     resume.h     or simulation_prepare_saved, the same machines, simulation_restore
+ *     advance.h    simulation_advance, as often as wanted
+ *     evaluate.h   simulation_summarise
+ *     save.h       simulation_save
+ *     simulation_close
+ *
+ * Unless it says otherwise, such a function is collective, with the same status on every rank.
  */
 #ifndef RUN_SIMULATION_H
 #define RUN_SIMULATION_H
@@ -25,15 +33,18 @@ typedef struct {
 #define INIT_FINGERPRINT_PATH "state/init_fingerprint"
 
 typedef struct Pnsim {
-    Design design; /* its own machine, then any that listen */
+    Design design;       /* its own machine, then those that were added */
+    Listener *listeners; /* each machine's ledger, and any others, in order of addition */
     Transport transport;
     Dataset data;
     ModelSetup setup;
     Model *model;
+    const char **weight_arrays; /* their paths and then NULL, once a program has asked */
 
     int64_t presentations;
     int64_t converged;   /* a flag, stored as it is */
-    const char *changes; /* of live keys, as text; NULL for none */
+    bool is_evaluated;   /* the weights have not changed since the last evaluation */
+    const char *changes; /* of live keys and weights, as text; NULL for none */
 
     /* On rank 0: */
     uint64_t init_fingerprint; /* of the files that gave the first weights; 0 for none */
@@ -51,56 +62,27 @@ typedef struct Pnsim {
     Arena arena;
 } Simulation;
 
-/*
- * Takes over the transport, also on failure. Then comes simulation_prepare and simulation_start, or
- * simulation_resume; and pnsim_destroy whatever happened.
- */
+/* Takes over the transport, also on failure. */
 Status simulation_open(Transport transport, Simulation **simulation);
 Status simulation_open_on(MPI_Comm comm, Simulation **simulation);
 
-/* Loads the data and resolves the config. Where machine.pns is unset, it becomes `default_pns`. */
-Status simulation_prepare(Simulation *simulation, const Config *config, const PnsimRows *rows,
-                          int64_t default_pns);
+/* Takes NULL too. */
+void simulation_close(Simulation *simulation);
 
-/* Prices the same training for a config that differs in no key that changes learning. */
-Status simulation_listen(Simulation *simulation, const Config *config, const Design **listener);
+/* None of the rest is collective. */
 
-/* Builds the network, which is left without weights. */
-Status simulation_allocate(Simulation *simulation);
+/* The listener must last as long as the simulation advances. */
+void simulation_listen(Simulation *simulation, Listener *listener);
 
-/* Builds the network, gives it its first weights and resets the array. */
-Status simulation_start(Simulation *simulation);
+bool simulation_is_over(const Simulation *simulation);
 
-/*
- * Checks the config, data and first weights against a result file, whose keys fill in those that
- * the config leaves unset. Unless the run has ended and `skip_ended`, loads it.
- */
-Status simulation_resume(Simulation *simulation, const char *path, const Config *config,
-                         const PnsimRows *rows, bool skip_ended);
+/* Adds to `changes`, unless it is the latest entry there. */
+Status simulation_note_change(Simulation *simulation, const char *what);
 
-/* Not collective: the model's tensors, then the ledger's. */
+/* The model's tensors, then those of its own machine's ledger. */
 Status simulation_list(Simulation *simulation, TensorList *list);
 
-/* Fills in `listed_snapshots`. */
-Status simulation_sort_snapshots(Simulation *simulation);
-
-/* Takes whatever row of the trace, evaluation or snapshot is due now, and `init_fingerprint`. */
-Status simulation_record(Simulation *simulation);
-
-/* The next presentation count at which one is due; not collective. */
-int64_t simulation_next_record(const Simulation *simulation);
-
-/* Adds the metrics on the training data, and under `test` those on data.test. */
-Status simulation_evaluate(Simulation *simulation, Summary *metrics);
-
-typedef enum {
-    DETAIL_WHOLE,
-    DETAIL_QUICK,      /* without a pass over the data */
-    DETAIL_CHECKPOINT, /* also still "interrupted", and snapshots stay in the journal */
-} Detail;
-
-/* Both give a summary, or NULL on failure. */
-Status simulation_summarise(Simulation *simulation, Detail detail, Summary **summary);
-Status simulation_save(Simulation *simulation, const char *path, Detail detail, Summary **summary);
+/* Those, then the ledgers of the added machines: all that a checkpoint keeps. */
+Status simulation_list_all(Simulation *simulation, TensorList *list);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef RUN_STORED_H
 #define RUN_STORED_H
 
+#include "models/model.h"
 #include "record/result.h"
-#include "run/design.h"
 
 typedef struct {
     File file;
@@ -11,24 +11,11 @@ typedef struct {
     const char *yaml;
     Config *config; /* resolved, as the run had it */
     Schema schema;
-
-    /* After stored_load_network: */
-    const ModelKind *kind;
-    Encoding encoding;
-    Model *model;
-    TensorList tensors;
-
-    Transport transport;
-    EventLog events;
-    ModelSetup setup;
     Arena arena;
 } Stored;
 
 /* Whatever its status, call stored_close. The Stored must not move in between. */
 Status stored_open(Stored *stored, const char *path);
-
-/* Builds the whole network in this process and gives it the stored weights. */
-Status stored_load_network(Stored *stored);
 
 /* Returns `status`, or else any failure of its own. */
 Status stored_close(Stored *stored, Status status);

@@ -1,10 +1,69 @@
+/* Back propagation: what its config says to files and studies, and its table of functions. */
+#include <string.h>
+
 #include "models/backprop/network.h"
+#include "models/sizes.h"
+
+static WeightLayout layout(const Config *config) {
+    const BackpropConfig *keys = &config->backprop;
+    return (WeightLayout){.init = &keys->init,
+                          .sizes_key = "backprop.hidden",
+                          .shape.sizes = keys->hidden,
+                          .lacks_sizes = !config_is_set(config, &keys->hidden),
+                          .layers = keys->hidden.count + 1,
+                          .format = keys->format,
+                          .word_bits = format_bits(keys->format)};
+}
+
+static bool has_stop_rule(const Config *config) {
+    return config->backprop.epsilon > 0;
+}
+
+static const char *name(const Config *config, const Schema *schema, Arena *arena) {
+    const char *hidden = sizes_to_text(config->backprop.hidden, "-", arena);
+    return hidden ? arena_format(arena, "%lld-%s%s%lld", (long long)schema->inputs.count, hidden,
+                                 *hidden ? "-" : "", (long long)schema->targets.count)
+                  : NULL;
+}
+
+static void take_shape(Config *config, WeightShape shape) {
+    CONFIG_DERIVE(config, backprop.hidden, shape.sizes);
+}
+
+/* A weight multiplies its input, and the bias takes the rest. */
+static void rescale(const Config *config, Rescaling input, double *weights) {
+    const BackpropConfig *keys = &config->backprop;
+    const Columns *old = input.old, *now = input.now;
+    const double bias_input = keys->format.is_float ? 1 : 1 - ldexp(1, -(int)keys->activation_bits);
+    const double weight = weights[input.is];
+    const double shift = (now->offset[input.is] - old->offset[input.was]) * old->factor[input.was];
+    weights[input.is] = weight * old->factor[input.was] / now->factor[input.is];
+    weights[now->count] += weight * shift / bias_input;
+}
+
+/* Floats are added PN by PN, and round differently for each split. */
+static bool learns_by_machine(const Config *config) {
+    return config->backprop.format.is_float &&
+           strcmp(config->backprop.propagation, "partial-sum") == 0;
+}
+
+/* Weights do not depend on the rule, which may be one that only another program knows. */
+static void forget_training(Config *config) {
+    config->backprop.propagation = "partial-sum";
+}
 
 const ModelKind backprop_model = {
     .encoding = backprop_encoding,
     .resolve = backprop_resolve,
     .plan = backprop_plan,
     .host_bytes = backprop_bytes,
+    .layout = layout,
+    .has_stop_rule = has_stop_rule,
+    .name = name,
+    .take_shape = take_shape,
+    .rescale = rescale,
+    .learns_by_machine = learns_by_machine,
+    .forget_training = forget_training,
     .create = backprop_create,
     .randomise = backprop_randomise,
     .list = backprop_list,

@@ -34,6 +34,25 @@ static Status category_resolve(Config *config, const Schema *schema, int64_t *no
     return PNSIM_OK;
 }
 
+static WeightLayout category_layout(const Config *config) {
+    const CategoryConfig *keys = &config->category;
+    return (WeightLayout){.class_array = "weights/classes",
+                          .format = keys->format,
+                          .word_bits =
+                              keys->inputs == CATEGORY_BIPOLAR ? 1 : format_bits(keys->format)};
+}
+
+/* It stops after an epoch that changes nothing. */
+static bool category_has_stop_rule(const Config *config) {
+    (void)config;
+    return true;
+}
+
+/* The array may fill up. */
+static bool category_learns_by_machine(const Config *config) {
+    return config_is_set(config, &config->category.prototypes_per_pn);
+}
+
 /* The array starts empty, and no PN needs to learn anything first. */
 static Status category_start(Model *model) {
     (void)model;
@@ -45,6 +64,9 @@ const ModelKind category_model = {
     .resolve = category_resolve,
     .plan = category_plan,
     .host_bytes = category_host_bytes,
+    .layout = category_layout,
+    .has_stop_rule = category_has_stop_rule,
+    .learns_by_machine = category_learns_by_machine,
     .create = category_create,
     .list = category_list,
     .start = category_start,

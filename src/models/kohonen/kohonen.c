@@ -1,5 +1,6 @@
 /* Builds a rank's share of a map. */
 #include "base/random.h"
+#include "models/kohonen/layout.h"
 #include "models/kohonen/map.h"
 #include "models/kohonen/plan.h"
 
@@ -145,11 +146,22 @@ static Status evaluate(Model *model, const Rows *rows, Summary *metrics) {
     return status;
 }
 
+static bool has_stop_rule(const Config *config) {
+    return config_is_set(config, &config->kohonen.stop.quantization_error) ||
+           config_is_set(config, &config->kohonen.stop.topographic_error);
+}
+
 const ModelKind kohonen_model = {
     .encoding = kohonen_encoding,
     .resolve = kohonen_resolve,
     .plan = kohonen_plan,
     .host_bytes = host_bytes,
+    .layout = kohonen_layout,
+    .has_stop_rule = has_stop_rule,
+    .name = kohonen_name,
+    .take_shape = kohonen_take_shape,
+    .rescale = kohonen_rescale,
+    .drawing = kohonen_drawing,
     .create = create,
     .randomise = randomise,
     .list = kohonen_list,

@@ -1,0 +1,105 @@
+#include "plot/cells.h"
+
+#include "record/chunks.h"
+#include "record/table.h"
+
+enum { MOST_DRAWN_NODES = 1000000000 };
+
+/* The chunks of the weights that were used last, as real values in the unit of the distances. */
+typedef struct {
+    Table table;
+    int64_t chunk_rows, clock;
+    double *units; /* of each column's raw value */
+    int count;
+    struct Chunk {
+        Range nodes;
+        int64_t used;
+        float *values;
+    } * chunks;
+    int64_t *neighbours; /* room for those of one node */
+} Weights;
+
+/* Columns with factors of their own share no unit but the format's. */
+static bool has_data_units(const Config *config) {
+    return config->data.scale != SCALE_COLUMNS;
+}
+
+void plot_describe_cells(const Stored *stored, Summary *group) {
+    summary_text(group, "distance_unit",
+                 has_data_units(stored->config) ? "data units" : "scaled units");
+}
+
+static Status weights_open(Weights *weights, Stored *stored, const Drawing *drawing) {
+    const Columns *inputs = &stored->schema.inputs;
+    const Tensor like = {
+        .element = ELEMENT_WORD, .format = {.is_float = true}, .columns = inputs->count};
+    const Format format = model_kind(stored->config)->layout(stored->config).format;
+    /* A node needs its own chunk, and at most one for each neighbour. */
+    *weights = (Weights){.table = table_open(&stored->file, drawing->array, &like),
+                         .chunk_rows = chunk_rows(&like),
+                         .count = drawing->most_neighbours + 1};
+    const bool fits =
+        weights->table.rows == drawing->nodes && weights->table.columns == inputs->count;
+    file_check(&stored->file, fits ? 0 : -1, weights->table.path);
+    TRY(stored->file.status);
+    TRY(ARENA_NEW(&stored->arena, weights->chunks, weights->count));
+    TRY(ARENA_NEW(&stored->arena, weights->neighbours, drawing->most_neighbours));
+    TRY(ARENA_NEW(&stored->arena, weights->units, inputs->count));
+    for (int64_t i = 0; i < inputs->count; i++)
+        weights->units[i] = ldexp(1, format.is_float ? 0 : -format.fraction) /
+                            (has_data_units(stored->config) ? inputs->factor[i] : 1);
+    for (int i = 0; i < weights->count; i++)
+        TRY(ARENA_NEW(&stored->arena, weights->chunks[i].values,
+                      min64(weights->chunk_rows, drawing->nodes) * inputs->count));
+    return PNSIM_OK;
+}
+
+/* A failure to read sticks to the file. */
+static const float *weights_of(Weights *weights, int64_t node) {
+    struct Chunk *found = NULL, *oldest = weights->chunks;
+    for (struct Chunk *chunk = oldest; !found && chunk < weights->chunks + weights->count; chunk++)
+        if (node >= chunk->nodes.first && node < range_end(chunk->nodes))
+            found = chunk;
+        else if (chunk->used < oldest->used)
+            oldest = chunk;
+    if (!found) {
+        const int64_t first = node - node % weights->chunk_rows;
+        found = oldest;
+        found->nodes = (Range){first, min64(weights->chunk_rows, weights->table.rows - first)};
+        table_read(&weights->table, found->nodes, found->values);
+    }
+    found->used = ++weights->clock;
+    return found->values + (node - found->nodes.first) * weights->table.columns;
+}
+
+static float mean_distance(Weights *weights, const Drawing *drawing, int64_t node) {
+    const int count = drawing->neighbours(drawing, node, weights->neighbours);
+    const float *own = weights_of(weights, node);
+    double sum = 0;
+    for (int n = 0; n < count; n++) {
+        const float *other = weights_of(weights, weights->neighbours[n]);
+        double squares = 0;
+        for (int64_t i = 0; i < weights->table.columns; i++) {
+            const double gap = ((double)own[i] - other[i]) * weights->units[i];
+            squares += gap * gap;
+        }
+        sum += sqrt(squares);
+    }
+    return count > 0 ? (float)(sum / count) : NAN;
+}
+
+Status plot_write_cells(Stored *stored, const Drawing *drawing, FILE *out) {
+    if (drawing->nodes > MOST_DRAWN_NODES)
+        return INVALID("%s: a map of more than %d nodes is too large to draw", stored->file.path,
+                       MOST_DRAWN_NODES);
+    Weights weights;
+    const Status status = weights_open(&weights, stored, drawing);
+    for (int64_t node = 0; status == PNSIM_OK && node < drawing->nodes; node++) {
+        PnsimCell cell = drawing->cell(drawing, node);
+        cell.distance = mean_distance(&weights, drawing, node);
+        if (stored->file.status != PNSIM_OK || fwrite(&cell, sizeof cell, 1, out) != 1)
+            break;
+    }
+    table_close(&weights.table);
+    return status != PNSIM_OK ? status : stored->file.status;
+}

@@ -1,0 +1,19 @@
+/* The metrics and the summary of a simulation. */
+#ifndef RUN_EVALUATE_H
+#define RUN_EVALUATE_H
+
+#include "run/simulation.h"
+
+/* Adds the metrics on the training data, and under `test` those on data.test. */
+Status simulation_evaluate(Simulation *simulation, Summary *metrics);
+
+typedef enum {
+    DETAIL_WHOLE,
+    DETAIL_QUICK,      /* without a pass over the data */
+    DETAIL_CHECKPOINT, /* also still "interrupted", and snapshots stay in the journal */
+} Detail;
+
+/* Gives a summary, or NULL on failure. */
+Status simulation_summarise(Simulation *simulation, Detail detail, Summary **summary);
+
+#endif

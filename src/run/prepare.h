@@ -1,0 +1,29 @@
+/* From a config to a network that is ready to train. */
+#ifndef RUN_PREPARE_H
+#define RUN_PREPARE_H
+
+#include "run/simulation.h"
+
+/* Where a simulation gets its data. `load` is collective, and may allocate in the simulation. */
+typedef struct {
+    Status (*load)(Simulation *simulation, const void *context);
+    const void *context;
+} DataLoader;
+
+/* A program's rows; or with NULL, those of data.source. */
+DataLoader data_loader(const PnsimRows *rows);
+
+/* Loads the data and resolves the config. Where machine.pns is unset, it becomes `default_pns`. */
+Status simulation_prepare(Simulation *simulation, const Config *config, DataLoader loader,
+                          int64_t default_pns);
+
+/* Adds a ledger that listens, for a config that differs in no key that changes learning. */
+Status simulation_add_machine(Simulation *simulation, const Config *config, const Design **added);
+
+/* Builds the network, which is left without weights. */
+Status simulation_allocate(Simulation *simulation);
+
+/* Builds the network, gives it its first weights and resets the array. */
+Status simulation_start(Simulation *simulation);
+
+#endif

@@ -1,0 +1,54 @@
+#include "study/data_cache.h"
+
+#include "base/digest.h"
+#include "data/builtin.h"
+#include "data/sampler.h"
+
+uint64_t data_cache_key(const SweepSpec *spec, const Design *design) {
+    Config *config = design->config;
+    const WeightLayout layout = design->kind->layout(config);
+    char name[FORMAT_NAME_BYTES];
+    uint64_t shape = hash_term(design->encoding.treatment, config->model);
+    shape = hash_text(shape, format_name(design->encoding.format, name));
+    /* Only a map that is still to be sized has its data's aspect_ratio measured. */
+    shape = hash_term(shape, layout_is_map(&layout) && !layout.lacks_sizes);
+    for (int index = 0, keys = key_count(); index < keys; index++)
+        if (spec->differs[index] && key_within(key_at(index), "data"))
+            shape = hash_text(shape, config_value(config, key_at(index), &config->arena));
+    return shape;
+}
+
+static uint64_t digest(const Design *design, const Dataset *data) {
+    const Config *config = design->config;
+    if (!source_is_generated(config->data.source))
+        return data->fingerprint;
+    const int64_t column_bytes = data->test.count * (int64_t)sizeof(Word);
+    /* Centred test rows depend on the generated ones. Any other scaling follows from a range. */
+    const bool is_centred =
+        design->encoding.treatment == INPUTS_NORMALIZED && data->schema.scale != SCALE_NONE;
+    uint64_t hash = hash_bytes(0, is_centred ? NULL : data->test.inputs,
+                               column_bytes * data->schema.inputs.count);
+    hash = hash_bytes(hash, data->test.targets, column_bytes * data->schema.targets.count);
+    hash = hash_bytes(hash, data->test.labels, column_bytes);
+    return hash_bytes(hash, config->data.label_file ? data->train.labels : NULL,
+                      data->train.count * (int64_t)sizeof *data->train.labels);
+}
+
+Status data_cache_get(DataCache *cache, uint64_t shape, const Design *design, Transport *transport,
+                      Dataset *data) {
+    Config *config = design->config;
+    TRY(transport_agree(transport, arena_status(&config->arena))); /* else `shape` is unsound */
+    if (!cache->is_loaded || cache->shape != shape ||
+        (cache->seed != config->seed && source_is_generated(config->data.source))) {
+        arena_free(&cache->arena);
+        *cache = (DataCache){.shape = shape, .seed = config->seed};
+        TRY(dataset_load(config, &design->encoding, NULL, transport, &cache->arena, &cache->data));
+        cache->digest = digest(design, &cache->data);
+        cache->is_loaded = true;
+    }
+    *data = cache->data;
+    if (cache->seed == config->seed)
+        return PNSIM_OK;
+    return transport_agree(transport,
+                           sampler_create(config, &design->encoding, &config->arena, data));
+}

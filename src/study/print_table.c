@@ -1,0 +1,149 @@
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/integer.h"
+#include "record/print.h"
+#include "study/print_table.h"
+
+enum { NUMBER_BYTES = 24, CELL_BYTES = 64, COLUMNS = 7, WIDEST_LABEL = 72, REMARKS_SHOWN = 5 };
+
+/* Two lines of the table: values above, and their intervals below. */
+typedef struct {
+    char above[COLUMNS][CELL_BYTES], below[COLUMNS][CELL_BYTES];
+} TableRow;
+
+/* Three digits, with an SI prefix for a cost. */
+static const char *rounded(double value, bool is_cost, char text[NUMBER_BYTES]) {
+    static const char *const prefixes[] = {"p", "n", "u", "m", "", "k", "M", "G", "T", "P", "E"};
+    int prefix = 4;
+    for (; is_cost && isfinite(value) && value >= 999.5 && prefix < COUNT_OF(prefixes) - 1;
+         prefix++)
+        value /= 1000;
+    for (; is_cost && value > 0 && value < 0.9995 && prefix > 0; prefix--)
+        value *= 1000;
+    snprintf(text, NUMBER_BYTES, "%.3g%s", value, prefixes[prefix]);
+    return isinf(value) ? "never" : isnan(value) ? "-" : text;
+}
+
+static void fill_interval(TableRow *entry, int column, MedianInterval interval, bool is_cost) {
+    char low[NUMBER_BYTES], high[NUMBER_BYTES];
+    snprintf(entry->above[column], CELL_BYTES, "%s", rounded(interval.median, is_cost, low));
+    if (interval.low < interval.high)
+        snprintf(entry->below[column], CELL_BYTES, "%s..%s", rounded(interval.low, is_cost, low),
+                 rounded(interval.high, is_cost, high));
+}
+
+static double of_variant(const Study *study, const char *name, int64_t variant) {
+    return column_number(frame_find(&study->variants, name), variant);
+}
+
+/* Variant -1 gives the headings. */
+static TableRow entry_of(const Study *study, int64_t variant) {
+    static const char *const costs[] = {"presentations", "messages", "bits", "cost/cycles",
+                                        "cost/joules"};
+    TableRow entry = {
+        .above = {"converged", "presentations", "messages", "bits", "cycles", "joules"}};
+    if (variant < 0) {
+        const char *quality =
+            study->quality ? study->quality->name + strlen("metrics/") : "quality";
+        snprintf(entry.above[COLUMNS - 1], CELL_BYTES, "%s", quality);
+        return entry;
+    }
+    snprintf(entry.above[0], CELL_BYTES, "%.0f/%.0f", of_variant(study, "converged", variant),
+             of_variant(study, "runs", variant));
+    if (isnan(of_variant(study, "converged_share", variant)))
+        snprintf(entry.above[0], CELL_BYTES, "-");
+    if (of_variant(study, "failed", variant) > 0)
+        snprintf(entry.below[0], CELL_BYTES, "%.0f failed", of_variant(study, "failed", variant));
+    for (int i = 0; i < COUNT_OF(costs); i++)
+        fill_interval(&entry, 1 + i,
+                      study_interval(study, frame_find(&study->runs, costs[i]), variant), true);
+    fill_interval(&entry, COLUMNS - 1, study_interval(study, study->quality, variant), false);
+    return entry;
+}
+
+static void put_line(FILE *out, const char *label, int label_width, char cells[][CELL_BYTES],
+                     const int *widths) {
+    int used = COLUMNS;
+    while (used > 0 && !*cells[used - 1])
+        used--;
+    if (used == 0)
+        return;
+    print_padded(out, label, -label_width);
+    for (int column = 0; column < used; column++)
+        fprintf(out, "  %*s", widths[column], cells[column]);
+    fputc('\n', out);
+}
+
+static const char *label_of(const Study *study, int64_t variant) {
+    return variant < 0 ? "variant" : study->labels->cells[variant].text;
+}
+
+static void print_table(FILE *out, const Study *study) {
+    int label_width = 0, widths[COLUMNS] = {0};
+    for (int64_t variant = -1; variant < study->variants.rows; variant++) {
+        const TableRow entry = entry_of(study, variant);
+        label_width =
+            (int)clamp64(print_width(label_of(study, variant)), label_width, WIDEST_LABEL);
+        for (int column = 0; column < COLUMNS; column++)
+            widths[column] = (int)max64(widths[column], max64(print_width(entry.above[column]),
+                                                              print_width(entry.below[column])));
+    }
+    for (int64_t variant = -1; variant < study->variants.rows; variant++) {
+        TableRow entry = entry_of(study, variant);
+        put_line(out, label_of(study, variant), label_width, entry.above, widths);
+        put_line(out, "", label_width, entry.below, widths);
+    }
+}
+
+/* The first text of each of the first few variants that have any. */
+static void print_remarks(FILE *out, const Study *study, const char *name, const char *heading) {
+    const Column *texts = frame_find(&study->runs, name);
+    int64_t runs = 0, variants = 0, last = -1;
+    for (int64_t run = 0; texts && texts->kind == SUMMARY_TEXT && run < study->runs.rows; run++) {
+        if (!*texts->cells[run].text)
+            continue;
+        if (runs++ == 0)
+            fprintf(out, "\n%s\n", heading);
+        if (run / study->seeds == last)
+            continue;
+        last = run / study->seeds;
+        if (variants++ >= REMARKS_SHOWN)
+            continue;
+        fputs("  ", out);
+        print_padded(out, label_of(study, last), 0);
+        fprintf(out, ", seed %.0f: ", column_number(frame_find(&study->runs, "seed"), run));
+        print_padded(out, texts->cells[run].text, 0);
+        fputc('\n', out);
+    }
+    if (runs > min64(variants, REMARKS_SHOWN))
+        fprintf(out, "  and %" PRId64 " more, in the column '%s' of `pnsim show --csv`\n",
+                runs - min64(variants, REMARKS_SHOWN), name);
+}
+
+void study_print_table(FILE *out, const Study *study) {
+    print_table(out, study);
+    if (study->seeds > 1)
+        fprintf(out, "\nMedians of %" PRId64 " seeds%s.\n", study->seeds,
+                study->seeds > 5 ? ", each above its 95% interval where runs differ"
+                                 : "; a 95% interval needs at least 6");
+    bool is_censored = false;
+    for (int64_t run = 0; run < study->runs.rows; run++)
+        is_censored |= study_outcome(study, run) == RUN_UNCONVERGED;
+    if (is_censored)
+        fputs("A run that did not converge counts as costing more than any that did: 'never'.\n"
+              "Without a stop rule (for backprop, epsilon 0) the table gives what each run paid.\n",
+              out);
+    if (study->pending > 0)
+        fprintf(out, "%" PRId64 " of %" PRId64 " runs are still to come.\n", study->pending,
+                study->runs.rows);
+    char pricers[MESSAGE_BYTES];
+    if (study_pricers(study, pricers)) {
+        fputs("Priced by several versions of pnsim, whose cost models may differ: ", out);
+        print_padded(out, pricers, 0);
+        fputs(".\n", out);
+    }
+    print_remarks(out, study, "message", "Failed");
+    print_remarks(out, study, "notices", "Notes");
+}

@@ -1,0 +1,161 @@
+/* Medians with their intervals, counts of outcomes, and Pareto fronts. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/integer.h"
+#include "study/figures.h"
+#include "study/study.h"
+
+static int compare_reals(const void *left, const void *right) {
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/*
+ * The values that lie below the true median are binomial, whatever their distribution. Gives the
+ * largest k for which fewer than k do so with a chance of at most 2.5%; 0 for up to five values.
+ */
+static int64_t interval_depth(int64_t count) {
+    double log_chance = -(double)count * M_LN2, tail = exp(log_chance);
+    int64_t depth = 0;
+    while (tail <= 0.025) {
+        depth++;
+        log_chance += log((double)(count - depth + 1) / (double)depth);
+        tail += exp(log_chance);
+    }
+    return depth;
+}
+
+MedianInterval median_interval(double *values, int64_t count) {
+    if (count == 0)
+        return (MedianInterval){NAN, NAN, NAN};
+    qsort(values, (size_t)count, sizeof *values, compare_reals);
+    const double median = (values[(count - 1) / 2] + values[count / 2]) / 2;
+    const int64_t depth = interval_depth(count);
+    return depth > 0 ? (MedianInterval){median, values[depth - 1], values[count - depth]}
+                     : (MedianInterval){median, NAN, NAN};
+}
+
+MedianInterval study_interval(const Study *study, const Column *figure, int64_t variant) {
+    int64_t count = 0, failed = 0;
+    for (int64_t seed = 0; figure && seed < study->seeds; seed++) {
+        const int64_t run = variant * study->seeds + seed;
+        const Outcome outcome = study_outcome(study, run);
+        const double value = column_number(figure, run);
+        const bool is_censored = (outcome == RUN_FAILED || outcome == RUN_UNCONVERGED) &&
+                                 figure_named(figure->name)->is_total;
+        if (!isnan(value) || (is_censored && outcome == RUN_FAILED))
+            study->sample[count++] = is_censored ? INFINITY : value;
+        failed += is_censored && outcome == RUN_FAILED;
+    }
+    return median_interval(study->sample, count > failed ? count : 0);
+}
+
+static int compare_points(const void *left, const void *right) {
+    const Point *a = left, *b = right;
+    return a->cost != b->cost ? compare_reals(&a->cost, &b->cost)
+                              : compare_reals(&a->loss, &b->loss);
+}
+
+void pareto_mark(Point *points, int64_t count, Cell *is_on_front) {
+    qsort(points, (size_t)count, sizeof *points, compare_points);
+    const Point *best = NULL;
+    for (const Point *point = points; point < points + count; point++) {
+        if (!best || point->loss < best->loss)
+            best = point;
+        is_on_front[point->index].count = compare_points(point, best) == 0;
+    }
+}
+
+static Status mark_front(Study *study, const char *name, const Column *cost, Point *points) {
+    Column *front;
+    TRY(frame_column(&study->variants, name, SUMMARY_COUNT, &front));
+    int64_t count = 0;
+    for (int64_t variant = 0; variant < study->variants.rows; variant++) {
+        const double quality = study_interval(study, study->quality, variant).median;
+        const Point point = {study_interval(study, cost, variant).median,
+                             study->high_is_best ? -quality : quality, variant};
+        front->cells[variant].count = 0;
+        if (isfinite(point.cost) && isfinite(point.loss))
+            points[count++] = point;
+    }
+    pareto_mark(points, count, front->cells);
+    return PNSIM_OK;
+}
+
+static Status mark_fronts(Study *study) {
+    static const char *const fronts[][2] = {{"pareto/presentations", "presentations"},
+                                            {"pareto/messages", "messages"},
+                                            {"pareto/bits", "bits"},
+                                            {"pareto/cycles", "cost/cycles"},
+                                            {"pareto/joules", "cost/joules"}};
+    Arena scratch = {0};
+    Point *points;
+    Status status = ARENA_NEW(&scratch, points, study->variants.rows);
+    for (int i = 0; status == PNSIM_OK && i < COUNT_OF(fronts); i++)
+        status = mark_front(study, fronts[i][0], frame_find(&study->runs, fronts[i][1]), points);
+    arena_free(&scratch);
+    return status;
+}
+
+/* Held-out rows say the most. Accuracy on the training rows says the least: it tends to 1. */
+static void choose_quality(Study *study) {
+    static const char *const preferred[] = {
+        "metrics/test/accuracy",      "metrics/test/rms_error", "metrics/test/quantization_error",
+        "metrics/quantization_error", "metrics/rms_error",      "metrics/accuracy"};
+    study->quality = NULL;
+    for (int i = 0; !study->quality && i < COUNT_OF(preferred); i++)
+        study->quality = frame_find(&study->runs, preferred[i]);
+    study->high_is_best = study->quality && text_ends_with(study->quality->name, "accuracy");
+}
+
+static Status count_outcomes(Study *study) {
+    Column *ended, *converged, *failed, *share;
+    TRY(frame_column(&study->variants, "runs", SUMMARY_COUNT, &ended));
+    TRY(frame_column(&study->variants, "converged", SUMMARY_COUNT, &converged));
+    TRY(frame_column(&study->variants, "failed", SUMMARY_COUNT, &failed));
+    TRY(frame_column(&study->variants, "converged_share", SUMMARY_REAL, &share));
+    study->pending = study->failed = 0;
+    for (int64_t variant = 0; variant < study->variants.rows; variant++) {
+        int64_t counts[RUN_UNCONVERGED + 1] = {0};
+        for (int64_t seed = 0; seed < study->seeds; seed++)
+            counts[study_outcome(study, variant * study->seeds + seed)]++;
+        ended->cells[variant].count = study->seeds - counts[RUN_PENDING];
+        converged->cells[variant].count = counts[RUN_CONVERGED];
+        failed->cells[variant].count = counts[RUN_FAILED];
+        share->cells[variant].real =
+            counts[RUN_CONVERGED] + counts[RUN_UNCONVERGED] > 0
+                ? (double)counts[RUN_CONVERGED] / (double)ended->cells[variant].count
+                : NAN;
+        study->pending += counts[RUN_PENDING];
+        study->failed += counts[RUN_FAILED];
+    }
+    return PNSIM_OK;
+}
+
+static bool comes_before(const Column *a, const Column *b) {
+    const Figure *ours = figure_named(a->name), *theirs = figure_named(b->name);
+    return ours != theirs ? ours < theirs : strcmp(a->name, b->name) < 0;
+}
+
+/* Columns appear as runs happen to end, which must leave no trace. */
+static void order_columns(Frame *runs) {
+    Column *rest = runs->first;
+    runs->first = NULL;
+    while (rest) {
+        Column *column = rest, **link = &runs->first;
+        rest = rest->next;
+        while (*link && comes_before(*link, column))
+            link = &(*link)->next;
+        column->next = *link;
+        *link = column;
+    }
+}
+
+Status study_tally(Study *study) {
+    order_columns(&study->runs);
+    choose_quality(study);
+    TRY(count_outcomes(study));
+    return mark_fronts(study);
+}

@@ -1,0 +1,121 @@
+/* A study's result file. docs/studies.md gives the layout. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/digest.h"
+#include "record/attributes.h"
+#include "record/result.h"
+#include "record/table.h"
+#include "study/figures.h"
+#include "study/study.h"
+#include "study/sweep_spec.h"
+
+static const char given_path[] = "state/given_keys", version_path[] = "state/first_format_version";
+
+static void save_figure(File *file, const Study *study, const Column *column,
+                        MedianInterval *intervals) {
+    const bool is_of_host = figure_is_of_host(column->name);
+    const char *unit = figure_named(column->name)->unit;
+    Column stored = *column;
+    stored.name += is_of_host ? strlen("host/") : 0;
+    column_save(file, is_of_host ? "host/runs" : "runs", &stored, study->runs.rows, unit);
+    if (!unit || column->kind == SUMMARY_TEXT)
+        return;
+    for (int64_t variant = 0; variant < study->variants.rows; variant++)
+        intervals[variant] = study_interval(study, column, variant);
+    char path[MESSAGE_BYTES];
+    snprintf(path, sizeof path, "%sstatistics/%s", is_of_host ? "host/" : "", stored.name);
+    table_save(file, &(Tensor){.path = path,
+                               .unit = unit,
+                               .element = ELEMENT_DOUBLE,
+                               .rows = study->variants.rows,
+                               .columns = sizeof(MedianInterval) / sizeof(double),
+                               .memory = intervals});
+}
+
+static Status save_contents(File *file, Study *study, const Provenance *inputs) {
+    Summary *root = summary_root(&file->arena);
+    MedianInterval *intervals;
+    study_describe(study, root);
+    summary_count(root, "variants", study->variants.rows);
+    char hash[HASH_TEXT_BYTES];
+    summary_text(root, "fingerprint", hash_to_text(study->fingerprint, hash));
+    summary_text(root, "data_fingerprint", hash_to_text(study->data_fingerprint, hash));
+    TRY(ARENA_NEW(&file->arena, intervals, study->variants.rows));
+    TRY(arena_status(&file->arena));
+    attributes_write_tree(file, "", root);
+    table_save_texts(file, "axes", study->axes);
+    table_save_texts(file, given_path, (TextList){&study->given, 1});
+    const Tensor version = counts_tensor(version_path, "1", 1, &study->first_version);
+    table_save(file, &version);
+    for (const Column *column = study->variants.first; column; column = column->next)
+        column_save(file, "variants", column, study->variants.rows, NULL);
+    file_release(file, file_group(file, "host/runs"));
+    for (const Column *column = study->runs.first; column; column = column->next)
+        save_figure(file, study, column, intervals);
+    provenance_write(inputs, file);
+    return file->status;
+}
+
+Status study_save(Study *study, const Provenance *inputs, const char *path) {
+    TRY(study_tally(study));
+    File file;
+    const Status status = result_create(&file, path, RESULT_STUDY, study->config);
+    return result_finish(&file, status == PNSIM_OK ? save_contents(&file, study, inputs) : status);
+}
+
+static const char *read_text(File *file, const Summary *root, const char *name) {
+    const char *text = pnsim_summary_text(root, name);
+    file_check(file, text ? 0 : -1, name);
+    return text ? text : "";
+}
+
+static Column *read_texts(File *file, const Frame *frame, const char *name) {
+    Column *column = frame_find(frame, name);
+    file_check(file, column && column->kind == SUMMARY_TEXT ? 0 : -1, name);
+    return column;
+}
+
+static void read_state(File *file, Study *study) {
+    study->first_version = file->version;
+    if (!file_has(file, given_path))
+        return;
+    TextList given;
+    Tensor version = {.path = version_path, .element = ELEMENT_INT64};
+    table_load_texts(file, given_path, &study->arena, &given);
+    table_load(file, &file->arena, &version);
+    file_check(file, given.count == 1 && version.rows == 1 ? 0 : -1, "its state");
+    if (file->status == PNSIM_OK) {
+        study->given = given.items[0];
+        study->first_version = *(const int64_t *)version.memory;
+    }
+}
+
+static Status read_contents(File *file, Study *study) {
+    Summary *root = summary_root(&study->arena);
+    attributes_read(file, file->id, root);
+    study->config = read_text(file, root, "config");
+    study->writer = read_text(file, root, "pnsim_version");
+    read_state(file, study);
+    study->fingerprint = strtoull(read_text(file, root, "fingerprint"), NULL, 16);
+    study->data_fingerprint = strtoull(read_text(file, root, "data_fingerprint"), NULL, 16);
+    const int64_t variants = pnsim_summary_count(root, "variants");
+    const int64_t seeds = pnsim_summary_count(root, "seeds");
+    file_check(file, variants > 0 && seeds > 0 && seeds <= MOST_RUNS / variants ? 0 : -1,
+               "its size");
+    TRY(file->status);
+    TRY(study_size(study, variants, seeds));
+    table_load_texts(file, "axes", &study->arena, &study->axes);
+    frame_load(file, "variants", "", &study->variants);
+    frame_load(file, "runs", "", &study->runs);
+    frame_load(file, "host/runs", "host/", &study->runs);
+    study->labels = read_texts(file, &study->variants, "label");
+    study->statuses = read_texts(file, &study->runs, "status");
+    return file->status;
+}
+
+Status study_read(Study *study, const char *path) {
+    File file;
+    const Status status = result_open(&file, path, RESULT_STUDY);
+    return file_close(&file, status == PNSIM_OK ? read_contents(&file, study) : status);
+}

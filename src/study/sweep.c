@@ -1,0 +1,142 @@
+/* A sweep from its file to its result. */
+#include "run/output.h"
+#include "study/dispatch.h"
+#include "study/inherit.h"
+
+typedef struct {
+    Transport world, group;
+    SweepSpec spec;
+    StudyWriter writer; /* on rank 0 */
+    Study *stored;      /* on rank 0, until the writer takes it */
+    bool is_written;
+    Member *members;
+    Digests *digests;
+    bool *is_due; /* per run */
+    Tickets tickets;
+    Arena arena;
+} Sweep;
+
+static Status form_groups(Sweep *sweep, int64_t size) {
+    if (sweep->world.ranks % size != 0)
+        return INVALID("--group %lld does not divide the %d ranks of this job", (long long)size,
+                       sweep->world.ranks);
+    return transport_split(&sweep->world, (int)(sweep->world.rank / size), &sweep->group);
+}
+
+static Status read_spec(Sweep *sweep, const PnsimSweep *asked) {
+    TRY(sweep_spec_read(asked, &sweep->spec));
+    const int64_t runs = sweep->spec.variants * sweep->spec.seeds;
+    TRY(ARENA_NEW(&sweep->arena, sweep->members, sweep->spec.variants));
+    TRY(ARENA_NEW(&sweep->arena, sweep->digests, sweep->spec.variants));
+    if (sweep->world.rank == 0)
+        TRY(sweep_spec_list_inputs(&sweep->spec, &sweep->writer.inputs));
+    TRY(ARENA_NEW(&sweep->arena, sweep->is_due, runs));
+    TRY(ARENA_NEW(&sweep->arena, sweep->tickets.runs, runs));
+    return ARENA_NEW(&sweep->arena, sweep->tickets.starts, runs + 1);
+}
+
+static Status inherit(Sweep *sweep, const char *path) {
+    Transport *world = &sweep->world;
+    TRY(transport_agree(world,
+                        world->rank == 0 ? pnsim_study_load(path, &sweep->stored) : PNSIM_OK));
+    return sweep_spec_inherit(&sweep->spec, sweep->stored, path, world);
+}
+
+/* On rank 0. A failed run is tried again, since the cause may have been the host's. */
+static Status open_writer(Sweep *sweep, const char *path, bool continues) {
+    StudyWriter *writer = &sweep->writer;
+    writer->path = path;
+    writer->checkpoint_seconds = sweep->spec.shared->record.checkpoint_seconds;
+    TRY(study_create(&writer->study));
+    TRY(variants_check(&sweep->spec, writer->study, sweep->members, sweep->digests));
+    if (continues) {
+        TRY(provenance_add_config(&writer->inputs, sweep->spec.shared));
+        Study *stored = sweep->stored;
+        sweep->stored = NULL;
+        TRY(study_writer_resume(writer, stored));
+    }
+    TRY(study_writer_save(writer));
+    const Study *study = writer->study;
+    for (int64_t run = 0; run < study->runs.rows; run++)
+        sweep->is_due[run] = study_outcome(study, run) <= RUN_FAILED;
+    if (continues)
+        notice("resuming %s with %lld of %lld runs to go", path,
+               (long long)study->pending + study->failed, (long long)study->runs.rows);
+    return PNSIM_OK;
+}
+
+/* Seed by seed: long and short runs then mix, and a study cut short has some of every variant. */
+static void write_tickets(Sweep *sweep) {
+    const SweepSpec *spec = &sweep->spec;
+    Tickets *tickets = &sweep->tickets;
+    int64_t written = 0;
+    for (int64_t seed = 0; seed < spec->seeds; seed++)
+        for (int64_t member = 0; member < spec->variants;) {
+            const int64_t end =
+                member + team_size(sweep->members + member, spec->variants - member);
+            for (; member < end; member++) {
+                const int64_t run = sweep->members[member].variant * spec->seeds + seed;
+                if (sweep->is_due[run])
+                    tickets->runs[written++] = run;
+            }
+            if (written > tickets->starts[tickets->count])
+                tickets->starts[++tickets->count] = written;
+        }
+}
+
+/* On rank 0. */
+static Status conclude(Sweep *sweep) {
+    TRY(study_writer_save(&sweep->writer));
+    sweep->is_written = true;
+    const Study *study = sweep->writer.study;
+    if (study->pending > 0) {
+        error_set("stopped with %lld of %lld runs saved in %s; --resume continues it",
+                  (long long)(study->runs.rows - study->pending), (long long)study->runs.rows,
+                  sweep->writer.path);
+        return PNSIM_INTERRUPTED;
+    }
+    if (study->failed > 0)
+        return FAILED("%lld of %lld runs failed; %s holds their messages, and the other runs",
+                      (long long)study->failed, (long long)study->runs.rows, sweep->writer.path);
+    return PNSIM_OK;
+}
+
+static Status run(Sweep *sweep, const PnsimSweep *asked, const PnsimJob *job) {
+    Transport *world = &sweep->world;
+    const SweepSpec *spec = &sweep->spec;
+    bool continues;
+    TRY(form_groups(sweep, max64(asked->group, 1)));
+    TRY(transport_agree(world, read_spec(sweep, asked)));
+    TRY(output_claim(world, &sweep->writer.inputs, job, &sweep->writer.journal, &continues));
+    if (continues)
+        TRY(inherit(sweep, job->output));
+    TRY(transport_agree(world,
+                        world->rank == 0 ? open_writer(sweep, job->output, continues) : PNSIM_OK));
+    transport_broadcast(world, 0, sweep->members, spec->variants * (int64_t)sizeof(Member));
+    transport_broadcast(world, 0, sweep->digests, spec->variants * (int64_t)sizeof(Digests));
+    transport_broadcast(world, 0, sweep->is_due, spec->variants * spec->seeds);
+    write_tickets(sweep);
+    TRY(dispatch_run(&(SweepWork){spec, sweep->digests, sweep->tickets, world, &sweep->group,
+                                  &sweep->writer, job->watcher}));
+    return transport_agree(world, world->rank == 0 ? conclude(sweep) : PNSIM_OK);
+}
+
+PnsimStatus pnsim_sweep(const PnsimSweep *asked, const PnsimJob *job, MPI_Comm comm,
+                        PnsimStudy **study) {
+    Sweep sweep = {0};
+    *study = NULL;
+    TRY(transport_open(&comm, &sweep.world));
+    const Status status = run(&sweep, asked, job);
+    if (sweep.is_written)
+        *study = sweep.writer.study;
+    else
+        pnsim_study_destroy(sweep.writer.study);
+    pnsim_study_destroy(sweep.stored);
+    arena_free(&sweep.writer.inputs.arena);
+    journal_close(&sweep.writer.journal);
+    sweep_spec_close(&sweep.spec);
+    arena_free(&sweep.arena);
+    transport_close(&sweep.group);
+    transport_close(&sweep.world);
+    return status;
+}

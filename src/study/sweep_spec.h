@@ -1,0 +1,47 @@
+/* What a sweep has been asked to run: a config for each variant, made when it is needed. */
+#ifndef STUDY_SWEEP_SPEC_H
+#define STUDY_SWEEP_SPEC_H
+
+#include "config/read.h"
+#include "pnsim/study.h"
+#include "run/provenance.h"
+
+enum { MOST_VARIANTS = 100000, MOST_RUNS = 1000000 };
+
+/* A key, and the YAML list of the values that it takes. */
+typedef struct {
+    int key;
+    Document *document;
+    const yaml_node_t *values;
+} Axis;
+
+/* Variants count through the named ones and then the axes, with the last axis fastest. */
+typedef struct {
+    int64_t variants, seeds;
+    Config *shared;           /* the files' keys with every --set */
+    const yaml_node_t *named; /* a mapping from names to keys, or NULL */
+    Axis *axes;
+    int axis_count;
+    bool *differs; /* per key: an axis or a named variant sets it */
+
+    int64_t version; /* of the format whose defaults hold: an older one, where a study resumes */
+    const char *const *sets;
+    Document *documents; /* the file, then each --vary */
+    int document_count;
+    Arena arena;
+} SweepSpec;
+
+/* Whatever its status, call sweep_spec_close. The sweep's texts outlive the spec. */
+Status sweep_spec_read(const PnsimSweep *sweep, SweepSpec *spec);
+void sweep_spec_close(SweepSpec *spec);
+
+/* Whatever its status, destroy the config. Its seed is the variant's first. */
+Status sweep_spec_config(const SweepSpec *spec, int64_t variant, Config **config);
+
+/* Adds every file that some variant is made from. */
+Status sweep_spec_list_inputs(const SweepSpec *spec, Provenance *inputs);
+
+/* "" without named variants. */
+const char *sweep_spec_name(const SweepSpec *spec, int64_t variant);
+
+#endif

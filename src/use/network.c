@@ -1,0 +1,35 @@
+#include "use/network.h"
+
+#include "transport/host_memory.h"
+
+Status stored_network_open(StoredNetwork *network, const char *path) {
+    *network = (StoredNetwork){.transport = transport_alone()};
+    Stored *stored = &network->stored;
+    TRY(stored_open(stored, path));
+    Config *config = stored->config;
+    config->record.winners = false;
+    network->kind = model_kind(config);
+    network->setup = (ModelSetup){.config = config,
+                                  .schema = &stored->schema,
+                                  .transport = &network->transport,
+                                  .partition = partition_create(config, &network->transport),
+                                  .isa = isa_best(),
+                                  .events = &network->events,
+                                  .arena = &stored->arena};
+    if (network->kind->forget_training)
+        network->kind->forget_training(config);
+    int64_t nodes;
+    TRY(network->kind->encoding(config, &network->encoding));
+    if (network->encoding.needs_labels && stored->schema.classes.count == 0)
+        return INVALID("%s is damaged: it names no classes", stored->file.path);
+    TRY(network->kind->resolve(config, &stored->schema, &nodes));
+    TRY(host_memory_check(&network->transport, "the network",
+                          network->kind->host_bytes(&network->setup)));
+    TRY(network->kind->create(&network->setup, &network->model));
+
+    TensorList tensors = {.arena = &stored->arena};
+    network->kind->list(network->model, &tensors);
+    TRY(arena_status(&stored->arena));
+    TRY(result_read_tensors(&network->transport, &stored->file, &tensors, "weights/"));
+    return result_read_tensors(&network->transport, &stored->file, &tensors, "classes/");
+}
