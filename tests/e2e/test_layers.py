@@ -1,7 +1,12 @@
 """The source keeps to the one-way flow that docs/architecture.md describes."""
+import collections
+import graphlib
 import re
+import subprocess
 
-from harness import ROOT
+import pytest
+
+from harness import BUILD, ROOT
 
 LAYERS = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read_text(), re.M)
 SOURCES = {path.relative_to(ROOT / "src"): path.read_text()
@@ -24,3 +29,48 @@ def test_a_folder_includes_only_those_below_it():
 def test_only_the_transport_calls_mpi():
     assert {path.parts[0] for path, text in SOURCES.items()
             if re.search(r"\bMPI_[A-Z][a-z_]+\(", text)} == {"transport"}
+
+
+def test_no_type_name_is_defined_in_two_headers():
+    """An opaque `typedef struct Name Name;` defines nothing, and may stand in several."""
+    definition = (r"^(?:\} |typedef [^;\n]*\{.*\} )(\w+);|^struct (\w+) \{"
+                  r"|^typedef (?!struct)[\w *]*?(?:\(\*)?(\w+)\)?(?:[;(]| __attr)")
+    headers = collections.defaultdict(set)
+    for path in [*(ROOT / "src").rglob("*.h"), *(ROOT / "include").rglob("*.h")]:
+        for names in re.findall(definition, path.read_text(), re.M):
+            headers["".join(names)].add(str(path.relative_to(ROOT)))
+    assert {"Range", "Tensor", "Rounding", "Isa", "ChunkHandler", "Status"} <= set(headers)
+    assert {name: paths for name, paths in headers.items() if len(paths) > 1} == {}
+
+
+STILL_IN_A_CYCLE = pytest.param("config", marks=pytest.mark.xfail(
+    strict=True, raises=graphlib.CycleError, reason="config.c, read.c and write.c call each other"))
+
+
+@pytest.mark.parametrize("layer", [STILL_IN_A_CYCLE if name == "config" else name
+                                   for name in LAYERS])
+def test_no_files_of_a_folder_need_each_other(layer):
+    """By the symbols of their objects, of which a vector kernel has one per instruction set."""
+    objects = [found for path in SOURCES if path.parts[0] == layer and path.suffix == ".c"
+               for pattern in (f"{path.stem}.o", f"{path.stem}.*.o")
+               for found in (BUILD / "obj" / "src" / path.parent).glob(pattern)]
+    listing = subprocess.check_output(["nm", "-gAP", *objects], text=True)
+    symbols = re.findall(r"/obj/src/(\S+)\.o: (\S+) (\w)", listing)
+    homes = {name: file for file, name, kind in symbols if kind != "U"}
+    assert homes
+    order = graphlib.TopologicalSorter()
+    for file, name, kind in symbols:
+        if kind == "U" and name in homes:
+            order.add(file, homes[name])
+    order.prepare()  # raises an error that lists a cycle
+
+
+def folders_with(pattern):
+    return {path.parts[0] for path, text in SOURCES.items() if re.search(pattern, text)}
+
+
+def test_a_model_is_known_only_by_its_kind():
+    assert folders_with(r"\bMODEL_[A-Z]") <= {"models", "config"}
+    # The winner search reads its own key, which lies in the map's section.
+    assert folders_with(r'(->|\.)(kohonen|backprop|category)\b|"models/\w+/') - {"exchange"} == \
+        {"models", "config"}
