@@ -4,15 +4,14 @@
 
 #include "run/simulation.h"
 
-/* Those that begin with `prefix`, and then NULL. */
-static Status list_paths(const TensorList *tensors, const char *prefix, const char ***paths) {
+static Status list_weight_paths(const TensorList *tensors, const char ***paths) {
     int64_t count = 0;
     for (const Tensor *tensor = tensors->first; tensor; tensor = tensor->next)
-        count++;
+        count += tensor_is_weights(tensor);
     TRY(ARENA_NEW(tensors->arena, *paths, count + 1));
     const char **path = *paths;
     for (const Tensor *tensor = tensors->first; tensor; tensor = tensor->next)
-        if (strncmp(tensor->path, prefix, strlen(prefix)) == 0)
+        if (tensor_is_weights(tensor))
             *path++ = tensor->path;
     return PNSIM_OK;
 }
@@ -21,7 +20,7 @@ PnsimStatus pnsim_weight_arrays(Pnsim *simulation, const char *const **names) {
     if (!simulation->weight_arrays) {
         TensorList tensors = {.arena = &simulation->arena};
         TRY(simulation_list(simulation, &tensors));
-        TRY(list_paths(&tensors, "weights/", &simulation->weight_arrays));
+        TRY(list_weight_paths(&tensors, &simulation->weight_arrays));
     }
     *names = simulation->weight_arrays;
     return PNSIM_OK;
@@ -36,10 +35,10 @@ static Status find_array(Simulation *simulation, const char *array, Arena *arena
     *tensor = tensor_find(&tensors, array + (*array == '/'));
     if (*tensor)
         return PNSIM_OK;
-    const char **paths;
-    TRY(list_paths(&tensors, "", &paths));
-    return INVALID("there is no array '%.80s'; did you mean '%s'?", array,
-                   text_nearest(array, paths));
+    const char *nearest = NULL;
+    for (const Tensor *other = tensors.first; other; other = other->next)
+        nearest = text_nearer(array, nearest, other->path);
+    return INVALID("there is no array '%.80s'; did you mean '%s'?", array, nearest);
 }
 
 PnsimStatus pnsim_shape(Pnsim *simulation, const char *array, int64_t *rows, int64_t *columns) {
