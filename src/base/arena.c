@@ -81,6 +81,22 @@ Status arena_resize(Arena *arena, void *address_of_pointer, int64_t count, size_
     return PNSIM_OK;
 }
 
+Status arena_reserve(Arena *arena, void *address_of_pointer, int64_t *room, int64_t count,
+                     size_t size) {
+    const int64_t ample = count + *room + 64;
+    if (*room > 0) {
+        TRY(arena_resize(arena, address_of_pointer, ample, size));
+    } else {
+        /* A first block gets huge pages, which one that is resized does not. */
+        const void *memory = arena_alloc(arena, ample, size);
+        if (!memory)
+            return PNSIM_FAILED;
+        memcpy(address_of_pointer, &memory, sizeof memory);
+    }
+    *room = ample;
+    return PNSIM_OK;
+}
+
 void *arena_copy(Arena *arena, const void *elements, int64_t count, size_t size) {
     void *copy = arena_alloc(arena, count, size);
     return copy && count > 0 ? memcpy(copy, elements, (size_t)count * size) : copy;

@@ -22,6 +22,11 @@ typedef struct {
 #define ARENA_RESIZE(arena, pointer, count) \
     arena_resize(arena, &(pointer), count, sizeof *(pointer))
 
+/* Makes an array of `room` elements hold `count`, at least doubling it when it must grow. */
+#define ARENA_RESERVE(arena, pointer, room, count) \
+    ((count) <= (room) ? PNSIM_OK                  \
+                       : arena_reserve(arena, &(pointer), &(room), count, sizeof *(pointer)))
+
 /* These return NULL on failure, with the message set. */
 void *arena_alloc(Arena *arena, int64_t count, size_t size);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
@@ -29,6 +34,8 @@ void *arena_copy(Arena *arena, const void *elements, int64_t count, size_t size)
 
 /* On failure the array is left as it was. */
 Status arena_resize(Arena *arena, void *address_of_pointer, int64_t count, size_t size);
+Status arena_reserve(Arena *arena, void *address_of_pointer, int64_t *room, int64_t count,
+                     size_t size);
 
 /* For builders that check once, after many small allocations. */
 static inline Status arena_status(const Arena *arena) {

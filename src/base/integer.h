@@ -18,6 +18,10 @@ static inline int64_t max64(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
+static inline Wide wide_max(Wide a, Wide b) {
+    return a > b ? a : b;
+}
+
 static inline int64_t clamp64(int64_t value, int64_t low, int64_t high) {
     return min64(max64(value, low), high);
 }
@@ -47,7 +51,9 @@ static inline Range range_overlap(Range a, Range b) {
 
 /* Where an owner's share begins; `owner` may equal `owners`. */
 static inline int64_t split_start(int64_t items, int64_t owners, int64_t owner) {
-    return (int64_t)((Wide)owner * items / owners);
+    int64_t product;
+    return __builtin_mul_overflow(owner, items, &product) ? (int64_t)((Wide)owner * items / owners)
+                                                          : product / owners;
 }
 
 /* The items of a run of consecutive owners. */
@@ -57,7 +63,8 @@ static inline Range split_share(int64_t items, int64_t owners, Range which) {
 }
 
 static inline int64_t split_owner(int64_t items, int64_t owners, int64_t item) {
-    return (int64_t)((((Wide)item + 1) * owners - 1) / items);
+    const Wide product = ((Wide)item + 1) * owners - 1;
+    return product <= INT64_MAX ? (int64_t)product / items : (int64_t)(product / items);
 }
 
 #endif

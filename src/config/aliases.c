@@ -11,14 +11,14 @@ typedef struct {
     yaml_node_pair_t pair;
     const char *name; /* NULL once the pair is overridden */
     bool is_merged;
-} Entry;
+} MergedPair;
 
 typedef struct {
     Document *document;
-    int64_t *sizes;   /* a node's bytes with its aliases spelt out, by its id */
-    int64_t repeated; /* the bytes that aliases stand for */
-    Entry *entries;   /* of the mapping that is being merged, strongest first */
-    Entry **sorted;
+    int64_t *sizes;      /* a node's bytes with its aliases spelt out, by its id */
+    int64_t repeated;    /* the bytes that aliases stand for */
+    MergedPair *entries; /* of the mapping that is being merged, strongest first */
+    MergedPair **sorted;
     int64_t count;
     Arena arena;
 } Resolver;
@@ -32,7 +32,7 @@ static Status add_entries(Resolver *resolver, const yaml_node_t *mapping, bool i
         const yaml_node_t *key = document_node(resolver->document, pair->key);
         if (!node_is_plain(key, "<<"))
             resolver->entries[resolver->count++] =
-                (Entry){*pair, node_text(key) ? node_text(key) : "", is_merged};
+                (MergedPair){*pair, node_text(key) ? node_text(key) : "", is_merged};
     }
     return PNSIM_OK;
 }
@@ -45,7 +45,7 @@ static Status add_source(Resolver *resolver, const yaml_node_t *key, const yaml_
 }
 
 static int compare_entries(const void *a, const void *b) {
-    const Entry *left = *(Entry *const *)a, *right = *(Entry *const *)b;
+    const MergedPair *left = *(MergedPair *const *)a, *right = *(MergedPair *const *)b;
     const int order = strcmp(left->name, right->name);
     return order ? order : (left > right) - (left < right);
 }
@@ -53,10 +53,10 @@ static int compare_entries(const void *a, const void *b) {
 /* A mapping's own repeated keys stay, for its reader to refuse. */
 static Status drop_overridden(Resolver *resolver) {
     TRY(ARENA_RESIZE(&resolver->arena, resolver->sorted, resolver->count + 1));
-    Entry **sorted = resolver->sorted;
+    MergedPair **sorted = resolver->sorted;
     for (int64_t i = 0; i < resolver->count; i++)
         sorted[i] = &resolver->entries[i];
-    qsort(sorted, (size_t)resolver->count, sizeof(Entry *), compare_entries);
+    qsort(sorted, (size_t)resolver->count, sizeof(MergedPair *), compare_entries);
     for (int64_t i = resolver->count - 1; i > 0; i--)
         if (sorted[i]->is_merged && strcmp(sorted[i]->name, sorted[i - 1]->name) == 0)
             sorted[i]->name = NULL;
@@ -65,7 +65,7 @@ static Status drop_overridden(Resolver *resolver) {
 
 static Status append_entries(Resolver *resolver, int id, bool merged) {
     Document *document = resolver->document;
-    for (const Entry *entry = resolver->entries; entry < resolver->entries + resolver->count;
+    for (const MergedPair *entry = resolver->entries; entry < resolver->entries + resolver->count;
          entry++)
         if (entry->name && entry->is_merged == merged &&
             !yaml_document_append_mapping_pair(&document->yaml, id, entry->pair.key,

@@ -27,17 +27,11 @@ static Status discard_on_failure(Status status, Config **config) {
 
 Status config_create(Config **config) {
     Status status = allocate(config);
-    const Key *key;
-    for (int index = 0; status == PNSIM_OK && (key = key_at(index)); index++)
-        status = value_reset(*config, key);
+    for (int index = 0; status == PNSIM_OK && index < key_listed_count(); index++)
+        status = value_reset(*config, key_at(index));
+    for (int level = 2; status == PNSIM_OK && level < MOST_LEVELS; level++)
+        (*config)->machine.levels[level] = (*config)->machine.levels[1];
     return discard_on_failure(status, config);
-}
-
-Status config_create_stored(const char *path, const char *yaml, Config **config) {
-    char name[MESSAGE_BYTES];
-    snprintf(name, sizeof name, "the config in %s", path);
-    TRY(config_create(config));
-    return discard_on_failure(config_read_text(*config, name, yaml), config);
 }
 
 static Status add_file(Config *config, const char *path) {
@@ -53,17 +47,6 @@ static Status add_file(Config *config, const char *path) {
 Status config_note_file(Config *config, const char *path) {
     char real[PATH_MAX];
     return realpath(path, real) ? add_file(config, real) : PNSIM_OK;
-}
-
-Status config_take(Config *config, const Config *other, int index) {
-    const char *place = other->places[index];
-    const char *text = config_text(other, key_at(index), &config->arena);
-    TRY(arena_status(&config->arena));
-    TRY(config_assign(config, place ? place : "default", key_at(index)->name,
-                      text ? text : "null"));
-    if (!place)
-        config->places[index] = NULL;
-    return PNSIM_OK;
 }
 
 static Status copy_values(const Config *original, Config *copy) {
@@ -122,6 +105,16 @@ bool config_claim(Config *config, const void *field) {
     return true;
 }
 
+const char *config_key_name(const Config *config, const Key *key, char name[MESSAGE_BYTES]) {
+    const TextList levels = config->machine.level_names;
+    if (key->level && key->level <= levels.count)
+        snprintf(name, MESSAGE_BYTES, "machine.levels.%s.%s", levels.items[key->level - 1],
+                 key->field);
+    else
+        snprintf(name, MESSAGE_BYTES, "%s", key->name);
+    return name;
+}
+
 void config_blame(const Config *config, const void *field, const char *format, ...) {
     char cause[MESSAGE_BYTES];
     va_list arguments;
@@ -130,10 +123,12 @@ void config_blame(const Config *config, const void *field, const char *format, .
     va_end(arguments);
     const int index = index_of(config, field);
     const char *place = config->places[index];
+    char name[MESSAGE_BYTES];
+    config_key_name(config, key_at(index), name);
     if (place && *place)
-        error_set("%s: %s: %s", place, key_at(index)->name, cause);
+        error_set("%s: %s: %s", place, name, cause);
     else
-        error_set("%s (by default): %s", key_at(index)->name, cause);
+        error_set("%s (by default): %s", name, cause);
 }
 
 const char *config_word(const Config *config, const void *field) {
@@ -141,6 +136,8 @@ const char *config_word(const Config *config, const void *field) {
 }
 
 bool config_uses(const Config *config, const Key *key) {
+    if (key->level)
+        return key->level <= machine_level_count(&config->machine);
     const char *const *models = key_at(key_named("model"))->words;
     for (int model = 0; models[model]; model++)
         if (key_within(key, models[model]))
@@ -157,17 +154,4 @@ bool config_names_files(const Config *config, const Key *key) {
         if (strcmp(*word, path) == 0)
             return false;
     return path != NULL;
-}
-
-bool config_agree(const Config *a, const Config *b, const Key *key, Arena *scratch) {
-    const char *ours = config_value(a, key, scratch), *theirs = config_value(b, key, scratch);
-    return ours && theirs ? strcmp(ours, theirs) == 0 : ours == theirs;
-}
-
-const Key *config_difference(const Config *a, const Config *b, Effect effect, Arena *scratch) {
-    const Key *key;
-    for (int index = 0; (key = key_at(index)); index++)
-        if (key->effect <= effect && !config_agree(a, b, key, scratch))
-            return key;
-    return NULL;
 }

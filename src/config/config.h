@@ -52,7 +52,8 @@ Status config_create_stored(const char *path, const char *yaml, Config **config)
 /* Adds to `files`. */
 Status config_note_file(Config *config, const char *path);
 
-/* Gives a key, by its number, the value and the place that it has in `other`. */
+/* Gives a key, by its number, the value and the place that it has in `other`; but not one whose
+ * rival is set. */
 Status config_take(Config *config, const Config *other, int index);
 
 /* Later values replace earlier ones. */
@@ -60,7 +61,10 @@ Status config_read_file(Config *config, const char *path);
 Status config_read_text(Config *config, const char *name, const char *text);
 Status config_assign(Config *config, const char *place, const char *key, const char *yaml);
 
-/* Once all values are in: lays the machine preset beneath them. */
+/* As key_named, but it also knows the levels by name, as in machine.levels.board.latency. */
+Status config_find_key(const Config *config, const char *name, int *index);
+
+/* Once all values are in: lays the machine preset beneath them, and checks that they agree. */
 Status config_complete(Config *config);
 
 /* Once `presentations` is known: ramps without `over` last the whole run. */
@@ -84,6 +88,9 @@ bool config_claim(Config *config, const void *field);
 #define CONFIG_INVALID(config, field, ...) (config_blame(config, field, __VA_ARGS__), PNSIM_INVALID)
 void config_blame(const Config *config, const void *field, const char *format, ...) PRINTF_LIKE(3);
 
+/* A key's name, with its level's name in it where machine.levels gives one. */
+const char *config_key_name(const Config *config, const Key *key, char name[MESSAGE_BYTES]);
+
 /* The word that a choice is set to. */
 const char *config_word(const Config *config, const void *field);
 
@@ -99,7 +106,7 @@ Status config_given_to_yaml(const Config *config, Arena *arena, const char **yam
 /* The whole config as YAML that reads back the same from any folder. */
 Status config_to_yaml(const Config *config, Arena *arena, const char **yaml);
 
-/* Whether a key bears on this config's model. */
+/* Whether a key bears on this config's model, or is of a level that its machine has. */
 bool config_uses(const Config *config, const Key *key);
 
 /* Whether a key's value is the path of a file, or a list of such. */

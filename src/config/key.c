@@ -2,19 +2,54 @@
 
 #include <string.h>
 
-static const Key *const sections[] = {run_keys,      data_keys,    kohonen_keys, backprop_keys,
-                                      category_keys, machine_keys, host_keys};
+#include "config/sections/machine.h"
 
-enum { MOST_KEYS = 256 };
+enum { MOST_KEYS = 512, MOST_LEVEL_KEYS = 20, NAME_BYTES = 48 };
 
 /* The sections end to end, since a sweep looks keys up thousands of times a second. */
 static const Key *table[MOST_KEYS];
-static int table_length;
+static int table_length, listed_length;
+
+static void add_section(const Key *key) {
+    for (; key->name; key++)
+        table[table_length++] = key;
+}
+
+/* The first two levels have the names of the short form, which gives no size for the second. */
+static void add_level(int level, bool in_short_form) {
+    static Key keys[MOST_LEVELS][MOST_LEVEL_KEYS];
+    static char names[MOST_LEVELS][MOST_LEVEL_KEYS][NAME_BYTES];
+    for (int index = 0; level_keys[index].key.field; index++) {
+        const bool is_size = index == 0;
+        if (in_short_form != (level == 0 || (level == 1 && !is_size)))
+            continue;
+        Key *key = &keys[level][index];
+        char *name = names[level][index];
+        *key = level_keys[index].key;
+        if (!in_short_form)
+            snprintf(name, NAME_BYTES, "machine.levels.%d.%s", level + 1, key->field);
+        else
+            snprintf(name, NAME_BYTES, "machine.%s_chip.%s", level ? "off" : "on", key->field);
+        key->name = in_short_form && is_size ? "machine.pns_per_chip" : name;
+        key->level = level + 1;
+        key->offset += level * sizeof(LevelConfig);
+        if (level > 0 && level_keys[index].off_chip)
+            key->fallback = level_keys[index].off_chip;
+        table[table_length++] = key;
+    }
+}
 
 __attribute__((constructor)) static void join_sections(void) {
-    for (int section = 0; section < COUNT_OF(sections); section++)
-        for (const Key *key = sections[section]; key->name && table_length < MOST_KEYS; key++)
-            table[table_length++] = key;
+    const Key *const first[] = {run_keys,      data_keys,     kohonen_keys,
+                                backprop_keys, category_keys, machine_keys};
+    for (int section = 0; section < COUNT_OF(first); section++)
+        add_section(first[section]);
+    add_level(0, true);
+    add_level(1, true);
+    add_section(host_keys);
+    listed_length = table_length;
+    for (int level = 1; level < MOST_LEVELS; level++)
+        add_level(level, false);
 }
 
 const Key *key_at(int index) {
@@ -25,12 +60,27 @@ int key_count(void) {
     return table_length;
 }
 
+int key_listed_count(void) {
+    return listed_length;
+}
+
 int key_named(const char *name) {
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++)
         if (strcmp(key->name, name) == 0)
             return index;
     return -1;
+}
+
+int key_of_level(int level, const char *field) {
+    for (int index = 0; index < table_length; index++)
+        if (table[index]->level == level + 1 && strcmp(table[index]->field, field) == 0)
+            return index;
+    return -1;
+}
+
+int key_rival(const Key *key) {
+    return key->level ? key_of_level(key->level - 1, key->rival) : key_named(key->rival);
 }
 
 bool key_within(const Key *key, const char *section) {
@@ -47,6 +97,8 @@ const char *key_accepts(const Key *key, char text[MESSAGE_BYTES]) {
         [KEY_REAL] = {"a number", true},
         [KEY_BOOLEAN] = {"true or false", false},
         [KEY_CHOICE] = {"", false},
+        [KEY_CHOICES] = {"", false},
+        [KEY_LEVELS] = {"a list of levels", false},
         [KEY_TEXT] = {"a name", false},
         [KEY_PATH] = {"a path", false},
         [KEY_FORMAT] = {"Qm.n or Um.n of up to 24 bits, or float", false},

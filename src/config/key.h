@@ -14,6 +14,13 @@ typedef struct {
     int64_t count;
 } IntegerList;
 
+enum { MOST_LEVELS = 16 };
+
+/* One choice, or one for each level. */
+typedef struct {
+    int count, items[MOST_LEVELS];
+} ChoiceList;
+
 typedef enum { INIT_RANDOM, INIT_CONSTANT, INIT_FILES } InitKind;
 
 typedef struct {
@@ -28,6 +35,7 @@ typedef enum {
     KEY_REAL,     /* double */
     KEY_BOOLEAN,  /* bool */
     KEY_CHOICE,   /* an enum in the order of `words` */
+    KEY_CHOICES,  /* ChoiceList */
     KEY_TEXT,     /* const char * */
     KEY_PATH,     /* const char *, joined to its config's folder unless it is one of `words` */
     KEY_FORMAT,   /* Format */
@@ -35,6 +43,7 @@ typedef enum {
     KEY_INTEGERS, /* IntegerList */
     KEY_TEXTS,    /* TextList */
     KEY_INIT,     /* Init */
+    KEY_LEVELS,   /* TextList, of the names; the rest of each level has keys of its own */
 } KeyType;
 
 /* The most that a key can change. */
@@ -49,10 +58,18 @@ typedef struct {
     const char *derived;  /* or, in words, what happens while the key is unset */
     double least, most;   /* of each number in the value, inclusive */
     const char *const *words;
-    bool live;       /* may change in the middle of a run */
-    bool per_launch; /* may change when a run resumes */
+    bool live;         /* may change in the middle of a run */
+    bool per_launch;   /* may change when a run resumes */
+    const char *rival; /* a key that says the same in other units, and that this one replaces */
+    int level;         /* the place in machine.levels that it belongs to, from 1; or 0 */
+    const char *field; /* its name within that level */
     const char *meaning;
 } Key;
+
+typedef struct {
+    Key key;
+    const char *off_chip; /* the default above the first level, where it differs */
+} LevelKey;
 
 /* A key is named after its field, so the two cannot drift apart. */
 #define KEY(field, key_type, key_effect) \
@@ -67,14 +84,24 @@ enum { RAMP_OPEN = -1 }; /* a ramp's `over`, until the number of presentations i
 extern const Key run_keys[], data_keys[], kohonen_keys[], backprop_keys[], category_keys[],
     machine_keys[], host_keys[];
 
+extern const LevelKey level_keys[];
+
 extern const char *const rounding_words[];
 
 /* Keys are numbered in the order of the manual; NULL past the last. */
 const Key *key_at(int index);
 int key_count(void);
 
+/* Those that the manual lists come first. It gives the keys of only two levels. */
+int key_listed_count(void);
+
 /* The key's number, or -1. */
 int key_named(const char *name);
+
+/* The number of a level's key, or -1. Levels are counted from 0. */
+int key_of_level(int level, const char *field);
+
+int key_rival(const Key *key);
 
 /* Whether the key lies in `section`, such as "machine.on_chip". */
 bool key_within(const Key *key, const char *section);

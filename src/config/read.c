@@ -3,8 +3,10 @@
 
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/embedded.h"
+#include "config/levels.h"
 #include "config/value.h"
 
 enum { NAME_BYTES = 160 };
@@ -12,8 +14,9 @@ enum { NAME_BYTES = 160 };
 typedef struct {
     Config *config;
     Document *document;
-    bool *seen;     /* per key, in this document */
-    bool is_preset; /* yields to keys that are already set */
+    bool *seen;          /* per key, in this document */
+    bool is_preset;      /* yields to keys that are already set */
+    bool has_own_levels; /* which replace all of the preset's */
 } Walk;
 
 static bool is_section(const char *name) {
@@ -43,9 +46,8 @@ static Status refuse_unknown(const Walk *walk, const yaml_node_t *where, const c
                                 "unknown key '%s'; a key is followed by a colon and a space", name);
     char nearest[NAME_BYTES] = "", candidate[NAME_BYTES];
     int least = INT_MAX;
-    const Key *key;
-    for (int index = 0; (key = key_at(index)); index++) {
-        snprintf(candidate, sizeof candidate, "%s", key->name);
+    for (int index = 0; index < key_listed_count(); index++) {
+        snprintf(candidate, sizeof candidate, "%s", key_at(index)->name);
         for (char *end = strchr(candidate, '\0'); end; end = strrchr(candidate, '.')) {
             *end = '\0';
             if (distance_to(name, candidate) < least) {
@@ -58,24 +60,38 @@ static Status refuse_unknown(const Walk *walk, const yaml_node_t *where, const c
                             nearest);
 }
 
+static Status unset(Config *config, int index) {
+    config->places[index] = NULL;
+    return value_reset(config, key_at(index));
+}
+
 static Status read_key(const Walk *walk, int index, const yaml_node_t *where,
                        const yaml_node_t *value) {
     Config *config = walk->config;
     const Key *key = key_at(index);
-    if (walk->seen[index])
-        return DOCUMENT_INVALID(walk->document, where, "%s is given twice", key->name);
-    walk->seen[index] = true;
-    if (walk->is_preset && config->places[index])
-        return PNSIM_OK;
-    if (node_is_null(value)) {
-        config->places[index] = NULL;
-        return value_reset(config, key);
-    }
-    TRY(value_read(config, key, walk->document, value));
+    const int rival = key->rival ? key_rival(key) : index;
     char place[MESSAGE_BYTES];
+    if (walk->seen[index])
+        return DOCUMENT_INVALID(walk->document, where, "%s is given twice",
+                                config_key_name(config, key, place));
+    if (walk->is_preset && !key_within(key, "machine"))
+        return DOCUMENT_INVALID(walk->document, where, "%s: a machine file holds only machine keys",
+                                key->name);
+    if (walk->is_preset && value_field(config, key) == &config->machine.preset)
+        return DOCUMENT_INVALID(walk->document, where, "a machine file cannot name a preset");
+    if (walk->is_preset &&
+        (config->places[index] || (config->places[rival] && !walk->seen[rival]) ||
+         (key->level && walk->has_own_levels)))
+        return PNSIM_OK;
+    walk->seen[index] = true;
+    if (node_is_null(value))
+        return unset(config, index);
+    Key named = *key;
+    named.name = config_key_name(config, key, place);
+    TRY(value_read(config, &named, walk->document, value));
     config->places[index] =
         arena_format(&config->arena, "%s", document_place(walk->document, where, place));
-    return arena_status(&config->arena);
+    return walk->seen[rival] ? arena_status(&config->arena) : unset(config, rival);
 }
 
 static Status read_entry(const Walk *walk, const char *name, const yaml_node_t *where,
@@ -98,10 +114,89 @@ static Status read_section(const Walk *walk, const char *section, const yaml_nod
     return PNSIM_OK;
 }
 
+/* A list of mappings replaces the levels that were there. Bare names only rename them. */
+static Status read_levels(const Walk *walk, const yaml_node_t *where, const yaml_node_t *list) {
+    TRY(read_key(walk, key_named(LEVELS_KEY), where, list));
+    if (walk->has_own_levels || node_is_null(list))
+        return PNSIM_OK;
+    const bool replaces = document_item(walk->document, list, 0)->type == YAML_MAPPING_NODE;
+    for (int index = 0; replaces && !walk->is_preset && index < key_count(); index++)
+        if (key_at(index)->level && walk->config->places[index] && !walk->seen[index])
+            TRY(unset(walk->config, index));
+    for (int64_t level = 0; level < node_item_count(list); level++) {
+        const yaml_node_t *item = document_item(walk->document, list, level);
+        char section[NAME_BYTES];
+        snprintf(section, sizeof section, LEVELS_KEY ".%s",
+                 machine_level_name(&walk->config->machine, (int)level));
+        if (item->type == YAML_MAPPING_NODE)
+            TRY(read_section(walk, section, item));
+    }
+    return PNSIM_OK;
+}
+
+/* A preset's levels can be named before it is laid. `list` gets the names, for a message. */
+static Status find_level(const Config *config, const char *name, int *level,
+                         char list[MESSAGE_BYTES]) {
+    Config *laid = NULL;
+    Status status = PNSIM_OK;
+    if (config->machine.preset && config->machine.level_names.count == 0) {
+        TRY(config_copy(config, &laid));
+        status = config_lay_preset(laid);
+    }
+    *level = levels_find(&(laid ? laid : config)->machine, name);
+    levels_list(&(laid ? laid : config)->machine, list);
+    config_destroy(laid);
+    return status;
+}
+
+static const char *within_levels(const char *name) {
+    const size_t length = strlen(LEVELS_KEY ".");
+    return strncmp(name, LEVELS_KEY ".", length) == 0 ? name + length : NULL;
+}
+
+Status config_find_key(const Config *config, const char *name, int *index) {
+    const char *rest = within_levels(name);
+    int level = -1;
+    if (rest && strchr(rest, '.'))
+        TRY(find_level(config, rest, &level, (char[MESSAGE_BYTES]){0}));
+    *index = level >= 0 ? key_of_level(level, strchr(rest, '.') + 1) : key_named(name);
+    return PNSIM_OK;
+}
+
+static Status read_level_entry(const Walk *walk, const char *name, const yaml_node_t *where,
+                               const yaml_node_t *value) {
+    const char *rest = within_levels(name), *field = strchr(rest, '.');
+    char list[MESSAGE_BYTES];
+    int level;
+    TRY(find_level(walk->config, rest, &level, list));
+    if (level < 0)
+        return DOCUMENT_INVALID(walk->document, where, "%s: the machine has no such level, only %s",
+                                name, list);
+    if (!field && value->type != YAML_MAPPING_NODE)
+        return DOCUMENT_INVALID(walk->document, value,
+                                "%s must hold lines of the form 'key: value'", name);
+    if (!field)
+        return read_section(walk, name, value);
+    if (key_of_level(level, field + 1) >= 0)
+        return read_key(walk, key_of_level(level, field + 1), where, value);
+    /* read_levels has taken the name. */
+    if (strcmp(field, ".name") == 0 && walk->seen[key_named(LEVELS_KEY)])
+        return PNSIM_OK;
+    const char *fields[NAME_BYTES] = {0};
+    for (int index = 0; level_keys[index].key.field; index++)
+        fields[index] = level_keys[index].key.field;
+    return DOCUMENT_INVALID(walk->document, where, "unknown key '%s'; did you mean '%.*s.%s'?",
+                            name, (int)(field - name), name, text_nearest(field + 1, fields));
+}
+
 static Status read_entry(const Walk *walk, const char *name, const yaml_node_t *where,
                          const yaml_node_t *value) {
+    if (within_levels(name))
+        return read_level_entry(walk, name, where, value);
+    if (strcmp(name, LEVELS_KEY) == 0 && value->type != YAML_MAPPING_NODE)
+        return read_levels(walk, where, value);
     const int index = key_named(name);
-    if (index >= 0)
+    if (index >= 0 && key_at(index)->type != KEY_LEVELS)
         return read_key(walk, index, where, value);
     if (!is_section(name))
         return refuse_unknown(walk, where, name);
@@ -159,46 +254,58 @@ Status config_assign(Config *config, const char *place, const char *key, const c
     return read_and_close((Walk){.config = config, .document = &document}, key);
 }
 
-static Status refuse_preset(const Config *config) {
-    char names[MESSAGE_BYTES] = "";
-    int length = 0;
-    for (const Embedded *file = embedded_files; file->name; file++)
-        if (text_ends_with(file->name, ".yaml"))
-            length += snprintf(names + length, sizeof names - length, "%s%.*s", length ? ", " : "",
-                               (int)(strlen(file->name) - strlen(".yaml")), file->name);
-    return CONFIG_INVALID(config, &config->machine.preset, "expected one of %s, not '%.80s'", names,
-                          config->machine.preset);
-}
-
-static Status lay_preset(Config *config) {
-    char name[NAME_BYTES];
-    snprintf(name, sizeof name, "%s.yaml", config->machine.preset);
+static Status open_preset(Config *config, char name[NAME_BYTES], Document *document) {
+    const char *preset = config->machine.preset;
+    const Key *key = key_at(key_named("machine.preset"));
+    if (config_names_files(config, key) && access(preset, F_OK) != 0)
+        return CONFIG_INVALID(config, &config->machine.preset, "expected %s, not '%.200s'",
+                              key_accepts(key, (char[MESSAGE_BYTES]){0}), preset);
+    if (config_names_files(config, key))
+        return document_open(document, preset);
+    snprintf(name, NAME_BYTES, "%s.yaml", preset);
     const Embedded *file = embedded_find(name);
-    if (!file)
-        return refuse_preset(config);
-    snprintf(name, sizeof name, "preset %s", config->machine.preset);
+    snprintf(name, NAME_BYTES, "preset %s", preset);
+    return document_parse(document, name, false, (const char *)file->bytes, file->size);
+}
+
+Status config_lay_preset(Config *config) {
+    const char *preset = config->machine.preset;
+    if (!preset)
+        return PNSIM_OK;
+    char name[NAME_BYTES];
     Document document;
-    TRY(document_parse(&document, name, false, (const char *)file->bytes, file->size));
-    return read_and_close((Walk){.config = config, .document = &document, .is_preset = true}, "");
+    TRY(open_preset(config, name, &document));
+    /* Else a level's name in the file would be looked up in the file again. */
+    config->machine.preset = NULL;
+    const Status status =
+        read_and_close((Walk){config, &document, .is_preset = true,
+                              .has_own_levels = config->machine.level_names.count > 0},
+                       "");
+    config->machine.preset = preset;
+    return status;
 }
 
-/* Another model's section with no `model` is a slip; beside one, it may serve a --set model=. */
-static Status check_foreign_keys(const Config *config) {
-    const Key *key;
-    for (int index = 0; (key = key_at(index)); index++) {
-        if (!config->places[index] || config_uses(config, key))
-            continue;
-        if (!config_is_set(config, &config->model))
-            return CONFIG_INVALID(config, value_field(config, key),
-                                  "this key is not for a Kohonen map; set 'model' as well");
-        notice("%s: %s and the other keys of its section do nothing for model %s",
-               config->places[index], key->name, config_word(config, &config->model));
-        break;
+Status config_create_stored(const char *path, const char *yaml, Config **config) {
+    char name[MESSAGE_BYTES];
+    snprintf(name, sizeof name, "the config in %s", path);
+    TRY(config_create(config));
+    const Status status = config_read_text(*config, name, yaml);
+    if (status != PNSIM_OK) {
+        config_destroy(*config);
+        *config = NULL;
     }
-    return PNSIM_OK;
+    return status;
 }
 
-Status config_complete(Config *config) {
-    TRY(check_foreign_keys(config));
-    return config->machine.preset ? lay_preset(config) : PNSIM_OK;
+Status config_take(Config *config, const Config *other, int index) {
+    if (key_at(index)->rival && config->places[key_rival(key_at(index))])
+        return PNSIM_OK;
+    const char *place = other->places[index];
+    const char *text = config_text(other, key_at(index), &config->arena);
+    TRY(arena_status(&config->arena));
+    TRY(config_assign(config, place ? place : "default", key_at(index)->name,
+                      text ? text : "null"));
+    if (!place)
+        config->places[index] = NULL;
+    return PNSIM_OK;
 }

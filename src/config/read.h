@@ -9,4 +9,7 @@
 Status config_read_node(Config *config, const char *name, Document *document,
                         const yaml_node_t *node);
 
+/* Gives the keys that are unset the values of machine.preset. */
+Status config_lay_preset(Config *config);
+
 #endif

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "config/levels.h"
+
 typedef struct {
     const Key *key;
     Document *document;
@@ -66,6 +68,15 @@ static Status read_choice(const Reading *reading, const yaml_node_t *node, int *
         if (strcmp(words[index], truth ? "true" : "false") == 0)
             *choice = index;
     return *choice >= 0 ? PNSIM_OK : mismatch(reading, node);
+}
+
+static Status read_choices(const Reading *reading, const yaml_node_t *node, ChoiceList *list) {
+    if (node_item_count(node) < 1 || node_item_count(node) > MOST_LEVELS)
+        return mismatch(reading, node);
+    for (list->count = 0; list->count < node_item_count(node); list->count++)
+        TRY(read_choice(reading, document_item(reading->document, node, list->count),
+                        &list->items[list->count]));
+    return PNSIM_OK;
 }
 
 static Status read_text(const Reading *reading, const yaml_node_t *node, const char **text) {
@@ -199,6 +210,10 @@ static Status read_field(const Reading *reading, const yaml_node_t *node, void *
         return truth_of(node) >= 0 ? PNSIM_OK : mismatch(reading, node);
     case KEY_CHOICE:
         return read_choice(reading, node, field);
+    case KEY_CHOICES:
+        return read_choices(reading, node, field);
+    case KEY_LEVELS:
+        return levels_read_names(reading->document, node, reading->arena, field);
     case KEY_TEXT:
         return read_text(reading, node, field);
     case KEY_PATH:
@@ -229,12 +244,18 @@ static const size_t field_bytes[] = {
     [KEY_INTEGERS] = sizeof(IntegerList),
     [KEY_TEXTS] = sizeof(TextList),
     [KEY_INIT] = sizeof(Init),
+    [KEY_CHOICES] = sizeof(ChoiceList),
+    [KEY_LEVELS] = sizeof(TextList),
 };
 
 /* Through a draft, so that a refused value leaves the key as it was. */
 Status value_read(Config *config, const Key *key, Document *document, const yaml_node_t *node) {
-    Config draft = {0};
-    void *field = value_field(&draft, key);
+    union {
+        Schedule schedule;
+        Init init;
+        ChoiceList choices;
+    } draft = {.choices = {0}};
+    void *field = &draft;
     TRY(read_field(&(Reading){key, document, &config->arena}, node, field));
     memcpy(value_field(config, key), field, field_bytes[key->type]);
     return PNSIM_OK;
@@ -265,10 +286,10 @@ void value_adopt(Config *config, const Key *key) {
     } else if (key->type == KEY_SCHEDULE) {
         Schedule *schedule = field;
         schedule->steps = arena_copy(arena, schedule->steps, schedule->count, sizeof(Step));
-    } else if (key->type == KEY_INTEGERS) {
+    } else if (key->type == KEY_INTEGERS && ((IntegerList *)field)->items) {
         IntegerList *list = field;
         list->items = arena_copy(arena, list->items, list->count, sizeof *list->items);
-    } else if (key->type == KEY_TEXTS) {
+    } else if (key->type == KEY_TEXTS || key->type == KEY_LEVELS) {
         adopt_texts(arena, field);
     } else if (key->type == KEY_INIT) {
         adopt_texts(arena, &((Init *)field)->paths);

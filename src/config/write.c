@@ -62,6 +62,12 @@ static void write_integers(FILE *out, const IntegerList *list) {
     fputc(']', out);
 }
 
+static void write_choices(FILE *out, const Key *key, const ChoiceList *list) {
+    for (int i = 0; i < list->count; i++)
+        fprintf(out, "%s%s", list->count == 1 ? "" : i ? ", " : "[", key->words[list->items[i]]);
+    fputs(list->count > 1 ? "]" : "", out);
+}
+
 static void write_init(FILE *out, const Key *key, const Init *init) {
     if (init->kind == INIT_RANDOM)
         fputs("random", out);
@@ -109,6 +115,10 @@ static void write_value(FILE *out, const Config *config, const Key *key) {
     case KEY_INTEGERS:
         write_integers(out, field);
         break;
+    case KEY_CHOICES:
+        write_choices(out, key, field);
+        break;
+    case KEY_LEVELS:
     case KEY_TEXTS:
         write_texts(out, key, field);
         break;
@@ -119,7 +129,8 @@ static void write_value(FILE *out, const Config *config, const Key *key) {
 }
 
 static bool has_value(const Config *config, const Key *key) {
-    return key->fallback || config_is_set(config, value_field(config, key));
+    return config_is_set(config, value_field(config, key)) ||
+           (key->fallback && !(key->rival && config->places[key_rival(key)]));
 }
 
 /* Opens the sections that `name` does not share with the key before it. */
@@ -132,15 +143,38 @@ static void write_name(FILE *out, const char *name, const char *previous) {
     fprintf(out, "%*s%s: ", indent, "", part);
 }
 
-static void write_all(FILE *out, const Config *config, const Key *key) {
-    const char *previous = "";
-    for (int index = 0; (key = key_at(index)); index++)
-        if (config_uses(config, key) && has_value(config, key)) {
-            write_name(out, key->name, previous);
+static void write_levels(FILE *out, const Config *config) {
+    for (int level = 0; level < machine_level_count(&config->machine); level++) {
+        fputs("\n    - {name: ", out);
+        text_write_quoted(out, machine_level_name(&config->machine, level));
+        for (const LevelKey *each = level_keys; each->key.field; each++) {
+            const Key *key = key_at(key_of_level(level, each->key.field));
+            if (!has_value(config, key))
+                continue;
+            fprintf(out, ", %s: ", key->field);
             write_value(out, config, key);
-            fputc('\n', out);
-            previous = key->name;
         }
+        fputc('}', out);
+    }
+}
+
+static void write_all(FILE *out, const Config *config, const Key *key) {
+    const bool lists_levels = config->machine.level_names.count > 0;
+    const char *previous = "";
+    for (int index = 0; (key = key_at(index)); index++) {
+        if (!config_uses(config, key) || (key->level && lists_levels) || !has_value(config, key))
+            continue;
+        if (index < key_listed_count())
+            write_name(out, key->name, previous);
+        else
+            fprintf(out, "%s: ", key->name);
+        if (key->type == KEY_LEVELS)
+            write_levels(out, config);
+        else
+            write_value(out, config, key);
+        fputc('\n', out);
+        previous = key->name;
+    }
 }
 
 static void write_given(FILE *out, const Config *config, const Key *key) {
@@ -187,4 +221,17 @@ Status config_given_to_yaml(const Config *config, Arena *arena, const char **yam
 Status config_to_yaml(const Config *config, Arena *arena, const char **yaml) {
     *yaml = capture(write_all, config, NULL, arena);
     return *yaml ? PNSIM_OK : PNSIM_FAILED;
+}
+
+bool config_agree(const Config *a, const Config *b, const Key *key, Arena *scratch) {
+    const char *ours = config_value(a, key, scratch), *theirs = config_value(b, key, scratch);
+    return ours && theirs ? strcmp(ours, theirs) == 0 : ours == theirs;
+}
+
+const Key *config_difference(const Config *a, const Config *b, Effect effect, Arena *scratch) {
+    const Key *key;
+    for (int index = 0; (key = key_at(index)); index++)
+        if (key->effect <= effect && !config_agree(a, b, key, scratch))
+            return key;
+    return NULL;
 }

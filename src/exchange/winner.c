@@ -78,12 +78,11 @@ static void over_grid(WinnerSearch *search, Ranked *best, int64_t count) {
     along_chain(search, columns, ranks / columns, best, count);
 }
 
-Status winner_search_create(const Config *config, Transport *transport, int64_t most, Arena *arena,
-                            WinnerSearch *search) {
+Status winner_search_create(SearchKind kind, TransportChoice choice, Transport *transport,
+                            int64_t most, Arena *arena, WinnerSearch *search) {
     /* A wired minimum is a reduction already. */
-    const bool collective = config->host.transport == TRANSPORT_COLLECTIVE;
     *search = (WinnerSearch){.transport = transport,
-                             .kind = collective ? SEARCH_BUS : config->kohonen.winner};
+                             .kind = choice == TRANSPORT_COLLECTIVE ? SEARCH_BUS : kind};
     for (int side = BELOW; side <= ABOVE; side++) {
         TRY(ARENA_NEW(arena, search->arriving[side], most));
         TRY(ARENA_NEW(arena, search->leaving[side], most));

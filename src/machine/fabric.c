@@ -1,101 +1,187 @@
+/* From the keys of a machine to its levels. */
 #include "machine/fabric.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-int64_t level_route(const Layout *layout, int32_t from, int32_t to, Route *route) {
-    int64_t hops = route->count = 0;
-    while (from != to) {
-        const Hop hop = layout->topology->next_hop(layout, from, to);
-        route->runs[route->count++] = (Range){hop.link, hop.count};
-        hops += hop.count;
-        from = hop.to;
-    }
-    return hops;
-}
+static const double least_bits_a_cycle = 0.01, most_bits_a_cycle = 1e9, most_latency = 1e9;
 
-/* The links that a plan's relays were made for. */
-static TopologyKind own_topology(const Plan *plan) {
+/* The links that a level's relays were made for. */
+static TopologyKind own_topology(const Plan *plan, int level) {
     for (const PlanStep *step = plan->steps; step; step = step->next) {
-        if (step->transfer.pattern == SEND_ALONG_LINE)
-            return TOPOLOGY_CHAIN;
-        if (step->transfer.pattern == SEND_ALONG_TREE)
-            return TOPOLOGY_TREE;
-        if (is_relay(step->transfer.pattern))
-            return TOPOLOGY_MESH;
+        const Transfer *transfer = &step->transfer;
+        if (!is_relay(transfer->pattern) || (transfer->per_level && transfer->level != level))
+            continue;
+        return transfer->pattern == SEND_ALONG_LINE   ? TOPOLOGY_CHAIN
+               : transfer->pattern == SEND_ALONG_TREE ? TOPOLOGY_TREE
+                                                      : TOPOLOGY_MESH;
     }
     return TOPOLOGY_BUS;
 }
 
-static int64_t shape_size(IntegerList shape) {
-    return shape.count == 2 ? shape.items[0] * shape.items[1] : 0;
+static bool has_flat_grid(const Plan *plan) {
+    for (const PlanStep *step = plan->steps; step; step = step->next)
+        if (step->transfer.pattern >= SEND_ALONG_ROWS && !step->transfer.per_level)
+            return true;
+    return false;
 }
 
-/* Checks a shape that is given, or derives one with `columns`. */
-static Status resolve_shape(Config *config, IntegerList *shape, int32_t stations, int32_t columns,
-                            const char *what) {
-    if (config_claim(config, shape)) {
-        int64_t *items;
-        TRY(ARENA_NEW(&config->arena, items, 2));
-        items[0] = stations / columns;
-        items[1] = columns;
-        *shape = (IntegerList){items, 2};
-    }
-    if (shape_size(*shape) != stations)
-        return CONFIG_INVALID(config, shape,
-                              "needs [rows, columns] that multiply to the %d %s, such as [%d, %d]",
-                              stations, what, stations / columns, columns);
+/* 0 unless the shape has from two to `most_axes` axes. */
+static int64_t shape_size(IntegerList shape, int most_axes) {
+    Wide size = shape.count >= 2 && shape.count <= most_axes;
+    for (int64_t axis = 0; size > 0 && axis < shape.count; axis++)
+        size *= shape.items[axis];
+    return size <= MOST_PNS ? (int64_t)size : 0;
+}
+
+static Status derive_shape(Config *config, IntegerList *shape, int32_t stations, int32_t columns) {
+    if (!config_claim(config, shape))
+        return PNSIM_OK;
+    *shape = (IntegerList){
+        arena_copy(&config->arena, (int64_t[]){stations / columns, columns}, 2, sizeof(int64_t)),
+        2};
+    return arena_status(&config->arena);
+}
+
+static const char *station_name(const Fabric *fabric, int level) {
+    return level == 0 ? "PN" : level == 1 ? "chip" : fabric->levels[level - 1].name;
+}
+
+/* A lone group is cut down to the stations that it holds, unless its shape says otherwise. */
+static Status count_stations(Config *config, int index, Fabric *fabric) {
+    LevelConfig *keys = &config->machine.levels[index];
+    Level *level = &fabric->levels[index];
+    const Level *below = index > 0 ? level - 1 : NULL;
+    level->name = machine_level_name(&config->machine, index);
+    level->stations = below ? below->groups : fabric->pns;
+    level->span =
+        below ? (int32_t)min64((int64_t)below->span * below->layout.stations, MOST_PNS) : 1;
+    const bool is_last = index == fabric->count - 1, has_size = config_is_set(config, &keys->size);
+    if (!has_size && !is_last && config->machine.level_names.count > 0)
+        return CONFIG_INVALID(config, &config->machine.level_names,
+                              "the level '%s' needs a size; only the last takes the rest",
+                              level->name);
+    if (has_size && is_last && keys->size < level->stations)
+        return CONFIG_INVALID(config, &keys->size,
+                              "the last level holds %" PRId64 " of the %d %ss; leave its size out, "
+                              "and it takes them all",
+                              keys->size, level->stations, station_name(fabric, index));
+    if ((!is_last || index == 0) && config_claim(config, &keys->size))
+        keys->size = level->stations;
+    const int64_t size = has_size ? keys->size : level->stations;
+    const bool is_shaped =
+        level->layout.topology->has_shape && shape_size(keys->shape, AXES) == size;
+    level->layout.stations = (int32_t)(is_shaped ? size : min64(size, level->stations));
+    level->groups = (int32_t)divide_up(level->stations, size);
     return PNSIM_OK;
 }
 
-/* The grid search follows a mesh that holds all PNs, and chips are cut to tile its grid. */
-static Status resolve_grid(Config *config, Fabric *fabric, int32_t columns[LEVELS]) {
+/* The grid search follows a mesh that holds all PNs, and groups are cut to tile its grid. */
+static Status resolve_grid(Config *config, Fabric *fabric, int32_t columns[MOST_LEVELS]) {
     MachineConfig *machine = &config->machine;
-    const LevelConfig *whole =
-        fabric->chips == 1 ? &machine->levels[ON_CHIP] : &machine->levels[OFF_CHIP];
-    const bool follows = level_has_shape(whole) && shape_size(whole->shape) == fabric->pns;
-    const int32_t usual = follows ? (int32_t)whole->shape.items[1] : squarest_columns(fabric->pns);
-    TRY(resolve_shape(config, &machine->grid, fabric->pns, usual, "PNs"));
-    const int32_t row = fabric->grid_columns = (int32_t)machine->grid.items[1];
-    const int32_t chip = fabric->levels[ON_CHIP].stations;
-    if (row % chip == 0 || chip % row == 0) {
-        columns[ON_CHIP] = row < chip ? row : chip;
-        columns[OFF_CHIP] = row / columns[ON_CHIP];
+    int32_t usual = squarest_columns(fabric->pns);
+    for (int index = 0; index < fabric->count; index++)
+        if (fabric->levels[index].layout.topology->has_shape &&
+            shape_size(machine->levels[index].shape, 2) == fabric->pns &&
+            fabric->levels[index].layout.stations == fabric->pns)
+            usual = (int32_t)machine->levels[index].shape.items[1];
+    TRY(derive_shape(config, &machine->grid, fabric->pns, usual));
+    if (shape_size(machine->grid, 2) != fabric->pns)
+        return CONFIG_INVALID(config, &machine->grid,
+                              "needs [rows, columns] that multiply to the %d PNs, such as [%d, %d]",
+                              fabric->pns, fabric->pns / usual, usual);
+    int32_t row = fabric->grid_columns = (int32_t)machine->grid.items[1];
+    for (int index = 0; index < fabric->count; index++) {
+        const int32_t stations = fabric->levels[index].layout.stations;
+        if (row % stations != 0 && stations % row != 0)
+            break;
+        columns[index] = row < stations ? row : stations;
+        row /= columns[index];
     }
     return PNSIM_OK;
 }
 
-/* Gives the most hops from a station, and moves it to the far end of that route. */
-static int64_t go_farthest(const Layout *level, int32_t *station) {
-    const int32_t from = *station;
-    int64_t most = 0;
-    Route route;
-    for (int32_t to = 0; to < level->stations; to++) {
-        const int64_t hops = level_route(level, from, to, &route);
-        if (hops > most) {
-            most = hops;
-            *station = to;
-        }
+static Status lay_out(Config *config, int index, int32_t columns, Fabric *fabric) {
+    LevelConfig *keys = &config->machine.levels[index];
+    Level *level = &fabric->levels[index];
+    Layout *layout = &level->layout;
+    const Topology *topology = layout->topology;
+    *layout = (Layout){topology, layout->stations, {layout->stations, 1, 1}, (int32_t)keys->radix};
+    if (topology->has_shape) {
+        TRY(derive_shape(config, &keys->shape, layout->stations, columns));
+        if (shape_size(keys->shape, AXES) != layout->stations)
+            return CONFIG_INVALID(config, &keys->shape,
+                                  "needs [rows, columns] or [planes, rows, columns] that multiply "
+                                  "to the %d %ss of a %s, such as [%d, %d]",
+                                  layout->stations, station_name(fabric, index), level->name,
+                                  layout->stations / columns, columns);
+        for (int axis = 0; axis < keys->shape.count; axis++)
+            layout->shape[axis] = (int32_t)keys->shape.items[keys->shape.count - 1 - axis];
     }
-    return most;
+    if (layout->stations == 1)
+        return PNSIM_OK;
+    level->has_wide_links = topology->capacity != NULL;
+    level->links = (int32_t)topology->links(layout);
+    for (int side = 0; topology->port && side < SIDES; side++)
+        level->ports[side] = topology->port(layout, side);
+    return PNSIM_OK;
 }
 
-static Status create_level(Config *config, LevelConfig *keys, int32_t columns, int index,
-                           Fabric *fabric) {
-    Layout *level = &fabric->levels[index];
-    if (level_has_shape(keys))
-        TRY(resolve_shape(config, &keys->shape, level->stations, columns,
-                          index == ON_CHIP ? "PNs of a chip" : "chips"));
-    level->topology = topology_named(config_word(config, &keys->topology));
-    level->shape[0] = level_has_shape(keys) ? (int32_t)keys->shape.items[1] : level->stations;
-    level->shape[1] = level->stations / level->shape[0];
-    level->shape[2] = 1;
-    fabric->configs[index] = keys;
-    fabric->links[index] = level->stations > 1 ? level->topology->links(level) : 0;
-    /* In each of these topologies, the farthest station from any other ends a longest route. */
-    int32_t station = 0;
-    fabric->reach[index] = go_farthest(level, &station) * keys->latency;
-    fabric->across[index] = go_farthest(level, &station) * keys->latency;
+/* A time is rounded up to whole cycles, short of the error in its decimal digits. */
+static Status set_speeds(Config *config, LevelConfig *keys, Level *level) {
+    const double megahertz = config->machine.clock_mhz;
+    const double latency = config_is_set(config, &keys->latency_ns)
+                               ? ceil(keys->latency_ns * megahertz / 1e3 * (1 - 1e-12))
+                               : (double)keys->latency;
+    if (latency > most_latency)
+        return CONFIG_INVALID(config, &keys->latency_ns, "is %.3g cycles, and the most is %.0e",
+                              latency, most_latency);
+    const bool has_rate = config_is_set(config, &keys->gb_per_s);
+    const double bits = has_rate ? keys->gb_per_s * 8e3 / megahertz : (double)keys->width;
+    if (has_rate && (bits < least_bits_a_cycle || bits > most_bits_a_cycle))
+        return CONFIG_INVALID(config, &keys->gb_per_s,
+                              "is %.3g bits a cycle, which must be from %g to %g", bits,
+                              least_bits_a_cycle, most_bits_a_cycle);
+    level->latency = (int64_t)latency;
+    level->width = has_rate || keys->width != UNLIMITED ? llround(bits * MICROBITS) : 0;
+    level->buffer = keys->buffer == UNLIMITED || level->width == 0 ? 0 : keys->buffer;
+    level->channels = config_is_set(config, &keys->channels)
+                          ? (int32_t)keys->channels
+                          : 1 + level->layout.topology->is_closed;
+    level->pj_per_bit = keys->pj_per_bit;
     return PNSIM_OK;
+}
+
+static Status number_links(Config *config, Fabric *fabric) {
+    int64_t links = 0;
+    for (int turn = 1; turn <= fabric->count; turn++) {
+        Level *level = &fabric->levels[turn % fabric->count];
+        fabric->off_chip_links = level->first_link = (int32_t)links;
+        links += (int64_t)level->links * level->groups;
+        if (links > INT32_MAX - 2 * (MOST_PNS + 2))
+            return CONFIG_INVALID(config, &config->machine.pns,
+                                  "so many need more links than the most, 1.9e9");
+    }
+    fabric->links = (int32_t)links;
+    return PNSIM_OK;
+}
+
+/* Ports are built like the first links that a packet can take. */
+static void add_ports(Fabric *fabric) {
+    for (int index = fabric->count - 1; index >= 0; index--) {
+        const Level *level = &fabric->levels[index];
+        if (level->links == 0)
+            continue;
+        fabric->port_level = index;
+        fabric->has_buffers |= level->buffer > 0;
+        if (!level->layout.topology->is_shared)
+            fabric->address_bits = bits_for(fabric->pns - 1);
+    }
+    const Level *like = &fabric->levels[fabric->port_level];
+    fabric->levels[fabric->count] = (Level){.first_link = fabric->links,
+                                            .width = like->width,
+                                            .buffer = like->buffer,
+                                            .channels = like->channels};
 }
 
 Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
@@ -103,65 +189,66 @@ Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
     if (machine->pns > MOST_PNS)
         return CONFIG_INVALID(config, &machine->pns, "%" PRId64 " PNs are more than the most, %d",
                               machine->pns, MOST_PNS);
-    const TopologyKind own = own_topology(plan);
-    CONFIG_DERIVE(config, machine.levels[0].size, machine->pns);
-    CONFIG_DERIVE(config, machine.levels[ON_CHIP].topology, own);
-    CONFIG_DERIVE(config, machine.levels[OFF_CHIP].topology, own);
-    *fabric = (Fabric){.pns = (int32_t)machine->pns,
-                       .pns_per_chip = (int32_t)min64(machine->levels[0].size, machine->pns),
-                       .chips = (int32_t)divide_up(machine->pns, machine->levels[0].size)};
-    /* A lone chip is cut down to its PNs, unless its shape says otherwise. */
-    if (level_has_shape(&machine->levels[ON_CHIP]) &&
-        shape_size(machine->levels[ON_CHIP].shape) == machine->levels[0].size)
-        fabric->pns_per_chip = (int32_t)machine->levels[0].size;
-    fabric->levels[ON_CHIP].stations = fabric->pns_per_chip;
-    fabric->levels[OFF_CHIP].stations = fabric->chips;
-
-    int32_t columns[LEVELS] = {squarest_columns(fabric->pns_per_chip),
-                               squarest_columns(fabric->chips)};
-    if (own == TOPOLOGY_MESH)
+    *fabric = (Fabric){.pns = (int32_t)machine->pns, .count = machine_level_count(machine)};
+    int32_t columns[MOST_LEVELS] = {0};
+    for (int index = 0; index < fabric->count; index++) {
+        CONFIG_DERIVE(config, machine.levels[index].topology, own_topology(plan, index));
+        Layout *layout = &fabric->levels[index].layout;
+        layout->topology = topology_named(config_word(config, &machine->levels[index].topology));
+        TRY(count_stations(config, index, fabric));
+        columns[index] = squarest_columns(layout->stations);
+    }
+    if (has_flat_grid(plan))
         TRY(resolve_grid(config, fabric, columns));
-    TRY(create_level(config, &machine->levels[ON_CHIP], columns[ON_CHIP], ON_CHIP, fabric));
-    return create_level(config, &machine->levels[OFF_CHIP], columns[OFF_CHIP], OFF_CHIP, fabric);
+    for (int index = 0; index < fabric->count; index++) {
+        TRY(lay_out(config, index, columns[index], fabric));
+        TRY(set_speeds(config, &machine->levels[index], &fabric->levels[index]));
+    }
+    TRY(number_links(config, fabric));
+    add_ports(fabric);
+    return PNSIM_OK;
 }
 
-Status router_create(const Fabric *fabric, bool on_chip_too, Arena *arena, Router *router) {
-    *router = (Router){.fabric = fabric};
-    if (on_chip_too)
-        TRY(tally_create(fabric->links[ON_CHIP] * fabric->chips, arena, &router->tallies[ON_CHIP]));
-    return tally_create(fabric->links[OFF_CHIP], arena, &router->tallies[OFF_CHIP]);
+int fabric_level_of(const Fabric *fabric, int32_t link) {
+    if (link >= fabric->off_chip_links)
+        return link < fabric->links ? 0 : fabric->count;
+    int level = fabric->count - 1;
+    while (link < fabric->levels[level].first_link)
+        level--;
+    return level;
 }
 
-/* One leg of a route. Each chip's links are numbered after those of the chips before it. */
-static int64_t travel(Router *router, int level, int32_t chip, int32_t from, int32_t to) {
-    const Fabric *fabric = router->fabric;
-    if (from == to || !router->tallies[level].changes)
-        return 0;
-    Route route;
-    const int64_t hops = level_route(&fabric->levels[level], from, to, &route);
-    for (int run = 0; run < route.count; run++)
-        tally_add(
-            &router->tallies[level],
-            (Range){chip * fabric->links[level] + route.runs[run].first, route.runs[run].count});
-    return hops * fabric->configs[level]->latency;
+void fabric_ends(const Fabric *fabric, int32_t link, int32_t stations[2]) {
+    const Level *level = &fabric->levels[fabric_level_of(fabric, link)];
+    const int32_t number = link - level->first_link;
+    level->layout.topology->ends(&level->layout, number % level->links, stations);
+    for (int end = 0; end < 2; end++)
+        if (stations[end] != NO_STATION)
+            stations[end] += number / level->links * level->layout.stations;
 }
 
-int64_t router_hand_over(Router *router, int32_t from, int32_t to) {
-    const int32_t size = router->fabric->pns_per_chip;
-    return from / size == to / size ? travel(router, ON_CHIP, from / size, from % size, to % size)
-                                    : travel(router, OFF_CHIP, 0, from / size, to / size);
-}
-
-int64_t router_send(Router *router, int32_t from, int32_t to) {
-    const int32_t size = router->fabric->pns_per_chip;
-    const int64_t latency = router_hand_over(router, from, to);
-    if (from / size == to / size)
-        return latency;
-    return latency + travel(router, ON_CHIP, from / size, from % size, 0) +
-           travel(router, ON_CHIP, to / size, 0, to % size);
-}
-
-void router_drain(Router *router, Load loads[LEVELS]) {
-    for (int level = 0; level < LEVELS; level++)
-        tally_drain(&router->tallies[level], &loads[level]);
+const char *fabric_link_name(const Fabric *fabric, int32_t link, Arena *arena) {
+    const int index = fabric_level_of(fabric, link);
+    const Level *level = &fabric->levels[index];
+    const int32_t number = link - level->first_link;
+    if (index == fabric->count) {
+        const char *way = number % 2 ? "ejection" : "injection";
+        return number / 2 == fabric->pns ? arena_format(arena, "%s port of the sequencer", way)
+                                         : arena_format(arena, "%s port of PN %d", way, number / 2);
+    }
+    const char *station = station_name(fabric, index);
+    const int32_t first = number / level->links * level->layout.stations;
+    const int32_t last = (int32_t)min64(first + level->layout.stations, level->stations) - 1;
+    int32_t ends[2];
+    fabric_ends(fabric, link, ends);
+    if (level->layout.topology->is_shared)
+        return arena_format(arena, "bus of %ss %d to %d", station, first, last);
+    if (ends[0] == NO_STATION && ends[1] == NO_STATION)
+        return arena_format(arena, "link between switches above %ss %d to %d", station, first,
+                            last);
+    if (ends[0] == NO_STATION)
+        return arena_format(arena, "link from a switch to %s %d", station, ends[1]);
+    if (ends[1] == NO_STATION)
+        return arena_format(arena, "link from %s %d to a switch", station, ends[0]);
+    return arena_format(arena, "link from %s %d to %s %d", station, ends[0], station, ends[1]);
 }

@@ -1,62 +1,103 @@
 /*
- * The fabric is the two levels of links. A chip's first PN is its port: a message for another chip
- * goes to it, crosses the links between chips, and goes on from the port there. The sequencer sits
- * at PN 0.
+ * The links of a whole machine, level by level. A level joins stations into groups, and each group
+ * is a station of the next level. Every link has one number: those between chips come first, then
+ * those within chips, then the ports through which PNs and the sequencer inject and eject packets.
  */
 #ifndef MACHINE_FABRIC_H
 #define MACHINE_FABRIC_H
 
+#include "machine/message.h"
 #include "machine/plan.h"
-#include "machine/tally.h"
+#include "machine/topologies/topology.h"
 
-enum { ON_CHIP, OFF_CHIP, LEVELS };
-
-enum { MOST_RUNS = 64 }; /* up a tree and down again */
-
-/* The links of a route in their order, as runs of consecutive numbers. */
-typedef struct {
-    int count;
-    Range runs[MOST_RUNS];
-} Route;
-
-/* Finds the route between any two stations, and gives its hops. */
-int64_t level_route(const Layout *layout, int32_t from, int32_t to, Route *route);
+enum {
+    NO_LINK = -1,
+    MICROBITS = 1000000, /* in a bit: a rate in GB/s need not be whole bits a cycle */
+};
 
 typedef struct {
-    int32_t pns, pns_per_chip, chips;
-    int32_t grid_columns; /* of the grid search */
-    Layout levels[LEVELS];
-    const LevelConfig *configs[LEVELS];
-    int64_t links[LEVELS];  /* of one chip, and between chips */
-    int64_t reach[LEVELS];  /* the latency from station 0 to the farthest */
-    int64_t across[LEVELS]; /* the latency of the longest route */
+    const char *name;
+    Layout layout;
+    int32_t span;         /* PNs in a full station */
+    int32_t stations;     /* that hold a PN, in all groups */
+    int32_t groups;       /* of which the last may have empty places */
+    int32_t links;        /* of one group */
+    int32_t first_link;   /* of group 0 */
+    int32_t ports[SIDES]; /* the station that holds each */
+    int64_t latency;
+    int64_t width;  /* microbits a cycle, or 0 for no limit */
+    int64_t buffer; /* flits a channel, or 0 for no limit */
+    int32_t channels;
+    bool has_wide_links; /* that carry several flits a cycle */
+    double pj_per_bit;
+} Level;
+
+typedef struct {
+    int32_t pns;
+    int count;                     /* of levels */
+    Level levels[MOST_LEVELS + 1]; /* and after them the ports, as a level without latency */
+    int port_level;                /* whose width and buffers the ports have */
+    int32_t off_chip_links, links; /* without the ports */
+    int32_t grid_columns;          /* of a grid search over all PNs */
+    int address_bits;              /* of a routed packet; 0 where nothing is routed */
+    bool has_buffers;
 } Fabric;
 
-/* Derives the keys of the links that are unset, and refuses shapes that do not fit. */
+/* Derives the keys of the levels that are unset, and refuses levels that do not fit together. */
 Status fabric_create(Config *config, const Plan *plan, Fabric *fabric);
 
-static inline bool level_has_shape(const LevelConfig *level) {
-    return level->topology == TOPOLOGY_MESH || level->topology == TOPOLOGY_TORUS;
+/* The level that a link's number belongs to; fabric->count for a port. */
+int fabric_level_of(const Fabric *fabric, int32_t link);
+
+/* The stations at a link's ends, counted over all groups of its level, or NO_STATION. */
+void fabric_ends(const Fabric *fabric, int32_t link, int32_t stations[2]);
+
+/* As "link from chip 3 to chip 4"; NULL if memory runs out. */
+const char *fabric_link_name(const Fabric *fabric, int32_t link, Arena *arena);
+
+/* Only packets between nodes are routed: all others follow a way that is fixed. */
+static inline int transfer_address_bits(const Fabric *fabric, const Transfer *transfer) {
+    return transfer->pattern == SEND_PAIRS ? fabric->address_bits : 0;
 }
 
-/* The cycles for which one message holds a link. */
-static inline int64_t fabric_beats(const Fabric *fabric, int level, int bits) {
-    const int64_t width = fabric->configs[level]->width;
-    return width == WIDTH_UNLIMITED ? 0 : divide_up(bits, width);
+/* The PNs of one group of a level. */
+static inline Range fabric_pns(const Fabric *fabric, int level, int32_t group) {
+    const int64_t size =
+        (int64_t)fabric->levels[level].span * fabric->levels[level].layout.stations;
+    return range_overlap((Range){group * size, size}, (Range){0, fabric->pns});
 }
 
-/* Messages that are routed one by one. A level whose tally was never created is passed over. */
-typedef struct {
-    const Fabric *fabric;
-    Tally tallies[LEVELS];
-} Router;
+static inline int32_t fabric_injection(const Fabric *fabric, int32_t pn) {
+    return fabric->links + 2 * (pn == SEQUENCER ? fabric->pns : pn);
+}
 
-Status router_create(const Fabric *fabric, bool on_chip_too, Arena *arena, Router *router);
+static inline int32_t fabric_ejection(const Fabric *fabric, int32_t pn) {
+    return fabric_injection(fabric, pn) + 1;
+}
 
-/* These tally a message and give its latency. A hand-over has its own pins, and needs no port. */
-int64_t router_send(Router *router, int32_t from, int32_t to);
-int64_t router_hand_over(Router *router, int32_t from, int32_t to);
+static inline bool fabric_is_ejection(const Fabric *fabric, int32_t link) {
+    return link >= fabric->links && (link - fabric->links) % 2;
+}
 
-void router_drain(Router *router, Load loads[LEVELS]);
+static inline int32_t fabric_links_and_ports(const Fabric *fabric) {
+    return fabric_ejection(fabric, SEQUENCER) + 1;
+}
+
+/* A flit is what a link carries in a cycle. A link of unlimited width needs none. */
+static inline int64_t level_flits(const Level *level, int64_t bits) {
+    if (level->width == 0 || bits == 0)
+        return 0;
+    if (bits > INT64_MAX / 2 / MICROBITS)
+        return (int64_t)(((Wide)bits * MICROBITS + level->width - 1) / level->width);
+    const int64_t microbits = bits * MICROBITS;
+    return microbits <= level->width ? 1 : (microbits + level->width - 1) / level->width;
+}
+
+/* The flits that a link of this level carries in a cycle. */
+static inline int32_t level_capacity(const Level *level, int32_t link) {
+    return level->has_wide_links ? level->layout.topology->capacity(
+                                       &level->layout, (link - level->first_link) % level->links)
+                                 : 1;
+}
 
 #endif

@@ -1,18 +1,51 @@
-/* Traffic from all nodes of one set to all of another, over both levels, in closed form. */
+/* The loads that traffic from all nodes of one set to all of another puts on the links. */
 #ifndef MACHINE_FLOW_H
 #define MACHINE_FLOW_H
 
 #include "machine/fabric.h"
 
-/* Room to count the senders and receivers at each station of a level. */
+/* Nodes that are split over `places` PNs, which lie `stride` apart. */
 typedef struct {
-    int32_t *from, *to, *spare;
-} FlowRoom;
+    NodeSet nodes;
+    int64_t places, stride;
+} Party;
 
-Status flow_room_create(const Layout *level, Arena *arena, FlowRoom *room);
+static inline int32_t party_pn(Party party, int64_t node) {
+    if (party.nodes.total == party.places)
+        return (int32_t)((party.nodes.offset + node) * party.stride);
+    return (int32_t)(nodes_pn(party.nodes, party.places, node) * party.stride);
+}
 
-/* Adds the messages on the links of one level; on chip, those of every chip. */
-void flow_carry(const Fabric *fabric, int index, FlowMode mode, NodeSet from, NodeSet to,
-                FlowRoom room, Load *load);
+/* The number of nodes on the PNs before this one. */
+static inline int64_t party_before(Party party, int64_t pn) {
+    const int64_t place = min64(party.stride == 1 ? pn : divide_up(pn, party.stride), party.places);
+    return clamp64(split_start(party.nodes.total, party.places, place) - party.nodes.offset, 0,
+                   party.nodes.count);
+}
+
+static inline int64_t party_on(Party party, int64_t pn) {
+    if (party.stride == 1 && party.nodes.total == party.places)
+        return pn >= party.nodes.offset && pn < party.nodes.offset + party.nodes.count;
+    return party_before(party, pn + 1) - party_before(party, pn);
+}
+
+/* One node for each PN that holds any. */
+static inline Party party_holders(Party party) {
+    return (Party){nodes_holders(party.nodes, party.places), party.places, party.stride};
+}
+
+/* The messages on each link of one group. */
+typedef void TakeLoads(void *context, int level, int32_t first_link, const int64_t *messages);
+
+/* Both parties lie within one group of `level`. A broadcast fills that group, and ignores `to`. */
+typedef struct {
+    FlowMode mode;
+    Party from, to;
+    int level;
+    int32_t group;
+} GroupFlow;
+
+/* Hands over the loads of each group that has any, in time proportional to the PNs. */
+Status flow_carry(const Fabric *fabric, const GroupFlow *flow, TakeLoads *take, void *context);
 
 #endif

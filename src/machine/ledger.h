@@ -6,12 +6,13 @@
 #include "base/tensor.h"
 #include "config/config.h"
 #include "machine/event.h"
+#include "machine/message.h"
 
 typedef struct Plan Plan; /* a model's phases as data: see plan.h */
 typedef struct Ledger Ledger;
 
 /*
- * Derives the machine's unset keys, refuses a network that does not fit it, and charges the reset.
+ * Derives the machine's unset keys, and refuses a network that does not fit it.
  * machine.pns is a number by now. The config and the plan outlive the ledger.
  */
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger);
@@ -19,7 +20,7 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
 /* Charges the next presentations. `events` are all ranks', in order of presentation. */
 Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count);
 
-/* Adds the groups `machine`, `traffic` and `cost`. */
+/* Adds the groups `machine`, `levels`, `traffic` and `cost`. */
 Status ledger_summarise(const Ledger *ledger, Summary *root);
 
 /* Adds the running totals of a row of the trace: always the same figures, and cheap to find. */
@@ -30,5 +31,29 @@ void ledger_list_state(Ledger *ledger, TensorList *list);
 
 /* Lists its reports per PN and per link, which take a pass over the machine. */
 Status ledger_list_reports(const Ledger *ledger, TensorList *list);
+
+/* ---- Message traces ---- */
+
+typedef struct {
+    Status (*write)(void *context, int64_t step, Message message);
+    void *context;
+    int64_t steps; /* so far */
+} TraceWriter;
+
+/*
+ * Writes the packets of these presentations, and charges for nothing. Presentations from 0 begin
+ * with the reset. Relays and sums take a step for each hop.
+ */
+Status ledger_write_trace(Ledger *ledger, Range presentations, const Event *events, int64_t count,
+                          TraceWriter *writer);
+
+#define TRACE_MOST_BITS INT64_C(1000000000000000)
+
+/* A ledger without a model, which is given one step's messages after another. */
+Status ledger_create_for_trace(Config *config, Arena *arena, Ledger **ledger);
+
+/* Its PNs and its scope must be the machine's. One from a PN to itself costs nothing. */
+Status ledger_send(Ledger *ledger, Message message);
+Status ledger_end_step(Ledger *ledger);
 
 #endif

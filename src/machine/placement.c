@@ -17,6 +17,13 @@ Range nodes_on(NodeSet nodes, int64_t pns, Range which) {
     return (Range){first, clamp64(range_end(share) - nodes.offset, 0, nodes.count) - first};
 }
 
+NodeSet nodes_holders(NodeSet nodes, int64_t pns) {
+    if (nodes.total <= pns)
+        return nodes;
+    const int64_t first = nodes_pn(nodes, pns, 0);
+    return (NodeSet){first, nodes_pn(nodes, pns, nodes.count - 1) - first + 1, pns};
+}
+
 int32_t squarest_columns(int32_t count) {
     int32_t rows = (int32_t)sqrt(count);
     while (count % rows != 0)

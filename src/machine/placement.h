@@ -23,6 +23,9 @@ static inline int64_t nodes_pn(NodeSet nodes, int64_t pns, int64_t node) {
 /* The layer's nodes on a run of PNs. An empty range still starts where its neighbours meet. */
 Range nodes_on(NodeSet nodes, int64_t pns, Range which);
 
+/* The PNs that hold any of the nodes, as a set with one node on each. */
+NodeSet nodes_holders(NodeSet nodes, int64_t pns);
+
 /* The columns of the squarest grid of so many places; it has no more rows than columns. */
 int32_t squarest_columns(int32_t count);
 

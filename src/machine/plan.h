@@ -9,7 +9,7 @@ typedef enum {
     SEND_FEED,       /* the sequencer broadcasts `count` values */
     SEND_BROADCASTS, /* each node of `from` broadcasts a value */
     SEND_PAIRS,      /* each node of `from` to each node of `to` */
-    SEND_SUMS,       /* each PN of `from` to each node of `to`, added up where routes meet */
+    SEND_SUMS,       /* each PN of `from` to each node of `to`, added up at stations on the way */
     SEND_REPORTS,    /* each PN to the sequencer */
     SEND_WIRED,      /* all PNs drive one value, which settles bit by bit */
     /* In a relay, a PN passes a value on once its own has arrived. */
@@ -30,6 +30,12 @@ typedef struct {
     int64_t count;
     NodeSet from, to;
     bool outward, inward; /* a relay's directions: away from its first PN, and back */
+    /*
+     * Each group of `level` does this by itself, with the first PN of each station taking part.
+     * Below the top level, the group's first PN stands in for the sequencer.
+     */
+    bool per_level;
+    int level;
 } Transfer;
 
 /* What one node does in a step. */
@@ -51,6 +57,7 @@ typedef enum {
     WHEN_RESET,
     WHEN_SCHEDULED, /* for each value that the sequencer takes from `schedule` */
     WHEN_LOGGED,    /* each event of `stream` is a message of a pair or a report, or else a task */
+    WHEN_TRACED,    /* its messages come from a trace */
     WHEN_CREATED,   /* for each event of `stream`, which adds a node to a growing network */
 } When;
 

@@ -1,31 +1,59 @@
-/* Counts messages on runs of links, in time that does not grow with a run's length. */
+/* Sums amounts on runs of links, in time that does not grow with a run's length. */
 #ifndef MACHINE_TALLY_H
 #define MACHINE_TALLY_H
 
 #include "base/arena.h"
-#include "machine/topologies/topology.h"
+#include "base/integer.h"
 
 typedef struct {
-    int32_t *changes; /* a link's count less that of the link before */
-    uint64_t *marks;  /* a bit for each change that has been touched */
-    uint64_t *groups; /* a bit for each word of marks that is not zero */
-    int64_t group_count;
+    int64_t *changes;               /* a link's sum less that of the link before */
+    uint64_t *marks;                /* a bit for each change that has been touched */
+    uint64_t *groups;               /* a bit for each word of marks that is not zero */
+    int64_t first_group, end_group; /* that may have a bit set */
 } Tally;
+
+/* Links of one sum. A run never reaches beyond any that was added. */
+typedef void TakeRun(void *context, Range links, int64_t sum);
 
 Status tally_create(int64_t links, Arena *arena, Tally *tally);
 
-static inline void tally_change(Tally *tally, uint64_t link, int32_t change) {
+static inline void tally_change(Tally *tally, uint64_t link, int64_t change) {
     tally->changes[link] += change;
     tally->marks[link / 64] |= UINT64_C(1) << link % 64;
     tally->groups[link / 4096] |= UINT64_C(1) << link / 64 % 64;
 }
 
-static inline void tally_add(Tally *tally, Range run) {
-    tally_change(tally, run.first, 1);
-    tally_change(tally, range_end(run), -1);
+static inline void tally_add(Tally *tally, Range run, int64_t amount) {
+    tally_change(tally, run.first, amount);
+    tally_change(tally, range_end(run), -amount);
+    tally->first_group = min64(tally->first_group, run.first / 4096);
+    tally->end_group = max64(tally->end_group, range_end(run) / 4096 + 1);
 }
 
-/* Moves the counts to `load`, and leaves the tally empty. */
-void tally_drain(Tally *tally, Load *load);
+static inline int take_lowest_bit(uint64_t *word) {
+    const int bit = __builtin_ctzll(*word);
+    *word &= *word - 1;
+    return bit;
+}
+
+/* Hands over the runs whose sum is not zero, in ascending order, and leaves the tally empty. */
+static inline void tally_drain(Tally *tally, TakeRun *take, void *context) {
+    int64_t sum = 0, since = 0;
+    for (int64_t group = tally->first_group; group < tally->end_group; group++) {
+        while (tally->groups[group]) {
+            const int64_t word = 64 * group + take_lowest_bit(&tally->groups[group]);
+            while (tally->marks[word]) {
+                const int64_t link = 64 * word + take_lowest_bit(&tally->marks[word]);
+                if (sum > 0)
+                    take(context, (Range){since, link - since}, sum);
+                sum += tally->changes[link];
+                tally->changes[link] = 0;
+                since = link;
+            }
+        }
+    }
+    tally->first_group = INT64_MAX;
+    tally->end_group = 0;
+}
 
 #endif

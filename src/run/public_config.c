@@ -51,7 +51,7 @@ bool pnsim_key(int index, PnsimKey *description) {
         [CHANGES_LEARNING] = "learning", [CHANGES_PRICE] = "price", [CHANGES_HOST] = "host"};
     _Static_assert(sizeof description->accepts >= MESSAGE_BYTES, "key_accepts needs the room");
     const Key *key = key_at(index);
-    if (!key)
+    if (!key || index >= key_listed_count())
         return false;
     *description = (PnsimKey){
         key->name, key->meaning, key->fallback, key->derived, effects[key->effect], key->live, ""};

@@ -112,7 +112,8 @@ static Status refuse_axis(SweepSpec *spec, const char *name, Document *document,
 /* On one key, the command line wins over the file. */
 static Status add_axis(SweepSpec *spec, const char *name, Document *document,
                        const yaml_node_t *place, const yaml_node_t *values) {
-    const Axis axis = {key_named(name), document, values};
+    Axis axis = {.name = name, .document = document, .values = values};
+    TRY(config_find_key(spec->shared, name, &axis.key));
     if (axis.key < 0)
         return refuse_axis(spec, name, document, place);
     if (values->type != YAML_SEQUENCE_NODE || axis_length(&axis) == 0)
@@ -170,12 +171,12 @@ static Status note_named_keys(SweepSpec *spec, Config *probe, int64_t index) {
         probe->places[key] = untouched;
     TRY(config_read_node(probe, "", file, value_at(file, spec->named, index)));
     for (int key = 0; key < keys; key++)
-        spec->differs[key] |= probe->places[key] != untouched;
+        spec->differs[key] |= probe->places[key] ? probe->places[key] != untouched
+                                                 : spec->shared->places[key] != NULL;
     for (const Axis *axis = spec->axes; axis < spec->axes + spec->axis_count; axis++)
-        if (probe->places[axis->key] != untouched)
+        if (probe->places[axis->key] && probe->places[axis->key] != untouched)
             return DOCUMENT_INVALID(file, label_at(file, spec->named, index),
-                                    "this variant sets %s, which is also varied",
-                                    key_at(axis->key)->name);
+                                    "this variant sets %s, which is also varied", axis->name);
     return PNSIM_OK;
 }
 
@@ -183,11 +184,13 @@ static Status read_named(SweepSpec *spec) {
     TRY(check_mapping(spec->documents, spec->named, "study.variants"));
     if (pair_count(spec->named) == 0)
         return DOCUMENT_INVALID(spec->documents, spec->named, "study.variants is empty");
-    Config *probe;
-    Status status = config_create(&probe);
-    for (int64_t i = 0; status == PNSIM_OK && i < pair_count(spec->named); i++)
+    Status status = PNSIM_OK;
+    for (int64_t i = 0; status == PNSIM_OK && i < pair_count(spec->named); i++) {
+        Config *probe;
+        TRY(config_copy(spec->shared, &probe));
         status = note_named_keys(spec, probe, i);
-    config_destroy(probe);
+        config_destroy(probe);
+    }
     return status;
 }
 
@@ -250,6 +253,13 @@ static int64_t named_index(const SweepSpec *spec, int64_t variant) {
     return variant / (spec->variants / pair_count(spec->named));
 }
 
+const char *sweep_spec_key_name(const SweepSpec *spec, int key) {
+    for (const Axis *axis = spec->axes; axis < spec->axes + spec->axis_count; axis++)
+        if (axis->key == key)
+            return axis->name;
+    return key_at(key)->name;
+}
+
 const char *sweep_spec_name(const SweepSpec *spec, int64_t variant) {
     return spec->named
                ? node_text(label_at(spec->documents, spec->named, named_index(spec, variant)))
@@ -275,7 +285,7 @@ Status sweep_spec_config(const SweepSpec *spec, int64_t variant, Config **config
     for (int index = spec->axis_count; index-- > 0;) {
         const Axis *axis = &spec->axes[index];
         const int item = axis->values->data.sequence.items.start[variant % axis_length(axis)];
-        TRY(config_read_node(*config, key_at(axis->key)->name, axis->document,
+        TRY(config_read_node(*config, axis->name, axis->document,
                              document_node(axis->document, item)));
         variant /= axis_length(axis);
     }

@@ -11,6 +11,7 @@ enum { MOST_VARIANTS = 100000, MOST_RUNS = 1000000 };
 /* A key, and the YAML list of the values that it takes. */
 typedef struct {
     int key;
+    const char *name; /* as the user gave it: a level's key has several */
     Document *document;
     const yaml_node_t *values;
 } Axis;
@@ -40,6 +41,9 @@ Status sweep_spec_config(const SweepSpec *spec, int64_t variant, Config **config
 
 /* Adds every file that some variant is made from. */
 Status sweep_spec_list_inputs(const SweepSpec *spec, Provenance *inputs);
+
+/* A key's name in the study's tables. */
+const char *sweep_spec_key_name(const SweepSpec *spec, int key);
 
 /* "" without named variants. */
 const char *sweep_spec_name(const SweepSpec *spec, int64_t variant);

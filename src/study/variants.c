@@ -69,12 +69,12 @@ static Status write_label(VariantChecker *checker, const Config *config, int64_t
     const char *name = sweep_spec_name(spec, variant), *label = name;
     for (int axis = 0; label && axis < spec->axis_count; axis++) {
         const Key *key = key_at(spec->axes[axis].key);
-        if (!config_uses(config, key))
+        if (!key->level && !config_uses(config, key))
             return CONFIG_INVALID(config, value_field(config, key),
                                   "varying it does nothing for model %s",
                                   config_word(config, &config->model));
         const char *value = value_text(config, key, scratch);
-        label = arena_format(scratch, "%s%s%s=%s", label, *label ? ", " : "", key->name,
+        label = arena_format(scratch, "%s%s%s=%s", label, *label ? ", " : "", spec->axes[axis].name,
                              *value ? value : "null");
     }
     if (!label || scratch->exhausted)
@@ -112,10 +112,10 @@ static Status write_keys(VariantChecker *checker, const Config *config, int64_t 
         if (!checker->spec->differs[index])
             continue;
         const Key *key = key_at(index);
+        const char *name = sweep_spec_key_name(checker->spec, index);
         const char *text = value_text(config, key, &study->arena);
-        TRY(put_cell(&study->variants, "keys/", key->name, SUMMARY_TEXT, variant,
-                     (Cell){.text = text}));
-        TRY(put_cell(&study->variants, "numbers/", key->name, SUMMARY_REAL, variant,
+        TRY(put_cell(&study->variants, "keys/", name, SUMMARY_TEXT, variant, (Cell){.text = text}));
+        TRY(put_cell(&study->variants, "numbers/", name, SUMMARY_REAL, variant,
                      (Cell){.real = value_number(config, key, text)}));
         study->fingerprint =
             hash_key(hash_text(study->fingerprint, key->name), config, index, text);
@@ -261,7 +261,8 @@ static Status write_shared(const SweepSpec *spec, Study *study) {
     study->axes.count = spec->axis_count;
     TRY(ARENA_NEW(&study->arena, study->axes.items, spec->axis_count));
     for (int axis = 0; axis < spec->axis_count; axis++)
-        study->axes.items[axis] = key_at(spec->axes[axis].key)->name;
+        study->axes.items[axis] = arena_format(&study->arena, "%s", spec->axes[axis].name);
+    TRY(arena_status(&study->arena));
     TRY(config_given_to_yaml(spec->shared, &study->arena, &study->given));
     return write_config(spec, study);
 }

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "config/config.h"
+#include "config/value.h"
 #include "support/suite.h"
 
 static Config *config;
@@ -38,6 +38,18 @@ static const char *const refusals[][2] = {
     {"kohonen: {alpha: {0: 1, 0.0: 2}}", "presentation 0 is repeated"},
     {"kohonen: {wrap: maybe}", "true or false"},
     {"kohonen: {delay:3}", "a colon and a space"},
+    {"machine: {levels: []}", "c.yaml:1: machine.levels: expected a list of levels"},
+    {"machine:\n  levels:\n  - {size: 4}", "c.yaml:3: machine.levels: level 1 needs a name"},
+    {"machine.levels: [{name: a}, {name: a/b}]", "level 2 needs a name of up to 40 letters"},
+    {"machine.levels: [{name: a}, {name: A}]", "two levels are named 'A'"},
+    {"machine.levels: [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q]", "the limit of 16"},
+    {"machine.levels: [{name: a, widht: 8}]", "did you mean 'machine.levels.a.width'?"},
+    {"machine.levels: [{name: a}, {name: b}, {name: c, width: 0}]",
+     "machine.levels.c.width: expected"},
+    {"machine.levels.rack.width: 8", "no such level, only chip, board"},
+    {"machine: {pns_per_chip: 4, levels: [{name: a, size: 8}]}",
+     "machine.levels.a.size is given twice"},
+    {"kohonen: {winner: [chain, ring]}", "not 'ring'"},
     {"kohonen: 5", "kohonen must hold lines"},
     {"kohonen:\n\tmap: [8]", "c.yaml:2: a tab"},
     {"kohonen:\n  map: [8, 8\nseed: 1", "from line 2"},
@@ -155,7 +167,46 @@ START_TEST(a_preset_lies_beneath_the_users_keys) {
     ck_assert_int_eq(config->machine.pns, 7);
     ck_assert_int_eq(config->machine.levels[0].size, 64);
     assert_ok(config_assign(config, "--set", "machine.preset", "cnap"));
-    assert_invalid(config_complete(config), "--set: machine.preset: expected one of");
+    assert_invalid(config_complete(config), "--set: machine.preset: expected a path, thesis");
+}
+END_TEST
+
+static const char *const disagreements[][2] = {
+    {"machine: {chips: 4}", "machine.chips: needs machine.pns_per_chip"},
+    {"machine: {chips: 4, pns_per_chip: 2, pns: 9}", "these hold 8 PNs"},
+    {"machine: {off_chip: {latency: 1, latency_ns: 5}}", "give this or latency_ns, not both"},
+    {"machine: {levels: [{name: a}], off_chip: {width: 4}}", "the machine has no level 2"},
+    {"machine: {preset: configs/lwta-band.yaml}", "a machine file holds only machine keys"},
+};
+
+START_TEST(keys_that_disagree_are_refused) {
+    assert_ok(config_read_text(config, "c", disagreements[_i][0]));
+    assert_invalid(config_complete(config), disagreements[_i][1]);
+}
+END_TEST
+
+START_TEST(a_later_key_replaces_its_rival) {
+    assert_ok(
+        config_read_text(config, "c", "machine: {preset: configs/machines/chiplet.yaml, pns: 7}"));
+    assert_ok(config_assign(config, "--set", "machine.chips", "3"));
+    assert_ok(config_assign(config, "--set", "machine.levels.board.latency_ns", "50"));
+    assert_ok(config_complete(config));
+    ck_assert_int_eq(config->machine.pns, 3 * 256);
+    ck_assert_double_eq(config->machine.levels[1].latency_ns, 50);
+    ck_assert(!config_is_set(config, &config->machine.levels[1].latency));
+}
+END_TEST
+
+START_TEST(a_list_of_levels_replaces_the_levels_beneath_it) {
+    assert_ok(config_read_text(config, "c", "machine: {preset: chiplet, on_chip: {width: 3}}"));
+    assert_ok(config_assign(config, "--set", "machine.levels",
+                            "[{name: die, size: 4}, {name: a, size: 2}, {name: b}]"));
+    assert_ok(config_assign(config, "--set", "machine.levels.b", "{width: 5}"));
+    assert_ok(config_complete(config));
+    ck_assert_int_eq(config->machine.pns, 4096);
+    ck_assert_int_eq(config->machine.levels[0].width, 32);
+    ck_assert_int_eq(config->machine.levels[2].width, 5);
+    ck_assert_int_eq(config->machine.levels[2].latency, 4);
 }
 END_TEST
 
@@ -173,6 +224,8 @@ static const char *some_value(Dice *dice, const Key *key) {
         [KEY_REAL] = {arena_format(&arena, "%.17g", real), "~"},
         [KEY_BOOLEAN] = {"true", "false"},
         [KEY_CHOICE] = {key->words ? key->words[0] : "", key->words ? key->words[1] : ""},
+        [KEY_CHOICES] = {"tree", "[chain, bus]"},
+        [KEY_LEVELS] = {"[a, b, c]", "[{name: Null1, latency: 3}]"},
         [KEY_TEXT] = {"'a: \"b\" #\\c'", "\"null\""},
         [KEY_PATH] = {"'/x y/\xc3\xa9, z.csv'", "/data.h5:/rows"},
         [KEY_FORMAT] = {"Q0.7", "float"},
@@ -189,7 +242,7 @@ START_TEST(any_config_survives_copying_and_yaml) {
     Dice dice = {.seed = _i};
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++)
-        if (roll(&dice, 0, 1))
+        if (roll(&dice, 0, 1) && value_field(config, key) != &config->machine.preset)
             assert_ok(config_assign(config, "--set", key->name, some_value(&dice, key)));
     Config *copy, *reread;
     const char *yaml;
@@ -226,6 +279,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_refused_value_changes_nothing);
     tcase_add_test(tests, paths_follow_their_file_but_not_a_command_line);
     tcase_add_test(tests, a_preset_lies_beneath_the_users_keys);
+    tcase_add_loop_test(tests, keys_that_disagree_are_refused, 0, COUNT_OF(disagreements));
+    tcase_add_test(tests, a_later_key_replaces_its_rival);
+    tcase_add_test(tests, a_list_of_levels_replaces_the_levels_beneath_it);
     tcase_add_test(tests, another_models_section_needs_a_model);
     tcase_add_loop_test(tests, any_config_survives_copying_and_yaml, 0, 20);
     tcase_add_test(tests, every_key_is_documented);

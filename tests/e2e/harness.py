@@ -2,6 +2,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 import h5py
@@ -21,6 +22,9 @@ ENVIRONMENT = dict(os.environ, OMPI_MCA_mpi_yield_when_idle="1", OMPI_MCA_pml="o
                    OMPI_MCA_btl="self,vader")
 # So does listing the host's devices, which every rank would do.
 ENVIRONMENT["HWLOC_COMPONENTS"] = "-linuxio,-pci,-x86,-opencl,-gl"
+# Two mpiruns that start together race to make their shared folder, so each worker has its own.
+SESSIONS = tempfile.TemporaryDirectory(prefix="mpi")
+ENVIRONMENT["OMPI_MCA_orte_tmpdir_base"] = SESSIONS.name
 # Open MPI leaks from plug-ins that it has unloaded; the Check suites look for our own leaks.
 ENVIRONMENT["ASAN_OPTIONS"] = "detect_leaks=0:allocator_may_return_null=1"
 

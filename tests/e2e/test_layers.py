@@ -43,12 +43,7 @@ def test_no_type_name_is_defined_in_two_headers():
     assert {name: paths for name, paths in headers.items() if len(paths) > 1} == {}
 
 
-STILL_IN_A_CYCLE = pytest.param("config", marks=pytest.mark.xfail(
-    strict=True, raises=graphlib.CycleError, reason="config.c, read.c and write.c call each other"))
-
-
-@pytest.mark.parametrize("layer", [STILL_IN_A_CYCLE if name == "config" else name
-                                   for name in LAYERS])
+@pytest.mark.parametrize("layer", LAYERS)
 def test_no_files_of_a_folder_need_each_other(layer):
     """By the symbols of their objects, of which a vector kernel has one per instruction set."""
     objects = [found for path in SOURCES if path.parts[0] == layer and path.suffix == ".c"
@@ -71,6 +66,4 @@ def folders_with(pattern):
 
 def test_a_model_is_known_only_by_its_kind():
     assert folders_with(r"\bMODEL_[A-Z]") <= {"models", "config"}
-    # The winner search reads its own key, which lies in the map's section.
-    assert folders_with(r'(->|\.)(kohonen|backprop|category)\b|"models/\w+/') - {"exchange"} == \
-        {"models", "config"}
+    assert folders_with(r'(->|\.)(kohonen|backprop|category)\b|"models/\w+/') == {"models", "config"}

@@ -74,7 +74,8 @@ def test_each_row_is_what_a_run_of_its_own_gives(sweep, config_file, tmp_path, c
         assert (row["checksum"], row["host.shared_by"]) == (run["checksum"], str(shared_by))
         for name, value in row.items():
             if value and name.startswith(("presentations", "cost.", "metrics.", "traffic.")):
-                assert float(value) == figure(run, name), name
+                stored = value if name == "cost.timing" else float(value)
+                assert stored == figure(run, name), name
         for name in "messages", "bits", "off_chip_bits":
             assert int(row[name]) == sum(kind[name] for kind in run["traffic"].values())
 

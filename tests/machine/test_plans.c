@@ -40,7 +40,7 @@ static const struct {
 } cases[] = {
     /* The manual's worked example. */
     {LWTA, 2, "", "cost.phases.distance.cycles", 110},
-    {LWTA, 2, "", "cost.phases.search.cycles", 60},
+    {LWTA, 2, "", "cost.phases.search.cycles", 70},
     {LWTA, 2, "", "cost.phases.update.cycles", 110},
     {LWTA, 2, "", "cost.kinds.input.hidden_cycles", 20},
     {LWTA, 2, "", "traffic.position.messages", 9},
@@ -63,19 +63,39 @@ static const struct {
     {LWTA, 2, "", "cost.winner_search.comparators", 20},
     {LWTA, 2, "kohonen.winner=central", "cost.winner_search.multiplexers", 9},
 
-    /* A crossing takes 4 + 2 cycles, so doubling the chips doubles a chain and adds a level. */
-    {LWTA, 2, "machine.pns=1285", "cost.winner_search.cycles", 1536},
-    {LWTA, 2, "machine.pns=2565", "cost.winner_search.cycles", 3072},
-    {LWTA, 2, "machine.pns=1285 kohonen.winner=tree", "cost.winner_search.cycles", 96},
-    {LWTA, 2, "machine.pns=2565 kohonen.winner=tree", "cost.winner_search.cycles", 108},
+    /* A crossing takes 4 + 2 cycles, so doubling the chips doubles a chain and adds a level.
+     * The flit on a chip adds a cycle to the chain, and one each way to the tree. */
+    {LWTA, 2, "machine.pns=1285", "cost.winner_search.cycles", 1537},
+    {LWTA, 2, "machine.pns=2565", "cost.winner_search.cycles", 3073},
+    {LWTA, 2, "machine.pns=1285 kohonen.winner=tree", "cost.winner_search.cycles", 98},
+    {LWTA, 2, "machine.pns=2565 kohonen.winner=tree", "cost.winner_search.cycles", 110},
 
-    /* Searches of 102 cycles beside 118 others, of 120 beside 27, and of 1212 on a held bus. */
-    {LWTA, 2, "machine.off_chip.latency=100", "cost.phases.search.cycles", 1020},
+    /* Searches of 103 cycles beside 118 others, of 120 beside 27, and of 1212 on a held bus. */
+    {LWTA, 2, "machine.off_chip.latency=100", "cost.phases.search.cycles", 1030},
     {LWTA, 2, "machine.off_chip.latency=100 kohonen.delay=1", "cost.phases.search.cycles", 0},
     {LWTA, 2, "machine.pns=55 machine.off_chip.latency=0 machine.off_chip.width=1 kohonen.delay=1",
      "cost.phases.search.cycles", 470},
     {LWTA, 2, "machine.off_chip.latency=100 kohonen.winner=bus kohonen.delay=99",
      "cost.phases.search.cycles", 10960},
+
+    /* A search for each level: four hand-overs on each chip each way, or four reports. */
+    {LWTA, 2, "kohonen.winner=[chain,chain]", "traffic.winner.messages", 180},
+    {LWTA, 2, "kohonen.winner=[central,central]", "traffic.winner.messages", 110},
+    {LWTA, 2, "kohonen.winner=[chain,central]", "traffic.winner.messages", 110},
+    {LWTA, 2, "kohonen.winner=[bus,chain]", "traffic.winner.messages", 60},
+    {LWTA, 2, "kohonen.winner=central", "traffic.winner.off_chip_bits", 10 * (5 + 1) * 12},
+    {LWTA, 2, "kohonen.winner=[chain,central]", "traffic.winner.off_chip_bits", 10 * (1 + 1) * 12},
+    {LWTA, 2, "kohonen.winner=[chain,central]", "cost.winner_search.cycles", 1 + 6 + 6},
+    {LWTA, 2, "kohonen.winner=[chain,central]", "cost.winner_search.comparators", 20 + 1},
+
+    /* Sixteen inputs of 16 bits share their flits. */
+    {MAP, 16, "machine.on_chip.width=16", "cost.kinds.input.hidden_cycles", 160},
+    {MAP, 16, "machine.on_chip.width=65536", "cost.kinds.input.hidden_cycles", 10},
+
+    /* At 25 MHz, 100 ns is 2.5 cycles and 0.1 GB/s is 32 bits a cycle. */
+    {LWTA, 2, "machine.levels.board.latency_ns=100", "levels.board.latency", 3},
+    {LWTA, 2, "machine.levels.board.latency_ns=120", "levels.board.latency", 3},
+    {LWTA, 2, "machine.off_chip.gb_per_s=0.1", "levels.board.width", 32},
 
     /* Thesis equations 7.4, 7.1 and 7.5, with 16 inputs. */
     {MAP, 16, "", "cost.phases.distance.cycles", 330},
@@ -90,10 +110,11 @@ static const struct {
 
     /* 144-30-26 with a node a PN. */
     {CHARACTERS, 144, "", "cost.phases.forward.cycles", 2080},
-    {CHARACTERS, 144, "", "cost.phases.backward.cycles", 610},
+    {CHARACTERS, 144, "", "cost.phases.backward.cycles", 480},
     {CHARACTERS, 144, "", "cost.phases.gradient.cycles", 1470},
     {CHARACTERS, 144, "", "cost.phases.update.cycles", 7250},
     {CHARACTERS, 144, "", "cost.phases.propagate.cycles", 7800},
+    {CHARACTERS, 144, "machine.on_chip.topology=ring", "traffic.address.bits", 11 * 780 * 6},
     {CHARACTERS, 144, "", "traffic.setup.messages", 780},
     {CHARACTERS, 144, "", "cost.fullest_pn_bytes.total", 632},
     {CHARACTERS, 144, "backprop.momentum=0", "cost.phases.update.cycles", 2900},
@@ -127,6 +148,32 @@ START_TEST(the_worked_example_has_its_energy) {
 }
 END_TEST
 
+static const struct {
+    const char *yaml, *settings, *phase, *cause, *place;
+} limits[] = {
+    {CHARACTERS, "", "update", "work", "PN 0"},
+    {CHARACTERS, "", "propagate", "bandwidth", "bus of PNs 0 to 55"},
+    {CHARACTERS, "machine.on_chip.topology=crossbar", "propagate", "bandwidth",
+     "link from PN 30 to a switch"},
+    {CHARACTERS, "machine.pns_per_chip=30 machine.off_chip.topology=chain machine.off_chip.width=8",
+     "propagate", "bandwidth", "link from chip 1 to chip 0"},
+    {MAP, "kohonen.winner=central machine.on_chip.topology=mesh", "search", "bandwidth",
+     "ejection port of the sequencer"},
+    {LWTA, "machine.off_chip.latency=100", "search", "latency", "link from chip 0 to chip 1"},
+};
+
+START_TEST(a_phase_names_what_limits_it) {
+    Rig rig = {0};
+    assert_ok(open_rig(&rig, limits[_i].yaml, 144, limits[_i].settings));
+    assert_ok(ledger_advance(rig.ledger, (Range){0, 1}, NULL, 0));
+    const Summary *phases = summary_find(rig_summary(&rig), "cost.phases");
+    const Summary *phase = summary_find(phases, limits[_i].phase);
+    ck_assert_str_eq(summary_find(phase, "limited_by")->text, limits[_i].cause);
+    ck_assert_str_eq(summary_find(phase, "busiest")->text, limits[_i].place);
+    rig_free(&rig);
+}
+END_TEST
+
 /* Prototypes 0 to 4 appear one a presentation; then 0 and 4, which share a PN, fire wrongly. */
 static const Event growth[] = {
     {0, STREAM_CREATE, 0, 0}, {1, STREAM_CREATE, 1, 0}, {2, STREAM_CREATE, 2, 0},
@@ -143,7 +190,7 @@ START_TEST(prototypes_cost_from_the_presentation_after_their_creation) {
     const int match = _i ? 10 : 9, shrink = _i ? 17 : 1;
     assert_figure(summary, "cost.phases.match.cycles", 7 * 4 + 8 + 4 * match + 2 * 2 * match);
     assert_figure(summary, "cost.phases.shrink.cycles", 2 * shrink);
-    assert_figure(summary, "cost.kinds.vote.cycles", 4 + 3);
+    assert_figure(summary, "cost.kinds.vote.cycles", 4 + 1);
     assert_figure(summary, "traffic.allocation.messages", 5);
     assert_figure(summary, "cost.fullest_pn_bytes.weights", 16);
     rig_free(&rig);
@@ -167,7 +214,7 @@ START_TEST(a_total_that_a_checkpoint_lacks_is_named_and_the_rest_is_kept) {
     assert_ok(open_rig(&early, PROTOTYPES, 8, ""));
     assert_ok(open_rig(&late, PROTOTYPES, 8, ""));
     assert_ok(ledger_advance(early.ledger, (Range){0, 7}, growth, COUNT_OF(growth)));
-    copy_state(&early, &late, "vote0/work_cycles");
+    copy_state(&early, &late, "vote0/busy");
     const Summary *before = rig_summary(&early), *after = rig_summary(&late);
     ck_assert_ptr_null(summary_find(before, "cost.incomplete"));
     ck_assert_ptr_nonnull(
@@ -227,6 +274,11 @@ static const struct {
     {PROTOTYPES, "machine.memory_bytes=146", "room for 0 prototypes"},
     {LWTA, "machine.on_chip.topology=mesh machine.on_chip.shape=[2,2]", "the 5 PNs of a chip"},
     {LWTA, "machine.off_chip.topology=torus machine.off_chip.shape=[2]", "such as [1, 2]"},
+    {LWTA, "kohonen.winner=[chain,tree,bus]", "names 3 searches for a machine of 2 levels"},
+    {LWTA, "machine.levels=[{name:\tchip},{name:\track}]", "the level 'chip' needs a size"},
+    {LWTA, "machine.levels=[{name:\tchip,size:\t4}]",
+     "machine.levels.chip.size: the last level holds 4 of the 10 PNs"},
+    {LWTA, "machine.off_chip.gb_per_s=1e-6", "gb_per_s: is 0.00032 bits a cycle"},
     {LWTA, "kohonen.winner=grid machine.grid=[3,3]", "machine.grid: needs [rows, columns]"},
     {CHARACTERS,
      "backprop.hidden=[16000000,16000000] presentations=1e15 machine.pns=100000 "
@@ -254,6 +306,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, figures_match_those_worked_by_hand, 0, COUNT_OF(cases));
+    tcase_add_loop_test(tests, a_phase_names_what_limits_it, 0, COUNT_OF(limits));
     tcase_add_test(tests, the_worked_example_has_its_energy);
     tcase_add_loop_test(tests, prototypes_cost_from_the_presentation_after_their_creation, 0, 2);
     tcase_add_loop_test(tests, neither_batches_nor_a_resume_nor_the_order_of_events_change_anything,

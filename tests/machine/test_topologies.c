@@ -5,58 +5,67 @@
 static const struct {
     const char *name;
     int links;
-    int feed_hops, reach;            /* one broadcast from station 0 */
-    int pair_hops, busiest, longest; /* each station to each other */
-    int sum_hops, busiest_in_sums;   /* all stations to station 0, added up on the way */
+    int feed_hops, reach;     /* one broadcast from station 0 */
+    int pair_hops, busiest;   /* each station to each other */
+    int sum_hops, sum_cycles; /* all stations to station 0, added up on the way */
 } six[] = {
-    {"bus", 1, 1, 1, 30, 30, 1, 5, 5},
-    {"chain", 10, 5, 5, 2 * (5 + 8 + 9 + 8 + 5), 3 * 3, 5, 5, 1},
-    {"ring", 12, 5, 3, 6 * (1 + 2 + 3 + 2 + 1), 1 + 2 + 3, 3, 5, 1},
-    {"mesh", 14, 5, 3, 4 * 8 + 2 * 9, 2 * 2, 3, 5, 1},
-    {"torus", 18, 5, 2, 4 * 6 + 2 * 9, 3, 2, 5, 1},
-    {"tree", 10, 5, 2, 2 * (9 + 8 + 5 + 5 + 5), 3 * 3, 4, 5, 1},
-    {"crossbar", 12, 6, 2, 2 * 30, 5, 2, 6, 1},
+    {"bus", 1, 1, 1, 30, 30, 5, 10 + 5},
+    {"chain", 10, 5, 5, 2 * (5 + 8 + 9 + 8 + 5), 3 * 3, 5, 50 + 1},
+    {"ring", 12, 5, 3, 6 * (1 + 2 + 3 + 2 + 1), 1 + 2 + 3, 5, 30 + 1},
+    {"mesh", 14, 5, 3, 4 * 8 + 2 * 9, 2 * 2, 5, 30 + 1},
+    {"torus", 18, 5, 2, 4 * 6 + 2 * 9, 3, 5, 20 + 1},
+    {"tree", 10, 5, 2, 2 * (9 + 8 + 5 + 5 + 5), 3 * 3, 5, 20 + 1},
+    {"crossbar", 12, 6, 2, 2 * 30, 5, 10, 20 + 5},
+    {"fat-tree", 16, 8, 4, 2 * (12 + 2) + 4 * 16, 4 * 2, 2 * 3 + 4 * 2, 40 + 2},
 };
 
-/* One byte a message and a cycle, ten cycles a hop, and a picojoule a message and hop. */
-static void check_transfer(const char *topology, Transfer transfer, int links, int hops,
-                           int cycles) {
-    for (int between_chips = 0; between_chips < 2; between_chips++) {
-        Rig rig = {0};
-        const char *level = between_chips ? "off_chip" : "on_chip";
-        rig_configure(&rig, arena_format(&rig.arena,
-                                         "machine: {pns: 6, pns_per_chip: %d, %s: {topology: %s, "
-                                         "latency: 10, width: 8, pj_per_bit: 0.125}}",
-                                         between_chips ? 1 : 6, level, topology));
-        rig_one_step(&rig, (PlanStep){.transfer = transfer});
-        assert_ok(ledger_advance(rig.ledger, (Range){0, 1}, NULL, 0));
-        const Summary *summary = rig_summary(&rig);
-        const char *links_path = arena_format(&rig.arena, "machine.%s.links", level);
-        assert_figure(summary, links_path, links);
-        assert_figure(summary, "traffic.x.off_chip_bits", between_chips * 8 * hops);
-        assert_figure(summary, "cost.joules", hops / 1e12);
-        assert_figure(summary, "cost.cycles", cycles);
-        rig_free(&rig);
-    }
+/* Six chips of one PN: a byte a message and a cycle, and ten cycles a hop. */
+static void check_transfer(int row, Transfer transfer, int hops, const char *path, int expected) {
+    Rig rig = {0};
+    rig_configure(&rig, arena_format(&rig.arena,
+                                     "machine: {pns: 6, pns_per_chip: 1, off_chip: {topology: %s, "
+                                     "latency: 10, width: 8, wires: ideal}}",
+                                     six[row].name));
+    rig_one_step(&rig, (PlanStep){.transfer = transfer});
+    assert_ok(ledger_advance(rig.ledger, (Range){0, 1}, NULL, 0));
+    const Summary *summary = rig_summary(&rig);
+    assert_figure(summary, "levels.board.links", six[row].links);
+    assert_figure(summary, "traffic.x.off_chip_bits", 8 * hops);
+    assert_figure(summary, path, expected);
+    rig_free(&rig);
 }
 
 START_TEST(a_broadcast_uses_a_tree_of_links) {
-    check_transfer(six[_i].name, feed("x", 1, 8), six[_i].links, six[_i].feed_hops,
-                   10 * six[_i].reach + 1);
+    check_transfer(_i, feed("x", 1, 8), six[_i].feed_hops, "cost.cycles", 10 * six[_i].reach + 1);
 }
 END_TEST
 
-START_TEST(pairs_wait_for_the_busiest_link) {
+START_TEST(pairs_crowd_the_middle_links) {
     const Transfer pairs = {SEND_PAIRS, "x", 8, .from = nodes_spread(6), .to = nodes_spread(6)};
-    check_transfer(six[_i].name, pairs, six[_i].links, six[_i].pair_hops,
-                   10 * six[_i].longest + six[_i].busiest);
+    check_transfer(_i, pairs, six[_i].pair_hops, "traffic.x.busiest_link_bits",
+                   8 * six[_i].busiest);
 }
 END_TEST
 
 START_TEST(sums_merge_where_routes_meet) {
     const Transfer sums = {SEND_SUMS, "x", 8, .from = nodes_spread(6), .to = {0, 1, 6}};
-    check_transfer(six[_i].name, sums, six[_i].links, six[_i].sum_hops,
-                   10 * six[_i].longest + six[_i].busiest_in_sums);
+    check_transfer(_i, sums, six[_i].sum_hops, "cost.cycles", six[_i].sum_cycles);
+}
+END_TEST
+
+/* Chips of 3x3 PNs, whose ports are PN 5 in the west, 3 in the east, 1 in the north and 7 in the
+ * south. */
+START_TEST(a_packet_takes_the_ports_on_its_way) {
+    static const int trips[][3] = {{3, 9 + 5, 0}, {1, 9 + 5, 2},  {7, 27 + 1, 0},
+                                   {9 + 5, 3, 0}, {3, 18 + 1, 0}, {0, 18 + 8, 3 + 3}};
+    Rig rig = {0};
+    rig_configure(&rig, "machine: {chips: 4, pns_per_chip: 9, on_chip: {topology: mesh}, "
+                        "off_chip: {topology: mesh}}");
+    assert_ok(ledger_create_for_trace(rig.config, &rig.arena, &rig.ledger));
+    assert_ok(ledger_send(rig.ledger, (Message){trips[_i][0], trips[_i][1], UNICAST, 1}));
+    assert_ok(ledger_end_step(rig.ledger));
+    assert_figure(rig_summary(&rig), "levels.chip.bits", trips[_i][2]);
+    rig_free(&rig);
 }
 END_TEST
 
@@ -86,7 +95,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_broadcast_uses_a_tree_of_links, 0, COUNT_OF(six));
-    tcase_add_loop_test(tests, pairs_wait_for_the_busiest_link, 0, COUNT_OF(six));
+    tcase_add_loop_test(tests, pairs_crowd_the_middle_links, 0, COUNT_OF(six));
     tcase_add_loop_test(tests, sums_merge_where_routes_meet, 0, COUNT_OF(six));
+    tcase_add_loop_test(tests, a_packet_takes_the_ports_on_its_way, 0, 6);
     tcase_add_test(tests, the_heaviest_pn_is_found_without_a_search);
 }

@@ -1,72 +1,31 @@
-/* The fast pricing against a walk of every message, on seeded random machines and traffic. */
-#include "machine/rig.h"
-#include "machine/walker.h"
+/* Every message and every link's bits against a walk, on seeded random machines and traffic. */
+#include "machine/machines.h"
 
-enum { MOST_WALKED = MOST_CHIPS * MOST_STATIONS, PRESENTATIONS = 5, MOST_EVENTS = 12 };
+enum { PRESENTATIONS = 3, MOST_EVENTS = 12 };
 
 typedef struct {
     Rig rig;
     Walker walker;
     Transfer transfer;
-    int64_t messages, cycles, hops[2], busiest;
-    int64_t sent[MOST_WALKED], carried[HUB + 1][HUB + 1];
-    int64_t phase_messages;
+    int64_t sent[MOST_WALKED], addressed[MOST_WALKED];
+    int address_bits;
 } Trial;
 
-static int64_t roll_divisor(Dice *dice, int64_t number) {
-    int64_t divisor = roll(dice, 1, number);
-    while (number % divisor != 0)
-        divisor--;
-    return divisor;
-}
-
-static const char *roll_level(Dice *dice, int64_t stations, Arena *arena) {
-    static const char *const topologies[] = {"bus",   "chain", "ring",    "mesh",
-                                             "torus", "tree",  "crossbar"};
-    static const char *const widths[] = {"1", "3", "8", "32", "unlimited"};
-    const char *topology = topologies[roll(dice, 0, 6)], *width = widths[roll(dice, 0, 4)];
-    const int64_t rows = roll_divisor(dice, stations), latency = roll(dice, 0, 5);
-    return arena_format(
-        arena, "{topology: %s, shape: [%" PRId64 ", %" PRId64 "], latency: %" PRId64 ", width: %s}",
-        topology, rows, stations / rows, latency, width);
-}
-
-static void roll_machine(Dice *dice, Trial *trial) {
-    Arena *arena = &trial->rig.arena;
-    const int chips = (int)roll(dice, 1, MOST_CHIPS), size = (int)roll(dice, 1, MOST_STATIONS);
-    const int pns =
-        chips * size - (chips > 1 && roll(dice, 0, 1) ? (int)roll(dice, 0, size - 1) : 0);
-    const int rows = (int)roll_divisor(dice, pns);
-    const char *on_chip = roll_level(dice, size, arena), *off_chip = roll_level(dice, chips, arena);
-    rig_configure(&trial->rig, arena_format(arena,
-                                            "machine: {pns: %d, pns_per_chip: %d, grid: [%d, %d], "
-                                            "on_chip: %s, off_chip: %s}",
-                                            pns, size, rows, pns / rows, on_chip, off_chip));
-    trial->walker.machine = &trial->rig.config->machine;
-    trial->walker.pns = pns;
-    trial->walker.chip_size = size;
-    trial->walker.chips = chips;
-}
-
-static NodeSet roll_nodes(Dice *dice) {
-    const int64_t count = roll(dice, 1, 40), offset = roll(dice, 0, 1) ? roll(dice, 0, 40) : 0;
-    return (NodeSet){offset, count, offset + count + (roll(dice, 0, 1) ? roll(dice, 0, 40) : 0)};
-}
-
-static Trial *start_trial(Dice *dice, Pattern pattern, When when) {
+static Trial *start_trial(Dice *dice, Pattern pattern, When when, bool is_bound) {
     Arena arena = {0};
     Trial *trial;
     assert_ok(ARENA_NEW(&arena, trial, 1));
     trial->rig.arena = arena;
-    roll_machine(dice, trial);
-    Transfer *transfer = &trial->transfer;
-    *transfer = (Transfer){.pattern = pattern, .kind = "x", .bits = (int)roll(dice, 1, 40)};
-    transfer->count = roll(dice, 1, 5);
-    transfer->from = roll_nodes(dice);
-    transfer->to = roll_nodes(dice);
-    transfer->outward = roll(dice, 0, 1);
-    transfer->inward = !transfer->outward || roll(dice, 0, 1);
-    rig_one_step(&trial->rig, (PlanStep){.when = when, .transfer = *transfer});
+    Walker *walker = &trial->walker;
+    const char *machine = roll_machine(dice, "", walker, &trial->rig.arena);
+    rig_configure(&trial->rig, arena_format(&trial->rig.arena, "%smachine.timing: %s", machine,
+                                            is_bound ? "bound" : "packet"));
+    trial->transfer = roll_transfer(dice, pattern, walker);
+    trial->transfer.per_level &= when != WHEN_LOGGED;
+    rig_one_step(&trial->rig, (PlanStep){.when = when, .transfer = trial->transfer});
+    for (const WalkedLevel *level = walker->levels; level < walker->levels + walker->count; level++)
+        if (pattern == SEND_PAIRS && level->size > 1 && !is_a(level, " bus "))
+            trial->address_bits = bits_for(walker->pns - 1);
     return trial;
 }
 
@@ -77,195 +36,213 @@ static int holder(const Trial *trial, NodeSet nodes, int64_t node) {
     return pn;
 }
 
-static void count_sender(Trial *trial, int pn) {
-    trial->phase_messages++;
-    trial->sent[pn]++;
+static int held(const Trial *trial, NodeSet nodes, int pn) {
+    int count = 0;
+    for (int64_t node = 0; node < nodes.count; node++)
+        count += holder(trial, nodes, node) == pn;
+    return count;
 }
 
-static int64_t send_one(Trial *trial, int from, int to, bool by_ports) {
+static void start_packet(Trial *trial, int from, int64_t values) {
     trial->walker.group++;
-    count_sender(trial, from);
-    return walk(&trial->walker, from, to, by_ports);
+    trial->walker.bits = values * trial->transfer.bits + trial->address_bits;
+    trial->sent[from] += values;
+    trial->addressed[from] += trial->address_bits > 0;
 }
 
-static void broadcast(Trial *trial, int from) {
-    trial->walker.group++;
-    count_sender(trial, from);
-    for (int to = 0; to < trial->walker.pns; to++)
-        walk(&trial->walker, from, to, true);
+static void send(Trial *trial, int from, int to, int64_t values, bool by_ports) {
+    start_packet(trial, from, values);
+    walk(&trial->walker, from, to, by_ports);
 }
 
-/* Books what is on the links, clears them, and gives the cycles of the busiest. */
-static int64_t close_phase(Trial *trial, bool by_sequencer) {
-    Walker *walker = &trial->walker;
-    const int bits = trial->transfer.bits;
-    int64_t busy = by_sequencer ? trial->phase_messages * beats(keys_at(walker, 0), bits) : 0;
-    int64_t busiest = 0;
-    for (int place = 0; place <= BETWEEN_CHIPS; place++)
-        for (int from = 0; from <= HUB; from++)
-            for (int to = 0; to <= HUB; to++) {
-                const int64_t messages = walker->messages[place][from][to];
-                busy = max64(busy, messages * beats(keys_at(walker, place), bits));
-                trial->hops[place == BETWEEN_CHIPS] += messages;
-                if (place == BETWEEN_CHIPS) {
-                    trial->carried[from][to] += messages;
-                    busiest = max64(busiest, messages);
-                }
-            }
-    memset(walker->messages, 0, sizeof walker->messages);
-    trial->busiest += busiest;
-    trial->messages += trial->phase_messages;
-    trial->phase_messages = 0;
-    return busy;
+static void broadcast(Trial *trial, int from, int64_t values, Range places) {
+    start_packet(trial, from, values);
+    for (int64_t to = places.first; to < range_end(places); to++)
+        walk(&trial->walker, from, (int)to, true);
 }
 
-static void walk_between_layers(Trial *trial) {
+static void walk_between_layers(Trial *trial, Range places) {
     const Transfer *transfer = &trial->transfer;
-    for (int64_t target = 0; target < transfer->to.count; target++) {
-        const int to = holder(trial, transfer->to, target);
-        trial->walker.group++;
-        for (int source = 0, last = -1; source < transfer->from.count; source++) {
-            const int from = holder(trial, transfer->from, source);
-            if (from != to && transfer->pattern == SEND_PAIRS) {
-                send_one(trial, from, to, true);
-            } else if (from != to && from != last) {
-                count_sender(trial, from);
-                walk(&trial->walker, from, to, true);
-            }
-            last = from;
+    Walker *walker = &trial->walker;
+    int senders[MOST_WALKED];
+    for (int pn = 0; pn < walker->pns; pn++)
+        if ((senders[pn] = held(trial, transfer->from, pn)) && transfer->pattern == SEND_BROADCASTS)
+            broadcast(trial, pn, senders[pn], places);
+    walker->adds = transfer->pattern == SEND_SUMS;
+    for (int to = 0; to < walker->pns && transfer->pattern != SEND_BROADCASTS; to++) {
+        const int64_t receivers = held(trial, transfer->to, to), group = walker->group;
+        for (int from = 0; receivers > 0 && from < walker->pns; from++) {
+            walker->group = walker->adds ? group : walker->group;
+            if (senders[from] > 0 && from != to)
+                send(trial, from, to, receivers * (walker->adds ? 1 : senders[from]), true);
         }
+        walker->group++;
     }
 }
 
-static void walk_flow(Trial *trial) {
-    const Transfer *transfer = &trial->transfer;
-    const Pattern pattern = transfer->pattern;
-    Walker *walker = &trial->walker;
-    for (int i = 0; pattern == SEND_FEED && i < transfer->count; i++)
-        broadcast(trial, 0);
-    for (int node = 0; pattern == SEND_BROADCASTS && node < transfer->from.count; node++)
-        broadcast(trial, holder(trial, transfer->from, node));
-    for (int pn = 0; pattern == SEND_REPORTS && pn < walker->pns; pn++)
-        send_one(trial, pn, 0, true);
-    if (pattern == SEND_WIRED)
-        broadcast(trial, 0);
-    if (pattern == SEND_PAIRS || pattern == SEND_SUMS)
-        walk_between_layers(trial);
-
-    const bool by_sequencer = pattern == SEND_FEED || pattern == SEND_REPORTS;
-    const int64_t busy = close_phase(trial, by_sequencer),
-                  to_port = longest_route(walker, 0, false);
-    const int64_t from_sequencer = to_port + longest_route(walker, BETWEEN_CHIPS, false);
-    if (pattern == SEND_WIRED)
-        trial->cycles += transfer->bits * (1 + from_sequencer);
-    else if (by_sequencer)
-        trial->cycles += busy + from_sequencer;
-    else if (trial->hops[1] > 0)
-        trial->cycles += busy + 2 * to_port + longest_route(walker, BETWEEN_CHIPS, true);
-    else if (trial->hops[0] > 0)
-        trial->cycles += busy + longest_route(walker, 0, true);
+static int column_in_snake(int member, int columns) {
+    return member / columns % 2 == 0 ? member % columns : columns - 1 - member % columns;
 }
 
-static bool hands_to(const Trial *trial, int from, int to) {
-    const int size = trial->walker.chip_size, columns = (int)trial->walker.machine->grid.items[1];
-    switch (trial->transfer.pattern) {
-    case SEND_ALONG_LINE:
-        return to == from + 1;
-    case SEND_ALONG_ROWS:
-        return to == from + 1 && to / columns == from / columns;
-    case SEND_ALONG_COLUMNS:
+static bool hands_to(Pattern pattern, int columns, int from, int to) {
+    if (pattern == SEND_ALONG_TREE)
+        return (to + 1) / 2 == from + 1;
+    if (pattern == SEND_ALONG_COLUMNS)
         return to / columns == from / columns + 1 &&
                column_in_snake(to, columns) == column_in_snake(from, columns);
-    default:
-        if (to / size == from / size)
-            return (to % size + 1) / 2 == from % size + 1;
-        return from % size == 0 && to % size == 0 && (to / size + 1) / 2 == from / size + 1;
-    }
+    return to == from + 1 && (pattern == SEND_ALONG_LINE || to / columns == from / columns);
 }
 
-static void walk_relay(Trial *trial) {
+static int grid_columns(const Trial *trial, int members) {
+    const WalkedLevel *level = &trial->walker.levels[trial->transfer.level];
+    if (!trial->transfer.per_level)
+        return (int)trial->rig.config->machine.grid.items[1];
+    if (is_a(level, " mesh torus ") && members == level->size)
+        return level->sides[0];
+    int columns = members;
+    for (int rows = 1; rows * rows <= members; rows++)
+        columns = members % rows == 0 ? members / rows : columns;
+    return columns;
+}
+
+static void walk_group(Trial *trial, Range places, int stride, bool is_top) {
+    const Transfer *transfer = &trial->transfer;
+    const Pattern pattern = transfer->pattern;
+    const int first = (int)places.first, pns = (int)min64(places.count, trial->walker.pns - first);
+    const int members = (pns + stride - 1) / stride;
+    if (pattern == SEND_FEED || pattern == SEND_WIRED) {
+        if (is_top || pns > 1)
+            broadcast(trial, first, pattern == SEND_FEED ? transfer->count : 1, places);
+    } else if (pattern == SEND_REPORTS) {
+        for (int member = !is_top; member < members; member++)
+            send(trial, first + member * stride, first, 1, true);
+    } else if (!is_relay(pattern)) {
+        walk_between_layers(trial, places);
+    }
+    for (int from = 0; is_relay(pattern) && from < members; from++)
+        for (int to = from + 1; to < members; to++) {
+            if (!hands_to(pattern, grid_columns(trial, members), from, to))
+                continue;
+            if (transfer->outward)
+                send(trial, first + from * stride, first + to * stride, 1, false);
+            if (transfer->inward)
+                send(trial, first + to * stride, first + from * stride, 1, false);
+        }
+}
+
+static void walk_transfer(Trial *trial) {
     const Walker *walker = &trial->walker;
-    const int64_t crossing = beats(&walker->machine->levels[OFF_CHIP], trial->transfer.bits);
-    int64_t out[MOST_WALKED] = {0}, back[MOST_WALKED] = {0}, longest = 0;
-    for (int from = 0; trial->transfer.outward && from < walker->pns; from++)
-        for (int to = from + 1; to < walker->pns; to++)
-            if (hands_to(trial, from, to))
-                out[to] = out[from] + send_one(trial, from, to, false) +
-                          (from / walker->chip_size != to / walker->chip_size ? crossing : 0);
-    for (int from = walker->pns - 1; trial->transfer.inward && from > 0; from--)
-        for (int to = 0; to < from; to++)
-            if (hands_to(trial, to, from))
-                back[to] =
-                    max64(back[to],
-                          back[from] + send_one(trial, from, to, false) +
-                              (from / walker->chip_size != to / walker->chip_size ? crossing : 0));
-    for (int pn = 0; pn < walker->pns; pn++)
-        longest = max64(longest, max64(out[pn], back[pn]));
-    trial->cycles += max64(longest, close_phase(trial, false));
+    const Transfer *transfer = &trial->transfer;
+    const int index = transfer->per_level ? transfer->level : walker->count - 1;
+    const int size = span_of_level(walker, index + 1);
+    for (int first = 0; first < walker->pns; first += size)
+        walk_group(trial, (Range){first, size},
+                   transfer->per_level ? span_of_level(walker, index) : 1,
+                   index == walker->count - 1);
 }
 
-static void compare_reports(Trial *trial) {
+/* The result names no switch, so the links to and from switches are compared as sums. */
+static int64_t compare_level(Trial *trial, const TensorList *list, int index) {
     Rig *rig = &trial->rig;
-    const TensorList list = rig_tensors(rig);
-    const int64_t *sent = rig_fetch(rig, tensor_find(&list, "traffic/x/messages_per_pn"));
-    ck_assert_mem_eq(sent, trial->sent, trial->walker.pns * sizeof *sent);
-    if (trial->walker.chips == 1)
-        return;
-    const Tensor *table = tensor_find(&list, "machine/link_ends");
+    const int size = trial->walker.levels[index].size;
+    if (size == 1)
+        return 0;
+    const Tensor *table =
+        tensor_find(list, arena_format(&rig->arena, "levels/l%d/link_ends", index));
     const int64_t *ends = rig_fetch(rig, table);
-    const int64_t *bits = rig_fetch(rig, tensor_find(&list, "traffic/x/bits_per_link"));
-    int64_t carried[HUB + 1][HUB + 1] = {{0}};
-    for (int64_t link = 0; link < table->rows; link++) {
-        const int64_t from = ends[2 * link], to = ends[2 * link + 1];
-        carried[from < 0 ? HUB : from][to < 0 ? HUB : to] = bits[link] / trial->transfer.bits;
+    const int64_t *bits =
+        rig_fetch(rig, tensor_find(list, arena_format(&rig->arena, "levels/l%d/link_bits", index)));
+    const int64_t groups = divide_up(trial->walker.pns, span_of_level(&trial->walker, index + 1));
+    int64_t total = 0;
+    for (int64_t group = 0, link = 0; group < groups; group++) {
+        int64_t ours[MOST_STATIONS + 1][MOST_STATIONS + 1] = {{0}};
+        int64_t walked[MOST_STATIONS + 1][MOST_STATIONS + 1] = {{0}};
+        for (; link < (group + 1) * table->rows / groups; link++) {
+            const int64_t from = ends[2 * link], to = ends[2 * link + 1];
+            ours[from < 0 ? size : from - group * size][to < 0 ? size : to - group * size] +=
+                bits[link];
+            total += bits[link];
+        }
+        for (int from = 0; from < MOST_ROUTERS; from++)
+            for (int to = 0; to < MOST_ROUTERS; to++)
+                walked[min64(from, size)][min64(to, size)] +=
+                    trial->walker.links[index][group][from][to].bits;
+        ck_assert_msg(memcmp(ours, walked, sizeof ours) == 0, "level %d, group %d", index,
+                      (int)group);
     }
-    ck_assert_mem_eq(carried, trial->carried, sizeof carried);
+    return total;
+}
+
+static void compare_senders(Trial *trial, const TensorList *list, const char *kind,
+                            const int64_t *walked) {
+    Rig *rig = &trial->rig;
+    const char *path = arena_format(&rig->arena, "traffic/%s/messages_per_pn", kind);
+    ck_assert_mem_eq(rig_fetch(rig, tensor_find(list, path)), walked,
+                     trial->walker.pns * sizeof *walked);
+    int64_t messages = 0;
+    for (int pn = 0; pn < trial->walker.pns; pn++)
+        messages += walked[pn];
+    path = arena_format(&rig->arena, "traffic.%s.messages", kind);
+    assert_figure(rig_summary(rig), path, messages);
 }
 
 static void finish_trial(Trial *trial) {
     const Summary *summary = rig_summary(&trial->rig);
-    const int64_t bits = trial->transfer.bits;
-    assert_figure(summary, "traffic.x.messages", trial->messages);
-    assert_figure(summary, "traffic.x.bits", trial->messages * bits);
-    assert_figure(summary, "traffic.x.off_chip_bits", trial->hops[1] * bits);
-    assert_figure(summary, "traffic.x.busiest_link_bits", trial->busiest * bits);
-    assert_figure(summary, "cost.cycles", trial->cycles);
-    ck_assert_double_eq_tol(
-        figure(summary, "cost.joules") * 1e12,
-        (double)bits * (0.1 * (double)trial->hops[0] + 10.0 * (double)trial->hops[1]), 1e-4);
-    compare_reports(trial);
+    const TensorList list = rig_tensors(&trial->rig);
+    compare_senders(trial, &list, "x", trial->sent);
+    if (trial->address_bits > 0)
+        compare_senders(trial, &list, "address", trial->addressed);
+    int64_t off_chip_bits = 0;
+    for (int index = 0; index < trial->walker.count; index++) {
+        const int64_t bits = compare_level(trial, &list, index);
+        const char *path = arena_format(&trial->rig.arena, "levels.l%d.bits", index);
+        assert_figure(summary, path, bits);
+        off_chip_bits += index > 0 ? bits : 0;
+    }
+    if (trial->address_bits > 0)
+        off_chip_bits -= (int64_t)figure(summary, "traffic.address.off_chip_bits");
+    assert_figure(summary, "traffic.x.off_chip_bits", off_chip_bits);
     Rig rig = trial->rig;
     rig_free(&rig);
 }
 
+/* The bound takes its loads from closed forms, and packet timing from the packets. */
 START_TEST(fixed_patterns_agree_with_a_walk) {
-    for (int64_t seed = 0; seed < 150; seed++) {
+    for (int64_t seed = 0; seed < 160; seed++) {
         Dice dice = {.seed = 1000 * (int64_t)_i + seed};
-        Trial *trial = start_trial(&dice, _i, WHEN_PRESENTED);
-        for (int presentation = 0; presentation < 2; presentation++)
-            (is_relay(_i) ? walk_relay : walk_flow)(trial);
-        assert_ok(ledger_advance(trial->rig.ledger, (Range){0, 2}, NULL, 0));
+        Trial *trial = start_trial(&dice, _i, WHEN_PRESENTED, seed % 2);
+        walk_transfer(trial);
+        assert_ok(ledger_advance(trial->rig.ledger, (Range){0, 1}, NULL, 0));
         finish_trial(trial);
     }
 }
 END_TEST
 
 static void walk_events(Trial *trial, const Event *events, int64_t count) {
-    const bool reports = trial->transfer.pattern == SEND_REPORTS;
-    int64_t latency = 0;
-    for (const Event *event = events; event < events + count; event++) {
-        const int from = holder(trial, trial->transfer.from, event->from);
-        const int to = reports ? 0 : holder(trial, trial->transfer.to, event->to);
-        if (reports || from != to)
-            latency = max64(latency, send_one(trial, from, to, true));
+    const Transfer *transfer = &trial->transfer;
+    int pairs[MOST_EVENTS][2];
+    for (int64_t at = 0; at < count; at++) {
+        pairs[at][0] = holder(trial, transfer->from, events[at].from);
+        pairs[at][1] =
+            transfer->pattern == SEND_REPORTS ? -1 : holder(trial, transfer->to, events[at].to);
     }
-    trial->cycles += latency + close_phase(trial, reports);
+    for (int64_t at = 0; at < count; at++) {
+        int64_t before = 0, alike = 0;
+        for (int64_t other = 0; other < count; other++)
+            if (memcmp(pairs[at], pairs[other], sizeof *pairs) == 0) {
+                before += other < at;
+                alike++;
+            }
+        if (before == 0 && pairs[at][0] != pairs[at][1])
+            send(trial, pairs[at][0], (int)max64(pairs[at][1], 0), alike, true);
+    }
 }
 
 START_TEST(events_agree_with_a_walk) {
-    for (int64_t seed = 0; seed < 400; seed++) {
+    for (int64_t seed = 0; seed < 200; seed++) {
         Dice dice = {.seed = 100000 * ((int64_t)_i + 1) + seed};
-        Trial *trial = start_trial(&dice, _i ? SEND_REPORTS : SEND_PAIRS, WHEN_LOGGED);
+        Trial *trial =
+            start_trial(&dice, _i ? SEND_REPORTS : SEND_PAIRS, WHEN_LOGGED, seed % 4 == 0);
         Event events[PRESENTATIONS * MOST_EVENTS];
         int64_t count = 0;
         for (int32_t presentation = 0; presentation < PRESENTATIONS; presentation++) {

@@ -38,9 +38,10 @@ const Key kohonen_keys[] = {
      .live = true, .meaning = "Bubble and gaussian rules: the neighbourhood's radius."},
     {KEY(kohonen.init, KEY_INIT, CHANGES_LEARNING), .fallback = "random",
      .meaning = "First weights in the user's units: random, a number, a table or a result file."},
-    {KEY(kohonen.winner, KEY_CHOICE, CHANGES_PRICE), .fallback = "chain",
+    {KEY(kohonen.winner, KEY_CHOICES, CHANGES_PRICE), .fallback = "chain",
      .words = WORDS("chain", "central", "tree", "bus", "grid"),
-     .meaning = "The winner search; chain is LWTA and central is GWTA."},
+     .meaning =
+         "The winner search, or a list with one per level; chain is LWTA and central is GWTA."},
     {KEY(kohonen.delay, KEY_INTEGER, CHANGES_LEARNING), .fallback = "0", .most = 1e6,
      .meaning = "Presentations by which each update lags its search."},
     {KEY(kohonen.stop.quantization_error, KEY_REAL, CHANGES_LEARNING), .derived = "no target",

@@ -21,7 +21,7 @@ typedef struct {
     MapRule rule;
     Schedule alpha, beta, stretch, rate, radius;
     Init init;
-    SearchKind winner;
+    ChoiceList winner; /* of SearchKind */
     int64_t delay;
     struct {
         double quantization_error, topographic_error;

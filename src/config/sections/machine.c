@@ -1,20 +1,15 @@
 #include "config/config.h"
 
-static const char *const topology_words[] = {"bus",   "chain", "ring",     "mesh",
-                                             "torus", "tree",  "crossbar", NULL};
-
-#define LEVEL_KEY(key_name, level, field, key_type)                                       \
-    .name = "machine." key_name, .offset = offsetof(Config, machine.levels[level].field), \
-    .type = (key_type), .effect = CHANGES_PRICE
-
 const Key machine_keys[] = {
-    {KEY(machine.preset, KEY_TEXT, CHANGES_PRICE), .derived = "none",
-     .meaning = "A built-in machine that fills in the keys left unset: thesis, lwta-fpga, cnaps "
-                "or chiplet."},
+    {KEY(machine.preset, KEY_PATH, CHANGES_PRICE), .derived = "none",
+     .words = WORDS("thesis", "lwta-fpga", "cnaps", "chiplet"),
+     .meaning =
+         "A built-in machine, or a file of `machine` keys, that fills in the keys left unset."},
     {KEY(machine.pns, KEY_INTEGER, CHANGES_PRICE), .derived = "one per rank", .least = 1,
-     .most = MOST_PNS, .words = WORDS("per-node"), .meaning = "Processor nodes in the array."},
-    {LEVEL_KEY("pns_per_chip", 0, size, KEY_INTEGER), .derived = "all on one chip", .least = 1,
-     .most = MOST_PNS, .meaning = "Consecutive PNs that share a chip."},
+     .most = MOST_PNS, .words = WORDS("per-node"), .rival = "machine.chips",
+     .meaning = "Processor nodes in the array."},
+    {KEY(machine.chips, KEY_INTEGER, CHANGES_PRICE), .derived = "none", .least = 1,
+     .most = MOST_PNS, .rival = "machine.pns", .meaning = "Full chips, in place of `pns`."},
     {KEY(machine.placement, KEY_CHOICE, CHANGES_PRICE), .fallback = "spread",
      .words = WORDS("spread", "consecutive"),
      .meaning = "Whether each layer is split over all PNs, or the layers follow one another."},
@@ -32,30 +27,11 @@ const Key machine_keys[] = {
     {KEY(machine.unrolled, KEY_BOOLEAN, CHANGES_PRICE), .fallback = "false",
      .meaning = "Whether a PN has the logic to do all of a node's work in one cycle."},
 
-    {LEVEL_KEY("on_chip.topology", 0, topology, KEY_CHOICE),
-     .derived = "the winner search's own, or a bus", .words = topology_words,
-     .meaning = "How the PNs of a chip are linked."},
-    {LEVEL_KEY("on_chip.shape", 0, shape, KEY_INTEGERS), .derived = "nearest to a square",
-     .least = 1, .most = MOST_PNS, .meaning = "Rows and columns of PNs in a chip's mesh or torus."},
-    {LEVEL_KEY("on_chip.latency", 0, latency, KEY_INTEGER), .fallback = "0", .most = 1e9,
-     .meaning = "Cycles a hop within a chip."},
-    {LEVEL_KEY("on_chip.width", 0, width, KEY_INTEGER), .fallback = "32", .least = 1, .most = 1e9,
-     .words = WORDS("unlimited"), .meaning = "Bits a cycle on a link within a chip."},
-    {LEVEL_KEY("on_chip.pj_per_bit", 0, pj_per_bit, KEY_REAL), .fallback = "0.1", .most = 1e9,
-     .meaning = "Picojoules for a bit on a link within a chip."},
-
-    {LEVEL_KEY("off_chip.topology", 1, topology, KEY_CHOICE),
-     .derived = "the winner search's own, or a bus", .words = topology_words,
-     .meaning = "How the chips are linked."},
-    {LEVEL_KEY("off_chip.shape", 1, shape, KEY_INTEGERS), .derived = "nearest to a square",
-     .least = 1, .most = MOST_PNS, .meaning = "Rows and columns of a mesh or torus of chips."},
-    {LEVEL_KEY("off_chip.latency", 1, latency, KEY_INTEGER), .fallback = "4", .most = 1e9,
-     .meaning = "Cycles a hop between chips."},
-    {LEVEL_KEY("off_chip.width", 1, width, KEY_INTEGER), .fallback = "8", .least = 1, .most = 1e9,
-     .words = WORDS("unlimited"), .meaning = "Bits a cycle on a link between chips."},
-    {LEVEL_KEY("off_chip.pj_per_bit", 1, pj_per_bit, KEY_REAL), .fallback = "10", .most = 1e9,
-     .meaning = "Picojoules for a bit on a link between chips."},
-
+    {KEY(machine.timing, KEY_CHOICE, CHANGES_PRICE), .fallback = "packet",
+     .words = WORDS("packet", "bound"),
+     .meaning = "Whether packets queue at every link and port, or a quick lower bound is taken."},
+    {KEY(machine.packet_hops, KEY_REAL, CHANGES_PRICE), .fallback = "1e7", .most = 1e9,
+     .meaning = "The most hops to simulate for fixed patterns; those beyond it get the bound."},
     {KEY(machine.pj.add, KEY_REAL, CHANGES_PRICE), .fallback = "0.1", .most = 1e9,
      .meaning = "Picojoules for a 32-bit integer addition; other widths pay in proportion."},
     {KEY(machine.pj.multiply, KEY_REAL, CHANGES_PRICE), .fallback = "3.1", .most = 1e9,
@@ -66,5 +42,12 @@ const Key machine_keys[] = {
      .meaning = "Picojoules for a float product."},
     {KEY(machine.pj.memory, KEY_REAL, CHANGES_PRICE), .fallback = "10", .most = 1e9,
      .meaning = "Picojoules for 64 bits read from a PN's memory or written to it."},
+    {.name = "machine.levels",
+     .offset = offsetof(Config, machine.level_names),
+     .type = KEY_LEVELS,
+     .effect = CHANGES_PRICE,
+     .derived = "a `chip` and a `board`, from the keys below",
+     .meaning =
+         "The levels, innermost first. Each has a `name`, a `size` and the keys of `on_chip`."},
     {0},
 };

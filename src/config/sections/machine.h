@@ -5,45 +5,55 @@
 
 enum {
     MOST_PNS = 100000000,
-    MOST_LEVELS = 2,
-    PNS_PER_NODE = -1,    /* machine.pns, until the network is known */
-    WIDTH_UNLIMITED = -1, /* of a link */
-    MEMORY_UNLIMITED = -1,
+    PNS_PER_NODE = -1, /* machine.pns, until the network is known */
+    UNLIMITED = -1,    /* a link's width or buffer, or a PN's memory */
 };
 
 typedef enum { PLACEMENT_SPREAD, PLACEMENT_CONSECUTIVE } Placement;
+typedef enum { TIMING_PACKET, TIMING_BOUND } TimingChoice;
+typedef enum { WIRES_LAID_OUT, WIRES_IDEAL } Wires;
 
-typedef enum {
-    TOPOLOGY_BUS,
-    TOPOLOGY_CHAIN,
-    TOPOLOGY_RING,
-    TOPOLOGY_MESH,
-    TOPOLOGY_TORUS,
-    TOPOLOGY_TREE,
-    TOPOLOGY_CROSSBAR,
-} TopologyKind;
+/* The first words of the topology keys: those that a winner search can bring with it. */
+typedef enum { TOPOLOGY_BUS, TOPOLOGY_CHAIN, TOPOLOGY_TREE, TOPOLOGY_MESH } TopologyKind;
 
 /* The links among the stations of a group: the PNs of a chip, or the groups of the level below. */
 typedef struct {
     int64_t size; /* stations in a group; the last level takes the rest */
-    TopologyKind topology;
+    int topology;
     IntegerList shape;
+    int64_t radix;
     int64_t latency, width;
+    double latency_ns, gb_per_s;
+    int64_t buffer, channels;
+    Wires wires;
     double pj_per_bit;
 } LevelConfig;
 
 typedef struct {
     const char *preset;
-    int64_t pns;
+    int64_t pns, chips;
     Placement placement;
     IntegerList grid;
     double clock_mhz;
     int64_t memory_bytes, divide_cycles, root_cycles;
     bool unrolled;
+    TimingChoice timing;
+    double packet_hops;
+    TextList level_names;            /* none in the short form, which has two levels */
     LevelConfig levels[MOST_LEVELS]; /* innermost first */
     struct {
         double add, multiply, float_add, float_multiply, memory;
     } pj;
 } MachineConfig;
+
+static inline int machine_level_count(const MachineConfig *machine) {
+    return machine->level_names.count > 0 ? (int)machine->level_names.count : 2;
+}
+
+static inline const char *machine_level_name(const MachineConfig *machine, int level) {
+    return machine->level_names.count > 0 ? machine->level_names.items[level]
+           : level == 0                   ? "chip"
+                                          : "board";
+}
 
 #endif

@@ -1,21 +1,5 @@
 /* Prices each step of a plan once. */
-#include <string.h>
-
 #include "machine/ledger/account.h"
-
-bool entry_sends(const Entry *entry, const char *kind) {
-    const Transfer *transfer = &entry->step->transfer;
-    return transfer->pattern != SEND_NOTHING && strcmp(transfer->kind, kind) == 0;
-}
-
-bool entry_opens_kind(const Ledger *ledger, const Entry *entry) {
-    if (entry->step->transfer.pattern == SEND_NOTHING)
-        return false;
-    const Entry *first = ledger->entries;
-    while (!entry_sends(first, entry->step->transfer.kind))
-        first++;
-    return first == entry;
-}
 
 static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
     const MachineConfig *machine = &ledger->config->machine;
@@ -36,27 +20,34 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
     }
     int64_t pn;
     entry->work_cycles = heaviest_pn(burdens, count, machine->pns, &pn);
+    entry->tasks.pn = step_depends_on_data(step) ? 0 : pn;
     return PNSIM_OK;
 }
 
+static bool is_metered(const PlanStep *step) {
+    return step->when == WHEN_LOGGED || step->when == WHEN_TRACED;
+}
+
 /* Each takes a pass over the machine, and layers repeat themselves. */
-static Status price_transfer(const Ledger *ledger, Entry *entry) {
+static Status price_transfer(const Ledger *ledger, Entry *entry, Pricer *pricer) {
     const Transfer *transfer = &entry->step->transfer;
     for (const Entry *earlier = ledger->entries; earlier < entry; earlier++) {
-        if (earlier->step->when != WHEN_LOGGED &&
-            transfers_match(&earlier->step->transfer, transfer)) {
+        if (!is_metered(earlier->step) && transfers_match(&earlier->step->transfer, transfer)) {
             entry->passage = earlier->passage;
             return PNSIM_OK;
         }
     }
-    return transfer_price(&ledger->fabric, transfer, &entry->passage);
+    entry->hops_left = pricer->hops_left;
+    return transfer_price(transfer, pricer, &entry->passage);
 }
 
 /* The inputs follow in the same stream, so its latency is paid once, by them. */
 static void join_parameters_to_inputs(Ledger *ledger) {
     FOR_EACH_ENTRY(entry, ledger) {
-        if (entry->step->when == WHEN_SCHEDULED)
-            entry->passage.latency = 0;
+        if (entry->step->when != WHEN_SCHEDULED)
+            continue;
+        entry->passage.cycles = entry->passage.busy;
+        entry->passage.latency = 0;
     }
 }
 
@@ -91,8 +82,10 @@ static void overlap_search(Ledger *ledger) {
 static Status check_range(const Ledger *ledger, int64_t presentations) {
     FOR_EACH_ENTRY(entry, ledger) {
         const Passage *passage = &entry->passage;
-        const Wide most = passage->hops[ON_CHIP] + passage->hops[OFF_CHIP] + passage->busy +
-                          passage->latency + entry->work_cycles;
+        Wide most = passage->cycles + entry->work_cycles;
+        for (int level = 0; level < ledger->fabric.count; level++)
+            most +=
+                passage->traffic[PAYLOAD].level_bits[level] / max64(entry->step->transfer.bits, 1);
         if ((double)most * (double)presentations > 1e33)
             return CONFIG_INVALID(ledger->config, &ledger->config->presentations,
                                   "so many would take more than 1e33 cycles or hops to count");
@@ -100,16 +93,17 @@ static Status check_range(const Ledger *ledger, int64_t presentations) {
     return PNSIM_OK;
 }
 
-static Status price_steps(Ledger *ledger, Arena *arena) {
+static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next)
         ledger->count++;
     TRY(ARENA_NEW(arena, ledger->entries, ledger->count));
+    Pricer pricer = pricer_on(&ledger->fabric, &ledger->config->machine, scratch);
     Entry *entry = ledger->entries;
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next, entry++) {
         entry->step = step;
         TRY(price_work(ledger, entry, arena));
-        if (step->when != WHEN_LOGGED)
-            TRY(price_transfer(ledger, entry));
+        if (!is_metered(step))
+            TRY(price_transfer(ledger, entry, &pricer));
     }
     join_parameters_to_inputs(ledger);
     overlap_search(ledger);
@@ -124,15 +118,13 @@ static Status create_meters(Ledger *ledger, Arena *arena) {
     TRY(ARENA_NEW(arena, ledger->meters, streams));
     FOR_EACH_ENTRY(entry, ledger) {
         const PlanStep *step = entry->step;
-        if (step->when != WHEN_LOGGED)
+        if (!is_metered(step))
             continue;
-        const Meter basis = {.fabric = &ledger->fabric, .step = step, .deals = ledger->plan->grows};
-        if (step->transfer.pattern == SEND_PAIRS)
-            TRY(pair_meter_create(basis, arena, &entry->meter));
-        else if (step->transfer.pattern == SEND_REPORTS)
-            TRY(report_meter_create(basis, arena, &entry->meter));
-        else
-            TRY(task_meter_create(basis, arena, &entry->meter));
+        const Meter basis = {&ledger->fabric, step, ledger->plan->grows, &entry->passage,
+                             .tasks = &entry->tasks};
+        TRY(step->transfer.kind
+                ? message_meter_create(basis, &ledger->config->machine, arena, &entry->meter)
+                : task_meter_create(basis, arena, &entry->meter));
         ledger->meters[step->stream] = entry->meter;
     }
     return PNSIM_OK;
@@ -144,12 +136,11 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     *created = (Ledger){.config = config, .plan = plan};
     TRY(fabric_create(config, plan, &created->fabric));
     TRY(memory_check(created, arena));
-    TRY(price_steps(created, arena));
+    Arena scratch = {0};
+    const Status status = price_steps(created, arena, &scratch);
+    arena_free(&scratch);
+    TRY(status);
     TRY(create_meters(created, arena));
-    FOR_EACH_ENTRY(entry, created) {
-        if (entry->step->when == WHEN_RESET)
-            entry_charge(entry, 1, (Reading){entry->passage, 1, 1});
-    }
     *ledger = created;
     return PNSIM_OK;
 }

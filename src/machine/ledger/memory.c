@@ -31,7 +31,7 @@ static void find_room_to_grow(Ledger *ledger) {
     for (const Holding *holding = ledger->plan->holdings; holding; holding = holding->next)
         bits += holding->bits;
     /* Events number their nodes in 32 bits. */
-    const int64_t per_pn = capacity == MEMORY_UNLIMITED ? INT32_MAX : 8 * capacity / max64(bits, 1);
+    const int64_t per_pn = capacity == UNLIMITED ? INT32_MAX : 8 * capacity / max64(bits, 1);
     ledger->most_nodes = min64(per_pn, INT32_MAX) * ledger->fabric.pns;
 }
 
@@ -66,7 +66,7 @@ Status memory_check(Ledger *ledger, Arena *arena) {
     }
     TRY(find_fullest_pn(ledger, arena));
     const Wide bytes = memory_bytes_on(ledger, NULL, ledger->fullest_pn);
-    if (machine->memory_bytes == MEMORY_UNLIMITED || bytes <= machine->memory_bytes)
+    if (machine->memory_bytes == UNLIMITED || bytes <= machine->memory_bytes)
         return PNSIM_OK;
     return CONFIG_INVALID(ledger->config, &machine->memory_bytes,
                           "PN %" PRId64 " needs %.0f bytes, %.0f of them for weights, and has "

@@ -6,8 +6,14 @@
 
 #include "machine/ledger/account.h"
 
+typedef struct {
+    Entry *entry;
+    const char *step;
+    TensorList *list;
+} StoredStep;
+
 static bool is_stored(const PlanStep *step) {
-    return step_depends_on_data(step) || step->when == WHEN_SCHEDULED;
+    return step->when == WHEN_LOGGED || step->when == WHEN_SCHEDULED || step->grows;
 }
 
 /* As "propagate1": the phase, and how many stored steps of that phase come before. */
@@ -15,7 +21,7 @@ static const char *step_name(const Ledger *ledger, const Entry *entry, Arena *ar
     int earlier = 0;
     for (const Entry *other = ledger->entries; other < entry; other++)
         earlier += is_stored(other->step) && strcmp(other->step->phase, entry->step->phase) == 0;
-    return arena_format(arena, "%s%d", entry->step->phase, earlier);
+    return arena_format(arena, "state/ledger/%s%d", entry->step->phase, earlier);
 }
 
 static void get_total(const Tensor *tensor, Range rows, void *values) {
@@ -26,71 +32,110 @@ static void get_total(const Tensor *tensor, Range rows, void *values) {
 
 static void put_total(const Tensor *tensor, Range rows, const void *values) {
     (void)rows;
-    const uint64_t *halves = values;
-    *(Wide *)tensor->owner = (Wide)(halves[1] & INT64_MAX) << 64 | halves[0];
+    const int64_t *halves = values;
+    *(Wide *)tensor->owner = halves[1] * ((Wide)1 << 64) + (uint64_t)halves[0];
 }
 
-static void list_optional(Entry *entry, int *listed, Tensor tensor, TensorList *list) {
-    tensor.found = &entry->found[(*listed)++];
+static void list_optional(const StoredStep *stored, Tensor tensor) {
+    tensor.found = &stored->entry->found[stored->entry->found_count++];
     *tensor.found = true;
-    tensor_add(list, tensor);
+    tensor_add(stored->list, tensor);
 }
 
-static void list_entry(Ledger *ledger, Entry *entry, TensorList *list) {
-    Bill *bill = &entry->bill;
-    const struct {
-        const char *name;
-        Wide *total;
-    } totals[] = {{"times", &bill->times},
-                  {"tasks", &bill->tasks},
-                  {"messages", &bill->messages},
-                  {"on_chip_hops", &bill->hops[ON_CHIP]},
-                  {"off_chip_hops", &bill->hops[OFF_CHIP]},
-                  {"busiest", &bill->busiest},
-                  {"cycles", &bill->cycles},
-                  {"work_cycles", &bill->work_cycles},
-                  {"transfer_cycles", &bill->transfer_cycles},
-                  {"unpriced_presentations", &entry->unpriced}};
-    Arena *arena = list->arena;
-    const char *step = step_name(ledger, entry, arena);
+static const char *path_of(const StoredStep *stored, const char *of, const char *name) {
+    return arena_format(stored->list->arena, "%s/%s%s%s", stored->step, of, *of ? "." : "", name);
+}
+
+static void list_total(const StoredStep *stored, const char *of, const char *name, Wide *total) {
+    list_optional(stored, (Tensor){.path = path_of(stored, of, name),
+                                   .unit = "low and high 64 bits",
+                                   .element = ELEMENT_INT64,
+                                   .rows = 1,
+                                   .columns = 2,
+                                   .get = get_total,
+                                   .put = put_total,
+                                   .owner = total});
+}
+
+static void list_per_link(const StoredStep *stored, const char *name, const char *unit,
+                          int64_t *values) {
+    const int32_t links = stored->entry->meter->pricer->totals->links;
+    if (links > 0)
+        list_optional(stored, counts_tensor(path_of(stored, "links", name), unit, links, values));
+}
+
+static void list_messages(const StoredStep *stored, const Fabric *fabric) {
+    static const char *const names[][2] = {{"payload", "payload_bits"},
+                                           {"address", "address_bits"}};
+    static const char *const differences = "less that of the link before";
+    const Meter *meter = stored->entry->meter;
+    Passage *passage = &stored->entry->passage;
+    for (int part = 0; part < PARTS && meter->sent[part]; part++) {
+        Traffic *traffic = &passage->traffic[part];
+        const char *path =
+            arena_format(stored->list->arena, "state/ledger/%s%d",
+                         part == PAYLOAD ? "sent" : "addressed", meter->step->stream);
+        list_optional(stored, counts_tensor(path, "messages", fabric->pns, meter->sent[part]));
+        list_total(stored, names[part][0], "busiest_bits", &traffic->busiest_bits);
+        for (int level = 0; level < fabric->count; level++)
+            list_total(stored, names[part][1], fabric->levels[level].name,
+                       &traffic->level_bits[level]);
+        list_per_link(stored, names[part][1], differences, meter->pricer->totals->bits[part]);
+    }
+    list_per_link(stored, "flits", differences, meter->pricer->totals->flits);
+    list_per_link(stored, "queues", "flits", meter->pricer->totals->queues);
+    for (int level = 0; level < fabric->count; level++)
+        list_total(stored, "deepest", fabric->levels[level].name, &passage->deepest[level]);
+    list_total(stored, "", "cycles", &passage->cycles);
+    list_total(stored, "", "busy", &passage->busy);
+    list_total(stored, "", "slowest", &passage->slowest);
+    list_total(stored, "", "bottleneck", &passage->bottleneck);
+}
+
+static void list_entry(const StoredStep *stored, const Fabric *fabric) {
+    Entry *entry = stored->entry;
     entry->found_count = 0;
-    for (int index = 0; step && index < COUNT_OF(totals); index++)
-        list_optional(
-            entry, &entry->found_count,
-            (Tensor){.path = arena_format(arena, "state/ledger/%s/%s", step, totals[index].name),
-                     .unit = "low and high 64 bits",
-                     .element = ELEMENT_INT64,
-                     .rows = 1,
-                     .columns = 2,
-                     .get = get_total,
-                     .put = put_total,
-                     .owner = totals[index].total},
-            list);
-    const Meter *meter = entry->meter;
-    const int stream = entry->step->stream;
-    const int64_t links = ledger->fabric.links[OFF_CHIP];
-    if (meter && meter->sent)
-        list_optional(entry, &entry->found_count,
-                      counts_tensor(arena_format(arena, "state/ledger/sent%d", stream), "messages",
-                                    ledger->fabric.pns, meter->sent),
-                      list);
-    if (meter && meter->carried && links > 0)
-        list_optional(entry, &entry->found_count,
-                      counts_tensor(arena_format(arena, "state/ledger/links%d", stream), "messages",
-                                    links, meter->carried),
-                      list);
+    if (entry->step->when == WHEN_SCHEDULED) {
+        list_total(stored, "", "values", &entry->values);
+        return;
+    }
+    list_total(stored, "", "unpriced_presentations", &entry->unpriced);
+    if (entry->meter && entry->meter->pricer) {
+        list_messages(stored, fabric);
+        return;
+    }
+    list_total(stored, "tasks", "all", &entry->tasks.all);
+    list_total(stored, "tasks", "busiest", &entry->tasks.busiest);
+    if (entry->step->grows) {
+        list_total(stored, "", "grown_cycles", &entry->grown_cycles);
+    } else {
+        list_total(stored, "tasks", "most", &entry->tasks.most);
+        list_total(stored, "tasks", "pn", &entry->tasks.pn);
+    }
 }
 
-static bool was_found(const Entry *entry) {
-    return is_stored(entry->step) && !memchr(entry->found, false, (size_t)entry->found_count);
+static void start_anew(const Ledger *ledger, Entry *entry) {
+    const int64_t presentations = ledger->so_far.presentations;
+    entry->values = step_times(entry->step, (Range){0, presentations});
+    if (entry->step->when == WHEN_SCHEDULED)
+        return;
+    entry->unpriced = presentations;
+    entry->tasks = (Tasks){0};
+    entry->grown_cycles = 0;
+    if (!entry->meter || !entry->meter->pricer)
+        return;
+    entry->passage = (Passage){.is_bound = entry->passage.is_bound};
+    link_totals_clear(entry->meter->pricer->totals);
 }
 
 /* The counts of messages do not depend on how they were priced, so they outlast the price. */
-static void start_anew(const Ledger *ledger, Entry *entry) {
-    entry->bill = (Bill){0};
-    entry->unpriced = ledger->so_far.presentations;
-    for (int64_t pn = 0; entry->meter && entry->meter->sent && pn < ledger->fabric.pns; pn++)
-        entry->bill.messages += entry->meter->sent[pn];
+static void count_messages(const Ledger *ledger, Entry *entry) {
+    for (int part = 0; entry->meter && part < PARTS && entry->meter->sent[part]; part++) {
+        const Transfer *transfer = &entry->step->transfer;
+        const int bits = part == PAYLOAD ? transfer->bits : ledger->fabric.address_bits;
+        for (int64_t pn = 0; pn < ledger->fabric.pns; pn++)
+            traffic_count(&entry->passage.traffic[part], entry->meter->sent[part][pn], bits);
+    }
 }
 
 static void get_presentations(const Tensor *tensor, Range rows, void *values) {
@@ -98,30 +143,23 @@ static void get_presentations(const Tensor *tensor, Range rows, void *values) {
     *(int64_t *)values = ((const Ledger *)tensor->owner)->so_far.presentations;
 }
 
-/* Listed last, so that it can charge for all that the file did not hold. */
+/* Listed last, so that it can make up for what the file did not hold. */
 static void put_presentations(const Tensor *tensor, Range rows, const void *values) {
     (void)rows;
     Ledger *ledger = tensor->owner;
     ledger->so_far.presentations = clamp64(*(const int64_t *)values, 0, MOST_PRESENTATIONS);
     FOR_EACH_ENTRY(entry, ledger) {
-        if (was_found(entry) || entry->step->when == WHEN_RESET)
-            continue;
-        entry->bill = (Bill){0};
-        if (step_depends_on_data(entry->step))
+        if (memchr(entry->found, false, (size_t)entry->found_count))
             start_anew(ledger, entry);
-        entry_charge_fixed(ledger, entry, (Range){0, ledger->so_far.presentations},
-                           entry->step->grows ? 0 : 1);
-        if (entry->step->when == WHEN_CREATED) {
-            entry_charge(entry, ledger->so_far.nodes, (Reading){entry->passage, 1, 1});
-            entry->unpriced = 0;
-        }
+        count_messages(ledger, entry);
     }
 }
 
 void ledger_list_state(Ledger *ledger, TensorList *list) {
     FOR_EACH_ENTRY(entry, ledger) {
-        if (is_stored(entry->step))
-            list_entry(ledger, entry, list);
+        const char *step = is_stored(entry->step) ? step_name(ledger, entry, list->arena) : NULL;
+        if (step)
+            list_entry(&(StoredStep){entry, step, list}, &ledger->fabric);
     }
     tensor_add(list, counts_tensor("state/ledger/created", "nodes", 1, &ledger->so_far.nodes));
     Tensor presentations = counts_tensor("state/ledger/presentations", "presentations", 1, NULL);

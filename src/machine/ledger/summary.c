@@ -5,7 +5,7 @@
 #include "machine/ledger/account.h"
 
 typedef struct {
-    Wide messages, bits, level_bits[LEVELS], busiest_bits;
+    Traffic traffic;
     Wide cycles, exposed, transfer_cycles;
     double work_joules, link_joules, pn_cycles, connections;
 } Totals;
@@ -16,35 +16,46 @@ typedef struct {
     bool without_reset;
 } Filter;
 
-static bool passes(const Entry *entry, Filter filter) {
-    const PlanStep *step = entry->step;
-    return (!filter.phase || strcmp(step->phase, filter.phase) == 0) &&
-           (!filter.kind || entry_sends(entry, filter.kind)) &&
-           !(filter.without_reset && step->when == WHEN_RESET);
+static void add_traffic(const Fabric *fabric, const Traffic *traffic, Wide times, Traffic *sum) {
+    sum->messages += times * traffic->messages;
+    sum->bits += times * traffic->bits;
+    sum->busiest_bits += times * traffic->busiest_bits;
+    for (int level = 0; level < fabric->count; level++)
+        sum->level_bits[level] += times * traffic->level_bits[level];
 }
 
+static double level_joules(const Ledger *ledger, const Traffic *traffic, int level) {
+    return (double)traffic->level_bits[level] * ledger->fabric.levels[level].pj_per_bit / 1e12;
+}
+
+/* An address takes no time of its own: that of a packet counts with its payload. */
 static Totals totals_of(const Ledger *ledger, Filter filter) {
     Totals sum = {0};
     FOR_EACH_ENTRY(entry, ledger) {
-        if (!passes(entry, filter))
+        const PlanStep *step = entry->step;
+        if ((filter.phase && strcmp(step->phase, filter.phase) != 0) ||
+            (filter.without_reset && step->when == WHEN_RESET))
             continue;
-        const Bill *bill = &entry->bill;
-        const int bits = entry->step->transfer.bits;
-        sum.messages += bill->messages;
-        sum.bits += bill->messages * bits;
-        for (int level = 0; level < LEVELS; level++)
-            sum.level_bits[level] += bill->hops[level] * bits;
-        sum.busiest_bits += bill->busiest * bits;
-        sum.cycles += bill->cycles;
-        sum.exposed += bill->cycles - bill->work_cycles;
-        sum.transfer_cycles += bill->transfer_cycles;
-        sum.work_joules += (double)bill->tasks * entry->picojoules / 1e12;
-        sum.pn_cycles += (double)bill->tasks * entry->pn_cycles;
-        sum.connections += (double)bill->tasks * entry->connections;
+        const bool has_payload = !filter.kind || entry_sends(ledger, entry, PAYLOAD, filter.kind);
+        const bool has_address = !filter.kind || entry_sends(ledger, entry, ADDRESS, filter.kind);
+        if (!has_payload && !has_address)
+            continue;
+        const Bill bill = entry_bill(ledger, entry);
+        if (has_address)
+            add_traffic(&ledger->fabric, &entry->passage.traffic[ADDRESS], bill.times,
+                        &sum.traffic);
+        if (!has_payload)
+            continue;
+        add_traffic(&ledger->fabric, &entry->passage.traffic[PAYLOAD], bill.times, &sum.traffic);
+        sum.cycles += bill.cycles;
+        sum.exposed += bill.cycles - bill.work_cycles;
+        sum.transfer_cycles += bill.times * entry->passage.cycles;
+        sum.work_joules += (double)bill.tasks * entry->picojoules / 1e12;
+        sum.pn_cycles += (double)bill.tasks * entry->pn_cycles;
+        sum.connections += (double)bill.tasks * entry->connections;
     }
-    for (int level = 0; level < LEVELS; level++)
-        sum.link_joules +=
-            (double)sum.level_bits[level] * ledger->fabric.configs[level]->pj_per_bit / 1e12;
+    for (int level = 0; level < ledger->fabric.count; level++)
+        sum.link_joules += level_joules(ledger, &sum.traffic, level);
     return sum;
 }
 
@@ -71,38 +82,62 @@ static double joules_of(Totals totals) {
     return totals.work_joules + totals.link_joules;
 }
 
-static void add_level(const Ledger *ledger, int index, Summary *group) {
-    const LevelConfig *keys = ledger->fabric.configs[index];
-    const Layout *level = &ledger->fabric.levels[index];
-    summary_text(group, "topology", config_word(ledger->config, &keys->topology));
-    if (level_has_shape(keys)) {
-        summary_count(group, "rows", level->shape[1]);
-        summary_count(group, "columns", level->shape[0]);
-    }
-    summary_count(group, "links", ledger->fabric.links[index]);
+static const char *shape_text(const Layout *layout, Arena *arena) {
+    const int32_t *shape = layout->shape;
+    if (!layout->topology->has_shape)
+        return "";
+    return shape[2] > 1 ? arena_format(arena, "%dx%dx%d", shape[2], shape[1], shape[0])
+                        : arena_format(arena, "%dx%d", shape[1], shape[0]);
 }
 
-static void add_machine(const Ledger *ledger, Summary *group) {
+static void add_level(const Ledger *ledger, int index, const Traffic *traffic, Summary *group) {
+    const Level *level = &ledger->fabric.levels[index];
+    const char *shape = group ? shape_text(&level->layout, group->arena) : NULL;
+    Wide deepest = 0;
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (entry_bill(ledger, entry).times > 0)
+            deepest = wide_max(deepest, entry->passage.deepest[index]);
+    }
+    summary_text(group, "topology", level->layout.topology->name);
+    summary_count(group, "size", level->layout.stations);
+    summary_text(group, "shape", shape ? shape : "");
+    summary_count(group, "links", (int64_t)level->links * level->groups);
+    summary_count(group, "latency", level->latency);
+    summary_real(group, "width", level->width ? (double)level->width / MICROBITS : NAN);
+    add_count(group, "bits", traffic->level_bits[index]);
+    summary_real(group, "joules", level_joules(ledger, traffic, index));
+    add_count(group, "deepest_queue", deepest);
+}
+
+static void add_machine(const Ledger *ledger, Summary *root) {
     const MachineConfig *machine = &ledger->config->machine;
+    const Fabric *fabric = &ledger->fabric;
+    Summary *group = summary_group(root, "machine"), *levels = summary_group(root, "levels");
     if (machine->preset)
         summary_text(group, "preset", machine->preset);
     summary_count(group, "pns", machine->pns);
     summary_count(group, "pns_per_chip", machine->levels[0].size);
-    summary_count(group, "chips", ledger->fabric.chips);
+    summary_count(group, "chips", fabric->levels[0].groups);
     summary_real(group, "clock_mhz", machine->clock_mhz);
-    add_level(ledger, ON_CHIP, summary_group(group, "on_chip"));
-    add_level(ledger, OFF_CHIP, summary_group(group, "off_chip"));
+    const Totals all = totals_of(ledger, (Filter){0});
+    for (int level = 0; level < fabric->count; level++)
+        add_level(ledger, level, &all.traffic, summary_group(levels, fabric->levels[level].name));
 }
 
-static void add_kind(const Ledger *ledger, const char *kind, Summary *group) {
-    const Totals all = totals_of(ledger, (Filter){.kind = kind});
+static void add_kind(const Ledger *ledger, const char *kind, Summary *group, Summary *by_level) {
+    const Traffic all = totals_of(ledger, (Filter){.kind = kind}).traffic;
     const Totals running = totals_of(ledger, (Filter){.kind = kind, .without_reset = true});
+    Wide off_chip_bits = 0;
+    for (int level = 0; level < ledger->fabric.count; level++) {
+        off_chip_bits += level > 0 ? all.level_bits[level] : 0;
+        add_count(by_level, ledger->fabric.levels[level].name, all.level_bits[level]);
+    }
     add_count(group, "messages", all.messages);
     add_count(group, "bits", all.bits);
-    add_count(group, "off_chip_bits", all.level_bits[OFF_CHIP]);
+    add_count(group, "off_chip_bits", off_chip_bits);
     add_count(group, "busiest_link_bits", all.busiest_bits);
     summary_real(group, "messages_per_presentation",
-                 per_presentation(ledger, (double)running.messages));
+                 per_presentation(ledger, (double)running.traffic.messages));
 }
 
 static void add_kind_cost(const Ledger *ledger, const char *kind, Summary *group) {
@@ -117,6 +152,7 @@ static void add_phase(const Ledger *ledger, const char *phase, Summary *group) {
     add_count(group, "cycles", totals.cycles);
     add_count(group, "communication_cycles", totals.exposed);
     summary_real(group, "joules", joules_of(totals));
+    limits_describe(ledger, phase, group);
 }
 
 static void add_whole_run(const Ledger *ledger, Summary *cost) {
@@ -155,7 +191,7 @@ static void add_search(const Ledger *ledger, Summary *cost) {
     bool searches = false;
     FOR_EACH_ENTRY(entry, ledger) {
         searches |= entry->step->lags;
-        cycles += entry->step->lags ? step_cycles(&entry->passage, 0) : 0;
+        cycles += entry->step->lags ? entry->passage.cycles : 0;
     }
     if (!searches)
         return;
@@ -171,6 +207,10 @@ static bool depends_on_data(const Entry *entry) {
 
 static bool is_partly_priced(const Entry *entry) {
     return entry->unpriced > 0;
+}
+
+static bool is_bound(const Entry *entry) {
+    return entry->passage.is_bound;
 }
 
 /* As "match, vote"; NULL where no step is such. */
@@ -206,25 +246,41 @@ static void add_data_dependence(const Ledger *ledger, Summary *cost) {
         summary_text(cost, "incomplete", text);
 }
 
+static void add_timing(const Ledger *ledger, Summary *cost) {
+    const bool is_asked = ledger->config->machine.timing == TIMING_BOUND;
+    const char *phases = is_asked ? NULL : phases_where(ledger, is_bound, cost->arena);
+    summary_text(cost, "timing", is_asked || phases ? "bound" : "packet");
+    if (phases)
+        summary_text(cost, "phases_past_packet_hops", phases);
+}
+
 Status ledger_summarise(const Ledger *ledger, Summary *root) {
-    add_machine(ledger, summary_group(root, "machine"));
-    Summary *traffic = summary_group(root, "traffic"), *cost = summary_group(root, "cost");
+    add_machine(ledger, root);
+    Summary *traffic = summary_group(root, "traffic");
+    Summary *by_level = summary_group(root, "bits_by_level"), *cost = summary_group(root, "cost");
     if (!cost)
         return PNSIM_FAILED;
+    const bool has_model = ledger->entries->step->when != WHEN_TRACED;
     add_whole_run(ledger, cost);
+    add_timing(ledger, cost);
     add_data_dependence(ledger, cost);
-    add_rates(ledger, cost);
+    if (has_model)
+        add_rates(ledger, cost);
     Summary *phases = summary_group(cost, "phases"), *kinds = summary_group(cost, "kinds");
     FOR_EACH_ENTRY(entry, ledger) {
-        const char *phase = entry->step->phase, *kind = entry->step->transfer.kind;
+        const char *phase = entry->step->phase;
         if (!summary_find(phases, phase))
             add_phase(ledger, phase, summary_group(phases, phase));
-        if (entry_opens_kind(ledger, entry)) {
-            add_kind(ledger, kind, summary_group(traffic, kind));
+        for (int part = 0; part < PARTS; part++) {
+            if (!entry_opens_kind(ledger, entry, part))
+                continue;
+            const char *kind = entry_kind(ledger, entry, part);
+            add_kind(ledger, kind, summary_group(traffic, kind), summary_group(by_level, kind));
             add_kind_cost(ledger, kind, summary_group(kinds, kind));
         }
     }
-    add_memory(ledger, summary_group(cost, "fullest_pn_bytes"));
+    if (has_model)
+        add_memory(ledger, summary_group(cost, "fullest_pn_bytes"));
     add_search(ledger, cost);
     return arena_status(cost->arena);
 }
@@ -235,12 +291,14 @@ void ledger_probe(const Ledger *ledger, Summary *row) {
     add_count(row, "communication_cycles", all.exposed);
     summary_real(row, "joules", joules_of(all));
     FOR_EACH_ENTRY(entry, ledger) {
-        if (!entry_opens_kind(ledger, entry))
-            continue;
-        const char *kind = entry->step->transfer.kind;
-        const Totals totals = totals_of(ledger, (Filter){.kind = kind});
-        Summary *group = summary_group(summary_group(row, "traffic"), kind);
-        add_count(group, "messages", totals.messages);
-        add_count(group, "bits", totals.bits);
+        for (int part = 0; part < PARTS; part++) {
+            if (!entry_opens_kind(ledger, entry, part))
+                continue;
+            const char *kind = entry_kind(ledger, entry, part);
+            const Traffic traffic = totals_of(ledger, (Filter){.kind = kind}).traffic;
+            Summary *group = summary_group(summary_group(row, "traffic"), kind);
+            add_count(group, "messages", traffic.messages);
+            add_count(group, "bits", traffic.bits);
+        }
     }
 }

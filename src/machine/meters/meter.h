@@ -3,13 +3,13 @@
 #define MACHINE_METERS_METER_H
 
 #include "machine/event.h"
-#include "machine/transfer.h"
+#include "machine/pricer.h"
 
-/* Sums over presentations. */
+/* The work that a step has been given. */
 typedef struct {
-    Passage passage;
-    int64_t tasks, busiest_tasks; /* on all PNs, and on each presentation's busiest */
-} Reading;
+    Wide all, busiest; /* tasks on all PNs, and on each presentation's busiest */
+    Wide most, pn;     /* the most that one PN has had in a presentation, and that PN */
+} Tasks;
 
 /* Each kind of meter starts its own struct with this. */
 typedef struct Meter Meter;
@@ -17,15 +17,15 @@ struct Meter {
     const Fabric *fabric;
     const PlanStep *step;
     bool deals; /* node k lives on PN k mod P */
-    Reading reading;
-    int64_t *sent, *carried; /* messages so far per PN and per link between chips, where kept */
+    Passage *passage;
+    Tasks *tasks;
+    int64_t *sent[PARTS]; /* so far by each PN, where it sends any */
+    Pricer *pricer;       /* of one that sends; it keeps the totals of the links */
 
-    /* Takes the leading events that are of its stream, and gives the first that is not. */
-    const Event *(*take)(Meter *meter, const Event *event, const Event *end);
-    /* Adds the presentation in hand to the reading. */
-    void (*close)(Meter *meter);
-    /* Adds the messages so far on the links between chips. */
-    void (*carry)(const Meter *meter, Load *load);
+    /* Takes the leading events that are of its stream, and moves `event` past them. */
+    Status (*take)(Meter *meter, const Event **event, const Event *end);
+    /* Charges for the presentation in hand. */
+    Status (*close)(Meter *meter);
 };
 
 static inline int32_t meter_pn(const Meter *meter, NodeSet nodes, int32_t node) {
@@ -33,9 +33,11 @@ static inline int32_t meter_pn(const Meter *meter, NodeSet nodes, int32_t node) 
     return meter->deals ? node % pns : (int32_t)nodes_pn(nodes, pns, node);
 }
 
-/* Messages from node to node, messages to the sequencer, and work without messages. */
-Status pair_meter_create(Meter basis, Arena *arena, Meter **meter);
-Status report_meter_create(Meter basis, Arena *arena, Meter **meter);
+/* Messages between nodes or to the sequencer, and work without messages. */
+Status message_meter_create(Meter basis, const MachineConfig *machine, Arena *arena, Meter **meter);
 Status task_meter_create(Meter basis, Arena *arena, Meter **meter);
+
+/* Puts the packets of one presentation's events in a burst, and charges for nothing. */
+Status message_meter_list(Meter *meter, const Event *event, const Event *end, Burst *burst);
 
 #endif

@@ -2,45 +2,53 @@
 #include "machine/meters/meter.h"
 
 typedef struct {
-    int64_t round; /* in which it last had a task */
+    int64_t until; /* one past the presentation in which it last had a task */
     int64_t tasks;
 } Worker;
 
 typedef struct {
     Meter meter;
     Worker *workers;
-    int64_t presentation;
-    int64_t round; /* counts presentations across batches, so that no worker needs clearing */
-    int64_t busiest;
+    int64_t presentation, busiest, busiest_pn;
 } TaskMeter;
 
-static void close_presentation(Meter *meter) {
-    TaskMeter *tasks = (TaskMeter *)meter;
-    meter->reading.busiest_tasks += tasks->busiest;
-    tasks->busiest = 0;
-    tasks->round++;
+static Status close_presentation(Meter *meter) {
+    TaskMeter *own = (TaskMeter *)meter;
+    Tasks *tasks = meter->tasks;
+    tasks->busiest += own->busiest;
+    if (own->busiest > tasks->most) {
+        tasks->most = own->busiest;
+        tasks->pn = own->busiest_pn;
+    }
+    own->busiest = 0;
+    return PNSIM_OK;
 }
 
-static const Event *take(Meter *meter, const Event *event, const Event *end) {
-    TaskMeter *tasks = (TaskMeter *)meter;
-    for (; event < end && event->stream == meter->step->stream; event++) {
-        if (event->presentation != tasks->presentation)
+static Status take(Meter *meter, const Event **event, const Event *end) {
+    TaskMeter *own = (TaskMeter *)meter;
+    for (; *event < end && (*event)->stream == meter->step->stream; ++*event) {
+        if ((*event)->presentation != own->presentation)
             close_presentation(meter);
-        tasks->presentation = event->presentation;
-        Worker *worker = &tasks->workers[meter_pn(meter, meter->step->work.nodes, event->from)];
-        *worker = (Worker){tasks->round, worker->round == tasks->round ? worker->tasks + 1 : 1};
-        tasks->busiest = max64(tasks->busiest, worker->tasks);
-        meter->reading.tasks++;
+        const int64_t until = (own->presentation = (*event)->presentation) + 1;
+        const int32_t pn = meter_pn(meter, meter->step->work.nodes, (*event)->from);
+        Worker *worker = &own->workers[pn];
+        *worker = (Worker){until, worker->until == until ? worker->tasks + 1 : 1};
+        if (worker->tasks > own->busiest ||
+            (worker->tasks == own->busiest && pn < own->busiest_pn)) {
+            own->busiest = worker->tasks;
+            own->busiest_pn = pn;
+        }
+        meter->tasks->all++;
     }
-    return event;
+    return PNSIM_OK;
 }
 
 Status task_meter_create(Meter basis, Arena *arena, Meter **meter) {
-    TaskMeter *tasks;
-    TRY(ARENA_NEW(arena, tasks, 1));
+    TaskMeter *own;
+    TRY(ARENA_NEW(arena, own, 1));
     basis.take = take;
     basis.close = close_presentation;
-    tasks->meter = basis;
-    *meter = &tasks->meter;
-    return ARENA_NEW(arena, tasks->workers, basis.fabric->pns);
+    own->meter = basis;
+    *meter = &own->meter;
+    return ARENA_NEW(arena, own->workers, basis.fabric->pns);
 }

@@ -1,6 +1,6 @@
 /*
  * Stations in columns, rows and planes, numbered in snake order; a torus closes each line into a
- * ring. A chain or ring is a single row. A message runs along its row, then along a column, then
+ * ring. A chain or ring is a single row. A packet runs along its row, then along a column, then
  * across the planes, each the shorter way round, and forward on a tie.
  */
 #include <string.h>
@@ -59,7 +59,7 @@ static inline bool is_closed(Line line) {
     return line.gaps == line.places;
 }
 
-/* The most hops that a message takes in one direction. */
+/* The most hops that a packet takes in one direction. */
 static inline int32_t line_reach(Line line, bool back) {
     return is_closed(line) ? (line.places - back) / 2 : line.places - 1;
 }
@@ -72,12 +72,12 @@ static int64_t links(const Layout *layout) {
     return numbered_line(layout, AXES - 1, lines_along(layout, AXES - 1)).first_link;
 }
 
-static void ends(const Layout *layout, int64_t link, int64_t stations[2]) {
+static void ends(const Layout *layout, int32_t link, int32_t stations[2]) {
     int axis = AXES - 1;
     while (link < numbered_line(layout, axis, 0).first_link)
         axis--;
     const Line line = numbered_line(layout, axis, 0);
-    const int32_t number = (int32_t)link - line.first_link, which = number / (2 * line.gaps);
+    const int32_t number = link - line.first_link, which = number / (2 * line.gaps);
     const int inner = axis == 0, outer = axis == 2 ? 1 : 2;
     Place place;
     place.along[inner] = which % layout->shape[inner];
@@ -89,23 +89,62 @@ static void ends(const Layout *layout, int64_t link, int64_t stations[2]) {
     }
 }
 
-/* A run stops after the link that closes a ring, where the numbers start again. */
-static Hop next_hop(const Layout *layout, int32_t at, int32_t to) {
-    Place place = place_of(layout, at);
-    const Place goal = place_of(layout, to);
-    const int axis = place.along[0] != goal.along[0] ? 0 : place.along[1] != goal.along[1] ? 1 : 2;
+/* So many steps along a line, of which only the last may close a ring. */
+static inline Hop run_from(const Layout *layout, Place place, int axis, bool back, int32_t steps) {
     const Line line = line_through(layout, axis, place);
-    const int32_t from = place.along[axis], gap = goal.along[axis] - from;
-    const int32_t ahead = gap > 0 ? gap : gap + line.places;
-    const bool back = is_closed(line) ? ahead > line_reach(line, false) : gap < 0;
-    const bool wraps = back != (gap < 0);
-    const int32_t to_the_end = back ? from + 1 : line.places - from;
-    place.along[axis] = !wraps ? goal.along[axis] : back ? line.places - 1 : 0;
+    const int32_t from = place.along[axis], to = back ? from - steps : from + steps;
+    const bool wraps = to < 0 || to == line.places;
+    place.along[axis] = !wraps ? to : back ? line.places - 1 : 0;
     return (Hop){.link = link_from(line, from, back),
-                 .count = wraps  ? to_the_end
-                          : back ? -gap
-                                 : gap,
-                 .to = station_at(layout, place)};
+                 .count = steps,
+                 .to = station_at(layout, place),
+                 .leaves = (uint8_t)(2 * axis + !back),
+                 .enters = (uint8_t)(2 * axis + back),
+                 .on_ring = is_closed(line),
+                 .wraps = wraps};
+}
+
+/* The steps from one place of a line to another, negative where they go back. */
+static inline int32_t steps_between(const Layout *layout, int axis, int32_t from, int32_t to) {
+    const Line line = {.places = layout->shape[axis], .gaps = gaps_along(layout, axis)};
+    if (!is_closed(line))
+        return to - from;
+    const int32_t ahead = to >= from ? to - from : to - from + line.places;
+    return ahead > line_reach(line, false) ? ahead - line.places : ahead;
+}
+
+static Hop next_hop(const Layout *layout, int32_t at, int32_t to) {
+    const Place place = place_of(layout, at), goal = place_of(layout, to);
+    const int axis = place.along[0] != goal.along[0] ? 0 : place.along[1] != goal.along[1] ? 1 : 2;
+    const int32_t from = place.along[axis];
+    const int32_t steps = steps_between(layout, axis, from, goal.along[axis]);
+    return run_from(
+        layout, place, axis, steps < 0,
+        (int32_t)(steps < 0 ? min64(-steps, from + 1) : min64(steps, layout->shape[axis] - from)));
+}
+
+/* A broadcast goes straight on, and turns both ways into each later axis. */
+static void branches(const Layout *layout, int32_t root, int32_t at, TakeHop *take, void *context) {
+    const Place start = place_of(layout, root), place = place_of(layout, at);
+    const int first = place.along[2] != start.along[2] ? 2 : place.along[1] != start.along[1];
+    for (int axis = first; axis < AXES; axis++) {
+        const Line line = {.places = layout->shape[axis], .gaps = gaps_along(layout, axis)};
+        const int32_t along = place.along[axis];
+        const int32_t gone = steps_between(layout, axis, start.along[axis], along);
+        if (gone >= 0 && (is_closed(line) ? gone < line_reach(line, false) : along < line.gaps))
+            take(context, run_from(layout, place, axis, false, 1));
+        if (gone <= 0 && (is_closed(line) ? -gone < line_reach(line, true) : along > 0))
+            take(context, run_from(layout, place, axis, true, 1));
+    }
+}
+
+/* The middle of a side. */
+static int32_t port(const Layout *layout, int side) {
+    Place place;
+    for (int axis = 0; axis < AXES; axis++)
+        place.along[axis] = (layout->shape[axis] - 1) / 2;
+    place.along[side / 2] = side % 2 ? layout->shape[side / 2] - 1 : 0;
+    return station_at(layout, place);
 }
 
 /* The place that a sweep reaches after `steps`, up to a lap out of bounds; -1 off an open line. */
@@ -127,7 +166,7 @@ static inline int64_t sweep_count(Line line, bool back, const int32_t *counts, i
  * Walks the line one way, keeping count of the messages in flight; a closed line needs a run-up.
  * Broadcasts are sums in reverse, so they walk against their direction with the roles swapped.
  */
-static void sweep(Line line, bool back, const Flow *flow, Load *load) {
+static void sweep(Line line, bool back, const Flow *flow, int64_t *messages) {
     const bool reversed = flow->mode == FLOW_BROADCASTS, walks_back = back != reversed;
     const int32_t *from = reversed ? flow->to : flow->from, *to = reversed ? flow->from : flow->to;
     const int32_t reach = line_reach(line, back), start = is_closed(line) ? -reach : 0;
@@ -147,7 +186,7 @@ static void sweep(Line line, bool back, const Flow *flow, Load *load) {
             behind -= sweep_count(line, walks_back, from, at - reach);
         const int32_t origin = reversed ? sweep_place(line, walks_back, at + 1) : place;
         if (at >= 0)
-            load_link(load, link_from(line, origin, back), flying);
+            messages[link_from(line, origin, back)] += flying;
     }
 }
 
@@ -155,7 +194,7 @@ static void sweep(Line line, bool back, const Flow *flow, Load *load) {
  * A line carries the senders that the earlier axes have brought to it, to the receivers that the
  * later axes will reach. So senders are summed over the former, and receivers over the latter.
  */
-static void carry_along(const Layout *layout, int axis, const Flow *flow, Load *load) {
+static void carry_along(const Layout *layout, int axis, const Flow *flow, int64_t *messages) {
     const int32_t *shape = layout->shape, places = shape[axis];
     const int32_t earlier = (axis > 0 ? shape[0] : 1) * (axis > 1 ? shape[1] : 1);
     const int32_t later = layout->stations / earlier / places;
@@ -182,18 +221,20 @@ static void carry_along(const Layout *layout, int axis, const Flow *flow, Load *
         const Flow along = {.mode = flow->mode,
                             .from = senders + (int64_t)(number / earlier) * places,
                             .to = receivers + (int64_t)(number % earlier) * places};
-        sweep(numbered_line(layout, axis, number), false, &along, load);
-        sweep(numbered_line(layout, axis, number), true, &along, load);
+        sweep(numbered_line(layout, axis, number), false, &along, messages);
+        sweep(numbered_line(layout, axis, number), true, &along, messages);
     }
 }
 
-static void carry(const Layout *layout, const Flow *flow, Load *load) {
+static void carry(const Layout *layout, const Flow *flow, int64_t *messages) {
     for (int axis = 0; axis < AXES; axis++)
         if (layout->shape[axis] > 1)
-            carry_along(layout, axis, flow, load);
+            carry_along(layout, axis, flow, messages);
 }
 
-#define LINES .links = links, .ends = ends, .next_hop = next_hop, .carry = carry
+#define LINES                                                                                 \
+    .links = links, .ends = ends, .next_hop = next_hop, .branches = branches, .carry = carry, \
+    .port = port, .has_sides = true
 
 const Topology chain_topology = {"chain", LINES};
 const Topology ring_topology = {"ring", .is_closed = true, LINES};

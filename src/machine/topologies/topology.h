@@ -1,7 +1,7 @@
 /*
  * The links among the stations of one group: the PNs of a chip, the chips of a package, and so on.
  * Routers are numbered from 0, first one for each station and then any switches. A link runs one
- * way, except for a bus. The next hop depends only on where a message is and where it is going, so
+ * way, except for a bus. The next hop depends only on where a packet is and where it is going, so
  * the routes from one station form a tree, and so do the routes to one.
  */
 #ifndef MACHINE_TOPOLOGIES_TOPOLOGY_H
@@ -13,7 +13,9 @@
 
 enum {
     AXES = 3,
-    NO_STATION = -1, /* the end of a link at a switch, or of a bus */
+    SIDES = 2 * AXES,   /* the low and the high end of each axis */
+    NO_STATION = -1,    /* the end of a link at a switch, or of a bus */
+    EVERY_STATION = -2, /* where a broadcast on a bus arrives */
 };
 
 typedef struct Topology Topology;
@@ -23,74 +25,66 @@ typedef struct {
     const Topology *topology;
     int32_t stations;
     int32_t shape[AXES]; /* columns, rows and planes; without a shape, all stations are one row */
+    int32_t radix;       /* of a fat tree's switches */
 } Layout;
 
 /* A straight run of `count` links with consecutive numbers, which ends at the router `to`. */
 typedef struct {
     int32_t link, count, to;
+    uint8_t leaves, enters; /* the sides of the two stations; 0 in a topology without sides */
+    bool on_ring;
+    bool wraps; /* its last link closes the ring */
 } Hop;
+
+typedef void TakeHop(void *context, Hop hop);
 
 typedef enum {
     FLOW_PAIRS,      /* a message from each sender to each receiver */
     FLOW_BROADCASTS, /* a link carries one sender's message once */
-    FLOW_SUMS,       /* a link carries one sum for each receiver */
+    FLOW_SUMS,       /* one sum for each receiver leaves a station */
 } FlowMode;
 
 /* Traffic from all senders to all receivers, with so many of them at each station. */
 typedef struct {
     FlowMode mode;
     const int32_t *from, *to;
-    int64_t senders, receivers; /* in all */
+    int64_t senders, receivers; /* in all; a station counts as one sender of sums */
     int32_t *spare;             /* room for two numbers a station */
 } Flow;
-
-/* The messages on a link that lies between all these senders and all these receivers. */
-static inline int64_t flow_between(FlowMode mode, int64_t senders, int64_t receivers) {
-    return (mode == FLOW_SUMS ? senders > 0 : senders) *
-           (mode == FLOW_BROADCASTS ? receivers > 0 : receivers);
-}
-
-/* Collects the messages on links. Those in `window`, times `weight`, are added to `links`. */
-typedef struct {
-    int64_t busiest;
-    Wide hops;
-    Range window;
-    int64_t *links, weight;
-} Load;
-
-/* So many messages on each link of a run. */
-static inline void load_add(Load *load, Range run, int64_t messages) {
-    load->busiest = max64(load->busiest, messages);
-    load->hops += (Wide)messages * run.count;
-    if (!load->links)
-        return;
-    const Range seen = range_overlap(run, load->window);
-    for (int64_t link = seen.first; link < range_end(seen); link++)
-        load->links[link - load->window.first] += messages * load->weight;
-}
-
-static inline void load_link(Load *load, int64_t link, int64_t messages) {
-    load_add(load, (Range){link, 1}, messages);
-}
 
 /* A group of one station has no links, and is never asked. */
 struct Topology {
     const char *name;
-    bool has_shape;
+    bool has_shape, has_radix;
     bool is_closed; /* its lines are rings */
+    bool is_shared; /* all stations hear every packet, so none needs an address */
+
     int64_t (*links)(const Layout *layout);
-    void (*ends)(const Layout *layout, int64_t link, int64_t stations[2]);
+    void (*ends)(const Layout *layout, int32_t link, int32_t stations[2]);
     /* The way on from a router toward another station. */
     Hop (*next_hop)(const Layout *layout, int32_t at, int32_t to);
-    /* What routing each message of the flow would give, in time proportional to the stations. */
-    void (*carry)(const Layout *layout, const Flow *flow, Load *load);
+    /* Hands over each single link by which the routes from `root` leave the router `at`. */
+    void (*branches)(const Layout *layout, int32_t root, int32_t at, TakeHop *take, void *context);
+    /* Adds to each link what routing the flow would, in time proportional to the stations. */
+    void (*carry)(const Layout *layout, const Flow *flow, int64_t *messages);
+
+    /* The station that holds the group's port on one side. NULL puts every port at station 0. */
+    int32_t (*port)(const Layout *layout, int side);
+    /* The flits that a link carries in a cycle. NULL means one. */
+    int32_t (*capacity)(const Layout *layout, int32_t link);
+    bool has_sides; /* its hops name them */
 };
 
 extern const Topology bus_topology, chain_topology, ring_topology, mesh_topology, torus_topology,
-    tree_topology, crossbar_topology;
+    tree_topology, crossbar_topology, fat_tree_topology;
 
 /* `name` is a word of the topology keys. */
 const Topology *topology_named(const char *name);
+
+/* The messages on a link that lies between all these senders and all these receivers. */
+static inline int64_t flow_between(FlowMode mode, int64_t senders, int64_t receivers) {
+    return senders * (mode == FLOW_BROADCASTS ? receivers > 0 : receivers);
+}
 
 static inline int32_t tree_parent(int32_t station) {
     return (station - 1) / 2;

@@ -38,8 +38,11 @@ static Status create_pipeline(Map *map, Arena *arena) {
     TRY(ARENA_NEW(arena, pipeline->settings, pipeline->length));
     TRY(ARENA_NEW(arena, pipeline->winners, pipeline->length));
     TRY(ARENA_NEW(arena, pipeline->candidates, pipeline->length));
-    return winner_search_create(map->setup.config, map->setup.transport, pipeline->length, arena,
-                                &map->search);
+    const ChoiceList *searches =
+        &map->setup.config->kohonen.winner; /* the ranks follow the outermost */
+    return winner_search_create(searches->items[searches->count - 1],
+                                map->setup.config->host.transport, map->setup.transport,
+                                pipeline->length, arena, &map->search);
 }
 
 static Status create_record(Map *map, Arena *arena) {

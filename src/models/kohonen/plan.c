@@ -5,6 +5,7 @@
 
 typedef struct {
     const KohonenConfig *keys;
+    const MachineConfig *machine;
     NodeSet nodes;
     int64_t inputs, pns;
     int bits, distance_bits, node_bits;
@@ -64,38 +65,107 @@ static Operations update_operations(const MapSizes *map) {
     return each;
 }
 
+enum { MOST_LEGS = 2 };
+
 typedef struct {
-    Transfer legs[2];
+    Transfer whole[MOST_LEGS]; /* after which all who took part know the winner */
+    /* Below the top level, the best need only reach a group's first PN, and the winner come back.
+     */
+    Transfer up[MOST_LEGS], down;
     int comparators_a_pn, fewer; /* the search has comparators_a_pn * P - fewer */
     bool selects;                /* each comparator drives a multiplexer */
 } Search;
 
-static const Search searches[] = {
-    [SEARCH_CHAIN] = {{{SEND_ALONG_LINE, .outward = true, .inward = true}}, 2, 0, true},
-    [SEARCH_CENTRAL] = {{{.pattern = SEND_REPORTS}, {SEND_FEED, .count = 1}}, 1, 1, true},
-    [SEARCH_TREE] = {{{SEND_ALONG_TREE, .inward = true}, {SEND_ALONG_TREE, .outward = true}},
-                     1,
-                     1,
-                     true},
-    [SEARCH_BUS] = {{{.pattern = SEND_WIRED}}, 1, 0, false},
-    [SEARCH_GRID] = {{{SEND_ALONG_ROWS, .outward = true, .inward = true},
-                      {SEND_ALONG_COLUMNS, .outward = true, .inward = true}},
-                     4,
-                     0,
-                     true},
-};
+#define INWARD(along) \
+    { along, .inward = true }
+#define OUTWARD(along) \
+    { along, .outward = true }
+#define BOTH_WAYS(along) \
+    { along, .outward = true, .inward = true }
+#define BROADCAST \
+    { SEND_FEED, .count = 1 }
+#define ONE(kind) \
+    { .pattern = (kind) }
 
-static void plan_search(Plan *plan, const MapSizes *map) {
-    const Search *search = &searches[map->keys->winner];
-    for (int leg = 0; leg < 2 && search->legs[leg].pattern != SEND_NOTHING; leg++) {
-        Transfer transfer = search->legs[leg];
+/* clang-format off */
+static const Search searches[] = {
+    [SEARCH_CHAIN] = {{BOTH_WAYS(SEND_ALONG_LINE)},
+                      {INWARD(SEND_ALONG_LINE)}, OUTWARD(SEND_ALONG_LINE), 2, 0, true},
+    [SEARCH_CENTRAL] = {{ONE(SEND_REPORTS), BROADCAST}, {ONE(SEND_REPORTS)}, BROADCAST, 1, 1, true},
+    [SEARCH_TREE] = {{INWARD(SEND_ALONG_TREE), OUTWARD(SEND_ALONG_TREE)},
+                     {INWARD(SEND_ALONG_TREE)}, OUTWARD(SEND_ALONG_TREE), 1, 1, true},
+    [SEARCH_BUS] = {{ONE(SEND_WIRED)}, {ONE(SEND_WIRED)}, BROADCAST, 1, 0, false},
+    [SEARCH_GRID] = {{BOTH_WAYS(SEND_ALONG_ROWS), BOTH_WAYS(SEND_ALONG_COLUMNS)},
+                     {BOTH_WAYS(SEND_ALONG_ROWS), BOTH_WAYS(SEND_ALONG_COLUMNS)}, BROADCAST,
+                     4, 0, true},
+};
+/* clang-format on */
+
+enum { ALL_PNS = -1 };
+
+/* Says whether every PN then knows the winner, as it does after a broadcast. */
+static bool plan_legs(Plan *plan, const MapSizes *map, const Transfer *legs, int count, int level) {
+    Transfer transfer = {0};
+    for (int leg = 0; leg < count && legs[leg].pattern != SEND_NOTHING; leg++) {
+        transfer = legs[leg];
         transfer.kind = "winner";
         transfer.bits = map->distance_bits + map->node_bits;
+        transfer.per_level = level != ALL_PNS;
+        transfer.level = level != ALL_PNS ? level : 0;
         plan_step(plan, (PlanStep){.phase = "search", .lags = true, .transfer = transfer});
     }
+    return transfer.pattern == SEND_FEED || transfer.pattern == SEND_WIRED;
+}
+
+static void count_comparators(Plan *plan, const Search *search, int64_t members, int64_t groups) {
+    const int64_t comparators = search->comparators_a_pn * members - search->fewer * groups;
+    plan->comparators += comparators;
+    plan->multiplexers += search->selects ? comparators : 0;
+}
+
+static const Search *search_at(const MapSizes *map, int level) {
+    const ChoiceList *choices = &map->keys->winner;
+    return &searches[choices->items[choices->count > 1 ? level : 0]];
+}
+
+static void plan_search_by_level(Plan *plan, const MapSizes *map) {
+    const int top = machine_level_count(map->machine) - 1;
+    int64_t members = map->pns;
+    for (int level = 0; level < top; level++) {
+        const int64_t size = map->machine->levels[level].size;
+        const int64_t groups = size > 0 ? divide_up(members, size) : 1;
+        plan_legs(plan, map, search_at(map, level)->up, MOST_LEGS, level);
+        count_comparators(plan, search_at(map, level), members, groups);
+        members = groups;
+    }
+    bool is_known = plan_legs(plan, map, search_at(map, top)->whole, MOST_LEGS, top);
+    count_comparators(plan, search_at(map, top), members, 1);
+    for (int level = top - 1; level >= 0 && !is_known; level--)
+        is_known = plan_legs(plan, map, &search_at(map, level)->down, 1, level);
+}
+
+/* One word names a search among all PNs, but a tree follows the levels by its nature. */
+static void plan_search(Plan *plan, const MapSizes *map) {
     plan->delay = map->keys->delay;
-    plan->comparators = search->comparators_a_pn * map->pns - search->fewer;
-    plan->multiplexers = search->selects ? plan->comparators : 0;
+    if (map->keys->winner.count > 1 || map->keys->winner.items[0] == SEARCH_TREE) {
+        plan_search_by_level(plan, map);
+        return;
+    }
+    plan_legs(plan, map, search_at(map, 0)->whole, MOST_LEGS, ALL_PNS);
+    count_comparators(plan, search_at(map, 0), map->pns, 1);
+}
+
+/* On a chain, each station learns its place from its neighbour. */
+static void plan_reset(Plan *plan, const MapSizes *map) {
+    const ChoiceList *choices = &map->keys->winner;
+    for (int level = choices->count - 1; level >= 0; level--)
+        if (choices->items[level] == SEARCH_CHAIN)
+            plan_step(plan,
+                      (PlanStep){.phase = "reset",
+                                 .when = WHEN_RESET,
+                                 .transfer = {SEND_ALONG_LINE, "position", map->node_bits,
+                                              .outward = true, .per_level = choices->count > 1,
+                                              .level = level}});
 }
 
 static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
@@ -110,11 +180,7 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
 }
 
 static void plan_map(Plan *plan, const MapSizes *map) {
-    if (map->keys->winner == SEARCH_CHAIN)
-        plan_step(plan, (PlanStep){.phase = "reset",
-                                   .when = WHEN_RESET,
-                                   .transfer = {SEND_ALONG_LINE, "position", map->node_bits,
-                                                .outward = true}});
+    plan_reset(plan, map);
     plan_parameters(plan, map->keys);
     plan_step(plan, (PlanStep){.phase = "distance",
                                .transfer = feed("input", map->inputs, map->bits),
@@ -130,8 +196,14 @@ static void plan_map(Plan *plan, const MapSizes *map) {
 
 Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
     const KohonenConfig *keys = &config->kohonen;
+    const int levels = machine_level_count(&config->machine);
+    if (keys->winner.count > 1 && keys->winner.count != levels)
+        return CONFIG_INVALID(config, &keys->winner,
+                              "names %d searches for a machine of %d level%s", keys->winner.count,
+                              levels, levels == 1 ? "" : "s");
     const int64_t nodes = lattice_of(keys).nodes;
     const MapSizes map = {.keys = keys,
+                          .machine = &config->machine,
                           .nodes = nodes_spread(nodes),
                           .inputs = schema->inputs.count,
                           .pns = config->machine.pns,

@@ -1,0 +1,106 @@
+/*
+ * A broadcast takes the routes from its source to every place in its group, and so each link once.
+ * Its tree is as large as the machine, so it is found a router at a time.
+ */
+#include "machine/burst.h"
+
+enum { ANY_SIDE = -1 };
+
+typedef struct {
+    const Fabric *fabric;
+    const Message *message;
+    int32_t packet, source; /* the sequencer's is PN 0 */
+    int64_t latency;
+    TakeCrossing *take;
+    void *context;
+} Broadcast;
+
+/* A broadcast within one group. */
+typedef struct {
+    const Broadcast *broadcast;
+    int level;
+    int32_t group, root;
+    int side; /* the only one to leave by, or ANY_SIDE */
+} Spread;
+
+static void take_hop(void *context, Hop hop) {
+    const Spread *spread = context;
+    const Broadcast *broadcast = spread->broadcast;
+    if (spread->side == ANY_SIDE || spread->side == hop.leaves)
+        broadcast->take(
+            broadcast->context,
+            &(Crossing){hop_stretch(broadcast->fabric, spread->level, spread->group, hop),
+                        broadcast->packet, hop.to, spread->group, spread->root, hop.enters,
+                        broadcast->latency + broadcast->fabric->levels[spread->level].latency});
+}
+
+static void branch(Spread *spread, int32_t at) {
+    const Layout *layout = &spread->broadcast->fabric->levels[spread->level].layout;
+    if (layout->stations > 1)
+        layout->topology->branches(layout, spread->root, at, take_hop, spread);
+}
+
+/* Leaves the source's own station of this level, and those of any above whose port it holds. */
+static void leave(const Broadcast *broadcast, int index, int side) {
+    for (; index <= broadcast->message->scope; index++) {
+        const Level *level = &broadcast->fabric->levels[index];
+        const int32_t station = broadcast->source / level->span, size = level->layout.stations;
+        branch(&(Spread){broadcast, index, station / size, station % size, side}, station % size);
+        if (level->ports[side] != station % size)
+            return;
+    }
+}
+
+static void reach_router(Spread *spread, int32_t at, int side);
+
+static void reach_station(const Spread *spread, int32_t at, int side) {
+    const Broadcast *broadcast = spread->broadcast;
+    const Fabric *fabric = broadcast->fabric;
+    const Level *level = &fabric->levels[spread->level];
+    const int32_t first = spread->group * level->layout.stations, station = first + at;
+    if (station < level->stations && spread->level > 0)
+        reach_router(
+            &(Spread){broadcast, spread->level - 1, station, level[-1].ports[side], ANY_SIDE},
+            level[-1].ports[side], side);
+    else if (station < level->stations && station != broadcast->message->source)
+        broadcast->take(broadcast->context,
+                        &(Crossing){port_stretch(fabric, fabric_ejection(fabric, station)),
+                                    .packet = broadcast->packet, .latency = broadcast->latency});
+    const Range pns = fabric_pns(fabric, spread->level, spread->group);
+    if (broadcast->source < pns.first || broadcast->source >= range_end(pns))
+        return;
+    for (int exit = 0; exit < SIDES; exit++)
+        if (level->ports[exit] == at)
+            leave(broadcast, spread->level + 1, exit);
+}
+
+static void reach_router(Spread *spread, int32_t at, int side) {
+    const int32_t stations = spread->broadcast->fabric->levels[spread->level].layout.stations;
+    if (at == EVERY_STATION) {
+        for (int32_t station = 0; station < stations; station++)
+            if (station != spread->root)
+                reach_station(spread, station, side);
+        return;
+    }
+    branch(spread, at);
+    if (at < stations)
+        reach_station(spread, at, side);
+}
+
+void broadcast_branch(const Burst *burst, const Crossing *crossed, TakeCrossing *take,
+                      void *context) {
+    const Fabric *fabric = burst->fabric;
+    const Message *message = &burst->packets[crossed->packet].message;
+    const int32_t source = message->source == SEQUENCER ? 0 : message->source;
+    const Broadcast broadcast = {fabric,           message, crossed->packet, source,
+                                 crossed->latency, take,    context};
+    if (crossed->stretch.level < fabric->count) {
+        reach_router(
+            &(Spread){&broadcast, crossed->stretch.level, crossed->group, crossed->root, ANY_SIDE},
+            crossed->next, crossed->enters);
+    } else if (!fabric_is_ejection(fabric, crossed->stretch.link)) {
+        const int32_t size = fabric->levels[0].layout.stations;
+        reach_router(&(Spread){&broadcast, 0, source / size, source % size, ANY_SIDE},
+                     source % size, 0);
+    }
+}

@@ -1,0 +1,88 @@
+/* The packets of one step, with their routes. They are ready together, in their order here. */
+#ifndef MACHINE_BURST_H
+#define MACHINE_BURST_H
+
+#include "machine/route.h"
+
+enum { NO_PACKET = -1 };
+
+typedef struct {
+    Message message;
+    int32_t first_stretch, end_stretch; /* of a broadcast, only its injection */
+    /* A packet of a relay or a sum leaves when the heads of `waits` others have arrived. */
+    int32_t waits;
+    int32_t first_waiter, next_waiter; /* those that wait for it; the next that waits as it does */
+    bool arrives_whole;                /* its waiters need its tail too */
+} Packet;
+
+/* Starts as {fabric, arena}. */
+typedef struct {
+    const Fabric *fabric;
+    Arena *arena;
+    int address_bits; /* that each packet carries beside its message */
+    Packet *packets;
+    Stretch *stretches;
+    int32_t count, broadcasts, stretch_count;
+    bool is_collective; /* a relay or a sum, which has buffers of its own */
+    int64_t room, stretch_room;
+} Burst;
+
+static inline void burst_clear(Burst *burst) {
+    burst->count = burst->broadcasts = burst->stretch_count = burst->address_bits = 0;
+    burst->is_collective = false;
+}
+
+/* Makes room at once, for a burst that is known to be large. */
+Status burst_reserve(Burst *burst, int64_t packets);
+
+/* Adds a packet that takes these stretches. Its number is burst->count - 1. */
+Status burst_add(Burst *burst, Message message, const Stretch *stretches, int count);
+
+/* Adds a packet from port to port, or a broadcast. */
+Status burst_send(Burst *burst, Message message);
+
+/* Makes `waiter`, and those after it in its list, wait for `packet`. */
+void burst_await(Burst *burst, int32_t packet, int32_t waiter);
+
+/* A packet on a stretch of its way. */
+typedef struct {
+    Stretch stretch;
+    int32_t packet;
+    /* Of a unicast: the number of its next stretch. Of a broadcast: the router that it reaches. */
+    int32_t next;
+    int32_t group, root; /* of a broadcast: the group that it crosses, and where it came in */
+    uint8_t enters;
+    int64_t latency; /* of its route so far, this stretch included */
+} Crossing;
+
+typedef void TakeCrossing(void *context, const Crossing *crossing);
+
+static inline Crossing burst_start(const Burst *burst, int32_t packet) {
+    const int32_t first = burst->packets[packet].first_stretch;
+    return (Crossing){burst->stretches[first], packet, first + 1,
+                      .latency = stretch_latency(burst->fabric, burst->stretches[first])};
+}
+
+/* Moves a unicast on to its next stretch; false at its end. */
+static inline bool crossing_advance(const Burst *burst, Crossing *crossing) {
+    if (crossing->next == burst->packets[crossing->packet].end_stretch)
+        return false;
+    crossing->stretch = burst->stretches[crossing->next++];
+    crossing->latency += stretch_latency(burst->fabric, crossing->stretch);
+    return true;
+}
+
+static inline bool is_broadcast(const Burst *burst, const Crossing *crossing) {
+    return burst->broadcasts > 0 && burst->packets[crossing->packet].message.scope != UNICAST;
+}
+
+/* Hands over each link or port that a broadcast takes next, the one straight ahead first. */
+void broadcast_branch(const Burst *burst, const Crossing *crossed, TakeCrossing *take,
+                      void *context);
+
+static inline int64_t crossing_flits(const Burst *burst, const Crossing *crossing) {
+    return level_flits(&burst->fabric->levels[crossing->stretch.level],
+                       burst->packets[crossing->packet].message.bits + burst->address_bits);
+}
+
+#endif

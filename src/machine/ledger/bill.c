@@ -1,0 +1,67 @@
+/* What each step has cost so far, and what kinds of traffic it sends. */
+#include <math.h>
+#include <string.h>
+
+#include "machine/ledger/account.h"
+
+static int64_t values_sent(const PlanStep *step, int64_t presentations) {
+    const Schedule *schedule = step->schedule;
+    const int64_t values = schedule_broadcasts(schedule, presentations);
+    if (!step->whole || schedule->count > 0 || values == 0)
+        return values;
+    const double first = schedule_at(schedule, 0), last = schedule_at(schedule, presentations - 1);
+    return min64(values, 1 + (int64_t)fabs(floor(last) - floor(first)));
+}
+
+int64_t step_times(const PlanStep *step, Range presentations) {
+    const int64_t first = presentations.first, end = range_end(presentations);
+    if (step->when == WHEN_PRESENTED)
+        return end / max64(step->period, 1) - first / max64(step->period, 1);
+    if (step->when == WHEN_SCHEDULED)
+        return values_sent(step, end) - values_sent(step, first);
+    return step->when == WHEN_RESET && first == 0;
+}
+
+Bill entry_bill(const Ledger *ledger, const Entry *entry) {
+    const PlanStep *step = entry->step;
+    const Wide work = entry->work_cycles * entry->tasks.busiest;
+    if (entry->meter)
+        return (Bill){1, entry->tasks.all, entry->passage.cycles + work, work};
+    const Wide times = step->when == WHEN_SCHEDULED ? entry->values
+                       : step->when == WHEN_CREATED
+                           ? ledger->so_far.nodes
+                           : step_times(step, (Range){0, ledger->so_far.presentations});
+    if (step->grows)
+        return (Bill){times, entry->tasks.all, times * entry->passage.cycles + entry->grown_cycles,
+                      work};
+    const Wide cycles = step_cycles(&entry->passage, entry->work_cycles) - entry->overlapped;
+    return (Bill){times, times, times * cycles, times * entry->work_cycles};
+}
+
+Wide ledger_cycles(const Ledger *ledger) {
+    Wide cycles = 0;
+    FOR_EACH_ENTRY(entry, ledger) {
+        cycles += entry_bill(ledger, entry).cycles;
+    }
+    return cycles;
+}
+
+const char *entry_kind(const Ledger *ledger, const Entry *entry, Part part) {
+    const Transfer *transfer = &entry->step->transfer;
+    if (part == ADDRESS)
+        return transfer_address_bits(&ledger->fabric, transfer) > 0 ? "address" : NULL;
+    return transfer->kind;
+}
+
+bool entry_sends(const Ledger *ledger, const Entry *entry, Part part, const char *kind) {
+    const char *own = entry_kind(ledger, entry, part);
+    return own && strcmp(own, kind) == 0;
+}
+
+bool entry_opens_kind(const Ledger *ledger, const Entry *entry, Part part) {
+    const char *kind = entry_kind(ledger, entry, part);
+    const Entry *first = ledger->entries;
+    while (kind && !entry_sends(ledger, first, part, kind))
+        first++;
+    return kind && first == entry;
+}

@@ -1,0 +1,140 @@
+/* Message traces: a run's packets out, and any workload's in. */
+#include "machine/ledger/account.h"
+
+/* ---- Out ---- */
+
+typedef struct {
+    Ledger *ledger;
+    TraceWriter *writer;
+    Burst burst;
+    int32_t *due, *waits; /* packets in the order of leaving; and what each still waits for */
+    int64_t due_room, waits_room;
+} TraceLister;
+
+static Status write_wave(TraceLister *lister, Range wave) {
+    const Burst *burst = &lister->burst;
+    TraceWriter *writer = lister->writer;
+    bool has_rows = false;
+    for (int64_t at = wave.first; at < range_end(wave); at++) {
+        Message message = burst->packets[lister->due[at]].message;
+        if (message.scope == UNICAST && message.source == message.destination)
+            continue;
+        message.bits += burst->address_bits;
+        TRY(writer->write(writer->context, writer->steps, message));
+        has_rows = true;
+    }
+    writer->steps += has_rows;
+    return PNSIM_OK;
+}
+
+/* A packet that waits for others goes in the step after the last of them. */
+static Status write_burst(TraceLister *lister) {
+    const Burst *burst = &lister->burst;
+    TRY(ARENA_RESERVE(burst->arena, lister->due, lister->due_room, burst->count));
+    TRY(ARENA_RESERVE(burst->arena, lister->waits, lister->waits_room, burst->count));
+    int32_t known = 0;
+    for (int32_t packet = 0; packet < burst->count; packet++)
+        if ((lister->waits[packet] = burst->packets[packet].waits) == 0)
+            lister->due[known++] = packet;
+    for (int32_t at = 0, end = known; at < end; end = known) {
+        TRY(write_wave(lister, (Range){at, end - at}));
+        for (; at < end; at++)
+            for (int32_t next = burst->packets[lister->due[at]].first_waiter; next != NO_PACKET;
+                 next = burst->packets[next].next_waiter)
+                if (--lister->waits[next] == 0)
+                    lister->due[known++] = next;
+    }
+    return PNSIM_OK;
+}
+
+static int64_t times_in(const PlanStep *step, Range presentation, const Event *event,
+                        const Event *end) {
+    if (step->when == WHEN_LOGGED)
+        return 1;
+    int64_t created = 0;
+    for (; step->when == WHEN_CREATED && event < end; event++)
+        created += event->stream == step->stream;
+    return created + step_times(step, presentation);
+}
+
+static Status write_presentation(TraceLister *lister, Range presentation, const Event *events,
+                                 const Event *end) {
+    FOR_EACH_ENTRY(entry, lister->ledger) {
+        const Transfer *transfer = &entry->step->transfer;
+        const int64_t times = times_in(entry->step, presentation, events, end);
+        if (times == 0 || transfer->pattern == SEND_NOTHING)
+            continue;
+        burst_clear(&lister->burst);
+        TRY(entry->meter ? message_meter_list(entry->meter, events, end, &lister->burst)
+                         : transfer_list(transfer, &lister->burst));
+        for (int64_t time = 0; time < times; time++)
+            TRY(write_burst(lister));
+    }
+    return PNSIM_OK;
+}
+
+/* A row can name only a PN that is there. */
+static Status check_sums(const Ledger *ledger) {
+    const Fabric *fabric = &ledger->fabric;
+    FOR_EACH_ENTRY(entry, ledger) {
+        for (const Level *level = fabric->levels + 1;
+             entry->step->transfer.pattern == SEND_SUMS && level < fabric->levels + fabric->count;
+             level++)
+            if (level->stations % level->layout.stations != 0)
+                return INVALID("a trace cannot hold sums that pass the empty places of a %s",
+                               level->name);
+    }
+    return PNSIM_OK;
+}
+
+static Status write_all(TraceLister *lister, Range presentations, const Event *event,
+                        const Event *end) {
+    TRY(check_sums(lister->ledger));
+    if (presentations.count == 0)
+        return write_presentation(lister, presentations, event, event);
+    for (int64_t now = presentations.first; now < range_end(presentations); now++) {
+        const Event *first = event;
+        while (event < end && event->presentation == now)
+            event++;
+        TRY(write_presentation(lister, (Range){now, 1}, first, event));
+    }
+    return PNSIM_OK;
+}
+
+Status ledger_write_trace(Ledger *ledger, Range presentations, const Event *events, int64_t count,
+                          TraceWriter *writer) {
+    Arena scratch = {0};
+    TraceLister lister = {ledger, writer, .burst = {&ledger->fabric, &scratch}};
+    const Status status =
+        write_all(&lister, presentations, events, count ? events + count : events);
+    arena_free(&scratch);
+    return status;
+}
+
+/* ---- In ---- */
+
+Status ledger_create_for_trace(Config *config, Arena *arena, Ledger **ledger) {
+    Plan *plan;
+    TRY(plan_create(0, 0, false, arena, &plan));
+    plan_step(plan, (PlanStep){.phase = "trace", .when = WHEN_TRACED, .transfer.kind = "trace"});
+    TRY(arena_status(arena));
+    return ledger_create(config, plan, arena, ledger);
+}
+
+Status ledger_send(Ledger *ledger, Message message) {
+    if (message.scope == UNICAST && message.source == message.destination)
+        return PNSIM_OK;
+    Traffic *traffic = &ledger->entries->passage.traffic[PAYLOAD];
+    if (message.bits > TRACE_MOST_BITS - traffic->bits)
+        return INVALID("the trace passes the limit of 1e15 bits");
+    traffic_count(traffic, 1, message.bits);
+    return burst_send(&ledger->entries->meter->pricer->burst, message);
+}
+
+Status ledger_end_step(Ledger *ledger) {
+    Pricer *pricer = ledger->entries->meter->pricer;
+    ledger->so_far.presentations++;
+    const Status status = pricer_run(pricer, &ledger->entries->passage);
+    burst_clear(&pricer->burst);
+    return status;
+}

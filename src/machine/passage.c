@@ -1,0 +1,44 @@
+#include "machine/passage.h"
+
+#include <string.h>
+
+enum { MOST_RECORDED_ON_CHIP = 1 << 17 };
+
+void passage_join(const Fabric *fabric, Passage *all, const Passage *each, int64_t copies) {
+    for (int part = 0; part < PARTS; part++) {
+        Traffic *total = &all->traffic[part];
+        const Traffic *traffic = &each->traffic[part];
+        total->messages += copies * traffic->messages;
+        total->bits += copies * traffic->bits;
+        total->busiest_bits = wide_max(total->busiest_bits, traffic->busiest_bits);
+        for (int level = 0; level < fabric->count; level++)
+            total->level_bits[level] += copies * traffic->level_bits[level];
+    }
+    for (int level = 0; level <= fabric->count; level++)
+        all->deepest[level] = wide_max(all->deepest[level], each->deepest[level]);
+    passage_note_bottleneck(all, each->slowest, each->bottleneck);
+    all->cycles = wide_max(all->cycles, each->cycles);
+    all->latency = wide_max(all->latency, each->latency);
+    all->busy = wide_max(all->busy, each->busy);
+    all->is_bound |= each->is_bound;
+}
+
+int32_t links_recorded(const Fabric *fabric) {
+    const bool are_few = fabric->links - fabric->off_chip_links <= MOST_RECORDED_ON_CHIP;
+    return are_few ? fabric->links : fabric->off_chip_links;
+}
+
+Status link_totals_create(const Fabric *fabric, Arena *arena, LinkTotals *totals) {
+    totals->links = links_recorded(fabric);
+    for (int part = 0; part < PARTS; part++)
+        TRY(ARENA_NEW(arena, totals->bits[part], totals->links + 1));
+    TRY(ARENA_NEW(arena, totals->flits, totals->links + 1));
+    return ARENA_NEW(arena, totals->queues, totals->links + 1);
+}
+
+void link_totals_clear(LinkTotals *totals) {
+    int64_t *const arrays[] = {totals->bits[PAYLOAD], totals->bits[ADDRESS], totals->flits,
+                               totals->queues};
+    for (int index = 0; index < COUNT_OF(arrays); index++)
+        memset(arrays[index], 0, (totals->links + 1) * sizeof(int64_t));
+}

@@ -1,0 +1,67 @@
+/* What the messages of a step cost on the links, once or summed over many times. */
+#ifndef MACHINE_PASSAGE_H
+#define MACHINE_PASSAGE_H
+
+#include "machine/fabric.h"
+
+/* The two parts of a packet, which are reported as two kinds of traffic. */
+typedef enum { PAYLOAD, ADDRESS, PARTS } Part;
+
+typedef struct {
+    Wide messages, bits;
+    Wide level_bits[MOST_LEVELS]; /* once for each link that they cross */
+    Wide busiest_bits;            /* on the busiest link between chips */
+} Traffic;
+
+typedef struct {
+    Traffic traffic[PARTS];
+    Wide cycles;
+    Wide latency; /* of the longest route; work that uses the messages cannot start sooner */
+    Wide busy;    /* cycles of the busiest link or port */
+    Wide deepest[MOST_LEVELS + 1]; /* the most flits that waited for one link, or port */
+    Wide slowest, bottleneck;      /* the cycles of the slowest time, and its busiest link */
+    bool is_bound;                 /* `cycles` is a lower bound */
+} Passage;
+
+static inline void traffic_count(Traffic *traffic, int64_t messages, int64_t bits_each) {
+    traffic->messages += messages;
+    traffic->bits += (Wide)messages * bits_each;
+}
+
+/* Adds so many copies of `each` that pass at the same time, on links of their own. */
+void passage_join(const Fabric *fabric, Passage *all, const Passage *each, int64_t copies);
+
+static inline void passage_note_bottleneck(Passage *passage, Wide cycles, Wide link) {
+    if (cycles > passage->slowest) {
+        passage->slowest = cycles;
+        passage->bottleneck = link;
+    }
+}
+
+/* Totals for each of the first `links` links. All but `queues` hold a total less the one before. */
+typedef struct {
+    int32_t links;
+    int64_t *bits[PARTS], *flits;
+    int64_t *queues; /* the most flits that have waited */
+} LinkTotals;
+
+/* The links that have totals: those between chips, and those within them unless they are many. */
+int32_t links_recorded(const Fabric *fabric);
+
+Status link_totals_create(const Fabric *fabric, Arena *arena, LinkTotals *totals);
+void link_totals_clear(LinkTotals *totals);
+
+/* `totals` may be NULL, or have only queues. */
+static inline void link_totals_add(LinkTotals *totals, Range run, int64_t bits,
+                                   int64_t address_bits, int64_t flits) {
+    if (!totals || !totals->flits || run.first >= totals->links)
+        return;
+    int64_t *const arrays[] = {totals->bits[PAYLOAD], totals->bits[ADDRESS], totals->flits};
+    const int64_t amounts[] = {bits, address_bits, flits};
+    for (int index = 0; index < COUNT_OF(arrays); index++) {
+        arrays[index][run.first] += amounts[index];
+        arrays[index][range_end(run)] -= amounts[index];
+    }
+}
+
+#endif

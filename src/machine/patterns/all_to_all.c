@@ -1,0 +1,309 @@
+/*
+ * A value from each node of one set to each of another: pairs, broadcasts, sums and reports. The
+ * values between two PNs share one packet. The loads of the links have a closed form, which also
+ * bounds the time where the packets are too many to simulate.
+ */
+#include <math.h>
+
+#include "machine/patterns/pattern.h"
+
+typedef struct {
+    const Exchange *exchange;
+    GroupFlow values, packets; /* between nodes, and between the PNs that hold them */
+    int address_bits;
+    bool to_sequencer;
+} Parties;
+
+static Parties parties_of(const Exchange *exchange) {
+    const Transfer *transfer = exchange->transfer;
+    const Party members = exchange->members;
+    Party from = {transfer->from, exchange->fabric->pns, 1}, to = {transfer->to, from.places, 1};
+    if (transfer->pattern == SEND_REPORTS || transfer->pattern == SEND_BROADCASTS) {
+        to = members;
+        to.nodes.count = 1;
+    }
+    from = transfer->pattern == SEND_REPORTS ? members
+           : transfer->pattern == SEND_SUMS  ? party_holders(from)
+                                             : from;
+    const FlowMode mode = transfer->pattern == SEND_BROADCASTS ? FLOW_BROADCASTS
+                          : transfer->pattern == SEND_SUMS     ? FLOW_SUMS
+                                                               : FLOW_PAIRS;
+    return (Parties){
+        exchange,
+        {mode, from, to, exchange->level, exchange->group},
+        {mode, party_holders(from), party_holders(to), exchange->level, exchange->group},
+        transfer_address_bits(exchange->fabric, transfer),
+        transfer->pattern == SEND_REPORTS && exchange->head == SEQUENCER};
+}
+
+/* Only a point-to-point message between nodes goes uncounted within a PN. */
+static bool skips_own_pn(const Parties *parties) {
+    return parties->values.mode != FLOW_BROADCASTS && !parties->to_sequencer;
+}
+
+static int64_t sent_by(const Parties *parties, const GroupFlow *flow, int32_t pn) {
+    const int64_t local = skips_own_pn(parties) ? party_on(flow->to, pn) : 0;
+    return party_on(flow->from, pn) * (flow->to.nodes.count - local);
+}
+
+static int64_t sent_in_all(const Parties *parties, const GroupFlow *flow) {
+    int64_t sent = flow->from.nodes.count * flow->to.nodes.count;
+    const Party holders = parties->packets.to;
+    for (int64_t holder = 0; skips_own_pn(parties) && holder < holders.nodes.count; holder++) {
+        const int32_t pn = party_pn(holders, holder);
+        sent -= party_on(flow->from, pn) * party_on(flow->to, pn);
+    }
+    return sent;
+}
+
+static void count(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn) {
+    const Parties parties = parties_of(exchange);
+    const Party senders = parties.packets.from;
+    if (part == ADDRESS && parties.address_bits == 0)
+        return;
+    for (int64_t sender = 0; sender < senders.nodes.count; sender++) {
+        const int32_t pn = party_pn(senders, sender);
+        per_pn[pn] +=
+            weight * sent_by(&parties, part == ADDRESS ? &parties.packets : &parties.values, pn);
+    }
+}
+
+/* Between the PNs with these numbers among the senders and the receivers; no bits if none is sent.
+ */
+static Message message_between(const Parties *parties, int64_t sender, int64_t receiver) {
+    const int32_t source = party_pn(parties->packets.from, sender);
+    const int32_t destination = party_pn(parties->packets.to, receiver);
+    const int64_t values =
+        source == destination && skips_own_pn(parties)
+            ? 0
+            : party_on(parties->values.from, source) * party_on(parties->values.to, destination);
+    return (Message){source, parties->to_sequencer ? SEQUENCER : destination,
+                     parties->values.mode == FLOW_BROADCASTS ? parties->exchange->level : UNICAST,
+                     values * parties->exchange->transfer->bits};
+}
+
+/* Each sender starts at another receiver, so that they do not all wait at the same one. */
+static Status list(const Exchange *exchange, Burst *burst) {
+    const Parties parties = parties_of(exchange);
+    if (parties.values.mode == FLOW_SUMS)
+        return sums_list(exchange, parties.packets.from, parties.values.to, burst);
+    const int64_t senders = parties.packets.from.nodes.count;
+    const int64_t receivers = parties.packets.to.nodes.count;
+    burst->address_bits = parties.address_bits;
+    for (int64_t sender = 0; sender < senders; sender++)
+        for (int64_t turn = 0; turn < receivers; turn++) {
+            const int64_t first = split_start(receivers, senders, sender);
+            const Message message = message_between(&parties, sender, (first + turn) % receivers);
+            if (message.bits > 0)
+                TRY(burst_send(burst, message));
+        }
+    return PNSIM_OK;
+}
+
+/* ---- Without simulating ---- */
+
+typedef struct {
+    const Parties *parties;
+    Part part;
+    int64_t bits_each;
+    int64_t fewest, most; /* values in a packet */
+    LinkTotals *totals;
+    Passage *passage;
+    double hops;
+} Loads;
+
+/* All PNs between a party's first and last hold one of two numbers of nodes. */
+static void narrow_packet_sizes(Party party, Loads *loads) {
+    const int64_t even = max64(1, party.nodes.total / party.places);
+    const int64_t first = party_on(party, party_pn(party, 0));
+    const int64_t last = party_on(party, party_pn(party, party.nodes.count - 1));
+    loads->fewest *= min64(even, min64(first, last));
+    loads->most *= min64(party.nodes.count, divide_up(party.nodes.total, party.places));
+}
+
+/* The fewest flits that so many values can take. It is exact where all packets are alike. */
+static int64_t least_flits(const Loads *loads, const Level *level, int64_t values) {
+    const int64_t smallest = loads->fewest * loads->bits_each + loads->parties->address_bits;
+    return max64(level_flits(level, values * loads->bits_each),
+                 divide_up(values, loads->most) * level_flits(level, smallest));
+}
+
+static void note_busy(Passage *passage, int32_t link, int64_t busy, int64_t latency) {
+    if (busy > 0)
+        passage->cycles = wide_max(passage->cycles, busy + latency);
+    if (busy > passage->busy || (busy > 0 && busy == passage->busy && link < passage->bottleneck)) {
+        passage->busy = busy;
+        passage->bottleneck = link;
+    }
+}
+
+static void take_loads(void *context, int index, int32_t first_link, const int64_t *messages) {
+    Loads *loads = context;
+    const Level *level = &loads->parties->exchange->fabric->levels[index];
+    const bool is_payload = loads->part == PAYLOAD, is_even = !level->has_wide_links;
+    Wide sum = 0;
+    int64_t most = 0;
+    int32_t busiest = 0;
+    for (int32_t link = 0; link < level->links; link++) {
+        sum += messages[link];
+        busiest = messages[link] > most ? link : busiest;
+        most = max64(most, messages[link]);
+    }
+    Traffic *traffic = &loads->passage->traffic[loads->part];
+    loads->hops += (double)sum;
+    traffic->level_bits[index] += sum * loads->bits_each;
+    traffic->busiest_bits =
+        wide_max(traffic->busiest_bits, index > 0 ? most * loads->bits_each : 0);
+    for (int32_t link = is_even ? busiest : 0;
+         is_payload && link < (is_even ? busiest + 1 : level->links); link++)
+        note_busy(loads->passage, first_link + link,
+                  divide_up(least_flits(loads, level, messages[link]),
+                            level_capacity(level, first_link + link)),
+                  level->latency);
+    for (int32_t link = 0;
+         loads->totals && first_link < loads->totals->links && link < level->links; link++) {
+        const int64_t bits = messages[link] * loads->bits_each;
+        link_totals_add(loads->totals, (Range){first_link + link, 1}, is_payload ? bits : 0,
+                        is_payload ? 0 : bits,
+                        is_payload ? least_flits(loads, level, messages[link]) : 0);
+    }
+}
+
+static Status add_loads(const Parties *parties, Part part, LinkTotals *totals, Passage *passage,
+                        double *hops) {
+    const bool is_payload = part == PAYLOAD;
+    Loads loads = {
+        parties, part, is_payload ? parties->exchange->transfer->bits : parties->address_bits,
+        1,       1,    totals,
+        passage, 0};
+    narrow_packet_sizes(parties->values.from, &loads);
+    narrow_packet_sizes(parties->values.to, &loads);
+    TRY(flow_carry(parties->exchange->fabric, is_payload ? &parties->values : &parties->packets,
+                   take_loads, &loads));
+    *hops = loads.hops;
+    return PNSIM_OK;
+}
+
+static int64_t port_flits(const Parties *parties, Message message) {
+    const Fabric *fabric = parties->exchange->fabric;
+    const int64_t bits = message.bits > 0 ? message.bits + parties->address_bits : 0;
+    return level_flits(&fabric->levels[fabric->count], bits);
+}
+
+/* The middle sender's port and the middle receiver's stand for all. A sum arrives only once. */
+static void bound_by_ports(const Parties *parties, Passage *passage) {
+    const Fabric *fabric = parties->exchange->fabric;
+    const int64_t senders = parties->packets.from.nodes.count;
+    const int64_t receivers = parties->packets.to.nodes.count;
+    const Message middle = message_between(parties, senders / 2, receivers / 2);
+    const int32_t listener = middle.scope == UNICAST ? middle.destination : 0;
+    int64_t injected = 0, ejected = 0;
+    for (int64_t receiver = 0; receiver < receivers; receiver++)
+        injected += port_flits(parties, message_between(parties, senders / 2, receiver));
+    for (int64_t sender = 0; parties->values.mode != FLOW_SUMS && sender < senders; sender++) {
+        const Message message = message_between(parties, sender, receivers / 2);
+        ejected += message.source == listener ? 0 : port_flits(parties, message);
+    }
+    note_busy(passage, fabric_injection(fabric, middle.source), injected, 0);
+    note_busy(passage, fabric_ejection(fabric, listener), ejected, 0);
+}
+
+/* The routes between the first and the last of both parties stand for the longest. */
+static void bound_by_routes(const Parties *parties, Passage *passage) {
+    const Fabric *fabric = parties->exchange->fabric;
+    for (int ends = 0; ends < 4; ends++) {
+        Message message =
+            message_between(parties, ends % 2 ? parties->packets.from.nodes.count - 1 : 0,
+                            ends / 2 ? parties->packets.to.nodes.count - 1 : 0);
+        if (message.scope != UNICAST)
+            message.destination = ends / 2 ? fabric->pns - 1 : 0;
+        Route route;
+        route_message(fabric, message.source, message.destination, &route);
+        const int64_t latency = route_latency(fabric, &route);
+        passage->latency = wide_max(passage->latency, latency);
+        passage->cycles = wide_max(passage->cycles, latency + port_flits(parties, message));
+    }
+}
+
+static Status bound(const Parties *parties, Pricer *pricer, Passage *passage) {
+    double hops;
+    passage->bottleneck = NO_LINK;
+    TRY(add_loads(parties, PAYLOAD, pricer->totals, passage, &hops));
+    if (parties->address_bits > 0)
+        TRY(add_loads(parties, ADDRESS, pricer->totals, passage, &hops));
+    bound_by_ports(parties, passage);
+    bound_by_routes(parties, passage);
+    passage->slowest = passage->cycles;
+    return PNSIM_OK;
+}
+
+/* ---- The choice between the two ---- */
+
+/* Reports are simulated only while that is quick, to find the queue at each link. */
+enum { MOST_SIMULATED_REPORTS = 4096 };
+
+static bool has_closed_form(const Parties *parties) {
+    return parties->exchange->transfer->pattern == SEND_REPORTS &&
+           !parties->exchange->fabric->has_buffers;
+}
+
+static double most_flits(const Parties *parties) {
+    const Fabric *fabric = parties->exchange->fabric;
+    Loads sizes = {.fewest = 1, .most = 1};
+    narrow_packet_sizes(parties->values.from, &sizes);
+    narrow_packet_sizes(parties->values.to, &sizes);
+    const int64_t bits = sizes.most * parties->exchange->transfer->bits + parties->address_bits;
+    int64_t flits = 1;
+    for (int level = 0; level < fabric->count; level++)
+        if (fabric->levels[level].links > 0)
+            flits = max64(flits, level_flits(&fabric->levels[level], bits));
+    return (double)flits;
+}
+
+/* A broadcast also crosses a port at each PN, each hop of a sum is a packet, and with buffers each
+ * flit takes its own hops. */
+static Status can_simulate(const Parties *parties, double packets, Pricer *pricer, bool *can) {
+    const FlowMode mode = parties->values.mode;
+    double hops = 0;
+    const double ejections = mode == FLOW_BROADCASTS ? packets * pricer->fabric->pns : 0;
+    *can = false;
+    if ((has_closed_form(parties) && packets > MOST_SIMULATED_REPORTS) ||
+        !pricer_affords(&(Pricer){.hops_left = pricer->hops_left}, packets, ejections))
+        return PNSIM_OK;
+    TRY(add_loads(parties, ADDRESS, NULL, &(Passage){0}, &hops));
+    const double flits = most_flits(parties);
+    if (mode == FLOW_SUMS)
+        packets += hops;
+    if (mode == FLOW_PAIRS && pricer->fabric->has_buffers)
+        hops = (hops + 2 * packets) * flits;
+    /* Cycles are simulated in 63 bits. */
+    *can = flits * fmax(packets, hops) < 1e18 && pricer_affords(pricer, packets, hops + ejections);
+    return PNSIM_OK;
+}
+
+static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) {
+    const Parties parties = parties_of(exchange);
+    const int64_t values = sent_in_all(&parties, &parties.values);
+    traffic_count(&passage->traffic[PAYLOAD], values, exchange->transfer->bits);
+    const int64_t packets = sent_in_all(&parties, &parties.packets);
+    if (parties.address_bits > 0)
+        traffic_count(&passage->traffic[ADDRESS], packets, parties.address_bits);
+    bool can;
+    TRY(can_simulate(&parties, (double)packets, pricer, &can));
+    if (values == 0)
+        return PNSIM_OK;
+    if (!can) {
+        TRY(bound(&parties, pricer, passage));
+        passage->is_bound =
+            !has_closed_form(&parties) || !pricer_affords(pricer, 0, (double)values);
+        return passage->is_bound ? PNSIM_OK : gather_time(exchange, passage);
+    }
+    burst_clear(&pricer->burst);
+    TRY(list(exchange, &pricer->burst));
+    TRY(pricer_run(pricer, passage));
+    if (parties.values.mode == FLOW_SUMS)
+        bound_by_routes(&parties, passage);
+    return PNSIM_OK;
+}
+
+const PatternKind all_to_all_pattern = {price, list, count};

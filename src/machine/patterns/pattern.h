@@ -1,0 +1,36 @@
+/* A fixed pattern of messages, within one group of the machine. */
+#ifndef MACHINE_PATTERNS_PATTERN_H
+#define MACHINE_PATTERNS_PATTERN_H
+
+#include "machine/flow.h"
+#include "machine/pricer.h"
+
+/* A transfer in one group. One that is not per level has the whole machine as its group. */
+typedef struct {
+    const Fabric *fabric;
+    const Transfer *transfer;
+    int level;
+    int32_t group;
+    Party members; /* one node on each PN that takes part */
+    int32_t head;  /* the sequencer, or the PN that stands in for it */
+} Exchange;
+
+typedef struct {
+    /* `passage` starts as {0}. */
+    Status (*price)(const Exchange *exchange, Pricer *pricer, Passage *passage);
+    /* Adds every packet to a burst. */
+    Status (*list)(const Exchange *exchange, Burst *burst);
+    /* Adds `weight` for each message, or address, that each PN sends. The sequencer's go to PN 0.
+     */
+    void (*count)(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn);
+} PatternKind;
+
+extern const PatternKind feed_pattern, all_to_all_pattern, relay_pattern;
+
+/* The packets of a SEND_SUMS: each PN's part for a receiver, then a sum from each station. */
+Status sums_list(const Exchange *exchange, Party senders, Party receiving_nodes, Burst *burst);
+
+/* Gives a SEND_REPORTS the cycles and the queues that it has without limit to its buffers. */
+Status gather_time(const Exchange *exchange, Passage *passage);
+
+#endif

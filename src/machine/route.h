@@ -1,0 +1,69 @@
+/*
+ * The way from one PN to another. It crosses the highest level at which they differ, and reaches
+ * that level through the port on the side that it leaves by. Groups on the way pass it on without
+ * their own links.
+ */
+#ifndef MACHINE_ROUTE_H
+#define MACHINE_ROUTE_H
+
+#include "machine/fabric.h"
+
+/* A packet that goes round the end of a ring keeps to channels of its own, or rings could lock. */
+typedef enum { CHANNELS_ALL, CHANNELS_LOW, CHANNELS_HIGH } ChannelClass;
+
+/* Links with consecutive numbers, which a packet crosses one after another. */
+typedef struct {
+    int32_t link, count;
+    uint8_t level, channels;
+    bool wraps; /* its last link closes a ring */
+} Stretch;
+
+/* The part of a route within one group. */
+typedef struct {
+    int level;
+    int32_t group, from, to;
+} Leg;
+
+enum {
+    MOST_LEGS = 2 * MOST_LEVELS,
+    /* Up and down a tree of 27 tiers in all, twice over; or the axes of every level, both ways. */
+    MOST_STRETCHES = 4 * 27 + SIDES * MOST_LEGS + 2,
+};
+
+typedef struct {
+    int leg_count, count;
+    Leg legs[MOST_LEGS]; /* none is empty */
+    Stretch stretches[MOST_STRETCHES];
+} Route;
+
+/* A message passes the ports of its two ends, either of which may be the sequencer. */
+void route_message(const Fabric *fabric, int32_t source, int32_t destination, Route *route);
+
+/* A hand-over runs from router to router, and has pins of its own between two chips. */
+void route_hand_over(const Fabric *fabric, int32_t source, int32_t destination, Route *route);
+
+int64_t route_latency(const Fabric *fabric, const Route *route);
+
+/* The PN at which a link reaches a station, from the given side. It may be an empty place. */
+int64_t port_pn(const Fabric *fabric, int level, int32_t station, int side);
+
+static inline int64_t stretch_latency(const Fabric *fabric, Stretch stretch) {
+    return stretch.count * fabric->levels[stretch.level].latency;
+}
+
+static inline Stretch port_stretch(const Fabric *fabric, int32_t port) {
+    return (Stretch){.link = port, .count = 1, .level = (uint8_t)fabric->count};
+}
+
+static inline Stretch hop_stretch(const Fabric *fabric, int index, int32_t group, Hop hop) {
+    const Level *level = &fabric->levels[index];
+    return (Stretch){.link = level->first_link + group * level->links + hop.link,
+                     .count = hop.count,
+                     .level = (uint8_t)index,
+                     .channels = !hop.on_ring ? CHANNELS_ALL
+                                 : hop.wraps  ? CHANNELS_HIGH
+                                              : CHANNELS_LOW,
+                     .wraps = hop.wraps};
+}
+
+#endif

@@ -1,0 +1,72 @@
+/* Traces whose cycles BookSim 2 has given: tests/network/README.md has the method. */
+#include <stdlib.h>
+
+#include "machine/rig.h"
+
+enum { CASES = 42, FIELDS = 8 };
+enum { NAME, TOPOLOGY, STATIONS, SHAPE, LATENCY, WIDTH, IDEAL, SMALL };
+
+static bool read_row(FILE *file, char line[MESSAGE_BYTES], char **fields) {
+    if (!fgets(line, MESSAGE_BYTES, file))
+        return false;
+    for (int index = 0; index < FIELDS; index++)
+        fields[index] = strsep(&line, ",");
+    return true;
+}
+
+static int32_t number_in(const char *text) {
+    return (int32_t)strtol(text, NULL, 10);
+}
+
+static double cycles_of(char **network, bool has_buffers) {
+    Rig rig = {0};
+    const char *across = strchr(network[SHAPE], 'x');
+    const bool is_closed = strstr("ring torus", network[TOPOLOGY]);
+    rig_configure(&rig,
+                  arena_format(&rig.arena,
+                               "machine: {pns: %s, on_chip: {topology: %s, shape: [%d, %s], "
+                               "latency: %s, width: %s, wires: ideal, buffer: %s, channels: %d}}",
+                               network[STATIONS], network[TOPOLOGY],
+                               across ? number_in(network[SHAPE]) : 1, across ? across + 1 : "1",
+                               network[LATENCY], network[WIDTH], has_buffers ? "8" : "unlimited",
+                               is_closed ? 4 : 2));
+    assert_ok(ledger_create_for_trace(rig.config, &rig.arena, &rig.ledger));
+    FILE *file = fopen(arena_format(&rig.arena, "tests/network/cases/%s.csv", network[NAME]), "r");
+    char line[MESSAGE_BYTES], *row[FIELDS];
+    ck_assert(file && read_row(file, line, row));
+    while (read_row(file, line, row))
+        assert_ok(ledger_send(rig.ledger, (Message){number_in(row[1]), number_in(row[2]), UNICAST,
+                                                    number_in(row[3])}));
+    fclose(file);
+    assert_ok(ledger_end_step(rig.ledger));
+    const double cycles = figure(rig_summary(&rig), "cost.cycles");
+    rig_free(&rig);
+    return cycles;
+}
+
+/* PNSIM_SHOW_BOOKSIM=1 prints each case. */
+START_TEST(cycles_agree_with_booksim) {
+    const bool has_buffers = _i;
+    FILE *file = fopen("tests/network/expected.csv", "r");
+    char line[MESSAGE_BYTES], *network[FIELDS];
+    ck_assert(file && read_row(file, line, network));
+    int cases = 0, within_a_tenth = 0;
+    for (; read_row(file, line, network); cases++) {
+        const double theirs = number_in(network[has_buffers ? SMALL : IDEAL]);
+        const double ours = cycles_of(network, has_buffers), error = fabs(ours - theirs);
+        if (getenv("PNSIM_SHOW_BOOKSIM"))
+            printf("%-28s %-9s %4.0f %4.0f %+6.1f%%\n", network[NAME],
+                   has_buffers ? "buffers" : "unlimited", theirs, ours, 100 * (ours / theirs - 1));
+        within_a_tenth += error <= 0.1 * theirs;
+        ck_assert_msg(error <= (has_buffers ? 0.2 * theirs : fmax(1, 0.03 * theirs)),
+                      "%s takes %.0f cycles, not %.0f", network[NAME], ours, theirs);
+    }
+    fclose(file);
+    ck_assert_int_eq(cases, CASES);
+    ck_assert_int_ge(10 * within_a_tenth, 9 * CASES);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, cycles_agree_with_booksim, 0, 2);
+}
