@@ -8,7 +8,8 @@ import pytest
 
 from harness import BUILD, ROOT
 
-LAYERS = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read_text(), re.M)
+ARCHITECTURE = (ROOT / "docs" / "architecture.md").read_text()
+LAYERS = re.findall(r"^\| `(\w+)/` \|", ARCHITECTURE.split("## A run")[0], re.M)
 SOURCES = {path.relative_to(ROOT / "src"): path.read_text()
            for path in (ROOT / "src").rglob("*.[ch]")}
 
