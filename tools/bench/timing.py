@@ -29,19 +29,22 @@ def launcher(ranks: int, tcp: bool = False) -> list[str]:
     return ["mpirun", "-n", str(ranks), *as_root, *loopback]
 
 
-def run(config: Mapping[str, Any], ranks: int = 1, tcp: bool = False) -> dict[str, Any]:
+def run(config: Mapping[str, Any], ranks: int = 1, tcp: bool = False,
+        build: Path = BUILD) -> dict[str, Any]:
     """The summary of one run."""
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "config.yaml"), Path(folder, "run.h5")
         source.write_text(json.dumps(config, default=str))
-        output_of([*launcher(ranks, tcp), BUILD / "pnsim", "run", source, "-o", result])
-        summary: dict[str, Any] = json.loads(output_of([BUILD / "pnsim", "show", result, "--json"]))
+        output_of([*launcher(ranks, tcp), build / "pnsim", "run", source, "-o", result])
+        summary: dict[str, Any] = json.loads(output_of([build / "pnsim", "show", result, "--json"]))
         return summary
 
 
-def train_seconds(config: Mapping[str, Any], ranks: int = 1, tcp: bool = False) -> float:
+def train_seconds(config: Mapping[str, Any], ranks: int = 1, tcp: bool = False,
+                  build: Path = BUILD) -> float:
     """The least training time of several runs, counting and pricing included."""
-    return min(float(run(config, ranks, tcp)["host"]["train_seconds"]) for _ in range(REPEATS))
+    return min(float(run(config, ranks, tcp, build)["host"]["train_seconds"])
+               for _ in range(REPEATS))
 
 
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

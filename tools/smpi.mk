@@ -1,0 +1,13 @@
+# `make smpi` builds the command for SimGrid, which runs its ranks on a simulated cluster.
+# Needs `tools/setup install smpi`.
+SMPICC ?= smpicc
+
+.PHONY: smpi
+smpi:
+	$(Q)$(MAKE) --no-print-directory FOR_SMPI=1 BUILD=$(BUILD)/smpi CC='$(SMPICC)' MPI_PACKAGE= \
+	    $(BUILD)/smpi/pnsim
+
+ifdef FOR_SMPI
+# SimGrid loads the command as a library, and looks `main` up in it.
+$(BUILD)/obj/src/cli/main.o: COMPILE += -fvisibility=default
+endif
