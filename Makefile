@@ -32,11 +32,11 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -ffp-contrac
           -fno-math-errno -fPIC -fvisibility=hidden -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
 
-ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512 avx512icl)
 FLAGS_baseline := -DVECTOR_BYTES=16
 FLAGS_avx2 := -DVECTOR_BYTES=32 -mavx2 -mbmi2 -mpopcnt
-FLAGS_avx512 := -DVECTOR_BYTES=64 -mbmi2 -mpopcnt -mavx512f -mavx512bw -mavx512dq -mavx512vl \
-                -mavx512vnni -mavx512vpopcntdq
+FLAGS_avx512 := -DVECTOR_BYTES=64 -mbmi2 -mpopcnt -mavx512f -mavx512bw -mavx512dq -mavx512vl
+FLAGS_avx512icl := $(FLAGS_avx512) -mavx512vnni -mavx512vpopcntdq -DVECTOR_ICE_LAKE
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 VECTOR_SOURCES := $(filter src/kernels/vector/%,$(SOURCES))

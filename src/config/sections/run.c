@@ -30,7 +30,8 @@ const Key host_keys[] = {
      .words = WORDS("faithful", "collective"), .per_launch = true,
      .meaning = "Whether ranks find a winner by the simulated search or by one reduction."},
     {KEY(host.isa, KEY_CHOICE, CHANGES_HOST), .fallback = "auto",
-     .words = WORDS("auto", "plain", "baseline", "avx2", "avx512"), .per_launch = true,
-     .meaning = "The kernels' instruction set; baseline is SSE2 or NEON."},
+     .words = WORDS("auto", "plain", "baseline", "avx2", "avx512", "avx512icl"), .per_launch = true,
+     .meaning = "The kernels' instruction set; baseline is SSE2 or NEON, and avx512icl "
+                "adds the VNNI and VPOPCNTDQ of Ice Lake and Zen 4."},
     {0},
 };

@@ -35,7 +35,7 @@ VECTOR_INLINE I32 line_inputs(Packing packing, int64_t line, uint32_t cell) {
 
 VECTOR_INLINE I32 accumulate(Packing packing, I32 sums, I32 inputs, I32 weights) {
     switch (packing) {
-#if VECTOR_BYTES == 64
+#ifdef VECTOR_ICE_LAKE
     case PACK_BYTES:
         return accumulate_bytes(sums, weights, inputs);
     case PACK_UNSIGNED_BYTES:

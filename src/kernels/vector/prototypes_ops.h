@@ -8,7 +8,7 @@
 #include <arm_neon.h>
 #endif
 
-#if VECTOR_BYTES == 64
+#ifdef VECTOR_ICE_LAKE
 
 enum { MULTIPLIES_BYTES = 1, TALLY_MOST = INT32_MAX };
 
@@ -34,9 +34,11 @@ enum { MULTIPLIES_BYTES = 0, TALLY_MOST = UINT8_MAX / 8 };
 VECTOR_INLINE U8 bits_in_bytes(U32 bits) {
 #if defined(__aarch64__)
     return (U8)vcntq_u8((uint8x16_t)bits);
-#elif VECTOR_BYTES == 32
-    const Native in_nibble = (Native)(U64){0x0302020102010100, 0x0403030203020201,
-                                           0x0302020102010100, 0x0403030203020201};
+#elif VECTOR_BYTES >= 32
+    /* The counts for 0 to 15, a byte each, in every 128 bits. */
+    const Native in_nibble =
+        (Native)((U32)(0x01010101 * ((lane_numbers() & 1) + (lane_numbers() >> 1 & 1))) +
+                 0x02010100);
     return (U8)VECTOR_OP(shuffle_epi8)(in_nibble, (Native)(bits & 0x0f0f0f0f)) +
            (U8)VECTOR_OP(shuffle_epi8)(in_nibble, (Native)(bits >> 4 & 0x0f0f0f0f));
 #else

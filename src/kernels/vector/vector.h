@@ -11,7 +11,11 @@
 #if VECTOR_BYTES == 64
 /* SIMDe lacks some 512-bit operations, and this width is only ever built natively. */
 #include <immintrin.h>
+#ifdef VECTOR_ICE_LAKE
+#define ISA_SYMBOL(name) name##_avx512icl
+#else
 #define ISA_SYMBOL(name) name##_avx512
+#endif
 #define VECTOR_OP(name) _mm512_##name
 typedef __m512i Native;
 #elif VECTOR_BYTES == 32
@@ -74,7 +78,7 @@ VECTOR_BINARY(i16_multiply_pairs, I32, I16, madd_epi16)     /* a0 * b0 + a1 * b1
 
 /* sums + a0 * b0 + a1 * b1, wrapping. */
 VECTOR_INLINE I32 i16_accumulate_pairs(I32 sums, I16 a, I16 b) {
-#if VECTOR_BYTES == 64
+#ifdef VECTOR_ICE_LAKE
     return (I32)_mm512_dpwssd_epi32((Native)sums, (Native)a, (Native)b);
 #else
     return (I32)((U32)sums + (U32)i16_multiply_pairs(a, b));
