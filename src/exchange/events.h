@@ -9,7 +9,8 @@
 /* Room for merging, kept from batch to batch. Starts as {0}. */
 typedef struct {
     EventLog by_rank, in_order;
-    int64_t *offsets, *starts, starts_room;
+    int64_t *offsets, *starts;
+    int64_t presentations_room, events_room;
     Arena arena;
 } EventMerger;
 

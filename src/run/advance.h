@@ -1,4 +1,4 @@
-/* Training, a batch at a time. Between batches the ranks agree on whether and how to go on. */
+/* Training, in batches. Many times a second, the ranks vote on whether and how to go on. */
 #ifndef RUN_ADVANCE_H
 #define RUN_ADVANCE_H
 

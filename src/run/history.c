@@ -51,10 +51,8 @@ int64_t history_next(const Simulation *simulation) {
 }
 
 static Status add_row(Simulation *simulation, Series *series, const Summary *row, Arena *arena) {
-    Status status = arena_status(arena);
-    if (status == PNSIM_OK && simulation->transport.rank == 0)
-        status = series_add(series, row);
-    return transport_agree(&simulation->transport, status);
+    TRY(arena_status(arena));
+    return simulation->transport.rank == 0 ? series_add(series, row) : PNSIM_OK;
 }
 
 static Summary *new_row(const Simulation *simulation, Arena *arena) {
@@ -63,9 +61,10 @@ static Summary *new_row(const Simulation *simulation, Arena *arena) {
     return row;
 }
 
-static Status take_trace(Simulation *simulation, Arena *arena) {
+static Status take_trace(Simulation *simulation, Status own, Arena *arena) {
     Summary *row = new_row(simulation, arena);
     simulation->design.kind->probe(simulation->model, simulation->presentations, row);
+    TRY(own);
     ledger_probe(simulation->design.ledger, row);
     return add_row(simulation, &simulation->trace, row, arena);
 }
@@ -73,7 +72,8 @@ static Status take_trace(Simulation *simulation, Arena *arena) {
 static Status take_evaluation(Simulation *simulation, Arena *arena) {
     Summary *row = new_row(simulation, arena);
     TRY(simulation_evaluate(simulation, row));
-    return add_row(simulation, &simulation->evaluations, row, arena);
+    return transport_agree(&simulation->transport,
+                           add_row(simulation, &simulation->evaluations, row, arena));
 }
 
 static Status take_snapshot(Simulation *simulation, Arena *arena) {
@@ -87,23 +87,42 @@ static Status take_snapshot(Simulation *simulation, Arena *arena) {
 }
 
 static bool is_due(const Simulation *simulation, int64_t every) {
-    return every > 0 && (simulation->presentations % every == 0 || simulation_is_over(simulation));
+    return simulation->keeps_history && every > 0 &&
+           (simulation->presentations % every == 0 || simulation_is_over(simulation));
 }
 
-static Status take_due(Simulation *simulation, Arena *arena) {
-    const RecordConfig *record = &simulation->design.config->record;
-    if (is_due(simulation, record->trace_every))
-        TRY(take_trace(simulation, arena));
-    if (is_due(simulation, record->evaluate_every))
-        TRY(take_evaluation(simulation, arena));
-    if (next_snapshot(simulation, simulation->presentations - 1) == simulation->presentations)
-        TRY(take_snapshot(simulation, arena));
-    return PNSIM_OK;
+static bool evaluation_is_due(const Simulation *simulation) {
+    return is_due(simulation, simulation->design.config->record.evaluate_every);
+}
+
+static bool snapshot_is_due(const Simulation *simulation) {
+    return simulation->keeps_history &&
+           next_snapshot(simulation, simulation->presentations - 1) == simulation->presentations;
+}
+
+bool history_pass_is_due(const Simulation *simulation) {
+    return evaluation_is_due(simulation) || snapshot_is_due(simulation);
+}
+
+Status history_record_trace(Simulation *simulation, Status own) {
+    Arena scratch = {0};
+    if (is_due(simulation, simulation->design.config->record.trace_every))
+        own = take_trace(simulation, own, &scratch);
+    arena_free(&scratch);
+    return own;
+}
+
+Status history_record_passes(Simulation *simulation) {
+    Arena scratch = {0};
+    Status status =
+        evaluation_is_due(simulation) ? take_evaluation(simulation, &scratch) : PNSIM_OK;
+    if (status == PNSIM_OK && snapshot_is_due(simulation))
+        status = take_snapshot(simulation, &scratch);
+    arena_free(&scratch);
+    return status;
 }
 
 Status history_record(Simulation *simulation) {
-    Arena scratch = {0};
-    const Status status = simulation->keeps_history ? take_due(simulation, &scratch) : PNSIM_OK;
-    arena_free(&scratch);
-    return status;
+    TRY(transport_agree(&simulation->transport, history_record_trace(simulation, PNSIM_OK)));
+    return history_record_passes(simulation);
 }

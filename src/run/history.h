@@ -10,6 +10,16 @@ Status history_prepare(Simulation *simulation);
 /* Takes whatever row of the trace, evaluation or snapshot is due now. */
 Status history_record(Simulation *simulation);
 
+/*
+ * Its two parts. A row of the trace is quick, and takes and gives this rank's own status: one that
+ * has failed only joins in. Evaluations and snapshots take a pass over the data or the network.
+ */
+Status history_record_trace(Simulation *simulation, Status own);
+Status history_record_passes(Simulation *simulation);
+
+/* Not collective. */
+bool history_pass_is_due(const Simulation *simulation);
+
 /* The next presentation count at which one is due; not collective. */
 int64_t history_next(const Simulation *simulation);
 
