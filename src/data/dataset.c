@@ -116,20 +116,30 @@ static Status encode(const Loader *loader, RawTable *table, const Schema *schema
     return encode_table(table, schema, loader->encoding, arena, rows);
 }
 
-static Status load(Loader *loader, Arena *arena, Dataset *dataset) {
+static Status load(Loader *loader, Arena *arena, Arena *rows_arena, Dataset *dataset) {
     const DataConfig *keys = &loader->config->data;
     const Schema *schema = &dataset->schema;
     TRY(describe(loader, keys->rows, arena, &dataset->schema));
-    TRY(encode(loader, &loader->train, schema, arena, &dataset->train));
+    TRY(encode(loader, &loader->train, schema, rows_arena, &dataset->train));
     if (keys->test) {
         RawTable *test = &loader->test;
         TRY(prepare(loader, keys->test, keys->test_label_file, &loader->test_labels, test));
         test->request.trained = schema;
         test->request.training = &loader->train;
         TRY(raw_table_read_file(test));
-        TRY(encode(loader, test, schema, arena, &dataset->test));
+        TRY(encode(loader, test, schema, rows_arena, &dataset->test));
     }
     dataset->fingerprint = fingerprint(dataset, loader->encoding);
+    return PNSIM_OK;
+}
+
+static Status spread(Transport *transport, Treatment treatment, Arena *arena, Dataset *dataset) {
+    Rows sets[] = {dataset->train, dataset->test};
+    transport_broadcast(transport, 0, &dataset->fingerprint, sizeof dataset->fingerprint);
+    TRY(schema_spread(transport, arena, &dataset->schema));
+    TRY(rows_spread(transport, &dataset->schema, treatment, sets, COUNT_OF(sets), &dataset->block));
+    dataset->train = sets[0];
+    dataset->test = sets[1];
     return PNSIM_OK;
 }
 
@@ -137,8 +147,19 @@ Status dataset_load(const Config *config, const Encoding *encoding, const GivenR
                     Transport *transport, Arena *arena, Dataset *dataset) {
     *dataset = (Dataset){0};
     Loader loader = {.config = config, .encoding = encoding, .given = given};
-    const Status loaded = transport->rank == 0 ? load(&loader, arena, dataset) : PNSIM_OK;
-    TRY(transport_agree(transport, finish_loading(&loader, loaded)));
-    TRY(dataset_spread(transport, encoding, arena, dataset));
+    const bool spreads = transport->ranks > 1;
+    Arena unspread = {0};
+    Status status = transport->rank == 0
+                        ? load(&loader, arena, spreads ? &unspread : arena, dataset)
+                        : PNSIM_OK;
+    status = transport_agree(transport, finish_loading(&loader, status));
+    if (status == PNSIM_OK && spreads)
+        status = spread(transport, encoding->treatment, arena, dataset);
+    arena_free(&unspread);
+    TRY(status);
     return transport_agree(transport, sampler_create(config, encoding, arena, dataset));
+}
+
+void dataset_close(Dataset *dataset) {
+    host_block_close(&dataset->block);
 }

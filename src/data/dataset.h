@@ -4,7 +4,7 @@
 
 #include "base/rows.h"
 #include "config/config.h"
-#include "transport/transport.h"
+#include "transport/host_block.h"
 
 enum { BATCH_MOST = 4096 };
 
@@ -14,6 +14,7 @@ typedef struct {
     Rows test;            /* no rows without data.test */
     uint64_t fingerprint; /* of both, so that a resume notices changed data */
     struct Sampler *sampler;
+    HostBlock block; /* holds the rows, where there are several ranks */
 } Dataset;
 
 /* Rows that a program hands over, in its own units. `targets` and `labels` may be NULL. */
@@ -29,6 +30,9 @@ typedef struct {
  */
 Status dataset_load(const Config *config, const Encoding *encoding, const GivenRows *given,
                     Transport *transport, Arena *arena, Dataset *dataset);
+
+/* Frees what several ranks keep outside the arena, whatever the status of their load. */
+void dataset_close(Dataset *dataset);
 
 /* The schema alone, without generating any rows that it does not need: for estimates. */
 Status dataset_describe(const Config *config, const Encoding *encoding, Arena *arena,

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "data/encode.h"
-#include "transport/host_memory.h"
+#include "base/integer.h"
 
 typedef struct {
     Transport *transport;
@@ -55,28 +54,53 @@ static Status spread_columns(Spreader spreader, Columns *columns) {
     return SPREAD(spreader, columns->mean, columns->count);
 }
 
-static Status spread_rows(Spreader spreader, const Schema *schema, Treatment treatment,
-                          Rows *rows) {
-    TRY(SPREAD(spreader, rows->inputs, rows->count * encoded_inputs(schema, treatment)));
-    TRY(SPREAD(spreader, rows->unrounded, rows->count * schema->inputs.count));
-    TRY(SPREAD(spreader, rows->targets, rows->count * schema->targets.count));
-    TRY(SPREAD(spreader, rows->unrounded_targets, rows->count * schema->targets.count));
-    TRY(SPREAD(spreader, rows->labels, rows->count));
-    return SPREAD(spreader, rows->lines, rows->count);
-}
-
-Status dataset_spread(Transport *transport, const Encoding *encoding, Arena *arena,
-                      Dataset *dataset) {
-    if (transport->ranks == 1)
-        return PNSIM_OK;
+Status schema_spread(Transport *transport, Arena *arena, Schema *schema) {
     const Spreader spreader = {transport, arena};
-    Schema *schema = &dataset->schema;
-    transport_broadcast(transport, 0, dataset, sizeof *dataset);
-    const double bytes = rows_bytes(dataset->train.count + dataset->test.count, schema, encoding);
-    TRY(host_memory_check(transport, "the data", bytes));
+    transport_broadcast(transport, 0, schema, sizeof *schema);
     TRY(spread_columns(spreader, &schema->inputs));
     TRY(spread_columns(spreader, &schema->targets));
-    TRY(spread_texts(spreader, &schema->classes.items, schema->classes.count));
-    TRY(spread_rows(spreader, schema, encoding->treatment, &dataset->train));
-    return spread_rows(spreader, schema, encoding->treatment, &dataset->test);
+    return spread_texts(spreader, &schema->classes.items, schema->classes.count);
+}
+
+/* Lays arrays end to end in a block. Without one, it only measures them. */
+typedef struct {
+    char *block;
+    bool copies;
+    int64_t bytes;
+} Packer;
+
+#define PACK(packer, array, count) \
+    ((array) = pack_array(packer, array, (count) * (int64_t)sizeof *(array)))
+
+static void *pack_array(Packer *packer, void *array, int64_t bytes) {
+    enum { CACHE_LINE = 64 };
+    if (!array)
+        return NULL;
+    const int64_t start = packer->bytes;
+    packer->bytes += round_up(bytes, CACHE_LINE);
+    if (packer->copies)
+        memcpy(packer->block + start, array, (size_t)bytes);
+    return packer->block ? packer->block + start : array;
+}
+
+static int64_t pack(Packer packer, const Schema *schema, Treatment treatment, Rows *sets,
+                    int count) {
+    for (Rows *rows = sets; rows < sets + count; rows++) {
+        PACK(&packer, rows->inputs, rows->count * encoded_inputs(schema, treatment));
+        PACK(&packer, rows->unrounded, rows->count * schema->inputs.count);
+        PACK(&packer, rows->targets, rows->count * schema->targets.count);
+        PACK(&packer, rows->unrounded_targets, rows->count * schema->targets.count);
+        PACK(&packer, rows->labels, rows->count);
+        PACK(&packer, rows->lines, rows->count);
+    }
+    return packer.bytes;
+}
+
+Status rows_spread(Transport *transport, const Schema *schema, Treatment treatment, Rows *sets,
+                   int count, HostBlock *block) {
+    transport_broadcast(transport, 0, sets, count * (int64_t)sizeof *sets);
+    TRY(host_block_open(transport, "the data", pack((Packer){0}, schema, treatment, sets, count),
+                        block));
+    pack((Packer){block->memory, .copies = transport->rank == 0}, schema, treatment, sets, count);
+    return host_block_spread(transport, block);
 }

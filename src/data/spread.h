@@ -1,11 +1,15 @@
-/* Gives every rank the data set that rank 0 has loaded, so that only one of them parses. */
+/* Gives every rank the data that rank 0 has loaded, so that only one of them parses. */
 #ifndef DATA_SPREAD_H
 #define DATA_SPREAD_H
 
 #include "data/dataset.h"
 
-/* Collective, with the same status on every rank. Copies all but the sampler. */
-Status dataset_spread(Transport *transport, const Encoding *encoding, Arena *arena,
-                      Dataset *dataset);
+/* Both are collective, with the same status on every rank. */
+
+Status schema_spread(Transport *transport, Arena *arena, Schema *schema);
+
+/* Points every rank's `count` sets of rows into `block`, rank 0's too, which can free its own. */
+Status rows_spread(Transport *transport, const Schema *schema, Treatment treatment, Rows *sets,
+                   int count, HostBlock *block);
 
 #endif

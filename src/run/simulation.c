@@ -29,6 +29,7 @@ void simulation_close(Simulation *simulation) {
     if (!simulation)
         return;
     journal_close(&simulation->journal);
+    dataset_close(&simulation->data);
     events_free(&simulation->merger);
     arena_free(&simulation->events.arena);
     arena_free(&simulation->trace.arena);

@@ -34,19 +34,26 @@ static uint64_t digest(const Design *design, const Dataset *data) {
                       data->train.count * (int64_t)sizeof *data->train.labels);
 }
 
+void data_cache_empty(DataCache *cache) {
+    dataset_close(&cache->data);
+    arena_free(&cache->arena);
+    *cache = (DataCache){0};
+}
+
 Status data_cache_get(DataCache *cache, uint64_t shape, const Design *design, Transport *transport,
                       Dataset *data) {
     Config *config = design->config;
     TRY(transport_agree(transport, arena_status(&config->arena))); /* else `shape` is unsound */
     if (!cache->is_loaded || cache->shape != shape ||
         (cache->seed != config->seed && source_is_generated(config->data.source))) {
-        arena_free(&cache->arena);
+        data_cache_empty(cache);
         *cache = (DataCache){.shape = shape, .seed = config->seed};
         TRY(dataset_load(config, &design->encoding, NULL, transport, &cache->arena, &cache->data));
         cache->digest = digest(design, &cache->data);
         cache->is_loaded = true;
     }
     *data = cache->data;
+    data->block = (HostBlock){0}; /* it stays the cache's */
     if (cache->seed == config->seed)
         return PNSIM_OK;
     return transport_agree(transport,

@@ -16,6 +16,9 @@ typedef struct {
     Arena arena;
 } DataCache;
 
+/* Leaves it as it started. */
+void data_cache_empty(DataCache *cache);
+
 /* A hash of all that tells one variant's data from another's, the seed apart. */
 uint64_t data_cache_key(const SweepSpec *spec, const Design *design);
 

@@ -129,7 +129,7 @@ static void work_through(Dispatch *dispatch) {
     for (; ticket != NO_TICKET && ticket < tickets->count; ticket = next_ticket(dispatch))
         dispatch->stops |= !trial_run(&bench, tickets->runs + tickets->starts[ticket],
                                       tickets->starts[ticket + 1] - tickets->starts[ticket]);
-    arena_free(&cache.arena);
+    data_cache_empty(&cache);
     if (dispatch->outbox)
         finish_leading(dispatch);
     while (work->world->rank == 0 && dispatch->leaders_at_work > 0) {

@@ -296,7 +296,7 @@ static int compare_members(const void *left, const void *right) {
 Status variants_check(const SweepSpec *spec, Study *study, Member *members, Digests *digests) {
     VariantChecker checker = {.spec = spec, .study = study, .members = members, .digests = digests};
     const Status status = check_all(&checker);
-    arena_free(&checker.cache.arena);
+    data_cache_empty(&checker.cache);
     arena_free(&checker.arena);
     qsort(members, (size_t)spec->variants, sizeof *members, compare_members);
     return status;
