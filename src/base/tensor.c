@@ -23,22 +23,6 @@ bool tensor_is_weights(const Tensor *tensor) {
     return strncmp(tensor->path, "weights/", strlen("weights/")) == 0;
 }
 
-static int64_t local_rows_before(Share share, int64_t row) {
-    const int64_t laps = share.period ? row / share.period : 0;
-    return laps * share.range.count +
-           clamp64(row - laps * share.period - share.range.first, 0, share.range.count);
-}
-
-Range share_local_rows(Share share, Range rows) {
-    const int64_t first = local_rows_before(share, rows.first);
-    return (Range){first, local_rows_before(share, range_end(rows)) - first};
-}
-
-int64_t share_row(Share share, int64_t local_row) {
-    return local_row / share.range.count * share.period + share.range.first +
-           local_row % share.range.count;
-}
-
 void tensor_get(const Tensor *tensor, Range local_rows, void *values) {
     const int64_t row_bytes = tensor_row_bytes(tensor);
     if (local_rows.count == 0)

@@ -7,21 +7,13 @@
 
 #include "base/arena.h"
 #include "base/format.h"
+#include "base/share.h"
 
 typedef enum {
     ELEMENT_WORD, /* a Word of the tensor's `format` */
     ELEMENT_INT64,
     ELEMENT_DOUBLE,
 } Element;
-
-/*
- * The rows of this rank: those whose number, modulo `period`, lies in `range`. A period of 0 makes
- * `range` a plain slice. Local rows count these from 0, in order.
- */
-typedef struct {
-    Range range;
-    int64_t period;
-} Share;
 
 typedef struct Tensor Tensor;
 struct Tensor {
@@ -75,12 +67,8 @@ static inline int64_t tensor_row_bytes(const Tensor *tensor) {
 }
 
 static inline Share tensor_share(const Tensor *tensor) {
-    return tensor->spread ? tensor->share : (Share){{0, tensor->rows}, 0};
+    return tensor->spread ? tensor->share : (Share){.range = {0, tensor->rows}};
 }
-
-/* The local rows that lie among `rows` of the whole, and the way back. */
-Range share_local_rows(Share share, Range rows);
-int64_t share_row(Share share, int64_t local_row);
 
 void tensor_get(const Tensor *tensor, Range local_rows, void *values);
 void tensor_put(const Tensor *tensor, Range local_rows, const void *values);

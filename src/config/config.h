@@ -11,7 +11,7 @@
 #include "kernels/isa.h"
 
 typedef enum { MODEL_KOHONEN, MODEL_BACKPROP, MODEL_CATEGORY } ModelChoice;
-typedef enum { TRANSPORT_FAITHFUL, TRANSPORT_COLLECTIVE } TransportChoice;
+typedef enum { TRANSPORT_AUTO, TRANSPORT_FAITHFUL, TRANSPORT_COLLECTIVE } TransportChoice;
 
 typedef struct {
     double checkpoint_seconds;

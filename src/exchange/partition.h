@@ -13,17 +13,20 @@
 typedef struct {
     int64_t pns;
     int ranks, rank;
+    bool is_faithful; /* that holds for a map too */
 } Partition;
 
-static inline Partition partition_create(const Config *config, const Transport *transport) {
-    return (Partition){config->machine.pns, transport->ranks, transport->rank};
-}
+Partition partition_create(const Config *config, const Transport *transport);
 
 /* The PNs that this rank stands for. Ranks beyond the PNs have none. */
 Range partition_pns(Partition partition);
 
-/* This rank's nodes of a map. Any split would give the same weights. */
-Range partition_map(Partition partition, int64_t nodes);
+/*
+ * This rank's nodes of a map whose lines have `columns`. Any split would give the same weights. The
+ * work of a presentation lies around its winner, so unless it is faithful, a large map is dealt
+ * round in small pieces.
+ */
+Share partition_map(Partition partition, int64_t nodes, int64_t columns);
 
 /*
  * Any rank's nodes of a layer; an empty range starts where its neighbours meet. A PN's nodes must

@@ -78,11 +78,9 @@ static void over_grid(WinnerSearch *search, Ranked *best, int64_t count) {
     along_chain(search, columns, ranks / columns, best, count);
 }
 
-Status winner_search_create(SearchKind kind, TransportChoice choice, Transport *transport,
-                            int64_t most, Arena *arena, WinnerSearch *search) {
-    /* A wired minimum is a reduction already. */
-    *search = (WinnerSearch){.transport = transport,
-                             .kind = choice == TRANSPORT_COLLECTIVE ? SEARCH_BUS : kind};
+Status winner_search_create(SearchKind kind, Transport *transport, int64_t most, Arena *arena,
+                            WinnerSearch *search) {
+    *search = (WinnerSearch){.transport = transport, .kind = kind};
     for (int side = BELOW; side <= ABOVE; side++) {
         TRY(ARENA_NEW(arena, search->arriving[side], most));
         TRY(ARENA_NEW(arena, search->leaving[side], most));

@@ -12,8 +12,8 @@ typedef struct {
 } WinnerSearch;
 
 /* Up to `most` searches can then share an exchange. */
-Status winner_search_create(SearchKind kind, TransportChoice choice, Transport *transport,
-                            int64_t most, Arena *arena, WinnerSearch *search);
+Status winner_search_create(SearchKind kind, Transport *transport, int64_t most, Arena *arena,
+                            WinnerSearch *search);
 
 /* Collective. On a chain, each rank learns from the one before it where its PNs begin. */
 Status winner_search_reset(WinnerSearch *search, Range pns);

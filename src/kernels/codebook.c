@@ -7,7 +7,10 @@ enum {
     LARGE_BYTES = 1 << 18,
     DISTANT_BYTES = 4 << 20,
     UNCACHED_BYTES = 24 << 20,
-    FETCH_AHEAD_BYTES = 8192
+    FETCH_AHEAD_BYTES = 8192,
+    FEWEST_SQUARED_NODES = 1024,
+    FEWEST_SQUARED_CELLS = 1 << 14,
+    MOST_SLOTS_PERCENT = 110, /* of the nodes, in square tiles */
 };
 
 static bool is_packed(const CodebookShape *shape) {
@@ -16,19 +19,32 @@ static bool is_packed(const CodebookShape *shape) {
 }
 
 static double weight_bytes(const Codebook *book) {
-    return (double)(book->tiles * book->tile_nodes) * (double)book->node_cells *
+    return (double)(book->panels * book->panel_nodes) * (double)book->node_cells *
            sizeof *book->cells;
+}
+
+static Tiling choose_tiling(const CodebookShape *shape, int64_t node_cells) {
+    const bool is_large =
+        shape->count >= FEWEST_SQUARED_NODES && shape->count * node_cells >= FEWEST_SQUARED_CELLS;
+    const bool is_thinned = shape->share.line.length > 0;
+    if (is_thinned || (is_large && shape->columns > 0 && share_is_slice(&shape->share))) {
+        const Tiling squares = tiling_in_squares(shape->share, shape->count, shape->columns);
+        if (is_thinned || 100 * squares.tiles * TILE_NODES <= MOST_SLOTS_PERCENT * shape->count)
+            return squares;
+    }
+    return tiling_in_order(shape->count);
 }
 
 static Codebook lay_out(const CodebookShape *shape) {
     const SearchKernels *search = ISA_PICK(codebook_search, shape->isa);
     const MoveKernels *motion = ISA_PICK(codebook_motion, shape->isa);
     Codebook book = {.shape = *shape,
-                     .tile_nodes = (int64_t)TILE_VECTORS * search->lanes,
+                     .tile_nodes = TILE_NODES,
+                     .panel_nodes = (int64_t)PANEL_VECTORS * search->lanes,
                      .node_cells = shape->inputs};
-    if (shape->nodes.count == 0 || shape->isa == ISA_PLAIN ||
+    if (shape->count == 0 || shape->isa == ISA_PLAIN ||
         !(is_packed(shape) || shape->format.is_float)) {
-        book.tile_nodes = 1;
+        book.tile_nodes = book.panel_nodes = 1;
         book.nearest = codebook_plain_nearest;
         book.move = codebook_plain_move;
     } else if (is_packed(shape)) {
@@ -40,9 +56,11 @@ static Codebook lay_out(const CodebookShape *shape) {
         book.nearest = search->real[shape->metric];
         book.move = motion->real;
     }
-    book.tiles = divide_up(shape->nodes.count, book.tile_nodes);
+    book.tiling = book.tile_nodes > 1 ? choose_tiling(shape, book.node_cells)
+                                      : (Tiling){.tiles = shape->count};
+    book.panels = divide_up(book.tiling.tiles * book.tile_nodes, book.panel_nodes);
     book.most_scanned = 1;
-    if (book.tile_nodes > 1 && book.tiles > KEPT_TILES && weight_bytes(&book) >= LARGE_BYTES)
+    if (book.tile_nodes > 1 && book.panels > KEPT_PANELS && weight_bytes(&book) >= LARGE_BYTES)
         book.most_scanned = weight_bytes(&book) >= DISTANT_BYTES ? search->scanned : 2;
     return book;
 }
@@ -58,13 +76,26 @@ static void choose_coarseness(Codebook *book) {
 }
 
 static int64_t minima_count(const Codebook *book) {
-    return book->tiles * (book->tile_nodes / TILE_VECTORS);
+    return book->panels * (book->panel_nodes / PANEL_VECTORS);
 }
 
 double codebook_bytes(const CodebookShape *shape) {
     const Codebook book = lay_out(shape);
     return weight_bytes(&book) +
            book.most_scanned * (double)minima_count(&book) * sizeof *book.minima[0];
+}
+
+static Status prepare_tiles(Codebook *book, Arena *arena) {
+    const int64_t tiles = book->panels * book->panel_nodes / TILE_NODES;
+    TRY(ARENA_NEW(arena, book->moved, tiles));
+    TRY(ARENA_NEW(arena, book->band_pulls, book->tiling.across * TILE_NODES));
+    TRY(ARENA_NEW(arena, book->vacant, tiles));
+    memset(book->vacant, 0xff, (size_t)tiles * sizeof *book->vacant);
+    for (int64_t local = 0; local < book->shape.count; local++) {
+        const int64_t slot = tiling_slot(&book->tiling, local);
+        book->vacant[slot / TILE_NODES] ^= 1U << slot % TILE_NODES;
+    }
+    return PNSIM_OK;
 }
 
 static Status prepare_vectors(Codebook *book, Arena *arena) {
@@ -74,16 +105,12 @@ static Status prepare_vectors(Codebook *book, Arena *arena) {
         TRY(ARENA_NEW(arena, book->minima[i], minima_count(book)));
         book->scanned[i] = book->coarse_inputs[i];
     }
-    TRY(ARENA_NEW(arena, book->distances, KEPT_TILES * book->tile_nodes));
-    TRY(ARENA_NEW(arena, book->moved, book->tiles));
-    TRY(ARENA_NEW(arena, book->padding, book->tile_nodes));
-    book->padded_tile = book->shape.nodes.count / book->tile_nodes;
-    for (int64_t lane = book->shape.nodes.count % book->tile_nodes; lane < book->tile_nodes; lane++)
-        book->padding[lane] = UINT32_MAX;
+    TRY(ARENA_NEW(arena, book->distances, KEPT_PANELS * book->panel_nodes));
+    TRY(prepare_tiles(book, arena));
     if (book->pack && book->shape.metric == METRIC_EUCLIDEAN)
         choose_coarseness(book);
     if (weight_bytes(book) >= UNCACHED_BYTES)
-        book->fetch_ahead = max64(FETCH_AHEAD_BYTES, book->tile_nodes * book->node_cells *
+        book->fetch_ahead = max64(FETCH_AHEAD_BYTES, book->panel_nodes * book->node_cells *
                                                          (int64_t)sizeof *book->cells);
     return PNSIM_OK;
 }
@@ -93,22 +120,22 @@ Status codebook_create(const CodebookShape *shape, Arena *arena, Codebook **code
     TRY(ARENA_NEW(arena, book, 1));
     *book = lay_out(shape);
     *codebook = book;
-    book->cells = arena_alloc(arena, book->tiles * book->tile_nodes,
+    book->cells = arena_alloc(arena, book->panels * book->panel_nodes,
                               (size_t)book->node_cells * sizeof *book->cells);
     TRY(arena_status(arena));
     return book->tile_nodes > 1 ? prepare_vectors(book, arena) : PNSIM_OK;
 }
 
 /* A node's further cells follow at a stride of tile_nodes. */
-static uint32_t *first_cell(const Codebook *book, int64_t node) {
-    const int64_t local = node - book->shape.nodes.first, lane = local & (book->tile_nodes - 1);
-    return book->cells + (local - lane) * book->node_cells + lane;
+static uint32_t *first_cell(const Codebook *book, int64_t local) {
+    const int64_t slot = tiling_slot(&book->tiling, local), lane = slot & (book->tile_nodes - 1);
+    return book->cells + (slot - lane) * book->node_cells + lane;
 }
 
-void codebook_get(const Codebook *codebook, Range nodes, Word *weights) {
+void codebook_get(const Codebook *codebook, Range local, Word *weights) {
     const int64_t inputs = codebook->shape.inputs, stride = codebook->tile_nodes;
     const int32_t least = codebook->pack ? format_min(codebook->shape.format) : 0;
-    for (int64_t node = nodes.first; node < range_end(nodes); node++, weights += inputs) {
+    for (int64_t node = local.first; node < range_end(local); node++, weights += inputs) {
         const uint32_t *cells = first_cell(codebook, node);
         if (codebook->pack)
             for (int64_t i = 0; i < inputs; i++)
@@ -119,9 +146,9 @@ void codebook_get(const Codebook *codebook, Range nodes, Word *weights) {
     }
 }
 
-void codebook_put(Codebook *codebook, Range nodes, const Word *weights) {
+void codebook_put(Codebook *codebook, Range local, const Word *weights) {
     const int64_t inputs = codebook->shape.inputs, stride = codebook->tile_nodes;
-    for (int64_t node = nodes.first; node < range_end(nodes); node++, weights += inputs) {
+    for (int64_t node = local.first; node < range_end(local); node++, weights += inputs) {
         uint32_t *cells = first_cell(codebook, node);
         for (int64_t cell = 0; cell < codebook->node_cells; cell++)
             cells[cell * stride] = codebook->pack ? packed_cell(&codebook->shape, weights, cell)
@@ -149,7 +176,7 @@ static void begin_scan(Codebook *book, const InputQueue *queue, int64_t place) {
         return;
     for (int i = 1; i < book->most_scanned; i++)
         take_input(book, i, queued_input(queue, min64(place + i, queue->count - 1)));
-    memset(book->moved, false, (size_t)book->tiles);
+    memset(book->moved, false, (size_t)book->tiling.tiles);
 }
 
 Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place) {
@@ -157,18 +184,14 @@ Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t plac
         begin_scan(codebook, queue, place);
     codebook->backward ^= codebook->turn == 0;
     codebook_present(codebook, queued_input(queue, place));
-    return codebook->nearest(codebook);
-}
-
-static void mark_moved(Codebook *book, Range nodes) {
-    const int64_t first = nodes.first - book->shape.nodes.first;
-    const int places = __builtin_ctzll(book->tile_nodes);
-    for (int64_t tile = first >> places; tile << places < first + nodes.count; tile++)
-        book->moved[tile] = true;
+    Match match = codebook->nearest(codebook);
+    const Share *share = &codebook->shape.share;
+    if (match.node >= 0)
+        match.node =
+            share_is_slice(share) ? share->range.first + match.node : share_row(*share, match.node);
+    return match;
 }
 
 void codebook_move(Codebook *codebook, const Motion *motion) {
-    for (int64_t i = 0; codebook->turn + 1 < codebook->scanned_count && i < motion->count; i++)
-        mark_moved(codebook, motion->spans[i].nodes);
     codebook->move(codebook, motion);
 }

@@ -4,13 +4,16 @@
 
 #include "base/arena.h"
 #include "base/format.h"
+#include "base/share.h"
 #include "kernels/isa.h"
 #include "kernels/metric.h"
 
 typedef struct Codebook Codebook;
 
 typedef struct {
-    Range nodes; /* every function below takes and gives the whole map's node numbers */
+    Share share;     /* of the map's nodes; lines are thinned in runs of TILE_SIDE, if at all */
+    int64_t count;   /* of the nodes in it */
+    int64_t columns; /* the nodes in a line of the map; 0 where they lie on no grid */
     int64_t inputs;
     Format format;
     Metric metric;
@@ -21,7 +24,7 @@ typedef struct {
 
 typedef struct {
     Wide distance; /* raw, and squared if Euclidean; in float, its bits, which sort the same */
-    int64_t node;  /* -1 in an empty codebook */
+    int64_t node;  /* in the whole map; -1 in an empty codebook */
 } Match;
 
 enum { PULL_BITS = 16, PULL_MARGIN = 16 };
@@ -31,12 +34,12 @@ enum { PULL_BITS = 16, PULL_MARGIN = 16 };
  * AND of its motion's word and its own, so that either may be a mask for the other.
  */
 typedef struct {
-    Range nodes;
+    Range nodes;       /* of the whole map; within one line, unless the codebook has no columns */
     const Word *pulls; /* with PULL_MARGIN readable words on either side; NULL for all ones */
 } NodeSpan;
 
 typedef struct {
-    const NodeSpan *spans;
+    const NodeSpan *spans; /* no two overlap */
     int64_t count;
     Word pull;
     uint64_t rounding_key; /* random, and new for each presentation */
@@ -45,9 +48,9 @@ typedef struct {
 double codebook_bytes(const CodebookShape *shape);
 Status codebook_create(const CodebookShape *shape, Arena *arena, Codebook **codebook);
 
-/* Weights as [nodes.count][inputs]. */
-void codebook_get(const Codebook *codebook, Range nodes, Word *weights);
-void codebook_put(Codebook *codebook, Range nodes, const Word *weights);
+/* Weights as [local.count][inputs], of nodes that are counted within the share. */
+void codebook_get(const Codebook *codebook, Range local, Word *weights);
+void codebook_put(Codebook *codebook, Range local, const Word *weights);
 
 /* Inputs in the order in which they will be searched for: the i-th is row order[i]. */
 typedef struct {

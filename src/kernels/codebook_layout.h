@@ -1,25 +1,28 @@
 /*
  * What the codebook's kernels share.
  *
- * Weights lie in 32-bit cells, as [tile][cell of a node][node of the tile], so that a vector lane
+ * Weights lie in 32-bit cells, as [tile][cell of a node][slot of the tile], so that a vector lane
  * is a node. The vector kernels pack two fixed-point weights into a cell, each counted up from the
  * format's least value: differences, and so distances and steps, are then alike for signed and
- * unsigned formats. The plain path has tiles of one node and a weight a cell.
+ * unsigned formats. A full scan takes a panel of one or more tiles at a time. The plain path has
+ * no tiles, and a weight a cell.
  */
 #ifndef KERNELS_CODEBOOK_LAYOUT_H
 #define KERNELS_CODEBOOK_LAYOUT_H
 
 #include "kernels/codebook.h"
+#include "kernels/tiling.h"
 
 enum {
-    TILE_VECTORS = 4,        /* independent sums, to hide the latency of each */
-    KEPT_TILES = 16,         /* up to so many, a search keeps every distance that it measures */
+    PANEL_VECTORS = 4,       /* independent sums, to hide the latency of each */
+    KEPT_PANELS = 16,        /* up to so many, a search keeps every distance that it measures */
     MOST_SCANNED = 4,        /* inputs that share one scan of a large map */
     PACKED_INPUTS = 1 << 16, /* the most whose sums fit a 32-bit lane */
 };
 
 typedef void PackKernel(const Codebook *codebook, const Word *input, uint32_t *packed,
                         uint32_t *coarse);
+/* Its node is counted within the share. */
 typedef Match NearestKernel(Codebook *codebook);
 typedef void MoveKernel(Codebook *codebook, const Motion *motion);
 
@@ -35,7 +38,9 @@ typedef struct {
 
 struct Codebook {
     CodebookShape shape;
-    int64_t tiles, tile_nodes, node_cells;
+    Tiling tiling;
+    int64_t node_cells, tile_nodes; /* the latter is 1 on the plain path */
+    int64_t panels, panel_nodes;
     uint32_t *cells;
     const Word *input;
 
@@ -47,10 +52,10 @@ struct Codebook {
     uint32_t *packed_input, *coarse_inputs[MOST_SCANNED];
     const uint32_t
         *scanned[MOST_SCANNED];     /* what a search measures from: coarse cells, or floats */
-    uint32_t *minima[MOST_SCANNED]; /* a vector a tile */
-    uint32_t *distances;            /* of the kept tiles */
-    int64_t padded_tile;            /* the last, unless it is full */
-    uint32_t *padding;              /* all ones in its lanes that hold no node */
+    uint32_t *minima[MOST_SCANNED]; /* a vector a panel */
+    uint32_t *distances;            /* of the kept panels */
+    uint16_t *vacant;               /* by tile: a bit for each slot that holds no node */
+    Word *band_pulls;               /* by slot of a band; all zero between moves */
     int coarse_shift;   /* the low bits that a Euclidean scan drops, so that its sums fit */
     float coarse_slack; /* how far that can move the roots of two distances apart */
 
@@ -68,17 +73,52 @@ ISA_DECLARE(SearchKernels, codebook_search);
 ISA_DECLARE(MoveKernels, codebook_motion);
 
 /* Runs a statement with `cells` set to a node's. The smallest nodes get copies without loops. */
-#define WITH_CELLS(book, statement)               \
+#define WITH_CELLS(book, ...)                     \
     if ((book)->node_cells == 1) {                \
         const int64_t cells = 1;                  \
-        statement;                                \
+        __VA_ARGS__;                              \
     } else if ((book)->node_cells == 2) {         \
         const int64_t cells = 2;                  \
-        statement;                                \
+        __VA_ARGS__;                              \
     } else {                                      \
         const int64_t cells = (book)->node_cells; \
-        statement;                                \
+        __VA_ARGS__;                              \
     }
+
+/* The part of a span that the codebook holds, or one run of consecutive nodes of it. */
+typedef struct {
+    Range local;
+    int64_t node; /* the first, in the whole map */
+    int64_t end;  /* local, of the whole part */
+} HeldRun;
+
+static inline HeldRun held_part(const Codebook *book, const NodeSpan *span) {
+    const Share *share = &book->shape.share;
+    if (share_is_slice(share)) {
+        const Range held = range_overlap(share->range, span->nodes);
+        const Range local = {held.first - share->range.first, held.count};
+        return (HeldRun){local, held.first, range_end(local)};
+    }
+    const Range local = share_local_rows(*share, span->nodes);
+    return (HeldRun){local, share_row(*share, local.first), range_end(local)};
+}
+
+static inline HeldRun first_run(const Codebook *book, const NodeSpan *span) {
+    HeldRun run = held_part(book, span);
+    if (!share_is_slice(&book->shape.share))
+        run.local.count = min64(run.local.count, share_run(book->shape.share, run.local.first));
+    return run;
+}
+
+/* After the last run comes an empty one. */
+static inline void next_run(const Codebook *book, HeldRun *run) {
+    const int64_t first = range_end(run->local);
+    run->local = (Range){first, 0};
+    if (first == run->end)
+        return;
+    run->local.count = min64(run->end - first, share_run(book->shape.share, first));
+    run->node = share_row(book->shape.share, first);
+}
 
 /* Worse than any node's. */
 static inline Match no_match(void) {

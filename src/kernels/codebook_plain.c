@@ -4,8 +4,8 @@
 #include "kernels/codebook_layout.h"
 #include "kernels/draw.h"
 
-static Word *weights_of(const Codebook *book, int64_t node) {
-    return (Word *)book->cells + (node - book->shape.nodes.first) * book->shape.inputs;
+static Word *weights_of(const Codebook *book, int64_t local) {
+    return (Word *)book->cells + local * book->shape.inputs;
 }
 
 static Wide fixed_distance(const CodebookShape *shape, const Word *input, const Word *weights) {
@@ -35,7 +35,7 @@ static Wide real_distance(const CodebookShape *shape, const Word *input, const W
 Match codebook_plain_nearest(Codebook *codebook) {
     const CodebookShape *shape = &codebook->shape;
     Match best = no_match();
-    for (int64_t node = shape->nodes.first; node < range_end(shape->nodes); node++) {
+    for (int64_t node = 0; node < shape->count; node++) {
         const Word *weights = weights_of(codebook, node);
         const Wide distance = shape->format.is_float
                                   ? real_distance(shape, codebook->input, weights)
@@ -61,9 +61,9 @@ static uint32_t chance_of(const Motion *motion, int64_t node, int64_t input) {
     return input % 2 ? bits : bits << 16 | bits >> 16;
 }
 
-static void move_node(Codebook *book, const Motion *motion, int64_t node, Word pull) {
+static void move_node(Codebook *book, const Motion *motion, int64_t node, Word pull,
+                      Word *weights) {
     const CodebookShape shape = book->shape;
-    Word *weights = weights_of(book, node);
     for (int64_t i = 0; i < shape.inputs; i++) {
         const uint32_t chance = shape.rounding == ROUND_STOCHASTIC ? chance_of(motion, node, i) : 0;
         weights[i] = codebook_pulled(&shape, weights[i], book->input[i], pull, chance);
@@ -72,9 +72,12 @@ static void move_node(Codebook *book, const Motion *motion, int64_t node, Word p
 
 void codebook_plain_move(Codebook *codebook, const Motion *motion) {
     for (const NodeSpan *span = motion->spans; span < motion->spans + motion->count; span++)
-        for (int64_t i = 0; i < span->nodes.count; i++) {
-            const Word pull = {.raw = motion->pull.raw & (span->pulls ? span->pulls[i].raw : ~0)};
-            if (pull.raw != 0)
-                move_node(codebook, motion, span->nodes.first + i, pull);
-        }
+        for (HeldRun run = first_run(codebook, span); run.local.count > 0; next_run(codebook, &run))
+            for (int64_t i = 0; i < run.local.count; i++) {
+                const Word *own = span->pulls ? span->pulls + (run.node - span->nodes.first) : NULL;
+                const Word pull = {.raw = motion->pull.raw & (own ? own[i].raw : ~0)};
+                if (pull.raw != 0)
+                    move_node(codebook, motion, run.node + i, pull,
+                              weights_of(codebook, run.local.first + i));
+            }
 }

@@ -44,8 +44,8 @@ static void reorder(const Mover *mover, Range chunk, bool into_order) {
     for (int rank = 0; rank < mover->transport->ranks; rank++) {
         const Share share = mover->shares[rank];
         const Range local = share_local_rows(share, chunk);
-        const int64_t run = share.period ? 1 : local.count;
-        for (int64_t i = 0; i < local.count; i += run) {
+        for (int64_t i = 0, run; i < local.count; i += run) {
+            run = min64(share_run(share, local.first + i), local.count - i);
             char *packed = mover->by_rank + mover->offsets[rank] + i * row_bytes;
             char *placed =
                 mover->in_order + (share_row(share, local.first + i) - chunk.first) * row_bytes;

@@ -257,8 +257,28 @@ def test_the_chain_passes_only_between_adjacent_ranks(train, tmp_path):
     assert result.summary["host"]["mpi_messages"] == sum(sent.values())
 
 
-def test_the_collective_transport_sends_no_chain_and_counts_the_same(train):
-    real = train(SMALL, {"host.transport": "collective", "machine.pns": 6}, ranks=3).summary
+@pytest.mark.parametrize("keys", [{"machine.pns": 3}, {"host.transport": "collective"},
+                                  {"machine.chips": 1, "machine.pns_per_chip": 3}])
+def test_a_given_machine_or_the_collective_transport_sends_no_chain(train, keys):
+    real = train(SMALL, keys, ranks=3).summary
     assert real["host"]["mpi_messages"] == 0
-    alone = train(SMALL, {"machine.pns": 6}).summary
+    alone = train(SMALL, {"machine.pns": 3}).summary
     assert (real["checksum"], real["traffic"]) == (alone["checksum"], alone["traffic"])
+
+
+@pytest.mark.parametrize("ranks, transport, keys", [
+    (4, "auto", {"map": [63, 70], "rounding": "stochastic", "wrap": True}),
+    (3, "auto", {"map": [47, 90], "lattice": "hexagonal", "rule": "gaussian", "format": "float"}),
+    (2, "auto", {"map": [6, 14, 31], "rule": "shift", "metric": "manhattan", "delay": 3}),
+    (3, "auto", {"map": [3500], "metric": "chessboard", "format": "U0.6", "wrap": True}),
+    (4, "auto", {"map": [1500, 3], "rule": "gaussian", "rounding": "stochastic"}),
+    (3, "faithful", {"map": [101, 67], "rule": "shift", "rounding": "floor"})])
+def test_a_large_map_on_any_ranks_equals_the_plain_loops(train, tmp_path, ranks, transport, keys):
+    rows = np.tile(clusters(300), 7)
+    config = {"model": "kohonen", "presentations": 500, "kohonen": keys,
+              "machine": {"pns": 50, "pns_per_chip": 2}, "record": {"snapshots": [100]}}
+    data = {**table(tmp_path, np.c_[np.arange(300) % 3, rows]), "data.label": 1}
+    plain = train(config, {**data, "host.isa": "plain"})
+    assert_same(plain, train(config, data), but=["@config"])
+    assert_same(plain, train(config, {**data, "host.transport": transport}, ranks=ranks),
+                but=["@config"])

@@ -82,7 +82,7 @@ def test_ranks_and_instruction_sets_change_nothing(train, tmp_path, seed, search
     config, *_ = some_run(seed, tmp_path)
     keys = {"kohonen.init": "random", "kohonen.rounding": "stochastic", "presentations": 150,
             "kohonen.winner": search, "machine.pns": 4 + seed, "machine.pns_per_chip": 3,
-            "host.isa": isa}
+            "host.isa": isa, "host.transport": "faithful"}
     alone = train(config, keys)
     assert_same(alone, train(config, keys, ranks=ranks))
     other = train(config, {**keys, "kohonen.winner": "bus", "machine.pns": 1, "host.isa": "auto",

@@ -17,7 +17,7 @@ static Codebook *create(CodebookShape shape, Isa isa, const Word *weights, Arena
     Codebook *book;
     shape.isa = isa;
     assert_ok(codebook_create(&shape, arena, &book));
-    codebook_put(book, shape.nodes, weights);
+    codebook_put(book, (Range){0, shape.count}, weights);
     return book;
 }
 
@@ -46,15 +46,15 @@ static Word roll_pull(Dice *dice, Format format, bool may_overshoot) {
 static Motion roll_motion(Dice *dice, const CodebookShape *shape, NodeSpan spans[2], Arena *arena) {
     const bool may_overshoot = roll(dice, 0, 1);
     for (int i = 0; i < 2; i++) {
-        const Range half = split_share(shape->nodes.count, 2, (Range){i, 1});
+        const Range half = split_share(shape->count, 2, (Range){i, 1});
         const int64_t count = roll(dice, 0, half.count);
         Word *pulls;
         assert_ok(ARENA_NEW(arena, pulls, count + PULL_MARGIN + PULL_MARGIN));
         for (int64_t j = 0; j < count + PULL_MARGIN + PULL_MARGIN; j++)
             pulls[j] = roll_pull(dice, shape->format, may_overshoot);
-        spans[i] =
-            (NodeSpan){{shape->nodes.first + half.first + roll(dice, 0, half.count - count), count},
-                       roll(dice, 0, 1) ? pulls + PULL_MARGIN : NULL};
+        spans[i] = (NodeSpan){
+            {shape->share.range.first + half.first + roll(dice, 0, half.count - count), count},
+            roll(dice, 0, 1) ? pulls + PULL_MARGIN : NULL};
     }
     return (Motion){spans, 2, roll_pull(dice, shape->format, may_overshoot),
                     (uint64_t)roll(dice, 0, UINT32_MAX) * UINT64_C(0x9e3779b97f4a7c15)};
@@ -64,7 +64,9 @@ static CodebookShape roll_shape(Dice *dice) {
     const int64_t most[][2] = {{70, 3}, {70, 3}, {200, 20}, {200, 20}, {5, 300}, {3000, 4}};
     const int64_t large[] = {5000, 130};
     const int64_t *limits = roll(dice, 0, 9) ? most[roll(dice, 0, COUNT_OF(most) - 1)] : large;
-    return (CodebookShape){.nodes = {roll(dice, 0, 1000), roll(dice, 0, limits[0])},
+    const Range nodes = {roll(dice, 0, 1000), roll(dice, 0, limits[0])};
+    return (CodebookShape){.share.range = nodes,
+                           .count = nodes.count,
                            .inputs = roll(dice, 1, limits[1]),
                            .format = format_of(formats[roll(dice, 0, COUNT_OF(formats) - 1)]),
                            .metric = (Metric)(roll(dice, 0, 3) % 3),
@@ -77,10 +79,10 @@ static void compare_with_plain(int64_t seed, Isa isa) {
     Arena arena = {0};
     CodebookShape shape = roll_shape(&dice);
     if (seed % 100 == 0) { /* beyond 4 MiB, where the most inputs share a scan */
-        shape.nodes.count = roll(&dice, 36000, 37000);
+        shape.count = shape.share.range.count = roll(&dice, 36000, 37000);
         shape.inputs = 60;
     }
-    const int64_t count = shape.nodes.count * shape.inputs;
+    const int64_t count = shape.count * shape.inputs;
     Word *weights[] = {roll_values(&dice, shape.format, count, &arena),
                        arena_alloc(&arena, count, sizeof(Word))};
     Codebook *books[] = {create(shape, ISA_PLAIN, weights[0], &arena),
@@ -99,7 +101,7 @@ static void compare_with_plain(int64_t seed, Isa isa) {
         for (int i = 0; i < 2; i++) {
             matches[i] = codebook_nearest(books[i], &queue, round);
             codebook_move(books[i], &motion);
-            codebook_get(books[i], shape.nodes, weights[i]);
+            codebook_get(books[i], (Range){0, shape.count}, weights[i]);
         }
         ck_assert_msg(matches[0].node == matches[1].node &&
                           matches[0].distance == matches[1].distance,
@@ -118,8 +120,11 @@ END_TEST
 
 static void check_farthest(Isa isa, const char *format, int64_t inputs) {
     Arena arena = {0};
-    CodebookShape shape = {
-        .nodes = {7, 2}, .inputs = inputs, .format = format_of(format), .pull_bits = PULL_BITS};
+    CodebookShape shape = {.share.range = {7, 2},
+                           .count = 2,
+                           .inputs = inputs,
+                           .format = format_of(format),
+                           .pull_bits = PULL_BITS};
     Word *weights = arena_alloc(&arena, 3 * inputs, sizeof(Word)), *input = weights + 2 * inputs;
     for (int64_t i = 0; i < 3 * inputs; i++)
         weights[i].raw = i < 2 * inputs ? format_max(shape.format) : format_min(shape.format);
@@ -152,17 +157,19 @@ START_TEST(chance_rounding_is_unbiased) {
     for (int i = 0; i < INPUTS; i++)
         input[i].raw = i < INPUTS / 2 ? 110 : 90;
     Arena arena = {0};
-    const CodebookShape shape = {.nodes = {0, NODES},
+    const CodebookShape shape = {.share.range = {0, NODES},
+                                 .count = NODES,
                                  .inputs = INPUTS,
                                  .format = format_of("U8.0"),
                                  .rounding = ROUND_STOCHASTIC,
                                  .pull_bits = PULL_BITS};
     Codebook *book = create(shape, isa_best(), weights, &arena);
     codebook_present(book, input);
-    codebook_move(
-        book,
-        &(Motion){&(NodeSpan){shape.nodes, NULL}, 1, {.raw = 1 << 11}, UINT64_C(2) << 32 | 1});
-    codebook_get(book, shape.nodes, weights);
+    codebook_move(book, &(Motion){&(NodeSpan){shape.share.range, NULL},
+                                  1,
+                                  {.raw = 1 << 11},
+                                  UINT64_C(2) << 32 | 1});
+    codebook_get(book, shape.share.range, weights);
     double steps[2] = {0};
     for (int i = 0; i < NODES * INPUTS; i++)
         steps[i % INPUTS >= INPUTS / 2] += (weights[i].raw - 100) * 2.0 / (NODES * INPUTS);

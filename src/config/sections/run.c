@@ -26,9 +26,10 @@ const Key host_keys[] = {
      .most = MOST_PRESENTATIONS, .meaning = "Presentations between further snapshots; 0 for none."},
     {KEY(record.winners, KEY_BOOLEAN, CHANGES_HOST), .fallback = "false",
      .meaning = "Keep a map's input and winner at every presentation, for a test bench."},
-    {KEY(host.transport, KEY_CHOICE, CHANGES_HOST), .fallback = "faithful",
-     .words = WORDS("faithful", "collective"), .per_launch = true,
-     .meaning = "Whether ranks find a winner by the simulated search or by one reduction."},
+    {KEY(host.transport, KEY_CHOICE, CHANGES_HOST), .fallback = "auto",
+     .words = WORDS("auto", "faithful", "collective"), .per_launch = true,
+     .meaning = "Whether ranks find a winner by the simulated search or by one reduction; auto "
+                "takes the search only where machine.pns is unset."},
     {KEY(host.isa, KEY_CHOICE, CHANGES_HOST), .fallback = "auto",
      .words = WORDS("auto", "plain", "baseline", "avx2", "avx512", "avx512icl"), .per_launch = true,
      .meaning = "The kernels' instruction set; baseline is SSE2 or NEON, and avx512icl "

@@ -1,11 +1,10 @@
-/* The distances from inputs to a tile of nodes, each in a 32-bit lane. */
+/* The distances from inputs to a panel of nodes, each in a 32-bit lane. */
 #ifndef KERNELS_VECTOR_CODEBOOK_DISTANCE_H
 #define KERNELS_VECTOR_CODEBOOK_DISTANCE_H
 
-#include "kernels/codebook_layout.h"
-#include "kernels/vector/lanes.h"
+#include "kernels/vector/codebook_tile.h"
 
-enum { TILE_NODES = TILE_VECTORS * LANES_32, SCANNED = VECTOR_BYTES == 64 ? MOST_SCANNED : 2 };
+enum { SCANNED = VECTOR_BYTES == 64 ? MOST_SCANNED : 2 };
 
 /* Constants at every use, so that each kind of distance gets loops of its own. */
 typedef struct {
@@ -15,8 +14,8 @@ typedef struct {
 } Measure;
 
 typedef struct {
-    U32 vectors[TILE_VECTORS];
-} TileDistances;
+    U32 vectors[PANEL_VECTORS];
+} PanelDistances;
 
 VECTOR_INLINE U32 add_real(Metric metric, U32 sums, F32 input, F32 weights) {
     const F32 gap = input - weights;
@@ -47,22 +46,22 @@ VECTOR_INLINE U32 finish(Measure measure, U32 sums) {
     return sums + (uint32_t)(measure.cells << 16);
 }
 
-VECTOR_INLINE void prefetch_ahead(const Codebook *book, const U32 *vectors) {
-    const char *ahead = (const char *)vectors + (book->backward ? -1 : 1) * book->fetch_ahead;
-    UNROLLED (line, TILE_VECTORS * VECTOR_BYTES / 64)
-        __builtin_prefetch(ahead + 64 * line, 0, 2);
+VECTOR_INLINE void prefetch_ahead(const Codebook *book, const U32 *line) {
+    __builtin_prefetch((const char *)line + (book->backward ? -1 : 1) * book->fetch_ahead, 0, 2);
 }
 
 /* For up to SCANNED inputs. Lanes that hold no node get the greatest distance. */
-VECTOR_INLINE void measure_tile(const Codebook *book, Measure measure, int64_t tile, int inputs,
-                                TileDistances *distances) {
-    const U32 *weights = (const U32 *)book->cells + tile * measure.cells * TILE_VECTORS;
-    U32 sums[SCANNED][TILE_VECTORS] = {0};
+VECTOR_INLINE void measure_panel(const Codebook *book, Measure measure, int64_t panel, int inputs,
+                                 PanelDistances *distances) {
+    const U32 *weights = (const U32 *)book->cells + panel * measure.cells * PANEL_VECTORS;
+    U32 sums[SCANNED][PANEL_VECTORS] = {0};
     _Pragma("GCC unroll 2") for (int64_t cell = 0; cell < measure.cells; cell++) {
-        if (inputs > 1 && book->fetch_ahead)
-            prefetch_ahead(book, weights + cell * TILE_VECTORS);
-        UNROLLED (v, TILE_VECTORS) {
-            const U32 cells = weights[cell * TILE_VECTORS + v];
+        if (inputs > 1 && book->fetch_ahead) {
+            UNROLLED (tile, PANEL_TILES)
+                prefetch_ahead(book, weights + (tile * measure.cells + cell) * TILE_VECTORS);
+        }
+        UNROLLED (v, PANEL_VECTORS) {
+            const U32 cells = weights[vector_start(measure.cells, v) + cell * TILE_VECTORS];
             UNROLLED (i, inputs) {
                 const U32 input = u32_all(book->scanned[i][cell]);
                 sums[i][v] = measure.is_float
@@ -72,11 +71,13 @@ VECTOR_INLINE void measure_tile(const Codebook *book, Measure measure, int64_t t
             }
         }
     }
+    uint64_t vacant = 0;
+    memcpy(&vacant, book->vacant + panel * PANEL_TILES, PANEL_TILES * sizeof *book->vacant);
     UNROLLED (i, inputs) {
-        UNROLLED (v, TILE_VECTORS) {
+        UNROLLED (v, PANEL_VECTORS) {
             distances[i].vectors[v] = finish(measure, sums[i][v]);
-            if (__builtin_expect(tile == book->padded_tile, 0))
-                distances[i].vectors[v] |= ((const U32 *)book->padding)[v];
+            if (__builtin_expect(vacant != 0, 0))
+                distances[i].vectors[v] |= lanes_of_bits(vacant >> v * LANES_32);
         }
     }
 }
@@ -86,8 +87,8 @@ typedef struct {
     I32 highs, mixed, lows;
 } Squares;
 
-VECTOR_INLINE Squares square_gaps(const Codebook *book, Measure measure, int64_t tile, int vector) {
-    const U16 *weights = (const U16 *)book->cells + tile * measure.cells * TILE_VECTORS + vector;
+VECTOR_INLINE Squares square_gaps(const Codebook *book, Measure measure, int64_t vector) {
+    const U16 *weights = (const U16 *)book->cells + vector_start(measure.cells, vector);
     Squares sums = {0};
     for (int64_t cell = 0; cell < measure.cells; cell++) {
         const U16 gap =

@@ -1,12 +1,12 @@
 /*
- * Finds the nearest node in two passes. The first notes each tile's least distances, lane by lane;
- * the second looks into the tiles that hold the least of all. There are two shortcuts, and neither
+ * Finds the nearest node in two passes. The first notes each panel's least distances, lane by lane;
+ * the second looks into the panels that hold the least of all. There are two shortcuts, and neither
  * can change a winner:
  *
  * - A sum of squares may not fit a lane. The first pass then drops the weights' low bits, and the
  *   second measures exactly each node that could still win.
  * - A large map waits on memory. One first pass then serves several inputs, and a later input's
- *   search repeats it only for the tiles that have moved since.
+ *   search repeats it only for the panels that have moved since.
  */
 #include "kernels/vector/codebook_distance.h"
 
@@ -25,23 +25,23 @@ static void pack(const Codebook *book, const Word *input, uint32_t *packed, uint
     }
 }
 
-VECTOR_INLINE U32 least_by_lane(const U32 vectors[TILE_VECTORS]) {
+VECTOR_INLINE U32 least_by_lane(const U32 vectors[PANEL_VECTORS]) {
     return u32_min(u32_min(vectors[0], vectors[1]), u32_min(vectors[2], vectors[3]));
 }
 
 /* The first pass, for up to SCANNED inputs; gives the first input's least distances. */
 VECTOR_INLINE U32 scan(const Codebook *book, Measure measure, int inputs, bool keeps) {
     const Codebook local = *book; /* no store through a vector can touch a copy */
-    const int64_t step = local.backward ? -1 : 1, end = local.backward ? -1 : local.tiles;
+    const int64_t step = local.backward ? -1 : 1, end = local.backward ? -1 : local.panels;
     U32 least = u32_all(UINT32_MAX);
-    for (int64_t tile = end - step * local.tiles; tile != end; tile += step) {
-        TileDistances distances[SCANNED];
-        measure_tile(&local, measure, tile, inputs, distances);
+    for (int64_t panel = end - step * local.panels; panel != end; panel += step) {
+        PanelDistances distances[SCANNED];
+        measure_panel(&local, measure, panel, inputs, distances);
         UNROLLED (i, inputs) {
-            ((U32 *)local.minima[i])[tile] = least_by_lane(distances[i].vectors);
+            ((U32 *)local.minima[i])[panel] = least_by_lane(distances[i].vectors);
         }
         if (keeps)
-            ((TileDistances *)local.distances)[tile] = distances[0];
+            ((PanelDistances *)local.distances)[panel] = distances[0];
         least = u32_min(least, least_by_lane(distances[0].vectors));
     }
     return least;
@@ -50,13 +50,16 @@ VECTOR_INLINE U32 scan(const Codebook *book, Measure measure, int inputs, bool k
 /* The first pass for an input that an earlier one took along. */
 VECTOR_INLINE U32 scan_moved(Codebook *book, Measure measure) {
     U32 least = u32_all(UINT32_MAX), *minima = (U32 *)book->minima[book->turn];
-    for (int64_t tile = 0; tile < book->tiles; tile++) {
-        if (book->moved[tile]) {
-            TileDistances distances;
-            measure_tile(book, measure, tile, 1, &distances);
-            minima[tile] = least_by_lane(distances.vectors);
+    for (int64_t panel = 0; panel < book->panels; panel++) {
+        bool moved = false;
+        UNROLLED (tile, PANEL_TILES)
+            moved |= book->moved[panel * PANEL_TILES + tile];
+        if (moved) {
+            PanelDistances distances;
+            measure_panel(book, measure, panel, 1, &distances);
+            minima[panel] = least_by_lane(distances.vectors);
         }
-        least = u32_min(least, minima[tile]);
+        least = u32_min(least, minima[panel]);
     }
     return least;
 }
@@ -67,19 +70,19 @@ VECTOR_INLINE uint32_t doubt_limit(const Codebook *book, uint32_t distance) {
     return (uint32_t)min64((int64_t)(root * root), UINT32_MAX - 1);
 }
 
-VECTOR_INLINE TileDistances distances_of(const Codebook *book, Measure measure, int64_t tile) {
-    TileDistances distances;
-    if (book->tiles <= KEPT_TILES)
-        distances = ((const TileDistances *)book->distances)[tile];
+VECTOR_INLINE PanelDistances distances_of(const Codebook *book, Measure measure, int64_t panel) {
+    PanelDistances distances;
+    if (book->panels <= KEPT_PANELS)
+        distances = ((const PanelDistances *)book->distances)[panel];
     else
-        measure_tile(book, measure, tile, 1, &distances);
+        measure_panel(book, measure, panel, 1, &distances);
     return distances;
 }
 
-/* Bit i says whether the tile's node i is within the limit. */
-VECTOR_INLINE uint64_t nodes_within(const TileDistances *distances, U32 limit) {
+/* Bit i says whether the panel's node i is within the limit. */
+VECTOR_INLINE uint64_t nodes_within(const PanelDistances *distances, U32 limit) {
     uint64_t nodes = 0;
-    UNROLLED (v, TILE_VECTORS) {
+    UNROLLED (v, PANEL_VECTORS) {
         nodes |= u32_lanes_within(distances->vectors[v], limit) << v * LANES_32;
     }
     return nodes;
@@ -90,32 +93,37 @@ typedef struct {
     int64_t node; /* counted within the codebook */
 } Best;
 
-VECTOR_INLINE void confirm(const Codebook *book, Measure measure, int64_t tile, uint64_t nodes,
+VECTOR_INLINE void offer(const Codebook *book, uint64_t distance, int64_t slot, Best *best) {
+    if (distance > best->distance)
+        return;
+    const int64_t node = tiling_local(&book->tiling, slot);
+    if (distance < best->distance || node < best->node)
+        *best = (Best){distance, node};
+}
+
+/* Offers the slots from `first` on whose bits are set, at their exact Euclidean distances. */
+VECTOR_INLINE void confirm(const Codebook *book, Measure measure, int64_t first, uint64_t slots,
                            Best *best) {
-    while (nodes) {
-        const int vector = __builtin_ctzll(nodes) / LANES_32;
-        const Squares squares = square_gaps(book, measure, tile, vector);
+    while (slots) {
+        const int vector = __builtin_ctzll(slots) / LANES_32;
+        const Squares squares = square_gaps(book, measure, first / LANES_32 + vector);
         do {
-            const int node = __builtin_ctzll(nodes);
-            const uint64_t distance = exact_distance(&squares, node % LANES_32);
-            const Best offer = {distance, tile * TILE_NODES + node};
-            if (offer.distance < best->distance ||
-                (offer.distance == best->distance && offer.node < best->node))
-                *best = offer;
-            nodes &= nodes - 1;
-        } while (nodes && __builtin_ctzll(nodes) / LANES_32 == vector);
+            const int slot = __builtin_ctzll(slots);
+            offer(book, exact_distance(&squares, slot % LANES_32), first + slot, best);
+            slots &= slots - 1;
+        } while (slots && __builtin_ctzll(slots) / LANES_32 == vector);
     }
 }
 
-/* The first tile from `tile` on with a node within the limit, or the number of tiles. */
-VECTOR_INLINE int64_t next_within(const Codebook *book, const U32 *minima, int64_t tile,
+/* The first panel from `panel` on with a node within the limit, or the number of panels. */
+VECTOR_INLINE int64_t next_within(const Codebook *book, const U32 *minima, int64_t panel,
                                   U32 limit) {
-    while (tile + TILE_VECTORS <= book->tiles &&
-           !u32_lanes_within(least_by_lane(minima + tile), limit))
-        tile += TILE_VECTORS;
-    while (tile < book->tiles && !u32_lanes_within(minima[tile], limit))
-        tile++;
-    return tile;
+    while (panel + PANEL_VECTORS <= book->panels &&
+           !u32_lanes_within(least_by_lane(minima + panel), limit))
+        panel += PANEL_VECTORS;
+    while (panel < book->panels && !u32_lanes_within(minima[panel], limit))
+        panel++;
+    return panel;
 }
 
 /* The second pass. */
@@ -124,28 +132,37 @@ VECTOR_INLINE Best pick(const Codebook *book, Measure measure, const U32 *minima
         !measure.is_float && measure.metric == METRIC_EUCLIDEAN && book->coarse_shift;
     const U32 limit = u32_all(coarse ? doubt_limit(book, least) : least);
     Best best = {UINT64_MAX, 0};
-    for (int64_t tile = -1; (tile = next_within(book, minima, tile + 1, limit)) < book->tiles;) {
-        const TileDistances distances = distances_of(book, measure, tile);
+    for (int64_t panel = -1;
+         (panel = next_within(book, minima, panel + 1, limit)) < book->panels;) {
+        const PanelDistances distances = distances_of(book, measure, panel);
         const uint64_t leaders = nodes_within(&distances, u32_all(least));
-        if (!coarse)
-            return (Best){least, tile * TILE_NODES + __builtin_ctzll(leaders)};
-        /* The leader mostly wins. Offering it apart lets the update start before the limit is in.
-         */
-        confirm(book, measure, tile, leaders, &best);
-        confirm(book, measure, tile, nodes_within(&distances, limit) & ~leaders, &best);
+        const int64_t first = panel * PANEL_NODES;
+        if (coarse) {
+            /* The leader mostly wins. Offered apart, it lets the update start sooner. */
+            confirm(book, measure, first, leaders, &best);
+            confirm(book, measure, first, nodes_within(&distances, limit) & ~leaders, &best);
+        } else if (book->tiling.width == 0) {
+            return (Best){least, first + __builtin_ctzll(leaders)};
+        } else {
+            UNROLLED (tile, PANEL_TILES) {
+                const uint16_t slots = (uint16_t)(leaders >> tile * TILE_NODES);
+                if (slots)
+                    offer(book, least, first + tile * TILE_NODES + __builtin_ctz(slots), &best);
+            }
+        }
     }
     return best;
 }
 
 VECTOR_INLINE Match search(Codebook *book, Measure measure) {
-    const U32 least = book->tiles <= KEPT_TILES  ? scan(book, measure, 1, true)
-                      : book->turn > 0           ? scan_moved(book, measure)
-                      : book->scanned_count > 2  ? scan(book, measure, SCANNED, false)
-                      : book->scanned_count == 2 ? scan(book, measure, 2, false)
-                                                 : scan(book, measure, 1, false);
+    const U32 least = book->panels <= KEPT_PANELS ? scan(book, measure, 1, true)
+                      : book->turn > 0            ? scan_moved(book, measure)
+                      : book->scanned_count > 2   ? scan(book, measure, SCANNED, false)
+                      : book->scanned_count == 2  ? scan(book, measure, 2, false)
+                                                  : scan(book, measure, 1, false);
     const Best best =
         pick(book, measure, (const U32 *)book->minima[book->turn], u32_least_lane(least));
-    return (Match){best.distance, book->shape.nodes.first + best.node};
+    return (Match){best.distance, best.node};
 }
 
 #define NEAREST_KERNEL(name, metric, is_float)                                      \

@@ -8,7 +8,7 @@ static int64_t output_count(const Map *map) {
 }
 
 static Status check_classes(const Map *map) {
-    for (int64_t i = 0; map->has_classes && i < map->shape.nodes.count; i++)
+    for (int64_t i = 0; map->has_classes && i < map->shape.count; i++)
         if (!is_between(map->classes[i], 0, map->setup.schema->classes.count - 1))
             return refuse_state("classes/map");
     return PNSIM_OK;
@@ -37,8 +37,8 @@ void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners) {
     transport_least(map->setup.transport, winners, queue->count);
 }
 
-static double distance_to(Map *map, Metric metric, const float *row, int64_t node) {
-    const Word *weights = map_weights(map, node);
+static double distance_to(Map *map, Metric metric, const float *row, int64_t local) {
+    const Word *weights = map_weights(map, local);
     const Format format = map->shape.format;
     const double step = 1 / (double)(INT64_C(1) << format.fraction);
     double sum = 0;
@@ -55,8 +55,10 @@ static double distance_to(Map *map, Metric metric, const float *row, int64_t nod
 void kohonen_distances(Map *map, Metric metric, const Rows *rows, Range which, const int64_t *nodes,
                        double *distances) {
     const float *row = rows->unrounded + which.first * map->shape.inputs;
-    for (int64_t i = 0; i < which.count; i++, row += map->shape.inputs)
-        distances[i] = map_holds(map, nodes[i]) ? distance_to(map, metric, row, nodes[i]) : 0;
+    for (int64_t i = 0; i < which.count; i++, row += map->shape.inputs) {
+        const int64_t local = map_local(map, nodes[i]);
+        distances[i] = local >= 0 ? distance_to(map, metric, row, local) : 0;
+    }
     transport_reduce(map->setup.transport, REDUCE_OR, (int64_t *)distances, which.count);
 }
 
@@ -69,8 +71,10 @@ static void describe(IntegerList sizes, int64_t node, double distance, double *v
 
 static void add_classes(Map *map, const int64_t *nodes, int64_t count, double *values) {
     int64_t classes[ROWS_AT_ONCE];
-    for (int64_t i = 0; i < count; i++)
-        classes[i] = map_holds(map, nodes[i]) ? map->classes[nodes[i] - map->shape.nodes.first] : 0;
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t local = map_local(map, nodes[i]);
+        classes[i] = local >= 0 ? map->classes[local] : 0;
+    }
     transport_reduce(map->setup.transport, REDUCE_OR, classes, count);
     for (int64_t i = 0; i < count; i++)
         values[(i + 1) * output_count(map) - 1] = (double)classes[i];

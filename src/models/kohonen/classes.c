@@ -53,19 +53,21 @@ static Status count_votes(const Rows *rows, const int64_t *winners, Arena *arena
 static Status gather_weights(Map *map, Arena *arena, Labelled *labelled) {
     Transport *transport = map->setup.transport;
     CodebookShape shape = map->shape;
-    shape.nodes = (Range){0, labelled->count};
+    shape.share = (Share){.range = {0, labelled->count}};
+    shape.count = labelled->count;
+    shape.columns = 0;
     const int64_t most = divide_up(CHUNK_WORDS, shape.inputs);
     int64_t *pairs;
     TRY(transport_agree(transport, codebook_create(&shape, arena, &labelled->codebook)));
     TRY(transport_agree(transport, ARENA_NEW(arena, pairs, divide_up(most * shape.inputs, 2))));
     for (int64_t first = 0; first < labelled->count; first += most) {
-        const Range chunk = range_overlap(shape.nodes, (Range){first, most});
+        const Range chunk = range_overlap(shape.share.range, (Range){first, most});
         const int64_t pair_count = divide_up(chunk.count * shape.inputs, 2);
         memset(pairs, 0, (size_t)pair_count * sizeof *pairs);
         for (int64_t i = 0; i < chunk.count; i++) {
-            const int64_t node = labelled->labels[first + i].node;
-            if (map_holds(map, node))
-                codebook_get(map->codebook, (Range){node, 1}, (Word *)pairs + i * shape.inputs);
+            const int64_t local = map_local(map, labelled->labels[first + i].node);
+            if (local >= 0)
+                codebook_get(map->codebook, (Range){local, 1}, (Word *)pairs + i * shape.inputs);
         }
         transport_reduce(transport, REDUCE_OR, pairs, pair_count);
         codebook_put(labelled->codebook, chunk, (const Word *)pairs);
@@ -73,8 +75,8 @@ static Status gather_weights(Map *map, Arena *arena, Labelled *labelled) {
     return PNSIM_OK;
 }
 
-static int64_t nearest_class(Map *map, const Labelled *labelled, int64_t node) {
-    const InputQueue queue = {map_weights(map, node), map->shape.inputs, &(int64_t){0}, 1};
+static int64_t nearest_class(Map *map, const Labelled *labelled, int64_t local) {
+    const InputQueue queue = {map_weights(map, local), map->shape.inputs, &(int64_t){0}, 1};
     const Match nearest = codebook_nearest(labelled->codebook, &queue, 0);
     return labelled->labels[max64(nearest.node, 0)].class_number;
 }
@@ -84,15 +86,16 @@ static Status label_nodes(Map *map, const int64_t *winners, Arena *scratch) {
     TRY(transport_agree(map->setup.transport,
                         count_votes(map->setup.rows, winners, scratch, &labelled)));
     TRY(gather_weights(map, scratch, &labelled));
-    const Range nodes = map->shape.nodes;
-    for (int64_t i = 0; i < nodes.count; i++)
+    for (int64_t i = 0; i < map->shape.count; i++)
         map->classes[i] = -1;
-    for (const Label *label = labelled.labels; label < labelled.labels + labelled.count; label++)
-        if (map_holds(map, label->node))
-            map->classes[label->node - nodes.first] = label->class_number;
-    for (int64_t i = 0; i < nodes.count; i++)
+    for (const Label *label = labelled.labels; label < labelled.labels + labelled.count; label++) {
+        const int64_t local = map_local(map, label->node);
+        if (local >= 0)
+            map->classes[local] = label->class_number;
+    }
+    for (int64_t i = 0; i < map->shape.count; i++)
         if (map->classes[i] < 0)
-            map->classes[i] = nearest_class(map, &labelled, nodes.first + i);
+            map->classes[i] = nearest_class(map, &labelled, i);
     map->has_classes = true;
     return PNSIM_OK;
 }
@@ -106,9 +109,10 @@ Status kohonen_label_nodes(Map *map, const int64_t *winners) {
 
 double kohonen_accuracy(Map *map, const Rows *rows, const int64_t *winners) {
     int64_t right = 0;
-    for (int64_t row = 0; row < rows->count; row++)
-        right += map_holds(map, winners[row]) &&
-                 map->classes[winners[row] - map->shape.nodes.first] == rows->labels[row];
+    for (int64_t row = 0; row < rows->count; row++) {
+        const int64_t local = map_local(map, winners[row]);
+        right += local >= 0 && map->classes[local] == rows->labels[row];
+    }
     transport_reduce(map->setup.transport, REDUCE_SUM, &right, 1);
     return share_of(right, rows->labelled);
 }

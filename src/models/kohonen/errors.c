@@ -116,9 +116,13 @@ static void scan_section(ErrorScan *scan, int64_t rows, Range section) {
 }
 
 static void find_two_nearest(ErrorScan *scan, int64_t rows) {
-    const Range nodes = scan->map->shape.nodes;
+    const Range nodes = {0, scan->map->shape.count};
     for (int64_t node = nodes.first; node < range_end(nodes); node += SECTION_NODES)
         scan_section(scan, rows, range_overlap(nodes, (Range){node, SECTION_NODES}));
+    for (int place = 0; place < 2; place++)
+        for (Ranked *own = scan->own[place]; own < scan->own[place] + rows; own++)
+            if (own->value != nobody.value)
+                own->index = share_row(scan->map->shape.share, own->index);
 
     Transport *transport = scan->map->setup.transport;
     memcpy(scan->agreed[0], scan->own[0], (size_t)rows * sizeof(Ranked));

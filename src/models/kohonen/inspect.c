@@ -9,8 +9,8 @@ enum { AT_LIMITS, NEVER_WON, CHIPS_IN_USE, ROWS_APART, ROWS_STALLED, ROWS_UNFITT
 static int64_t count_at_limits(Map *map) {
     const CodebookShape *shape = &map->shape;
     int64_t count = 0;
-    for (int64_t node = shape->nodes.first; node < range_end(shape->nodes); node++) {
-        const Word *weights = map_weights(map, node);
+    for (int64_t local = 0; local < shape->count; local++) {
+        const Word *weights = map_weights(map, local);
         for (int64_t i = 0; i < shape->inputs; i++)
             count += is_at_limit(weights[i], shape->format);
     }
@@ -23,25 +23,23 @@ static int64_t chip_of(const Map *map, int64_t node) {
     return nodes_pn(nodes, machine->pns, node) / machine->levels[0].size;
 }
 
-/* A chip is in use once one of its nodes has won. The first rank that sees so counts it. */
+/* A chip is in use once one of its nodes has won. Its nodes may be on any ranks. */
 static Status tally_wins(Map *map, Arena *arena, int64_t *tallies) {
     Transport *transport = map->setup.transport;
-    int64_t *last_chips;
-    TRY(transport_agree(transport, ARENA_NEW(arena, last_chips, transport->ranks)));
-    int64_t first = -1, last = -1;
-    for (int64_t i = 0; i < map->shape.nodes.count; i++) {
-        const int64_t chip = map->wins[i] ? chip_of(map, map->shape.nodes.first + i) : last;
-        tallies[NEVER_WON] += map->wins[i] == 0;
-        tallies[CHIPS_IN_USE] += chip != last;
-        first = first < 0 ? chip : first;
-        last = chip;
+    const MachineConfig *machine = &map->setup.config->machine;
+    const int64_t words = divide_up(divide_up(machine->pns, machine->levels[0].size), 64);
+    uint64_t *in_use;
+    TRY(transport_agree(transport, ARENA_NEW(arena, in_use, words)));
+    for (int64_t local = 0; local < map->shape.count; local++) {
+        tallies[NEVER_WON] += map->wins[local] == 0;
+        if (map->wins[local] != 0) {
+            const int64_t chip = chip_of(map, share_row(map->shape.share, local));
+            in_use[chip / 64] |= UINT64_C(1) << chip % 64;
+        }
     }
-    last_chips[transport->rank] = last;
-    transport_share_equal(transport, last_chips, sizeof *last_chips);
-    bool counted = false;
-    for (int rank = 0; rank < transport->rank; rank++)
-        counted |= first >= 0 && last_chips[rank] == first;
-    tallies[CHIPS_IN_USE] -= counted;
+    transport_reduce(transport, REDUCE_OR, (int64_t *)in_use, words);
+    for (int64_t word = 0; transport->rank == 0 && word < words; word++)
+        tallies[CHIPS_IN_USE] += __builtin_popcountll(in_use[word]);
     return PNSIM_OK;
 }
 
@@ -107,9 +105,11 @@ static void tally_stalls(Map *map, int64_t *tallies) {
     Ranked winners[SAMPLED_ROWS];
     kohonen_winners(map, &queue, winners);
     const double fitting = fitting_gap(map, &queue);
-    for (int64_t i = 0; i < count; i++)
-        if (map_holds(map, candidate_node(winners[i])))
-            tally_stall(map, queued_input(&queue, i), candidate_node(winners[i]), fitting, tallies);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t local = map_local(map, candidate_node(winners[i]));
+        if (local >= 0)
+            tally_stall(map, queued_input(&queue, i), local, fitting, tallies);
+    }
 }
 
 Status kohonen_inspect(Model *model, Summary *metrics) {

@@ -6,7 +6,11 @@
 
 static CodebookShape shape_of(const ModelSetup *setup) {
     const KohonenConfig *config = &setup->config->kohonen;
-    return (CodebookShape){.nodes = partition_map(setup->partition, lattice_of(config).nodes),
+    const Lattice lattice = lattice_of(config);
+    const Share share = partition_map(setup->partition, lattice.nodes, lattice.columns);
+    return (CodebookShape){.share = share,
+                           .count = share_local_rows(share, (Range){0, lattice.nodes}).count,
+                           .columns = lattice.columns,
                            .inputs = setup->schema->inputs.count,
                            .format = config->format,
                            .metric = config->metric,
@@ -26,7 +30,7 @@ static double host_bytes(const ModelSetup *setup) {
     const double presentation = (double)shape.inputs * sizeof(Word) + sizeof(int64_t);
     const double waiting = presentation + sizeof(Setting) + 5 * sizeof(Ranked);
     const double per_node = (setup->schema->classes.count > 0 ? 2 : 1) * (double)sizeof(int64_t);
-    return codebook_bytes(&shape) + (double)shape.nodes.count * per_node +
+    return codebook_bytes(&shape) + (double)shape.count * per_node +
            (rule_of(config)->even ? 0 : profiles_bytes(&lattice)) +
            (double)(config->delay + 1) * waiting + (double)kept_presentations(setup) * presentation;
 }
@@ -38,11 +42,11 @@ static Status create_pipeline(Map *map, Arena *arena) {
     TRY(ARENA_NEW(arena, pipeline->settings, pipeline->length));
     TRY(ARENA_NEW(arena, pipeline->winners, pipeline->length));
     TRY(ARENA_NEW(arena, pipeline->candidates, pipeline->length));
-    const ChoiceList *searches =
-        &map->setup.config->kohonen.winner; /* the ranks follow the outermost */
-    return winner_search_create(searches->items[searches->count - 1],
-                                map->setup.config->host.transport, map->setup.transport,
-                                pipeline->length, arena, &map->search);
+    /* The ranks follow the outermost search. A wired minimum is a reduction already. */
+    const ChoiceList *searches = &map->config->winner;
+    const SearchKind kind =
+        map->setup.partition.is_faithful ? searches->items[searches->count - 1] : SEARCH_BUS;
+    return winner_search_create(kind, map->setup.transport, pipeline->length, arena, &map->search);
 }
 
 static Status create_record(Map *map, Arena *arena) {
@@ -72,9 +76,9 @@ static Status create(const ModelSetup *setup, Model **model) {
     TRY(codebook_create(&map->shape, arena, &map->codebook));
     TRY(neighbourhood_create(setup->config, &map->shape, map->codebook, arena,
                              &map->neighbourhood));
-    TRY(ARENA_NEW(arena, map->wins, map->shape.nodes.count));
+    TRY(ARENA_NEW(arena, map->wins, map->shape.count));
     if (setup->schema->classes.count > 0)
-        TRY(ARENA_NEW(arena, map->classes, map->shape.nodes.count));
+        TRY(ARENA_NEW(arena, map->classes, map->shape.count));
     TRY(ARENA_NEW(arena, map->node, 3 * map->shape.inputs));
     TRY(create_pipeline(map, arena));
     TRY(create_record(map, arena));
@@ -109,14 +113,15 @@ static void randomise(Model *model) {
     const CodebookShape *shape = &map->shape;
     Word *weights = map->node, *lows = weights + shape->inputs, *highs = lows + shape->inputs;
     find_range(map, lows, highs);
-    for (int64_t node = shape->nodes.first; node < range_end(shape->nodes); node++) {
+    for (int64_t local = 0; local < shape->count; local++) {
+        const int64_t node = share_row(shape->share, local);
         for (int64_t first = 0; first < shape->inputs; first += 4) {
             const RandomBlock draws =
                 random_block(map->setup.config->seed, RANDOM_INIT, node, first / 4);
             for (int64_t i = first; i < min64(first + 4, shape->inputs); i++)
                 weights[i] = between(lows[i], highs[i], draws.v[i - first], shape->format.is_float);
         }
-        codebook_put(map->codebook, (Range){node, 1}, weights);
+        codebook_put(map->codebook, (Range){local, 1}, weights);
     }
 }
 

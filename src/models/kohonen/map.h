@@ -64,13 +64,14 @@ static inline Match match_of(Ranked candidate) {
                    candidate_node(candidate)};
 }
 
-static inline bool map_holds(const Map *map, int64_t node) {
-    return (uint64_t)(node - map->shape.nodes.first) < (uint64_t)map->shape.nodes.count;
+/* A node's number among this rank's, or -1. */
+static inline int64_t map_local(const Map *map, int64_t node) {
+    return share_find(&map->shape.share, node);
 }
 
-/* The weights of a node of this rank, until the next call. */
-static inline const Word *map_weights(Map *map, int64_t node) {
-    codebook_get(map->codebook, (Range){node, 1}, map->node);
+/* The weights of one of this rank's nodes, until the next call. */
+static inline const Word *map_weights(Map *map, int64_t local) {
+    codebook_get(map->codebook, (Range){local, 1}, map->node);
     return map->node;
 }
 

@@ -37,7 +37,7 @@ Status neighbourhood_create(const Config *config, const CodebookShape *shape, Co
     *neighbourhood = (Neighbourhood){.config = config,
                                      .rule = rule_of(&config->kohonen),
                                      .lattice = lattice_of(&config->kohonen),
-                                     .nodes = shape->nodes,
+                                     .share = shape->share,
                                      .codebook = codebook,
                                      .motion = {.spans = neighbourhood->spans, .pull.raw = ~0}};
     for (int square = 0; square < KNOWN_ROOTS; square++)
@@ -45,10 +45,10 @@ Status neighbourhood_create(const Config *config, const CodebookShape *shape, Co
     const Lattice *lattice = &neighbourhood->lattice;
     if (!neighbourhood->rule->even)
         TRY(profiles_create(&config->kohonen, lattice, arena, &neighbourhood->profiles));
-    const bool tiny =
-        lattice->nodes <= TINY_NODES && lattice->nodes * shape->inputs <= TINY_WEIGHTS;
+    const bool tiny = share_is_slice(&shape->share) && lattice->nodes <= TINY_NODES &&
+                      lattice->nodes * shape->inputs <= TINY_WEIGHTS;
     if (tiny && (neighbourhood->rule->even || neighbourhood->profiles.table))
-        TRY(create_footprints(lattice, shape->nodes, arena, &neighbourhood->footprints));
+        TRY(create_footprints(lattice, shape->share.range, arena, &neighbourhood->footprints));
     return PNSIM_OK;
 }
 
@@ -57,9 +57,9 @@ static void flush(Neighbourhood *hood) {
     hood->motion.count = 0;
 }
 
-/* Adds those of `nodes` that lie within `held`. */
-SPECIALISED void add_span(Neighbourhood *hood, Range held, Range nodes, const Word *pulls) {
-    const Range moved = range_overlap(held, nodes);
+/* Adds those of `nodes` that lie within `line`. */
+SPECIALISED void add_span(Neighbourhood *hood, Range line, Range nodes, const Word *pulls) {
+    const Range moved = range_overlap(line, nodes);
     if (moved.count > 0)
         hood->spans[hood->motion.count++] =
             (NodeSpan){moved, pulls ? pulls + (moved.first - nodes.first) : NULL};
@@ -91,9 +91,9 @@ SPECIALISED const Word *pulls_of(Neighbourhood *hood, LatticeLine line, Cut cut)
 
 SPECIALISED void visit_line(Neighbourhood *hood, Style style, LatticeLine line) {
     const int64_t columns = hood->lattice.columns, start = line.number * columns;
-    const Range held = range_overlap(hood->nodes, (Range){start, columns});
+    const Range whole = {start, columns};
     const Cut cut = cut_at(hood, style.geometry, line.across);
-    if (held.count == 0 || cut.side == 0)
+    if (cut.side == 0)
         return;
     if (hood->motion.count >= MOST_SPANS)
         flush(hood);
@@ -106,9 +106,19 @@ SPECIALISED void visit_line(Neighbourhood *hood, Style style, LatticeLine line) 
     if (style.geometry.wrap) {
         nodes.count = min64(nodes.count, columns);
         const int64_t turn = nodes.first < start ? columns : -columns;
-        add_span(hood, held, (Range){nodes.first + turn, nodes.count}, pulls);
+        add_span(hood, whole, (Range){nodes.first + turn, nodes.count}, pulls);
     }
-    add_span(hood, held, nodes, pulls);
+    add_span(hood, whole, nodes, pulls);
+}
+
+/* How many lines from this one on have no node on this rank, at least. */
+SPECIALISED int64_t foreign_lines(const Neighbourhood *hood, int64_t line) {
+    const Share *share = &hood->share;
+    const int64_t columns = hood->lattice.columns;
+    const int64_t start = share->period ? line * columns % share->period : line * columns;
+    if (start >= range_end(share->range))
+        return share->period ? (share->period - start + share->range.first) / columns : INT64_MAX;
+    return start + columns > share->range.first ? 0 : (share->range.first - start) / columns;
 }
 
 static void visit_axis(Neighbourhood *hood, int axis, LatticeLine outer);
@@ -127,7 +137,10 @@ SPECIALISED void walk_axis(Neighbourhood *hood, Style style, int axis, LatticeLi
         const int64_t gap = llabs(offset);
         const LatticeLine line = {outer.number * size + place, widen(geometry, outer.across, gap),
                                   outer.gaps + gap};
-        if (innermost)
+        const int64_t foreign = innermost ? foreign_lines(hood, line.number) : 0;
+        if (foreign > 0)
+            offset += min64(foreign, size - place) - 1;
+        else if (innermost)
             visit_line(hood, style, line);
         else
             visit_axis(hood, axis + 1, line);
@@ -156,7 +169,7 @@ static void add_lines(Neighbourhood *hood, int64_t winner) {
 }
 
 static void draw_footprint(const Neighbourhood *hood, int64_t winner, Word *pulls) {
-    const int64_t count = hood->nodes.count, limit = hood->limit;
+    const int64_t count = hood->share.range.count, limit = hood->limit;
     const int64_t *measures = hood->footprints.measures + winner * count;
     const Word *table = hood->profiles.table;
     for (int64_t i = 0; i < count; i++)
@@ -164,12 +177,12 @@ static void draw_footprint(const Neighbourhood *hood, int64_t winner, Word *pull
 }
 
 static void add_footprint(Neighbourhood *hood, int64_t winner) {
-    Word *pulls = hood->footprints.pulls + winner * hood->nodes.count;
+    Word *pulls = hood->footprints.pulls + winner * hood->share.range.count;
     const int64_t stamp = hood->rule->even ? hood->limit + 1 : hood->profiles.generation;
     if (hood->footprints.stamps[winner] != stamp)
         draw_footprint(hood, winner, pulls);
     hood->footprints.stamps[winner] = stamp;
-    hood->spans[hood->motion.count++] = (NodeSpan){hood->nodes, pulls};
+    hood->spans[hood->motion.count++] = (NodeSpan){hood->share.range, pulls};
 }
 
 void neighbourhood_move(Neighbourhood *neighbourhood, int64_t winner, const Setting *setting,

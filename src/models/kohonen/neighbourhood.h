@@ -17,7 +17,7 @@ typedef struct {
     const Config *config;
     const NeighbourhoodRule *rule;
     Lattice lattice;
-    Range nodes;
+    Share share;
     Codebook *codebook;
     Profiles profiles; /* unless the rule is even */
     Footprints footprints;

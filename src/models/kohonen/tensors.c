@@ -3,18 +3,14 @@
 
 #include "models/kohonen/map.h"
 
-static Range nodes_of_rows(const Map *map, Range local_rows) {
-    return (Range){map->shape.nodes.first + local_rows.first, local_rows.count};
-}
-
 static void get_weights(const Tensor *tensor, Range local_rows, void *values) {
     const Map *map = tensor->owner;
-    codebook_get(map->codebook, nodes_of_rows(map, local_rows), values);
+    codebook_get(map->codebook, local_rows, values);
 }
 
 static void put_weights(const Tensor *tensor, Range local_rows, const void *values) {
     Map *map = tensor->owner;
-    codebook_put(map->codebook, nodes_of_rows(map, local_rows), values);
+    codebook_put(map->codebook, local_rows, values);
 }
 
 /* Room for the whole run was made at the start. */
@@ -40,7 +36,7 @@ static Tensor inputs_tensor(const Map *map, const char *path, int64_t rows, Word
 static void add_per_node(TensorList *list, Map *map, Tensor tensor, bool in_snapshots) {
     tensor.spread = true;
     tensor.in_snapshots = in_snapshots;
-    tensor.share.range = map->shape.nodes;
+    tensor.share = map->shape.share;
     tensor.owner = map;
     tensor_add(list, tensor);
 }

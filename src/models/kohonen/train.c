@@ -14,8 +14,9 @@ static inline double raw_distance(const Map *map, Wide exact) {
 /* Counts the winner of the next undecided presentation, and gives its node. */
 static inline int64_t declare_winner(Map *map, Match winner, const Word *input) {
     const int64_t node = winner.node, presentation = map->counts.decided++;
-    if (map_holds(map, node))
-        map->wins[node - map->shape.nodes.first]++;
+    const int64_t local = map_local(map, node);
+    if (local >= 0)
+        map->wins[local]++;
     map->error_sum += raw_distance(map, winner.distance);
     map->counts.errors++;
     if (presentation < map->presented.capacity) {

@@ -1,0 +1,25 @@
+/* A codebook's tiles and panels, in vectors of this width. */
+#ifndef KERNELS_VECTOR_CODEBOOK_TILE_H
+#define KERNELS_VECTOR_CODEBOOK_TILE_H
+
+#include "kernels/codebook_layout.h"
+#include "kernels/vector/lanes.h"
+
+enum {
+    TILE_VECTORS = TILE_NODES / LANES_32, /* also the stride of a node's cells */
+    PANEL_TILES = PANEL_VECTORS / TILE_VECTORS,
+    PANEL_NODES = PANEL_VECTORS * LANES_32,
+};
+
+/* Where the first cells of a vector of slots lie, both counted in vectors. */
+VECTOR_INLINE int64_t vector_start(int64_t cells, int64_t vector) {
+    const int64_t within = vector & (TILE_VECTORS - 1);
+    return (vector - within) * cells + within;
+}
+
+/* All ones in lane i if bit i is set. */
+VECTOR_INLINE U32 lanes_of_bits(uint64_t bits) {
+    return (U32)((u32_all((uint32_t)bits) & u32_all(1) << (U32)lane_numbers()) != 0);
+}
+
+#endif
