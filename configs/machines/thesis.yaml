@@ -7,7 +7,9 @@ machine:
     topology: bus
     latency: 0
     width: 16
+    wires: ideal    # the thesis gives a bus no length and no load
   off_chip:           # assumed: the same bus, should pns_per_chip be set
     topology: bus
     latency: 0
     width: 16
+    wires: ideal

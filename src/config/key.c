@@ -104,6 +104,7 @@ const char *key_accepts(const Key *key, char text[MESSAGE_BYTES]) {
         [KEY_FORMAT] = {"Qm.n or Um.n of up to 24 bits, or float", false},
         [KEY_SCHEDULE] = {"a schedule of numbers", true},
         [KEY_INTEGERS] = {"a list of whole numbers", true},
+        [KEY_REALS] = {"a list of numbers", true},
         [KEY_TEXTS] = {"a list of names", false},
         [KEY_INIT] = {"random, a number, a path or a list of paths", false},
     };

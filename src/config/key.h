@@ -14,6 +14,11 @@ typedef struct {
     int64_t count;
 } IntegerList;
 
+typedef struct {
+    const double *items;
+    int64_t count;
+} RealList;
+
 enum { MOST_LEVELS = 16 };
 
 /* One choice, or one for each level. */
@@ -32,7 +37,7 @@ typedef struct {
 /* Each type names the C type of its field. */
 typedef enum {
     KEY_INTEGER,  /* int64_t; the i-th of `words` is stored as -1 - i */
-    KEY_REAL,     /* double */
+    KEY_REAL,     /* double; likewise */
     KEY_BOOLEAN,  /* bool */
     KEY_CHOICE,   /* an enum in the order of `words` */
     KEY_CHOICES,  /* ChoiceList */
@@ -41,6 +46,7 @@ typedef enum {
     KEY_FORMAT,   /* Format */
     KEY_SCHEDULE, /* Schedule */
     KEY_INTEGERS, /* IntegerList */
+    KEY_REALS,    /* RealList */
     KEY_TEXTS,    /* TextList */
     KEY_INIT,     /* Init */
     KEY_LEVELS,   /* TextList, of the names; the rest of each level has keys of its own */

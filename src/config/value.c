@@ -46,16 +46,16 @@ static bool number_within(const yaml_node_t *node, double least, double most, do
 }
 
 static Status read_real(const Reading *reading, const yaml_node_t *node, double *real) {
-    return number_within(node, reading->key->least, reading->key->most, real)
+    const int word = word_index(reading->key->words, node);
+    *real = -1 - word;
+    return word >= 0 || number_within(node, reading->key->least, reading->key->most, real)
                ? PNSIM_OK
                : mismatch(reading, node);
 }
 
 static Status read_integer(const Reading *reading, const yaml_node_t *node, int64_t *integer) {
-    const int word = word_index(reading->key->words, node);
-    double real = -1 - word;
-    if (word < 0)
-        TRY(read_real(reading, node, &real));
+    double real;
+    TRY(read_real(reading, node, &real));
     *integer = (int64_t)real;
     return real == floor(real) ? PNSIM_OK : mismatch(reading, node);
 }
@@ -103,6 +103,15 @@ static Status read_integers(const Reading *reading, const yaml_node_t *node, Int
     *list = (IntegerList){items, node_item_count(node)};
     for (int64_t i = 0; i < list->count; i++)
         TRY(read_integer(reading, document_item(reading->document, node, i), &items[i]));
+    return PNSIM_OK;
+}
+
+static Status read_reals(const Reading *reading, const yaml_node_t *node, RealList *list) {
+    double *items;
+    TRY(ARENA_NEW(reading->arena, items, node_item_count(node)));
+    *list = (RealList){items, node_item_count(node)};
+    for (int64_t i = 0; i < list->count; i++)
+        TRY(read_real(reading, document_item(reading->document, node, i), &items[i]));
     return PNSIM_OK;
 }
 
@@ -225,6 +234,8 @@ static Status read_field(const Reading *reading, const yaml_node_t *node, void *
         return read_schedule(reading, node, field);
     case KEY_INTEGERS:
         return read_integers(reading, node, field);
+    case KEY_REALS:
+        return read_reals(reading, node, field);
     case KEY_TEXTS:
         return read_texts(reading, node, field);
     default:
@@ -244,6 +255,7 @@ static const size_t field_bytes[] = {
     [KEY_INTEGERS] = sizeof(IntegerList),
     [KEY_TEXTS] = sizeof(TextList),
     [KEY_INIT] = sizeof(Init),
+    [KEY_REALS] = sizeof(RealList),
     [KEY_CHOICES] = sizeof(ChoiceList),
     [KEY_LEVELS] = sizeof(TextList),
 };
@@ -288,6 +300,9 @@ void value_adopt(Config *config, const Key *key) {
         schedule->steps = arena_copy(arena, schedule->steps, schedule->count, sizeof(Step));
     } else if (key->type == KEY_INTEGERS && ((IntegerList *)field)->items) {
         IntegerList *list = field;
+        list->items = arena_copy(arena, list->items, list->count, sizeof *list->items);
+    } else if (key->type == KEY_REALS) {
+        RealList *list = field;
         list->items = arena_copy(arena, list->items, list->count, sizeof *list->items);
     } else if (key->type == KEY_TEXTS || key->type == KEY_LEVELS) {
         adopt_texts(arena, field);

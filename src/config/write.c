@@ -62,6 +62,13 @@ static void write_integers(FILE *out, const IntegerList *list) {
     fputc(']', out);
 }
 
+static void write_reals(FILE *out, const RealList *list) {
+    fputc('[', out);
+    for (int64_t i = 0; i < list->count; i++)
+        write_real(out, i ? ", " : "", list->items[i]);
+    fputc(']', out);
+}
+
 static void write_choices(FILE *out, const Key *key, const ChoiceList *list) {
     for (int i = 0; i < list->count; i++)
         fprintf(out, "%s%s", list->count == 1 ? "" : i ? ", " : "[", key->words[list->items[i]]);
@@ -92,7 +99,13 @@ static void write_value(FILE *out, const Config *config, const Key *key) {
         write_integer(out, key, *(const int64_t *)field);
         break;
     case KEY_REAL:
-        write_real(out, "", *(const double *)field);
+        if (key->words && *(const double *)field < 0)
+            write_integer(out, key, (int64_t) * (const double *)field);
+        else
+            write_real(out, "", *(const double *)field);
+        break;
+    case KEY_REALS:
+        write_reals(out, field);
         break;
     case KEY_BOOLEAN:
         fputs(*(const bool *)field ? "true" : "false", out);

@@ -26,12 +26,13 @@ typedef struct {
 static void take_hop(void *context, Hop hop) {
     const Spread *spread = context;
     const Broadcast *broadcast = spread->broadcast;
-    if (spread->side == ANY_SIDE || spread->side == hop.leaves)
-        broadcast->take(
-            broadcast->context,
-            &(Crossing){hop_stretch(broadcast->fabric, spread->level, spread->group, hop),
-                        broadcast->packet, hop.to, spread->group, spread->root, hop.enters,
-                        broadcast->latency + broadcast->fabric->levels[spread->level].latency});
+    if (spread->side != ANY_SIDE && spread->side != hop.leaves)
+        return;
+    const Stretch stretch = hop_stretch(broadcast->fabric, spread->level, spread->group, hop);
+    broadcast->take(broadcast->context,
+                    &(Crossing){stretch, broadcast->packet, hop.to, spread->group, spread->root,
+                                hop.enters,
+                                broadcast->latency + stretch_latency(broadcast->fabric, stretch)});
 }
 
 static void branch(Spread *spread, int32_t at) {

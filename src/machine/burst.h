@@ -12,6 +12,7 @@ typedef struct {
     /* A packet of a relay or a sum leaves when the heads of `waits` others have arrived. */
     int32_t waits;
     int32_t first_waiter, next_waiter; /* those that wait for it; the next that waits as it does */
+    int32_t delay;                     /* cycles from then until it leaves */
     bool arrives_whole;                /* its waiters need its tail too */
 } Packet;
 

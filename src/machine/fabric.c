@@ -5,6 +5,7 @@
 #include <math.h>
 
 static const double least_bits_a_cycle = 0.01, most_bits_a_cycle = 1e9, most_latency = 1e9;
+static const double most_ripple = 10; /* cycles a stage, so that sums of them fit 31 bits */
 
 /* The links that a level's relays were made for. */
 static TopologyKind own_topology(const Plan *plan, int level) {
@@ -76,7 +77,27 @@ static Status count_stations(Config *config, int index, Fabric *fabric) {
     return PNSIM_OK;
 }
 
-/* The grid search follows a mesh that holds all PNs, and groups are cut to tile its grid. */
+static bool can_tile_grid(const MachineConfig *machine, const Fabric *fabric) {
+    const Level *top = &fabric->levels[fabric->count - 1];
+    return machine->placement == PLACEMENT_TILES &&
+           (int64_t)top->span * top->layout.stations == fabric->pns;
+}
+
+/* With tiles, the groups lie side by side as their levels have them. */
+static Status tile_grid(Config *config, Fabric *fabric) {
+    IntegerList *grid = &config->machine.grid;
+    int32_t columns = 1;
+    for (int index = 0; index < fabric->count; index++)
+        columns *= fabric->levels[index].columns;
+    TRY(derive_shape(config, grid, fabric->pns, columns));
+    if (shape_size(*grid, 2) != fabric->pns || grid->items[1] != columns)
+        return CONFIG_INVALID(config, grid, "with tiles, the shapes of the levels make it [%d, %d]",
+                              fabric->pns / columns, columns);
+    fabric->grid_columns = columns;
+    return PNSIM_OK;
+}
+
+/* Else the grid search follows a mesh that holds all PNs, and groups are cut to tile its grid. */
 static Status resolve_grid(Config *config, Fabric *fabric, int32_t columns[MOST_LEVELS]) {
     MachineConfig *machine = &config->machine;
     int32_t usual = squarest_columns(fabric->pns);
@@ -106,7 +127,11 @@ static Status lay_out(Config *config, int index, int32_t columns, Fabric *fabric
     Level *level = &fabric->levels[index];
     Layout *layout = &level->layout;
     const Topology *topology = layout->topology;
-    *layout = (Layout){topology, layout->stations, {layout->stations, 1, 1}, (int32_t)keys->radix};
+    *layout = (Layout){topology,
+                       layout->stations,
+                       {layout->stations, 1, 1},
+                       (int32_t)keys->radix,
+                       (int32_t)(config->machine.bus_load * layout->stations)};
     if (topology->has_shape) {
         TRY(derive_shape(config, &keys->shape, layout->stations, columns));
         if (shape_size(keys->shape, AXES) != layout->stations)
@@ -118,6 +143,7 @@ static Status lay_out(Config *config, int index, int32_t columns, Fabric *fabric
         for (int axis = 0; axis < keys->shape.count; axis++)
             layout->shape[axis] = (int32_t)keys->shape.items[keys->shape.count - 1 - axis];
     }
+    level->columns = layout_columns(layout);
     if (layout->stations == 1)
         return PNSIM_OK;
     level->has_wide_links = topology->capacity != NULL;
@@ -198,15 +224,45 @@ Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
         TRY(count_stations(config, index, fabric));
         columns[index] = squarest_columns(layout->stations);
     }
-    if (has_flat_grid(plan))
+    fabric->grid_is_tiled = has_flat_grid(plan) && can_tile_grid(machine, fabric);
+    if (has_flat_grid(plan) && !fabric->grid_is_tiled)
         TRY(resolve_grid(config, fabric, columns));
     for (int index = 0; index < fabric->count; index++) {
         TRY(lay_out(config, index, columns[index], fabric));
         TRY(set_speeds(config, &machine->levels[index], &fabric->levels[index]));
     }
+    if (fabric->grid_is_tiled)
+        TRY(tile_grid(config, fabric));
     TRY(number_links(config, fabric));
     add_ports(fabric);
     return PNSIM_OK;
+}
+
+static int64_t parts_of_a_cycle(const MachineConfig *machine, double nanoseconds) {
+    return (int64_t)(fmin(nanoseconds * machine->clock_mhz / 1e3, most_ripple) * CYCLE_PARTS);
+}
+
+/* The first link is the longest of a tree, and the last that of any other topology. */
+static bool has_long_links(const Level *level) {
+    const LinkSize first = link_size(level, level->first_link);
+    const LinkSize last = link_size(level, level->first_link + level->links - 1);
+    return max64(first.length, last.length) > 1 || first.wire > 1 ||
+           cycles_passed(level->ripple, 0, max64(level->layout.shape[0], last.place + 2)) > 0 ||
+           (level->layout.shape[2] > 1 && level->ripple > 0);
+}
+
+void fabric_lay_wires(const MachineConfig *machine, double pn_mm2, double delay, Fabric *fabric) {
+    for (int index = 0; index < fabric->count; index++) {
+        Level *level = &fabric->levels[index];
+        if (level->links == 0 || machine->levels[index].wires == WIRES_IDEAL)
+            continue;
+        if (level->latency == 0)
+            level->ripple =
+                parts_of_a_cycle(machine, sqrt(pn_mm2 * level->span) * machine->wire_ns_per_mm);
+        if (level->latency == 0 && index == 0)
+            fabric->compare_ripple = parts_of_a_cycle(machine, machine->compare_ns * delay);
+        level->has_long_links = has_long_links(level);
+    }
 }
 
 int fabric_level_of(const Fabric *fabric, int32_t link) {

@@ -12,7 +12,8 @@
 
 enum {
     NO_LINK = -1,
-    MICROBITS = 1000000, /* in a bit: a rate in GB/s need not be whole bits a cycle */
+    CYCLE_PARTS = 1 << 16, /* for delays that are shorter than a cycle */
+    MICROBITS = 1000000,   /* in a bit: a rate in GB/s need not be whole bits a cycle */
 };
 
 typedef struct {
@@ -24,9 +25,12 @@ typedef struct {
     int32_t links;        /* of one group */
     int32_t first_link;   /* of group 0 */
     int32_t ports[SIDES]; /* the station that holds each */
-    int64_t latency;
-    int64_t width;  /* microbits a cycle, or 0 for no limit */
-    int64_t buffer; /* flits a channel, or 0 for no limit */
+    int32_t columns;      /* of a group, seen as a grid */
+    int64_t latency;      /* between neighbours */
+    int64_t ripple;       /* the same in parts of a cycle, where the latency is 0 */
+    bool has_long_links;  /* or ones that add up to a cycle's ripple */
+    int64_t width;        /* microbits a cycle, or 0 for no limit */
+    int64_t buffer;       /* flits a channel, or 0 for no limit */
     int32_t channels;
     bool has_wide_links; /* that carry several flits a cycle */
     double pj_per_bit;
@@ -39,12 +43,18 @@ typedef struct {
     int port_level;                /* whose width and buffers the ports have */
     int32_t off_chip_links, links; /* without the ports */
     int32_t grid_columns;          /* of a grid search over all PNs */
+    bool grid_is_tiled;            /* each group holds a patch of that grid */
+    int64_t compare_ripple;        /* parts of a cycle for a hand-over at latency 0 */
     int address_bits;              /* of a routed packet; 0 where nothing is routed */
     bool has_buffers;
 } Fabric;
 
 /* Derives the keys of the levels that are unset, and refuses levels that do not fit together. */
 Status fabric_create(Config *config, const Plan *plan, Fabric *fabric);
+
+/* Gives the links their lengths, for PNs of this area whose gates take `delay` times those at 45
+ * nm. */
+void fabric_lay_wires(const MachineConfig *machine, double pn_mm2, double delay, Fabric *fabric);
 
 /* The level that a link's number belongs to; fabric->count for a port. */
 int fabric_level_of(const Fabric *fabric, int32_t link);
@@ -91,6 +101,34 @@ static inline int64_t level_flits(const Level *level, int64_t bits) {
         return (int64_t)(((Wide)bits * MICROBITS + level->width - 1) / level->width);
     const int64_t microbits = bits * MICROBITS;
     return microbits <= level->width ? 1 : (microbits + level->width - 1) / level->width;
+}
+
+static inline int32_t layout_columns(const Layout *layout) {
+    return layout->topology->has_shape ? layout->shape[0] : squarest_columns(layout->stations);
+}
+
+/* The registers in `count` stages of a ripple, after `place` earlier ones: one per full cycle. */
+static inline int64_t cycles_passed(int64_t parts_each, int64_t place, int64_t count) {
+    return (int64_t)((Wide)(place + count) * parts_each / CYCLE_PARTS -
+                     (Wide)place * parts_each / CYCLE_PARTS);
+}
+
+static inline LinkSize link_size(const Level *level, int32_t link) {
+    return level->layout.topology->size(&level->layout, (link - level->first_link) % level->links);
+}
+
+/* Of so many links in a straight run. */
+static inline int64_t links_latency(const Level *level, int32_t first, int32_t count) {
+    if (!level->has_long_links || count == 0)
+        return count * level->latency;
+    const LinkSize size = link_size(level, first);
+    return count * level->latency * size.length +
+           cycles_passed(level->ripple * size.length, size.place, count);
+}
+
+/* The neighbours' links that a bit on this one costs as much as. */
+static inline int32_t link_wire(const Level *level, int32_t link) {
+    return level->has_long_links ? link_size(level, link).wire : 1;
 }
 
 /* The flits that a link of this level carries in a cycle. */

@@ -4,15 +4,22 @@
 
 enum { MOST_RECORDED_ON_CHIP = 1 << 17 };
 
+void traffic_add(const Fabric *fabric, Traffic *sum, const Traffic *traffic, Wide times) {
+    sum->messages += times * traffic->messages;
+    sum->bits += times * traffic->bits;
+    sum->busiest_bits += times * traffic->busiest_bits;
+    for (int level = 0; level < fabric->count; level++) {
+        sum->level_bits[level] += times * traffic->level_bits[level];
+        sum->wire_bits[level] += times * traffic->wire_bits[level];
+    }
+}
+
 void passage_join(const Fabric *fabric, Passage *all, const Passage *each, int64_t copies) {
     for (int part = 0; part < PARTS; part++) {
-        Traffic *total = &all->traffic[part];
-        const Traffic *traffic = &each->traffic[part];
-        total->messages += copies * traffic->messages;
-        total->bits += copies * traffic->bits;
-        total->busiest_bits = wide_max(total->busiest_bits, traffic->busiest_bits);
-        for (int level = 0; level < fabric->count; level++)
-            total->level_bits[level] += copies * traffic->level_bits[level];
+        const Wide busiest =
+            wide_max(all->traffic[part].busiest_bits, each->traffic[part].busiest_bits);
+        traffic_add(fabric, &all->traffic[part], &each->traffic[part], copies);
+        all->traffic[part].busiest_bits = busiest;
     }
     for (int level = 0; level <= fabric->count; level++)
         all->deepest[level] = wide_max(all->deepest[level], each->deepest[level]);

@@ -10,6 +10,7 @@ typedef enum { PAYLOAD, ADDRESS, PARTS } Part;
 typedef struct {
     Wide messages, bits;
     Wide level_bits[MOST_LEVELS]; /* once for each link that they cross */
+    Wide wire_bits[MOST_LEVELS];  /* the same, with a long link counted as several */
     Wide busiest_bits;            /* on the busiest link between chips */
 } Traffic;
 
@@ -27,6 +28,16 @@ static inline void traffic_count(Traffic *traffic, int64_t messages, int64_t bit
     traffic->messages += messages;
     traffic->bits += (Wide)messages * bits_each;
 }
+
+/* So many bits cross so many links of one length. */
+static inline void traffic_cross(Traffic *traffic, int level, int64_t bits, int64_t links,
+                                 int64_t wire) {
+    traffic->level_bits[level] += (Wide)bits * links;
+    traffic->wire_bits[level] += (Wide)bits * (int64_t)(links * wire);
+}
+
+/* Adds so many times of `traffic`, one after another. */
+void traffic_add(const Fabric *fabric, Traffic *sum, const Traffic *traffic, Wide times);
 
 /* Adds so many copies of `each` that pass at the same time, on links of their own. */
 void passage_join(const Fabric *fabric, Passage *all, const Passage *each, int64_t copies);

@@ -1,7 +1,7 @@
 #include "machine/placement.h"
 
 NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int layers, int layer) {
-    if (machine->placement == PLACEMENT_SPREAD)
+    if (machine->placement != PLACEMENT_CONSECUTIVE)
         return nodes_spread(sizes[layer]);
     NodeSet nodes = {.count = sizes[layer]};
     for (int other = 0; other < layers; other++) {
@@ -17,11 +17,16 @@ Range nodes_on(NodeSet nodes, int64_t pns, Range which) {
     return (Range){first, clamp64(range_end(share) - nodes.offset, 0, nodes.count) - first};
 }
 
+int64_t nodes_count_on(NodeSet nodes, int64_t pns, int64_t pn) {
+    return nodes.tiling ? tiling_nodes_on(nodes.tiling, pn)
+                        : nodes_on(nodes, pns, (Range){pn, 1}).count;
+}
+
 NodeSet nodes_holders(NodeSet nodes, int64_t pns) {
     if (nodes.total <= pns)
         return nodes;
     const int64_t first = nodes_pn(nodes, pns, 0);
-    return (NodeSet){first, nodes_pn(nodes, pns, nodes.count - 1) - first + 1, pns};
+    return (NodeSet){first, nodes_pn(nodes, pns, nodes.count - 1) - first + 1, pns, NULL};
 }
 
 int32_t squarest_columns(int32_t count) {

@@ -2,23 +2,27 @@
 #ifndef MACHINE_PLACEMENT_H
 #define MACHINE_PLACEMENT_H
 
-#include "config/config.h"
+#include "machine/tiles.h"
 
 /* A layer: `count` nodes from `offset` on, in a sequence of `total` that is split over the PNs. */
 typedef struct {
     int64_t offset, count, total;
+    const Tiling *tiling; /* or, for a map, cut into these tiles */
 } NodeSet;
 
 static inline NodeSet nodes_spread(int64_t count) {
-    return (NodeSet){0, count, count};
+    return (NodeSet){.count = count, .total = count};
 }
 
 /* Layer `layer` of the non-input layers `sizes`, under machine.placement. */
 NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int layers, int layer);
 
 static inline int64_t nodes_pn(NodeSet nodes, int64_t pns, int64_t node) {
-    return split_owner(nodes.total, pns, nodes.offset + node);
+    return nodes.tiling ? tiling_pn(nodes.tiling, node)
+                        : split_owner(nodes.total, pns, nodes.offset + node);
 }
+
+int64_t nodes_count_on(NodeSet nodes, int64_t pns, int64_t pn);
 
 /* The layer's nodes on a run of PNs. An empty range still starts where its neighbours meet. */
 Range nodes_on(NodeSet nodes, int64_t pns, Range which);

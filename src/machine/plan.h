@@ -43,14 +43,34 @@ typedef struct {
     int64_t products; /* each with its accumulation */
     int64_t simple;   /* additions, comparisons, shifts, table look-ups */
     int64_t divisions, roots;
-    int64_t memory_bits; /* read or written */
+    int64_t read_bits, written_bits;
     int64_t connections; /* counted in the step that first uses them */
 } Operations;
+
+/* Division and square root take an addition's cycle and energy, many times over. */
+static inline int64_t plain_cycles(const MachineConfig *machine, Operations operations) {
+    return operations.simple + operations.divisions * machine->divide_cycles +
+           operations.roots * machine->root_cycles;
+}
 
 typedef struct {
     NodeSet nodes;
     Operations each;
 } Work;
+
+enum { NODE_PARTS = 1 << 16 }; /* for a mean number of nodes */
+
+/* The nodes that do a step's work, in each presentation before `until`. */
+typedef struct {
+    int64_t until;
+    int64_t mean;    /* in parts, over all PNs */
+    int64_t busiest; /* on one PN */
+} Involved;
+
+/* For a step in which not every node works. It may follow schedules, but not the data. */
+typedef struct Involvement {
+    Involved (*at)(struct Involvement *involvement, int64_t presentation);
+} Involvement;
 
 typedef enum {
     WHEN_PRESENTED, /* at each presentation, or after every `period` */
@@ -69,14 +89,20 @@ typedef struct PlanStep {
     const Schedule *schedule;
     bool whole; /* the schedule's values are floored, so a ramp changes only now and then */
     int stream;
-    bool lags;  /* nothing waits for it until `delay` presentations later */
-    bool grows; /* its work is done by each node that events have created */
+    bool lags;                /* nothing waits for it until `delay` presentations later */
+    bool grows;               /* its work is done by each node that events have created */
+    bool is_known_early;      /* its values do not depend on learning, so they can be sent ahead */
+    Involvement *involvement; /* NULL where all of its nodes work */
     Transfer transfer;
     Work work;
     const Work *more_work; /* further layers that work at the same time */
     int more_count;
     struct PlanStep *next;
 } PlanStep;
+
+static inline const Work *step_work(const PlanStep *step, int index) {
+    return index == 0 ? &step->work : &step->more_work[index - 1];
+}
 
 static inline bool step_depends_on_data(const PlanStep *step) {
     return step->when == WHEN_LOGGED || step->when == WHEN_CREATED || step->grows;
@@ -104,6 +130,7 @@ typedef struct Plan {
 
     /* Of a winner search. */
     int64_t delay, comparators, multiplexers;
+    int compared_bits;
 } Plan;
 
 Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena, Plan **plan);

@@ -1,11 +1,5 @@
 #include "machine/processor.h"
 
-/* Division and square root take an addition's cycle and energy, many times over. */
-static int64_t plain_cycles(const MachineConfig *machine, Operations operations) {
-    return operations.simple + operations.divisions * machine->divide_cycles +
-           operations.roots * machine->root_cycles;
-}
-
 int64_t processor_cycles(const MachineConfig *machine, Operations operations) {
     if (machine->unrolled)
         return operations.connections > 0;
@@ -18,14 +12,13 @@ double processor_picojoules(const MachineConfig *machine, const Plan *plan, Oper
     const double product =
         plan->is_float ? machine->pj.float_multiply + add
                        : machine->pj.multiply * weight * input + machine->pj.add * (weight + input);
-    return (double)operations.products * product + (double)plain_cycles(machine, operations) * add +
-           (double)operations.memory_bits * machine->pj.memory / 64;
+    return (double)operations.products * product + (double)plain_cycles(machine, operations) * add;
 }
 
 static Wide burden_on(const Burden *burdens, int count, int64_t pns, int64_t pn) {
     Wide sum = 0;
     for (const Burden *burden = burdens; burden < burdens + count; burden++)
-        sum += (Wide)burden->each * nodes_on(burden->nodes, pns, (Range){pn, 1}).count;
+        sum += (Wide)burden->each * nodes_count_on(burden->nodes, pns, pn);
     return sum;
 }
 
@@ -42,7 +35,8 @@ Wide heaviest_pn(const Burden *burdens, int count, int64_t pns, int64_t *pn) {
         const NodeSet nodes = burden->nodes;
         if (nodes.count == 0)
             continue;
-        const int64_t first = nodes_pn(nodes, pns, 0), second = min64(first + 1, pns - 1);
+        const int64_t first = nodes.tiling ? nodes.tiling->fullest_pn : nodes_pn(nodes, pns, 0);
+        const int64_t second = min64(first + 1, pns - 1);
         const int64_t candidates[] = {first, second, next_fuller_pn(nodes.total, pns, second),
                                       nodes_pn(nodes, pns, nodes.count - 1)};
         for (int index = 0; index < COUNT_OF(candidates); index++) {

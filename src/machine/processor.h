@@ -4,7 +4,10 @@
 
 #include "machine/plan.h"
 
+/* Of one lane. */
 int64_t processor_cycles(const MachineConfig *machine, Operations operations);
+
+/* At 45 nm, and without the memory. */
 double processor_picojoules(const MachineConfig *machine, const Plan *plan, Operations operations);
 
 /* So many cycles or bits for each node of a set. */

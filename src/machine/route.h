@@ -48,7 +48,7 @@ int64_t route_latency(const Fabric *fabric, const Route *route);
 int64_t port_pn(const Fabric *fabric, int level, int32_t station, int side);
 
 static inline int64_t stretch_latency(const Fabric *fabric, Stretch stretch) {
-    return stretch.count * fabric->levels[stretch.level].latency;
+    return links_latency(&fabric->levels[stretch.level], stretch.link, stretch.count);
 }
 
 static inline Stretch port_stretch(const Fabric *fabric, int32_t port) {

@@ -21,7 +21,7 @@ static bool find_exchange(const Fabric *fabric, const Transfer *transfer, int32_
     const Level *among = &fabric->levels[transfer->per_level ? index : 0];
     const Range pns = fabric_pns(fabric, index, group);
     const NodeSet members = {pns.first / among->span, divide_up(pns.count, among->span),
-                             among->stations};
+                             among->stations, NULL};
     *exchange = (Exchange){fabric,
                            transfer,
                            index,

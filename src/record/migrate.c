@@ -8,17 +8,17 @@
 /* A change to a default, or a new key that does not default to the old behaviour, needs a row. */
 static const struct {
     int64_t last_version;
-    const char *model, *key, *value;
+    const char *model, *key, *value; /* a NULL model stands for any */
 } old_defaults[] = {
-    {1, "kohonen", "data.scale", "fit"},
-    {1, "backprop", "backprop.guard_bits", "0"},
-    {1, "category", "data.scale", "none"},
+    {1, NULL, "machine.pj.memory", "10"},        {1, "kohonen", "data.scale", "fit"},
+    {1, "backprop", "backprop.guard_bits", "0"}, {1, "category", "data.scale", "none"},
     {1, "category", "category.format", "U0.8"},
 };
 
 static bool is_needed(const Config *config, int64_t version, int row) {
+    const char *model = old_defaults[row].model;
     return version <= old_defaults[row].last_version &&
-           strcmp(config_word(config, &config->model), old_defaults[row].model) == 0 &&
+           (!model || strcmp(config_word(config, &config->model), model) == 0) &&
            !config->places[key_named(old_defaults[row].key)];
 }
 

@@ -18,9 +18,9 @@ static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
     if (config->machine.pns != PNS_PER_NODE)
         return PNSIM_OK;
     CONFIG_DERIVE(config, machine.placement, PLACEMENT_CONSECUTIVE);
-    if (config->machine.placement != PLACEMENT_CONSECUTIVE)
+    if (config->machine.placement == PLACEMENT_SPREAD)
         return CONFIG_INVALID(config, &config->machine.placement,
-                              "must be consecutive with 'pns: per-node'");
+                              "must be consecutive or tiles with 'pns: per-node'");
     if (nodes > (int64_t)key_at(key_named("machine.pns"))->most)
         return CONFIG_INVALID(config, &config->machine.pns, "%lld nodes are too many for a PN each",
                               (long long)nodes);

@@ -89,7 +89,8 @@ static Status mark_fronts(Study *study) {
                                             {"pareto/messages", "messages"},
                                             {"pareto/bits", "bits"},
                                             {"pareto/cycles", "cost/cycles"},
-                                            {"pareto/joules", "cost/joules"}};
+                                            {"pareto/joules", "cost/joules"},
+                                            {"pareto/area_mm2", "cost/area_mm2"}};
     Arena scratch = {0};
     Point *points;
     Status status = ARENA_NEW(&scratch, points, study->variants.rows);

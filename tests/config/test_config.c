@@ -232,6 +232,7 @@ static const char *some_value(Dice *dice, const Key *key) {
         [KEY_SCHEDULE] = {arena_format(&arena, "{9: %.17g, 0: %lld}", real, whole),
                           arena_format(&arena, "{from: %.17g, to: %lld}", real, whole)},
         [KEY_INTEGERS] = {arena_format(&arena, "[%lld, %lld]", whole, whole), "[]"},
+        [KEY_REALS] = {arena_format(&arena, "[%.17g, 1]", real), "[]"},
         [KEY_TEXTS] = {"[1, 'a,b', '[']", "x"},
         [KEY_INIT] = {"-0.1", "[/a.csv, /b.csv]"},
     };

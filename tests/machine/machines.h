@@ -54,7 +54,8 @@ static inline const char *roll_machine(Dice *dice, const char *keys, Walker *wal
 
 static inline NodeSet roll_nodes(Dice *dice) {
     const int64_t count = roll(dice, 1, 40), offset = roll(dice, 0, 1) ? roll(dice, 0, 40) : 0;
-    return (NodeSet){offset, count, offset + count + (roll(dice, 0, 1) ? roll(dice, 0, 40) : 0)};
+    return (NodeSet){offset, count,
+                     .total = offset + count + (roll(dice, 0, 1) ? roll(dice, 0, 40) : 0)};
 }
 
 static inline Transfer roll_transfer(Dice *dice, Pattern pattern, const Walker *walker) {

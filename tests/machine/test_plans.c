@@ -39,10 +39,12 @@ static const struct {
     int64_t expected;
 } cases[] = {
     /* The manual's worked example. */
-    {LWTA, 2, "", "cost.phases.distance.cycles", 110},
+    {LWTA, 2, "", "cost.phases.distance.cycles", 4 + 70},
+    {LWTA, 2, "machine.prefetch=false", "cost.phases.distance.cycles", 110},
+    {LWTA, 2, "machine.lanes=4", "cost.phases.update.cycles", 30},
     {LWTA, 2, "", "cost.phases.search.cycles", 70},
     {LWTA, 2, "", "cost.phases.update.cycles", 110},
-    {LWTA, 2, "", "cost.kinds.input.hidden_cycles", 20},
+    {LWTA, 2, "machine.prefetch=false", "cost.kinds.input.hidden_cycles", 20},
     {LWTA, 2, "", "traffic.position.messages", 9},
     {LWTA, 2, "", "traffic.parameter.messages", 4},
     {LWTA, 2, "", "cost.phases.parameters.cycles", 8},
@@ -67,15 +69,25 @@ static const struct {
      * The flit on a chip adds a cycle to the chain, and one each way to the tree. */
     {LWTA, 2, "machine.pns=1285", "cost.winner_search.cycles", 1537},
     {LWTA, 2, "machine.pns=2565", "cost.winner_search.cycles", 3073},
-    {LWTA, 2, "machine.pns=1285 kohonen.winner=tree", "cost.winner_search.cycles", 98},
-    {LWTA, 2, "machine.pns=2565 kohonen.winner=tree", "cost.winner_search.cycles", 110},
+    {LWTA, 2, "machine.pns=1285 kohonen.winner=tree machine.off_chip.wires=ideal",
+     "cost.winner_search.cycles", 98},
+    {LWTA, 2, "machine.pns=2565 kohonen.winner=tree machine.off_chip.wires=ideal",
+     "cost.winner_search.cycles", 110},
 
-    /* Searches of 103 cycles beside 118 others, of 120 beside 27, and of 1212 on a held bus. */
+    /* A search of 103 cycles beside 118 others, or 18 if the inputs are sent ahead. */
     {LWTA, 2, "machine.off_chip.latency=100", "cost.phases.search.cycles", 1030},
-    {LWTA, 2, "machine.off_chip.latency=100 kohonen.delay=1", "cost.phases.search.cycles", 0},
-    {LWTA, 2, "machine.pns=55 machine.off_chip.latency=0 machine.off_chip.width=1 kohonen.delay=1",
+    {LWTA, 2, "machine.off_chip.latency=100 kohonen.delay=1 machine.prefetch=false",
+     "cost.phases.search.cycles", 0},
+    {LWTA, 2, "machine.off_chip.latency=100 kohonen.delay=1", "cost.phases.search.cycles",
+     10 * (61 - 18)},
+
+    /* Searches of 120 cycles beside 27, and of 1212 on a held bus. */
+    {LWTA, 2,
+     "machine.pns=55 machine.off_chip.latency=0 machine.off_chip.width=1 kohonen.delay=1 "
+     "machine.prefetch=false",
      "cost.phases.search.cycles", 470},
-    {LWTA, 2, "machine.off_chip.latency=100 kohonen.winner=bus kohonen.delay=99",
+    {LWTA, 2,
+     "machine.off_chip.latency=100 kohonen.winner=bus kohonen.delay=99 machine.prefetch=false",
      "cost.phases.search.cycles", 10960},
 
     /* A search for each level: four hand-overs on each chip each way, or four reports. */
@@ -138,12 +150,18 @@ END_TEST
 
 START_TEST(the_worked_example_has_its_energy) {
     Rig rig = {0};
-    assert_ok(open_rig(&rig, LWTA, 2, ""));
+    assert_ok(open_rig(&rig, LWTA, 2, "kohonen.stretch=1 kohonen.rounding=truncate"));
     assert_ok(ledger_advance(rig.ledger, (Range){0, 1}, NULL, 0));
-    const Summary *phases = summary_find(rig_summary(&rig), "cost.phases");
-    ck_assert_double_eq_tol(figure(phases, "distance.joules") * 1e12, 1.75 + 25 + 172.8, 1e-9);
-    ck_assert_double_eq_tol(figure(phases, "search.joules") * 1e12, 259.2, 1e-9);
-    ck_assert_double_eq_tol(figure(phases, "update.joules") * 1e12, 2.75 + 50, 1e-9);
+    const Summary *cost = summary_find(rig_summary(&rig), "cost");
+    const double leak = figure(cost, "static_joules") / figure(cost, "cycles") * 1e12;
+    const double read = 10 * 16 * 0.6 / 64, comparators = 20 * 0.1 * 12 / 32;
+    ck_assert_double_eq_tol(figure(cost, "phases.distance.joules") * 1e12,
+                            1.75 + read + 172.8 + 11 * leak, 1e-9);
+    ck_assert_double_eq_tol(figure(cost, "phases.search.joules") * 1e12,
+                            259.2 + comparators + 7 * leak, 1e-9);
+    /* A step of at most 255 >> d reaches seven nodes away, which is 94 of the 100 pairs. */
+    ck_assert_double_eq_tol(figure(cost, "phases.update.joules") * 1e12,
+                            0.94 * (2.75 + 2 * read) + 11 * leak, 1e-4);
     rig_free(&rig);
 }
 END_TEST
@@ -188,7 +206,7 @@ START_TEST(prototypes_cost_from_the_presentation_after_their_creation) {
     assert_ok(ledger_advance(rig.ledger, (Range){0, 7}, growth, COUNT_OF(growth)));
     const Summary *summary = rig_summary(&rig);
     const int match = _i ? 10 : 9, shrink = _i ? 17 : 1;
-    assert_figure(summary, "cost.phases.match.cycles", 7 * 4 + 8 + 4 * match + 2 * 2 * match);
+    assert_figure(summary, "cost.phases.match.cycles", 4 + 8 + 4 * match + 2 * 2 * match);
     assert_figure(summary, "cost.phases.shrink.cycles", 2 * shrink);
     assert_figure(summary, "cost.kinds.vote.cycles", 4 + 1);
     assert_figure(summary, "traffic.allocation.messages", 5);
@@ -214,7 +232,7 @@ START_TEST(a_total_that_a_checkpoint_lacks_is_named_and_the_rest_is_kept) {
     assert_ok(open_rig(&early, PROTOTYPES, 8, ""));
     assert_ok(open_rig(&late, PROTOTYPES, 8, ""));
     assert_ok(ledger_advance(early.ledger, (Range){0, 7}, growth, COUNT_OF(growth)));
-    copy_state(&early, &late, "vote0/busy");
+    copy_state(&early, &late, "vote1/busy");
     const Summary *before = rig_summary(&early), *after = rig_summary(&late);
     ck_assert_ptr_null(summary_find(before, "cost.incomplete"));
     ck_assert_ptr_nonnull(

@@ -17,6 +17,7 @@ static void start_trial(Dice *dice, const char *keys, Pattern pattern, Trial *tr
     trial->transfer = roll_transfer(dice, pattern, trial->walker);
     const Plan plan = {.steps = &(PlanStep){.transfer = trial->transfer}};
     assert_ok(fabric_create(rig->config, &plan, &trial->fabric));
+    fabric_lay_wires(&rig->config->machine, 1e3, 1, &trial->fabric);
 }
 
 static Pricer pricer_for(Trial *trial, TimingChoice timing) {
@@ -125,7 +126,7 @@ START_TEST(a_lone_packet_takes_its_latencies_and_its_flits) {
     for (int64_t seed = 0; seed < 1000; seed++) {
         Dice dice = {.seed = seed};
         Trial trial = {0};
-        start_trial(&dice, "buffer: 10", SEND_PAIRS, &trial);
+        start_trial(&dice, "buffer: 10, wires: ideal", SEND_PAIRS, &trial);
         for (int level = 0; level <= trial.fabric.count; level++) {
             trial.fabric.levels[level].width = INT64_C(8) * MICROBITS;
             trial.fabric.levels[level].buffer = 10; /* covers a credit's round trip */

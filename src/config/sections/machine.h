@@ -7,10 +7,12 @@ enum {
     MOST_PNS = 100000000,
     PNS_PER_NODE = -1, /* machine.pns, until the network is known */
     UNLIMITED = -1,    /* a link's width or buffer, or a PN's memory */
+    BY_SIZE = -1,      /* machine.pj.memory */
 };
 
-typedef enum { PLACEMENT_SPREAD, PLACEMENT_CONSECUTIVE } Placement;
+typedef enum { PLACEMENT_SPREAD, PLACEMENT_CONSECUTIVE, PLACEMENT_TILES } Placement;
 typedef enum { TIMING_PACKET, TIMING_BOUND } TimingChoice;
+typedef enum { CELLS_AUTO, CELLS_FAST, CELLS_LOW_LEAKAGE } Cells;
 typedef enum { WIRES_LAID_OUT, WIRES_IDEAL } Wires;
 
 /* The first words of the topology keys: those that a winner search can bring with it. */
@@ -26,8 +28,14 @@ typedef struct {
     double latency_ns, gb_per_s;
     int64_t buffer, channels;
     Wires wires;
-    double pj_per_bit;
+    double pj_per_bit, um2_per_bit;
 } LevelConfig;
+
+/* A table of memories, with a figure in each list for each size. */
+typedef struct {
+    RealList bytes, read_pj, write_pj, leakage_mw, mm2, access_ns;
+    double low_leakage_share, low_leakage_time;
+} SramConfig;
 
 typedef struct {
     const char *preset;
@@ -36,14 +44,21 @@ typedef struct {
     IntegerList grid;
     double clock_mhz;
     int64_t memory_bytes, divide_cycles, root_cycles;
-    bool unrolled;
+    int64_t lanes;
+    bool unrolled, prefetch;
+    Cells cells;
+    double process_nm, reticle_mm2, logic_mw_per_mm2, wire_ns_per_mm, compare_ns, bus_load;
     TimingChoice timing;
     double packet_hops;
     TextList level_names;            /* none in the short form, which has two levels */
     LevelConfig levels[MOST_LEVELS]; /* innermost first */
     struct {
-        double add, multiply, float_add, float_multiply, memory;
+        double add, multiply, float_add, float_multiply, memory, registers;
     } pj;
+    struct {
+        double add, multiply, float_add, float_multiply, control, register_bit, crosspoint;
+    } um2;
+    SramConfig sram;
 } MachineConfig;
 
 static inline int machine_level_count(const MachineConfig *machine) {

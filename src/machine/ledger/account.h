@@ -5,25 +5,35 @@
 #include "machine/ledger.h"
 #include "machine/meters/meter.h"
 #include "machine/processor.h"
+#include "machine/silicon.h"
 #include "machine/transfer.h"
 
-enum { MOST_STORED = 4 * MOST_LEVELS + 24 }; /* tensors of one step in a checkpoint */
+enum { MOST_STORED = 6 * MOST_LEVELS + 24 }; /* tensors of one step in a checkpoint */
 
 /* One step of the plan on this machine. */
 typedef struct {
     const PlanStep *step;
     Passage passage;  /* of one time; of a logged step, of all so far */
-    Wide work_cycles; /* of one task, on the busiest PN */
-    Wide overlapped;  /* cycles of one time that pass during later presentations */
-    double picojoules, pn_cycles, connections; /* of one task, over all PNs */
-    double hops_left;                          /* of machine.packet_hops, when it was priced */
-    Meter *meter;                              /* of a logged step */
+    Wide node_cycles; /* of one task, on one lane of the busiest PN */
+    Wide work_cycles; /* the same on all its lanes; where the nodes vary, of those that work now */
+    Wide lead; /* the latency of values that are sent ahead, which only the first waits for */
+    struct {
+        double picojoules, read_bits, written_bits, lane_cycles, connections;
+    } task;           /* over all PNs */
+    double hops_left; /* of machine.packet_hops, when it was priced */
+    Meter *meter;     /* of a logged step */
+    Involved involved;
 
     /* What does not follow from the number of presentations. */
-    Wide values;       /* of a schedule, sent so far */
-    Tasks tasks;       /* of a logged or growing step; else only `pn` */
-    Wide grown_cycles; /* by which the nodes have lengthened a growing step */
-    Wide unpriced;     /* presentations whose events a checkpoint did not hold the price of */
+    Wide values;     /* of a schedule, sent so far */
+    Tasks tasks;     /* of a logged step; else only `pn` */
+    Wide overlapped; /* cycles that have passed during other presentations */
+    struct {
+        Wide nodes;        /* that have worked, in parts */
+        Wide work_cycles;  /* on the busiest PN */
+        Wide added_cycles; /* by which they have lengthened the step */
+    } varying;             /* of a step whose nodes vary */
+    Wide unpriced;         /* presentations whose events a checkpoint did not hold the price of */
     bool found[MOST_STORED];
     int found_count;
 } Entry;
@@ -31,10 +41,19 @@ typedef struct {
 /* What a step has cost so far. */
 typedef struct {
     Wide times;       /* that its passage counts */
-    Wide tasks;       /* its work: once each time, or once a node where the nodes vary */
+    double tasks;     /* its work: once each time, or once a node where the nodes vary */
     Wide cycles;      /* that the array spent on it */
     Wide work_cycles; /* of those, on the busiest PN; the rest is exposed communication */
+    Wide lead;        /* of those, before the first presentation */
 } Bill;
+
+/* In square millimetres. */
+typedef struct {
+    double logic, memory, links;
+    double pn, chip; /* of one, and of the fullest */
+    double static_watts;
+    Memory pn_memory;
+} Footprint;
 
 struct Ledger {
     const Config *config;
@@ -56,9 +75,26 @@ struct Ledger {
          (entry)++)
 
 /* Work proceeds while the messages stream in. */
-static inline Wide step_cycles(const Passage *passage, Wide work) {
-    return wide_max(passage->cycles, passage->latency + work);
+static inline Wide entry_cycles(const Entry *entry, Wide work) {
+    return wide_max(entry->passage.cycles, entry->passage.latency + work) - entry->lead;
 }
+
+/* A PN's lanes share the work of all its nodes. */
+static inline Wide work_of_nodes(const Ledger *ledger, const Entry *entry, int64_t nodes) {
+    const int64_t lanes = ledger->config->machine.lanes;
+    return (entry->node_cycles * nodes + lanes - 1) / lanes;
+}
+
+static inline bool nodes_vary(const PlanStep *step) {
+    return step->grows || step->involvement;
+}
+
+/* advance.c: charges what follows from the schedules alone. */
+void ledger_follow_schedules(Ledger *ledger, Range presentations);
+
+/* area.c */
+Footprint ledger_area(const Ledger *ledger);
+void area_describe(const Ledger *ledger, const Footprint *area, Summary *machine, Summary *cost);
 
 /* bill.c */
 Bill entry_bill(const Ledger *ledger, const Entry *entry);
@@ -79,6 +115,11 @@ void limits_describe(const Ledger *ledger, const char *phase, Summary *group);
 
 /* links.c */
 Status links_list_reports(const Ledger *ledger, TensorList *list);
+
+/* overlap.c */
+bool is_sent_ahead(const Ledger *ledger, const PlanStep *step);
+bool can_overlap(const Ledger *ledger, const PlanStep *step);
+void overlap_charge(Ledger *ledger, int64_t presentations);
 
 /* memory.c */
 Status memory_check(Ledger *ledger, Arena *arena);

@@ -1,18 +1,52 @@
 /* Hands events to their meters, and follows what else a count of presentations does not tell. */
 #include "machine/ledger/account.h"
 
+/* So many presentations take `work` cycles in place of `before`, and `nodes` more parts work. */
+static void charge_work(Entry *entry, int64_t presentations, int64_t nodes, Wide before,
+                        Wide work) {
+    entry->varying.nodes += (Wide)presentations * nodes;
+    entry->varying.work_cycles += presentations * (work - before);
+    entry->varying.added_cycles +=
+        presentations * (entry_cycles(entry, work) - entry_cycles(entry, before));
+}
+
 /* Charges the growing steps of so many presentations for nodes `before` up to `after`. */
 static void charge_nodes(Ledger *ledger, int64_t presentations, int64_t before, int64_t after) {
     const int64_t shallow = divide_up(before, ledger->fabric.pns);
     const int64_t deep = divide_up(after, ledger->fabric.pns);
     FOR_EACH_ENTRY(entry, ledger) {
-        if (!entry->step->grows)
+        if (entry->step->grows)
+            charge_work(entry, presentations, (after - before) * NODE_PARTS,
+                        work_of_nodes(ledger, entry, shallow), work_of_nodes(ledger, entry, deep));
+    }
+}
+
+/* Returns the end of the presentations, from `first` on, in which the same nodes work. */
+static int64_t involve_nodes(Ledger *ledger, int64_t first, int64_t end) {
+    FOR_EACH_ENTRY(entry, ledger) {
+        Involvement *involvement = entry->step->involvement;
+        if (!involvement)
             continue;
-        entry->tasks.all += (Wide)presentations * (after - before);
-        entry->tasks.busiest += (Wide)presentations * (deep - shallow);
-        entry->grown_cycles +=
-            presentations * (step_cycles(&entry->passage, entry->work_cycles * deep) -
-                             step_cycles(&entry->passage, entry->work_cycles * shallow));
+        if (first >= entry->involved.until)
+            entry->involved = involvement->at(involvement, first);
+        entry->work_cycles = work_of_nodes(ledger, entry, entry->involved.busiest);
+        end = min64(end, entry->involved.until);
+    }
+    return end;
+}
+
+void ledger_follow_schedules(Ledger *ledger, Range presentations) {
+    for (int64_t first = presentations.first, end; first < range_end(presentations); first = end) {
+        end = involve_nodes(ledger, first, range_end(presentations));
+        FOR_EACH_ENTRY(entry, ledger) {
+            if (entry->step->involvement)
+                charge_work(entry, end - first, entry->involved.mean, 0, entry->work_cycles);
+        }
+        overlap_charge(ledger, end - first);
+    }
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (entry->step->when == WHEN_SCHEDULED)
+            entry->values += step_times(entry->step, presentations);
     }
 }
 
@@ -36,10 +70,7 @@ static Status charge_events(Ledger *ledger, int64_t batch_end, const Event *even
 }
 
 Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count) {
-    FOR_EACH_ENTRY(entry, ledger) {
-        if (entry->step->when == WHEN_SCHEDULED)
-            entry->values += step_times(entry->step, presentations);
-    }
+    ledger_follow_schedules(ledger, presentations);
     if (ledger->so_far.nodes > 0)
         charge_nodes(ledger, presentations.count, 0, ledger->so_far.nodes);
     if (count > 0)

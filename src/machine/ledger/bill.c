@@ -24,18 +24,20 @@ int64_t step_times(const PlanStep *step, Range presentations) {
 
 Bill entry_bill(const Ledger *ledger, const Entry *entry) {
     const PlanStep *step = entry->step;
-    const Wide work = entry->work_cycles * entry->tasks.busiest;
-    if (entry->meter)
-        return (Bill){1, entry->tasks.all, entry->passage.cycles + work, work};
+    if (entry->meter) {
+        const Wide work = entry->work_cycles * entry->tasks.busiest;
+        return (Bill){1, (double)entry->tasks.all, entry->passage.cycles + work,
+                      .work_cycles = work};
+    }
     const Wide times = step->when == WHEN_SCHEDULED ? entry->values
                        : step->when == WHEN_CREATED
                            ? ledger->so_far.nodes
                            : step_times(step, (Range){0, ledger->so_far.presentations});
-    if (step->grows)
-        return (Bill){times, entry->tasks.all, times * entry->passage.cycles + entry->grown_cycles,
-                      work};
-    const Wide cycles = step_cycles(&entry->passage, entry->work_cycles) - entry->overlapped;
-    return (Bill){times, times, times * cycles, times * entry->work_cycles};
+    const Wide work = nodes_vary(step) ? 0 : entry->work_cycles, lead = times ? entry->lead : 0;
+    return (Bill){
+        times, nodes_vary(step) ? (double)entry->varying.nodes / NODE_PARTS : (double)times,
+        lead + times * entry_cycles(entry, work) + entry->varying.added_cycles - entry->overlapped,
+        times * work + entry->varying.work_cycles, lead};
 }
 
 Wide ledger_cycles(const Ledger *ledger) {

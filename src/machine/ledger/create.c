@@ -5,22 +5,25 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
     const MachineConfig *machine = &ledger->config->machine;
     const PlanStep *step = entry->step;
     const int count = 1 + step->more_count;
+    const bool per_node = step_depends_on_data(step) || nodes_vary(step);
     Burden *burdens;
     TRY(ARENA_NEW(arena, burdens, count));
     for (int index = 0; index < count; index++) {
-        const Work *work = index == 0 ? &step->work : &step->more_work[index - 1];
-        const bool per_node = step_depends_on_data(step);
+        const Work *work = step_work(step, index);
         const Burden burden = {per_node ? nodes_spread(1) : work->nodes,
                                processor_cycles(machine, work->each)};
         const double nodes = (double)burden.nodes.count;
-        entry->picojoules += nodes * processor_picojoules(machine, ledger->plan, work->each);
-        entry->pn_cycles += nodes * (double)burden.each;
-        entry->connections += nodes * (double)work->each.connections;
+        entry->task.picojoules += nodes * processor_picojoules(machine, ledger->plan, work->each);
+        entry->task.read_bits += nodes * (double)work->each.read_bits;
+        entry->task.written_bits += nodes * (double)work->each.written_bits;
+        entry->task.lane_cycles += nodes * (double)burden.each;
+        entry->task.connections += nodes * (double)work->each.connections;
         burdens[index] = burden;
     }
     int64_t pn;
-    entry->work_cycles = heaviest_pn(burdens, count, machine->pns, &pn);
-    entry->tasks.pn = step_depends_on_data(step) ? 0 : pn;
+    entry->node_cycles = heaviest_pn(burdens, count, machine->pns, &pn);
+    entry->work_cycles = work_of_nodes(ledger, entry, 1);
+    entry->tasks.pn = step->involvement ? ledger->fullest_pn : pn;
     return PNSIM_OK;
 }
 
@@ -51,30 +54,15 @@ static void join_parameters_to_inputs(Ledger *ledger) {
     }
 }
 
-/*
- * With delay k, a search and the other W cycles of its presentation have k + 1 presentations to
- * finish in. Its messages must still find room on the links, in the cycles that others leave free.
- */
-static void overlap_search(Ledger *ledger) {
-    Wide search = 0, busy = 0, others = 0, free = 0;
+/* Each comparator of a search works once in a presentation. */
+static void price_comparators(Ledger *ledger) {
+    const Plan *plan = ledger->plan;
     FOR_EACH_ENTRY(entry, ledger) {
-        const Passage *passage = &entry->passage;
-        const Wide cycles = step_cycles(passage, entry->work_cycles);
-        if (entry->step->lags) {
-            search += cycles;
-            busy += passage->busy;
-        } else if (entry->step->when == WHEN_PRESENTED) {
-            others += cycles;
-            free += cycles - passage->busy;
-        }
-    }
-    const int64_t delay = ledger->plan->delay;
-    const Wide period = (search + others + delay) / (delay + 1);
-    Wide hidden = search - wide_max(0, wide_max(period - others, busy - free));
-    FOR_EACH_ENTRY(entry, ledger) {
-        const Wide cycles = entry->step->lags ? step_cycles(&entry->passage, 0) : 0;
-        entry->overlapped = hidden < cycles ? hidden : cycles;
-        hidden -= entry->overlapped;
+        if (!entry->step->lags)
+            continue;
+        entry->task.picojoules +=
+            (double)plan->comparators * ledger->config->machine.pj.add * plan->compared_bits / 32;
+        return;
     }
 }
 
@@ -82,7 +70,9 @@ static void overlap_search(Ledger *ledger) {
 static Status check_range(const Ledger *ledger, int64_t presentations) {
     FOR_EACH_ENTRY(entry, ledger) {
         const Passage *passage = &entry->passage;
-        Wide most = passage->cycles + entry->work_cycles;
+        Wide most =
+            passage->cycles +
+            entry->node_cycles * (entry->step->involvement ? entry->step->work.nodes.count : 1);
         for (int level = 0; level < ledger->fabric.count; level++)
             most +=
                 passage->traffic[PAYLOAD].level_bits[level] / max64(entry->step->transfer.bits, 1);
@@ -104,9 +94,10 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
         TRY(price_work(ledger, entry, arena));
         if (!is_metered(step))
             TRY(price_transfer(ledger, entry, &pricer));
+        entry->lead = is_sent_ahead(ledger, step) ? entry->passage.latency : 0;
     }
     join_parameters_to_inputs(ledger);
-    overlap_search(ledger);
+    price_comparators(ledger);
     return check_range(ledger, ledger->config->presentations);
 }
 
@@ -134,8 +125,11 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
     *created = (Ledger){.config = config, .plan = plan};
+    TRY(silicon_check(config));
     TRY(fabric_create(config, plan, &created->fabric));
     TRY(memory_check(created, arena));
+    fabric_lay_wires(&config->machine, ledger_area(created).pn, process_of(&config->machine).delay,
+                     &created->fabric);
     Arena scratch = {0};
     const Status status = price_steps(created, arena, &scratch);
     arena_free(&scratch);

@@ -27,7 +27,7 @@ void limits_describe(const Ledger *ledger, const char *phase, Summary *group) {
         const Passage *passage = &entry->passage;
         const Wide busy = bill.times * passage->busy;
         const bool is_work = bill.work_cycles >= busy && bill.work_cycles > 0;
-        const Wide cycles = bill.cycles + bill.times * entry->overlapped;
+        const Wide cycles = bill.cycles + entry->overlapped;
         share = (double)(is_work ? bill.work_cycles : busy) / (double)cycles;
         cause = share < 0.5 ? "latency" : is_work ? "work" : "bandwidth";
         if (is_work)

@@ -7,7 +7,7 @@
 static int64_t nodes_held(const Ledger *ledger, const Holding *holding, int64_t pn) {
     const int64_t pns = ledger->fabric.pns;
     return ledger->plan->grows ? (ledger->so_far.nodes + pns - 1 - pn) / pns
-                               : nodes_on(holding->nodes, pns, (Range){pn, 1}).count;
+                               : nodes_count_on(holding->nodes, pns, pn);
 }
 
 Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn) {

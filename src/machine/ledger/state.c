@@ -12,15 +12,20 @@ typedef struct {
     TensorList *list;
 } StoredStep;
 
-static bool is_stored(const PlanStep *step) {
-    return step->when == WHEN_LOGGED || step->when == WHEN_SCHEDULED || step->grows;
+/* Such a step can be charged again from the config, if a file lacks it. */
+static bool follows_schedules(const Ledger *ledger, const PlanStep *step) {
+    return step->when == WHEN_SCHEDULED || step->involvement || can_overlap(ledger, step);
 }
 
-/* As "propagate1": the phase, and how many stored steps of that phase come before. */
+static bool is_stored(const Ledger *ledger, const PlanStep *step) {
+    return step->when == WHEN_LOGGED || step->grows || follows_schedules(ledger, step);
+}
+
+/* As "propagate1": the phase, and how many steps of that phase come before. */
 static const char *step_name(const Ledger *ledger, const Entry *entry, Arena *arena) {
     int earlier = 0;
     for (const Entry *other = ledger->entries; other < entry; other++)
-        earlier += is_stored(other->step) && strcmp(other->step->phase, entry->step->phase) == 0;
+        earlier += strcmp(other->step->phase, entry->step->phase) == 0;
     return arena_format(arena, "state/ledger/%s%d", entry->step->phase, earlier);
 }
 
@@ -65,8 +70,8 @@ static void list_per_link(const StoredStep *stored, const char *name, const char
 }
 
 static void list_messages(const StoredStep *stored, const Fabric *fabric) {
-    static const char *const names[][2] = {{"payload", "payload_bits"},
-                                           {"address", "address_bits"}};
+    static const char *const names[][3] = {{"payload", "payload_bits", "payload_wire_bits"},
+                                           {"address", "address_bits", "address_wire_bits"}};
     static const char *const differences = "less that of the link before";
     const Meter *meter = stored->entry->meter;
     Passage *passage = &stored->entry->passage;
@@ -77,9 +82,11 @@ static void list_messages(const StoredStep *stored, const Fabric *fabric) {
                          part == PAYLOAD ? "sent" : "addressed", meter->step->stream);
         list_optional(stored, counts_tensor(path, "messages", fabric->pns, meter->sent[part]));
         list_total(stored, names[part][0], "busiest_bits", &traffic->busiest_bits);
-        for (int level = 0; level < fabric->count; level++)
-            list_total(stored, names[part][1], fabric->levels[level].name,
-                       &traffic->level_bits[level]);
+        for (int level = 0; level < fabric->count; level++) {
+            const char *name = fabric->levels[level].name;
+            list_total(stored, names[part][1], name, &traffic->level_bits[level]);
+            list_total(stored, names[part][2], name, &traffic->wire_bits[level]);
+        }
         list_per_link(stored, names[part][1], differences, meter->pricer->totals->bits[part]);
     }
     list_per_link(stored, "flits", differences, meter->pricer->totals->flits);
@@ -92,40 +99,48 @@ static void list_messages(const StoredStep *stored, const Fabric *fabric) {
     list_total(stored, "", "bottleneck", &passage->bottleneck);
 }
 
-static void list_entry(const StoredStep *stored, const Fabric *fabric) {
+static void list_entry(const StoredStep *stored, const Ledger *ledger) {
     Entry *entry = stored->entry;
+    const PlanStep *step = entry->step;
     entry->found_count = 0;
-    if (entry->step->when == WHEN_SCHEDULED) {
+    if (step->when == WHEN_SCHEDULED)
         list_total(stored, "", "values", &entry->values);
-        return;
+    if (can_overlap(ledger, step))
+        list_total(stored, "", "overlapped", &entry->overlapped);
+    if (nodes_vary(step)) {
+        list_total(stored, "", "node_parts", &entry->varying.nodes);
+        list_total(stored, "", "work_cycles", &entry->varying.work_cycles);
+        list_total(stored, "", "added_cycles", &entry->varying.added_cycles);
     }
-    list_total(stored, "", "unpriced_presentations", &entry->unpriced);
+    if (!follows_schedules(ledger, step))
+        list_total(stored, "", "unpriced_presentations", &entry->unpriced);
     if (entry->meter && entry->meter->pricer) {
-        list_messages(stored, fabric);
-        return;
-    }
-    list_total(stored, "tasks", "all", &entry->tasks.all);
-    list_total(stored, "tasks", "busiest", &entry->tasks.busiest);
-    if (entry->step->grows) {
-        list_total(stored, "", "grown_cycles", &entry->grown_cycles);
-    } else {
+        list_messages(stored, &ledger->fabric);
+    } else if (entry->meter) {
+        list_total(stored, "tasks", "all", &entry->tasks.all);
+        list_total(stored, "tasks", "busiest", &entry->tasks.busiest);
         list_total(stored, "tasks", "most", &entry->tasks.most);
         list_total(stored, "tasks", "pn", &entry->tasks.pn);
     }
 }
 
 static void start_anew(const Ledger *ledger, Entry *entry) {
-    const int64_t presentations = ledger->so_far.presentations;
-    entry->values = step_times(entry->step, (Range){0, presentations});
-    if (entry->step->when == WHEN_SCHEDULED)
-        return;
-    entry->unpriced = presentations;
+    entry->unpriced = ledger->so_far.presentations;
     entry->tasks = (Tasks){0};
-    entry->grown_cycles = 0;
+    memset(&entry->varying, 0, sizeof entry->varying);
     if (!entry->meter || !entry->meter->pricer)
         return;
     entry->passage = (Passage){.is_bound = entry->passage.is_bound};
     link_totals_clear(entry->meter->pricer->totals);
+}
+
+static void follow_schedules_anew(Ledger *ledger) {
+    FOR_EACH_ENTRY(entry, ledger) {
+        entry->values = entry->overlapped = 0;
+        if (entry->step->involvement)
+            memset(&entry->varying, 0, sizeof entry->varying);
+    }
+    ledger_follow_schedules(ledger, (Range){0, ledger->so_far.presentations});
 }
 
 /* The counts of messages do not depend on how they were priced, so they outlast the price. */
@@ -148,18 +163,25 @@ static void put_presentations(const Tensor *tensor, Range rows, const void *valu
     (void)rows;
     Ledger *ledger = tensor->owner;
     ledger->so_far.presentations = clamp64(*(const int64_t *)values, 0, MOST_PRESENTATIONS);
+    bool lacks_schedules = false;
     FOR_EACH_ENTRY(entry, ledger) {
-        if (memchr(entry->found, false, (size_t)entry->found_count))
+        const bool is_lacking = memchr(entry->found, false, (size_t)entry->found_count) != NULL;
+        if (follows_schedules(ledger, entry->step))
+            lacks_schedules |= is_lacking;
+        else if (is_lacking)
             start_anew(ledger, entry);
         count_messages(ledger, entry);
     }
+    if (lacks_schedules)
+        follow_schedules_anew(ledger);
 }
 
 void ledger_list_state(Ledger *ledger, TensorList *list) {
     FOR_EACH_ENTRY(entry, ledger) {
-        const char *step = is_stored(entry->step) ? step_name(ledger, entry, list->arena) : NULL;
+        const char *step =
+            is_stored(ledger, entry->step) ? step_name(ledger, entry, list->arena) : NULL;
         if (step)
-            list_entry(&(StoredStep){entry, step, list}, &ledger->fabric);
+            list_entry(&(StoredStep){entry, step, list}, ledger);
     }
     tensor_add(list, counts_tensor("state/ledger/created", "nodes", 1, &ledger->so_far.nodes));
     Tensor presentations = counts_tensor("state/ledger/presentations", "presentations", 1, NULL);

@@ -7,7 +7,7 @@
 typedef struct {
     Traffic traffic;
     Wide cycles, exposed, transfer_cycles;
-    double work_joules, link_joules, pn_cycles, connections;
+    double picojoules, read_bits, written_bits, link_joules, lane_cycles, connections;
 } Totals;
 
 /* The steps to total: NULL stands for any phase or kind. */
@@ -16,16 +16,8 @@ typedef struct {
     bool without_reset;
 } Filter;
 
-static void add_traffic(const Fabric *fabric, const Traffic *traffic, Wide times, Traffic *sum) {
-    sum->messages += times * traffic->messages;
-    sum->bits += times * traffic->bits;
-    sum->busiest_bits += times * traffic->busiest_bits;
-    for (int level = 0; level < fabric->count; level++)
-        sum->level_bits[level] += times * traffic->level_bits[level];
-}
-
 static double level_joules(const Ledger *ledger, const Traffic *traffic, int level) {
-    return (double)traffic->level_bits[level] * ledger->fabric.levels[level].pj_per_bit / 1e12;
+    return (double)traffic->wire_bits[level] * ledger->fabric.levels[level].pj_per_bit / 1e12;
 }
 
 /* An address takes no time of its own: that of a packet counts with its payload. */
@@ -42,17 +34,20 @@ static Totals totals_of(const Ledger *ledger, Filter filter) {
             continue;
         const Bill bill = entry_bill(ledger, entry);
         if (has_address)
-            add_traffic(&ledger->fabric, &entry->passage.traffic[ADDRESS], bill.times,
-                        &sum.traffic);
+            traffic_add(&ledger->fabric, &sum.traffic, &entry->passage.traffic[ADDRESS],
+                        bill.times);
         if (!has_payload)
             continue;
-        add_traffic(&ledger->fabric, &entry->passage.traffic[PAYLOAD], bill.times, &sum.traffic);
-        sum.cycles += bill.cycles;
-        sum.exposed += bill.cycles - bill.work_cycles;
+        traffic_add(&ledger->fabric, &sum.traffic, &entry->passage.traffic[PAYLOAD], bill.times);
+        const Wide cycles = bill.cycles - (filter.without_reset ? bill.lead : 0);
+        sum.cycles += cycles;
+        sum.exposed += cycles - bill.work_cycles;
         sum.transfer_cycles += bill.times * entry->passage.cycles;
-        sum.work_joules += (double)bill.tasks * entry->picojoules / 1e12;
-        sum.pn_cycles += (double)bill.tasks * entry->pn_cycles;
-        sum.connections += (double)bill.tasks * entry->connections;
+        sum.picojoules += bill.tasks * entry->task.picojoules;
+        sum.read_bits += bill.tasks * entry->task.read_bits;
+        sum.written_bits += bill.tasks * entry->task.written_bits;
+        sum.lane_cycles += bill.tasks * entry->task.lane_cycles;
+        sum.connections += bill.tasks * entry->task.connections;
     }
     for (int level = 0; level < ledger->fabric.count; level++)
         sum.link_joules += level_joules(ledger, &sum.traffic, level);
@@ -78,8 +73,15 @@ static double seconds_of(const Ledger *ledger, Totals totals) {
     return (double)totals.cycles / (ledger->config->machine.clock_mhz * 1e6);
 }
 
-static double joules_of(Totals totals) {
-    return totals.work_joules + totals.link_joules;
+static double static_joules(const Ledger *ledger, const Footprint *area, Totals totals) {
+    return area->static_watts * seconds_of(ledger, totals);
+}
+
+static double joules_of(const Ledger *ledger, const Footprint *area, Totals totals) {
+    const double picojoules = totals.picojoules * process_of(&ledger->config->machine).energy +
+                              totals.read_bits * area->pn_memory.read_pj +
+                              totals.written_bits * area->pn_memory.write_pj;
+    return picojoules / 1e12 + totals.link_joules + static_joules(ledger, area, totals);
 }
 
 static const char *shape_text(const Layout *layout, Arena *arena) {
@@ -147,27 +149,30 @@ static void add_kind_cost(const Ledger *ledger, const char *kind, Summary *group
     summary_real(group, "joules", totals.link_joules);
 }
 
-static void add_phase(const Ledger *ledger, const char *phase, Summary *group) {
+static void add_phase(const Ledger *ledger, const Footprint *area, const char *phase,
+                      Summary *group) {
     const Totals totals = totals_of(ledger, (Filter){.phase = phase});
     add_count(group, "cycles", totals.cycles);
     add_count(group, "communication_cycles", totals.exposed);
-    summary_real(group, "joules", joules_of(totals));
+    summary_real(group, "joules", joules_of(ledger, area, totals));
     limits_describe(ledger, phase, group);
 }
 
-static void add_whole_run(const Ledger *ledger, Summary *cost) {
+static void add_whole_run(const Ledger *ledger, const Footprint *area, Summary *cost) {
     const Totals all = totals_of(ledger, (Filter){0});
     add_count(cost, "cycles", all.cycles);
     add_count(cost, "communication_cycles", all.exposed);
     add_count(cost, "hidden_communication_cycles", all.transfer_cycles - all.exposed);
     summary_real(cost, "seconds", seconds_of(ledger, all));
-    summary_real(cost, "joules", joules_of(all));
+    summary_real(cost, "joules", joules_of(ledger, area, all));
+    summary_real(cost, "static_joules", static_joules(ledger, area, all));
     summary_real(cost, "communication_joules", all.link_joules);
-    summary_real(cost, "pn_utilisation",
-                 ratio(all.pn_cycles, (double)all.cycles * ledger->fabric.pns));
+    summary_real(cost, "watts", ratio(joules_of(ledger, area, all), seconds_of(ledger, all)));
+    const double lanes = (double)ledger->fabric.pns * (double)ledger->config->machine.lanes;
+    summary_real(cost, "pn_utilisation", ratio(all.lane_cycles, (double)all.cycles * lanes));
 }
 
-static void add_rates(const Ledger *ledger, Summary *cost) {
+static void add_rates(const Ledger *ledger, const Footprint *area, Summary *cost) {
     const Totals running = totals_of(ledger, (Filter){.without_reset = true});
     summary_real(cost, "connection_updates_per_second",
                  ratio(running.connections, seconds_of(ledger, running)));
@@ -175,7 +180,7 @@ static void add_rates(const Ledger *ledger, Summary *cost) {
     summary_real(each, "cycles", per_presentation(ledger, (double)running.cycles));
     summary_real(each, "communication_cycles", per_presentation(ledger, (double)running.exposed));
     summary_real(each, "seconds", per_presentation(ledger, seconds_of(ledger, running)));
-    summary_real(each, "joules", per_presentation(ledger, joules_of(running)));
+    summary_real(each, "joules", per_presentation(ledger, joules_of(ledger, area, running)));
 }
 
 static void add_memory(const Ledger *ledger, Summary *group) {
@@ -261,16 +266,18 @@ Status ledger_summarise(const Ledger *ledger, Summary *root) {
     if (!cost)
         return PNSIM_FAILED;
     const bool has_model = ledger->entries->step->when != WHEN_TRACED;
-    add_whole_run(ledger, cost);
+    const Footprint area = ledger_area(ledger);
+    add_whole_run(ledger, &area, cost);
+    area_describe(ledger, &area, summary_group(root, "machine"), cost);
     add_timing(ledger, cost);
     add_data_dependence(ledger, cost);
     if (has_model)
-        add_rates(ledger, cost);
+        add_rates(ledger, &area, cost);
     Summary *phases = summary_group(cost, "phases"), *kinds = summary_group(cost, "kinds");
     FOR_EACH_ENTRY(entry, ledger) {
         const char *phase = entry->step->phase;
         if (!summary_find(phases, phase))
-            add_phase(ledger, phase, summary_group(phases, phase));
+            add_phase(ledger, &area, phase, summary_group(phases, phase));
         for (int part = 0; part < PARTS; part++) {
             if (!entry_opens_kind(ledger, entry, part))
                 continue;
@@ -289,7 +296,8 @@ void ledger_probe(const Ledger *ledger, Summary *row) {
     const Totals all = totals_of(ledger, (Filter){0});
     add_count(row, "cycles", all.cycles);
     add_count(row, "communication_cycles", all.exposed);
-    summary_real(row, "joules", joules_of(all));
+    const Footprint area = ledger_area(ledger);
+    summary_real(row, "joules", joules_of(ledger, &area, all));
     FOR_EACH_ENTRY(entry, ledger) {
         for (int part = 0; part < PARTS; part++) {
             if (!entry_opens_kind(ledger, entry, part))

@@ -141,17 +141,20 @@ static void take_loads(void *context, int index, int32_t first_link, const int64
     Loads *loads = context;
     const Level *level = &loads->parties->exchange->fabric->levels[index];
     const bool is_payload = loads->part == PAYLOAD, is_even = !level->has_wide_links;
-    Wide sum = 0;
+    Wide sum = 0, wire = 0;
     int64_t most = 0;
     int32_t busiest = 0;
     for (int32_t link = 0; link < level->links; link++) {
         sum += messages[link];
+        if (level->has_long_links && messages[link] > 0)
+            wire += (Wide)messages[link] * link_wire(level, first_link + link);
         busiest = messages[link] > most ? link : busiest;
         most = max64(most, messages[link]);
     }
     Traffic *traffic = &loads->passage->traffic[loads->part];
     loads->hops += (double)sum;
     traffic->level_bits[index] += sum * loads->bits_each;
+    traffic->wire_bits[index] += (level->has_long_links ? wire : sum) * loads->bits_each;
     traffic->busiest_bits =
         wide_max(traffic->busiest_bits, index > 0 ? most * loads->bits_each : 0);
     for (int32_t link = is_even ? busiest : 0;
@@ -159,7 +162,7 @@ static void take_loads(void *context, int index, int32_t first_link, const int64
         note_busy(loads->passage, first_link + link,
                   divide_up(least_flits(loads, level, messages[link]),
                             level_capacity(level, first_link + link)),
-                  level->latency);
+                  links_latency(level, first_link + link, 1));
     for (int32_t link = 0;
          loads->totals && first_link < loads->totals->links && link < level->links; link++) {
         const int64_t bits = messages[link] * loads->bits_each;

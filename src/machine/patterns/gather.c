@@ -46,9 +46,10 @@ static int compare_times(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static void pass_link(Gather *gather, int index, Arrivals *arrivals) {
+static void pass_link(Gather *gather, int index, int32_t link, Arrivals *arrivals) {
     const Level *level = &gather->exchange->fabric->levels[index];
     const int64_t flits = level_flits(level, gather->exchange->transfer->bits);
+    const int64_t latency = links_latency(level, level->first_link + link, 1);
     int64_t free_from = 0, deepest = 0, sorted = 1;
     while (sorted < arrivals->count && arrivals->heads[sorted - 1] <= arrivals->heads[sorted])
         sorted++;
@@ -58,9 +59,9 @@ static void pass_link(Gather *gather, int index, Arrivals *arrivals) {
         const int64_t start = max64(*head, free_from);
         deepest = max64(deepest, start - *head);
         free_from = start + flits;
-        *head = start + level->latency;
+        *head = start + latency;
     }
-    arrivals->tail = max64(arrivals->tail, free_from) + level->latency;
+    arrivals->tail = max64(arrivals->tail, free_from) + latency;
     gather->passage->deepest[index] = wide_max(gather->passage->deepest[index], deepest);
 }
 
@@ -69,16 +70,18 @@ static Status approach(Gather *gather, int index, int32_t from, int32_t to, int 
                        const Arrivals *packets, Gates *gates) {
     const Level *level = &gather->exchange->fabric->levels[index];
     Hop hop = {.link = NO_LINK, .count = 1, .to = from, .enters = (uint8_t)side};
-    int64_t hops = 0;
-    for (; hop.to != to; hops += hop.count)
+    int64_t latency = 0;
+    while (hop.to != to) {
         hop = level->layout.topology->next_hop(&level->layout, hop.to, to);
+        latency += links_latency(level, level->first_link + hop.link, hop.count - (hop.to == to));
+    }
     Gate *gate = gates->gates;
     while (gate < gates->gates + gates->count &&
            (gate->link != hop.link + hop.count - 1 || gate->side != hop.enters))
         gate++;
     if (gate == gates->gates + gates->count)
         gates->gates[gates->count++] = (Gate){hop.link + hop.count - 1, hop.enters, {0}};
-    return add_delayed(gather, packets, max64(hops - 1, 0) * level->latency, &gate->arrivals);
+    return add_delayed(gather, packets, latency, &gate->arrivals);
 }
 
 static Status leave_group(Gather *gather, int index, int32_t group, int side, Arrivals **arrivals);
@@ -101,7 +104,7 @@ static Status approach_from_all(Gather *gather, int index, int32_t group, int32_
     }
     for (Gate *gate = gates->gates; gate < gates->gates + gates->count; gate++)
         if (gate->link != NO_LINK)
-            pass_link(gather, index, &gate->arrivals);
+            pass_link(gather, index, gate->link, &gate->arrivals);
     return PNSIM_OK;
 }
 
@@ -143,7 +146,7 @@ static Status collect(Gather *gather) {
         TRY(add_delayed(gather, &gather->lone, 0, &all));
     for (Gate *gate = above.gates; gate < above.gates + above.count; gate++)
         TRY(add_delayed(gather, &gate->arrivals, 0, &all));
-    pass_link(gather, fabric->count, &all);
+    pass_link(gather, fabric->count, 0, &all);
     gather->passage->slowest = gather->passage->cycles = all.tail;
     return PNSIM_OK;
 }

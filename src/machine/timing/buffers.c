@@ -43,6 +43,7 @@ typedef struct {
     int32_t number, capacity;
     List sending, waiting[CLASSES];
     int32_t first_channel, channels, last_granted;
+    int64_t latency;
     int64_t queued; /* flits */
     int64_t last_sent, last_read;
     int32_t reads; /* from its buffers, in that cycle */
@@ -124,6 +125,7 @@ static Status find_link(Buffers *buffers, Stretch stretch, int32_t *place) {
                                     buffers->channel_count,
                                     (int32_t)channels,
                                     .last_granted = -1,
+                                    .latency = links_latency(level, stretch.link, 1),
                                     .last_sent = -1,
                                     .last_read = -1};
     for (int64_t channel = 0; channel < channels; channel++)
@@ -213,7 +215,7 @@ static inline void supply(Buffers *buffers, int32_t number, int64_t ready, int64
     if (ready == segment->ready)
         return;
     if (segment->is_instant) {
-        schedule(buffers, whole + link->level->latency, FLIT_ARRIVES, number);
+        schedule(buffers, whole + link->latency, FLIT_ARRIVES, number);
     } else {
         link->queued += ready - segment->ready;
         wake(buffers, segment->link);
@@ -240,8 +242,8 @@ static void add_onward(Buffers *buffers, int32_t number) {
 }
 
 static inline void return_credit(Buffers *buffers, int32_t channel) {
-    const Level *level = buffers->links[buffers->channels[channel].link].level;
-    schedule(buffers, cycle_of(buffers) + max64(level->latency, 1), CREDIT_RETURNS, channel);
+    const Link *link = &buffers->links[buffers->channels[channel].link];
+    schedule(buffers, cycle_of(buffers) + max64(link->latency, 1), CREDIT_RETURNS, channel);
 }
 
 static void arrive(Buffers *buffers, int32_t number) {
@@ -351,7 +353,7 @@ static void send(Buffers *buffers, int32_t place) {
         room--;
         if (channel)
             channel->credits--;
-        schedule(buffers, cycle + link->level->latency, FLIT_ARRIVES, number);
+        schedule(buffers, cycle + link->latency, FLIT_ARRIVES, number);
         const bool is_last = ++segment->sent == segment->flits;
         if (is_last || link->channels > 0)
             unlink_after(segments, &link->sending, before, number);

@@ -72,8 +72,9 @@ static inline void cross(Queues *queues, int index, int32_t link, int64_t flits,
         queue->free_from = start + taken / capacity;
         queue->flits_taken = (int32_t)(taken % capacity);
     }
-    at->head = start + level->latency;
-    at->tail = max64(at->tail, start + flits) + level->latency;
+    const int64_t latency = links_latency(level, link, 1);
+    at->head = start + latency;
+    at->tail = max64(at->tail, start + flits) + latency;
 }
 
 /* Where no stretch begins, packets come only from the link before, in order, and so never wait. */
@@ -89,7 +90,8 @@ static inline void pass_without_queues(const Queues *queues, Stretch *stretch, P
             break;
     }
     passed = (int32_t)min64(passed, stretch->count);
-    const int64_t latency = passed * queues->burst->fabric->levels[stretch->level].latency;
+    const int64_t latency =
+        links_latency(&queues->burst->fabric->levels[stretch->level], stretch->link, passed);
     stretch->link += passed;
     stretch->count -= passed;
     at->head += latency;
@@ -140,6 +142,8 @@ static void move_broadcast(Queues *queues, int32_t number) {
 static void release(Queues *queues, int32_t packet, Progress at) {
     const Burst *burst = queues->burst;
     Crossing crossing = burst_start(burst, packet);
+    at.head += burst->packets[packet].delay;
+    at.tail += burst->packets[packet].delay;
     if (is_broadcast(burst, &crossing)) {
         queues->branching = at;
         take_branch(queues, &crossing);
@@ -147,13 +151,6 @@ static void release(Queues *queues, int32_t packet, Progress at) {
     }
     int64_t flits = crossing_flits(burst, &crossing);
     usage_cross(queues->usage, &crossing, flits);
-    const int32_t waiter = burst->packets[packet].first_waiter;
-    if (waiter != NO_PACKET) {
-        /* A large relay's next packet lies far off in memory. Most have one stretch each. */
-        __builtin_prefetch(&burst->packets[waiter]);
-        __builtin_prefetch(&burst->packets[waiter].arrives_whole);
-        __builtin_prefetch(&burst->stretches[waiter]);
-    }
     if (!burst->is_collective) {
         cross(queues, crossing.stretch.level, crossing.stretch.link, flits, &at);
         crossing_advance(burst, &crossing);

@@ -35,7 +35,8 @@ static void take_bits(void *context, Range links, int64_t bits) {
 static int64_t latency_around_bottleneck(const Usage *usage) {
     const Fabric *fabric = usage->burst->fabric;
     if (usage->bottleneck < fabric->links)
-        return fabric->levels[fabric_level_of(fabric, usage->bottleneck)].latency;
+        return links_latency(&fabric->levels[fabric_level_of(fabric, usage->bottleneck)],
+                             usage->bottleneck, 1);
     return usage->shortest < INT64_MAX ? usage->shortest : 0;
 }
 

@@ -48,9 +48,10 @@ static inline void usage_cross(Usage *usage, const Crossing *crossing, int64_t f
             usage->shortest = min64(usage->shortest, crossing->latency);
         return;
     }
+    const int32_t wire = link_wire(&burst->fabric->levels[stretch->level], stretch->link);
     link_totals_add(usage->totals, run, bits[PAYLOAD], bits[ADDRESS], flits);
     for (int part = 0; part < PARTS && bits[part] > 0; part++) {
-        usage->passage->traffic[part].level_bits[stretch->level] += (Wide)bits[part] * run.count;
+        traffic_cross(&usage->passage->traffic[part], stretch->level, bits[part], run.count, wire);
         if (stretch->level > 0 && usage->is_lone)
             usage->busiest_bits[part] = bits[part];
         else if (stretch->level > 0)

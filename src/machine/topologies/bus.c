@@ -26,6 +26,18 @@ static void carry(const Layout *layout, const Flow *flow, int64_t *messages) {
         *messages += flow_between(flow->mode, flow->from[at], flow->receivers - flow->to[at]);
 }
 
-const Topology bus_topology = {"bus",         .is_shared = true,    .links = links,
-                               .ends = ends,  .next_hop = next_hop, .branches = branches,
-                               .carry = carry};
+/* Its wire touches every station, and a signal may have to go from corner to corner. */
+static LinkSize size(const Layout *layout, int32_t link) {
+    (void)link;
+    const int32_t columns = side_of(layout->stations);
+    const int32_t rows = (int32_t)divide_up(layout->stations, columns);
+    return (LinkSize){.length = rows + columns - 2 + layout->load, .wire = layout->stations - 1};
+}
+
+static Wiring wiring(const Layout *layout) {
+    return (Wiring){layout->stations, 1};
+}
+
+const Topology bus_topology = {"bus",          .is_shared = true,    .links = links,
+                               .ends = ends,   .next_hop = next_hop, .branches = branches,
+                               .carry = carry, .size = size,         .wiring = wiring};

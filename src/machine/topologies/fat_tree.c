@@ -92,9 +92,23 @@ static int32_t capacity(const Layout *layout, int32_t link) {
     return (int32_t)tier_of(layout, link / 2, &(Tier){0}).span;
 }
 
+/* A switch lies in the middle of the square of stations beneath it, half a side from most. */
+static LinkSize size(const Layout *layout, int32_t link) {
+    const Tier above = tier_above(layout, tier_of(layout, link / 2, &(Tier){0}));
+    const int32_t length = (side_of(min64(above.span, layout->stations)) + 1) / 2;
+    return (LinkSize){.length = length, .wire = length};
+}
+
+static Wiring wiring(const Layout *layout) {
+    Wiring all = {0, (double)min64(radix_of(layout), layout->stations)};
+    for (Tier tier = {0, layout->stations, 1}; tier.count > 1; tier = tier_above(layout, tier))
+        all.ends += 2 * (double)tier.count * (double)tier.span;
+    return all;
+}
+
 #define SWITCHES                                                                              \
     .links = links, .ends = ends, .next_hop = next_hop, .branches = branches, .carry = carry, \
-    .port = port
+    .size = size, .wiring = wiring, .port = port
 
 const Topology crossbar_topology = {"crossbar", SWITCHES};
 const Topology fat_tree_topology = {"fat-tree", .has_radix = true, SWITCHES, .capacity = capacity};

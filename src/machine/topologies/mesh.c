@@ -72,10 +72,15 @@ static int64_t links(const Layout *layout) {
     return numbered_line(layout, AXES - 1, lines_along(layout, AXES - 1)).first_link;
 }
 
-static void ends(const Layout *layout, int32_t link, int32_t stations[2]) {
+static int axis_of(const Layout *layout, int32_t link) {
     int axis = AXES - 1;
     while (link < numbered_line(layout, axis, 0).first_link)
         axis--;
+    return axis;
+}
+
+static void ends(const Layout *layout, int32_t link, int32_t stations[2]) {
+    const int axis = axis_of(layout, link);
     const Line line = numbered_line(layout, axis, 0);
     const int32_t number = link - line.first_link, which = number / (2 * line.gaps);
     const int inner = axis == 0, outer = axis == 2 ? 1 : 2;
@@ -232,9 +237,25 @@ static void carry(const Layout *layout, const Flow *flow, int64_t *messages) {
             carry_along(layout, axis, flow, messages);
 }
 
+/* A lone ring is a loop of neighbours; several are folded. Planes lie side by side. */
+static LinkSize size(const Layout *layout, int32_t link) {
+    const int axis = axis_of(layout, link);
+    const Line line = numbered_line(layout, axis, 0);
+    const int32_t step = axis == 2 ? (int32_t)min64(layout->shape[0], layout->shape[1]) : 1;
+    const int32_t length = step * (is_closed(line) && line.places < layout->stations ? 2 : 1);
+    return (LinkSize){length, length, (link - line.first_link) % line.gaps};
+}
+
+static Wiring wiring(const Layout *layout) {
+    Wiring all = {(double)links(layout), 0};
+    for (int axis = 0; axis < AXES; axis++)
+        all.inputs += (double)min64(layout->shape[axis] - 1, 2);
+    return all;
+}
+
 #define LINES                                                                                 \
     .links = links, .ends = ends, .next_hop = next_hop, .branches = branches, .carry = carry, \
-    .port = port, .has_sides = true
+    .size = size, .wiring = wiring, .port = port, .has_sides = true
 
 const Topology chain_topology = {"chain", LINES};
 const Topology ring_topology = {"ring", .is_closed = true, LINES};

@@ -7,6 +7,7 @@
 #ifndef MACHINE_TOPOLOGIES_TOPOLOGY_H
 #define MACHINE_TOPOLOGIES_TOPOLOGY_H
 
+#include <math.h>
 #include <stdbool.h>
 
 #include "base/integer.h"
@@ -26,6 +27,7 @@ typedef struct {
     int32_t stations;
     int32_t shape[AXES]; /* columns, rows and planes; without a shape, all stations are one row */
     int32_t radix;       /* of a fat tree's switches */
+    int32_t load;        /* that its stations put on a bus, as a length */
 } Layout;
 
 /* A straight run of `count` links with consecutive numbers, which ends at the router `to`. */
@@ -35,6 +37,19 @@ typedef struct {
     bool on_ring;
     bool wraps; /* its last link closes the ring */
 } Hop;
+
+/* A link as it lies on a plane, in steps from one station to its neighbour. */
+typedef struct {
+    int32_t length; /* that a signal travels */
+    int32_t wire;   /* that it charges */
+    int32_t place;  /* the links before it on its line */
+} LinkSize;
+
+/* What the links and routers of one group are built of. */
+typedef struct {
+    double ends;   /* that drive a link, each as wide as a flit */
+    double inputs; /* among which each of those chooses */
+} Wiring;
 
 typedef void TakeHop(void *context, Hop hop);
 
@@ -68,6 +83,9 @@ struct Topology {
     /* Adds to each link what routing the flow would, in time proportional to the stations. */
     void (*carry)(const Layout *layout, const Flow *flow, int64_t *messages);
 
+    LinkSize (*size)(const Layout *layout, int32_t link);
+    Wiring (*wiring)(const Layout *layout);
+
     /* The station that holds the group's port on one side. NULL puts every port at station 0. */
     int32_t (*port)(const Layout *layout, int side);
     /* The flits that a link carries in a cycle. NULL means one. */
@@ -84,6 +102,11 @@ const Topology *topology_named(const char *name);
 /* The messages on a link that lies between all these senders and all these receivers. */
 static inline int64_t flow_between(FlowMode mode, int64_t senders, int64_t receivers) {
     return senders * (mode == FLOW_BROADCASTS ? receivers > 0 : receivers);
+}
+
+/* The side of the square that so many stations fill. */
+static inline int32_t side_of(int64_t stations) {
+    return (int32_t)ceil(sqrt((double)stations));
 }
 
 static inline int32_t tree_parent(int32_t station) {

@@ -67,6 +67,17 @@ static void carry(const Layout *layout, const Flow *flow, int64_t *messages) {
     carry_below(layout, flow, 0, messages);
 }
 
+/* An H-tree: links halve at every second depth, from a quarter of the side. */
+static LinkSize size(const Layout *layout, int32_t link) {
+    const int depth = bits_for(link / 2 + 2) - 1;
+    const int32_t length = (int32_t)divide_up(side_of(layout->stations), 2 << (depth + 1) / 2);
+    return (LinkSize){.length = length, .wire = length};
+}
+
+static Wiring wiring(const Layout *layout) {
+    return (Wiring){(double)links(layout), 3};
+}
+
 const Topology tree_topology = {
-    "tree",        .links = links, .ends = ends, .next_hop = next_hop, .branches = branches,
-    .carry = carry};
+    "tree",         .links = links, .ends = ends,    .next_hop = next_hop, .branches = branches,
+    .carry = carry, .size = size,   .wiring = wiring};

@@ -52,9 +52,12 @@ static void plan_forward(Plan *plan, const Net *net) {
         const NodeSet nodes = layer_nodes(net, layer);
         const int64_t weights = shape_fan_in(&net->shape, layer);
         const Operations sum = {
-            .products = weights, .memory_bits = weights * net->weight_bits, .connections = weights};
+            .products = weights, .read_bits = weights * net->weight_bits, .connections = weights};
         const Operations sigmoid = {.simple = net->shifts + 2}; /* clamp, look up */
-        plan_step(plan, (PlanStep){.phase = "forward", .transfer = arriving, .work = {nodes, sum}});
+        plan_step(plan, (PlanStep){.phase = "forward",
+                                   .is_known_early = layer == 0,
+                                   .transfer = arriving,
+                                   .work = {nodes, sum}});
         plan_step(plan, (PlanStep){.phase = "forward", .work = {nodes, sigmoid}});
         arriving = broadcasts(net, "activation", layer, net->activation_bits);
     }
@@ -77,13 +80,13 @@ static PlanStep error_sums(const Net *net, int layer) {
                           .transfer =
                               downward(net, SEND_SUMS, "partial", layer, partial_bits(net, layer)),
                           .work = {layer_nodes(net, layer + 1),
-                                   {.products = terms, .memory_bits = terms * net->weight_bits}}};
+                                   {.products = terms, .read_bits = terms * net->weight_bits}}};
     }
     const int64_t terms = fan_out(net, layer);
     return (PlanStep){.phase = "backward",
                       .transfer = broadcasts(net, "delta", layer + 1, net->delta_bits),
                       .work = {layer_nodes(net, layer),
-                               {.products = terms, .memory_bits = terms * net->copy_bits}}};
+                               {.products = terms, .read_bits = terms * net->copy_bits}}};
 }
 
 static void plan_backward(Plan *plan, const Net *net) {
@@ -93,6 +96,7 @@ static void plan_backward(Plan *plan, const Net *net) {
     const Operations output = {.products = 2, .simple = 2 + net->shifts};
     plan_step(plan,
               (PlanStep){.phase = "backward",
+                         .is_known_early = true,
                          .transfer = feed("target", net->shape.sizes[top], net->activation_bits)});
     plan_step(plan, (PlanStep){.phase = "backward", .work = {layer_nodes(net, top), output}});
     for (int layer = top - 1; layer >= 0; layer--) {
@@ -106,7 +110,8 @@ static Operations gradient_operations(const Net *net, int layer) {
     const int64_t deltas = 1 + mirrored(net, layer), weights = learners(net, layer);
     return (Operations){.products = deltas + weights,
                         .simple = deltas * net->shifts,
-                        .memory_bits = 2 * weights * net->sum_bits};
+                        .read_bits = weights * net->sum_bits,
+                        .written_bits = weights * net->sum_bits};
 }
 
 /*
@@ -116,12 +121,13 @@ static Operations gradient_operations(const Net *net, int layer) {
 static Operations update_operations(const Net *net, int layer) {
     const int64_t weights = learners(net, layer), checks = copied(net, layer);
     const int terms = 1 + net->repeats + net->guards;
-    return (Operations){
-        .products = weights * net->repeats,
-        .simple = weights * (terms * (net->shifts + 1) + (net->keys->noise_bits > 0)) +
-                  checks * net->rule.check_cycles,
-        .memory_bits = 2 * weights * (net->weight_bits + net->momentum_bits + net->sum_bits) +
-                       (net->rule.remembers ? checks * net->copy_bits : 0)};
+    const int64_t held = weights * (net->weight_bits + net->momentum_bits + net->sum_bits);
+    return (Operations){.products = weights * net->repeats,
+                        .simple =
+                            weights * (terms * (net->shifts + 1) + (net->keys->noise_bits > 0)) +
+                            checks * net->rule.check_cycles,
+                        .read_bits = held + (net->rule.remembers ? checks * net->copy_bits : 0),
+                        .written_bits = held};
 }
 
 /* All layers at once, since none waits for another. */

@@ -21,13 +21,15 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
     plan->grows = true;
     plan_step(plan, (PlanStep){.phase = "match",
                                .grows = true,
+                               .is_known_early = true,
                                .transfer = feed("input", inputs, network->bits),
                                .work.each = {.products = inputs + network->divides,
                                              .simple = 1,
-                                             .memory_bits = weight_bits + network->sum_bits,
+                                             .read_bits = weight_bits + network->sum_bits,
                                              .connections = inputs}});
-    plan_step(plan,
-              (PlanStep){.phase = "vote", .transfer = feed("target", 1, network->class_bits)});
+    plan_step(plan, (PlanStep){.phase = "vote",
+                               .is_known_early = true,
+                               .transfer = feed("target", 1, network->class_bits)});
     plan_step(plan, (PlanStep){.phase = "vote",
                                .when = WHEN_LOGGED,
                                .stream = STREAM_VOTE,
@@ -39,15 +41,15 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
                                .stream = STREAM_SHRINK,
                                .work.each = {.simple = 1,
                                              .divisions = network->divides,
-                                             .memory_bits = network->sum_bits}});
+                                             .written_bits = network->sum_bits}});
     /* The sequencer names a PN, which stores the inputs, a threshold and the class. */
     plan_step(plan, (PlanStep){.phase = "allocate",
                                .when = WHEN_CREATED,
                                .stream = STREAM_CREATE,
                                .transfer = feed("allocation", 1, network->pn_bits),
                                .work.each = {.simple = inputs + 2,
-                                             .memory_bits = weight_bits + network->sum_bits +
-                                                            network->class_bits}});
+                                             .written_bits = weight_bits + network->sum_bits +
+                                                             network->class_bits}});
     const NodeSet none_yet = {0};
     plan_hold(plan, "weights", none_yet, weight_bits);
     plan_hold(plan, "thresholds", none_yet, network->sum_bits);

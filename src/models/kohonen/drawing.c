@@ -1,13 +1,14 @@
 /* Where a plot puts each node of a map, and which nodes touch. */
-#include "machine/placement.h"
 #include "models/kohonen/layout.h"
 #include "models/kohonen/map.h"
+#include "models/kohonen/reach.h"
 
 /* Planes lie in node order on a near-square grid, one cell apart. */
 typedef struct {
     Drawing drawing;
     const MachineConfig *machine;
     Lattice lattice;
+    NodeSet nodes;
     int64_t plane_rows, planes, planes_across;
 } PlaneGrid;
 
@@ -57,7 +58,7 @@ static PnsimCell cell_of(const Drawing *drawing, int64_t node) {
     const MachineConfig *machine = grid->machine;
     const int64_t columns = grid->lattice.columns, line = node / columns;
     const int64_t plane = line / grid->plane_rows;
-    const int64_t pn = nodes_pn(nodes_spread(grid->lattice.nodes), machine->pns, node);
+    const int64_t pn = nodes_pn(grid->nodes, machine->pns, node);
     return (PnsimCell){.row = (int32_t)(plane / grid->planes_across * (grid->plane_rows + 1) +
                                         line % grid->plane_rows),
                        .column =
@@ -72,6 +73,7 @@ Status kohonen_drawing(Config *config, const Schema *schema, Summary *geometry,
     TRY(kohonen_resolve(config, schema, &nodes));
     TRY(ARENA_NEW(&config->arena, grid, 1));
     *grid = plane_grid_of(config);
+    TRY(map_placement(config, &config->arena, &grid->nodes));
     const Lattice *lattice = &grid->lattice;
     grid->drawing =
         (Drawing){.array = "weights/map",

@@ -1,6 +1,6 @@
 /* Figures of the map itself: what is saturated, what is unused, and whether it can still learn. */
-#include "machine/placement.h"
 #include "models/kohonen/map.h"
+#include "models/kohonen/reach.h"
 
 enum { SAMPLED_ROWS = 100, STALLED_PERCENT = 90, UNFITTED_PERCENT = 10 };
 enum { FIT_PARTS = 256 }; /* a winner within one such part of the data's span fits its row */
@@ -17,23 +17,20 @@ static int64_t count_at_limits(Map *map) {
     return count;
 }
 
-static int64_t chip_of(const Map *map, int64_t node) {
-    const MachineConfig *machine = &map->setup.config->machine;
-    const NodeSet nodes = nodes_spread(map->neighbourhood.lattice.nodes);
-    return nodes_pn(nodes, machine->pns, node) / machine->levels[0].size;
-}
-
 /* A chip is in use once one of its nodes has won. Its nodes may be on any ranks. */
 static Status tally_wins(Map *map, Arena *arena, int64_t *tallies) {
     Transport *transport = map->setup.transport;
     const MachineConfig *machine = &map->setup.config->machine;
     const int64_t words = divide_up(divide_up(machine->pns, machine->levels[0].size), 64);
     uint64_t *in_use;
+    NodeSet nodes;
+    TRY(transport_agree(transport, map_placement(map->setup.config, arena, &nodes)));
     TRY(transport_agree(transport, ARENA_NEW(arena, in_use, words)));
     for (int64_t local = 0; local < map->shape.count; local++) {
         tallies[NEVER_WON] += map->wins[local] == 0;
         if (map->wins[local] != 0) {
-            const int64_t chip = chip_of(map, share_row(map->shape.share, local));
+            const int64_t chip = nodes_pn(nodes, machine->pns, share_row(map->shape.share, local)) /
+                                 machine->levels[0].size;
             in_use[chip / 64] |= UINT64_C(1) << chip % 64;
         }
     }

@@ -1,7 +1,7 @@
 #include "models/kohonen/plan.h"
 
 #include "machine/plan.h"
-#include "models/kohonen/lattice.h"
+#include "models/kohonen/reach.h"
 
 typedef struct {
     const KohonenConfig *keys;
@@ -28,13 +28,13 @@ static bool keeps_lengths(const MapSizes *map) {
 static Operations distance_operations(const MapSizes *map) {
     const int64_t inputs = map->inputs;
     /* Every node is compared with the best of its PN. */
-    Operations each = {.simple = 1, .memory_bits = inputs * map->bits, .connections = inputs};
+    Operations each = {.simple = 1, .read_bits = inputs * map->bits, .connections = inputs};
     if (map->keys->metric != METRIC_EUCLIDEAN) {
         each.simple += 3 * inputs; /* subtract, drop the sign, add or keep the larger */
     } else if (keeps_lengths(map)) {
         each.products = inputs;
         each.simple += 2; /* double the sum, and take it from the length */
-        each.memory_bits += map->distance_bits;
+        each.read_bits += map->distance_bits;
     } else {
         each.products = inputs;
         each.simple += inputs;
@@ -43,13 +43,14 @@ static Operations distance_operations(const MapSizes *map) {
     return each;
 }
 
-/* PNs run in lockstep, so every node pays for an update, however far it is from the winner. */
+/* Of a node within reach of the winner. */
 static Operations update_operations(const MapSizes *map) {
     const KohonenConfig *keys = map->keys;
     const int64_t inputs = map->inputs;
     /* Three steps an axis give the grid distance. A weight takes a subtraction and an addition. */
     Operations each = {.simple = 3 * keys->map.count + 2 * inputs,
-                       .memory_bits = 2 * inputs * map->bits};
+                       .read_bits = inputs * map->bits,
+                       .written_bits = inputs * map->bits};
     if (keys->rule == RULE_SHIFT) {
         each.simple += inputs + 2;
         each.divisions = schedule_largest(&keys->stretch) >= 2;
@@ -60,7 +61,7 @@ static Operations update_operations(const MapSizes *map) {
     }
     if (keeps_lengths(map)) {
         each.products += inputs;
-        each.memory_bits += map->distance_bits;
+        each.written_bits += map->distance_bits;
     }
     return each;
 }
@@ -146,6 +147,7 @@ static void plan_search_by_level(Plan *plan, const MapSizes *map) {
 
 /* One word names a search among all PNs, but a tree follows the levels by its nature. */
 static void plan_search(Plan *plan, const MapSizes *map) {
+    plan->compared_bits = map->distance_bits + map->node_bits;
     plan->delay = map->keys->delay;
     if (map->keys->winner.count > 1 || map->keys->winner.items[0] == SEARCH_TREE) {
         plan_search_by_level(plan, map);
@@ -179,14 +181,17 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
     }
 }
 
-static void plan_map(Plan *plan, const MapSizes *map) {
+static void plan_map(Plan *plan, const MapSizes *map, Involvement *reach) {
     plan_reset(plan, map);
     plan_parameters(plan, map->keys);
     plan_step(plan, (PlanStep){.phase = "distance",
+                               .is_known_early = true,
                                .transfer = feed("input", map->inputs, map->bits),
                                .work = {map->nodes, distance_operations(map)}});
     plan_search(plan, map);
-    plan_step(plan, (PlanStep){.phase = "update", .work = {map->nodes, update_operations(map)}});
+    plan_step(plan, (PlanStep){.phase = "update",
+                               .involvement = reach,
+                               .work = {map->nodes, update_operations(map)}});
 
     plan_hold(plan, "weights", map->nodes, map->inputs * map->bits);
     plan_hold(plan, "lengths", map->nodes, keeps_lengths(map) ? map->distance_bits : 0);
@@ -201,18 +206,21 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
         return CONFIG_INVALID(config, &keys->winner,
                               "names %d searches for a machine of %d level%s", keys->winner.count,
                               levels, levels == 1 ? "" : "s");
-    const int64_t nodes = lattice_of(keys).nodes;
+    NodeSet nodes;
+    Involvement *reach;
+    TRY(map_placement(config, arena, &nodes));
+    TRY(reach_create(config, nodes, arena, &reach));
     const MapSizes map = {.keys = keys,
                           .machine = &config->machine,
-                          .nodes = nodes_spread(nodes),
+                          .nodes = nodes,
                           .inputs = schema->inputs.count,
                           .pns = config->machine.pns,
                           .bits = format_bits(keys->format),
                           .distance_bits = distance_bits(keys, schema->inputs.count),
-                          .node_bits = bits_for(nodes - 1)};
+                          .node_bits = bits_for(nodes.count - 1)};
     Plan *made;
     TRY(plan_create(map.bits, map.bits, keys->format.is_float, arena, &made));
-    plan_map(made, &map);
+    plan_map(made, &map, reach);
     *plan = made;
     return arena_status(arena);
 }

@@ -1,0 +1,42 @@
+/* What a PN and its links take in area, energy and time. docs/silicon.md gives the sources. */
+#ifndef MACHINE_SILICON_H
+#define MACHINE_SILICON_H
+
+#include "machine/fabric.h"
+
+/* The factors from 45 nm to machine.process_nm. */
+typedef struct {
+    double area, energy, delay;
+} Process;
+
+typedef struct {
+    double bytes, banks;
+    Cells cells;
+    double read_pj, write_pj; /* for a bit */
+    double mm2, watts, access_ns;
+} Memory;
+
+/* Refuses a table of memories whose lists do not agree. */
+Status silicon_check(const Config *config);
+
+Process process_of(const MachineConfig *machine);
+
+/* With as many banks as it takes to give so many bits a cycle. */
+Memory memory_of(const MachineConfig *machine, double bytes, double bits_a_cycle);
+
+/* The datapaths and the control of one PN. */
+double pn_logic_mm2(const MachineConfig *machine, const Plan *plan);
+
+/* The most bits that a PN's datapaths read in a cycle. */
+double pn_bits_a_cycle(const MachineConfig *machine, const Plan *plan);
+
+/* All the comparators and multiplexers of a winner search. */
+double search_mm2(const MachineConfig *machine, const Plan *plan);
+
+/* All links and routers of one level. A link of unlimited width counts as `widest` bits. */
+double level_mm2(const MachineConfig *machine, const Fabric *fabric, int index, double widest);
+
+/* The leakage of logic and links. */
+double logic_watts(const MachineConfig *machine, double mm2);
+
+#endif

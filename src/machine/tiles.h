@@ -1,0 +1,32 @@
+/* `placement: tiles`: each group of PNs holds a near-square box of a map, down to single PNs. */
+#ifndef MACHINE_TILES_H
+#define MACHINE_TILES_H
+
+#include "config/config.h"
+
+enum { MOST_TILED_AXES = 40, MOST_TILE_SHAPES = 16 };
+
+typedef struct {
+    int64_t sizes[MOST_TILED_AXES];
+} Tile;
+
+typedef struct Tiling {
+    int axes;
+    Tile map; /* node numbers run with the last axis fastest */
+    int64_t pns;
+    int levels;
+    int64_t spans[MOST_LEVELS]; /* the PNs in a station of each level */
+
+    /* After tiling_find_shapes: */
+    int64_t fullest_pn, most_nodes;
+    int shape_count;
+    Tile shapes[MOST_TILE_SHAPES]; /* every PN's tile fits in one of these */
+} Tiling;
+
+Tiling tiling_of(const MachineConfig *machine, const int64_t *sizes, int axes);
+void tiling_find_shapes(Tiling *tiling);
+
+int64_t tiling_pn(const Tiling *tiling, int64_t node);
+int64_t tiling_nodes_on(const Tiling *tiling, int64_t pn);
+
+#endif

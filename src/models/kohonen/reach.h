@@ -1,0 +1,14 @@
+/* How many nodes an update moves, without knowing the winners. It is all that a map's price needs.
+ */
+#ifndef MODELS_KOHONEN_REACH_H
+#define MODELS_KOHONEN_REACH_H
+
+#include "machine/plan.h"
+
+/* Which PN holds each node of the map, under machine.placement. */
+Status map_placement(const Config *config, Arena *arena, NodeSet *nodes);
+
+/* The config and the nodes' tiling outlive it. */
+Status reach_create(const Config *config, NodeSet nodes, Arena *arena, Involvement **involvement);
+
+#endif

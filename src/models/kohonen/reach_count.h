@@ -1,0 +1,37 @@
+/* Counts the nodes within a measure of a winner: on average over the map, and at most on one PN. */
+#ifndef MODELS_KOHONEN_REACH_COUNT_H
+#define MODELS_KOHONEN_REACH_COUNT_H
+
+#include "machine/placement.h"
+#include "models/kohonen/lattice.h"
+
+/* So many lines of nodes at one measure across from the winner's. */
+typedef struct {
+    int64_t across;
+    double lines;
+} LineCount;
+
+/* A box of nodes as a winner sees it: from its middle, or from each of its nodes in turn. */
+typedef struct {
+    LineCount *counts; /* in ascending order */
+    int64_t count, columns;
+} BoxView;
+
+typedef struct {
+    Lattice lattice;
+    BoxView map, tiles[MOST_TILE_SHAPES];
+    int tile_count;
+    int64_t most_nodes; /* on a PN */
+    int64_t lines;      /* that one count may visit */
+} ReachCounter;
+
+Status reach_counter_create(Lattice lattice, NodeSet nodes, int64_t pns, Arena *arena,
+                            ReachCounter *counter);
+
+/* Over winners that are placed uniformly. */
+double reach_mean(const ReachCounter *counter, int64_t limit);
+
+/* For a winner in the middle of the PN that has the most. */
+int64_t reach_busiest(const ReachCounter *counter, int64_t limit);
+
+#endif
