@@ -18,7 +18,7 @@ Range nodes_on(NodeSet nodes, int64_t pns, Range which) {
 }
 
 int64_t nodes_count_on(NodeSet nodes, int64_t pns, int64_t pn) {
-    return nodes.tiling ? tiling_nodes_on(nodes.tiling, pn)
+    return nodes.tiling ? pn_tiles_nodes_on(nodes.tiling, pn)
                         : nodes_on(nodes, pns, (Range){pn, 1}).count;
 }
 

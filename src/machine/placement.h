@@ -7,7 +7,7 @@
 /* A layer: `count` nodes from `offset` on, in a sequence of `total` that is split over the PNs. */
 typedef struct {
     int64_t offset, count, total;
-    const Tiling *tiling; /* or, for a map, cut into these tiles */
+    const PnTiles *tiling; /* or, for a map, cut into these tiles */
 } NodeSet;
 
 static inline NodeSet nodes_spread(int64_t count) {
@@ -18,7 +18,7 @@ static inline NodeSet nodes_spread(int64_t count) {
 NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int layers, int layer);
 
 static inline int64_t nodes_pn(NodeSet nodes, int64_t pns, int64_t node) {
-    return nodes.tiling ? tiling_pn(nodes.tiling, node)
+    return nodes.tiling ? pn_tiles_owner(nodes.tiling, node)
                         : split_owner(nodes.total, pns, nodes.offset + node);
 }
 

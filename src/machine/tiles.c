@@ -9,8 +9,8 @@ typedef struct {
     int64_t parts, stations, span;
 } Cut;
 
-Tiling tiling_of(const MachineConfig *machine, const int64_t *sizes, int axes) {
-    Tiling tiling = {.axes = axes, .pns = machine->pns, .levels = 1, .spans = {1}};
+PnTiles pn_tiles_of(const MachineConfig *machine, const int64_t *sizes, int axes) {
+    PnTiles tiling = {.axes = axes, .pns = machine->pns, .levels = 1, .spans = {1}};
     for (int axis = 0; axis < axes; axis++)
         tiling.map.sizes[axis] = sizes[axis];
     for (int level = 0; level < machine_level_count(machine) - 1; level++) {
@@ -32,7 +32,7 @@ static int64_t largest_factor(int64_t number) {
 }
 
 /* An even cut matters most, and then a long axis. Gives how uneven the best is, from 1 up. */
-static double choose_axis(const Tiling *tiling, const Tile *tile, int64_t parts, int *best) {
+static double choose_axis(const PnTiles *tiling, const Tile *tile, int64_t parts, int *best) {
     int64_t longest = 1;
     for (int axis = 0; axis < tiling->axes; axis++)
         longest = max64(longest, tile->sizes[axis]);
@@ -50,7 +50,7 @@ static double choose_axis(const Tiling *tiling, const Tile *tile, int64_t parts,
     return unevenness;
 }
 
-static Cut cut_of(const Tiling *tiling, const Tile *tile, int64_t pns) {
+static Cut cut_of(const PnTiles *tiling, const Tile *tile, int64_t pns) {
     int level = tiling->levels - 1;
     while (tiling->spans[level] >= pns)
         level--;
@@ -73,7 +73,7 @@ static Range slab_of(int64_t size, int64_t pns, Range own) {
     return split_share(size, pns, own);
 }
 
-int64_t tiling_pn(const Tiling *tiling, int64_t node) {
+int64_t pn_tiles_owner(const PnTiles *tiling, int64_t node) {
     int64_t place[MOST_TILED_AXES];
     for (int axis = tiling->axes - 1; axis >= 0; node /= tiling->map.sizes[axis--])
         place[axis] = node % tiling->map.sizes[axis];
@@ -93,14 +93,14 @@ int64_t tiling_pn(const Tiling *tiling, int64_t node) {
     return pns.first;
 }
 
-static int64_t nodes_in(const Tiling *tiling, const Tile *tile) {
+static int64_t nodes_in(const PnTiles *tiling, const Tile *tile) {
     int64_t nodes = 1;
     for (int axis = 0; axis < tiling->axes; axis++)
         nodes *= tile->sizes[axis];
     return nodes;
 }
 
-int64_t tiling_nodes_on(const Tiling *tiling, int64_t pn) {
+int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn) {
     Tile tile = tiling->map;
     for (int64_t pns = tiling->pns; pns > 1;) {
         const Cut cut = cut_of(tiling, &tile, pns);
@@ -113,7 +113,7 @@ int64_t tiling_nodes_on(const Tiling *tiling, int64_t pn) {
     return nodes_in(tiling, &tile);
 }
 
-static bool fits_in(const Tiling *tiling, const Tile *tile, const Tile *other) {
+static bool fits_in(const PnTiles *tiling, const Tile *tile, const Tile *other) {
     for (int axis = 0; axis < tiling->axes; axis++)
         if (tile->sizes[axis] > other->sizes[axis])
             return false;
@@ -121,7 +121,7 @@ static bool fits_in(const Tiling *tiling, const Tile *tile, const Tile *other) {
 }
 
 /* With no room for another shape, the last one grows to hold it. */
-static void note_tile(Tiling *tiling, const Tile *tile, int64_t pn) {
+static void note_tile(PnTiles *tiling, const Tile *tile, int64_t pn) {
     if (nodes_in(tiling, tile) > tiling->most_nodes) {
         tiling->most_nodes = nodes_in(tiling, tile);
         tiling->fullest_pn = pn;
@@ -142,7 +142,7 @@ static void note_tile(Tiling *tiling, const Tile *tile, int64_t pn) {
 }
 
 /* A part like one of the two before it holds nothing new. */
-static void find_shapes(Tiling *tiling, Tile *tile, Range pns) {
+static void find_shapes(PnTiles *tiling, Tile *tile, Range pns) {
     if (pns.count == 1) {
         note_tile(tiling, tile, pns.first);
         return;
@@ -161,7 +161,7 @@ static void find_shapes(Tiling *tiling, Tile *tile, Range pns) {
     tile->sizes[cut.axis] = size;
 }
 
-void tiling_find_shapes(Tiling *tiling) {
+void pn_tiles_find_shapes(PnTiles *tiling) {
     Tile tile = tiling->map;
     find_shapes(tiling, &tile, (Range){0, tiling->pns});
 }

@@ -10,23 +10,23 @@ typedef struct {
     int64_t sizes[MOST_TILED_AXES];
 } Tile;
 
-typedef struct Tiling {
+typedef struct PnTiles {
     int axes;
     Tile map; /* node numbers run with the last axis fastest */
     int64_t pns;
     int levels;
     int64_t spans[MOST_LEVELS]; /* the PNs in a station of each level */
 
-    /* After tiling_find_shapes: */
+    /* After pn_tiles_find_shapes: */
     int64_t fullest_pn, most_nodes;
     int shape_count;
     Tile shapes[MOST_TILE_SHAPES]; /* every PN's tile fits in one of these */
-} Tiling;
+} PnTiles;
 
-Tiling tiling_of(const MachineConfig *machine, const int64_t *sizes, int axes);
-void tiling_find_shapes(Tiling *tiling);
+PnTiles pn_tiles_of(const MachineConfig *machine, const int64_t *sizes, int axes);
+void pn_tiles_find_shapes(PnTiles *tiling);
 
-int64_t tiling_pn(const Tiling *tiling, int64_t node);
-int64_t tiling_nodes_on(const Tiling *tiling, int64_t pn);
+int64_t pn_tiles_owner(const PnTiles *tiling, int64_t node);
+int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn);
 
 #endif

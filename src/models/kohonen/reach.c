@@ -29,10 +29,10 @@ Status map_placement(const Config *config, Arena *arena, NodeSet *nodes) {
     *nodes = nodes_spread(lattice.nodes);
     if (config->machine.placement != PLACEMENT_TILES)
         return PNSIM_OK;
-    Tiling *tiling;
+    PnTiles *tiling;
     TRY(ARENA_NEW(arena, tiling, 1));
-    *tiling = tiling_of(&config->machine, lattice.sizes, lattice.axes);
-    tiling_find_shapes(tiling);
+    *tiling = pn_tiles_of(&config->machine, lattice.sizes, lattice.axes);
+    pn_tiles_find_shapes(tiling);
     nodes->tiling = tiling;
     return PNSIM_OK;
 }

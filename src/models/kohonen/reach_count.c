@@ -66,7 +66,7 @@ static Tile strip_of(const Lattice *lattice, int64_t nodes) {
 
 Status reach_counter_create(Lattice lattice, NodeSet nodes, int64_t pns, Arena *arena,
                             ReachCounter *counter) {
-    const Tiling *tiling = nodes.tiling;
+    const PnTiles *tiling = nodes.tiling;
     *counter =
         (ReachCounter){.lattice = lattice,
                        .tile_count = tiling ? tiling->shape_count : 1,
