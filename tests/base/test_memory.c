@@ -34,7 +34,7 @@ END_TEST
 START_TEST(a_share_lists_exactly_its_own_rows) {
     Dice dice = {.seed = _i};
     const Range range = {roll(&dice, 0, 5), roll(&dice, 0, 4)};
-    const Share share = {range, _i % 2 ? range_end(range) + roll(&dice, 1, 3) : 0};
+    const Share share = {range, .period = _i % 2 ? range_end(range) + roll(&dice, 1, 3) : 0};
     const Range asked = {roll(&dice, 0, 12), roll(&dice, 0, 30)};
     const Range local = share_local_rows(share, asked);
     int64_t next = local.first;

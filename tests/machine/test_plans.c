@@ -1,8 +1,5 @@
 /* The three models' plans, priced by hand from the manual's tables. */
-#include "machine/rig.h"
-#include "models/backprop/plan.h"
-#include "models/category/plan.h"
-#include "models/kohonen/plan.h"
+#include "machine/plans.h"
 
 #define LWTA                                                                                   \
     "kohonen: {map: [10], format: U8.0, metric: chessboard, rule: shift, alpha: {0: 0, 5: 1}," \
@@ -12,24 +9,6 @@
 #define PROTOTYPES                                                  \
     "model: category\ncategory: {format: U0.8}\nmachine: {pns: 4, " \
     "pns_per_chip: 2}"
-
-/* Sets keys from "key=value key=value", and plans for 26 classes. */
-static Status open_rig(Rig *rig, const char *yaml, int64_t inputs, const char *settings) {
-    rig_configure(rig, yaml);
-    char *rest = arena_format(&rig->arena, "%s", settings);
-    for (char *value; (value = strsep(&rest, " ")) && *value;) {
-        const char *key = strsep(&value, "=");
-        assert_ok(config_assign(rig->config, "--set", key, value));
-    }
-    const Schema schema = {
-        .scale = SCALE_NONE, .inputs.count = inputs, .targets.count = 26, .classes.count = 26};
-    const ModelChoice model = rig->config->model;
-    const Plan *plan;
-    TRY((model == MODEL_KOHONEN    ? kohonen_plan
-         : model == MODEL_BACKPROP ? backprop_plan
-                                   : category_plan)(rig->config, &schema, &rig->arena, &plan));
-    return ledger_create(rig->config, plan, &rig->arena, &rig->ledger);
-}
 
 /* Each is a figure after ten presentations. */
 static const struct {
@@ -214,18 +193,6 @@ START_TEST(prototypes_cost_from_the_presentation_after_their_creation) {
     rig_free(&rig);
 }
 END_TEST
-
-/* As through a file, which lacks the tensors whose path holds `lacking`. */
-static void copy_state(Rig *from, Rig *to, const char *lacking) {
-    const TensorList ours = rig_tensors(from), theirs = rig_tensors(to);
-    for (const Tensor *tensor = theirs.first; tensor; tensor = tensor->next) {
-        if (lacking && strstr(tensor->path, lacking))
-            *tensor->found = false;
-        else if (!tensor->derived)
-            tensor_put(tensor, (Range){0, tensor->rows},
-                       rig_fetch(from, tensor_find(&ours, tensor->path)));
-    }
-}
 
 START_TEST(a_total_that_a_checkpoint_lacks_is_named_and_the_rest_is_kept) {
     Rig early = {0}, late = {0};
