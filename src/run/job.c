@@ -1,51 +1,25 @@
 /* A run from config to result file, with checkpoints on the way. */
-#include "base/clock.h"
-#include "run/advance.h"
+#include "run/checkpoints.h"
 #include "run/output.h"
 #include "run/resume.h"
 #include "run/save.h"
 
-/* Pauses training for the caller's watcher, and for the checkpoint timer. */
 typedef struct {
-    const PnsimWatcher *callers;
-    double deadline;
-    int64_t interrupted;
-} Alarm;
+    const char *path;
+    Summary **summary; /* of the latest save */
+} Output;
 
-static bool ring(int64_t presentations, int64_t most, void *context) {
-    Alarm *alarm = context;
-    if (alarm->callers->call)
-        alarm->interrupted |= alarm->callers->call(presentations, most, alarm->callers->context);
-    return alarm->interrupted || clock_seconds() >= alarm->deadline;
-}
-
-static Status checkpoint(Simulation *simulation, const PnsimJob *job, Summary **summary) {
-    summary_destroy(*summary);
-    TRY(simulation_save(simulation, job->output, DETAIL_CHECKPOINT, summary));
+static Status checkpoint(Simulation *simulation, void *context) {
+    const Output *output = context;
+    summary_destroy(*output->summary);
+    TRY(simulation_save(simulation, output->path, DETAIL_CHECKPOINT, output->summary));
     simulation->journal.is_needed = simulation->journal.bytes > 0;
     return PNSIM_OK;
 }
 
-/* The last pass over the data cannot be interrupted, so a long stretch is saved before it. */
-static bool is_worth_saving(Simulation *simulation, double seconds, double interval) {
-    int64_t is_long = interval > 0 && seconds > interval / 10;
-    transport_reduce(&simulation->transport, REDUCE_MAX, &is_long, 1);
-    return is_long;
-}
-
 static Status train(Simulation *simulation, const PnsimJob *job, Summary **summary) {
-    const double interval = simulation->design.config->record.checkpoint_seconds;
-    while (!simulation_is_over(simulation)) {
-        const double began = clock_seconds();
-        Alarm alarm = {&job->watcher, interval > 0 ? began + interval : INFINITY, false};
-        TRY(simulation_advance(simulation, INT64_MAX, &(PnsimWatcher){ring, &alarm}));
-        transport_reduce(&simulation->transport, REDUCE_MAX, &alarm.interrupted, 1);
-        if (alarm.interrupted || !simulation_is_over(simulation) ||
-            is_worth_saving(simulation, clock_seconds() - began, interval))
-            TRY(checkpoint(simulation, job, summary));
-        if (alarm.interrupted)
-            return PNSIM_INTERRUPTED;
-    }
+    Output output = {job->output, summary};
+    TRY(simulation_train(simulation, &job->watcher, (Saver){checkpoint, &output}));
     summary_destroy(*summary);
     TRY(simulation_save(simulation, job->output, DETAIL_WHOLE, summary));
     simulation->journal.is_needed = false;

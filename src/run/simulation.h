@@ -2,11 +2,12 @@
  * The state of one training run. Each step of its life has a file:
  *
  *     simulation_open
- *     prepare.h    simulation_prepare, any number of machines and listeners, simulation_start
- *     resume.h     or simulation_prepare_saved, the same machines, simulation_restore
- *     advance.h    simulation_advance, as often as wanted
- *     evaluate.h   simulation_summarise
- *     save.h       simulation_save
+ *     prepare.h      simulation_prepare, any number of machines and listeners, simulation_start
+ *     resume.h       or simulation_prepare_saved, the same machines, simulation_restore
+ *     advance.h      simulation_advance, as often as wanted
+ *     checkpoints.h  or simulation_train, to the end
+ *     evaluate.h     simulation_summarise
+ *     save.h         simulation_save
  *     simulation_close
  *
  * Unless it says otherwise, such a function is collective, with the same status on every rank.

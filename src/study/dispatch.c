@@ -1,157 +1,225 @@
 #include "study/dispatch.h"
 
-#include "base/clock.h"
-#include "study/trial.h"
 #include "transport/mail.h"
 
-/* What a group's leader sends to rank 0: a row, or one of these in a byte. */
-enum { ASK_FOR_TICKET, ASK_TO_STOP, DONE };
+/* What the groups' leaders send each other, besides rows for rank 0. */
+typedef struct {
+    enum {
+        ASK,  /* for tickets */
+        GIVE, /* the answer, which may hold none */
+        STOP, /* to rank 0, which passes it on to all */
+        DONE, /* to rank 0: this group will neither train nor ask again */
+        END,  /* from rank 0, once all are done */
+    } kind;
+    Range tickets;
+} Note;
 
-enum { NO_TICKET = -1, MOST_AHEAD = 64 };
+_Static_assert(sizeof(Note) <= ROW_HEAD_BYTES, "a row is told from a note by its length");
 
-/* Rank 0 may take two batches to answer, so a leader holds that much work in hand. */
-static const double answer_seconds = 0.04;
-/* Beside a training this long the wait is nothing, and a ticket in hand could idle another group.
- */
-static const double long_seconds = 1;
+/* A group asks this many of the next groups for work, and then ones twice as far each time. */
+enum { NEAR_GROUPS = 8 };
+
+enum { NO_TICKET = -1 };
 
 typedef struct {
     const SweepWork *work;
+    int groups, group;
     bool stops;
     int64_t runs_ended;
 
-    /* On rank 0. */
-    int64_t next_ticket, leaders_at_work;
-    Status status;
+    /* On each group's leader. */
+    Range deck; /* the tickets that it has yet to begin */
+    Outbox outbox;
+    bool awaits_answer, has_told_stop, has_ended;
 
-    /* On the other leaders. */
-    Outbox *outbox;
-    int64_t unanswered, trainings;
-    double began;
+    /* On rank 0. */
+    int groups_at_work;
+    Status status; /* of the writer */
+    char failure[MESSAGE_BYTES];
 } Dispatch;
 
-static int64_t draw_ticket(Dispatch *root) {
-    return root->stops || root->next_ticket >= root->work->tickets.count ? NO_TICKET
-                                                                         : root->next_ticket++;
+static void tell(Dispatch *leader, int group, Note note) {
+    outbox_post(&leader->outbox, group * leader->work->group->ranks, &note, sizeof note);
+}
+
+static void tell_others(Dispatch *root, Note note) {
+    for (int group = 1; group < root->groups; group++)
+        tell(root, group, note);
+}
+
+static void pass_on_stop(Dispatch *leader) {
+    if (!leader->stops || leader->has_told_stop)
+        return;
+    leader->has_told_stop = true;
+    if (leader->group == 0)
+        tell_others(leader, (Note){.kind = STOP});
+    else
+        tell(leader, 0, (Note){.kind = STOP});
 }
 
 static void report(Row *row, void *context) {
-    Dispatch *dispatch = context;
-    dispatch->runs_ended++;
-    if (dispatch->outbox) {
-        outbox_post(dispatch->outbox, 0, row, row->bytes);
-    } else if (dispatch->status == PNSIM_OK) {
-        dispatch->status = study_writer_add(dispatch->work->writer, row);
-        dispatch->stops |= dispatch->status != PNSIM_OK;
+    Dispatch *leader = context;
+    leader->runs_ended++;
+    if (leader->group > 0) {
+        outbox_post(&leader->outbox, 0, row, row->bytes);
+    } else if (leader->status == PNSIM_OK) {
+        leader->status = study_writer_add(leader->work->writer, row);
+        if (leader->status != PNSIM_OK) {
+            leader->stops = true;
+            snprintf(leader->failure, sizeof leader->failure, "%s", pnsim_error());
+        }
     }
 }
 
-static void answer(Dispatch *root, int leader) {
+/* The shorter half; and a last ticket too, since the asker can begin it sooner. */
+static Range give_up_tickets(Dispatch *leader) {
+    const int64_t count = leader->stops ? 0 : divide_up(leader->deck.count, 2);
+    leader->deck.count -= count;
+    return (Range){range_end(leader->deck), count};
+}
+
+static void read_letter(Dispatch *leader, int sender) {
     union {
         Row row;
-        char request;
+        Note note;
     } letter;
-    if (transport_receive(root->work->world, leader, &letter, sizeof letter) > 1)
-        report(&letter.row, root);
-    else if (letter.request == ASK_FOR_TICKET)
-        transport_send(root->work->world, leader, &(int64_t){draw_ticket(root)}, sizeof(int64_t));
-    else if (letter.request == ASK_TO_STOP)
-        root->stops = true;
-    else
-        root->leaders_at_work--;
+    if (transport_receive(leader->work->world, sender, &letter, sizeof letter) > ROW_HEAD_BYTES) {
+        report(&letter.row, leader);
+        return;
+    }
+    switch (letter.note.kind) {
+    case ASK:
+        tell(leader, sender / leader->work->group->ranks, (Note){GIVE, give_up_tickets(leader)});
+        break;
+    case GIVE:
+        leader->deck = letter.note.tickets;
+        leader->awaits_answer = false;
+        break;
+    case STOP:
+        leader->stops = true;
+        leader->has_told_stop |= leader->group > 0;
+        break;
+    case DONE:
+        leader->groups_at_work--;
+        break;
+    case END:
+        leader->has_ended = true;
+        break;
+    }
+}
+
+static void heed_watcher(Dispatch *dispatch) {
+    const SweepWork *work = dispatch->work;
+    const int64_t runs = work->setting->spec->variants * work->setting->spec->seeds;
+    const int64_t ended = runs - work->tickets->run_count + dispatch->runs_ended;
+    if (work->watcher.call)
+        dispatch->stops |= work->watcher.call(ended, runs, work->watcher.context);
 }
 
 /* Called between batches, and between trainings. */
 static bool attend(int64_t presentations, int64_t most, void *context) {
     (void)presentations, (void)most;
     Dispatch *dispatch = context;
-    const SweepWork *work = dispatch->work;
-    if (dispatch->outbox)
-        outbox_tend(dispatch->outbox);
-    for (int leader; work->world->rank == 0 && (leader = mail_sender(work->world, false)) >= 0;)
-        answer(dispatch, leader);
-    const int64_t runs = work->spec->variants * work->spec->seeds;
-    const int64_t earlier = runs - work->tickets.starts[work->tickets.count];
-    if (work->watcher.call)
-        dispatch->stops |=
-            work->watcher.call(earlier + dispatch->runs_ended, runs, work->watcher.context);
+    const bool leads = dispatch->work->group->rank == 0 && dispatch->groups > 1;
+    for (int sender; leads && (sender = mail_sender(dispatch->work->world, false)) != NO_RANK;)
+        read_letter(dispatch, sender);
+    heed_watcher(dispatch);
+    if (leads) {
+        pass_on_stop(dispatch);
+        outbox_tend(&dispatch->outbox);
+    }
     return dispatch->stops;
 }
 
-static void request(Dispatch *leader, char what) {
-    outbox_post(leader->outbox, 0, &what, 1);
+static void await_letter(Dispatch *leader) {
+    read_letter(leader, mail_sender(leader->work->world, true));
+    heed_watcher(leader);
+    pass_on_stop(leader);
 }
 
-static int64_t await_ticket(Dispatch *leader) {
-    int64_t ticket;
-    transport_receive(leader->work->world, 0, &ticket, sizeof ticket);
-    leader->unanswered--;
-    return ticket;
+static void ask(Dispatch *leader, int group) {
+    if (leader->deck.count > 0 || leader->stops)
+        return;
+    tell(leader, group, (Note){.kind = ASK});
+    for (leader->awaits_answer = true; leader->awaits_answer;)
+        await_letter(leader);
 }
 
-static int64_t fetch_ticket(Dispatch *leader) {
-    const double mean = (clock_seconds() - leader->began) / (double)++leader->trainings;
-    const double ahead = mean > long_seconds ? 0 : fmin(ceil(answer_seconds / mean), MOST_AHEAD);
-    for (; (double)leader->unanswered <= ahead; leader->unanswered++)
-        request(leader, ASK_FOR_TICKET);
-    return await_ticket(leader);
+/* Rank 0 is asked last, since it also has the rows to attend to. */
+static void seek_tickets(Dispatch *leader) {
+    bool reaches_root = false;
+    for (int away = 1; away < leader->groups; away += away < NEAR_GROUPS ? 1 : away) {
+        const int group = (leader->group + away) % leader->groups;
+        reaches_root |= group == 0;
+        if (group > 0)
+            ask(leader, group);
+    }
+    if (reaches_root)
+        ask(leader, 0);
+}
+
+static int64_t draw_ticket(Dispatch *leader) {
+    seek_tickets(leader);
+    if (leader->deck.count == 0 || leader->stops)
+        return NO_TICKET;
+    leader->deck.count--;
+    return leader->deck.first++;
 }
 
 /* Collective over the group. */
 static int64_t next_ticket(Dispatch *dispatch) {
     Transport *group = dispatch->work->group;
-    int64_t stops = attend(0, 0, dispatch), ticket = NO_TICKET;
+    int64_t stops = dispatch->stops;
     transport_reduce(group, REDUCE_MAX, &stops, 1);
     dispatch->stops = stops;
-    if (group->rank == 0 && !stops)
-        ticket = dispatch->outbox ? fetch_ticket(dispatch) : draw_ticket(dispatch);
+    int64_t ticket = group->rank == 0 ? draw_ticket(dispatch) : NO_TICKET;
     transport_broadcast(group, 0, &ticket, sizeof ticket);
     return ticket;
 }
 
+/* A leader answers the others until the last of them is done, so that no letter is left unread. */
 static void finish_leading(Dispatch *leader) {
-    if (leader->stops)
-        request(leader, ASK_TO_STOP);
-    while (leader->unanswered > 0)
-        await_ticket(leader);
-    request(leader, DONE);
-    outbox_empty(leader->outbox);
+    pass_on_stop(leader);
+    if (leader->group == 0) {
+        while (leader->groups_at_work > 1)
+            await_letter(leader);
+        tell_others(leader, (Note){.kind = END});
+    } else {
+        leader->has_told_stop = true;
+        tell(leader, 0, (Note){.kind = DONE});
+        while (!leader->has_ended)
+            await_letter(leader);
+    }
+    outbox_empty(&leader->outbox);
 }
 
-static void work_through(Dispatch *dispatch) {
-    const SweepWork *work = dispatch->work;
-    const Tickets *tickets = &work->tickets;
-    DataCache cache = {0};
-    const Bench bench = {work->spec,         work->digests, work->group, &cache,
-                         {attend, dispatch}, report,        dispatch};
-    /* Each group's first ticket is its own number, so that it starts without asking. */
-    int64_t ticket = work->world->rank / work->group->ranks;
-    for (; ticket != NO_TICKET && ticket < tickets->count; ticket = next_ticket(dispatch))
-        dispatch->stops |= !trial_run(&bench, tickets->runs + tickets->starts[ticket],
-                                      tickets->starts[ticket + 1] - tickets->starts[ticket]);
-    data_cache_empty(&cache);
-    if (dispatch->outbox)
-        finish_leading(dispatch);
-    while (work->world->rank == 0 && dispatch->leaders_at_work > 0) {
-        answer(dispatch, mail_sender(work->world, true));
-        attend(0, 0, dispatch);
-    }
+static void give_notice_of_unsaved(Transport *world, const char *cause) {
+    if (transport_agree(world, *cause ? INVALID("%s", cause) : PNSIM_OK) != PNSIM_OK)
+        notice("a run's checkpoint was not saved: %s", pnsim_error());
 }
 
 Status dispatch_run(const SweepWork *work) {
+    const Tickets *tickets = work->tickets;
     const int groups = work->world->ranks / work->group->ranks;
+    const int group = work->world->rank / work->group->ranks;
     Dispatch dispatch = {.work = work,
-                         .next_ticket = groups,
-                         .leaders_at_work = groups - 1,
-                         .began = clock_seconds()};
-    Arena arena = {0};
-    const bool sends = work->world->rank > 0 && work->group->rank == 0;
-    const Status status = transport_agree(
-        work->world,
-        sends ? outbox_create(work->world, ROW_MOST_BYTES, &arena, &dispatch.outbox) : PNSIM_OK);
-    if (status == PNSIM_OK)
-        work_through(&dispatch);
-    arena_free(&arena);
-    TRY(status);
-    return transport_agree(work->world, dispatch.status);
+                         .groups = groups,
+                         .group = group,
+                         .deck = tickets_of(tickets, group),
+                         .outbox.transport = work->world,
+                         .groups_at_work = groups};
+    Bench bench = {work->setting, work->group, .watcher = {attend, &dispatch}, .report = report,
+                   .context = &dispatch};
+    for (int64_t ticket; (ticket = next_ticket(&dispatch)) != NO_TICKET; attend(0, 0, &dispatch)) {
+        const Range runs = tickets->items[ticket].runs;
+        dispatch.stops |= !trial_run(&bench, tickets->runs + runs.first, runs.count);
+    }
+    data_cache_empty(&bench.cache);
+    if (work->group->rank == 0)
+        finish_leading(&dispatch);
+    if (dispatch.status != PNSIM_OK)
+        error_set("%s", dispatch.failure);
+    TRY(transport_agree(work->world, dispatch.status));
+    give_notice_of_unsaved(work->world, bench.unsaved);
+    return PNSIM_OK;
 }

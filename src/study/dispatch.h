@@ -1,23 +1,18 @@
 /*
- * Shares trainings out over groups of ranks. A group takes the next ticket when it is free. Rank 0
- * trains like any other, and between two batches it hands out tickets and takes in rows.
+ * Runs a sweep's trainings on groups of ranks. Each group works through the tickets that it was
+ * dealt, and then takes over some of another's. So no group that has work waits for anyone, not
+ * even for rank 0, which trains like any other and takes in the rows between two batches.
  */
 #ifndef STUDY_DISPATCH_H
 #define STUDY_DISPATCH_H
 
 #include "study/study_writer.h"
-#include "study/variants.h"
-
-/* Ticket t is one training: runs[starts[t]] up to runs[starts[t + 1]]. */
-typedef struct {
-    int64_t count;
-    int64_t *starts, *runs;
-} Tickets;
+#include "study/tickets.h"
+#include "study/trial.h"
 
 typedef struct {
-    const SweepSpec *spec;
-    const Digests *digests; /* per variant */
-    Tickets tickets;
+    const SweepSetting *setting;
+    const Tickets *tickets;
     Transport *world, *group; /* groups are consecutive ranks, and equal in size */
     StudyWriter *writer;      /* used on rank 0 */
     PnsimWatcher watcher;

@@ -1,4 +1,5 @@
 /* A sweep from its file to its result. */
+#include "base/hash.h"
 #include "run/output.h"
 #include "study/dispatch.h"
 #include "study/inherit.h"
@@ -12,7 +13,7 @@ typedef struct {
     Member *members;
     Digests *digests;
     bool *is_due; /* per run */
-    Tickets tickets;
+    SweepSetting setting;
     Arena arena;
 } Sweep;
 
@@ -30,9 +31,8 @@ static Status read_spec(Sweep *sweep, const PnsimSweep *asked) {
     TRY(ARENA_NEW(&sweep->arena, sweep->digests, sweep->spec.variants));
     if (sweep->world.rank == 0)
         TRY(sweep_spec_list_inputs(&sweep->spec, &sweep->writer.inputs));
-    TRY(ARENA_NEW(&sweep->arena, sweep->is_due, runs));
-    TRY(ARENA_NEW(&sweep->arena, sweep->tickets.runs, runs));
-    return ARENA_NEW(&sweep->arena, sweep->tickets.starts, runs + 1);
+    sweep->setting = (SweepSetting){.spec = &sweep->spec, .digests = sweep->digests};
+    return ARENA_NEW(&sweep->arena, sweep->is_due, runs);
 }
 
 static Status inherit(Sweep *sweep, const char *path) {
@@ -56,7 +56,10 @@ static Status open_writer(Sweep *sweep, const char *path, bool continues) {
         TRY(study_writer_resume(writer, stored));
     }
     TRY(study_writer_save(writer));
+    if (!continues)
+        checkpoint_folder_clear(&sweep->setting.checkpoints);
     const Study *study = writer->study;
+    sweep->setting.fingerprint = hash_term(study->fingerprint, study->data_fingerprint);
     for (int64_t run = 0; run < study->runs.rows; run++)
         sweep->is_due[run] = study_outcome(study, run) <= RUN_FAILED;
     if (continues)
@@ -65,23 +68,24 @@ static Status open_writer(Sweep *sweep, const char *path, bool continues) {
     return PNSIM_OK;
 }
 
-/* Seed by seed: long and short runs then mix, and a study cut short has some of every variant. */
-static void write_tickets(Sweep *sweep) {
+static Status train_all(Sweep *sweep, PnsimWatcher watcher) {
+    Transport *world = &sweep->world;
     const SweepSpec *spec = &sweep->spec;
-    Tickets *tickets = &sweep->tickets;
-    int64_t written = 0;
-    for (int64_t seed = 0; seed < spec->seeds; seed++)
-        for (int64_t member = 0; member < spec->variants;) {
-            const int64_t end =
-                member + team_size(sweep->members + member, spec->variants - member);
-            for (; member < end; member++) {
-                const int64_t run = sweep->members[member].variant * spec->seeds + seed;
-                if (sweep->is_due[run])
-                    tickets->runs[written++] = run;
-            }
-            if (written > tickets->starts[tickets->count])
-                tickets->starts[++tickets->count] = written;
-        }
+    SweepSetting *setting = &sweep->setting;
+    transport_broadcast(world, 0, sweep->members, spec->variants * (int64_t)sizeof(Member));
+    transport_broadcast(world, 0, sweep->digests, spec->variants * (int64_t)sizeof(Digests));
+    transport_broadcast(world, 0, sweep->is_due, spec->variants * spec->seeds);
+    transport_broadcast(world, 0, &setting->fingerprint, sizeof setting->fingerprint);
+    Tickets tickets;
+    TRY(transport_agree(world, tickets_deal(spec, sweep->members, sweep->is_due,
+                                            world->ranks / sweep->group.ranks, &sweep->arena,
+                                            &tickets)));
+    if (tickets.count == 0)
+        return PNSIM_OK;
+    TRY(shared_data_load(spec, sweep->members, sweep->digests, world, sweep->group.ranks,
+                         &setting->shared));
+    return dispatch_run(
+        &(SweepWork){setting, &tickets, world, &sweep->group, &sweep->writer, watcher});
 }
 
 /* On rank 0. */
@@ -98,26 +102,23 @@ static Status conclude(Sweep *sweep) {
     if (study->failed > 0)
         return FAILED("%lld of %lld runs failed; %s holds their messages, and the other runs",
                       (long long)study->failed, (long long)study->runs.rows, sweep->writer.path);
+    checkpoint_folder_clear(&sweep->setting.checkpoints);
     return PNSIM_OK;
 }
 
 static Status run(Sweep *sweep, const PnsimSweep *asked, const PnsimJob *job) {
     Transport *world = &sweep->world;
-    const SweepSpec *spec = &sweep->spec;
     bool continues;
     TRY(form_groups(sweep, max64(asked->group, 1)));
     TRY(transport_agree(world, read_spec(sweep, asked)));
     TRY(output_claim(world, &sweep->writer.inputs, job, &sweep->writer.journal, &continues));
+    TRY(transport_agree(world, checkpoint_folder_locate(job->output, &sweep->arena,
+                                                        &sweep->setting.checkpoints)));
     if (continues)
         TRY(inherit(sweep, job->output));
     TRY(transport_agree(world,
                         world->rank == 0 ? open_writer(sweep, job->output, continues) : PNSIM_OK));
-    transport_broadcast(world, 0, sweep->members, spec->variants * (int64_t)sizeof(Member));
-    transport_broadcast(world, 0, sweep->digests, spec->variants * (int64_t)sizeof(Digests));
-    transport_broadcast(world, 0, sweep->is_due, spec->variants * spec->seeds);
-    write_tickets(sweep);
-    TRY(dispatch_run(&(SweepWork){spec, sweep->digests, sweep->tickets, world, &sweep->group,
-                                  &sweep->writer, job->watcher}));
+    TRY(train_all(sweep, job->watcher));
     return transport_agree(world, world->rank == 0 ? conclude(sweep) : PNSIM_OK);
 }
 
@@ -132,6 +133,7 @@ PnsimStatus pnsim_sweep(const PnsimSweep *asked, const PnsimJob *job, MPI_Comm c
     else
         pnsim_study_destroy(sweep.writer.study);
     pnsim_study_destroy(sweep.stored);
+    shared_data_close(&sweep.setting.shared);
     arena_free(&sweep.writer.inputs.arena);
     journal_close(&sweep.writer.journal);
     sweep_spec_close(&sweep.spec);

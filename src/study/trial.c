@@ -1,17 +1,22 @@
 #include "study/trial.h"
 
 #include <string.h>
+#include <unistd.h>
 
-#include "run/advance.h"
-#include "run/evaluate.h"
+#include "base/digest.h"
+#include "run/checkpoints.h"
 #include "run/init.h"
-#include "run/prepare.h"
+#include "run/resume.h"
+#include "run/save.h"
 
 typedef struct {
-    const Bench *bench;
+    Bench *bench;
     Simulation *simulation;
     Summary *training;
     char notices[MESSAGE_BYTES];
+    char checkpoint[PATH_MAX];
+    bool has_checkpoint;
+    uint64_t shape; /* of its data */
 
     /* The runs that the simulation has taken on; the first is its own. */
     int64_t count, runs[TEAM_MOST];
@@ -78,13 +83,13 @@ static void report_all(const Trial *trial) {
 }
 
 static const Digests *digests_of(const Bench *bench, int64_t run) {
-    return &bench->digests[run / bench->spec->seeds];
+    return &bench->setting->digests[run / bench->setting->spec->seeds];
 }
 
-static Status check_data(const Bench *bench, const Config *config, int64_t run) {
-    if (bench->cache->digest == digests_of(bench, run)->data)
+static Status check_data(const Bench *bench, DataCache *cache, const Config *config, int64_t run) {
+    if (cache->digest == digests_of(bench, run)->data)
         return PNSIM_OK;
-    bench->cache->is_loaded = false; /* the file may yet be put back */
+    cache->is_loaded = false; /* the file may yet be put back */
     return CONFIG_INVALID(config, &config->data.source,
                           "the data%s has changed since the sweep began",
                           config->data.test ? " or data.test" : "");
@@ -101,20 +106,25 @@ static Status check_first_weights(const Trial *trial) {
 }
 
 typedef struct {
-    const Bench *bench;
+    Trial *trial;
     int64_t run;
 } DataOrder;
 
 static Status load_cached(Simulation *simulation, const void *context) {
     const DataOrder *order = context;
-    const Bench *bench = order->bench;
+    Trial *trial = order->trial;
+    Bench *bench = trial->bench;
     const Design *design = &simulation->design;
-    TRY(data_cache_get(bench->cache, data_cache_key(bench->spec, design), design, bench->group,
-                       &simulation->data));
-    return transport_agree(bench->group, check_data(bench, design->config, order->run));
+    /* A checkpoint's config has more keys set, but asks for the data that the team began with. */
+    if (trial->count == 0)
+        trial->shape = data_cache_key(bench->setting->spec, design);
+    DataCache *shared = shared_data_find(&bench->setting->shared, trial->shape);
+    DataCache *cache = shared ? shared : &bench->cache;
+    TRY(data_cache_get(cache, trial->shape, design, bench->group, &simulation->data));
+    return transport_agree(bench->group, check_data(bench, cache, design->config, order->run));
 }
 
-static Status prepare(Trial *trial, const Config *config, int64_t run) {
+static Status open_simulation(Trial *trial) {
     Transport transport;
     simulation_close(trial->simulation);
     trial->simulation = NULL;
@@ -122,26 +132,87 @@ static Status prepare(Trial *trial, const Config *config, int64_t run) {
     TRY(simulation_open(transport, &trial->simulation));
     trial->simulation->keeps_history = false;
     trial->designs[0] = &trial->simulation->design;
-    const DataOrder order = {trial->bench, run};
-    return simulation_prepare(trial->simulation, config, (DataLoader){load_cached, &order}, 1);
+    return PNSIM_OK;
 }
 
-static Status take_on(Trial *trial, int64_t run) {
-    const SweepSpec *spec = trial->bench->spec;
+/* Makes a run the member at `place`. The first needs a new simulation; `saved` may be NULL. */
+static Status take_on(Trial *trial, int64_t place, int64_t run, SavedRun *saved) {
+    const SweepSpec *spec = trial->bench->setting->spec;
+    const DataOrder order = {trial, run};
+    const DataLoader loader = {load_cached, &order};
     Config *config = NULL;
     Status status =
         transport_agree(trial->bench->group, sweep_spec_config(spec, run / spec->seeds, &config));
     if (status == PNSIM_OK) {
         config->seed += run % spec->seeds;
         config->record.winners = false;
-        status = trial->count == 0 ? prepare(trial, config, run)
-                                   : simulation_add_machine(trial->simulation, config,
-                                                            &trial->designs[trial->count]);
+        status = place > 0 ? simulation_add_machine(trial->simulation, config, &trial->designs[place])
+                 : saved   ? simulation_prepare_saved(trial->simulation, saved, config, loader)
+                           : simulation_prepare(trial->simulation, config, loader, 1);
     }
     config_destroy(config);
-    if (status == PNSIM_OK)
-        trial->runs[trial->count++] = run;
     return status;
+}
+
+/* Reports the runs that cannot be prepared, and goes on without them. */
+static void form_team(Trial *trial, const int64_t *runs, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        if ((trial->count > 0 || open_simulation(trial) == PNSIM_OK) &&
+            take_on(trial, trial->count, runs[i], NULL) == PNSIM_OK)
+            trial->runs[trial->count++] = runs[i];
+        else
+            report_failure(trial->bench, runs[i]);
+}
+
+/* A checkpoint holds a ledger for each member, so it serves that team of that study alone. */
+static void find_checkpoint(Trial *trial) {
+    const SweepSetting *setting = trial->bench->setting;
+    const uint64_t identity = hash_bytes(
+        hash_term(setting->fingerprint, digests_of(trial->bench, trial->runs[0])->init),
+        trial->runs, trial->count * (int64_t)sizeof *trial->runs);
+    checkpoint_path(&setting->checkpoints, identity, trial->checkpoint);
+    Transport *group = trial->bench->group;
+    trial->has_checkpoint = group->rank == 0 && access(trial->checkpoint, F_OK) == 0;
+    transport_broadcast(group, 0, &trial->has_checkpoint, sizeof trial->has_checkpoint);
+}
+
+/* Prepares the team again, from its checkpoint or from its beginning. */
+static Status prepare_again(Trial *trial, bool continues) {
+    SavedRun saved = {.path = trial->checkpoint};
+    TRY(open_simulation(trial));
+    Status status = PNSIM_OK;
+    for (int64_t i = 0; i < trial->count && status == PNSIM_OK; i++)
+        status = take_on(trial, i, trial->runs[i], continues ? &saved : NULL);
+    if (status == PNSIM_OK)
+        status = continues ? simulation_restore(trial->simulation, &saved)
+                           : simulation_start(trial->simulation);
+    return continues ? saved_run_close(trial->simulation, &saved, status) : status;
+}
+
+/* A damaged checkpoint costs only time. The notices are those of the start, which came first. */
+static Status take_up_checkpoint(Trial *trial) {
+    const NoticeHandler keeper = notice_redirect((NoticeHandler){0});
+    Status status = prepare_again(trial, true);
+    if (status == PNSIM_INVALID)
+        status = prepare_again(trial, false);
+    notice_redirect(keeper);
+    return status;
+}
+
+/* A training that cannot be saved may still reach its end. */
+static Status save_checkpoint(Simulation *simulation, void *context) {
+    Trial *trial = context;
+    Bench *bench = trial->bench;
+    Summary *summary = NULL;
+    const Status made =
+        bench->group->rank == 0 ? checkpoint_folder_make(&bench->setting->checkpoints) : PNSIM_OK;
+    if (transport_agree(bench->group, made) == PNSIM_OK &&
+        simulation_save(simulation, trial->checkpoint, DETAIL_CHECKPOINT, &summary) == PNSIM_OK)
+        trial->has_checkpoint = true;
+    else
+        snprintf(bench->unsaved, sizeof bench->unsaved, "%s", pnsim_error());
+    summary_destroy(summary);
+    return PNSIM_OK;
 }
 
 static void keep_notice(const char *text, void *context) {
@@ -153,27 +224,30 @@ static void keep_notice(const char *text, void *context) {
 static Status train(Trial *trial) {
     TRY(simulation_start(trial->simulation));
     TRY(transport_agree(trial->bench->group, check_first_weights(trial)));
-    TRY(simulation_advance(trial->simulation, INT64_MAX, &trial->bench->watcher));
-    if (!simulation_is_over(trial->simulation))
-        return PNSIM_INTERRUPTED;
+    find_checkpoint(trial);
+    if (trial->has_checkpoint)
+        TRY(take_up_checkpoint(trial));
+    TRY(simulation_train(trial->simulation, &trial->bench->watcher,
+                         (Saver){save_checkpoint, trial}));
     TRY(simulation_summarise(trial->simulation, DETAIL_WHOLE, &trial->training));
     summary_text(trial->training, "notices", trial->notices);
     summary_count(summary_group(trial->training, "host"), "shared_by", trial->count);
     return transport_agree(trial->bench->group, arena_status(trial->training->arena));
 }
 
-bool trial_run(const Bench *bench, const int64_t *runs, int64_t count) {
+bool trial_run(Bench *bench, const int64_t *runs, int64_t count) {
     Trial trial = {.bench = bench};
     /* Notices about keys and data were given when the study was checked. */
     const NoticeHandler callers = notice_redirect((NoticeHandler){0});
-    for (int64_t i = 0; i < count; i++)
-        if (take_on(&trial, runs[i]) != PNSIM_OK)
-            report_failure(bench, runs[i]);
+    form_team(&trial, runs, count);
     notice_redirect((NoticeHandler){keep_notice, trial.notices});
     const Status status = trial.count > 0 ? train(&trial) : PNSIM_OK;
     notice_redirect(callers);
-    if (status == PNSIM_OK && bench->group->rank == 0)
+    if (status == PNSIM_OK && bench->group->rank == 0) {
         report_all(&trial);
+        if (trial.has_checkpoint)
+            unlink(trial.checkpoint);
+    }
     summary_destroy(trial.training);
     simulation_close(trial.simulation);
 

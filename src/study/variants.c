@@ -5,6 +5,7 @@
 
 #include "base/digest.h"
 #include "config/value.h"
+#include "data/builtin.h"
 #include "record/migrate.h"
 #include "run/init.h"
 #include "study/data_cache.h"
@@ -18,6 +19,7 @@ typedef struct InitFiles {
 
 typedef struct {
     uint64_t shape, digest;
+    Schema sizes; /* without its arrays */
 } Checked;
 
 typedef struct {
@@ -165,14 +167,36 @@ static Status write_runs(Study *study, const Config *config, int64_t variant) {
     return PNSIM_OK;
 }
 
+static Schema sizes_of(Schema schema) {
+    schema.inputs = (Columns){.count = schema.inputs.count};
+    schema.targets = (Columns){.count = schema.targets.count};
+    schema.classes.items = NULL;
+    return schema;
+}
+
+/* Each node meets each input, in training and for the metrics. A refused run takes no time. */
+static double guess_work(Design *design, const Schema *sizes) {
+    Config *config = design->config;
+    int64_t nodes = 0;
+    const NoticeHandler callers = notice_redirect((NoticeHandler){0});
+    CONFIG_DERIVE(config, data.scale, sizes->scale);
+    if (config_is_set(config, &config->presentations))
+        config_close_ramps(config);
+    const Status status = design->kind->resolve(config, sizes, &nodes);
+    notice_redirect(callers);
+    return status == PNSIM_OK ? ((double)config->presentations + (double)sizes->rows) *
+                                    (double)max64(nodes, 1) * (double)sizes->inputs.count
+                              : 0;
+}
+
 /* Loads data that is new. Until some variant is known to run, also tries the design on it. */
-static Status check_data(VariantChecker *checker, Design *design, int64_t variant) {
+static Status check_data(VariantChecker *checker, Design *design, int64_t variant,
+                         const Checked **checked) {
     const uint64_t shape = checker->members[variant].data;
     int64_t known = checker->checked_count - 1;
     while (known >= 0 && checker->checked[known].shape != shape)
         known--;
-    if (known >= 0)
-        checker->digests[variant].data = checker->checked[known].digest;
+    *checked = &checker->checked[known >= 0 ? known : checker->checked_count];
     if (known >= 0 && checker->can_run)
         return PNSIM_OK;
     Dataset data;
@@ -180,8 +204,8 @@ static Status check_data(VariantChecker *checker, Design *design, int64_t varian
     TRY(data_cache_get(&checker->cache, shape, design, &alone, &data));
     if (known < 0) {
         Study *study = checker->study;
-        checker->digests[variant].data = checker->cache.digest;
-        checker->checked[checker->checked_count++] = (Checked){shape, checker->cache.digest};
+        checker->checked[checker->checked_count++] = 
+            (Checked){shape, checker->cache.digest, sizes_of(data.schema)};
         study->data_fingerprint = hash_term(study->data_fingerprint, data.fingerprint);
     }
     checker->can_run = checker->can_run || design_finish(design, &data.schema, 1) == PNSIM_OK;
@@ -200,9 +224,15 @@ static Status check_design(VariantChecker *checker, Design *design, int64_t vari
     TRY(write_runs(checker->study, config, variant));
     Transport alone = transport_alone();
     TRY(init_fill_shape(design->config, &alone));
-    checker->members[variant].data = data_cache_key(checker->spec, design);
+    Member *member = &checker->members[variant];
+    member->data = data_cache_key(checker->spec, design);
+    member->has_generated_data = source_is_generated(config->data.source);
     TRY(arena_status(&config->arena));
-    return check_data(checker, design, variant);
+    const Checked *checked;
+    TRY(check_data(checker, design, variant, &checked));
+    checker->digests[variant].data = checked->digest;
+    member->work = guess_work(design, &checked->sizes);
+    return PNSIM_OK;
 }
 
 static Status check_variant(VariantChecker *checker, int64_t variant) {

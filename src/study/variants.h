@@ -11,6 +11,8 @@ enum { TEAM_MOST = 1024 };
 typedef struct {
     uint64_t data, learning; /* hashes of all that can change its data, and what it learns */
     int64_t variant;
+    double work; /* a guess at a training's length, to compare with others' */
+    bool has_generated_data;
 } Member;
 
 /* What a variant's files held when the sweep began. Every training is checked against it. */

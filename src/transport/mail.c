@@ -4,39 +4,47 @@
 
 #include "transport/communicator.h"
 
-enum { SLOTS = 256, TAG = 0 };
+enum { TAG = 0 };
 
-struct Outbox {
-    Transport *transport;
-    int64_t slot_bytes, posted;
-    char *slots;
-    MPI_Request requests[SLOTS];
-};
-
-Status outbox_create(Transport *transport, int64_t most_bytes, Arena *arena, Outbox **outbox) {
-    TRY(ARENA_NEW(arena, *outbox, 1));
-    **outbox = (Outbox){.transport = transport, .slot_bytes = most_bytes};
-    for (int slot = 0; slot < SLOTS; slot++)
-        (*outbox)->requests[slot] = MPI_REQUEST_NULL;
-    return ARENA_NEW(arena, (*outbox)->slots, SLOTS * most_bytes);
-}
+typedef struct Letter {
+    MPI_Request request;
+    struct Letter *newer;
+    Arena arena; /* of this letter alone */
+    char bytes[];
+} Letter;
 
 void outbox_post(Outbox *outbox, int to, const void *values, int64_t bytes) {
-    const int64_t slot = outbox->posted++ % SLOTS;
-    char *copy = outbox->slots + slot * outbox->slot_bytes;
-    MPI_Wait(&outbox->requests[slot], MPI_STATUS_IGNORE);
-    memcpy(copy, values, (size_t)bytes);
-    MPI_Isend(copy, (int)bytes, MPI_BYTE, to, TAG, outbox->transport->communicator->comm,
-              &outbox->requests[slot]);
+    MPI_Comm comm = outbox->transport->communicator->comm;
+    Arena arena = {0};
+    Letter *letter = arena_alloc(&arena, (int64_t)sizeof *letter + bytes, 1);
+    if (!letter) {
+        MPI_Send(values, (int)bytes, MPI_BYTE, to, TAG, comm);
+        return;
+    }
+    letter->arena = arena;
+    memcpy(letter->bytes, values, (size_t)bytes);
+    MPI_Isend(letter->bytes, (int)bytes, MPI_BYTE, to, TAG, comm, &letter->request);
+    *(outbox->oldest ? &outbox->newest->newer : &outbox->oldest) = letter;
+    outbox->newest = letter;
+}
+
+static void drop_oldest(Outbox *outbox) {
+    Letter *letter = outbox->oldest;
+    outbox->oldest = letter->newer;
+    arena_free(&letter->arena);
 }
 
 void outbox_tend(Outbox *outbox) {
-    int all_left;
-    MPI_Testall(SLOTS, outbox->requests, &all_left, MPI_STATUSES_IGNORE);
+    for (int has_left = true; outbox->oldest && has_left;) {
+        MPI_Test(&outbox->oldest->request, &has_left, MPI_STATUS_IGNORE);
+        if (has_left)
+            drop_oldest(outbox);
+    }
 }
 
 void outbox_empty(Outbox *outbox) {
-    MPI_Waitall(SLOTS, outbox->requests, MPI_STATUSES_IGNORE);
+    for (; outbox->oldest; drop_oldest(outbox))
+        MPI_Wait(&outbox->oldest->request, MPI_STATUS_IGNORE);
 }
 
 int mail_sender(Transport *transport, bool wait) {

@@ -4,12 +4,13 @@
 
 #include "transport/transport.h"
 
-typedef struct Outbox Outbox;
+/* The messages that have yet to leave, however many. Starts as {.transport = ...}. */
+typedef struct {
+    Transport *transport;
+    struct Letter *oldest, *newest;
+} Outbox;
 
-/* Room for many messages of up to `most_bytes` that have not yet been taken. */
-Status outbox_create(Transport *transport, int64_t most_bytes, Arena *arena, Outbox **outbox);
-
-/* Sends a copy, and waits only when the outbox is full. */
+/* Sends a copy, and waits only if there is no memory for one. */
 void outbox_post(Outbox *outbox, int to, const void *values, int64_t bytes);
 
 /* Moves posted messages along: some networks do so only during a call of MPI. */
