@@ -24,7 +24,7 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_SUPPORT) $(INTERNAL)
 $(BUILD)/tests/pnsim-faulty: $(BUILD)/obj/tests/faults/inject.o $(CLI_OBJECTS) $(BUILD)/libpnsim.a
 	$(Q)mkdir -p $(@D) && $(LINK) -Wl,--wrap=calloc,--wrap=realloc -o $@ $^ $(LIBS)
 
-.PHONY: test test-unit test-e2e test-cluster test-neon check-found
+.PHONY: test test-unit test-e2e test-cluster test-smpi test-neon check-found
 check-found:
 	@$(call need,check.h,check)
 
@@ -45,6 +45,11 @@ test-e2e: all examples $(BUILD)/tests/pnsim-faulty | $(filter test-unit,$(MAKECM
 test-cluster: all
 	$(Q)PNSIM_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini -s \
 	    $(or $(TESTS),tests/cluster)
+
+# On 64 simulated hosts. Needs `tools/setup install smpi`.
+test-smpi: all smpi
+	$(Q)PNSIM_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini -n 2 \
+	    $(or $(TESTS),tests/smpi)
 
 # The kernels' suites on NEON, under qemu. Needs `tools/setup install neon`.
 NEON_CC ?= aarch64-linux-gnu-gcc

@@ -10,4 +10,6 @@ smpi:
 ifdef FOR_SMPI
 # SimGrid loads the command as a library, and looks `main` up in it.
 $(BUILD)/obj/src/cli/main.o: COMPILE += -fvisibility=default
+# It also makes a copy for each rank.
+$(BUILD)/pnsim: LINK += -Wl,--strip-debug
 endif

@@ -220,3 +220,13 @@ def test_snapshots_that_another_run_overwrote_are_not_kept(train, config_file, o
     assert "without its earlier snapshots" in job.go_on().stderr
     assert Result(output)["snapshots/presentations"].tolist() == []
     assert Result(output).checksum == train(config).checksum
+
+
+def test_a_row_of_the_trace_costs_a_map_no_collective(train):
+    def collectives(trace_every):
+        config = {"presentations": 400, "kohonen": {"map": [8, 8]}, "machine": {"pns": 4},
+                  "record": {"trace_every": trace_every}, "host": {"transport": "collective"}}
+        return train(config, ranks=2).summary["host"]["mpi_collectives"]
+
+    # A slow machine votes more often, but never more than once in four presentations.
+    assert collectives(1) <= collectives(400) + 400 // 4
