@@ -1,13 +1,7 @@
 #include "kernels/layer_parts.h"
 
 ISA_DECLARE(LayerKernels, layer_fixed);
-ISA_DECLARE(LayerKernels, layer_wide);
 ISA_DECLARE(LayerKernels, layer_float);
-
-static bool is_narrow(const Arithmetic *arithmetic) {
-    return format_bits(arithmetic->format) <= 16 && arithmetic->activation_bits <= 8 &&
-           arithmetic->delta_bits <= 8;
-}
 
 static Status fill_sigmoid(Arithmetic *arithmetic, Arena *arena) {
     const Format activation = {.fraction = arithmetic->activation_bits};
@@ -27,27 +21,31 @@ Status arithmetic_prepare(Arithmetic *arithmetic, Isa isa, Arena *arena) {
         arithmetic->kernels = isa == ISA_PLAIN ? &layer_plain_float : ISA_PICK(layer_float, isa);
         return PNSIM_OK;
     }
-    const LayerKernels *vector =
-        is_narrow(arithmetic) ? ISA_PICK(layer_fixed, isa) : ISA_PICK(layer_wide, isa);
-    arithmetic->kernels = isa == ISA_PLAIN ? &layer_plain_fixed : vector;
+    arithmetic->kernels = isa == ISA_PLAIN ? &layer_plain_fixed : ISA_PICK(layer_fixed, isa);
     return fill_sigmoid(arithmetic, arena);
 }
 
-/* The bytes per weight of each matrix; 0 for one that is not needed. */
+/* The bytes per weight of each matrix, and the lessons in the queue; 0 for what is not needed. */
 typedef struct {
-    int weights, momentum, sums, recent;
+    int weights, momentum, sums, lessons;
 } Cells;
 
 static Cells cells_of(const Arithmetic *arithmetic, bool learns) {
-    const int word = is_narrow(arithmetic) ? 2 : 4, sum = arithmetic->format.is_float ? 4 : 8;
-    const bool sums = learns && arithmetic->accumulates;
-    return (Cells){word, learns ? word : 0, sums ? sum : 0, sums && word == 2 ? 4 : 0};
+    const bool is_float = arithmetic->format.is_float;
+    Cells cells = {.weights = format_bits(arithmetic->format) <= 16 ? 2 : 4};
+    if (learns) {
+        cells.momentum = cells.weights;
+        cells.sums = !arithmetic->accumulates ? 0 : is_float ? 4 : 8;
+        cells.lessons = is_float ? 0 : arithmetic->accumulates ? QUEUE_LESSONS : 1;
+    }
+    return cells;
 }
 
 double layer_bytes(const Arithmetic *arithmetic, Area area, bool learns) {
     const Cells cells = cells_of(arithmetic, learns);
-    return (double)matrix_cells(area) *
-           (cells.weights + cells.momentum + cells.sums + cells.recent);
+    const int64_t per_lesson = whole_tiles(area.nodes).count + whole_tiles(area.inputs).count;
+    return (double)matrix_cells(area) * (cells.weights + cells.momentum + cells.sums) +
+           (double)(cells.lessons * per_lesson) * sizeof(int32_t);
 }
 
 Status layer_create(const Arithmetic *arithmetic, Area area, bool learns, Arena *arena,
@@ -59,9 +57,9 @@ Status layer_create(const Arithmetic *arithmetic, Area area, bool learns, Arena 
         TRY(matrix_create(area, cells.momentum, arena, &layer->momentum));
     if (cells.sums)
         TRY(matrix_create(area, cells.sums, arena, &layer->sums));
-    if (cells.recent)
-        TRY(matrix_create(area, cells.recent, arena, &layer->recent));
     const Area stored = layer->weights.stored;
+    TRY(ARENA_NEW(arena, layer->queue.factors, cells.lessons * stored.nodes.count));
+    TRY(ARENA_NEW(arena, layer->queue.inputs, cells.lessons * stored.inputs.count));
     layer->scratch = arena_alloc(arena, max64(stored.nodes.count, stored.inputs.count), 4);
     return layer->scratch ? PNSIM_OK : PNSIM_FAILED;
 }

@@ -13,6 +13,7 @@
 
 enum {
     LAYER_MOST_NODES = 16000000, /* so many products of 24 by 16 bits fit in 64 */
+    QUEUE_LESSONS = 16, /* so many can wait to join a layer's sums */
     RATE_FRACTION = 16,          /* the fraction bits of rate and momentum */
 };
 
@@ -41,15 +42,22 @@ static inline Word arithmetic_bias(const Arithmetic *arithmetic) {
                                        : (Word){.raw = (1 << arithmetic->activation_bits) - 1};
 }
 
+/* Lessons that the vector kernels have not yet added to a layer's sums. */
+typedef struct {
+    int count;
+    int32_t *factors, *inputs; /* per lesson: rate times delta for each stored node; its inputs */
+    int64_t bound;             /* no weight's factors since its last update add up to more, in size */
+} LessonQueue;
+
 typedef struct {
     const Arithmetic *arithmetic;
     Matrix weights, momentum;
 
-    /* The kernels' own. A weight's accumulated sum is `sums` plus `recent`. */
-    Matrix sums, recent;
+    /* The kernels' own. A weight's accumulated sum is in `sums` and `queue` together. */
+    Matrix sums;
     bool sums_in_use;
-    int64_t recent_bound; /* no cell of `recent` is larger */
-    void *scratch;        /* four bytes per stored node or input, whichever are more */
+    LessonQueue queue;
+    void *scratch; /* four bytes per stored node or input, whichever are more */
 } Layer;
 
 /* A layer that does not learn has weights alone. */
@@ -116,6 +124,9 @@ typedef struct LayerKernels {
      * have the layer's nodes, and its inputs without the bias.
      */
     void (*watch)(const Layer *layer, const Matrix *copies, const Watch *watch);
+
+    /* Moves the queue into the sums. NULL in kernels that queue nothing. */
+    void (*settle)(Layer *layer);
 } LayerKernels;
 
 #endif

@@ -1,14 +1,9 @@
 #include "kernels/layer_parts.h"
 
 Matrix *layer_sums(Layer *layer) {
-    int64_t *sums = layer->sums.cells;
-    int32_t *recent = layer->recent.cells;
-    const int64_t cells = layer->recent_bound > 0 ? matrix_cells(layer->recent.held) : 0;
-    for (int64_t cell = 0; cell < cells; cell++) {
-        sums[cell] += recent[cell];
-        recent[cell] = 0;
-    }
-    layer->recent_bound = 0;
+    if (layer->queue.count > 0)
+        layer->arithmetic->kernels->settle(layer);
+    layer->queue.bound = INT64_MAX / 2; /* the caller may write any sums */
     layer->sums_in_use = true;
     return &layer->sums;
 }

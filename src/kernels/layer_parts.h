@@ -14,12 +14,6 @@ static inline int32_t sigmoid_reach(const Arithmetic *arithmetic) {
     return 2 << arithmetic->activation_bits;
 }
 
-static inline Word output_of_sum(const Arithmetic *arithmetic, int64_t sum) {
-    const int64_t reach = sigmoid_reach(arithmetic);
-    const int64_t index = (int64_t)shift(sum, arithmetic->format.fraction + 2, ROUND_NEAREST, 0);
-    return (Word){.raw = arithmetic->sigmoid[clamp64(index, -reach, reach - 1)]};
-}
-
 static inline Format delta_format(const Arithmetic *arithmetic) {
     return (Format){.is_signed = true, .fraction = arithmetic->delta_bits - 1};
 }
@@ -35,11 +29,12 @@ static inline int step_places(const Arithmetic *arithmetic) {
            arithmetic->guard_bits;
 }
 
-/* In fixed point. They take 128 bits, so the vector kernels of wide formats use them too. */
-bool layer_plain_output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
-                               const Word *targets, const Marking *marking, Word *deltas);
-void layer_plain_hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs,
-                               Sums sums, int fraction, double delta_limit, Word *deltas);
+/* After an update, which leaves every sum at zero. */
+static inline void layer_forget_lessons(Layer *layer) {
+    layer->sums_in_use = false;
+    layer->queue.count = 0;
+    layer->queue.bound = 0;
+}
 
 /* Visits every cell: the plain search, and the only one for WATCH_ALL. */
 void layer_watch_all(const Layer *layer, const Matrix *copies, const Watch *watch);

@@ -6,6 +6,12 @@ static Wide nearest(Wide value, int places) {
     return shift(value, places, ROUND_NEAREST, 0);
 }
 
+static Word output_of_sum(const Arithmetic *arithmetic, int64_t sum) {
+    const int64_t reach = sigmoid_reach(arithmetic);
+    const int64_t index = (int64_t)nearest(sum, arithmetic->format.fraction + 2);
+    return (Word){.raw = arithmetic->sigmoid[clamp64(index, -reach, reach - 1)]};
+}
+
 static void forward(Layer *layer, const Word *inputs, Word *outputs) {
     const Matrix weights = layer->weights;
     for (int64_t node = weights.held.nodes.first; node < range_end(weights.held.nodes); node++) {
@@ -21,7 +27,7 @@ static Word delta_of(const Arithmetic *arithmetic, int64_t output, Wide error, i
     return (Word){.raw = saturate(nearest(slope * error, places), delta_format(arithmetic))};
 }
 
-bool layer_plain_output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
+static bool output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
                                const Word *targets, const Marking *marking, Word *deltas) {
     const int places = 3 * arithmetic->activation_bits - arithmetic->delta_bits;
     int64_t worst = 0;
@@ -43,7 +49,7 @@ static void weigh(Layer *layer, const Word *deltas, const bool *share_ends, Sums
             sums.raw[input] += (int64_t)deltas[node].raw * matrix_get(&weights, node, input).raw;
 }
 
-void layer_plain_hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs,
+static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs,
                                Sums sums, int fraction, double delta_limit, Word *deltas) {
     (void)delta_limit;
     const int places = 2 * arithmetic->activation_bits + fraction;
@@ -97,9 +103,10 @@ static bool learn(Layer *layer, const Lesson *lesson) {
     layer_sums(layer);
     for (int64_t node = nodes.first; node < range_end(nodes); node++)
         moved |= learn_node(layer, lesson, node);
-    layer->sums_in_use = !lesson->applies;
+    if (lesson->applies)
+        layer_forget_lessons(layer);
     return moved != 0;
 }
 
 const LayerKernels layer_plain_fixed = {
-    forward, layer_plain_output_deltas, weigh, layer_plain_hidden_deltas, learn, layer_watch_all};
+    forward, output_deltas, weigh, hidden_deltas, learn, layer_watch_all, NULL};

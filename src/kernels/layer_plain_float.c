@@ -86,4 +86,4 @@ static bool learn(Layer *layer, const Lesson *lesson) {
 }
 
 const LayerKernels layer_plain_float = {forward,       output_deltas, weigh,
-                                        hidden_deltas, learn,         layer_watch_all};
+                                        hidden_deltas, learn,         layer_watch_all, NULL};

@@ -4,7 +4,7 @@
 #include "kernels/layer.h"
 #include "support/suite.h"
 
-enum { MOST = 640, LESSONS = 9, CASES = 1000 };
+enum { MOST = 640, LESSONS = 9, CASES = 1500 };
 
 /* One random case, replayed on each instruction set. Every result goes into `digests`. */
 typedef enum { OUTPUTS, MARKS, SUMS, HIDDEN_DELTAS, WEIGHTS, DUE, RESULTS } Result;
@@ -37,9 +37,11 @@ static void fill(Trial *trial, Word *values, int64_t count, bool is_delta) {
     const Arithmetic *arithmetic = &trial->arithmetic;
     const int bits = is_delta ? arithmetic->delta_bits : arithmetic->activation_bits;
     const int32_t low = is_delta ? -(1 << (bits - 1)) : 0;
+    /* The size of the largest delta chooses the kernel, and tiles with none may rest. */
+    const int shrink = is_delta ? (int)clamp64(roll(&trial->dice, -bits / 2, bits + 1), 0, bits) : 0;
     memset(values, 0, MOST * sizeof *values);
     for (int64_t at = 0; at < count; at++) {
-        values[at].raw = roll_edgy(&trial->dice, low, low + (1 << bits) - 1);
+        values[at].raw = roll_edgy(&trial->dice, low, low + (1 << bits) - 1) / (1 << shrink);
         if (arithmetic->format.is_float)
             values[at].real = (float)values[at].raw / (float)((1 << bits) - 1);
     }
@@ -59,15 +61,14 @@ static void fill_weights(Trial *trial, Matrix *matrix) {
 
 static void set_up(Trial *trial, Isa isa, bool whole_rows) {
     Dice *dice = &trial->dice;
-    const bool wide = roll(dice, 0, 3) == 0;
-    const int bits = (int)min64(roll(dice, 3, 27), wide ? 23 : 15);
+    const int bits = (int)(roll(dice, 0, 2) ? min64(roll(dice, 3, 27), 15) : roll_edgy(dice, 16, 23));
     const int fraction = (int)roll(dice, 0, bits);
     const bool is_float = roll(dice, 0, 4) == 0;
     trial->arithmetic =
         (Arithmetic){.format = is_float ? (Format){true, true, 0, 0}
                                         : (Format){false, true, bits - fraction, fraction}};
-    trial->arithmetic.activation_bits = (int)min64(roll(dice, 4, 18), wide ? 16 : 8);
-    trial->arithmetic.delta_bits = (int)min64(roll(dice, 4, 18), wide ? 16 : 8);
+    trial->arithmetic.activation_bits = roll_edgy(dice, 4, roll(dice, 0, 1) ? 16 : 8);
+    trial->arithmetic.delta_bits = roll_edgy(dice, 4, roll(dice, 0, 1) ? 16 : 8);
     trial->arithmetic.noise_bits = is_float ? 0 : (int)max64(roll(dice, -8, 3), 0);
     trial->arithmetic.guard_bits = is_float ? 0 : (int)max64(roll(dice, -4, bits - 1), 0);
     trial->arithmetic.rounding = (Rounding)roll(dice, ROUND_TRUNCATE, ROUND_STOCHASTIC);
@@ -144,19 +145,25 @@ static void try_backward(Trial *trial) {
 
 static void try_learning(Trial *trial) {
     static const double rates[] = {0.0001, 0.01, 0.125, 0.25, 0.2501, 0.99, 1, 6, 100, 1000};
-    static const double momenta[] = {0, 0.3, 0.5, 0.9, 0.99999, 0.999999};
+    static const double momenta[] = {0, 0.3, 0.5, 0.5, 0.75, 0.9, 0.99999, 0.999999};
     Dice *dice = &trial->dice;
-    for (int step = 0; step < LESSONS; step++) {
+    /* Some groups outlast the queue, and some keep to low rates, so that their sums stay small. */
+    const bool is_long = trial->arithmetic.accumulates && roll(dice, 0, 3) == 0;
+    const int lessons = is_long ? 3 * QUEUE_LESSONS : LESSONS;
+    const int64_t rate_count = roll(dice, 0, 1) ? (int64_t)COUNT_OF(rates) : 5;
+    for (int step = 0; step < lessons; step++) {
         fill(trial, trial->inputs, range_end(trial->layer.weights.held.inputs), false);
         fill(trial, trial->deltas, range_end(trial->layer.weights.stored.nodes), true);
         Lesson lesson = {.inputs = trial->inputs, .deltas = trial->deltas};
-        lesson.rate = rates[roll(dice, 0, COUNT_OF(rates) - 1)];
+        lesson.rate = rates[roll(dice, 0, rate_count - 1)];
         lesson.momentum = momenta[roll(dice, 0, COUNT_OF(momenta) - 1)];
-        lesson.applies = !trial->arithmetic.accumulates || roll(dice, 0, 2) == 0;
+        lesson.applies = !trial->arithmetic.accumulates || roll(dice, 0, lessons / 3) == 0;
         lesson.rounding_key = (uint64_t)roll(dice, 0, INT64_MAX - 1);
         lesson.noise_key = (uint64_t)roll(dice, 0, INT64_MAX - 1);
         const bool moved = trial->arithmetic.kernels->learn(&trial->layer, &lesson);
         digest(trial, WEIGHTS, moved && trial->layer.weights.held.inputs.first == 0);
+        if (is_long && !lesson.applies)
+            continue;
         digest_matrix(trial, &trial->layer.weights);
         digest_matrix(trial, &trial->layer.momentum);
     }

@@ -1,314 +1,310 @@
 /*
- * The update of a narrow fixed-point layer. The usual lesson stays in 16 bits throughout; large
- * rates, accumulation and stochastic rounding take 32, and what exceeds those goes the plain way.
+ * The update of a fixed-point layer, by the narrowest way that a lesson's own factors allow. A
+ * factor is a node's rate times delta. The usual lesson stays in 16 bits throughout, and others
+ * take their steps from layer_steps.h. Only steps of 2^30 or more go the plain way.
  */
-#include "kernels/vector/layer_fixed.h"
+#include "kernels/vector/layer_cells.h"
+#include "kernels/vector/layer_steps.h"
 
-/* Leaves room in 32 bits for what rounding adds. */
-#define MOST_SUM (INT64_C(1) << 30)
+/* The steps for so many inputs are found at a time, and stay in the first cache. */
+enum { STRIP = 32 };
 
-/* A lesson in raw numbers. */
+/* How a factor and an input become a step. */
+typedef enum {
+    PRODUCT_ROUNDED, /* to nearest, dropping 15 places */
+    PRODUCT_HIGH,    /* to nearest or down, from the high half; nearest keeps a place for that */
+    PRODUCT_OF_SIZES, /* truncated, from the high half of an unsigned product */
+    PRODUCT_LONG,    /* in 64 bits; serves always */
+} Product;
+
 typedef struct {
-    int32_t rate;
-    U16 momentum;
-    int16_t least, most; /* of the format */
-    int places;          /* from a sum to a step */
-    int guard_bits;
-} Terms;
+    Layer *layer;
+    const Lesson *lesson;
+    CellTerms terms;
+    Product product;
+    Scaling scaling;
+} Update;
 
-/* Each node's rate times delta; zero for the nodes that are not held. */
-VECTOR_INLINE I32 factors_from(const Layer *layer, const Lesson *lesson, int32_t rate,
-                               int64_t node) {
-    return (load_within(lesson->deltas, node, layer->weights.held.nodes) * rate + 128) >> 8;
+/* Whether every sum, less `places`, is at most 2^bits in size. */
+VECTOR_INLINE bool sums_fit(const Layer *layer, int places, int bits) {
+    const int room = bits + places - layer->arithmetic->activation_bits;
+    return room >= 0 && layer->queue.bound >> room == 0;
 }
 
-/* The share of the last change that is repeated, truncated toward zero. */
-VECTOR_INLINE I16 echo_of(I16 change, U16 momentum) {
-#if VECTOR_BYTES == 16
-    const U16 sign = (U16)(change >> 15);
-    return (I16)((u16_multiply_high(((U16)change ^ sign) - sign, momentum) ^ sign) - sign);
-#else
-    const Native last = (Native)change;
-    const Native size = (Native)u16_multiply_high((U16)VECTOR_OP(abs_epi16)(last), momentum);
-#if VECTOR_BYTES == 32
-    return (I16)VECTOR_OP(sign_epi16)(size, last);
-#else
-    return (I16)_mm512_mask_sub_epi16(size, _mm512_movepi16_mask(last), (Native){0}, size);
-#endif
-#endif
+/* Takes a 16-bit product if inputs and factors, once lined up, fit in `bits`. */
+VECTOR_INLINE bool try_product(Update *update, Product product, int places, int bits) {
+    const Layer *layer = update->layer;
+    const Scaling scaling = scaling_for(layer->arithmetic, places, bits);
+    if (scaling.input_lift < 0 ||         layer->queue.bound << scaling.factor_lift >> 15 ||
+        scaling.places_left > (product == PRODUCT_ROUNDED ? 0 : 14))
+        return false;
+    update->product = product;
+    update->scaling = scaling;
+    return true;
 }
 
-/* What the last momentum word adds to the next. */
-VECTOR_INLINE I16 carried_from(I16 last, Terms terms) {
-    const I16 remainder = last & i16_all((int16_t)((1 << terms.guard_bits) - 1));
-    return echo_of(last ^ remainder, terms.momentum) + remainder;
-}
-
-/*
- * How the product of a factor and an input becomes a step, by the places that it must drop. The
- * high half alone is quicker, and rounds exactly since it keeps one place for that.
- */
-typedef enum { WHOLE_PRODUCT = 15, HIGH_HALF = 17 } Product;
-
-/* SSE2 lacks the instruction that rounds a whole product. */
-#if VECTOR_BYTES == 16 && defined(__SSE2__)
-#define HAS_ROUNDED_PRODUCT false
-#else
-#define HAS_ROUNDED_PRODUCT true
-#endif
-
-/* (a * b + bias) >> 15, for a bias below 2^15. */
-VECTOR_INLINE I16 biased_product(I16 a, I16 b, I16 bias) {
-    const U16 high = (U16)i16_multiply_high(a, b), low = (U16)a * (U16)b;
-    return (I16)(high + high + (low >> 15) + (((low & INT16_MAX) + (U16)bias) >> 15));
+VECTOR_INLINE bool try_short_products(Update *update) {
+    switch (update->layer->arithmetic->rounding) {
+    case ROUND_NEAREST:
+        return (!IS_SSE2 && try_product(update, PRODUCT_ROUNDED, 15, 15)) ||
+               try_product(update, PRODUCT_HIGH, 17, 15) ||
+               (IS_SSE2 && try_product(update, PRODUCT_ROUNDED, 15, 15));
+    case ROUND_FLOOR:
+        return try_product(update, PRODUCT_HIGH, 16, 15);
+    case ROUND_TRUNCATE:
+        return try_product(update, PRODUCT_OF_SIZES, 16, 16);
+    default:
+        return false;
+    }
 }
 
 /* (a * b + 2^14) >> 15 */
 VECTOR_INLINE I16 rounded_product(I16 a, I16 b) {
-    if (HAS_ROUNDED_PRODUCT)
+    if (!IS_SSE2)
         return i16_multiply_rounded(a, b);
     const U16 high = (U16)i16_multiply_high(a, b), low = (U16)a * (U16)b;
-    return (I16)(high + high + (((low >> 14) + 1) >> 1));
+    return (I16)(high + high + (U16)VECTOR_OP(avg_epu16)((Native)(low >> 14), (Native){0}));
 }
 
-/* Joins the 16-bit values for an even input and the next. */
-VECTOR_INLINE I16 join(I32 even, I32 odd) {
-    return (I16)(((U32)even & 0xffff) | (U32)odd << 16);
+VECTOR_INLINE I16 short_step(Product product, I16 factors, I16 inputs, I16 half, int places) {
+    if (product == PRODUCT_ROUNDED)
+        return rounded_product(factors, inputs);
+    if (product == PRODUCT_HIGH)
+        return (i16_multiply_high(factors, inputs) + half) >> places;
+    const U16 sizes = u16_shift_right(u16_multiply_high(i16_size(factors), (U16)inputs), places);
+    return i16_signed_as((I16)sizes, factors);
 }
 
-VECTOR_INLINE I16 within_format(I16 value, Terms terms) {
-    return i16_min(i16_max(value, i16_all(terms.least)), i16_all(terms.most));
-}
-
-VECTOR_INLINE I16 negated_where(I16 mask, I16 value) {
-    return (value ^ mask) - mask;
-}
-
-/* The shifts that line a product up with its step. */
-typedef struct {
-    int input_lift, factor_lift;
-    int places_left; /* to drop, after the product's own */
-} Scaling;
-
-/* Inputs go up first, as far as 15 bits. */
-static Scaling scaling_for(const Arithmetic *arithmetic, Product product) {
-    const int spare = step_places(arithmetic) - (int)product, lift = (int)max64(-spare, 0);
-    const int input_lift = (int)min64(lift, 15 - arithmetic->activation_bits);
-    return (Scaling){input_lift, lift - input_lift, spare + lift};
-}
-
-/* Whether the factors of the least and the largest delta, once lined up, fit in 16 bits. */
-static bool serves(const Arithmetic *arithmetic, int64_t rate, Product product) {
-    const Scaling scaling = scaling_for(arithmetic, product);
-    const Format deltas = delta_format(arithmetic);
-    const int64_t scale = INT64_C(1) << scaling.factor_lift;
-    const int64_t least = ((rate * format_min(deltas) + 128) >> 8) * scale;
-    const int64_t most = ((rate * format_max(deltas) + 128) >> 8) * scale;
-    if (product == HIGH_HALF) /* it may negate them */
-        return -least <= INT16_MAX && most <= INT16_MAX;
-    return scaling.places_left == 0 && least >= INT16_MIN && most <= INT16_MAX;
-}
-
-/* `lean` is for 16-bit weights rounded to nearest, which need no clamps. */
-VECTOR_INLINE bool learn_in_16_bits(Layer *layer, const Lesson *lesson, Terms terms,
-                                    Product product, bool lean) {
-    const Rounding rounding = lean ? ROUND_NEAREST : layer->arithmetic->rounding;
-    const Scaling scaling = scaling_for(layer->arithmetic, product);
-    const InputPair *pairs = narrow_inputs(layer, lesson->inputs, scaling.input_lift);
-    const int places = product == HIGH_HALF ? scaling.places_left + 1 : WHOLE_PRODUCT;
-    const I16 half = i16_all((int16_t)((rounding == ROUND_NEAREST) << (places - 1)));
-    const int16_t truncates = rounding == ROUND_TRUNCATE ? -1 : 0;
+VECTOR_INLINE void learn_in_16_bits(CellTerms terms, const Update *update, int64_t first,
+                                    Product product) {
+    const Layer *layer = update->layer;
+    const InputPair *pairs = layer->scratch;
+    const bool nearest = product == PRODUCT_HIGH && layer->arithmetic->rounding == ROUND_NEAREST;
+    const int places = update->scaling.places_left + nearest;
+    const I16 half = i16_all((int16_t)(nearest << update->scaling.places_left));
     const int64_t rows = paired_inputs(&layer->weights).count / 2;
-    I16 moved = {0};
-    EACH_TILE (first, &layer->weights) {
-        I16 *weight = tile_at(&layer->weights, first), *last = tile_at(&layer->momentum, first);
-        I16 factors[PARTS], upward[PARTS]; /* to truncate is to round negative steps upward */
-        UNROLLED (part, PARTS) {
-            const I32 factor = factors_from(layer, lesson, terms.rate, first + part * LANES_32);
-            const I16 both = (I16)((U16)join(factor, factor) << scaling.factor_lift);
-            upward[part] = both >> 15 & truncates;
-            factors[part] = product == HIGH_HALF ? negated_where(upward[part], both) : both;
-        }
-#pragma GCC unroll 2
-        for (int64_t row = 0; row < rows; row++) {
-            const I16 pair = (I16)i32_all(pairs[row]);
-            UNROLLED (part, PARTS) {
-                const I16 factor = factors[part], up = upward[part];
-                const I16 step =
-                    product == HIGH_HALF
-                        ? negated_where(up, (i16_multiply_high(factor, pair) + half) >> places)
-                    : lean ? rounded_product(factor, pair)
-                           : biased_product(factor, pair, half | (up & INT16_MAX));
-                I16 next = i16_add_saturated(step, carried_from(*last, terms));
-                next = lean ? next : within_format(next, terms);
-                const I16 change = next >> terms.guard_bits;
-                const I16 sum = i16_add_saturated(*weight, change);
-                *weight++ = lean ? sum : within_format(sum, terms);
-                *last++ = next;
-                moved |= change;
-            }
-        }
-    }
-    return any_set((I32)moved != 0);
-}
-
-static void accumulate(Layer *layer, const Lesson *lesson, Terms terms) {
-    const Range inputs = paired_inputs(&layer->weights);
-    const Word *values = lesson->inputs;
-    EACH_TILE (first, &layer->recent) {
-        I32 *sum = tile_at(&layer->recent, first), factors[PARTS];
-        UNROLLED (part, PARTS)
-            factors[part] = factors_from(layer, lesson, terms.rate, first + part * LANES_32);
-#pragma GCC unroll 2
-        for (int64_t input = inputs.first; input < range_end(inputs); input++) {
-            const int32_t value = values[input].raw;
-            UNROLLED (part, PARTS)
-                *sum++ += factors[part] * value;
-        }
-    }
-}
-
-/* As shift() in base/format.h. */
-VECTOR_INLINE I32 shift_lanes(I32 value, int places, Rounding rounding, U32 chance) {
-    switch (rounding) {
-    case ROUND_TRUNCATE:
-        return (value + (value >> 31 & ((1 << places) - 1))) >> places;
-    case ROUND_NEAREST:
-        return (value + (1 << (places - 1))) >> places;
-    case ROUND_STOCHASTIC:
-        return (value + (I32)(chance >> (32 - places))) >> places;
-    default:
-        return value >> places;
-    }
-}
-
-VECTOR_INLINE I32 take(I32 *sum) {
-    const I32 taken = *sum;
-    *sum = (I32){0};
-    return taken;
-}
-
-/* Returns the bitwise OR of the tile's changes. */
-VECTOR_INLINE I16 learn_tile_in_32_bits(Layer *layer, const Lesson *lesson, Terms terms,
-                                        int64_t first, Rounding rounding) {
-    const Range inputs = paired_inputs(&layer->weights);
-    const Word *values = lesson->inputs;
-    const uint64_t key = lesson->rounding_key;
-    I16 *weight = tile_at(&layer->weights, first), moved = {0};
-    I16 *last = tile_at(&layer->momentum, first);
-    I32 *kept = layer->recent.cells ? tile_at(&layer->recent, first) : NULL;
-    I32 factors[PARTS];
-    U32 draws[PARTS];
+    I16 *weight = tile_at(&layer->weights, first), *last = tile_at(&layer->momentum, first);
+    I16 factors[PARTS];
     UNROLLED (part, PARTS) {
-        factors[part] = factors_from(layer, lesson, terms.rate, first + part * LANES_32);
-        draws[part] = node_draws(key, first + part * LANES_32);
+        const I32 factor = queued_factors(layer, 0, first)[part];
+        factors[part] = (I16)((U16)join(factor, factor) << update->scaling.factor_lift);
     }
-    for (int64_t input = inputs.first; input < range_end(inputs); input += 2)
+#pragma GCC unroll 2
+    for (int64_t row = 0; row < rows; row++) {
+        const I16 pair = (I16)i32_all(pairs[row]);
         UNROLLED (part, PARTS) {
-            const I32 carried = (I32)carried_from(*last, terms);
-            I32 words[2] = {(I32)((U32)carried << 16) >> 16, carried >> 16};
-            UNROLLED (odd, 2) {
-                I32 sum = factors[part] * values[input + odd].raw;
-                if (kept)
-                    sum += take(&kept[(input + odd - inputs.first) * PARTS + part]);
-                const U32 chance = weight_draws(key, draws[part], input + odd);
-                const I32 step = shift_lanes(sum, terms.places, rounding, chance);
-                words[odd] = i32_clamp(step + words[odd], terms.least, terms.most);
-            }
-            const I16 next = join(words[0], words[1]), change = next >> terms.guard_bits;
-            *weight = within_format(i16_add_saturated(*weight, change), terms);
-            weight++;
-            *last++ = next;
-            moved |= change;
+            const I16 step = short_step(product, factors[part], pair, half, places);
+            step_narrow(terms, step, weight++, last++);
         }
-    return moved;
+    }
 }
 
-VECTOR_INLINE bool learn_in_32_bits(Layer *layer, const Lesson *lesson, Terms terms,
-                                    Rounding rounding) {
-    I16 moved = {0};
-    EACH_TILE (first, &layer->weights)
-        moved |= learn_tile_in_32_bits(layer, lesson, terms, first, rounding);
-    return any_set((I32)moved != 0);
-}
-
-static void add_noise(Layer *layer, uint64_t key) {
-    const I16 noisy = i16_all((int16_t)((1 << layer->arithmetic->noise_bits) - 1));
-    const Range inputs = paired_inputs(&layer->weights);
-    EACH_TILE (first, &layer->weights) {
-        I16 *weight = tile_at(&layer->weights, first);
-        U32 draws[PARTS];
+VECTOR_INLINE void step_narrow_strip(CellTerms terms, I32 steps[][PARTS], int64_t count,
+                                     I16 *weight, I16 *last, bool far) {
+    for (int64_t row = 0; row < count; row += 2)
         UNROLLED (part, PARTS)
-            draws[part] = node_draws(key, first + part * LANES_32);
-        for (int64_t input = inputs.first; input < range_end(inputs); input += 2)
+            if (far)
+                step_narrow_far(terms, steps[row][part], steps[row + 1][part], weight++, last++);
+            else
+                step_narrow(terms, join(steps[row][part], steps[row + 1][part]), weight++, last++);
+}
+
+VECTOR_INLINE void step_wide_strip(CellTerms terms, I32 steps[][PARTS], int64_t count, I32 *weight,
+                                   I32 *last) {
+#pragma GCC unroll 2
+    for (int64_t row = 0; row < count; row++)
+        UNROLLED (part, PARTS)
+            step_wide(terms, steps[row][part], weight++, last++);
+}
+
+static void learn_in_64_bits(const Update *update, int64_t first) {
+    const Layer *layer = update->layer;
+    const Range inputs = paired_inputs(&layer->weights);
+    TileSteps tile;
+    tile.lessons.inputs = layer->queue.inputs;
+    tile.lessons.stride = layer->weights.stored.inputs.count;
+    tile.count = layer->queue.count;
+    tile.sums = layer->sums_in_use ? tile_at(&layer->sums, first) : NULL;
+    tile.scaling = update->scaling;
+    tile.rounding = layer->arithmetic->rounding;
+    tile.key = update->lesson->rounding_key;
+    tile.first_input = inputs.first;
+    UNROLLED (part, PARTS) {
+        tile.draws[part] = tile.rounding == ROUND_STOCHASTIC ? node_draws(tile.key, first + part * LANES_32) : (U32){0};
+        for (int64_t lesson = 0; lesson < tile.count; lesson++) {
+            const I32 factor = (I32)((U32)queued_factors(layer, lesson, first)[part] << tile.scaling.factor_lift);
+            tile.lessons.factors[lesson][part] = from_words(factor, factor);
+        }
+    }
+
+    const CellTerms terms = update->terms;
+    const bool narrow = is_narrow(&layer->weights);
+    const bool far = !sums_fit(layer, step_places(layer->arithmetic), 14);
+    const int64_t row_bytes = (int64_t)TILE * layer->weights.cell_bytes;
+    char *weights = tile_at(&layer->weights, first), *lasts = tile_at(&layer->momentum, first);
+    for (int64_t row = 0; row < inputs.count; row += STRIP) {
+        const int64_t count = min64(STRIP, inputs.count - row);
+        void *weight = weights + row * row_bytes, *last = lasts + row * row_bytes;
+        _Alignas(VECTOR_BYTES) I32 steps[STRIP][PARTS];
+        find_steps(&tile, (Range){row, count}, steps);
+        if (!narrow)
+            FOR_ITS_ECHO(step_wide_strip, terms, true, steps, count, weight, last);
+        else if (far)
+            FOR_ITS_ECHO(step_narrow_strip, terms, true, steps, count, weight, last, true);
+        else
+            FOR_ITS_TERMS(step_narrow_strip, terms, steps, count, weight, last, false);
+    }
+}
+
+VECTOR_INLINE void learn_tile(const Update *update, int64_t first) {
+    switch (update->product) {
+    case PRODUCT_ROUNDED:
+        FOR_ITS_TERMS(learn_in_16_bits, update->terms, update, first, PRODUCT_ROUNDED);
+        break;
+    case PRODUCT_HIGH:
+        FOR_ITS_TERMS(learn_in_16_bits, update->terms, update, first, PRODUCT_HIGH);
+        break;
+    case PRODUCT_OF_SIZES:
+        FOR_ITS_TERMS(learn_in_16_bits, update->terms, update, first, PRODUCT_OF_SIZES);
+        break;
+    default:
+        learn_in_64_bits(update, first);
+    }
+}
+
+/* Whether a momentum word of the tile holds a change. It looks first at the bias, which is never 0. */
+VECTOR_INLINE bool holds_change(const Layer *layer, int64_t first) {
+    const Matrix *momentum = &layer->momentum;
+    const int32_t guard = (1 << layer->arithmetic->guard_bits) - 1;
+    const I32 change = ~(is_narrow(momentum) ? (I32)i16_all((int16_t)guard) : i32_all(guard));
+    const I32 *words = tile_at(momentum, first);
+    for (int64_t row = paired_inputs(momentum).count * momentum->cell_bytes / 4 - 1; row >= 0; row--) {
+        I32 any = {0};
+        UNROLLED (part, PARTS)
+            any |= words[row * PARTS + part];
+        if (any_set((any & change) != 0))
+            return true;
+    }
+    return false;
+}
+
+/* With no step to take and no change to echo, an update would leave the tile as it is. */
+VECTOR_INLINE bool is_at_rest(const Layer *layer, int64_t first) {
+    I32 any = {0};
+    UNROLLED (part, PARTS)
+        any |= queued_factors(layer, 0, first)[part];
+    return !any_set(any != 0) && !layer->arithmetic->accumulates && !holds_change(layer, first);
+}
+
+static void add_noise(const Layer *layer, int64_t first, uint64_t key) {
+    const int32_t noisy = (1 << layer->arithmetic->noise_bits) - 1;
+    const Range inputs = paired_inputs(&layer->weights);
+    const bool narrow = is_narrow(&layer->weights);
+    const I32 mask = narrow ? (I32)i16_all((int16_t)noisy) : i32_all(noisy);
+    I32 *row = tile_at(&layer->weights, first);
+    U32 draws[PARTS];
+    UNROLLED (part, PARTS)
+        draws[part] = node_draws(key, first + part * LANES_32);
+    for (int64_t input = inputs.first; input < range_end(inputs); input += 2) {
+        UNROLLED (part, PARTS) {
+            const I32 even = (I32)weight_draws(key, draws[part], input);
+            const I32 odd = (I32)weight_draws(key, draws[part], input + 1);
+            row[part] = SELECT(mask, narrow ? (I32)join(even, odd) : even, row[part]);
+            if (!narrow)
+                row[PARTS + part] = SELECT(mask, odd, row[PARTS + part]);
+        }
+        row += narrow ? PARTS : 2 * PARTS;
+    }
+}
+
+/* Queues the factors, with zero for the nodes that are not held. */
+VECTOR_INLINE void queue_factors(Layer *layer, const Word *deltas, int32_t rate) {
+    const Range held = layer->weights.held.nodes, stored = layer->weights.stored.nodes;
+    I32 *factors = queued_factors(layer, layer->queue.count++, stored.first), largest = {0};
+    for (int64_t node = stored.first; node < range_end(stored); node += LANES_32) {
+        const I32 delta = load_within(deltas, node, held);
+        const I32 factor = delta * (rate >> 8) + ((i16_multiply_pairs((I16)delta, (I16)i32_all(rate & 0xff)) + 128) >> 8);
+        largest = i32_max(largest, (I32)i32_size(factor));
+        *factors++ = factor;
+    }
+    layer->queue.bound += ~u32_least_lane(~(U32)largest);
+}
+
+VECTOR_INLINE void queue_inputs(const Layer *layer, int64_t lesson, const int32_t *inputs, int lift) {
+    I32 *queued = (I32 *)queued_inputs(layer, lesson);
+    const int64_t count = layer->weights.stored.inputs.count;
+    for (int64_t input = 0; input < count; input += LANES_32)
+        *queued++ = *(const I32 *)&inputs[input] << lift;
+}
+
+void ISA_SYMBOL(layer_fixed_settle)(Layer *layer) {
+    const int64_t count = layer->queue.count, rows = paired_inputs(&layer->weights).count;
+    TileLessons tile;
+    tile.inputs = layer->queue.inputs;
+    tile.stride = layer->weights.stored.inputs.count;
+    EACH_TILE (first, &layer->sums) {
+        for (int64_t lesson = 0; lesson < count; lesson++)
+            UNROLLED (at, 2 * PARTS) /* in plain order, as the sums are */
+                tile.factors[lesson][at / 2].half[at % 2] =
+                    widen(((const HalfI32 *)queued_factors(layer, lesson, first))[at]);
+        Doubled *stored = tile_at(&layer->sums, first);
+        for (int64_t row = 0; row < rows; row += 2)
             UNROLLED (part, PARTS) {
-                const I16 noise = join((I32)weight_draws(key, draws[part], input),
-                                       (I32)weight_draws(key, draws[part], input + 1));
-                *weight = SELECT(noisy, noise, *weight);
-                weight++;
+                Doubled *even = &stored[row * PARTS + part], sums[] = {even[0], even[PARTS]};
+                add_products(&tile, &tile.inputs[row], count, part, sums);
+                even[0] = sums[0];
+                even[PARTS] = sums[1];
             }
     }
+    layer->queue.count = 0;
+    layer->sums_in_use = true;
 }
 
-VECTOR_INLINE bool apply(Layer *layer, const Lesson *lesson, Terms terms) {
-    const Arithmetic *arithmetic = layer->arithmetic;
-    const Rounding rounding = arithmetic->rounding;
-    if (!arithmetic->accumulates && rounding != ROUND_STOCHASTIC) {
-        const bool lean = rounding == ROUND_NEAREST && terms.most == INT16_MAX;
-        const bool whole = serves(arithmetic, terms.rate, WHOLE_PRODUCT);
-        if (!(whole && lean && HAS_ROUNDED_PRODUCT) && serves(arithmetic, terms.rate, HIGH_HALF))
-            return lean ? learn_in_16_bits(layer, lesson, terms, HIGH_HALF, true)
-                        : learn_in_16_bits(layer, lesson, terms, HIGH_HALF, false);
-        if (whole)
-            return lean ? learn_in_16_bits(layer, lesson, terms, WHOLE_PRODUCT, true)
-                        : learn_in_16_bits(layer, lesson, terms, WHOLE_PRODUCT, false);
+/* Chooses the product, and lines the inputs up for it. The lesson's are not yet queued. */
+VECTOR_INLINE void line_up(Update *update, const int32_t *inputs) {
+    const Layer *layer = update->layer;
+    if (is_narrow(&layer->weights) && !layer->arithmetic->accumulates && try_short_products(update)) {
+        pair_inputs(&layer->weights, update->lesson->inputs, update->scaling.input_lift, 0, layer->scratch);
+        return;
     }
-    /* A loop is compiled for each constant. */
-    switch (rounding) {
-    case ROUND_NEAREST:
-        return learn_in_32_bits(layer, lesson, terms, ROUND_NEAREST);
-    case ROUND_TRUNCATE:
-        return learn_in_32_bits(layer, lesson, terms, ROUND_TRUNCATE);
-    case ROUND_FLOOR:
-        return learn_in_32_bits(layer, lesson, terms, ROUND_FLOOR);
-    default:
-        return learn_in_32_bits(layer, lesson, terms, ROUND_STOCHASTIC);
-    }
-}
-
-/* Its loops are compiled without the work that guard bits take. */
-static bool apply_unguarded(Layer *layer, const Lesson *lesson, Terms terms) {
-    terms.guard_bits = 0;
-    return apply(layer, lesson, terms);
+    update->product = PRODUCT_LONG;
+    update->scaling = scaling_for(layer->arithmetic, 32, 31);
+    for (int64_t lesson = 0; lesson < layer->queue.count; lesson++)
+        queue_inputs(layer, lesson, lesson + 1 < layer->queue.count ? queued_inputs(layer, lesson) : inputs,
+                     update->scaling.input_lift);
 }
 
 bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {
     const Arithmetic *arithmetic = layer->arithmetic;
     const int64_t rate = quantize(lesson->rate, RATE_FRACTION);
     const int64_t momentum = quantize(lesson->momentum, RATE_FRACTION);
-    const int64_t most_factor = (rate << (arithmetic->delta_bits - 1) >> 8) + 1;
-    const int64_t most_term = most_factor << arithmetic->activation_bits;
-    if (layer->recent_bound + most_term > MOST_SUM)
-        layer_sums(layer);
-    if (most_term > MOST_SUM || rate > INT32_MAX >> 8 || step_places(arithmetic) < 1 ||
-        (lesson->applies && (layer->sums_in_use || momentum > UINT16_MAX)))
+    const int32_t *inputs = &lesson->inputs[layer->weights.stored.inputs.first].raw;
+    if (rate << (arithmetic->delta_bits - 1) >> 8 >= INT32_MAX || (lesson->applies && momentum > UINT16_MAX))
         return layer_plain_fixed.learn(layer, lesson);
 
-    const Terms terms = {.rate = (int32_t)rate,
-                         .momentum = (U16)i16_all((int16_t)momentum),
-                         .least = (int16_t)format_min(arithmetic->format),
-                         .most = (int16_t)format_max(arithmetic->format),
-                         .places = step_places(arithmetic),
-                         .guard_bits = arithmetic->guard_bits};
+    if (layer->queue.count == QUEUE_LESSONS)
+        ISA_SYMBOL(layer_fixed_settle)(layer);
+    queue_factors(layer, lesson->deltas, (int32_t)rate);
     if (!lesson->applies) {
-        accumulate(layer, lesson, terms);
-        layer->recent_bound += most_term;
+        queue_inputs(layer, layer->queue.count - 1, inputs, 0);
         return false;
     }
-    const bool moved =
-        terms.guard_bits ? apply(layer, lesson, terms) : apply_unguarded(layer, lesson, terms);
-    layer->recent_bound = 0;
-    if (arithmetic->noise_bits)
-        add_noise(layer, lesson->noise_key);
+    if (!sums_fit(layer, (int)min64(step_places(arithmetic), 32), 30)) {
+        layer->queue.count--;
+        return layer_plain_fixed.learn(layer, lesson);
+    }
+
+    Update update = {.layer = layer, .lesson = lesson, .terms = cell_terms(arithmetic, (int32_t)momentum)};
+    line_up(&update, inputs);
+    bool moved = false;
+    EACH_TILE (first, &layer->weights) {
+        if (!is_at_rest(layer, first)) {
+            learn_tile(&update, first);
+            moved = moved || holds_change(layer, first);
+        }
+        if (arithmetic->noise_bits)
+            add_noise(layer, first, lesson->noise_key);
+    }
+    layer_forget_lessons(layer);
     return moved;
 }

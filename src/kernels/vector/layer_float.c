@@ -155,4 +155,4 @@ static void watch(const Layer *layer, const Matrix *copies, const Watch *wanted)
 }
 
 const LayerKernels ISA_SYMBOL(layer_float) = {forward,       output_deltas, weigh,
-                                              hidden_deltas, learn,         watch};
+                                              hidden_deltas, learn,         watch, NULL};

@@ -23,16 +23,6 @@ VECTOR_INLINE void *tile_at(const Matrix *matrix, int64_t first_node) {
     return (char *)matrix->cells + nodes_before * matrix->stored.inputs.count * matrix->cell_bytes;
 }
 
-VECTOR_INLINE I64 widen(HalfI32 value) {
-#if VECTOR_BYTES == 64
-    return (I64)_mm512_cvtepi32_epi64((__m256i)value);
-#elif VECTOR_BYTES == 32
-    return (I64)simde_mm256_cvtepi32_epi64((simde__m128i)value);
-#else
-    return __builtin_convertvector(value, I64);
-#endif
-}
-
 /* A mask of the nodes from `first` on that lie in `range`. */
 VECTOR_INLINE I32 lanes_within(int64_t first, Range range) {
     return (U32)(lane_numbers() + (int32_t)(first - range.first)) < (uint32_t)range.count;
@@ -41,11 +31,6 @@ VECTOR_INLINE I32 lanes_within(int64_t first, Range range) {
 /* The values from `first` on, with zero for the nodes outside `range`. */
 VECTOR_INLINE I32 load_within(const Word *values, int64_t first, Range range) {
     return *(const I32 *)&values[first] & lanes_within(first, range);
-}
-
-VECTOR_INLINE I64 i64_clamp(I64 value, int64_t low, int64_t high) {
-    value = SELECT(value < low, low, value);
-    return SELECT(value > high, high, value);
 }
 
 VECTOR_INLINE I32 i32_clamp(I32 value, int32_t low, int32_t high) {
@@ -81,19 +66,6 @@ VECTOR_INLINE void transpose(I32 rows[LANES_32]) {
         UNROLLED (row, LANES_32)
             rows[row] = zipped[row];
     }
-}
-
-/* Lane i of the result is the sum of the lanes of rows[i]. */
-VECTOR_INLINE I32 sum_each(I32 rows[LANES_32]) {
-    UNROLLED (round, ZIP_ROUNDS) {
-        const int64_t half = LANES_32 / 2 >> round;
-        UNROLLED (row, half) {
-            I32 low, high;
-            zip(rows[row], rows[row + half], &low, &high);
-            rows[row] = low + high;
-        }
-    }
-    return rows[0];
 }
 
 /* Visits the cells whose first byte is marked, in the row of a tile that starts at `input`. */
