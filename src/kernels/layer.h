@@ -13,7 +13,7 @@
 
 enum {
     LAYER_MOST_NODES = 16000000, /* so many products of 24 by 16 bits fit in 64 */
-    QUEUE_LESSONS = 16, /* so many can wait to join a layer's sums */
+    QUEUE_LESSONS = 16,          /* so many can wait to join a layer's sums */
     RATE_FRACTION = 16,          /* the fraction bits of rate and momentum */
 };
 
@@ -46,7 +46,7 @@ static inline Word arithmetic_bias(const Arithmetic *arithmetic) {
 typedef struct {
     int count;
     int32_t *factors, *inputs; /* per lesson: rate times delta for each stored node; its inputs */
-    int64_t bound;             /* no weight's factors since its last update add up to more, in size */
+    int64_t bound; /* no weight's factors since its last update add up to more, in size */
 } LessonQueue;
 
 typedef struct {

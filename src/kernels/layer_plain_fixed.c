@@ -28,7 +28,7 @@ static Word delta_of(const Arithmetic *arithmetic, int64_t output, Wide error, i
 }
 
 static bool output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
-                               const Word *targets, const Marking *marking, Word *deltas) {
+                          const Word *targets, const Marking *marking, Word *deltas) {
     const int places = 3 * arithmetic->activation_bits - arithmetic->delta_bits;
     int64_t worst = 0;
     for (int64_t node = 0; node < nodes; node++) {
@@ -49,8 +49,8 @@ static void weigh(Layer *layer, const Word *deltas, const bool *share_ends, Sums
             sums.raw[input] += (int64_t)deltas[node].raw * matrix_get(&weights, node, input).raw;
 }
 
-static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs,
-                               Sums sums, int fraction, double delta_limit, Word *deltas) {
+static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs, Sums sums,
+                          int fraction, double delta_limit, Word *deltas) {
     (void)delta_limit;
     const int places = 2 * arithmetic->activation_bits + fraction;
     for (int64_t node = nodes.first; node < range_end(nodes); node++)
@@ -108,5 +108,5 @@ static bool learn(Layer *layer, const Lesson *lesson) {
     return moved != 0;
 }
 
-const LayerKernels layer_plain_fixed = {
-    forward, output_deltas, weigh, hidden_deltas, learn, layer_watch_all, NULL};
+const LayerKernels layer_plain_fixed = {forward, output_deltas,   weigh, hidden_deltas,
+                                        learn,   layer_watch_all, NULL};

@@ -85,5 +85,5 @@ static bool learn(Layer *layer, const Lesson *lesson) {
     return moved;
 }
 
-const LayerKernels layer_plain_float = {forward,       output_deltas, weigh,
-                                        hidden_deltas, learn,         layer_watch_all, NULL};
+const LayerKernels layer_plain_float = {forward, output_deltas,   weigh, hidden_deltas,
+                                        learn,   layer_watch_all, NULL};

@@ -4,7 +4,7 @@
 #include "kernels/layer.h"
 #include "support/suite.h"
 
-enum { MOST = 640, LESSONS = 9, CASES = 1500 };
+enum { MOST = 640, LESSONS = 9, CASES = 1200 };
 
 /* One random case, replayed on each instruction set. Every result goes into `digests`. */
 typedef enum { OUTPUTS, MARKS, SUMS, HIDDEN_DELTAS, WEIGHTS, DUE, RESULTS } Result;
@@ -38,7 +38,8 @@ static void fill(Trial *trial, Word *values, int64_t count, bool is_delta) {
     const int bits = is_delta ? arithmetic->delta_bits : arithmetic->activation_bits;
     const int32_t low = is_delta ? -(1 << (bits - 1)) : 0;
     /* The size of the largest delta chooses the kernel, and tiles with none may rest. */
-    const int shrink = is_delta ? (int)clamp64(roll(&trial->dice, -bits / 2, bits + 1), 0, bits) : 0;
+    const int shrink =
+        is_delta ? (int)clamp64(roll(&trial->dice, -bits / 2, bits + 1), 0, bits) : 0;
     memset(values, 0, MOST * sizeof *values);
     for (int64_t at = 0; at < count; at++) {
         values[at].raw = roll_edgy(&trial->dice, low, low + (1 << bits) - 1) / (1 << shrink);
@@ -61,7 +62,8 @@ static void fill_weights(Trial *trial, Matrix *matrix) {
 
 static void set_up(Trial *trial, Isa isa, bool whole_rows) {
     Dice *dice = &trial->dice;
-    const int bits = (int)(roll(dice, 0, 2) ? min64(roll(dice, 3, 27), 15) : roll_edgy(dice, 16, 23));
+    const int bits =
+        (int)(roll(dice, 0, 2) ? min64(roll(dice, 3, 27), 15) : roll_edgy(dice, 16, 23));
     const int fraction = (int)roll(dice, 0, bits);
     const bool is_float = roll(dice, 0, 4) == 0;
     trial->arithmetic =

@@ -1,4 +1,4 @@
-"""Times back propagation. Name parts (peer, ranks, options) to run only those.
+"""Times back propagation. Name parts (peer, released, precision, ranks, options) to run only those.
 
 The rows and their targets are random, so errors stay large and every presentation changes weights.
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from openblas import Environment, fastest_environment
+from released import released_build
 from timing import BUILD, REPEATS, output_of, print_table, run, train_seconds
 
 Config = dict[str, Any]
@@ -24,6 +25,16 @@ OPTIONS: list[Config] = [
     {"accumulate": 2}, {"accumulate": 10}, {"accumulate": 2000}, {"noise_bits": 2}, {"rate": 2},
     {"format": "Q3.8"}, {"format": "Q0.15"}, {"activation_bits": 5, "delta_bits": 6},
     {"guard_bits": 0},
+]
+WIDE_VALUES: Config = {"activation_bits": 16, "delta_bits": 16}
+# Each with the most that it should take, over the time of the default precision.
+PRECISIONS: list[tuple[Config, float]] = [
+    ({"activation_bits": 12, "delta_bits": 12}, 2.5), (WIDE_VALUES, 2.5),
+    ({"format": "Q3.16"}, 4), ({"format": "Q3.20", **WIDE_VALUES}, 4),
+]
+WIDE_OPTIONS: list[Config] = [
+    {"momentum": 0.9}, {"guard_bits": 0}, {"rounding": "truncate"}, {"rounding": "stochastic"},
+    {"accumulate": 10}, {"noise_bits": 2}, {"propagation": "threshold"}, {"propagation": "mirror"},
 ]
 
 
@@ -70,9 +81,10 @@ class Task:
                 "backprop": {"hidden": [self.hidden], "rate": self.rate, "momentum": MOMENTUM,
                              "init_range": self.init_range, "epsilon": 0, **keys}}
 
-    def speed(self, keys: Config, work: float = 4e9, ranks: int = 1, tcp: bool = False) -> float:
+    def speed(self, keys: Config, work: float = 4e9, ranks: int = 1, tcp: bool = False,
+              build: Path = BUILD) -> float:
         """pnsim's, in 10^9 connections a second."""
-        seconds = train_seconds(self.config(keys, work), ranks, tcp)
+        seconds = train_seconds(self.config(keys, work), ranks, tcp, build)
         return self.connections * self.epochs(work) * ROWS / seconds / 1e9
 
     def peer(self, name: str, environment: Environment | None = None) -> tuple[float, float]:
@@ -81,6 +93,10 @@ class Task:
             [BUILD / "bench" / f"backprop_{name}", self.data(), self.hidden, self.epochs(3e8),
              self.rate, MOMENTUM, self.init_range], environment).split()
         return float(seconds), float(error)
+
+
+def described(keys: Config) -> str:
+    return ", ".join(f"{key}: {value}" for key, value in keys.items()) or "the defaults"
 
 
 def peer_speeds(task: Task) -> tuple[float, float, str]:
@@ -111,6 +127,33 @@ def beside_peers(folder: Path) -> None:
                  "x OpenBLAS (2.5)", "pnsim float", "x FANN (3)"], rows)
 
 
+def beside_released(folder: Path) -> None:
+    """0.1.0 has no guard bits, so it does less work at its defaults."""
+    tasks = [Task(*sizes, folder) for sizes in NETWORKS]
+    variants: list[Config] = [{}, {"momentum": 0.9}, {"rounding": "truncate"}, {"format": "float"}]
+    rows = [[described(keys),
+             *(task.speed(keys, 1e9) / task.speed(keys, 1e9, build=released_build())
+               for task in tasks)] for keys in variants]
+    print_table("Speed over 0.1.0's (target: 1 at least; the aim is 1.5)",
+                ["Keys", *map(str, tasks)], rows)
+
+
+def slowdowns(task: Task, keys: Config, build: Path = BUILD) -> list[float]:
+    """The time of each precision over that of the default one, all with these keys."""
+    usual = task.speed(keys, 4e8, build=build)
+    return [usual / task.speed({**keys, **wide}, 1e8, build=build) for wide, _ in PRECISIONS]
+
+
+def precision(folder: Path) -> None:
+    tasks = [Task(*sizes, folder) for sizes in NETWORKS]
+    header = [f"{described(keys)} (target {most})" for keys, most in PRECISIONS]
+    rows = [[task, version, *slowdowns(task, {}, build)] for task in tasks
+            for version, build in [("0.1.0", released_build()), ("this", BUILD)]]
+    print_table("Time of each precision over the default's", ["Network", "Version", *header], rows)
+    rows = [[described(keys), *slowdowns(tasks[0], keys)] for keys in WIDE_OPTIONS]
+    print_table(f"The same for {tasks[0]}, with an option on both sides", ["Option", *header], rows)
+
+
 def two_ranks(folder: Path) -> None:
     """These weights are small and move slowly, so it takes a lower threshold to keep links busy."""
     task, work = Task(*NETWORKS[-1], folder), 8e9
@@ -131,7 +174,7 @@ def two_ranks(folder: Path) -> None:
 def options(folder: Path) -> None:
     tasks = [Task(*sizes, folder) for sizes in OTHER_NETWORKS]
     usual = [task.speed({}, work=1e9) for task in tasks]
-    rows = [[", ".join(f"{key}: {value}" for key, value in keys.items()),
+    rows = [[described(keys),
              *(speed / task.speed(keys, work=1e9) for task, speed in zip(tasks, usual))]
             for keys in OPTIONS]
     print_table("Time of each option over the defaults' (target: 3 at most, stochastic and noise "
@@ -139,7 +182,8 @@ def options(folder: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    "peer": beside_peers, "ranks": two_ranks, "options": options}
+    "peer": beside_peers, "released": beside_released, "precision": precision,
+    "ranks": two_ranks, "options": options}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:

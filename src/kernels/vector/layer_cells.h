@@ -23,7 +23,9 @@ VECTOR_INLINE CellTerms cell_terms(const Arithmetic *arithmetic, int32_t momentu
     const int guard_bits = arithmetic->guard_bits;
     const bool exact = ((int64_t)momentum << guard_bits) % (1 << RATE_FRACTION) == 0;
     const int32_t most = format_max(arithmetic->format);
-    return (CellTerms){.echo = exact ? ECHO_EXACT : guard_bits ? ECHO_GUARDED : ECHO_UNGUARDED,
+    return (CellTerms){.echo = exact        ? ECHO_EXACT
+                               : guard_bits ? ECHO_GUARDED
+                                            : ECHO_UNGUARDED,
                        .clamps = most != INT16_MAX,
                        .guard_bits = guard_bits,
                        .momentum = momentum,
@@ -36,19 +38,21 @@ VECTOR_INLINE CellTerms compiled_for(CellTerms terms, Echo echo, bool clamps) {
 }
 
 /* Calls `loop(terms, ...)`, compiled once for each echo. */
-#define FOR_ITS_ECHO(loop, terms, clamps, ...)                            \
+#define FOR_ITS_ECHO(loop, terms, clamps, ...)                                               \
     ((terms).echo == ECHO_EXACT ? loop(compiled_for(terms, ECHO_EXACT, clamps), __VA_ARGS__) \
-     : (terms).echo == ECHO_UNGUARDED ? loop(compiled_for(terms, ECHO_UNGUARDED, clamps), __VA_ARGS__) \
-     : loop(compiled_for(terms, ECHO_GUARDED, clamps), __VA_ARGS__))
+     : (terms).echo == ECHO_UNGUARDED                                                        \
+         ? loop(compiled_for(terms, ECHO_UNGUARDED, clamps), __VA_ARGS__)                    \
+         : loop(compiled_for(terms, ECHO_GUARDED, clamps), __VA_ARGS__))
 
 /* Likewise, with clamps and without. */
-#define FOR_ITS_TERMS(loop, terms, ...)                             \
+#define FOR_ITS_TERMS(loop, terms, ...)                            \
     ((terms).clamps ? FOR_ITS_ECHO(loop, terms, true, __VA_ARGS__) \
                     : FOR_ITS_ECHO(loop, terms, false, __VA_ARGS__))
 
 /* With an exact echo, a momentum word loses so much for each unit of its change. */
 VECTOR_INLINE int32_t decay_of(CellTerms terms) {
-    return (int32_t)((int64_t)((1 << RATE_FRACTION) - terms.momentum) << terms.guard_bits >> RATE_FRACTION);
+    return (int32_t)((int64_t)((1 << RATE_FRACTION) - terms.momentum) << terms.guard_bits >>
+                     RATE_FRACTION);
 }
 
 /* `values`, negated where `signs` is negative. They must be zero wherever `signs` is. */
@@ -84,7 +88,8 @@ VECTOR_INLINE I16 narrow_carry(CellTerms terms, I16 last) {
     if (terms.echo == ECHO_EXACT)
         return (I16)((U16)last - (U16)(last >> terms.guard_bits) * (uint16_t)decay_of(terms));
     const I16 remainder = last & i16_all((int16_t)((1 << terms.guard_bits) - 1));
-    const U16 echo = u16_multiply_high(i16_size(last ^ remainder), (U16)i16_all((int16_t)terms.momentum));
+    const U16 echo =
+        u16_multiply_high(i16_size(last ^ remainder), (U16)i16_all((int16_t)terms.momentum));
     return i16_signed_as((I16)echo, last) + remainder;
 }
 
@@ -92,7 +97,8 @@ VECTOR_INLINE I32 wide_carry(CellTerms terms, I32 last) {
     if (terms.echo == ECHO_EXACT)
         return last - (last >> terms.guard_bits) * decay_of(terms);
     const I32 remainder = last & ((1 << terms.guard_bits) - 1);
-    const U16 size = (U16)i32_size(last ^ remainder), momentum = (U16)i16_all((int16_t)terms.momentum);
+    const U16 size = (U16)i32_size(last ^ remainder),
+              momentum = (U16)i16_all((int16_t)terms.momentum);
     const U32 echo = (U32)u16_multiply_high(size, momentum) + ((U32)(size * momentum) >> 16);
     return i32_signed_as((I32)echo, last) + remainder;
 }

@@ -16,8 +16,8 @@ VECTOR_INLINE void sum_run(const I16 *weights, InputPair *const pairs[], int byt
     for (int64_t row = rows.first; row < range_end(rows); row++)
         UNROLLED (byte, bytes)
             UNROLLED (part, PARTS)
-                sums[byte][part] += i16_multiply_pairs(weights[row * PARTS + part],
-                                                       (I16)i32_all(pairs[byte][row]));
+                sums[byte][part] +=
+                    i16_multiply_pairs(weights[row * PARTS + part], (I16)i32_all(pairs[byte][row]));
 }
 
 /* A tile's sums, of any size. */
@@ -73,7 +73,8 @@ VECTOR_INLINE void find_indices(const Layer *layer, int64_t first, const Word *i
         return;
     }
     for (int lane = 0; lane < TILE; lane++)
-        indices[lane] = (int32_t)clamp64((totals[lane] + (1 << (places - 1))) >> places, -reach, reach - 1);
+        indices[lane] =
+            (int32_t)clamp64((totals[lane] + (1 << (places - 1))) >> places, -reach, reach - 1);
 }
 
 static void forward(Layer *layer, const Word *inputs, Word *outputs) {
@@ -82,9 +83,9 @@ static void forward(Layer *layer, const Word *inputs, Word *outputs) {
     InputPair *const pairs[] = {layer->scratch,
                                 (InputPair *)layer->scratch + weights->stored.inputs.count / 2};
     if (is_narrow(weights)) {
-        pair_inputs(weights, inputs, 24, 24, pairs[0]);
+        pair_inputs(weights, inputs, 0, 0, 0xff, pairs[0]);
         if (layer->arithmetic->activation_bits > 8)
-            pair_inputs(weights, inputs, 0, 8, pairs[1]);
+            pair_inputs(weights, inputs, 0, 8, 0xff, pairs[1]);
     }
     for (int64_t first = last_tile(weights); first >= weights->stored.nodes.first; first -= TILE) {
         int32_t indices[TILE];
@@ -101,9 +102,12 @@ VECTOR_INLINE I32 sloped_errors(I32 outputs, I32 errors, int bits) {
     const I32 slopes = outputs * ((1 << bits) - outputs);
     if (3 * bits <= 30)
         return (I32)((U32)(slopes * errors) << (30 - 3 * bits));
-    const I32 high_slopes = slopes << (32 - 2 * bits), high_errors = (I32)((U32)errors << (30 - bits));
-    const Doubled a = from_words(high_slopes, high_slopes), b = from_words(high_errors, high_errors);
-    return high_words((Doubled){{signed_product(a.half[0], b.half[0]), signed_product(a.half[1], b.half[1])}});
+    const I32 high_slopes = slopes << (32 - 2 * bits),
+              high_errors = (I32)((U32)errors << (30 - bits));
+    const Doubled a = from_words(high_slopes, high_slopes),
+                  b = from_words(high_errors, high_errors);
+    return high_words(
+        (Doubled){{signed_product(a.half[0], b.half[0]), signed_product(a.half[1], b.half[1])}});
 }
 
 static bool output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
@@ -158,8 +162,8 @@ VECTOR_INLINE void weigh_narrow(const Matrix *weights, Range nodes, const Word *
                 UNROLLED (row, LANES_64) {
                     const I16 cells = pair_nodes(column[tile * stride + row * PARTS + part]);
                     UNROLLED (byte, bytes)
-                        sums[byte][row] = (I64)i16_accumulate_pairs(
-                            (I32)sums[byte][row], cells, own[tile * PARTS + part][byte]);
+                        sums[byte][row] = (I64)i16_accumulate_pairs((I32)sums[byte][row], cells,
+                                                                    own[tile * PARTS + part][byte]);
                 }
         column += (int64_t)LANES_64 * PARTS;
         UNROLLED (byte, bytes) {
@@ -213,7 +217,8 @@ static void weigh(Layer *layer, const Word *deltas, const bool *share_ends, Sums
 /* Few vector units multiply 64 bits, so this goes node by node. Only huge sums need 128. */
 static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs, Sums sums,
                           int fraction, double delta_limit, Word *deltas) {
-    const int64_t one = 1 << arithmetic->activation_bits, most = format_max(delta_format(arithmetic));
+    const int64_t one = 1 << arithmetic->activation_bits,
+                  most = format_max(delta_format(arithmetic));
     const int places = 2 * arithmetic->activation_bits + fraction;
     for (int64_t node = nodes.first; node < range_end(nodes); node++) {
         const int64_t output = outputs[node].raw;
@@ -222,7 +227,8 @@ static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word 
             layer_plain_fixed.hidden_deltas(arithmetic, (Range){node, 1}, outputs, sums, fraction,
                                             delta_limit, deltas);
         else
-            deltas[node].raw = (int32_t)clamp64(((product >> (places - 1)) + 1) >> 1, -most - 1, most);
+            deltas[node].raw =
+                (int32_t)clamp64(((product >> (places - 1)) + 1) >> 1, -most - 1, most);
     }
 }
 
@@ -255,6 +261,10 @@ static void watch(const Layer *layer, const Matrix *copies, const Watch *wanted)
                     i32_all((int32_t)min64(raw, INT32_MAX)));
 }
 
-const LayerKernels ISA_SYMBOL(layer_fixed) = {
-    forward, output_deltas, weigh, hidden_deltas, ISA_SYMBOL(layer_fixed_learn), watch,
-    ISA_SYMBOL(layer_fixed_settle)};
+const LayerKernels ISA_SYMBOL(layer_fixed) = {forward,
+                                              output_deltas,
+                                              weigh,
+                                              hidden_deltas,
+                                              ISA_SYMBOL(layer_fixed_learn),
+                                              watch,
+                                              ISA_SYMBOL(layer_fixed_settle)};

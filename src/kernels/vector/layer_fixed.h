@@ -27,13 +27,33 @@ VECTOR_INLINE I16 join(I32 even, I32 odd) {
 #endif
 }
 
-/* Writes the low 16 bits of each stored input, once shifted up and then down. */
+#if VECTOR_BYTES == 64
+typedef uint16_t HalfU16 VECTOR_OF(VECTOR_BYTES / 2);
+#else
+/* The lanes of `a` and then of `b`, which all lie below 2^16. */
+VECTOR_INLINE U16 low_halves(I32 a, I32 b) {
+#if VECTOR_BYTES == 32
+    return (U16)simde_mm256_permute4x64_epi64(simde_mm256_packus_epi32((Native)a, (Native)b), 0xd8);
+#else
+    return (U16)simde_mm_packs_epi32((Native)(a - 0x8000), (Native)(b - 0x8000)) ^ 0x8000;
+#endif
+}
+#endif
+
+/* Writes the stored inputs in 16 bits each: shifted up, then down, then masked. */
 VECTOR_INLINE void pair_inputs(const Matrix *matrix, const Word *inputs, int up, int down,
-                               InputPair *pairs) {
+                               uint16_t mask, InputPair *pairs) {
     const Range stored = matrix->stored.inputs;
-    HalfI16 *narrow = (HalfI16 *)pairs;
-    for (int64_t input = stored.first; input < range_end(stored); input += LANES_32)
-        *narrow++ = __builtin_convertvector(*(const U32 *)&inputs[input] << up >> down, HalfI16);
+    for (int64_t at = 0; at < stored.count; at += TILE) {
+        const I32 *values = (const I32 *)&inputs[stored.first + at];
+#if VECTOR_BYTES == 64
+        *(HalfU16 *)&pairs[at / 2] = __builtin_convertvector(*values, HalfU16) << up >> down & mask;
+#else
+        UNROLLED (part, PARTS / 2)
+            ((U16 *)&pairs[at / 2])[part] =
+                low_halves(values[2 * part], values[2 * part + 1]) << up >> down & mask;
+#endif
+    }
 }
 
 bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson);

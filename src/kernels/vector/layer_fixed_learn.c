@@ -11,10 +11,10 @@ enum { STRIP = 32 };
 
 /* How a factor and an input become a step. */
 typedef enum {
-    PRODUCT_ROUNDED, /* to nearest, dropping 15 places */
-    PRODUCT_HIGH,    /* to nearest or down, from the high half; nearest keeps a place for that */
+    PRODUCT_ROUNDED,  /* to nearest, dropping 15 places */
+    PRODUCT_HIGH,     /* to nearest or down, from the high half; nearest keeps a place for that */
     PRODUCT_OF_SIZES, /* truncated, from the high half of an unsigned product */
-    PRODUCT_LONG,    /* in 64 bits; serves always */
+    PRODUCT_LONG,     /* in 64 bits; serves always */
 } Product;
 
 typedef struct {
@@ -35,7 +35,7 @@ VECTOR_INLINE bool sums_fit(const Layer *layer, int places, int bits) {
 VECTOR_INLINE bool try_product(Update *update, Product product, int places, int bits) {
     const Layer *layer = update->layer;
     const Scaling scaling = scaling_for(layer->arithmetic, places, bits);
-    if (scaling.input_lift < 0 ||         layer->queue.bound << scaling.factor_lift >> 15 ||
+    if (scaling.input_lift < 0 || layer->queue.bound << scaling.factor_lift >> 15 ||
         scaling.places_left > (product == PRODUCT_ROUNDED ? 0 : 14))
         return false;
     update->product = product;
@@ -130,9 +130,12 @@ static void learn_in_64_bits(const Update *update, int64_t first) {
     tile.key = update->lesson->rounding_key;
     tile.first_input = inputs.first;
     UNROLLED (part, PARTS) {
-        tile.draws[part] = tile.rounding == ROUND_STOCHASTIC ? node_draws(tile.key, first + part * LANES_32) : (U32){0};
+        tile.draws[part] = tile.rounding == ROUND_STOCHASTIC
+                               ? node_draws(tile.key, first + part * LANES_32)
+                               : (U32){0};
         for (int64_t lesson = 0; lesson < tile.count; lesson++) {
-            const I32 factor = (I32)((U32)queued_factors(layer, lesson, first)[part] << tile.scaling.factor_lift);
+            const I32 factor =
+                (I32)((U32)queued_factors(layer, lesson, first)[part] << tile.scaling.factor_lift);
             tile.lessons.factors[lesson][part] = from_words(factor, factor);
         }
     }
@@ -172,13 +175,15 @@ VECTOR_INLINE void learn_tile(const Update *update, int64_t first) {
     }
 }
 
-/* Whether a momentum word of the tile holds a change. It looks first at the bias, which is never 0. */
+/* Whether a momentum word of the tile holds a change. It looks first at the bias, which is never 0.
+ */
 VECTOR_INLINE bool holds_change(const Layer *layer, int64_t first) {
     const Matrix *momentum = &layer->momentum;
     const int32_t guard = (1 << layer->arithmetic->guard_bits) - 1;
     const I32 change = ~(is_narrow(momentum) ? (I32)i16_all((int16_t)guard) : i32_all(guard));
     const I32 *words = tile_at(momentum, first);
-    for (int64_t row = paired_inputs(momentum).count * momentum->cell_bytes / 4 - 1; row >= 0; row--) {
+    for (int64_t row = paired_inputs(momentum).count * momentum->cell_bytes / 4 - 1; row >= 0;
+         row--) {
         I32 any = {0};
         UNROLLED (part, PARTS)
             any |= words[row * PARTS + part];
@@ -223,14 +228,16 @@ VECTOR_INLINE void queue_factors(Layer *layer, const Word *deltas, int32_t rate)
     I32 *factors = queued_factors(layer, layer->queue.count++, stored.first), largest = {0};
     for (int64_t node = stored.first; node < range_end(stored); node += LANES_32) {
         const I32 delta = load_within(deltas, node, held);
-        const I32 factor = delta * (rate >> 8) + ((i16_multiply_pairs((I16)delta, (I16)i32_all(rate & 0xff)) + 128) >> 8);
+        const I32 factor = delta * (rate >> 8) +
+                           ((i16_multiply_pairs((I16)delta, (I16)i32_all(rate & 0xff)) + 128) >> 8);
         largest = i32_max(largest, (I32)i32_size(factor));
         *factors++ = factor;
     }
     layer->queue.bound += ~u32_least_lane(~(U32)largest);
 }
 
-VECTOR_INLINE void queue_inputs(const Layer *layer, int64_t lesson, const int32_t *inputs, int lift) {
+VECTOR_INLINE void queue_inputs(const Layer *layer, int64_t lesson, const int32_t *inputs,
+                                int lift) {
     I32 *queued = (I32 *)queued_inputs(layer, lesson);
     const int64_t count = layer->weights.stored.inputs.count;
     for (int64_t input = 0; input < count; input += LANES_32)
@@ -263,14 +270,17 @@ void ISA_SYMBOL(layer_fixed_settle)(Layer *layer) {
 /* Chooses the product, and lines the inputs up for it. The lesson's are not yet queued. */
 VECTOR_INLINE void line_up(Update *update, const int32_t *inputs) {
     const Layer *layer = update->layer;
-    if (is_narrow(&layer->weights) && !layer->arithmetic->accumulates && try_short_products(update)) {
-        pair_inputs(&layer->weights, update->lesson->inputs, update->scaling.input_lift, 0, layer->scratch);
+    if (is_narrow(&layer->weights) && !layer->arithmetic->accumulates &&
+        try_short_products(update)) {
+        pair_inputs(&layer->weights, update->lesson->inputs, update->scaling.input_lift, 0,
+                    UINT16_MAX, layer->scratch);
         return;
     }
     update->product = PRODUCT_LONG;
     update->scaling = scaling_for(layer->arithmetic, 32, 31);
     for (int64_t lesson = 0; lesson < layer->queue.count; lesson++)
-        queue_inputs(layer, lesson, lesson + 1 < layer->queue.count ? queued_inputs(layer, lesson) : inputs,
+        queue_inputs(layer, lesson,
+                     lesson + 1 < layer->queue.count ? queued_inputs(layer, lesson) : inputs,
                      update->scaling.input_lift);
 }
 
@@ -279,7 +289,8 @@ bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {
     const int64_t rate = quantize(lesson->rate, RATE_FRACTION);
     const int64_t momentum = quantize(lesson->momentum, RATE_FRACTION);
     const int32_t *inputs = &lesson->inputs[layer->weights.stored.inputs.first].raw;
-    if (rate << (arithmetic->delta_bits - 1) >> 8 >= INT32_MAX || (lesson->applies && momentum > UINT16_MAX))
+    if (rate << (arithmetic->delta_bits - 1) >> 8 >= INT32_MAX ||
+        (lesson->applies && momentum > UINT16_MAX))
         return layer_plain_fixed.learn(layer, lesson);
 
     if (layer->queue.count == QUEUE_LESSONS)
@@ -294,7 +305,8 @@ bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {
         return layer_plain_fixed.learn(layer, lesson);
     }
 
-    Update update = {.layer = layer, .lesson = lesson, .terms = cell_terms(arithmetic, (int32_t)momentum)};
+    Update update = {
+        .layer = layer, .lesson = lesson, .terms = cell_terms(arithmetic, (int32_t)momentum)};
     line_up(&update, inputs);
     bool moved = false;
     EACH_TILE (first, &layer->weights) {

@@ -154,5 +154,5 @@ static void watch(const Layer *layer, const Matrix *copies, const Watch *wanted)
     watch_tiles(layer, copies, wanted, drifted, flipped, (I32)f32_all((float)wanted->threshold));
 }
 
-const LayerKernels ISA_SYMBOL(layer_float) = {forward,       output_deltas, weigh,
-                                              hidden_deltas, learn,         watch, NULL};
+const LayerKernels ISA_SYMBOL(layer_float) = {forward, output_deltas, weigh, hidden_deltas,
+                                              learn,   watch,         NULL};

@@ -44,7 +44,8 @@ VECTOR_INLINE void add_products(const TileLessons *tile, const int32_t *inputs, 
     for (int64_t lesson = 0; lesson < count; lesson++, inputs += tile->stride)
         UNROLLED (odd, 2)
             UNROLLED (half, 2)
-                sums[odd].half[half] += times_natural(tile->factors[lesson][part].half[half], inputs[odd]);
+                sums[odd].half[half] +=
+                    times_natural(tile->factors[lesson][part].half[half], inputs[odd]);
 }
 
 /* All that decides a tile's steps. */
@@ -82,16 +83,17 @@ VECTOR_INLINE Doubled take_sums(I64 stored[2], Scaling scaling) {
 }
 
 /* `lone` is for a single lesson, with no places left. */
-VECTOR_INLINE void find_steps_by(const TileSteps *restrict tile, Range rows, Rounding rounding, bool lone,
-                                 I32 steps[restrict][PARTS]) {
+VECTOR_INLINE void find_steps_by(const TileSteps *restrict tile, Range rows, Rounding rounding,
+                                 bool lone, I32 steps[restrict][PARTS]) {
     const int32_t *inputs = tile->lessons.inputs;
     for (int64_t row = rows.first; row < range_end(rows); row += 2)
         UNROLLED (part, PARTS) {
             Doubled sums[2];
             UNROLLED (odd, 2)
-                sums[odd] = !lone && tile->sums
-                    ? take_sums(&tile->sums[((row + odd) * PARTS + part) * 2], tile->scaling)
-                    : (Doubled){0};
+                sums[odd] =
+                    !lone && tile->sums
+                        ? take_sums(&tile->sums[((row + odd) * PARTS + part) * 2], tile->scaling)
+                        : (Doubled){0};
             add_products(&tile->lessons, &inputs[row], lone ? 1 : tile->count, part, sums);
             UNROLLED (odd, 2)
                 steps[row + odd - rows.first][part] = round_sums(

@@ -49,7 +49,8 @@ VECTOR_INLINE I32 high_words(Doubled values) {
 VECTOR_INLINE Doubled deal_blocks(I64 first, I64 second) {
     const Native a = (Native)first, b = (Native)second;
 #if VECTOR_BYTES == 64
-    return (Doubled){{(I64)_mm512_shuffle_i64x2(a, b, 0x88), (I64)_mm512_shuffle_i64x2(a, b, 0xdd)}};
+    return (Doubled){
+        {(I64)_mm512_shuffle_i64x2(a, b, 0x88), (I64)_mm512_shuffle_i64x2(a, b, 0xdd)}};
 #elif VECTOR_BYTES == 32
     return (Doubled){{(I64)simde_mm256_permute2x128_si256(a, b, 0x20),
                       (I64)simde_mm256_permute2x128_si256(a, b, 0x31)}};
@@ -87,8 +88,9 @@ VECTOR_INLINE I64 add_halves(Doubled values, bool in_words) {
 VECTOR_INLINE I64 sum_each(I64 rows[LANES_64], bool in_words) {
     UNROLLED (row, LANES_64 / 2) {
         const Native a = (Native)rows[2 * row], b = (Native)rows[2 * row + 1];
-        rows[row] = add_halves((Doubled){{(I64)VECTOR_OP(unpacklo_epi64)(a, b),
-                                          (I64)VECTOR_OP(unpackhi_epi64)(a, b)}}, in_words);
+        rows[row] = add_halves(
+            (Doubled){{(I64)VECTOR_OP(unpacklo_epi64)(a, b), (I64)VECTOR_OP(unpackhi_epi64)(a, b)}},
+            in_words);
     }
     UNROLLED (round, LANES_64 / 4)
         UNROLLED (row, LANES_64 / 4 - round)

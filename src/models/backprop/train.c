@@ -77,7 +77,8 @@ static void learn(Network *network, int64_t presentation) {
     const int64_t seed = network->setup.config->seed;
     Lesson lesson = {.rate = schedule_at(&backprop->rate, presentation),
                      .momentum = schedule_at(&backprop->momentum, presentation),
-                     .applies = (presentation + 1) % backprop->accumulate == 0};
+                     .applies = !network->arithmetic.accumulates ||
+                                (presentation + 1) % backprop->accumulate == 0};
     for (int64_t layer = (int64_t)network->layers - 1; layer >= 0; layer--) {
         Stage *stage = &network->stages[layer];
         lesson.inputs = stage->inputs->values;
