@@ -27,9 +27,7 @@ VECTOR_INLINE I16 join(I32 even, I32 odd) {
 #endif
 }
 
-#if VECTOR_BYTES == 64
-typedef uint16_t HalfU16 VECTOR_OF(VECTOR_BYTES / 2);
-#else
+#if VECTOR_BYTES < 64
 /* The lanes of `a` and then of `b`, which all lie below 2^16. */
 VECTOR_INLINE U16 low_halves(I32 a, I32 b) {
 #if VECTOR_BYTES == 32
@@ -47,7 +45,7 @@ VECTOR_INLINE void pair_inputs(const Matrix *matrix, const Word *inputs, int up,
     for (int64_t at = 0; at < stored.count; at += TILE) {
         const I32 *values = (const I32 *)&inputs[stored.first + at];
 #if VECTOR_BYTES == 64
-        *(HalfU16 *)&pairs[at / 2] = __builtin_convertvector(*values, HalfU16) << up >> down & mask;
+        *(HalfI16 *)&pairs[at / 2] = __builtin_convertvector(*values << up >> down & mask, HalfI16);
 #else
         UNROLLED (part, PARTS / 2)
             ((U16 *)&pairs[at / 2])[part] =
