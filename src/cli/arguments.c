@@ -15,6 +15,8 @@ static const struct {
     [OPTION_SEEDS] = {"seeds", "N", "run each variant with N seeds"},
     [OPTION_GROUP] = {"group", "N", "let N ranks share each run, for large networks"},
     [OPTION_FIGURE] = {"figure", "NAME", "the one figure to draw"},
+    [OPTION_MESSAGES] = {"messages", NULL, "write the run's packets as a trace, not its weights"},
+    [OPTION_PRESENTATIONS] = {"presentations", "N", "only those of the first N presentations"},
     [OPTION_FORCE] = {"force", NULL, "replace the output if it exists"},
     [OPTION_RESUME] = {"resume", NULL, "continue the output if it exists"},
     [OPTION_NO_MPI] = {"no-mpi", NULL, "work alone, whatever launched it; for task farms"},
@@ -99,7 +101,7 @@ void arguments_describe(const Command *command) {
     for (int option = 0; option < OPTION_COUNT; option++)
         if (command->options & 1U << option)
             printf("  --%s %-*s  %s\n", options[option].name,
-                   14 - (int)strlen(options[option].name),
+                   15 - (int)strlen(options[option].name),
                    options[option].value ? options[option].value : "", options[option].meaning);
 }
 

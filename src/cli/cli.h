@@ -13,6 +13,8 @@ typedef enum {
     OPTION_SEEDS,
     OPTION_GROUP,
     OPTION_FIGURE,
+    OPTION_MESSAGES,
+    OPTION_PRESENTATIONS,
     OPTION_FORCE,
     OPTION_RESUME,
     OPTION_NO_MPI,
@@ -42,8 +44,8 @@ static inline bool command_uses_mpi(const Command *command) {
     return command->options & TAKES(NO_MPI);
 }
 
-extern const Command run_command, sweep_command, estimate_command, show_command, apply_command,
-    export_command, plot_command, shell_command, keys_command;
+extern const Command run_command, sweep_command, estimate_command, price_command, show_command,
+    apply_command, export_command, plot_command, shell_command, keys_command;
 
 /* The option's last value, or NULL. */
 const char *option_value(const Arguments *arguments, Option option);

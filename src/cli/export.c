@@ -1,17 +1,37 @@
-#include "cli/cli.h"
+#include <stdlib.h>
 
-static PnsimStatus export_weights(const Arguments *arguments) {
-    return pnsim_export(arguments->operands[0], option_value(arguments, OPTION_OUTPUT),
-                        option_value(arguments, OPTION_FORCE) != NULL);
+#include "cli/cli.h"
+#include "pnsim/price.h"
+
+static PnsimStatus read_presentations(const char *text, int64_t *count) {
+    char *end;
+    const double number = strtod(text, &end);
+    *count = number >= 1 && number <= 1e18 ? (int64_t)number : 0;
+    if (*end || *count == 0 || (double)*count != number)
+        return cli_fail(PNSIM_INVALID,
+                        "--presentations: expected a whole number from 1 up, not '%.80s'", text);
+    return PNSIM_OK;
+}
+
+static PnsimStatus export_run(const Arguments *arguments) {
+    const char *run = arguments->operands[0], *path = option_value(arguments, OPTION_OUTPUT);
+    const char *limit = option_value(arguments, OPTION_PRESENTATIONS);
+    const bool force = option_value(arguments, OPTION_FORCE);
+    if (!option_value(arguments, OPTION_MESSAGES))
+        return limit ? cli_fail(PNSIM_INVALID, "--presentations goes with --messages")
+                     : pnsim_export(run, path, force);
+    int64_t presentations = 0;
+    const PnsimStatus status = limit ? read_presentations(limit, &presentations) : PNSIM_OK;
+    return status == PNSIM_OK ? pnsim_export_messages(run, path, presentations, force) : status;
 }
 
 const Command export_command = {
     .name = "export",
-    .synopsis = "RUN.h5 -o WEIGHTS.{csv,npy,cod,hex} [--force]",
-    .purpose = "Write the weights in the data's units, or raw for Verilog's $readmemh.",
+    .synopsis = "RUN.h5 -o FILE.{csv,npy,cod,hex} [--messages [--presentations N]] [--force]",
+    .purpose = "Write the weights, in the data's units or raw for Verilog; or a message trace.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = TAKES(OUTPUT) | TAKES(FORCE),
+    .options = TAKES(OUTPUT) | TAKES(MESSAGES) | TAKES(PRESENTATIONS) | TAKES(FORCE),
     .required = TAKES(OUTPUT),
-    .main = export_weights,
+    .main = export_run,
 };

@@ -8,8 +8,9 @@
 #include "cli/resources.h"
 
 static const Command *const commands[] = {
-    &run_command,   &sweep_command,  &estimate_command, &show_command, &plot_command,
-    &apply_command, &export_command, &shell_command,    &keys_command, NULL};
+    &run_command,  &sweep_command, &estimate_command, &price_command, &show_command,
+    &plot_command, &apply_command, &export_command,   &shell_command, &keys_command,
+    NULL};
 
 static void print_help(void) {
     puts("pnsim simulates an array of processor nodes that trains neural networks, and counts\n"

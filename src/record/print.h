@@ -9,6 +9,7 @@
 /* `brief` leaves out the details of the machine, the cost and the host. */
 void print_text(FILE *out, const Summary *summary, bool brief);
 void print_json(FILE *out, const Summary *summary);
+void print_json_list(FILE *out, Summary *const *summaries, int64_t count);
 
 /* A header of dotted names, and one row. */
 void print_csv(FILE *out, const Summary *summary);

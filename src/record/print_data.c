@@ -36,6 +36,15 @@ void print_json(FILE *out, const Summary *summary) {
     fputc('\n', out);
 }
 
+void print_json_list(FILE *out, Summary *const *summaries, int64_t count) {
+    fputc('[', out);
+    for (int64_t i = 0; i < count; i++) {
+        fputs(i ? ",\n  " : "\n  ", out);
+        put_json(out, summaries[i], 2);
+    }
+    fputs("\n]\n", out);
+}
+
 void print_csv_cell(FILE *out, const Summary *figure) {
     if (figure->kind == SUMMARY_TEXT)
         csv_write_text(out, figure->text);

@@ -28,7 +28,7 @@ static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
     return PNSIM_OK;
 }
 
-Status design_finish(Design *design, const Schema *schema, int64_t default_pns) {
+Status design_plan(Design *design, const Schema *schema, int64_t default_pns) {
     Config *config = design->config;
     CONFIG_DERIVE(config, data.scale, schema->scale);
     if (config_is_set(config, &config->presentations))
@@ -38,9 +38,12 @@ Status design_finish(Design *design, const Schema *schema, int64_t default_pns) 
     config_close_ramps(config);
     CONFIG_DERIVE(config, record.trace_every, max64(1, config->presentations / TRACE_ROWS));
     TRY(count_pns(design, nodes, default_pns));
+    return design->kind->plan(config, schema, &config->arena, &design->plan);
+}
 
-    TRY(design->kind->plan(config, schema, &config->arena, &design->plan));
-    return ledger_create(config, design->plan, &config->arena, &design->ledger);
+Status design_finish(Design *design, const Schema *schema, int64_t default_pns) {
+    TRY(design_plan(design, schema, default_pns));
+    return ledger_create(design->config, design->plan, &design->config->arena, &design->ledger);
 }
 
 void design_describe(const Design *design, const Schema *schema, Summary *root) {
@@ -61,7 +64,6 @@ void design_describe(const Design *design, const Schema *schema, Summary *root) 
 }
 
 void design_destroy(Design *design) {
-
     config_destroy(design->config);
 }
 

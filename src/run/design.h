@@ -26,7 +26,10 @@ typedef struct Design {
 /* Copies the config, and settles all that the data cannot change. */
 Status design_begin(Design *design, const Config *config);
 
-/* Settles the rest. Where machine.pns is unset, it becomes `default_pns`. */
+/* Settles the model's keys and its plan. Where machine.pns is unset, it becomes `default_pns`. */
+Status design_plan(Design *design, const Schema *schema, int64_t default_pns);
+
+/* Does that, then settles the machine's keys and makes its ledger. */
 Status design_finish(Design *design, const Schema *schema, int64_t default_pns);
 
 /* Adds the figures that say what is simulated: the model, its seed and the group `data`. */

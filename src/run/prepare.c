@@ -28,9 +28,9 @@ static Status charge(void *ledger, Range presentations, const Event *events, int
     return ledger_advance(ledger, presentations, events, count);
 }
 
-static Status finish_design(Simulation *simulation, Design *design, int64_t default_pns) {
+static Status finish_design(Simulation *simulation, Design *design) {
     TRY(transport_agree(&simulation->transport,
-                        design_finish(design, &simulation->data.schema, default_pns)));
+                        design_finish(design, &simulation->data.schema, simulation->default_pns)));
     design->listener = (Listener){.hear = charge, .context = design->ledger};
     simulation_listen(simulation, &design->listener);
     return PNSIM_OK;
@@ -38,10 +38,13 @@ static Status finish_design(Simulation *simulation, Design *design, int64_t defa
 
 Status simulation_prepare(Simulation *simulation, const Config *config, DataLoader loader,
                           int64_t default_pns) {
+    simulation->default_pns = default_pns;
+    TRY(transport_agree(&simulation->transport,
+                        config_given_to_yaml(config, &simulation->arena, &simulation->given_yaml)));
     TRY(begin_design(simulation, config, &simulation->design));
     TRY(history_prepare(simulation));
     TRY(loader.load(simulation, loader.context));
-    return finish_design(simulation, &simulation->design, default_pns);
+    return finish_design(simulation, &simulation->design);
 }
 
 Status simulation_add_machine(Simulation *simulation, const Config *config, const Design **added) {
@@ -49,7 +52,7 @@ Status simulation_add_machine(Simulation *simulation, const Config *config, cons
     TRY(transport_agree(&simulation->transport, ARENA_NEW(&simulation->arena, design, 1)));
     Status status = begin_design(simulation, config, design);
     if (status == PNSIM_OK)
-        status = finish_design(simulation, design, simulation->transport.ranks);
+        status = finish_design(simulation, design);
     if (status != PNSIM_OK) {
         design_destroy(design);
         return status;

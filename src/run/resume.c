@@ -4,31 +4,9 @@
 
 #include "config/value.h"
 #include "record/chunks.h"
-#include "record/table.h"
 #include "run/init.h"
 #include "run/provenance.h"
 #include "run/share_text.h"
-
-static Status read_facts(const Stored *stored, SavedFacts *facts) {
-    const Summary *summary = stored->summary;
-    const char *status = pnsim_summary_text(summary, "status");
-    const char *checksum = pnsim_summary_text(summary, "checksum");
-    const char *fingerprint = pnsim_summary_text(summary, "data.fingerprint");
-    const int64_t presentations = pnsim_summary_count(summary, "presentations");
-    if (!status || !checksum || !fingerprint || presentations < 0)
-        return INVALID("%s is damaged: its summary is incomplete", stored->file.path);
-    *facts = (SavedFacts){
-        .presentations = presentations,
-        .checksum = strtoull(checksum, NULL, 16),
-        .fingerprint = strtoull(fingerprint, NULL, 16),
-        .has_ended = strcmp(status, "interrupted") != 0,
-        .has_pn_per_rank = summary_find(summary, "host.pns") != NULL,
-        .host = {.earlier_train_seconds = pnsim_summary_number(summary, "host.train_seconds"),
-                 .earlier_messages = pnsim_summary_count(summary, "host.mpi_messages"),
-                 .earlier_bytes = pnsim_summary_count(summary, "host.mpi_bytes")},
-    };
-    return PNSIM_OK;
-}
 
 static Status keep_inputs(Simulation *simulation, TextList paths) {
     TextList *kept = &simulation->earlier_inputs;
@@ -40,12 +18,6 @@ static Status keep_inputs(Simulation *simulation, TextList paths) {
 
 static Status read_inputs(Simulation *simulation, Stored *stored) {
     File *file = &stored->file;
-    if (file_has(file, INIT_FINGERPRINT_PATH)) {
-        Table table = table_open(file, INIT_FINGERPRINT_PATH, &(Tensor){.element = ELEMENT_INT64});
-        file_check(file, table.columns == 0 ? 0 : -1, table.path);
-        table_read(&table, (Range){0, 1}, &simulation->init_fingerprint);
-        table_close(&table);
-    }
     Provenance inputs = {0};
     Status status = provenance_add_stored(&inputs, file, stored->yaml);
     if (status == PNSIM_OK)
@@ -56,7 +28,8 @@ static Status read_inputs(Simulation *simulation, Stored *stored) {
 
 static Status read_head(Simulation *simulation, SavedRun *saved) {
     TRY(stored_open(&saved->stored, saved->path));
-    TRY(read_facts(&saved->stored, &saved->facts));
+    TRY(stored_facts(&saved->stored, &saved->facts));
+    simulation->init_fingerprint = saved->facts.init_fingerprint;
     return read_inputs(simulation, &saved->stored);
 }
 
@@ -109,42 +82,55 @@ static Status compare_keys(const Config *config, const Config *asked, SavedRun *
     return PNSIM_OK;
 }
 
-/* The files may be gone, since the checkpoint no longer needs them. */
-static Status compare_first_weights(const Simulation *simulation, SavedRun *saved) {
+Status simulation_check_data(const Simulation *simulation, const SavedFacts *facts,
+                             const char *path, const char *use) {
     const Config *config = simulation->design.config;
+    if (simulation->data.fingerprint == facts->fingerprint)
+        return PNSIM_OK;
+    return CONFIG_INVALID(config, &config->data.source,
+                          "the data%s has changed since %s was written, so that run cannot %s",
+                          config->data.test ? " or data.test" : "", path, use);
+}
+
+/* The files may be gone, since a checkpoint no longer needs them. */
+Status simulation_check_first_weights(const Simulation *simulation, const SavedFacts *facts,
+                                      const char *path, const char *use) {
+    Config *config = simulation->design.config;
     uint64_t now = 0;
-    if (simulation->init_fingerprint)
-        TRY(init_fingerprint(config, &saved->arena, &now));
-    if (now && now != simulation->init_fingerprint)
+    if (facts->init_fingerprint)
+        TRY(init_fingerprint(config, &config->arena, &now));
+    if (now && now != facts->init_fingerprint)
         return CONFIG_INVALID(config, init_of(config),
                               "the first weights have changed since %s was written, so that run "
-                              "cannot resume",
-                              saved->path);
+                              "cannot %s",
+                              path, use);
     return PNSIM_OK;
 }
 
 /* A changed key explains changed data, so it is named first. */
 static Status compare(const Simulation *simulation, const Config *asked, SavedRun *saved) {
-    const Config *config = simulation->design.config;
     if (asked)
-        TRY(compare_keys(config, asked, saved));
-    if (simulation->data.fingerprint != saved->facts.fingerprint)
-        return CONFIG_INVALID(config, &config->data.source,
-                              "the data%s has changed since %s was written, so that run cannot "
-                              "resume",
-                              config->data.test ? " or data.test" : "", saved->path);
-    return asked ? compare_first_weights(simulation, saved) : PNSIM_OK;
+        TRY(compare_keys(simulation->design.config, asked, saved));
+    TRY(simulation_check_data(simulation, &saved->facts, saved->path, "resume"));
+    return asked && simulation->transport.rank == 0
+               ? simulation_check_first_weights(simulation, &saved->facts, saved->path, "resume")
+               : PNSIM_OK;
 }
 
 Status simulation_prepare_saved(Simulation *simulation, SavedRun *saved, const Config *config,
                                 DataLoader loader) {
+    Transport *transport = &simulation->transport;
     TRY(share_head(simulation, saved));
     if (config)
-        TRY(transport_agree(&simulation->transport, merge(saved, config)));
+        TRY(transport_agree(transport, merge(saved, config)));
     TRY(simulation_prepare(simulation, config ? saved->merged : saved->config, loader,
                            saved->config->machine.pns));
     simulation->design.has_pn_per_rank = saved->facts.has_pn_per_rank;
-    return transport_agree(&simulation->transport, compare(simulation, config, saved));
+    TRY(transport_agree(transport, transport->rank == 0
+                                       ? stored_given_yaml(&saved->stored, &simulation->arena,
+                                                           &simulation->given_yaml)
+                                       : PNSIM_OK));
+    return transport_agree(transport, compare(simulation, config, saved));
 }
 
 static Status load_history(Simulation *simulation, File *file, const TensorList *tensors) {

@@ -5,14 +5,6 @@
 #include "run/prepare.h"
 #include "run/stored.h"
 
-/* What every rank needs of the stored summary. */
-typedef struct {
-    int64_t presentations;
-    uint64_t checksum, fingerprint;
-    bool has_ended, has_pn_per_rank;
-    HostUse host;
-} SavedFacts;
-
 /* A checkpoint or a finished run. Starts as {.path = ...}; close it whatever happened. */
 typedef struct {
     const char *path;
@@ -30,6 +22,15 @@ typedef struct {
  */
 Status simulation_prepare_saved(Simulation *simulation, SavedRun *saved, const Config *config,
                                 DataLoader loader);
+
+/*
+ * Not collective. These refuse data, or files of first weights, that are not those of the run at
+ * `path`. `use` ends the sentence "so that run cannot ...".
+ */
+Status simulation_check_data(const Simulation *simulation, const SavedFacts *facts,
+                             const char *path, const char *use);
+Status simulation_check_first_weights(const Simulation *simulation, const SavedFacts *facts,
+                                      const char *path, const char *use);
 
 /* Builds the network and loads all state. Add the machines of the saved run first, in its order. */
 Status simulation_restore(Simulation *simulation, SavedRun *saved);

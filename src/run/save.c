@@ -5,6 +5,7 @@
 #include "record/result.h"
 #include "record/table.h"
 #include "run/output.h"
+#include "run/stored.h"
 #include "transport/host_memory.h"
 
 enum { SAMPLE_ROWS = 2000, SAMPLE_VALUES = 1 << 16 };
@@ -90,6 +91,8 @@ static Status write_inputs(Simulation *simulation, File *file) {
         counts_tensor(INIT_FINGERPRINT_PATH, "hash", 1, &simulation->init_fingerprint);
     if (simulation->init_fingerprint)
         table_save(file, &fingerprint);
+    if (simulation->given_yaml)
+        table_save_texts(file, GIVEN_KEYS_PATH, (TextList){&simulation->given_yaml, 1});
     return status;
 }
 

@@ -31,11 +31,10 @@ typedef struct {
     int64_t earlier_messages, earlier_bytes;
 } HostUse;
 
-#define INIT_FINGERPRINT_PATH "state/init_fingerprint"
-
 typedef struct Pnsim {
     Design design;       /* its own machine, then those that were added */
     Listener *listeners; /* each machine's ledger, and any others, in order of addition */
+    int64_t default_pns; /* of a machine that leaves machine.pns unset */
     Transport transport;
     Dataset data;
     ModelSetup setup;
@@ -49,6 +48,7 @@ typedef struct Pnsim {
 
     /* On rank 0: */
     uint64_t init_fingerprint; /* of the files that gave the first weights; 0 for none */
+    const char *given_yaml;    /* the keys that its user gave; NULL if a stored run did not say */
     TextList earlier_inputs;   /* the files that a stored run was made from */
 
     bool keeps_history; /* trace, evaluations and snapshots; a sweep turns it off before starting */

@@ -2,8 +2,11 @@
 #ifndef RUN_STORED_H
 #define RUN_STORED_H
 
-#include "models/model.h"
 #include "record/result.h"
+#include "run/simulation.h"
+
+#define INIT_FINGERPRINT_PATH "state/init_fingerprint"
+#define GIVEN_KEYS_PATH "host/given_keys"
 
 typedef struct {
     File file;
@@ -14,11 +17,24 @@ typedef struct {
     Arena arena;
 } Stored;
 
+/* What it takes to continue or to replay a run. */
+typedef struct {
+    int64_t presentations;
+    uint64_t checksum, fingerprint, init_fingerprint;
+    bool has_ended, has_pn_per_rank;
+    HostUse host;
+} SavedFacts;
+
 /* Whatever its status, call stored_close. The Stored must not move in between. */
 Status stored_open(Stored *stored, const char *path);
 
 /* Returns `status`, or else any failure of its own. */
 Status stored_close(Stored *stored, Status status);
+
+Status stored_facts(Stored *stored, SavedFacts *facts);
+
+/* The keys that the run's user gave, or NULL for a run that began in format 1. */
+Status stored_given_yaml(Stored *stored, Arena *arena, const char **yaml);
 
 /* Reads a stored config's text; messages about it name the result file. */
 Status stored_config(const char *path, const char *yaml, Config **config);

@@ -206,13 +206,26 @@ static Status count_variants(SweepSpec *spec) {
     return PNSIM_OK;
 }
 
-static Status open_file(const PnsimSweep *sweep, SweepSpec *spec) {
+static Status begin(const char *const *sets, const char *const *varies, SweepSpec *spec) {
+    *spec = (SweepSpec){.seeds = 1, .version = FORMAT_VERSION, .sets = sets};
     int documents = 1;
-    while (sweep->varies && sweep->varies[documents - 1])
+    while (varies && varies[documents - 1])
         documents++;
     TRY(ARENA_NEW(&spec->arena, spec->documents, documents));
     TRY(ARENA_NEW(&spec->arena, spec->axes, key_count()));
-    TRY(ARENA_NEW(&spec->arena, spec->differs, key_count()));
+    return ARENA_NEW(&spec->arena, spec->differs, key_count());
+}
+
+Status sweep_spec_over(const Config *base, const char *const *sets, const char *const *varies,
+                       SweepSpec *spec) {
+    TRY(begin(sets, varies, spec));
+    TRY(config_copy(base, &spec->shared));
+    TRY(apply_sets(spec, spec->shared));
+    TRY(read_axes(spec, NULL, varies));
+    return count_variants(spec);
+}
+
+static Status open_file(const PnsimSweep *sweep, SweepSpec *spec) {
     TRY(document_open(spec->documents, sweep->path));
     spec->document_count = 1;
     TRY(config_create(&spec->shared));
@@ -220,7 +233,7 @@ static Status open_file(const PnsimSweep *sweep, SweepSpec *spec) {
 }
 
 Status sweep_spec_read(const PnsimSweep *sweep, SweepSpec *spec) {
-    *spec = (SweepSpec){.seeds = 1, .version = FORMAT_VERSION, .sets = sweep->sets};
+    TRY(begin(sweep->sets, sweep->varies, spec));
     TRY(open_file(sweep, spec));
     Document *file = spec->documents;
     const yaml_node_t *section = NULL, *parts[SECTION_WORDS] = {0};
@@ -278,18 +291,32 @@ static Status apply_named(const SweepSpec *spec, int64_t variant, Config *config
     return PNSIM_OK;
 }
 
+const yaml_node_t *sweep_spec_value(const SweepSpec *spec, int64_t variant, int axis) {
+    for (int faster = axis + 1; faster < spec->axis_count; faster++)
+        variant /= axis_length(&spec->axes[faster]);
+    const Axis *own = &spec->axes[axis];
+    return document_item(own->document, own->values, variant % axis_length(own));
+}
+
+/* In the order given, since a list of levels replaces the keys of those before it. */
+static Status apply_axes(const SweepSpec *spec, int64_t variant, Config *config) {
+    for (int axis = 0; axis < spec->axis_count; axis++)
+        TRY(config_read_node(config, spec->axes[axis].name, spec->axes[axis].document,
+                             sweep_spec_value(spec, variant, axis)));
+    return PNSIM_OK;
+}
+
 Status sweep_spec_config(const SweepSpec *spec, int64_t variant, Config **config) {
     TRY(config_copy(spec->shared, config));
     if (spec->named)
         TRY(apply_named(spec, variant, *config));
-    for (int index = spec->axis_count; index-- > 0;) {
-        const Axis *axis = &spec->axes[index];
-        const int item = axis->values->data.sequence.items.start[variant % axis_length(axis)];
-        TRY(config_read_node(*config, axis->name, axis->document,
-                             document_node(axis->document, item)));
-        variant /= axis_length(axis);
-    }
+    TRY(apply_axes(spec, variant, *config));
     return migrate_config(*config, spec->version);
+}
+
+Status sweep_spec_apply(const SweepSpec *spec, int64_t variant, Config *config) {
+    TRY(apply_sets(spec, config));
+    return apply_axes(spec, variant, config);
 }
 
 Status sweep_spec_list_inputs(const SweepSpec *spec, Provenance *inputs) {

@@ -36,8 +36,18 @@ typedef struct {
 Status sweep_spec_read(const PnsimSweep *sweep, SweepSpec *spec);
 void sweep_spec_close(SweepSpec *spec);
 
+/* Likewise, for options over a config in place of a file. Each list ends in NULL, or is NULL. */
+Status sweep_spec_over(const Config *base, const char *const *sets, const char *const *varies,
+                       SweepSpec *spec);
+
 /* Whatever its status, destroy the config. Its seed is the variant's first. */
 Status sweep_spec_config(const SweepSpec *spec, int64_t variant, Config **config);
+
+/* Gives another config every --set, and the variant's value of each axis. */
+Status sweep_spec_apply(const SweepSpec *spec, int64_t variant, Config *config);
+
+/* The value that an axis has in a variant. */
+const yaml_node_t *sweep_spec_value(const SweepSpec *spec, int64_t variant, int axis);
 
 /* Adds every file that some variant is made from. */
 Status sweep_spec_list_inputs(const SweepSpec *spec, Provenance *inputs);

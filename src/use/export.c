@@ -1,12 +1,11 @@
 #include "use/export.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "pnsim/use.h"
 #include "record/attributes.h"
-#include "run/output.h"
 #include "run/weight_files.h"
+#include "use/export_output.h"
 
 enum { CHUNK_VALUES = 1 << 17 };
 
@@ -78,32 +77,28 @@ static Status list_parts(Export *job, const char *path) {
     return arena_status(&stored->arena);
 }
 
-static Status write_rows(const ExportForm *form, ExportFile *part, Arena *arena) {
+typedef struct {
+    Export *job;
+    ExportFile *part;
+} PartOrder;
+
+static Status write_rows(FILE *file, void *context) {
+    const PartOrder *order = context;
+    const ExportForm *form = order->job->form;
+    ExportFile *part = order->part;
     const int64_t width = max64(part->table.columns, 1), most = divide_up(CHUNK_VALUES, width);
     double *raw;
-    TRY(ARENA_NEW(arena, raw, most * width));
+    TRY(ARENA_NEW(&order->job->stored.arena, raw, most * width));
+    part->file = file;
     if (form->write_head)
         form->write_head(part);
-    for (int64_t first = 0; first < part->table.rows && !ferror(part->file); first += most) {
+    for (int64_t first = 0; first < part->table.rows && !ferror(file); first += most) {
         const Range chunk = {first, min64(most, part->table.rows - first)};
         TRY(table_read(&part->table, chunk, raw));
         for (int64_t i = 0; i < chunk.count; i++)
             form->write_row(part, raw + i * width);
     }
     return PNSIM_OK;
-}
-
-static Status write_draft(Export *job, ExportFile *part) {
-    Arena *arena = &job->stored.arena;
-    TRY(draft_begin(&part->draft, part->path, arena));
-    part->file = fopen(part->draft.name, "we");
-    if (!part->file)
-        return cannot_write(part->path);
-    const Status status = write_rows(job->form, part, arena);
-    const bool has_failed = ferror(part->file);
-    if ((fclose(part->file) != 0 || has_failed) && status == PNSIM_OK)
-        return cannot_write(part->path);
-    return status == PNSIM_OK ? draft_sync(&part->draft) : status;
 }
 
 /* No file takes its name until all of them are whole. */
@@ -113,16 +108,12 @@ static Status export_parts(Export *job, const char *run, const char *path, bool 
     TRY(choose_form(job, path));
     TRY(list_parts(job, path));
     ExportFile *const end = job->parts + job->count;
-    TRY(provenance_add(&job->inputs, "the result", run));
-    TRY(provenance_add_stored(&job->inputs, &job->stored.file, job->stored.yaml));
-    struct stat facts;
-    for (const ExportFile *part = job->parts; part < end; part++) {
-        TRY(output_check(part->path, &job->inputs));
-        if (!force && lstat(part->path, &facts) == 0)
-            return INVALID("%s exists; --force replaces it", part->path);
-    }
+    TRY(export_list_inputs(&job->stored, &job->inputs));
+    for (const ExportFile *part = job->parts; part < end; part++)
+        TRY(export_check(part->path, &job->inputs, force));
     for (ExportFile *part = job->parts; part < end; part++)
-        TRY(write_draft(job, part));
+        TRY(export_write_draft(&part->draft, part->path, &job->stored.arena, write_rows,
+                               &(PartOrder){job, part}));
     for (ExportFile *part = job->parts; part < end; part++) {
         TRY(draft_publish(&part->draft));
         if (!part->inputs)

@@ -9,9 +9,11 @@ from typing import Any
 from timing import BUILD, REPEATS, output_of, print_table, run
 
 Config = dict[str, Any]
-TOPOLOGIES = ["bus", "chain", "ring", "mesh", "torus", "tree", "crossbar"]
+TOPOLOGIES = ["bus", "chain", "ring", "mesh", "torus", "tree", "crossbar", "fat-tree"]
 MILLION_PNS: Config = {"pns": 10**6, "pns_per_chip": 1000}
 MACHINES = {
+    "thesis": {"preset": "thesis"},
+    "chiplet": {"preset": "chiplet"},
     "one bus": {"pns": 56},
     "meshes": {"pns": 64, "pns_per_chip": 16,
                "on_chip": {"topology": "mesh"}, "off_chip": {"topology": "mesh"}},
@@ -28,8 +30,8 @@ NETWORKS: dict[str, Config] = {
 LARGE_MAP = {"model": "kohonen", "presentations": 1000, "kohonen": {"map": [1000, 1000]},
              "data": {"source": "uniform", "dims": 2, "rows": 100}, "machine": MILLION_PNS}
 BILLION_NODES: dict[str, Config] = {
-    "chain": {"kohonen": {"map": [25000, 40000], "winner": "chain"}},
-    "grid": {"kohonen": {"map": [25000, 40000], "winner": "grid"}},
+    **{str(search).replace("'", ""): {"kohonen": {"map": [25000, 40000], "winner": search}}
+       for search in ["chain", "central", "tree", "bus", "grid", ["chain", "central"]]},
     "backprop, 64 layers": {"model": "backprop", "backprop": {"hidden": [15_625_000] * 64}},
 }
 

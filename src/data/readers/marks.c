@@ -26,7 +26,7 @@ static bool read_grouped(Span cell, int separator, double *value) {
     return span_to_number(span_of(plain), decimal, value);
 }
 
-static bool may_group(Span cell, int mark) {
+bool marks_may_group(Span cell, int mark) {
     return read_grouped(cell, mark, &(double){0});
 }
 
@@ -47,7 +47,7 @@ static bool is_in_doubt(const RawTable *table, const Sample *sample, int64_t fir
             const Span cell = row->record.cells[column];
             if (!strchr(cell.text, mark))
                 has_whole |= !strpbrk(cell.text, ".,");
-            else if (may_group(cell, mark))
+            else if (marks_may_group(cell, mark))
                 has_padded |= cell.text[cell.length - 1] == '0';
             else
                 return false;
@@ -78,7 +78,7 @@ static bool read_marked(Marks *marks, Span cell, int mark, int64_t line, double 
     if (marks->doubted != NO_MARK && marks->doubted != mark)
         return false;
     const bool doubts = mark == '.' ? marks->doubts_points : marks->doubts_commas;
-    if (!doubts || mark == marks->stated || !may_group(cell, mark)) {
+    if (!doubts || mark == marks->stated || !marks_may_group(cell, mark)) {
         marks->decimal = mark;
     } else if (marks->stated != NO_MARK) {
         marks->decimal = marks->stated;

@@ -20,6 +20,9 @@ Marks marks_begin(const RawTable *table, const Sample *sample, int64_t first_lin
 /* False unless the cell is a number. The first mark that is beyond doubt settles the file's. */
 bool marks_read(Marks *marks, Span cell, int64_t line, double *value);
 
+/* Whether the mark could be a thousands separator in this number, as in 1,200. */
+bool marks_may_group(Span cell, int mark);
+
 /* Refuses a file that has left its mark in doubt. */
 Status marks_finish(const Marks *marks, const RawTable *table);
 

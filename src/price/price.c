@@ -1,0 +1,28 @@
+#include "price/price.h"
+
+#include <hdf5.h>
+#include <sys/stat.h>
+
+#include "pnsim/price.h"
+
+/* A damaged result is known by its name. A pipe can be read only once, and so holds a trace. */
+static bool is_result(const char *path) {
+    struct stat facts;
+    bool is_hdf5 = false;
+    H5E_BEGIN_TRY {
+        is_hdf5 = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && H5Fis_hdf5(path) > 0;
+    }
+    H5E_END_TRY;
+    return is_hdf5 || text_ends_with(path, ".h5");
+}
+
+PnsimStatus pnsim_price(const char *path, const char *const *sets, const char *const *varies,
+                        PnsimTable **table) {
+    Machines machines = {.sets = sets, .varies = varies};
+    const Status status = (is_result(path) ? price_run : price_trace)(path, &machines);
+    sweep_spec_close(&machines.spec);
+    if (status != PNSIM_OK)
+        pnsim_table_destroy(machines.table);
+    *table = status == PNSIM_OK ? machines.table : NULL;
+    return status;
+}

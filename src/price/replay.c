@@ -1,0 +1,128 @@
+#include "price/replay.h"
+
+#include <string.h>
+
+#include "machine/plan.h"
+#include "record/chunks.h"
+#include "run/advance.h"
+#include "run/init.h"
+#include "run/resume.h"
+
+static Status copy_config(PastRun *run) {
+    TRY(config_copy(run->stored.config, &run->config));
+    const Key *key;
+    for (int index = 0; (key = key_at(index)); index++)
+        if (key->per_launch || strcmp(key->name, "machine.preset") == 0)
+            TRY(config_assign(run->config, run->path, key->name, "null"));
+    return PNSIM_OK;
+}
+
+static Status find_dependence(PastRun *run, Design *design) {
+    TRY(design_begin(design, run->config));
+    TRY(design_plan(design, &run->stored.schema, run->config->machine.pns));
+    for (const PlanStep *step = design->plan->steps; step; step = step->next)
+        run->needs_events |= step_depends_on_data(step);
+    return PNSIM_OK;
+}
+
+/* A key that changed "from" one value was broadcast anew. Written weights change only events. */
+static Status check_changes(const PastRun *run) {
+    const char *changes = pnsim_summary_text(run->stored.summary, "changes");
+    if (changes && (run->needs_events || strstr(changes, " from ")))
+        return INVALID("%s was changed while it ran (%.300s), so its config does not give its "
+                       "messages",
+                       run->path, changes);
+    return PNSIM_OK;
+}
+
+Status past_run_open(PastRun *run, const char *path) {
+    *run = (PastRun){.path = path};
+    TRY(stored_open(&run->stored, path));
+    TRY(stored_facts(&run->stored, &run->facts));
+    TRY(copy_config(run));
+    Design design = {0};
+    const NoticeHandler callers = notice_redirect((NoticeHandler){0});
+    const Status status = find_dependence(run, &design);
+    notice_redirect(callers);
+    design_destroy(&design);
+    TRY(status);
+    TRY(check_changes(run));
+    if (!run->facts.has_ended)
+        notice("%s is unfinished, so this covers only its %lld presentations so far", path,
+               (long long)run->facts.presentations);
+    return PNSIM_OK;
+}
+
+Status past_run_close(PastRun *run, Status status) {
+    config_destroy(run->config);
+    return stored_close(&run->stored, status);
+}
+
+bool past_run_may_differ(const PastRun *run, const Config *config) {
+    const ModelKind *kind = model_kind(config);
+    const MachineConfig *now = &config->machine, *then = &run->config->machine;
+    return kind->learns_by_machine && kind->learns_by_machine(config) &&
+           (now->pns != then->pns || now->placement != then->placement);
+}
+
+static Status explain(const PastRun *run, Status status) {
+    if (status == PNSIM_INVALID)
+        error_set("%s; %s", pnsim_error(),
+                  run->needs_events
+                      ? "the run's messages depend on its data, so it must be replayed"
+                      : "this machine may change the weights, so the run must be replayed");
+    return status;
+}
+
+static Status load_data(Simulation *simulation, const void *run) {
+    const DataLoader loader = data_loader(NULL);
+    return explain(run, loader.load(simulation, loader.context));
+}
+
+Status replay_prepare(const PastRun *run, const Config *config, Simulation **simulation) {
+    TRY(simulation_open(transport_alone(), simulation));
+    (*simulation)->keeps_history = false;
+    TRY(simulation_prepare(*simulation, config, (DataLoader){load_data, run},
+                           run->config->machine.pns));
+    (*simulation)->design.config->record.winners = false;
+    TRY(simulation_check_data(*simulation, &run->facts, run->path, "be replayed"));
+    return simulation_check_first_weights(*simulation, &run->facts, run->path, "be replayed");
+}
+
+static Status check_weights(const PastRun *run, Simulation *simulation) {
+    TensorList tensors = {.arena = &simulation->arena};
+    uint64_t checksum;
+    TRY(simulation_list(simulation, &tensors));
+    TRY(chunks_checksum(&simulation->transport, &tensors, &checksum));
+    if (checksum == run->facts.checksum && simulation->presentations == run->facts.presentations)
+        return PNSIM_OK;
+    const Config *config = simulation->design.config;
+    const MachineConfig *machine = &config->machine;
+    if (!past_run_may_differ(run, config))
+        return INVALID("a replay of %s does not reach its weights, so its messages cannot be known",
+                       run->path);
+    const bool has_same_pns = machine->pns == run->config->machine.pns;
+    return CONFIG_INVALID(config, has_same_pns ? (const void *)&machine->placement : &machine->pns,
+                          "this machine would change the weights of %s, whose learning depends on "
+                          "its PNs; make a new run",
+                          run->path);
+}
+
+/* Files that cannot be read have no fingerprint. */
+static Status start(Simulation *simulation) {
+    const Config *config = simulation->design.config;
+    const Status status = simulation_start(simulation);
+    uint64_t now = 0;
+    if (status != PNSIM_INVALID || init_of(config)->kind != INIT_FILES)
+        return status;
+    TRY(init_fingerprint(config, &simulation->arena, &now));
+    return now ? status
+               : CONFIG_INVALID(config, init_of(config), "%s is missing",
+                                init_of(config)->paths.items[0]);
+}
+
+Status replay_train(const PastRun *run, Simulation *simulation, int64_t presentations) {
+    TRY(explain(run, start(simulation)));
+    TRY(simulation_advance(simulation, presentations, NULL));
+    return presentations == run->facts.presentations ? check_weights(run, simulation) : PNSIM_OK;
+}

@@ -1,0 +1,187 @@
+/* A message trace on each machine. It is read once, and only one step is held. */
+#include <inttypes.h>
+
+#include "data/readers/named_rows.h"
+#include "machine/ledger.h"
+#include "price/price.h"
+
+enum { STEP, SOURCE, DESTINATION, BITS, COLUMNS };
+static const char *column_names[COLUMNS] = {"step", "source", "destination", "bits"};
+
+/* Limited buffers are simulated flit by flit, so one huge packet would take days. */
+enum { MOST_BUFFERED_BITS = 1000000000 };
+
+typedef struct {
+    Config *config; /* its arena holds the ledger */
+    Ledger *ledger;
+} TracedMachine;
+
+typedef struct {
+    Machines *machines;
+    TracedMachine *each;
+    int64_t count;
+    NamedRows rows;
+    int64_t steps, step, messages; /* so far, and the number of the latest step */
+    Arena arena;
+} TracePricing;
+
+static Status check_keys(const Config *config) {
+    const Key *key;
+    for (int index = 0; (key = key_at(index)); index++)
+        if (config->places[index] && !key_within(key, "machine"))
+            return INVALID("%s: %s: a trace takes only `machine` keys", config->places[index],
+                           key->name);
+    return PNSIM_OK;
+}
+
+static Status add_machine(void *context, int64_t index, Config *given) {
+    TracePricing *job = context;
+    TracedMachine *machine = &job->each[index];
+    TRY(check_keys(given));
+    TRY(config_copy(given, &machine->config));
+    Config *config = machine->config;
+    TRY(config_complete(config));
+    if (!config_is_set(config, &config->machine.pns))
+        return INVALID("a trace needs machine.pns, the size of its machine; try --set "
+                       "machine.pns=16");
+    if (config->machine.pns == PNS_PER_NODE)
+        return CONFIG_INVALID(config, &config->machine.pns,
+                              "a trace has no nodes to count; give a number, as in --set "
+                              "machine.pns=16");
+    return ledger_create_for_trace(config, &config->arena, &machine->ledger);
+}
+
+/* ---- A row ---- */
+
+/* `numbers` has -1 for a cell that holds none. */
+static Status read_end(const NamedRows *rows, int column, const int64_t *numbers,
+                       const MachineConfig *machine, int32_t *end) {
+    const Span cell = named_rows_cell(rows, column);
+    if (numbers[column] >= machine->pns)
+        return ROW_INVALID(rows, column,
+                           "there is no PN %" PRId64 ": machine.pns is %" PRId64
+                           ", and they count from 0",
+                           numbers[column], machine->pns);
+    if (numbers[column] < 0 && !span_is(cell, "sequencer"))
+        return ROW_INVALID(rows, column, "expected the number of a PN%s, not \"%.*s\"",
+                           column == SOURCE ? " or 'sequencer'"
+                                            : ", 'sequencer', 'all' or the name of a level",
+                           SPAN_SHOWN(cell));
+    *end = numbers[column] < 0 ? SEQUENCER : (int32_t)numbers[column];
+    return PNSIM_OK;
+}
+
+static int scope_named(const MachineConfig *machine, Span name) {
+    const int levels = machine_level_count(machine);
+    for (int level = 0; level < levels; level++)
+        if (span_is(name, machine_level_name(machine, level)))
+            return level;
+    return span_is(name, "all") ? levels - 1 : UNICAST;
+}
+
+static bool has_buffers(const MachineConfig *machine) {
+    bool is_limited = false;
+    for (int level = 0; level < machine_level_count(machine); level++)
+        is_limited |= machine->levels[level].buffer != UNLIMITED;
+    return is_limited && machine->timing == TIMING_PACKET;
+}
+
+static Status send(const NamedRows *rows, const int64_t *numbers, const TracedMachine *machine) {
+    const MachineConfig *keys = &machine->config->machine;
+    Message message = {.scope = UNICAST, .bits = numbers[BITS]};
+    if (message.bits > MOST_BUFFERED_BITS && has_buffers(keys))
+        return ROW_INVALID(rows, BITS,
+                           "a packet may have 1e9 bits where buffers are limited; set them to "
+                           "unlimited, or machine.timing to bound");
+    TRY(read_end(rows, SOURCE, numbers, keys, &message.source));
+    if (numbers[DESTINATION] < 0)
+        message.scope = scope_named(keys, named_rows_cell(rows, DESTINATION));
+    if (message.scope == UNICAST)
+        TRY(read_end(rows, DESTINATION, numbers, keys, &message.destination));
+    const Status status = ledger_send(machine->ledger, message);
+    return status == PNSIM_INVALID ? ROW_INVALID(rows, BITS, "%s", pnsim_error()) : status;
+}
+
+static Status read_numbers(const TracePricing *job, int64_t numbers[COLUMNS]) {
+    const NamedRows *rows = &job->rows;
+    for (int column = 0; column < COLUMNS; column++)
+        TRY(named_rows_count(rows, column, &numbers[column]));
+    if (numbers[STEP] < 0)
+        return ROW_INVALID(rows, STEP, "expected a whole number from 0 up, not \"%.*s\"",
+                           SPAN_SHOWN(named_rows_cell(rows, STEP)));
+    if (numbers[STEP] < job->step)
+        return ROW_INVALID(rows, STEP,
+                           "step %" PRId64 " is out of order, after step %" PRId64
+                           "; sort the rows by step",
+                           numbers[STEP], job->step);
+    if (numbers[BITS] < 1 || numbers[BITS] > TRACE_MOST_BITS)
+        return ROW_INVALID(rows, BITS, "expected a whole number from 1 to 1e15, not \"%.*s\"",
+                           SPAN_SHOWN(named_rows_cell(rows, BITS)));
+    return PNSIM_OK;
+}
+
+static Status end_step(TracePricing *job) {
+    for (int64_t machine = 0; machine < job->count; machine++) {
+        const Status status = ledger_end_step(job->each[machine].ledger);
+        if (status == PNSIM_INVALID)
+            error_set("%s, step %" PRId64 ": %s", job->rows.input.name, job->step, pnsim_error());
+        TRY(machines_blame(job->machines, machine, status));
+    }
+    job->steps++;
+    return PNSIM_OK;
+}
+
+static Status take_row(TracePricing *job) {
+    int64_t numbers[COLUMNS];
+    TRY(read_numbers(job, numbers));
+    if (job->messages++ > 0 && numbers[STEP] > job->step)
+        TRY(end_step(job));
+    job->step = numbers[STEP];
+    for (int64_t machine = 0; machine < job->count; machine++) {
+        const Status status = send(&job->rows, numbers, &job->each[machine]);
+        if (status != PNSIM_OK)
+            return machines_blame(job->machines, machine, status);
+    }
+    return PNSIM_OK;
+}
+
+/* ---- The file ---- */
+
+static Status take_rows(TracePricing *job) {
+    for (;;) {
+        bool has_row;
+        TRY(named_rows_next(&job->rows, &has_row));
+        if (!has_row)
+            return job->messages > 0 ? end_step(job) : PNSIM_OK;
+        TRY(take_row(job));
+    }
+}
+
+static Status price_on_all(TracePricing *job, const char *path, const Config *defaults) {
+    TRY(named_rows_open(path, (TextList){column_names, COLUMNS}, &job->rows));
+    TRY(machines_open(job->machines, defaults));
+    TRY(ARENA_NEW(&job->arena, job->each, job->machines->table->count));
+    job->count = job->machines->table->count;
+    TRY(machines_visit(job->machines, add_machine, job));
+    TRY(take_rows(job));
+    for (int64_t machine = 0; machine < job->count; machine++) {
+        Summary *row = job->machines->table->rows[machine];
+        summary_text(row, "kind", "price");
+        summary_count(row, "steps", job->steps);
+        TRY(ledger_summarise(job->each[machine].ledger, row));
+    }
+    return PNSIM_OK;
+}
+
+Status price_trace(const char *path, Machines *machines) {
+    Config *defaults;
+    TRY(config_create(&defaults));
+    TracePricing job = {.machines = machines};
+    const Status status = price_on_all(&job, path, defaults);
+    for (int64_t machine = 0; machine < job.count; machine++)
+        config_destroy(job.each[machine].config);
+    named_rows_close(&job.rows);
+    arena_free(&job.arena);
+    config_destroy(defaults);
+    return status;
+}
