@@ -120,7 +120,8 @@ def test_a_machine_file_must_be_as_it_was(config_file, train):
     machine = config_file({"machine": THREE_LEVELS})
     result = train(on({"preset": machine}, MAP))
     keys = {"machine.levels.package.width": 4}
-    assert costs(price(result.path, keys)) == costs(train(on({"preset": machine}, MAP), keys).summary)
+    assert costs(price(result.path, keys)) == costs(
+        train(on({"preset": machine}, MAP), keys).summary)
     machine.write_text(machine.read_text().replace("200", "300"))
     assert "machine.levels.board.latency_ns differs" in refused("price", result.path)
     assert price(result.path, {"machine.preset": machine})["levels"]["board"]["latency"] == 8
@@ -138,7 +139,8 @@ def test_a_machine_file_must_be_as_it_was(config_file, train):
     (["--vary", "machine.memory_bytes=1e6,1"], "(in the variant machine.memory_bytes=1)"),
     (["--vary", "machine.pns=2", "--set", "machine.pns=3"], "both --vary and --set"),
     ([word for key in ("pns", "clock_mhz", "root_cycles")
-      for word in ("--vary", f"machine.{key}={','.join(map(str, range(1, 31)))}")], "27000 machines"),
+      for word in ("--vary", f"machine.{key}={','.join(map(str, range(1, 31)))}")],
+     "27000 machines"),
 ])
 def test_options_that_are_refused(options, words, train):
     assert words in refused("price", train(on(MESHES, MAP)).path, *options)
