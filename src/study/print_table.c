@@ -6,7 +6,27 @@
 #include "record/print.h"
 #include "study/print_table.h"
 
-enum { NUMBER_BYTES = 24, CELL_BYTES = 64, COLUMNS = 7, WIDEST_LABEL = 72, REMARKS_SHOWN = 5 };
+enum { NUMBER_BYTES = 24, CELL_BYTES = 64, WIDEST_LABEL = 72, REMARKS_SHOWN = 5 };
+
+static const struct {
+    const char *heading, *figure;
+} costs[] = {{"presentations", "presentations"},
+             {"messages", "messages"},
+             {"bits", "bits"},
+             {"cycles", "cost/cycles"},
+             {"joules", "cost/joules"},
+             {"leaked", "cost/static_joules"},
+             {"watts", "cost/watts"}};
+
+enum {
+    OUTCOME_COLUMN,
+    FIRST_COST,
+    AREA_COLUMN = FIRST_COST + COUNT_OF(costs),
+    QUALITY_COLUMN,
+    COLUMNS
+};
+
+static const char *const OBSTACLES = "machine/cannot_be_built";
 
 /* Two lines of the table: values above, and their intervals below. */
 typedef struct {
@@ -22,7 +42,8 @@ static const char *rounded(double value, bool is_cost, char text[NUMBER_BYTES]) 
         value /= 1000;
     for (; is_cost && value > 0 && value < 0.9995 && prefix > 0; prefix--)
         value *= 1000;
-    snprintf(text, NUMBER_BYTES, "%.3g%s", value, prefixes[prefix]);
+    const bool is_whole = value >= 999.5 && value < 1e6;
+    snprintf(text, NUMBER_BYTES, is_whole ? "%.0f%s" : "%.3g%s", value, prefixes[prefix]);
     return isinf(value) ? "never" : isnan(value) ? "-" : text;
 }
 
@@ -38,28 +59,50 @@ static double of_variant(const Study *study, const char *name, int64_t variant) 
     return column_number(frame_find(&study->variants, name), variant);
 }
 
+/* The texts of a column; NULL where no run has any. */
+static const Column *texts_of(const Study *study, const char *name) {
+    const Column *texts = frame_find(&study->runs, name);
+    return texts && texts->kind == SUMMARY_TEXT ? texts : NULL;
+}
+
+static bool cannot_be_built(const Study *study, int64_t variant) {
+    const Column *obstacles = texts_of(study, OBSTACLES);
+    for (int64_t seed = 0; obstacles && seed < study->seeds; seed++)
+        if (*obstacles->cells[variant * study->seeds + seed].text)
+            return true;
+    return false;
+}
+
+static MedianInterval interval_of(const Study *study, const char *name, int64_t variant) {
+    return study_interval(study, frame_find(&study->runs, name), variant);
+}
+
 /* Variant -1 gives the headings. */
 static TableRow entry_of(const Study *study, int64_t variant) {
-    static const char *const costs[] = {"presentations", "messages", "bits", "cost/cycles",
-                                        "cost/joules"};
-    TableRow entry = {
-        .above = {"converged", "presentations", "messages", "bits", "cycles", "joules"}};
+    TableRow entry = {.above = {[OUTCOME_COLUMN] = "converged", [AREA_COLUMN] = "mm2"}};
     if (variant < 0) {
+        for (int i = 0; i < COUNT_OF(costs); i++)
+            snprintf(entry.above[FIRST_COST + i], CELL_BYTES, "%s", costs[i].heading);
         const char *quality =
             study->quality ? study->quality->name + strlen("metrics/") : "quality";
-        snprintf(entry.above[COLUMNS - 1], CELL_BYTES, "%s", quality);
+        snprintf(entry.above[QUALITY_COLUMN], CELL_BYTES, "%s", quality);
         return entry;
     }
-    snprintf(entry.above[0], CELL_BYTES, "%.0f/%.0f", of_variant(study, "converged", variant),
-             of_variant(study, "runs", variant));
+    snprintf(entry.above[OUTCOME_COLUMN], CELL_BYTES, "%.0f/%.0f",
+             of_variant(study, "converged", variant), of_variant(study, "runs", variant));
     if (isnan(of_variant(study, "converged_share", variant)))
-        snprintf(entry.above[0], CELL_BYTES, "-");
+        snprintf(entry.above[OUTCOME_COLUMN], CELL_BYTES, "-");
     if (of_variant(study, "failed", variant) > 0)
-        snprintf(entry.below[0], CELL_BYTES, "%.0f failed", of_variant(study, "failed", variant));
+        snprintf(entry.below[OUTCOME_COLUMN], CELL_BYTES, "%.0f failed",
+                 of_variant(study, "failed", variant));
     for (int i = 0; i < COUNT_OF(costs); i++)
-        fill_interval(&entry, 1 + i,
-                      study_interval(study, frame_find(&study->runs, costs[i]), variant), true);
-    fill_interval(&entry, COLUMNS - 1, study_interval(study, study->quality, variant), false);
+        fill_interval(&entry, FIRST_COST + i, interval_of(study, costs[i].figure, variant), true);
+    fill_interval(&entry, AREA_COLUMN, interval_of(study, "cost/area_mm2", variant), false);
+    if (cannot_be_built(study, variant)) {
+        char *area = entry.above[AREA_COLUMN];
+        snprintf(area + strlen(area), CELL_BYTES - strlen(area), "!");
+    }
+    fill_interval(&entry, QUALITY_COLUMN, study_interval(study, study->quality, variant), false);
     return entry;
 }
 
@@ -99,9 +142,9 @@ static void print_table(FILE *out, const Study *study) {
 
 /* The first text of each of the first few variants that have any. */
 static void print_remarks(FILE *out, const Study *study, const char *name, const char *heading) {
-    const Column *texts = frame_find(&study->runs, name);
+    const Column *texts = texts_of(study, name);
     int64_t runs = 0, variants = 0, last = -1;
-    for (int64_t run = 0; texts && texts->kind == SUMMARY_TEXT && run < study->runs.rows; run++) {
+    for (int64_t run = 0; texts && run < study->runs.rows; run++) {
         if (!*texts->cells[run].text)
             continue;
         if (runs++ == 0)
@@ -117,9 +160,12 @@ static void print_remarks(FILE *out, const Study *study, const char *name, const
         print_padded(out, texts->cells[run].text, 0);
         fputc('\n', out);
     }
-    if (runs > min64(variants, REMARKS_SHOWN))
-        fprintf(out, "  and %" PRId64 " more, in the column '%s' of `pnsim show --csv`\n",
-                runs - min64(variants, REMARKS_SHOWN), name);
+    if (runs <= min64(variants, REMARKS_SHOWN))
+        return;
+    fprintf(out, "  and %" PRId64 " more, in the column '", runs - min64(variants, REMARKS_SHOWN));
+    for (; *name; name++)
+        fputc(*name == '/' ? '.' : *name, out);
+    fputs("' of `pnsim show --csv`\n", out);
 }
 
 void study_print_table(FILE *out, const Study *study) {
@@ -145,5 +191,6 @@ void study_print_table(FILE *out, const Study *study) {
         fputs(".\n", out);
     }
     print_remarks(out, study, "message", "Failed");
+    print_remarks(out, study, OBSTACLES, "Cannot be built (marked !)");
     print_remarks(out, study, "notices", "Notes");
 }

@@ -53,7 +53,7 @@ def test_a_report_renders_in_a_browser(train, tmp_path):
          *["--no-sandbox"] * (os.geteuid() == 0), f"--user-data-dir={tmp_path / 'profile'}",
          "--dump-dom", probed.as_uri()],
         check=True, capture_output=True, text=True, timeout=HANG_SECONDS).stdout
-    figures = ["learning", "prototypes", "traffic", "links", "cost", "memory"]
+    figures = ["learning", "prototypes", "traffic", "links", "cost", "area", "memory"]
     assert json.loads(re.search(r"PROBE(\{.*\})", page)[1]) == {
         "loaded": dict.fromkeys(figures, True), "bold": 0, "outside": 0, "title": "%3Cb%3E.h5"}
 

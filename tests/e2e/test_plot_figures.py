@@ -1,5 +1,6 @@
 """What the figures show. The command hands over its numbers, and this process draws them."""
 import itertools
+import shutil
 import sys
 
 import numpy as np
@@ -156,6 +157,8 @@ def test_bars_add_up_to_the_summary(run):
     assert sum(bar.get_width() for bar in energy.patches) == pytest.approx(cost["joules"])
     assert (sum(bar.get_height() for bar in drawn(result, "links").axes[0].patches)
             == sum(kind["off_chip_bits"] for kind in traffic.values()))
+    assert (sum(bar.get_width() for bar in drawn(result, "area").axes[0].patches)
+            == pytest.approx(cost["area_mm2"]))
     assert len(drawn(result, "host").axes[0].patches) == 2 * 3
 
 
@@ -178,8 +181,8 @@ def test_a_file_that_a_job_has_replaced_meanwhile_is_not_mixed_up(train, run):
 def test_a_study_has_a_line_a_word_and_a_panel_a_number(study):
     result = study(MAP, "--vary", "machine.off_chip.latency=0,9", "--vary", "machine.pns=2,16",
                    "--vary", "kohonen.winner=chain,tree")
-    assert names(result) == ["cycles-vs-chips", "joules-vs-chips", "cycles-vs-latency",
-                             "joules-vs-latency", "pareto", "variants"]
+    assert names(result) == ["area_mm2-vs-chips", "cycles-vs-chips", "joules-vs-chips",
+                             "cycles-vs-latency", "joules-vs-latency", "pareto", "variants"]
     figure = drawn(result, "cycles-vs-chips")
     assert legend(figure) == ["chain", "tree"]
     assert [axes.get_title() for axes in figure.axes] == ["latency 0", "latency 9"]
@@ -208,3 +211,33 @@ def test_a_variant_that_never_converges_stands_apart(study):
              for x, _ in (axes.transData - axes.transAxes).transform(line.get_xydata())]
     assert 0.9 < shown[0] < 1
     assert "∞" in page.report(result, [])
+
+
+def test_a_run_that_cannot_be_built_says_why(run):
+    report = page.report(run(MAP), [])
+    assert all(f"<dt>{name}</dt>" in report for name in ("area", "leakage", "power"))
+    assert "cannot be built" not in report
+    result = run(MAP, {"machine.reticle_mm2": 1e-6})
+    assert "This machine cannot be built: a chip of" in page.report(result, [])
+    assert drawn(result, "area").axes[0].get_title() == "cannot be built"
+
+
+def test_only_the_designs_that_cannot_be_built_are_crossed_out(study):
+    result = study(MAP, "--vary", "machine.memory_bytes=1000,1000000000,2000", "--seeds", 2)
+    area = result["statistics/cost/area_mm2"][:, 0]
+    for name, axis in ("pareto-area_mm2", 0), ("area_mm2-vs-memory_bytes", 1), ("variants", 0):
+        figure = drawn(result, name)
+        [crosses] = [line for line in figure.axes[-1].lines if line.get_marker() == "x"]
+        assert crosses.get_xydata()[:, axis].tolist() == [area[1]]
+        assert "cannot be built" in legend(figure)
+    report = page.report(result, [])
+    assert "1 variant cannot be built" in report
+    assert "=1000000000\ncannot be built: a chip of" in report
+    assert all(f"<th>{name}</th>" in report for name in ("area (mm²)", "leakage (J)", "power (W)"))
+
+
+@pytest.mark.parametrize("name", ["runs/finished.h5", "studies/finished.h5"])
+def test_a_result_of_the_first_release_is_reported_without_silicon(tmp_path, load, name):
+    result = load(shutil.copy(ROOT / "tests/stored/1" / name, tmp_path))
+    assert not [name for name in names(result) if "area" in name]
+    assert "mm²" not in page.report(result, command.choose(result, None)[-1:])

@@ -367,3 +367,16 @@ def test_names_stay_text(sweep):
     assert [row["label"] for row in rows_of(study.path)] == ["'=1+1", *names[1:]]
     assert [variant["label"] for variant in study.summary["variants"]] == names
     assert len({len(line) for line in study.stdout.splitlines()[:5]}) == 1
+
+
+def test_the_table_gives_silicon_and_marks_what_cannot_be_built(sweep):
+    study = sweep(MAP, "--vary", "machine.memory_bytes=1000,1000000000", "--seeds", 2)
+    headings, *lines = (line.split() for line in study.stdout.splitlines()[:3])
+    small, large = (dict(zip(headings, line)) for line in lines)
+    first, _, last, _ = rows_of(study.path)
+    for heading, name in ("leaked", "static_joules"), ("watts", "watts"), ("mm2", "area_mm2"):
+        shown = float(small[heading].replace("m", "e-3").replace("u", "e-6").replace("n", "e-9"))
+        assert shown == pytest.approx(float(first[f"cost.{name}"]), rel=0.005)
+    assert large["mm2"] == f"{float(last['cost.area_mm2']):.0f}!"
+    assert f"=1000000000, seed 1: {last['machine.cannot_be_built']}" in study.stdout
+    assert "1 more, in the column 'machine.cannot_be_built'" in study.stdout

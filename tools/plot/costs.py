@@ -18,6 +18,7 @@ def drawings(result: Result) -> list[Drawing]:
     found = [("traffic", "Traffic over time", traffic, bool(traced_kinds(result))),
              ("links", "Load per link between chips", links, "machine/link_ends" in result),
              ("cost", "Cycles and energy", cost, result.summary["cost"]["cycles"] > 0),
+             ("area", "Area", area, "area" in result.summary["cost"]),
              ("memory", "Memory per PN", memory, "cost/memory_per_pn" in result),
              ("host", "The host's time", host, result.summary["host"]["ranks"] > 1)]
     return [Drawing(name, title, partial(draw, result)) for name, title, draw, has in found if has]
@@ -98,6 +99,17 @@ def links(result: Result, figure: Figure) -> str:
             + mark_peaks(axes, total, "links"))
 
 
+def label_shares(axes: Axes, values: Array, label: str) -> None:
+    """For horizontal bars that add up to a whole."""
+    axes.set(xlabel=label, xlim=(0, 1.2 * values.max() or 1))
+    axes.locator_params("x", nbins=5)
+    style.prefix_axis(axes.xaxis)
+    for place, value in enumerate(values):
+        share = value / (values.sum() or 1)
+        axes.annotate("<0.1%" if 0 < share < 0.001 else f"{share:.1%}", (value, place), (3, 0),
+                      textcoords="offset points", va="center", fontsize=7.5)
+
+
 def cost(result: Result, figure: Figure) -> str:
     bill = result.summary["cost"]
     phases = {name: phase for name, phase in bill["phases"].items()
@@ -113,18 +125,28 @@ def cost(result: Result, figure: Figure) -> str:
     time.set_yticks(places, [name.replace("_", " ") for name in phases])
     time.set(ylabel="phase", ylim=(len(phases) - 0.5, -0.5))
     time.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=2, borderaxespad=0.1)
-    for axes, values, label in ((time, cycles, "time (cycles)"), (energy, joules, "energy (J)")):
-        axes.set(xlabel=label, xlim=(0, 1.2 * values.max() or 1))
-        axes.locator_params("x", nbins=5)
-        style.prefix_axis(axes.xaxis)
-        for place, value in enumerate(values):
-            share = value / (values.sum() or 1)
-            axes.annotate("<0.1%" if 0 < share < 0.001 else f"{share:.1%}", (value, place), (3, 0),
-                          textcoords="offset points", va="center", fontsize=7.5)
+    label_shares(time, cycles, "time (cycles)")
+    label_shares(energy, joules, "energy (J)")
+    leakage = (f" and leakage {style.amount(bill['static_joules'], 'J')}"
+               if "static_joules" in bill else "")
     return (f"The whole run by phase: {bill['cycles']:,} cycles and "
             f"{style.amount(bill['joules'], 'J')}, of which the links take "
-            f"{style.amount(bill['communication_joules'], 'J')}. Communication that overlaps "
-            "computing takes no cycles of its own.")
+            f"{style.amount(bill['communication_joules'], 'J')}{leakage}. Communication that "
+            "overlaps computing takes no cycles of its own.")
+
+
+def area(result: Result, figure: Figure) -> str:
+    bill, machine = result.summary["cost"], result.summary["machine"]
+    parts = np.array(list(bill["area"].values()), float)
+    [axes] = style.panels(figure, 1, shape=0.24)
+    axes.barh(list(bill["area"]), parts, 0.7, color=style.PURPLE)
+    axes.invert_yaxis()
+    label_shares(axes, parts, "area (mm²)")
+    if "cannot_be_built" in machine:
+        axes.set_title("cannot be built")
+    return (f"All chips take {bill['area_mm2']:,.4g} mm² and draw "
+            f"{style.amount(bill['watts'], 'W')}. The fullest takes {machine['chip_mm2']:,.4g} "
+            f"mm², and its memory has {machine['cells']} cells.")
 
 
 def memory(result: Result, figure: Figure) -> str:

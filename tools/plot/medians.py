@@ -58,11 +58,15 @@ def set_measure(axes: Axes, which: str, measure: Measure) -> None:
     set_range(axes, which, measure.values, not is_quality)
 
 
-def points(axes: Axes, x: Array, y: Array, look: dict[str, Any], aside: float = 0) -> Line2D:
-    """Medians with their intervals, moved `aside` points. Infinity is in a band at the far edge."""
+def placed(axes: Axes, x: Array, y: Array) -> list[Array]:
+    """Infinity is in a band at the far edge."""
     far = (axes.transAxes - axes.transData).transform((1 - BAND / 2, 1 - BAND / 2))
-    (xs, *x_ends), (ys, *y_ends) = (np.where(np.isinf(values), edge, values).T
-                                    for values, edge in zip((x, y), far))
+    return [np.where(np.isinf(values), edge, values).T for values, edge in zip((x, y), far)]
+
+
+def points(axes: Axes, x: Array, y: Array, look: dict[str, Any], aside: float = 0) -> Line2D:
+    """Medians with their intervals, moved `aside` points."""
+    (xs, *x_ends), (ys, *y_ends) = placed(axes, x, y)
     moved = offset_copy(axes.transData, axes.figure, aside, units="points")
     gaps = np.full(len(xs), np.nan)
     for ends in ((x_ends, (ys, ys)), ((xs, xs), y_ends)):
@@ -72,6 +76,17 @@ def points(axes: Axes, x: Array, y: Array, look: dict[str, Any], aside: float = 
     beyond = np.isinf(x[:, 0]) | np.isinf(y[:, 0])
     axes.plot(xs[beyond], ys[beyond], **look | {"linestyle": "none"})
     return axes.plot(x[:, 0], y[:, 0], **look)[0]
+
+
+def cross_out(axes: Axes, x: Array, y: Array, is_unbuildable: Array,
+              aside: float = 0) -> dict[str, Line2D]:
+    """A cross on each design that cannot be built, and the legend's entry if there is one."""
+    if not is_unbuildable.any():
+        return {}
+    xs, ys = (values[0, is_unbuildable] for values in placed(axes, x, y))
+    [crosses] = axes.plot(xs, ys, "x", color=style.INK, markersize=8, markeredgewidth=0.9, zorder=3,
+                          transform=offset_copy(axes.transData, axes.figure, aside, units="points"))
+    return {"cannot be built": crosses}
 
 
 def shade_infinity(axes: Axes, which: str, measure: Measure) -> dict[str, Rectangle]:

@@ -56,20 +56,29 @@ def run_lead(summary: Tree) -> str:
     tiles |= {"cycles": style.amount(cost["cycles"]),
               "simulated time": style.amount(cost["seconds"], "s"),
               "energy": style.amount(cost["joules"], "J")}
+    if "area_mm2" in cost:  # 0.1.0 priced no silicon
+        tiles |= {"leakage": style.amount(cost["static_joules"], "J"),
+                  "power": style.amount(cost["watts"], "W"),
+                  "area": f"{number(cost['area_mm2'])} mm²"}
     words = (f"A {summary['model']} run on {style.plural(machine['pns'], 'PN')} and "
              f"{style.plural(machine['chips'], 'chip')}, {summary['status']} after "
              f"{style.plural(summary['presentations'], 'presentation')}.")
+    if "cannot_be_built" in machine:
+        words += f" This machine cannot be built: {machine['cannot_be_built']}."
     return f'<p>{escape(words)}</p>\n<dl>' + "".join(
         f"<div><dt>{name}</dt><dd>{escape(value)}</dd></div>" for name, value in tiles.items()
     ) + "</dl>"
 
 
-def study_lead(summary: Tree) -> str:
+def study_lead(study: Study) -> str:
+    summary = study.result.summary
     words = (f"A study of {style.plural(summary['variants'], 'variant')} at "
              f"{style.plural(summary['seeds'], 'seed')}, {summary['status']}.")
     for state in ("failed", "pending"):
         if summary[state] > 0:
             words += f" {state.capitalize()}: {style.plural(summary[state], 'run')}."
+    if study.is_unbuildable.any():
+        words += f" {style.plural(int(study.is_unbuildable.sum()), 'variant')} cannot be built."
     return f"<p>{escape(words)}</p>"
 
 
@@ -85,14 +94,16 @@ def interval(median: float, low: float, high: float) -> str:
 
 def study_table(study: Study) -> str:
     measures = studies.compared(study)
-    rows = [[label, *(interval(*measure.values[variant]) for measure in measures)]
-            for variant, label in enumerate(study.labels)]
+    rows = [[label + f"\ncannot be built: {cause}" * bool(cause),
+             *(interval(*measure.values[variant]) for measure in measures)]
+            for variant, (label, cause) in enumerate(zip(study.labels, study.obstacles))]
     return ('<details open><summary>Variants</summary><p>Medians, over their 95% intervals. A run '
             "that failed or did not converge counts as ∞.</p>"
             f"{table(['variant', *(measure.label for measure in measures)], rows)}</details>")
 
 
 def report(result: Result, drawings: list[Drawing]) -> str:
+    study = Study(result) if result.is_study else None
     title = escape(Path(result.path).name)
     contents = " ".join(f'<a href="#{escape(drawing.name)}">{escape(drawing.title)}</a>'
                         for drawing in drawings)
@@ -103,10 +114,10 @@ def report(result: Result, drawings: list[Drawing]) -> str:
 <title>{title} – pnsim</title>
 <style>{Path(__file__).with_name("page.css").read_text()}</style></head>
 <body><h1>{title}</h1>
-{study_lead(result.summary) if result.is_study else run_lead(result.summary)}
+{study_lead(study) if study else run_lead(result.summary)}
 <nav>{contents}</nav>
 {"".join(map(section, drawings))}
-{study_table(Study(result)) if result.is_study else ""}
+{study_table(study) if study else ""}
 <details><summary>Summary</summary>{table(["name", "value"], figures)}</details>
 <details><summary>Config</summary><pre>{escape(result.plot["config"])}</pre></details>
 <footer>From a result of pnsim {escape(result.summary["pnsim_version"])}.</footer>

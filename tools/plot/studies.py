@@ -7,28 +7,30 @@ from functools import partial
 from typing import Iterator, Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
 from . import style
-from .medians import exact, look_of, points, set_measure, set_scale, shade_infinity
+from .medians import cross_out, exact, look_of, points, set_measure, set_scale, shade_infinity
 from .result import spaced
-from .study import COSTS, Measure, Scale, Study, differs, groups
+from .study import COSTS, LABELS, Measure, Scale, Study, differs, groups
 from .style import Drawing
 
 MOST_PANELS, MOST_ROWS, MOST_SERIES, MOST_NAMED, REPORTED_SCALES = 12, 80, 12, 8, 3
+ONLY_IN_TABLE = "converged_share", "messages", "static_joules"
 MEDIANS = "Points are medians over the seeds, and bars their 95% intervals (from six seeds up)."
 
 
 def drawings(study: Study) -> list[Drawing]:
-    if not study.measures.keys() & COSTS.keys():
+    if not study.measures.keys() & set(COSTS):
         return []
     return [*scaling_drawings(study), *pareto_drawings(study),
             Drawing("variants", "Variants side by side", partial(variants, study))]
 
 
 def scaling_drawings(study: Study) -> Iterator[Drawing]:
-    """Every measure against every scale. A report has time, energy, and quality where it moves."""
+    """Every measure against every scale. A report has time and energy, and area and quality
+    where they move."""
     seen: set[tuple[str, ...]] = set()
     for scale in study.scales():
         # One view is enough of scales that move together, such as chips and PNs.
@@ -36,8 +38,10 @@ def scaling_drawings(study: Study) -> Iterator[Drawing]:
         is_new = free not in seen and len(seen) < REPORTED_SCALES
         seen.add(free)
         for measure in sorted(study.measures.values(), key=lambda one: one is study.quality):
-            is_telling = measure.name in ("cycles", "joules") or measure is study.quality and any(
-                differs(measure.values[line, 0]) for line in study.group_by(free, study.all))
+            is_telling = measure.name in ("cycles", "joules") or (
+                (measure is study.quality or measure.name == "area_mm2")
+                and any(differs(measure.values[line, 0])
+                        for line in study.group_by(free, study.all)))
             title = f"{noun(measure.label)} against {noun(scale.label)}"
             yield Drawing(f"{measure.name}-vs-{scale.name}", title[0].upper() + title[1:],
                           partial(curves, study, measure, scale), is_new and is_telling)
@@ -45,12 +49,12 @@ def scaling_drawings(study: Study) -> Iterator[Drawing]:
 
 def pareto_drawings(study: Study) -> Iterator[Drawing]:
     quality = study.quality
-    for cost, label in COSTS.items():
+    for cost in COSTS:
         if quality and cost in study.measures and len(study.all) > 1:
             yield Drawing("pareto" if cost == "cycles" else f"pareto-{cost}",
-                          f"Quality against {noun(label)}",
+                          f"Quality against {noun(LABELS[cost])}",
                           partial(pareto, study, study.measures[cost], quality),
-                          cost == "cycles" or cost in ("joules", "bits")
+                          cost == "cycles" or cost in ("joules", "area_mm2", "bits")
                           and differs(quality.values[:, 0]))
 
 
@@ -87,7 +91,7 @@ def curves(study: Study, measure: Measure, scale: Scale, figure: Figure) -> str:
     # Lines stand a little apart where their intervals would hide each other.
     has_bars = (measure.values[:, 1] < measure.values[:, 2]).any() or np.isinf(measure.values).any()
     gap = min(1.5, 6 / len(lines)) if has_bars else 0
-    entries, band = {}, {}
+    entries, band, crosses = {}, {}, {}
     for axes, panel in zip(grid, shown):
         axes.set_title(study.describe(panel, by_panel))
         axes.grid(axis="y")
@@ -95,11 +99,12 @@ def curves(study: Study, measure: Measure, scale: Scale, figure: Figure) -> str:
         for index, line in enumerate(lines):
             along = np.intersect1d(line, panel)
             along = along[np.argsort(scale.values[along])]
-            entries[study.describe(line, by_line)] = points(
-                axes, exact(scale.values[along]), measure.values[along], look_of(index, True),
-                gap * (index - (len(lines) - 1) / 2))
+            x, y = exact(scale.values[along]), measure.values[along]
+            aside = gap * (index - (len(lines) - 1) / 2)
+            entries[study.describe(line, by_line)] = points(axes, x, y, look_of(index, True), aside)
+            crosses |= cross_out(axes, x, y, study.is_unbuildable[along], aside)
     style.label_shared(figure, grid, scale.label, measure.label)
-    style.figure_legend(figure, {**(entries if len(lines) > 1 else {}), **band})
+    style.figure_legend(figure, {**(entries if len(lines) > 1 else {}), **band, **crosses})
     return (MEDIANS + " Lines are set slightly apart sideways." * (gap > 0 and len(lines) > 1)
             + f" Of {len(panels)} panels, {len(shown)} are shown." * (shown != panels))
 
@@ -128,9 +133,12 @@ def pareto(study: Study, cost: Measure, quality: Measure, figure: Figure) -> str
                         markersize=11, markerfacecolor="#E6E8EB", markeredgewidth=0)
     axes.set(xlabel=cost.label, ylabel=quality.label)
     axes.grid()
-    style.figure_legend(figure,
-                        {"Pareto front": steps, **shade_infinity(axes, "x", cost), **entries})
-    named = "; ".join(study.brief_labels[variant] for variant in front[:MOST_NAMED])
+    style.figure_legend(figure, {
+        "Pareto front": steps, **shade_infinity(axes, "x", cost),
+        **cross_out(axes, cost.values, quality.values, study.is_unbuildable), **entries})
+    named = "; ".join(study.brief_labels[variant]
+                      + " (cannot be built)" * bool(study.obstacles[variant])
+                      for variant in front[:MOST_NAMED])
     return (f"{MEDIANS} No variant beats one on the front in both cost and quality."
             + f" From the cheapest up: {named}{'; …' * (len(front) > MOST_NAMED)}."
             * (len(front) > 0))
@@ -138,14 +146,15 @@ def pareto(study: Study, cost: Measure, quality: Measure, figure: Figure) -> str
 
 def compared(study: Study) -> list[Measure]:
     """The measures of a study's table."""
-    names = ("converged_share", "presentations", "messages", "bits", "cycles", "joules")
+    names = ("converged_share", "presentations", "messages", "bits", "cycles", "joules",
+             "static_joules", "watts", "area_mm2")
     return [*(study.measures[name] for name in names if name in study.measures),
             *filter(None, [study.quality])]
 
 
 def variants(study: Study, figure: Figure) -> str:
     measures: Sequence[Measure] = [measure for measure in compared(study)
-                                   if measure.name not in ("messages", "converged_share")]
+                                   if measure.name not in ONLY_IN_TABLE]
     rows = len(study.all)
     measures = [measure for measure in measures if differs(measure.values[:, 0])] or measures
     names = 0.06 * max(map(len, study.brief_labels))
@@ -155,13 +164,14 @@ def variants(study: Study, figure: Figure) -> str:
     grid[0].set(ylim=(rows - 0.5, -0.5), ylabel="variant number" * (rows > MOST_ROWS))
     if rows <= MOST_ROWS:
         grid[0].set_yticks(study.all, study.brief_labels)
-    band: dict[str, Rectangle] = {}
+    marks: dict[str, Artist] = {}
     for axes, measure in zip(grid, measures):
         set_measure(axes, "x", measure)
-        band |= shade_infinity(axes, "x", measure)
+        marks |= shade_infinity(axes, "x", measure)
         style.thin_ticks(axes.xaxis, 3)
         points(axes, measure.values, exact(np.arange(rows)), look_of(0, False))
+        marks |= cross_out(axes, measure.values, exact(np.arange(rows)), study.is_unbuildable)
         axes.set_xlabel(textwrap.fill(measure.label, 14))
         axes.grid()
-    style.figure_legend(figure, band)
+    style.figure_legend(figure, marks)
     return MEDIANS + " Measures that are the same for all are left out." * (rows > 1)

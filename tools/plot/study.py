@@ -11,9 +11,14 @@ import numpy as np
 from . import style
 from .result import Array, Result
 
-COSTS = {"cycles": "cycles", "joules": "energy (J)", "bits": "traffic (bits)",
-         "messages": "messages", "presentations": "presentations"}
-LABELS = {**COSTS, **style.QUALITIES, "seconds": "simulated time (s)",
+TOTALS = {"cycles": "cycles", "joules": "energy (J)", "bits": "traffic (bits)",
+          "messages": "messages", "presentations": "presentations",
+          "static_joules": "leakage (J)"}
+COSTS = ("cycles", "joules", "area_mm2", "bits", "messages", "presentations")  # each has a front
+LABELS = {**TOTALS, "area_mm2": "area (mm²)", "watts": "power (W)",
+          "area.logic": "area of logic (mm²)", "area.memory": "area of memory (mm²)",
+          "area.links": "area of links (mm²)", "machine.chip_mm2": "area of a chip (mm²)",
+          **style.QUALITIES, "seconds": "simulated time (s)",
           "off_chip_bits": "off-chip traffic (bits)", "converged_share": "share of runs converged",
           "per_presentation.cycles": "cycles a presentation",
           "per_presentation.joules": "energy a presentation (J)",
@@ -23,6 +28,7 @@ LABELS = {**COSTS, **style.QUALITIES, "seconds": "simulated time (s)",
           "machine.on_chip.width": "on-chip link width (bits a cycle)",
           "machine.off_chip.width": "off-chip link width (bits a cycle)",
           "kohonen.delay": "delay (presentations)", "kohonen.map": "nodes in the map"}
+COUNTED = {"data.dims": "input"}  # keys whose last word would not say what they count
 
 
 class Measure(NamedTuple):
@@ -83,7 +89,7 @@ class Study:
         label = LABELS.get(name, words if unit == "1" or unit in words else f"{words} ({unit})")
         if name.startswith("test.") and name[5:] in LABELS:
             label = "test " + LABELS[name[5:]]
-        if name in COSTS and self.has_stop_rule:
+        if name in TOTALS and self.has_stop_rule:
             label = re.sub(r"^\w+", r"\g<0> to converge", label)
         if not np.isnan(values[:, 0]).all():
             self.measures[name] = Measure(name, label, values)
@@ -121,6 +127,12 @@ class Study:
     def group_by(self, keys: Sequence[str], among: Sequence[int]) -> list[list[int]]:
         return groups([self.keys[key] for key in keys], among)
 
+    def phrase(self, key: str, value: str) -> str:
+        if key in COUNTED and value.isdigit():
+            return style.plural(int(value), COUNTED[key])
+        is_word = value.lstrip("[")[:1].isalpha() and value not in ("true", "false")
+        return value if is_word else f"{self.short_key(key)} {value}"
+
     def describe(self, variants: Sequence[int], keys: Sequence[str]) -> str:
         """What these variants have in common: their name, and the keys that it does not cover."""
         first = variants[0]
@@ -130,9 +142,21 @@ class Study:
         for key in keys:
             value = self.keys[key][first]
             if value and (key in self.grid or not named):
-                is_word = value[0].isalpha() and value not in ("true", "false")
-                words.append(value if is_word else f"{self.short_key(key)} {value}")
+                words.append(self.phrase(key, value))
         return style.short(", ".join(words), 60)
+
+    @cached_property
+    def obstacles(self) -> list[str]:
+        """Why each variant cannot be built, from its first seed that says so; else empty."""
+        path = "runs/machine/cannot_be_built"
+        texts = self.result.texts(path) if path in self.result else []
+        seeds = self.result.summary["seeds"]
+        return [next(filter(None, texts[variant * seeds:(variant + 1) * seeds]), "")
+                for variant in self.all]
+
+    @cached_property
+    def is_unbuildable(self) -> Array:
+        return np.array([bool(cause) for cause in self.obstacles])
 
     @cached_property
     def brief_labels(self) -> list[str]:
