@@ -124,3 +124,10 @@ void winner_search_run(WinnerSearch *search, Ranked *candidates, int64_t count) 
         break;
     }
 }
+
+void winner_search_during(WinnerSearch *search, Ranked *candidate, Errand errand) {
+    if (search->kind == SEARCH_BUS)
+        transport_least_during(search->transport, candidate, errand);
+    else
+        winner_search_run(search, candidate, 1);
+}

@@ -3,7 +3,7 @@
 #define EXCHANGE_WINNER_H
 
 #include "config/config.h"
-#include "transport/transport.h"
+#include "transport/overlap.h"
 
 typedef struct {
     Transport *transport;
@@ -20,5 +20,8 @@ Status winner_search_reset(WinnerSearch *search, Range pns);
 
 /* Collective: replaces each of this rank's candidates with the least of all ranks'. */
 void winner_search_run(WinnerSearch *search, Ranked *candidates, int64_t count);
+
+/* The same for one candidate. A reduction runs the errand while it waits. */
+void winner_search_during(WinnerSearch *search, Ranked *candidate, Errand errand);
 
 #endif

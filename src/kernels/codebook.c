@@ -8,8 +8,9 @@ enum {
     DISTANT_BYTES = 4 << 20,
     UNCACHED_BYTES = 24 << 20,
     FETCH_AHEAD_BYTES = 8192,
-    FEWEST_SQUARED_NODES = 1024,
-    FEWEST_SQUARED_CELLS = 1 << 14,
+    ERRAND_BYTES = 1 << 16, /* take about as long to read as a message takes to arrive */
+    FEWEST_BOXED_NODES = 1024,
+    FEWEST_BOXED_CELLS = 1 << 14,
     MOST_SLOTS_PERCENT = 110, /* of the nodes, in square tiles */
 };
 
@@ -23,9 +24,7 @@ static double weight_bytes(const Codebook *book) {
            sizeof *book->cells;
 }
 
-static Tiling choose_tiling(const CodebookShape *shape, int64_t node_cells) {
-    const bool is_large =
-        shape->count >= FEWEST_SQUARED_NODES && shape->count * node_cells >= FEWEST_SQUARED_CELLS;
+static Tiling choose_tiling(const CodebookShape *shape, bool is_large) {
     const bool is_thinned = shape->share.line.length > 0;
     if (is_thinned || (is_large && shape->columns > 0 && share_is_slice(&shape->share))) {
         const Tiling squares = tiling_in_squares(shape->share, shape->count, shape->columns);
@@ -45,19 +44,21 @@ static Codebook lay_out(const CodebookShape *shape) {
     if (shape->count == 0 || shape->isa == ISA_PLAIN ||
         !(is_packed(shape) || shape->format.is_float)) {
         book.tile_nodes = book.panel_nodes = 1;
-        book.nearest = codebook_plain_nearest;
+        book.search.nearest = codebook_plain_nearest;
         book.move = codebook_plain_move;
     } else if (is_packed(shape)) {
         book.node_cells = divide_up(shape->inputs, 2);
         book.pack = search->pack;
-        book.nearest = search->packed[shape->metric];
+        book.search = *search->packed[shape->metric];
         book.move = motion->packed[shape->rounding];
     } else {
-        book.nearest = search->real[shape->metric];
+        book.search = *search->real[shape->metric];
         book.move = motion->real;
     }
-    book.tiling = book.tile_nodes > 1 ? choose_tiling(shape, book.node_cells)
-                                      : (Tiling){.tiles = shape->count};
+    book.is_large = book.tile_nodes > 1 && shape->count >= FEWEST_BOXED_NODES &&
+                    shape->count * book.node_cells >= FEWEST_BOXED_CELLS;
+    book.tiling =
+        book.tile_nodes > 1 ? choose_tiling(shape, book.is_large) : (Tiling){.tiles = shape->count};
     book.panels = divide_up(book.tiling.tiles * book.tile_nodes, book.panel_nodes);
     book.most_scanned = 1;
     if (book.tile_nodes > 1 && book.panels > KEPT_PANELS && weight_bytes(&book) >= LARGE_BYTES)
@@ -81,14 +82,13 @@ static int64_t minima_count(const Codebook *book) {
 
 double codebook_bytes(const CodebookShape *shape) {
     const Codebook book = lay_out(shape);
-    return weight_bytes(&book) +
+    return weight_bytes(&book) + boxes_bytes(&book) +
            book.most_scanned * (double)minima_count(&book) * sizeof *book.minima[0];
 }
 
 static Status prepare_tiles(Codebook *book, Arena *arena) {
     const int64_t tiles = book->panels * book->panel_nodes / TILE_NODES;
     TRY(ARENA_NEW(arena, book->moved, tiles));
-    TRY(ARENA_NEW(arena, book->band_pulls, book->tiling.across * TILE_NODES));
     TRY(ARENA_NEW(arena, book->vacant, tiles));
     memset(book->vacant, 0xff, (size_t)tiles * sizeof *book->vacant);
     for (int64_t local = 0; local < book->shape.count; local++) {
@@ -99,7 +99,11 @@ static Status prepare_tiles(Codebook *book, Arena *arena) {
 }
 
 static Status prepare_vectors(Codebook *book, Arena *arena) {
-    TRY(ARENA_NEW(arena, book->packed_input, book->node_cells));
+    const int64_t whole_vectors = round_up(book->node_cells, TILE_NODES);
+    TRY(ARENA_NEW(arena, book->packed_input, whole_vectors));
+    TRY(ARENA_NEW(arena, book->spare_input, book->node_cells));
+    TRY(ARENA_NEW(arena, book->even_wholes, whole_vectors));
+    TRY(ARENA_NEW(arena, book->even_carries, whole_vectors));
     for (int i = 0; i < book->most_scanned; i++) {
         TRY(ARENA_NEW(arena, book->coarse_inputs[i], book->node_cells));
         TRY(ARENA_NEW(arena, book->minima[i], minima_count(book)));
@@ -107,6 +111,7 @@ static Status prepare_vectors(Codebook *book, Arena *arena) {
     }
     TRY(ARENA_NEW(arena, book->distances, KEPT_PANELS * book->panel_nodes));
     TRY(prepare_tiles(book, arena));
+    TRY(boxes_create(book, arena));
     if (book->pack && book->shape.metric == METRIC_EUCLIDEAN)
         choose_coarseness(book);
     if (weight_bytes(book) >= UNCACHED_BYTES)
@@ -148,6 +153,7 @@ void codebook_get(const Codebook *codebook, Range local, Word *weights) {
 
 void codebook_put(Codebook *codebook, Range local, const Word *weights) {
     const int64_t inputs = codebook->shape.inputs, stride = codebook->tile_nodes;
+    codebook->boxes.hold = false;
     for (int64_t node = local.first; node < range_end(local); node++, weights += inputs) {
         uint32_t *cells = first_cell(codebook, node);
         for (int64_t cell = 0; cell < codebook->node_cells; cell++)
@@ -158,7 +164,8 @@ void codebook_put(Codebook *codebook, Range local, const Word *weights) {
 
 static void take_input(Codebook *book, int which, const Word *input) {
     if (book->pack)
-        book->pack(book, input, book->packed_input, book->coarse_inputs[which]);
+        book->pack(book, input, which ? book->spare_input : book->packed_input,
+                   book->coarse_inputs[which]);
     else
         book->scanned[which] = (const uint32_t *)input;
 }
@@ -179,17 +186,89 @@ static void begin_scan(Codebook *book, const InputQueue *queue, int64_t place) {
     memset(book->moved, false, (size_t)book->tiling.tiles);
 }
 
-Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place) {
-    if (codebook->most_scanned > 1 && ++codebook->turn >= codebook->scanned_count)
-        begin_scan(codebook, queue, place);
-    codebook->backward ^= codebook->turn == 0;
-    codebook_present(codebook, queued_input(queue, place));
-    Match match = codebook->nearest(codebook);
-    const Share *share = &codebook->shape.share;
+static Match in_whole_map(const Codebook *book, Match match) {
+    const Share *share = &book->shape.share;
     if (match.node >= 0)
         match.node =
             share_is_slice(share) ? share->range.first + match.node : share_row(*share, match.node);
     return match;
+}
+
+/* Panels that are scanned now need no second look for the moves before. */
+static void scan_ahead(Codebook *book, int64_t panels) {
+    const Range next = {book->ahead, min64(panels, book->panels - book->ahead)};
+    const int64_t tiles = book->panel_nodes / TILE_NODES;
+    book->search.scan_ahead(book, next);
+    memset(book->moved + next.first * tiles, false, (size_t)(next.count * tiles));
+    book->ahead += next.count;
+}
+
+static Match scan_all(Codebook *book, const InputQueue *queue, int64_t place) {
+    if (book->boxes.hold)
+        book->ahead = 0;
+    book->boxes.hold = false;
+    codebook_present(book, queued_input(queue, place));
+    if (book->ahead > 0) {
+        scan_ahead(book, book->panels);
+    } else {
+        if (book->most_scanned > 1 && ++book->turn >= book->scanned_count)
+            begin_scan(book, queue, place);
+        book->backward ^= book->turn == 0;
+    }
+    return book->search.nearest(book);
+}
+
+static Match scan_pruned(Codebook *book, const Word *input) {
+    book->scanned_count = 0;
+    codebook_present(book, input);
+    const Match match = book->boxes.search->nearest(book);
+    boxes_settle(book, &book->boxes.for_nearest);
+    return match;
+}
+
+Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place) {
+    const bool prunes = codebook->is_large && boxes_begin(codebook, &codebook->boxes.for_nearest);
+    const Match match = prunes ? scan_pruned(codebook, queued_input(queue, place))
+                               : scan_all(codebook, queue, place);
+    codebook->ahead = 0;
+    return in_whole_map(codebook, match);
+}
+
+void codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place) {
+    const Boxes *boxes = &codebook->boxes;
+    const Word *present = codebook->input;
+    const int64_t panel_bytes =
+        codebook->panel_nodes * codebook->node_cells * (int64_t)sizeof(uint32_t);
+    const int64_t panels = divide_up(ERRAND_BYTES, panel_bytes);
+    if (boxes->hold && codebook->ahead < boxes->groups) {
+        const int64_t groups = panels * PANEL_VECTORS / 2;
+        const Range next = {codebook->ahead, min64(groups, boxes->groups - codebook->ahead)};
+        codebook_present(codebook, queued_input(queue, place));
+        boxes->search->bound_ahead(codebook, next);
+        codebook->ahead += next.count;
+    } else if (!boxes->hold && codebook->most_scanned > 1 &&
+               (codebook->ahead > 0 || codebook->turn + 1 >= codebook->scanned_count)) {
+        if (codebook->ahead == 0)
+            begin_scan(codebook, queue, place);
+        codebook->backward = false;
+        codebook_present(codebook, queued_input(queue, place));
+        scan_ahead(codebook, panels);
+    } else {
+        return;
+    }
+    codebook_present(codebook, present);
+}
+
+bool codebook_best_two(Codebook *codebook, const Word *input, Match two[2]) {
+    Boxes *boxes = &codebook->boxes;
+    if (!codebook->is_large || !boxes_begin(codebook, &boxes->for_best_two))
+        return false;
+    codebook_present(codebook, input);
+    boxes->search->best_two(codebook, two);
+    boxes_settle(codebook, &boxes->for_best_two);
+    for (int place = 0; place < 2; place++)
+        two[place] = in_whole_map(codebook, two[place]);
+    return true;
 }
 
 void codebook_move(Codebook *codebook, const Motion *motion) {

@@ -70,6 +70,19 @@ static inline const Word *queued_input(const InputQueue *queue, int64_t place) {
  */
 Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place);
 
+/* A short piece of the search for `place`, which comes next: work for a rank that would wait. */
+void codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place);
+
+/* A sum of n terms in float is within (n + 2) / 2^FLOAT_SUM_BITS of any that it may tie with. */
+enum { FLOAT_SUM_BITS = 22 };
+
+/*
+ * The two nodes nearest an input by their sums in float, as kernels/best_two.h finds them; node -1
+ * where there is none at a finite distance. Gives false instead, where that kernel would be
+ * quicker.
+ */
+bool codebook_best_two(Codebook *codebook, const Word *input, Match two[2]);
+
 /* Moves nodes toward the input that was last searched for or presented, which is still in place. */
 void codebook_move(Codebook *codebook, const Motion *motion);
 void codebook_present(Codebook *codebook, const Word *input);

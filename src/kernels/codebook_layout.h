@@ -10,7 +10,7 @@
 #ifndef KERNELS_CODEBOOK_LAYOUT_H
 #define KERNELS_CODEBOOK_LAYOUT_H
 
-#include "kernels/codebook.h"
+#include "kernels/codebook_boxes.h"
 #include "kernels/tiling.h"
 
 enum {
@@ -27,13 +27,19 @@ typedef Match NearestKernel(Codebook *codebook);
 typedef void MoveKernel(Codebook *codebook, const Motion *motion);
 
 typedef struct {
+    NearestKernel *nearest;
+    void (*scan_ahead)(const Codebook *codebook, Range panels);
+} FullSearch;
+
+typedef struct {
     int lanes, scanned; /* as many inputs as its registers hold sums for */
     PackKernel *pack;
-    NearestKernel *packed[3], *real[3]; /* by Metric */
+    const FullSearch *packed[3], *real[3]; /* by Metric */
 } SearchKernels;
 
 typedef struct {
     MoveKernel *packed[4], *real; /* by Rounding */
+    FitKernel *fit;
 } MoveKernels;
 
 struct Codebook {
@@ -45,17 +51,19 @@ struct Codebook {
     const Word *input;
 
     PackKernel *pack; /* NULL unless cells are packed */
-    NearestKernel *nearest;
+    FullSearch search;
     MoveKernel *move;
 
     /* The rest serves the vector kernels. Arrays have a place for each input of a scan. */
-    uint32_t *packed_input, *coarse_inputs[MOST_SCANNED];
+    uint32_t *packed_input, *spare_input, *coarse_inputs[MOST_SCANNED];
     const uint32_t
-        *scanned[MOST_SCANNED];     /* what a search measures from: coarse cells, or floats */
-    uint32_t *minima[MOST_SCANNED]; /* a vector a panel */
-    uint32_t *distances;            /* of the kept panels */
-    uint16_t *vacant;               /* by tile: a bit for each slot that holds no node */
-    Word *band_pulls;               /* by slot of a band; all zero between moves */
+        *scanned[MOST_SCANNED];           /* what a search measures from: coarse cells, or floats */
+    uint32_t *minima[MOST_SCANNED];       /* a vector a panel */
+    uint32_t *distances;                  /* of the kept panels */
+    uint16_t *vacant;                     /* by tile: a bit for each slot that holds no node */
+    uint32_t *even_wholes, *even_carries; /* by cell: the input's part of an even pull */
+    bool is_large;                        /* enough for boxes */
+    Boxes boxes;
     int coarse_shift;   /* the low bits that a Euclidean scan drops, so that its sums fit */
     float coarse_slack; /* how far that can move the roots of two distances apart */
 
@@ -63,6 +71,7 @@ struct Codebook {
     int most_scanned;    /* 1 unless the map is large enough to wait on memory */
     int scanned_count;   /* inputs in the last scan */
     int turn;            /* the place among them of the one being searched for; 0 scans afresh */
+    int64_t ahead;       /* the panels, or groups of boxes, that the next search finds done */
     bool *moved;         /* by tile, since that scan */
     bool backward;       /* scans alternate, to begin on what the last one left in cache */
 };

@@ -1,47 +1,7 @@
-#include "kernels/codebook.h"
+#include "kernels/codebooks.h"
 #include "kernels/isas.h"
-#include "support/suite.h"
 
 enum { ROUNDS = 7 };
-
-static const char *const formats[] = {"U0.16", "Q3.12", "U0.16", "U8.0",  "Q0.7", "U0.15",
-                                      "Q1.11", "U1.0",  "float", "float", "U4.20"};
-
-static Format format_of(const char *name) {
-    Format format;
-    ck_assert(format_parse(name, &format));
-    return format;
-}
-
-static Codebook *create(CodebookShape shape, Isa isa, const Word *weights, Arena *arena) {
-    Codebook *book;
-    shape.isa = isa;
-    assert_ok(codebook_create(&shape, arena, &book));
-    codebook_put(book, (Range){0, shape.count}, weights);
-    return book;
-}
-
-/* Values that crowd together or sit at the limits make ties, near-ties and overflows. */
-static Word *roll_values(Dice *dice, Format format, int64_t count, Arena *arena) {
-    const Format fixed = format.is_float ? format_of("Q3.20") : format;
-    const int64_t low = format_min(fixed), high = format_max(fixed), middle = roll(dice, low, high);
-    const int64_t spreads[] = {0, 1, 20, 4 * (high - low), high - low, (high - low) / 4};
-    const int64_t spread = spreads[roll(dice, 0, COUNT_OF(spreads) - 1)];
-    Word *values;
-    assert_ok(ARENA_NEW(arena, values, count));
-    for (int64_t i = 0; i < count; i++) {
-        const Word value = {.raw = saturate(middle + roll(dice, -spread, spread), fixed)};
-        values[i] = word_from_real(word_to_real(value, fixed), format);
-    }
-    return values;
-}
-
-static Word roll_pull(Dice *dice, Format format, bool may_overshoot) {
-    const int64_t edges[] = {0, 1, 32768, 65535, 65536, 65537, 131072};
-    const int64_t raw = roll(dice, 0, 1) ? edges[roll(dice, 0, may_overshoot ? 6 : 3)]
-                                         : roll(dice, 0, may_overshoot ? 131072 : 65535);
-    return format.is_float ? (Word){.real = (float)raw / 65536} : (Word){.raw = (int32_t)raw};
-}
 
 static Motion roll_motion(Dice *dice, const CodebookShape *shape, NodeSpan spans[2], Arena *arena) {
     const bool may_overshoot = roll(dice, 0, 1);
@@ -68,7 +28,7 @@ static CodebookShape roll_shape(Dice *dice) {
     return (CodebookShape){.share.range = nodes,
                            .count = nodes.count,
                            .inputs = roll(dice, 1, limits[1]),
-                           .format = format_of(formats[roll(dice, 0, COUNT_OF(formats) - 1)]),
+                           .format = roll_format(dice),
                            .metric = (Metric)(roll(dice, 0, 3) % 3),
                            .rounding = (Rounding)roll(dice, 0, 3),
                            .pull_bits = PULL_BITS};
@@ -100,6 +60,8 @@ static void compare_with_plain(int64_t seed, Isa isa) {
         Match matches[2];
         for (int i = 0; i < 2; i++) {
             matches[i] = codebook_nearest(books[i], &queue, round);
+            for (int64_t piece = 0; piece < (seed + round) % 3 && round + 1 < queue.count; piece++)
+                codebook_work_ahead(books[i], &queue, round + 1);
             codebook_move(books[i], &motion);
             codebook_get(books[i], (Range){0, shape.count}, weights[i]);
         }

@@ -17,8 +17,7 @@ typedef struct {
     U32 vectors[PANEL_VECTORS];
 } PanelDistances;
 
-VECTOR_INLINE U32 add_real(Metric metric, U32 sums, F32 input, F32 weights) {
-    const F32 gap = input - weights;
+VECTOR_INLINE U32 add_real(Metric metric, U32 sums, F32 gap) {
     if (metric == METRIC_EUCLIDEAN)
         return (U32)((F32)sums + gap * gap);
     const I32 size = (I32)gap & INT32_MAX;
@@ -26,16 +25,23 @@ VECTOR_INLINE U32 add_real(Metric metric, U32 sums, F32 input, F32 weights) {
                                       : (U32)i32_max((I32)sums, size);
 }
 
-VECTOR_INLINE U32 add_pair(Metric metric, U32 sums, U16 input, U16 weights, int coarse_shift) {
-    if (metric == METRIC_EUCLIDEAN) {
-        const I16 gap = (I16)(u16_shift_right(weights, coarse_shift) - input);
-        return (U32)i16_accumulate_pairs((I32)sums, gap, gap);
-    }
-    const U16 gap = u16_gap(input, weights);
+/* Euclidean gaps must be coarse, and may be negative. */
+VECTOR_INLINE U32 add_gaps(Metric metric, U32 sums, U16 gaps) {
+    if (metric == METRIC_EUCLIDEAN)
+        return (U32)i16_accumulate_pairs((I32)sums, (I16)gaps, (I16)gaps);
     if (metric == METRIC_CHESSBOARD)
-        return (U32)u16_max((U16)sums, gap);
+        return (U32)u16_max((U16)sums, gaps);
     /* The instruction adds signed pairs, so each gap goes in 2^15 too low. */
-    return (U32)i16_accumulate_pairs((I32)sums, (I16)(gap ^ 0x8000), i16_all(1));
+    return (U32)i16_accumulate_pairs((I32)sums, (I16)(gaps ^ 0x8000), i16_all(1));
+}
+
+VECTOR_INLINE U32 add_cell(Measure measure, U32 sums, U32 input, U32 weights, int coarse_shift) {
+    if (measure.is_float)
+        return add_real(measure.metric, sums, (F32)input - (F32)weights);
+    if (measure.metric == METRIC_EUCLIDEAN)
+        return add_gaps(measure.metric, sums,
+                        u16_shift_right((U16)weights, coarse_shift) - (U16)input);
+    return add_gaps(measure.metric, sums, u16_gap((U16)input, (U16)weights));
 }
 
 VECTOR_INLINE U32 finish(Measure measure, U32 sums) {
@@ -64,10 +70,7 @@ VECTOR_INLINE void measure_panel(const Codebook *book, Measure measure, int64_t 
             const U32 cells = weights[vector_start(measure.cells, v) + cell * TILE_VECTORS];
             UNROLLED (i, inputs) {
                 const U32 input = u32_all(book->scanned[i][cell]);
-                sums[i][v] = measure.is_float
-                                 ? add_real(measure.metric, sums[i][v], (F32)input, (F32)cells)
-                                 : add_pair(measure.metric, sums[i][v], (U16)input, (U16)cells,
-                                            book->coarse_shift);
+                sums[i][v] = add_cell(measure, sums[i][v], input, cells, book->coarse_shift);
             }
         }
     }

@@ -1,125 +1,24 @@
 /* Moves spans of nodes toward the input, a vector of nodes at a time. */
-#include "kernels/vector/codebook_tile.h"
-
-/* Constants at every use, so that each kind of move gets loops of its own. */
-typedef struct {
-    bool is_float;
-    Rounding rounding;
-    int64_t cells; /* of a node; a constant only where there are few */
-} Manner;
-
-/* One vector of slots, or a whole tile. A pull of zero moves nothing. */
-typedef struct {
-    U32 *weights;
-    int vectors;
-    U32 pulls[TILE_VECTORS];
-    U32 nodes[TILE_VECTORS]; /* the low bits of their numbers, for the draws */
-    const U32 *next;         /* the following strip's weights */
-} Strip;
-
-/* The processor does not foresee where the next strip starts. */
-VECTOR_INLINE void prefetch_next(Manner manner, const Strip *strip, int64_t cell) {
-    if (manner.cells > 2)
-        __builtin_prefetch(&strip->next[cell * TILE_VECTORS], 1);
-}
-
-VECTOR_INLINE void move_real(const Codebook *book, Manner manner, Strip strip) {
-    const Word *input = book->input;
-    for (int64_t cell = 0; cell < manner.cells; cell++) {
-        const F32 value = f32_all(input[cell].real);
-        prefetch_next(manner, &strip, cell);
-        UNROLLED (v, strip.vectors) {
-            const I32 still = strip.pulls[v] == 0; /* adding zero would change a weight of -0 */
-            const F32 weights = (F32)strip.weights[cell * TILE_VECTORS + v];
-            const F32 moved = weights + (F32)strip.pulls[v] * (value - weights);
-            strip.weights[cell * TILE_VECTORS + v] = (U32)SELECT(still, (I32)weights, (I32)moved);
-        }
-    }
-}
-
-/*
- * The weights after a pull below 1. Where the input is below the weight, their 16-bit difference is
- * 2^16 too great, and so the step is too great by exactly the pull.
- */
-VECTOR_INLINE U16 pulled(U16 weights, U16 input, U16 pulls, Rounding rounding, U16 chance) {
-    const U16 difference = input - weights, below = (U16)(input < weights);
-    const U16 floored = weights + u16_multiply_high(difference, pulls) - (below & pulls);
-    const U16 dropped = difference * pulls;
-    switch (rounding) {
-    case ROUND_TRUNCATE:
-        return floored - (below & (U16)(dropped != 0));
-    case ROUND_NEAREST:
-        return floored + (dropped >> 15);
-    case ROUND_STOCHASTIC:
-        return floored - (U16)(dropped > ~chance);
-    default:
-        return floored;
-    }
-}
-
-/* Adds the whole difference once for each 1 in the pull. Only this can leave the format. */
-VECTOR_INLINE U16 overshot(U16 moved, U16 weights, U16 input, U16 wholes, U16 top) {
-    const U16 up = u16_subtract_saturated(input, weights);
-    const U16 down = u16_subtract_saturated(weights, input);
-    UNROLLED (whole, 2) {
-        const U16 due = (U16)(wholes > (uint16_t)whole);
-        moved = u16_subtract_saturated(u16_add_saturated(moved, up & due), down & due);
-    }
-    return u16_min(moved, top);
-}
-
-VECTOR_INLINE U16 in_both_halves(U32 values) {
-    return (U16)(values | values << 16);
-}
-
-VECTOR_INLINE void move_packed(const Codebook *book, const Motion *motion, Manner manner,
-                               Strip strip, bool overshoots) {
-    const uint32_t *input = book->packed_input;
-    const uint64_t key = motion->rounding_key;
-    const Format format = book->shape.format;
-    const U16 top = (U16)i16_all((int16_t)(format_max(format) - format_min(format)));
-    U16 fractions[TILE_VECTORS], wholes[TILE_VECTORS];
-    U32 draws[TILE_VECTORS];
-    UNROLLED (v, strip.vectors) {
-        fractions[v] = in_both_halves(strip.pulls[v] & 0xffff);
-        wholes[v] = in_both_halves(strip.pulls[v] >> 16);
-        draws[v] = strip.nodes[v] + node_salt(key, 0);
-        SCRAMBLE(draws[v]);
-    }
-    for (int64_t cell = 0; cell < manner.cells; cell++) {
-        const U16 value = (U16)u32_all(input[cell]);
-        prefetch_next(manner, &strip, cell);
-        UNROLLED (v, strip.vectors) {
-            const U16 chance = (U16)weight_draws(key, draws[v], cell);
-            const U16 weights = (U16)strip.weights[cell * TILE_VECTORS + v];
-            const U16 moved = pulled(weights, value, fractions[v], manner.rounding, chance);
-            strip.weights[cell * TILE_VECTORS + v] =
-                (U32)(overshoots ? overshot(moved, weights, value, wholes[v], top) : moved);
-        }
-    }
-}
-
-VECTOR_INLINE U32 all_pulls(const Strip *strip) {
-    U32 bits = {0};
-    UNROLLED (v, strip->vectors)
-        bits |= strip->pulls[v];
-    return bits;
-}
-
-VECTOR_INLINE void move_strip(const Codebook *book, const Motion *motion, Manner manner,
-                              Strip strip) {
-    if (manner.is_float)
-        move_real(book, manner, strip);
-    else if (u32_lanes_within(u32_all(1 << PULL_BITS), all_pulls(&strip)))
-        move_packed(book, motion, manner, strip, true);
-    else
-        move_packed(book, motion, manner, strip, false);
-}
+#include "kernels/vector/codebook_follow.h"
 
 /* ---- Tiles of consecutive nodes ---- */
 
 VECTOR_INLINE U32 *weights_at(U32 *weights, Manner manner, int64_t slot) {
     return weights + vector_start(manner.cells, (int64_t)((uint64_t)slot / LANES_32));
+}
+
+VECTOR_INLINE void follow_run(Codebook *book, const Motion *motion, Manner manner, Range run,
+                              const Word *pulls) {
+    const int64_t first = run.first / TILE_NODES, end = divide_up(range_end(run), TILE_NODES);
+    const uint32_t mask = (uint32_t)motion->pull.raw;
+    for (int64_t tile = first; tile < end; tile++) {
+        const Range part = range_overlap(run, (Range){tile * TILE_NODES, TILE_NODES});
+        int64_t most = pulls ? 0 : mask;
+        for (int64_t slot = part.first; pulls && slot < range_end(part); slot++)
+            most = max64(most, mask & (uint32_t)pulls[slot - run.first].raw);
+        note_pull(book, manner, tile, (uint32_t)most, !pulls && part.count == TILE_NODES);
+    }
+    follow_tiles(book, motion, manner, first, end);
 }
 
 VECTOR_INLINE void move_run(Codebook *book, const Motion *motion, Manner manner,
@@ -140,10 +39,13 @@ VECTOR_INLINE void move_run(Codebook *book, const Motion *motion, Manner manner,
                              1,
                              {inside & pull & own},
                              {places + (uint32_t)run.node},
-                             weights_at(weights, manner, next)};
+                             weights_at(weights, manner, next),
+                             false};
         move_strip(book, motion, manner, strip);
     }
-    if (book->most_scanned > 1)
+    if (book->boxes.hold)
+        follow_run(book, motion, manner, run.local, pulls);
+    else if (book->most_scanned > 1)
         for (int64_t tile = first / TILE_NODES; tile * TILE_NODES < end; tile++)
             book->moved[tile] = true;
 }
@@ -154,91 +56,204 @@ VECTOR_INLINE void move_runs(Codebook *book, const Motion *motion, Manner manner
             move_run(book, motion, manner, span, run);
 }
 
-/* ---- Square tiles: the spans of a band lay out their pulls, and each tile then moves once ---- */
+/* ---- Square tiles: the spans of a band are gathered, so that each tile moves once ---- */
 
 typedef uint32_t TileRow VECTOR_OF(TILE_SIDE * sizeof(uint32_t));
 
+/* At most one span on each line of a band. */
 typedef struct {
-    int64_t number, first_place;
-    int64_t first, end;         /* its tiles that may have pulls */
-    uint32_t nodes[TILE_NODES]; /* the low bits of the numbers in its first tile */
-} Band;
+    int64_t first, end; /* the tiles that any of them reach, counted along the band */
+    Range inner;        /* the tiles that all four cover whole */
+    int spans;
+    struct {
+        int64_t first, count; /* tiles likewise; none without a span */
+        const Word *pulls;    /* from the start of the first */
+        int64_t stride;       /* of the pulls, from tile to tile */
+    } lines[TILE_SIDE];
 
-VECTOR_INLINE void lay_pulls(Codebook *book, const Motion *motion, const NodeSpan *span,
-                             HeldRun held, Band *band) {
-    const int64_t width = book->tiling.width, stride = book->tiling.stride;
-    const int64_t place = held.local.first + book->tiling.indent - band->first_place;
-    const int64_t row = (place >= width) + (place >= 2 * width) + (place >= 3 * width);
-    const uint64_t column = (uint64_t)(place - row * width), lead = column % TILE_SIDE;
-    const int64_t first = (int64_t)(column / TILE_SIDE);
-    const int64_t end = (int64_t)((column + held.local.count - 1) / TILE_SIDE + 1);
-    band->first = min64(band->first, first);
-    band->end = max64(band->end, end);
+    /* By slot of the band's tile 0. */
+    uint32_t places[TILE_NODES]; /* within the held part of the span */
+    uint32_t counts[TILE_NODES]; /* of that part */
+    uint32_t nodes[TILE_NODES];  /* the low bits of their numbers */
+} Sweep;
 
-    TileRow places = (TileRow){0, 1, 2, 3} - (uint32_t)lead;
-    ((TileRow *)band->nodes)[row] = places + (uint32_t)(held.node - first * stride);
-    TileRow *laid = (TileRow *)book->band_pulls + row;
-    const Word *pulls = span->pulls;
-    const uint32_t pull = (uint32_t)motion->pull.raw, count = (uint32_t)held.local.count;
-    int64_t own = held.node - span->nodes.first - (int64_t)lead;
-    for (int64_t tile = first; tile < end; tile++, places += TILE_SIDE, own += stride) {
-        TileRow inside = (TileRow)(places < count) & pull;
-        if (pulls)
-            inside &= *(const TileRow *)(pulls + own);
-        laid[tile * TILE_SIDE] |= inside;
+static const Word all_ones[TILE_SIDE] = {{.raw = ~0}, {.raw = ~0}, {.raw = ~0}, {.raw = ~0}};
+
+VECTOR_INLINE void clear_sweep(Sweep *sweep) {
+    sweep->first = INT64_MAX;
+    sweep->end = sweep->spans = 0;
+    sweep->inner = (Range){0, INT64_MAX};
+    UNROLLED (line, TILE_SIDE) {
+        sweep->lines[line].first = sweep->lines[line].count = sweep->lines[line].stride = 0;
+        sweep->lines[line].pulls = all_ones;
+        ((TileRow *)sweep->counts)[line] = ((TileRow *)sweep->places)[line] =
+            ((TileRow *)sweep->nodes)[line] = (TileRow){0};
     }
 }
 
-VECTOR_INLINE void move_band(Codebook *book, const Motion *motion, Manner manner,
-                             const Band *band) {
-    const int64_t size = manner.cells * TILE_VECTORS, across = book->tiling.across;
-    const int64_t origin = band->number * across;
-    U32 *weights = (U32 *)book->cells, *laid = (U32 *)book->band_pulls;
-    for (int64_t i = band->first; i < band->end; i++) {
-        const int64_t tile = origin + i;
-        const int64_t next =
-            i + 1 < band->end ? tile + 1 : min64(origin + across + band->first, book->tiling.tiles);
-        Strip strip = {weights + tile * size, TILE_VECTORS, .next = weights + next * size};
+VECTOR_INLINE void add_line(Sweep *sweep, int64_t line, uint64_t column, const NodeSpan *span,
+                            HeldRun held, int64_t stride) {
+    const int64_t first = (int64_t)(column / TILE_SIDE), lead = (int64_t)(column % TILE_SIDE);
+    const int64_t end = (int64_t)((column + held.local.count - 1) / TILE_SIDE + 1);
+    const TileRow steps = {0, 1, 2, 3};
+    sweep->first = min64(sweep->first, first);
+    sweep->end = max64(sweep->end, end);
+    sweep->lines[line].first = first;
+    sweep->lines[line].count = end - first;
+    if (span->pulls) {
+        sweep->lines[line].pulls = span->pulls + (held.node - span->nodes.first - lead);
+        sweep->lines[line].stride = stride;
+    }
+    const int64_t inner = first + (lead > 0);
+    const int64_t inner_end = (int64_t)((column + held.local.count) / TILE_SIDE);
+    sweep->inner = range_overlap(sweep->inner, (Range){inner, inner_end - inner});
+    sweep->spans++;
+    ((TileRow *)sweep->places)[line] = steps - (uint32_t)column;
+    ((TileRow *)sweep->counts)[line] = (TileRow){0} + (uint32_t)held.local.count;
+    ((TileRow *)sweep->nodes)[line] = steps + (uint32_t)(held.node - lead - first * stride);
+}
+
+VECTOR_INLINE U32 join_rows(const Word *const *rows) {
+#if VECTOR_BYTES == 64
+    const __m256i low = _mm256_loadu2_m128i((const void *)rows[1], (const void *)rows[0]);
+    const __m256i high = _mm256_loadu2_m128i((const void *)rows[3], (const void *)rows[2]);
+    return (U32)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+#elif VECTOR_BYTES == 32
+    return (U32)simde_mm256_loadu2_m128i((const void *)rows[1], (const void *)rows[0]);
+#else
+    return *(const U32 *)rows[0];
+#endif
+}
+
+VECTOR_INLINE void find_pulls(const Sweep *sweep, Manner manner, int64_t along, bool is_inner,
+                              U32 pull, Strip *strip) {
+    const Word *rows[TILE_SIDE];
+    UNROLLED (line, TILE_SIDE) {
+        const int64_t step = along - sweep->lines[line].first;
+        const bool is_reached = is_inner || (uint64_t)step < (uint64_t)sweep->lines[line].count;
+        rows[line] =
+            sweep->lines[line].pulls + (step & -(int64_t)is_reached) * sweep->lines[line].stride;
+    }
+    UNROLLED (v, TILE_VECTORS) {
+        const U32 places = ((const U32 *)sweep->places)[v] + (uint32_t)(along * TILE_SIDE);
+        strip->pulls[v] = pull;
+        if (!is_inner)
+            strip->pulls[v] &= (U32)(places < ((const U32 *)sweep->counts)[v]);
+        if (!manner.even)
+            strip->pulls[v] &= join_rows(rows + v * (TILE_SIDE / TILE_VECTORS));
+    }
+}
+
+VECTOR_INLINE void follow_strip(Codebook *book, const Motion *motion, Manner manner, int64_t tile,
+                                const Strip *strip) {
+    if (refits_always(manner)) {
+        fit_tile(book, manner.cells, tile, manner.is_float);
+    } else if (manner.even) {
+        note_pull(book, manner, tile, (uint32_t)motion->pull.raw, strip->all_move);
+    } else {
+        U32 complements = u32_all(UINT32_MAX), differences = {0};
         UNROLLED (v, TILE_VECTORS) {
-            strip.pulls[v] = laid[i * TILE_VECTORS + v];
-            laid[i * TILE_VECTORS + v] = u32_all(0);
-            strip.nodes[v] = ((const U32 *)band->nodes)[v] + (uint32_t)(i * book->tiling.stride);
+            complements = u32_min(complements, ~strip->pulls[v]);
+            differences |= strip->pulls[v] ^ strip->pulls[0][0];
         }
-        if (!any_set(all_pulls(&strip) != 0))
+        note_pull(book, manner, tile, ~u32_least_lane(complements), !any_set(differences != 0));
+    }
+}
+
+VECTOR_INLINE void move_tiles(Codebook *book, const Motion *motion, Manner manner, int64_t origin,
+                              const Sweep *sweep, Range tiles, bool are_inner) {
+    const Tiling tiling = book->tiling;
+    const int64_t below = min64(origin + tiling.across + sweep->first, tiling.tiles);
+    const U32 pull = (U32)i32_all(motion->pull.raw);
+    const bool follows = book->boxes.hold;
+    for (int64_t along = tiles.first; along < range_end(tiles); along++) {
+        const int64_t tile = origin + along, next = along + 1 < sweep->end ? tile + 1 : below;
+        Strip strip = {tile_weights(book, manner.cells, tile), TILE_VECTORS,
+                       .next = tile_weights(book, manner.cells, next), .all_move = are_inner};
+        find_pulls(sweep, manner, along, are_inner, pull, &strip);
+        UNROLLED (v, TILE_VECTORS)
+            strip.nodes[v] = ((const U32 *)sweep->nodes)[v] + (uint32_t)(along * tiling.stride);
+        if (!are_inner && !any_set(all_pulls(&strip) != 0))
             continue;
         move_strip(book, motion, manner, strip);
-        book->moved[tile] = true;
+        if (follows)
+            follow_strip(book, motion, manner, tile, &strip);
+        else
+            book->moved[tile] = true;
     }
+}
+
+VECTOR_INLINE void move_sweep(Codebook *book, const Motion *motion, Manner manner, int64_t band,
+                              const Sweep *sweep) {
+    const int64_t origin = band * book->tiling.across;
+    const Range inner =
+        sweep->spans == TILE_SIDE && sweep->inner.count > 0 ? sweep->inner : (Range){sweep->end, 0};
+    const Range edges[] = {{sweep->first, inner.first - sweep->first},
+                           {range_end(inner), sweep->end - range_end(inner)}};
+    for (int side = 0; side < 2; side++) {
+        move_tiles(book, motion, manner, origin, sweep, edges[side], false);
+        if (side == 0)
+            move_tiles(book, motion, manner, origin, sweep, inner, true);
+    }
+    if (book->boxes.hold)
+        follow_tiles(book, motion, manner, origin + sweep->first, origin + sweep->end);
+}
+
+/* Takes spans while they lie in one band, and gives the next. A wrapped line has two. */
+static const NodeSpan *gather_band(const Codebook *book, const NodeSpan *span, const NodeSpan *last,
+                                   int64_t *band, Sweep sweeps[2]) {
+    const int64_t width = book->tiling.width;
+    clear_sweep(&sweeps[0]);
+    sweeps[1].end = 0;
+    for (; span < last; span++) {
+        const HeldRun held = held_part(book, span);
+        if (held.local.count == 0)
+            continue;
+        if (sweeps[0].end == 0)
+            *band = (held.local.first + book->tiling.indent) / (TILE_SIDE * width);
+        const int64_t place = held.local.first + book->tiling.indent - *band * TILE_SIDE * width;
+        if (place < 0 || place >= TILE_SIDE * width)
+            break;
+        const int64_t line = (place >= width) + (place >= 2 * width) + (place >= 3 * width);
+        Sweep *sweep = &sweeps[sweeps[0].lines[line].count > 0];
+        if (sweep != sweeps && sweep->end == 0)
+            clear_sweep(sweep);
+        if (sweep->lines[line].count > 0)
+            break;
+        add_line(sweep, line, (uint64_t)(place - line * width), span, held, book->tiling.stride);
+    }
+    return span;
 }
 
 VECTOR_INLINE void move_bands(Codebook *book, const Motion *motion, Manner manner) {
-    const int64_t places = TILE_SIDE * book->tiling.width;
     for (const NodeSpan *span = motion->spans, *last = span + motion->count; span < last;) {
-        Band band = {.first = INT64_MAX};
-        for (; span < last; span++) {
-            const HeldRun held = held_part(book, span);
-            const int64_t place = held.local.first + book->tiling.indent;
-            if (held.local.count == 0)
-                continue;
-            if (band.end == 0) {
-                band.number = place / places;
-                band.first_place = band.number * places;
-            } else if (place < band.first_place || place >= band.first_place + places) {
-                break;
-            }
-            lay_pulls(book, motion, span, held, &band);
-        }
-        move_band(book, motion, manner, &band);
+        Sweep sweeps[2];
+        int64_t band = 0;
+        span = gather_band(book, span, last, &band, sweeps);
+        for (const Sweep *sweep = sweeps; sweep < sweeps + 2 && sweep->end > 0; sweep++)
+            move_sweep(book, motion, manner, band, sweep);
     }
 }
 
-#define MOVE_KERNEL(name, is_float, rounding)                                                \
-    static void name(Codebook *book, const Motion *motion) {                                 \
-        if (book->tiling.width) {                                                            \
-            WITH_CELLS(book, move_bands(book, motion, (Manner){is_float, rounding, cells})); \
-        } else {                                                                             \
-            WITH_CELLS(book, move_runs(book, motion, (Manner){is_float, rounding, cells}));  \
-        }                                                                                    \
+/* ---- The kernels ---- */
+
+VECTOR_INLINE void move_all(Codebook *book, const Motion *motion, Manner manner) {
+    if (manner.even)
+        prepare_even(book, motion, manner);
+    if (book->tiling.width > 0)
+        move_bands(book, motion, manner);
+    else
+        move_runs(book, motion, manner);
+}
+
+#define MOVE_KERNEL(name, is_float, rounding)                                                     \
+    static void name(Codebook *book, const Motion *motion) {                                      \
+        if (book->panels > KEPT_PANELS &&                                                         \
+            may_pull_evenly(motion, (Manner){is_float, rounding, 0, false})) {                    \
+            WITH_CELLS(book, move_all(book, motion, (Manner){is_float, rounding, cells, true}));  \
+        } else {                                                                                  \
+            WITH_CELLS(book, move_all(book, motion, (Manner){is_float, rounding, cells, false})); \
+        }                                                                                         \
     }
 
 MOVE_KERNEL(truncating, false, ROUND_TRUNCATE)
@@ -247,7 +262,15 @@ MOVE_KERNEL(flooring, false, ROUND_FLOOR)
 MOVE_KERNEL(by_chance, false, ROUND_STOCHASTIC)
 MOVE_KERNEL(in_float, true, ROUND_NEAREST)
 
+static void fit_box(Codebook *book, int64_t tile) {
+    if (book->shape.format.is_float)
+        fit_tile(book, book->node_cells, tile, true);
+    else
+        fit_tile(book, book->node_cells, tile, false);
+}
+
 const MoveKernels ISA_SYMBOL(codebook_motion) = {
     .packed = {truncating, to_nearest, flooring, by_chance},
     .real = in_float,
+    .fit = fit_box,
 };

@@ -8,7 +8,7 @@
  * - A large map waits on memory. One first pass then serves several inputs, and a later input's
  *   search repeats it only for the panels that have moved since.
  */
-#include "kernels/vector/codebook_distance.h"
+#include "kernels/vector/codebook_best.h"
 
 static void pack(const Codebook *book, const Word *input, uint32_t *packed, uint32_t *coarse) {
     const int dropped = book->coarse_shift;
@@ -30,11 +30,13 @@ VECTOR_INLINE U32 least_by_lane(const U32 vectors[PANEL_VECTORS]) {
 }
 
 /* The first pass, for up to SCANNED inputs; gives the first input's least distances. */
-VECTOR_INLINE U32 scan(const Codebook *book, Measure measure, int inputs, bool keeps) {
+VECTOR_INLINE U32 scan(const Codebook *book, Measure measure, Range panels, int inputs,
+                       bool keeps) {
     const Codebook local = *book; /* no store through a vector can touch a copy */
-    const int64_t step = local.backward ? -1 : 1, end = local.backward ? -1 : local.panels;
+    const int64_t step = local.backward ? -1 : 1,
+                  end = local.backward ? panels.first - 1 : range_end(panels);
     U32 least = u32_all(UINT32_MAX);
-    for (int64_t panel = end - step * local.panels; panel != end; panel += step) {
+    for (int64_t panel = end - step * panels.count; panel != end; panel += step) {
         PanelDistances distances[SCANNED];
         measure_panel(&local, measure, panel, inputs, distances);
         UNROLLED (i, inputs) {
@@ -45,6 +47,12 @@ VECTOR_INLINE U32 scan(const Codebook *book, Measure measure, int inputs, bool k
         least = u32_min(least, least_by_lane(distances[0].vectors));
     }
     return least;
+}
+
+VECTOR_INLINE U32 scan_shared(const Codebook *book, Measure measure, Range panels) {
+    return book->scanned_count > 2    ? scan(book, measure, panels, SCANNED, false)
+           : book->scanned_count == 2 ? scan(book, measure, panels, 2, false)
+                                      : scan(book, measure, panels, 1, false);
 }
 
 /* The first pass for an input that an earlier one took along. */
@@ -62,12 +70,6 @@ VECTOR_INLINE U32 scan_moved(Codebook *book, Measure measure) {
         least = u32_min(least, minima[panel]);
     }
     return least;
-}
-
-/* The greatest coarse distance of a node that may be as near as one with this coarse distance. */
-VECTOR_INLINE uint32_t doubt_limit(const Codebook *book, uint32_t distance) {
-    const float root = sqrtf((float)distance) + book->coarse_slack;
-    return (uint32_t)min64((int64_t)(root * root), UINT32_MAX - 1);
 }
 
 VECTOR_INLINE PanelDistances distances_of(const Codebook *book, Measure measure, int64_t panel) {
@@ -88,33 +90,6 @@ VECTOR_INLINE uint64_t nodes_within(const PanelDistances *distances, U32 limit) 
     return nodes;
 }
 
-typedef struct {
-    uint64_t distance;
-    int64_t node; /* counted within the codebook */
-} Best;
-
-VECTOR_INLINE void offer(const Codebook *book, uint64_t distance, int64_t slot, Best *best) {
-    if (distance > best->distance)
-        return;
-    const int64_t node = tiling_local(&book->tiling, slot);
-    if (distance < best->distance || node < best->node)
-        *best = (Best){distance, node};
-}
-
-/* Offers the slots from `first` on whose bits are set, at their exact Euclidean distances. */
-VECTOR_INLINE void confirm(const Codebook *book, Measure measure, int64_t first, uint64_t slots,
-                           Best *best) {
-    while (slots) {
-        const int vector = __builtin_ctzll(slots) / LANES_32;
-        const Squares squares = square_gaps(book, measure, first / LANES_32 + vector);
-        do {
-            const int slot = __builtin_ctzll(slots);
-            offer(book, exact_distance(&squares, slot % LANES_32), first + slot, best);
-            slots &= slots - 1;
-        } while (slots && __builtin_ctzll(slots) / LANES_32 == vector);
-    }
-}
-
 /* The first panel from `panel` on with a node within the limit, or the number of panels. */
 VECTOR_INLINE int64_t next_within(const Codebook *book, const U32 *minima, int64_t panel,
                                   U32 limit) {
@@ -128,8 +103,7 @@ VECTOR_INLINE int64_t next_within(const Codebook *book, const U32 *minima, int64
 
 /* The second pass. */
 VECTOR_INLINE Best pick(const Codebook *book, Measure measure, const U32 *minima, uint32_t least) {
-    const bool coarse =
-        !measure.is_float && measure.metric == METRIC_EUCLIDEAN && book->coarse_shift;
+    const bool coarse = is_coarse(book, measure);
     const U32 limit = u32_all(coarse ? doubt_limit(book, least) : least);
     Best best = {UINT64_MAX, 0};
     for (int64_t panel = -1;
@@ -155,11 +129,10 @@ VECTOR_INLINE Best pick(const Codebook *book, Measure measure, const U32 *minima
 }
 
 VECTOR_INLINE Match search(Codebook *book, Measure measure) {
-    const U32 least = book->panels <= KEPT_PANELS ? scan(book, measure, 1, true)
-                      : book->turn > 0            ? scan_moved(book, measure)
-                      : book->scanned_count > 2   ? scan(book, measure, SCANNED, false)
-                      : book->scanned_count == 2  ? scan(book, measure, 2, false)
-                                                  : scan(book, measure, 1, false);
+    const Range all = {0, book->panels};
+    const U32 least = book->panels <= KEPT_PANELS         ? scan(book, measure, all, 1, true)
+                      : book->turn > 0 || book->ahead > 0 ? scan_moved(book, measure)
+                                                          : scan_shared(book, measure, all);
     const Best best =
         pick(book, measure, (const U32 *)book->minima[book->turn], u32_least_lane(least));
     return (Match){best.distance, best.node};
@@ -170,7 +143,11 @@ VECTOR_INLINE Match search(Codebook *book, Measure measure) {
         Match match;                                                                \
         WITH_CELLS(book, match = search(book, (Measure){metric, is_float, cells})); \
         return match;                                                               \
-    }
+    }                                                                               \
+    static void name##_ahead(const Codebook *book, Range panels) {                  \
+        scan_shared(book, (Measure){metric, is_float, book->node_cells}, panels);   \
+    }                                                                               \
+    static const FullSearch name##_search = {name, name##_ahead};
 
 NEAREST_KERNEL(packed_euclidean, METRIC_EUCLIDEAN, false)
 NEAREST_KERNEL(packed_manhattan, METRIC_MANHATTAN, false)
@@ -183,6 +160,6 @@ const SearchKernels ISA_SYMBOL(codebook_search) = {
     .lanes = LANES_32,
     .scanned = SCANNED,
     .pack = pack,
-    .packed = {packed_euclidean, packed_manhattan, packed_chessboard},
-    .real = {real_euclidean, real_manhattan, real_chessboard},
+    .packed = {&packed_euclidean_search, &packed_manhattan_search, &packed_chessboard_search},
+    .real = {&real_euclidean_search, &real_manhattan_search, &real_chessboard_search},
 };

@@ -1,6 +1,7 @@
 /*
- * The winners of many rows, and their quantization and topographic error. Blocks of rows meet
- * blocks of nodes, so memory stays small.
+ * The winners of many rows, and their quantization and topographic error. The codebook finds a
+ * row's two nearest nodes where it can skip most others. The rows that it leaves meet all nodes,
+ * block by block, so memory stays small.
  */
 #include <string.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     float *rows;    /* [groups][inputs][BEST_TWO_ROWS] */
     float *weights; /* [block_nodes][inputs] */
     BestTwo *best;
+    int64_t *left, left_count; /* the rows that the codebook left, which fill `rows` and `best` */
     Ranked *own[2],
         *agreed[2];    /* each row's nearest node and the next: this rank's, and the map's */
     int64_t *doubtful; /* rows whose winner takes an exact search */
@@ -45,6 +47,7 @@ static Status create_scan(Map *map, int64_t rows, Arena *arena, ErrorScan *scan)
         TRY(ARENA_NEW(arena, scan->own[place], scan->block_rows));
         TRY(ARENA_NEW(arena, scan->agreed[place], scan->block_rows));
     }
+    TRY(ARENA_NEW(arena, scan->left, scan->block_rows));
     TRY(ARENA_NEW(arena, scan->doubtful, scan->block_rows));
     TRY(ARENA_NEW(arena, scan->settled, scan->block_rows));
     TRY(ARENA_NEW(arena, scan->winners, scan->block_rows));
@@ -56,15 +59,27 @@ static inline float raw_float(Word word, bool is_float) {
     return is_float ? word.real : (float)word.raw;
 }
 
-static void load_rows(ErrorScan *scan, const Rows *rows, Range which) {
-    const int64_t inputs = scan->inputs;
+static void leave_row(ErrorScan *scan, int64_t row, const Word *values) {
+    const int64_t inputs = scan->inputs, place = scan->left_count++;
     const bool is_float = scan->map->shape.format.is_float;
+    float *lane = scan->rows + (place - place % BEST_TWO_ROWS) * inputs + place % BEST_TWO_ROWS;
+    for (int64_t i = 0; i < inputs; i++)
+        lane[i * BEST_TWO_ROWS] = raw_float(values[i], is_float);
+    scan->left[place] = row;
+}
+
+static void ask_codebook(ErrorScan *scan, const Rows *rows, Range which) {
+    scan->left_count = 0;
     for (int64_t row = 0; row < which.count; row++) {
-        const Word *values = rows->inputs + (which.first + row) * inputs;
-        float *lane = scan->rows + (row - row % BEST_TWO_ROWS) * inputs + row % BEST_TWO_ROWS;
-        for (int64_t i = 0; i < inputs; i++)
-            lane[i * BEST_TWO_ROWS] = raw_float(values[i], is_float);
-        scan->own[0][row] = scan->own[1][row] = nobody;
+        const Word *values = rows->inputs + (which.first + row) * scan->inputs;
+        Match two[2];
+        const bool found = codebook_best_two(scan->map->codebook, values, two);
+        for (int place = 0; place < 2; place++)
+            scan->own[place][row] = found && two[place].node >= 0
+                                        ? (Ranked){(uint64_t)two[place].distance, two[place].node}
+                                        : nobody;
+        if (!found)
+            leave_row(scan, row, values);
     }
 }
 
@@ -87,12 +102,14 @@ static BestTwoNodes load_nodes(ErrorScan *scan, Range nodes, int64_t origin) {
 /* Distances are not negative, so their bits sort as they do. */
 static void keep_best(ErrorScan *scan, int64_t row, int64_t origin) {
     const BestTwo *group = &scan->best[row / BEST_TWO_ROWS];
-    Ranked *first = &scan->own[0][row], *second = &scan->own[1][row];
+    Ranked *first = &scan->own[0][scan->left[row]], *second = &scan->own[1][scan->left[row]];
     for (int place = 0; place < 2; place++) {
         const Word distance = {.real = group->distances[place][row % BEST_TWO_ROWS]};
-        const Ranked seen = {(uint32_t)distance.raw,
-                             origin + group->nodes[place][row % BEST_TWO_ROWS]};
-        if (isinf(distance.real) || !ranked_before(seen, *second))
+        if (isinf(distance.real))
+            return;
+        const int64_t local = origin + group->nodes[place][row % BEST_TWO_ROWS];
+        const Ranked seen = {(uint32_t)distance.raw, share_row(scan->map->shape.share, local)};
+        if (!ranked_before(seen, *second))
             return;
         *second = ranked_before(seen, *first) ? *first : seen;
         *first = ranked_before(seen, *first) ? seen : *first;
@@ -115,15 +132,13 @@ static void scan_section(ErrorScan *scan, int64_t rows, Range section) {
         keep_best(scan, row, section.first);
 }
 
-static void find_two_nearest(ErrorScan *scan, int64_t rows) {
-    const Range nodes = {0, scan->map->shape.count};
-    for (int64_t node = nodes.first; node < range_end(nodes); node += SECTION_NODES)
-        scan_section(scan, rows, range_overlap(nodes, (Range){node, SECTION_NODES}));
-    for (int place = 0; place < 2; place++)
-        for (Ranked *own = scan->own[place]; own < scan->own[place] + rows; own++)
-            if (own->value != nobody.value)
-                own->index = share_row(scan->map->shape.share, own->index);
+static void scan_left_rows(ErrorScan *scan) {
+    const Range nodes = {0, scan->left_count > 0 ? scan->map->shape.count : 0};
+    for (int64_t node = 0; node < nodes.count; node += SECTION_NODES)
+        scan_section(scan, scan->left_count, range_overlap(nodes, (Range){node, SECTION_NODES}));
+}
 
+static void agree_on_two(ErrorScan *scan, int64_t rows) {
     Transport *transport = scan->map->setup.transport;
     memcpy(scan->agreed[0], scan->own[0], (size_t)rows * sizeof(Ranked));
     transport_least(transport, scan->agreed[0], rows);
@@ -138,7 +153,7 @@ static void find_two_nearest(ErrorScan *scan, int64_t rows) {
 static bool is_close(const ErrorScan *scan, Ranked first, Ranked second) {
     const Word near = {.raw = (int32_t)first.value}, far = {.raw = (int32_t)second.value};
     return second.value == nobody.value ||
-           far.real <= near.real * (1 + (double)(scan->inputs + 2) * 0x1p-22);
+           far.real <= near.real * (1 + (double)(scan->inputs + 2) / (1 << FLOAT_SUM_BITS));
 }
 
 /* The search of training decides the close cases, so the winners are exactly its own. */
@@ -161,8 +176,9 @@ static MapErrors measure(ErrorScan *scan, const Rows *rows, int64_t *winners) {
     int64_t torn = 0;
     for (int64_t first = 0; first < rows->count; first += scan->block_rows) {
         const Range block = {first, min64(scan->block_rows, rows->count - first)};
-        load_rows(scan, rows, block);
-        find_two_nearest(scan, block.count);
+        ask_codebook(scan, rows, block);
+        scan_left_rows(scan);
+        agree_on_two(scan, block.count);
         settle_winners(scan, rows, block);
         kohonen_distances(map, METRIC_EUCLIDEAN, rows, block, scan->winners, scan->lengths);
         for (int64_t row = 0; row < block.count; row++) {

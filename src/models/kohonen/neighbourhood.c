@@ -34,12 +34,14 @@ static Status create_footprints(const Lattice *lattice, Range nodes, Arena *aren
 
 Status neighbourhood_create(const Config *config, const CodebookShape *shape, Codebook *codebook,
                             Arena *arena, Neighbourhood *neighbourhood) {
-    *neighbourhood = (Neighbourhood){.config = config,
-                                     .rule = rule_of(&config->kohonen),
-                                     .lattice = lattice_of(&config->kohonen),
-                                     .share = shape->share,
-                                     .codebook = codebook,
-                                     .motion = {.spans = neighbourhood->spans, .pull.raw = ~0}};
+    *neighbourhood =
+        (Neighbourhood){.config = config,
+                        .rule = rule_of(&config->kohonen),
+                        .lattice = lattice_of(&config->kohonen),
+                        .share = shape->share,
+                        .holds_all = shape->count == lattice_of(&config->kohonen).nodes,
+                        .codebook = codebook,
+                        .motion = {.spans = neighbourhood->spans, .pull.raw = ~0}};
     for (int square = 0; square < KNOWN_ROOTS; square++)
         neighbourhood->roots[square] = (uint8_t)whole_root(square);
     const Lattice *lattice = &neighbourhood->lattice;
@@ -103,12 +105,13 @@ SPECIALISED void visit_line(Neighbourhood *hood, Style style, LatticeLine line) 
     const int64_t middle =
         hood->centre[hood->lattice.axes - 1] - (cut.staggered && line.number % 2);
     Range nodes = {start + middle - (cut.side - 1), 2 * cut.side - 1 + cut.staggered};
-    if (style.geometry.wrap) {
+    if (style.geometry.wrap)
         nodes.count = min64(nodes.count, columns);
+    add_span(hood, whole, nodes, pulls);
+    if (style.geometry.wrap) {
         const int64_t turn = nodes.first < start ? columns : -columns;
         add_span(hood, whole, (Range){nodes.first + turn, nodes.count}, pulls);
     }
-    add_span(hood, whole, nodes, pulls);
 }
 
 /* How many lines from this one on have no node on this rank, at least. */
@@ -137,7 +140,8 @@ SPECIALISED void walk_axis(Neighbourhood *hood, Style style, int axis, LatticeLi
         const int64_t gap = llabs(offset);
         const LatticeLine line = {outer.number * size + place, widen(geometry, outer.across, gap),
                                   outer.gaps + gap};
-        const int64_t foreign = innermost ? foreign_lines(hood, line.number) : 0;
+        const int64_t foreign =
+            innermost && !hood->holds_all ? foreign_lines(hood, line.number) : 0;
         if (foreign > 0)
             offset += min64(foreign, size - place) - 1;
         else if (innermost)

@@ -18,6 +18,7 @@ typedef struct {
     const NeighbourhoodRule *rule;
     Lattice lattice;
     Share share;
+    bool holds_all;
     Codebook *codebook;
     Profiles profiles; /* unless the rule is even */
     Footprints footprints;

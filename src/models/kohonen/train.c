@@ -27,6 +27,18 @@ static inline int64_t declare_winner(Map *map, Match winner, const Word *input) 
     return node;
 }
 
+typedef struct {
+    Codebook *codebook;
+    const InputQueue *queue;
+    int64_t place;
+} NextSearch;
+
+static void work_ahead(void *context) {
+    const NextSearch *next = context;
+    if (next->place < next->queue->count)
+        codebook_work_ahead(next->codebook, next->queue, next->place);
+}
+
 static void present_at_once(Map *map, const InputQueue *queue, int64_t at) {
     const Word *input = queued_input(queue, at);
     const int64_t presentation = map->counts.presented++;
@@ -34,7 +46,8 @@ static void present_at_once(Map *map, const InputQueue *queue, int64_t at) {
     Match best = codebook_nearest(map->codebook, queue, at);
     if (map->setup.transport->ranks > 1) {
         Ranked candidate = candidate_of(best);
-        winner_search_run(&map->search, &candidate, 1);
+        NextSearch next = {map->codebook, queue, at + 1};
+        winner_search_during(&map->search, &candidate, (Errand){work_ahead, &next});
         best = match_of(candidate);
     }
     neighbourhood_move(&map->neighbourhood, declare_winner(map, best, input), &setting,

@@ -1,0 +1,66 @@
+/*
+ * A box round the weights of each tile, by which a search can skip most of a smooth map, and the
+ * account that says when that pays. A group is as many tiles as a vector has lanes.
+ */
+#ifndef KERNELS_CODEBOOK_BOXES_H
+#define KERNELS_CODEBOOK_BOXES_H
+
+#include "kernels/codebook.h"
+
+typedef void FitKernel(Codebook *codebook, int64_t tile);
+
+/* Nodes are counted within the share. */
+typedef struct {
+    Match (*nearest)(Codebook *codebook);
+    void (*best_two)(Codebook *codebook, Match two[2]);
+    void (*bound_ahead)(const Codebook *codebook, Range groups);
+} PrunedSearch;
+
+typedef struct {
+    const PrunedSearch *packed[3], *real[3]; /* by Metric */
+} PrunedKernels;
+
+ISA_DECLARE(PrunedKernels, codebook_pruned);
+
+/* Whether pruning pays for one kind of search. Costs count full scans of one tile. */
+typedef struct {
+    double full_cost; /* of the search without it */
+    double savings;   /* of late; pruning stops when they run out */
+    int64_t wait;     /* searches until it is tried again */
+    int64_t pause;    /* the next such wait */
+} Payoff;
+
+typedef struct {
+    int64_t visits, fits, moved_groups;
+} BoxWork;
+
+typedef struct {
+    int64_t groups; /* 0 if the codebook has no boxes */
+    const PrunedSearch *search;
+    FitKernel *fit;
+
+    bool hold;         /* every box holds its tile, and moves must keep it so */
+    uint32_t *corners; /* [group][cell of a node][lows, highs][tile of the group] */
+    bool *loose;       /* by tile: its box may be wider than need be */
+    uint32_t *pulls;   /* by tile, during a move; else zero */
+
+    /* Of the search in hand. */
+    uint32_t *bounds; /* by tile */
+    bool *is_bounded; /* by group: it needs no more cells; between searches, for the next one */
+    int64_t *listed;  /* groups */
+    int64_t *queue, *kept_tiles;
+    uint32_t *kept_distances; /* by slot of those tiles */
+
+    BoxWork work; /* since the last search was settled */
+    Payoff for_nearest, for_best_two;
+} Boxes;
+
+/* These two need the codebook's layout. */
+double boxes_bytes(const Codebook *codebook);
+Status boxes_create(Codebook *codebook, Arena *arena);
+
+/* Whether the next search should be pruned. If so, the boxes hold, and boxes_settle must follow. */
+bool boxes_begin(Codebook *codebook, Payoff *payoff);
+void boxes_settle(Codebook *codebook, Payoff *payoff);
+
+#endif

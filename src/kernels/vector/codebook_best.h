@@ -1,0 +1,44 @@
+/* The last step of a search: the nearest of the few nodes that a coarse measure leaves in doubt. */
+#ifndef KERNELS_VECTOR_CODEBOOK_BEST_H
+#define KERNELS_VECTOR_CODEBOOK_BEST_H
+
+#include "kernels/vector/codebook_distance.h"
+
+VECTOR_INLINE bool is_coarse(const Codebook *book, Measure measure) {
+    return !measure.is_float && measure.metric == METRIC_EUCLIDEAN && book->coarse_shift;
+}
+
+/* The greatest coarse distance of a node that may be as near as one with this coarse distance. */
+VECTOR_INLINE uint32_t doubt_limit(const Codebook *book, uint32_t distance) {
+    const float root = sqrtf((float)distance) + book->coarse_slack;
+    return (uint32_t)min64((int64_t)(root * root), UINT32_MAX - 1);
+}
+
+typedef struct {
+    uint64_t distance;
+    int64_t node; /* counted within the codebook */
+} Best;
+
+VECTOR_INLINE void offer(const Codebook *book, uint64_t distance, int64_t slot, Best *best) {
+    if (distance > best->distance)
+        return;
+    const int64_t node = tiling_local(&book->tiling, slot);
+    if (distance < best->distance || node < best->node)
+        *best = (Best){distance, node};
+}
+
+/* Offers the slots from `first` on whose bits are set, at their exact Euclidean distances. */
+VECTOR_INLINE void confirm(const Codebook *book, Measure measure, int64_t first, uint64_t slots,
+                           Best *best) {
+    while (slots) {
+        const int vector = __builtin_ctzll(slots) / LANES_32;
+        const Squares squares = square_gaps(book, measure, first / LANES_32 + vector);
+        do {
+            const int slot = __builtin_ctzll(slots);
+            offer(book, exact_distance(&squares, slot % LANES_32), first + slot, best);
+            slots &= slots - 1;
+        } while (slots && __builtin_ctzll(slots) / LANES_32 == vector);
+    }
+}
+
+#endif

@@ -1,0 +1,319 @@
+/*
+ * Searches only the tiles that could hold the answer. No node of a tile is nearer the input than
+ * the tile's box is, in the coarse measure and in float too, since rounding keeps order.
+ */
+#include "kernels/vector/codebook_best.h"
+
+enum { FEWEST_FIRST_CELLS = 4, CHECKED_CELLS = 48, FLOAT_INFINITY_BITS = 0x7f800000 };
+
+/* ---- Bounds ---- */
+
+/* A comparison with a NaN fails, which leaves no gap. */
+VECTOR_INLINE U32 add_box(Measure measure, U32 sums, U32 input, const U32 *box, int coarse_shift) {
+    if (measure.is_float) {
+        const F32 below = (F32)box[0] - (F32)input, above = (F32)input - (F32)box[1];
+        return add_real(measure.metric, sums,
+                        (F32)(((I32)below & (below > 0)) | ((I32)above & (above > 0))));
+    }
+    const U16 gaps = u16_subtract_saturated((U16)box[0], (U16)input) |
+                     u16_subtract_saturated((U16)input, (U16)box[1]);
+    return add_gaps(measure.metric, sums,
+                    measure.metric == METRIC_EUCLIDEAN ? u16_shift_right(gaps, coarse_shift)
+                                                       : gaps);
+}
+
+/* A bound over the first cells is a bound already, and often enough to rule a group out. */
+VECTOR_INLINE int64_t first_cells(Measure measure) {
+    return measure.cells < 2 * FEWEST_FIRST_CELLS ? measure.cells
+                                                  : max64(FEWEST_FIRST_CELLS, measure.cells / 4);
+}
+
+VECTOR_INLINE U32 raise_bounds(const Codebook *book, Measure measure, int64_t group, Range cells,
+                               U32 bounds) {
+    const uint32_t *input = measure.is_float ? book->scanned[0] : book->packed_input;
+    const U32 *boxes = group_boxes(book, measure.cells, group);
+    _Pragma("GCC unroll 2") for (int64_t cell = cells.first; cell < range_end(cells); cell++)
+        bounds =
+            add_box(measure, bounds, u32_all(input[cell]), boxes + 2 * cell, book->coarse_shift);
+    bounds = finish((Measure){measure.metric, measure.is_float, cells.count}, bounds);
+    const int64_t tiles = book->tiling.tiles - group * LANES_32;
+    if (__builtin_expect(tiles < LANES_32, 0))
+        bounds |= (U32)(lane_numbers() >= (int32_t)tiles);
+    return bounds;
+}
+
+/* Bounds every group by its first cells at least, and gives the least bound. */
+VECTOR_INLINE uint32_t begin_bounds(const Codebook *book, Measure measure) {
+    const Codebook local = *book; /* no store through a vector can touch a copy */
+    const Range cells = {0, first_cells(measure)};
+    U32 least = u32_all(UINT32_MAX), *bounds = (U32 *)local.boxes.bounds;
+    for (int64_t group = 0; group < local.boxes.groups; group++) {
+        const U32 bound = local.boxes.is_bounded[group]
+                              ? bounds[group]
+                              : raise_bounds(&local, measure, group, cells, u32_all(0));
+        bounds[group] = bound;
+        least = u32_min(least, bound);
+    }
+    return u32_least_lane(least);
+}
+
+/* Takes the other cells, unless the whole group passes the limit on the way. */
+VECTOR_INLINE void finish_bounds(const Codebook *book, Measure measure, int64_t group,
+                                 uint32_t limit) {
+    if (first_cells(measure) == measure.cells || book->boxes.is_bounded[group])
+        return;
+    U32 *bounds = (U32 *)book->boxes.bounds + group;
+    Range cells = {0, first_cells(measure)};
+    do {
+        cells = (Range){range_end(cells), min64(CHECKED_CELLS, measure.cells - range_end(cells))};
+        *bounds = raise_bounds(book, measure, group, cells, *bounds);
+    } while (range_end(cells) < measure.cells && u32_lanes_within(*bounds, u32_all(limit)));
+    book->boxes.is_bounded[group] = true;
+}
+
+VECTOR_INLINE void bound_ahead(const Codebook *book, Measure measure, Range groups) {
+    for (int64_t group = groups.first; group < range_end(groups); group++) {
+        ((U32 *)book->boxes.bounds)[group] =
+            raise_bounds(book, measure, group, (Range){0, measure.cells}, u32_all(0));
+        book->boxes.is_bounded[group] = true;
+    }
+}
+
+/* Lists the groups that may have a tile within reach. */
+VECTOR_INLINE int64_t list_groups(const Boxes *boxes, uint32_t reach) {
+    const U32 *bounds = (const U32 *)boxes->bounds;
+    int64_t count = 0, *listed = boxes->listed;
+    for (int64_t group = 0, groups = boxes->groups; group < groups; group++) {
+        listed[count] = group;
+        count += u32_lanes_within(bounds[group], u32_all(reach)) != 0;
+    }
+    return count;
+}
+
+/* ---- Visits ---- */
+
+typedef struct {
+    U32 vectors[TILE_VECTORS];
+} TileDistances;
+
+/* What a search has seen so far. */
+typedef struct {
+    bool wants_two; /* a constant */
+    uint32_t least, second;
+    uint32_t limit; /* no node beyond it matters */
+    int64_t kept;   /* the visits that found a node within the limit of the time */
+} Seen;
+
+VECTOR_INLINE TileDistances measure_tile(const Codebook *book, Measure measure, int64_t tile,
+                                         int64_t next) {
+    const U32 *weights = tile_weights(book, measure.cells, tile);
+    const U32 *ahead = tile_weights(book, measure.cells, next);
+    TileDistances sums = {0};
+    _Pragma("GCC unroll 2") for (int64_t cell = 0; cell < measure.cells; cell++) {
+        __builtin_prefetch(ahead + cell * TILE_VECTORS);
+        UNROLLED (v, TILE_VECTORS)
+            sums.vectors[v] = add_cell(measure, sums.vectors[v], u32_all(book->scanned[0][cell]),
+                                       weights[cell * TILE_VECTORS + v], book->coarse_shift);
+    }
+    UNROLLED (v, TILE_VECTORS)
+        sums.vectors[v] = finish(measure, sums.vectors[v]) | vacant_lanes(book, tile, v);
+    return sums;
+}
+
+VECTOR_INLINE uint32_t slots_within(const TileDistances *distances, uint32_t limit) {
+    uint64_t slots = 0;
+    UNROLLED (v, TILE_VECTORS)
+        slots |= u32_lanes_within(distances->vectors[v], u32_all(limit)) << v * LANES_32;
+    return (uint32_t)slots;
+}
+
+/* The runner-up is ranked by its sum in float, whose rounding may reorder close ones. */
+VECTOR_INLINE uint32_t limit_of(const Codebook *book, Measure measure, const Seen *seen) {
+    const uint32_t distance = seen->wants_two ? seen->second : seen->least;
+    int64_t limit = is_coarse(book, measure) ? doubt_limit(book, distance) : distance;
+    if (seen->wants_two && !measure.is_float)
+        limit += (limit * (book->shape.inputs + 2) >> FLOAT_SUM_BITS) + 1;
+    return (uint32_t)min64(limit, UINT32_MAX - 1);
+}
+
+VECTOR_INLINE void take_in(const TileDistances *distances, uint32_t slots, Seen *seen) {
+    if (!seen->wants_two) {
+        U32 least = u32_all(seen->least);
+        UNROLLED (v, TILE_VECTORS)
+            least = u32_min(least, distances->vectors[v]);
+        seen->least = u32_least_lane(least);
+        return;
+    }
+    for (; slots; slots &= slots - 1) {
+        const int slot = __builtin_ctz(slots);
+        const uint32_t distance = distances->vectors[slot / LANES_32][slot % LANES_32];
+        seen->second = (uint32_t)min64(seen->second, max64(seen->least, distance));
+        seen->least = (uint32_t)min64(seen->least, distance);
+    }
+}
+
+/* A loose box that has caused a visit in vain is fitted anew, while its tile is in cache. */
+VECTOR_INLINE void visit(Codebook *book, Measure measure, int64_t tile, int64_t next, Seen *seen) {
+    Boxes *boxes = &book->boxes;
+    TileDistances *distances = (TileDistances *)boxes->kept_distances + seen->kept;
+    *distances = measure_tile(book, measure, tile, next);
+    boxes->bounds[tile] = UINT32_MAX;
+    boxes->work.visits++;
+    const uint32_t slots = slots_within(distances, seen->limit);
+    if (slots) {
+        boxes->kept_tiles[seen->kept++] = tile;
+        take_in(distances, slots, seen);
+        seen->limit = limit_of(book, measure, seen);
+    } else if (boxes->loose[tile]) {
+        boxes->fit(book, tile);
+    }
+}
+
+/* Of the groups that begin best, the tile with the least whole bound. */
+VECTOR_INLINE int64_t likeliest_tile(const Codebook *book, Measure measure) {
+    const Boxes *boxes = &book->boxes;
+    const int64_t count = list_groups(boxes, begin_bounds(book, measure));
+    uint32_t least = UINT32_MAX - 1;
+    int64_t tile = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t group = boxes->listed[i];
+        finish_bounds(book, measure, group, UINT32_MAX);
+        const U32 bounds = ((const U32 *)boxes->bounds)[group];
+        if (u32_lanes_within(bounds, u32_all(least))) {
+            least = u32_least_lane(bounds);
+            tile = group * LANES_32 + __builtin_ctzll(u32_lanes_within(bounds, u32_all(least)));
+        }
+    }
+    return tile;
+}
+
+/* Visits the tiles of the listed groups whose bounds are within reach. */
+VECTOR_INLINE void visit_within(Codebook *book, Measure measure, int64_t groups, uint32_t reach,
+                                Seen *seen) {
+    const Boxes *boxes = &book->boxes;
+    int64_t count = 0, *queue = boxes->queue;
+    for (int64_t i = 0; i < groups; i++) {
+        const int64_t group = boxes->listed[i];
+        uint64_t tiles = u32_lanes_within(((const U32 *)boxes->bounds)[group], u32_all(reach));
+        UNROLLED (lane, LANES_32) { /* a loop over the set bits would end unforeseeably */
+            queue[count] = group * LANES_32 + lane;
+            count += (int64_t)(tiles >> lane & 1);
+        }
+    }
+    for (int64_t i = 0; i < count; i++)
+        if (boxes->bounds[queue[i]] <= seen->limit)
+            visit(book, measure, queue[i], queue[min64(i + 1, count - 1)], seen);
+}
+
+/* Near boxes come first, in rounds of growing reach, since what they find rules out the rest. */
+VECTOR_INLINE Seen explore(Codebook *book, Measure measure, bool wants_two) {
+    const Boxes *boxes = &book->boxes;
+    Seen seen = {wants_two, UINT32_MAX, UINT32_MAX, UINT32_MAX - 1, 0};
+    const int64_t first = likeliest_tile(book, measure);
+    visit(book, measure, first, first, &seen);
+    int64_t groups = list_groups(boxes, seen.limit);
+    if (measure.cells > 2) {
+        int64_t left = 0;
+        for (int64_t i = 0; i < groups; i++) {
+            const int64_t group = boxes->listed[left] = boxes->listed[i];
+            finish_bounds(book, measure, group, seen.limit);
+            left += u32_lanes_within(((const U32 *)boxes->bounds)[group], u32_all(seen.limit)) != 0;
+        }
+        groups = left;
+        visit_within(book, measure, groups, seen.limit / 4, &seen);
+        visit_within(book, measure, groups, seen.limit / 2, &seen);
+    }
+    visit_within(book, measure, groups, seen.limit, &seen);
+    memset(boxes->is_bounded, false, (size_t)boxes->groups);
+    return seen;
+}
+
+/* ---- Answers ---- */
+
+VECTOR_INLINE Match nearest(Codebook *book, Measure measure) {
+    const Seen seen = explore(book, measure, false);
+    Best best = {UINT64_MAX, 0};
+    for (int64_t i = 0; i < seen.kept; i++) {
+        const TileDistances *distances = (const TileDistances *)book->boxes.kept_distances + i;
+        const uint32_t slots = slots_within(distances, seen.limit);
+        const int64_t first = book->boxes.kept_tiles[i] * TILE_NODES;
+        if (is_coarse(book, measure))
+            confirm(book, measure, first, slots, &best);
+        else if (slots)
+            offer(book, seen.least, first + __builtin_ctz(slots), &best);
+    }
+    return (Match){best.distance, best.node};
+}
+
+/* A packed tile's distances, summed in float in the order of the inputs. */
+VECTOR_INLINE TileDistances measure_in_float(const Codebook *book, Measure measure, int64_t tile) {
+    const U32 *weights = tile_weights(book, measure.cells, tile);
+    TileDistances sums = {0};
+    for (int64_t cell = 0; cell < measure.cells; cell++) {
+        UNROLLED (v, TILE_VECTORS) {
+            const U32 gaps = (U32)u16_gap((U16)u32_all(book->packed_input[cell]),
+                                          (U16)weights[cell * TILE_VECTORS + v]);
+            const F32 first = __builtin_convertvector((I32)(gaps & 0xffff), F32);
+            const F32 second = __builtin_convertvector((I32)(gaps >> 16), F32);
+            sums.vectors[v] =
+                add_real(measure.metric, add_real(measure.metric, sums.vectors[v], first), second);
+        }
+    }
+    return sums;
+}
+
+VECTOR_INLINE void rank_node(uint32_t distance, int64_t node, Best two[2]) {
+    for (int place = 0; place < 2; place++)
+        if (distance < two[place].distance ||
+            (distance == two[place].distance && node < two[place].node)) {
+            two[1] = two[place];
+            two[place] = (Best){distance, node};
+            return;
+        }
+}
+
+VECTOR_INLINE void best_two(Codebook *book, Measure measure, Match matches[2]) {
+    const Seen seen = explore(book, measure, true);
+    Best two[2] = {{FLOAT_INFINITY_BITS, -1}, {FLOAT_INFINITY_BITS, -1}};
+    for (int64_t i = 0; i < seen.kept; i++) {
+        TileDistances distances = ((const TileDistances *)book->boxes.kept_distances)[i];
+        const int64_t tile = book->boxes.kept_tiles[i];
+        uint32_t slots = slots_within(&distances, seen.limit);
+        if (slots && !measure.is_float)
+            distances = measure_in_float(book, measure, tile);
+        for (; slots; slots &= slots - 1) {
+            const int slot = __builtin_ctz(slots);
+            const uint32_t distance = distances.vectors[slot / LANES_32][slot % LANES_32];
+            if (distance <= two[1].distance)
+                rank_node(distance, tiling_local(&book->tiling, tile * TILE_NODES + slot), two);
+        }
+    }
+    for (int place = 0; place < 2; place++)
+        matches[place] = (Match){two[place].distance, two[place].node};
+}
+
+#define PRUNED_KERNELS(name, metric, is_float)                                       \
+    static Match name##_nearest(Codebook *book) {                                    \
+        Match match;                                                                 \
+        WITH_CELLS(book, match = nearest(book, (Measure){metric, is_float, cells})); \
+        return match;                                                                \
+    }                                                                                \
+    static void name##_best_two(Codebook *book, Match two[2]) {                      \
+        WITH_CELLS(book, best_two(book, (Measure){metric, is_float, cells}, two));   \
+    }                                                                                \
+    static void name##_ahead(const Codebook *book, Range groups) {                   \
+        bound_ahead(book, (Measure){metric, is_float, book->node_cells}, groups);    \
+    }                                                                                \
+    static const PrunedSearch name = {name##_nearest, name##_best_two, name##_ahead};
+
+PRUNED_KERNELS(packed_euclidean, METRIC_EUCLIDEAN, false)
+PRUNED_KERNELS(packed_manhattan, METRIC_MANHATTAN, false)
+PRUNED_KERNELS(packed_chessboard, METRIC_CHESSBOARD, false)
+PRUNED_KERNELS(real_euclidean, METRIC_EUCLIDEAN, true)
+PRUNED_KERNELS(real_manhattan, METRIC_MANHATTAN, true)
+PRUNED_KERNELS(real_chessboard, METRIC_CHESSBOARD, true)
+
+const PrunedKernels ISA_SYMBOL(codebook_pruned) = {
+    .packed = {&packed_euclidean, &packed_manhattan, &packed_chessboard},
+    .real = {&real_euclidean, &real_manhattan, &real_chessboard},
+};
