@@ -1,4 +1,4 @@
-"""Times the Kohonen map. Name parts (peer, machine, ranks, options) to run only those."""
+"""Times the Kohonen map. Name parts (peer, machine, options) to run only those."""
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -77,17 +77,6 @@ def many_pns() -> None:
                 ["1 PN", "65,536 PNs", "Ratio", "Target"], [[one, many, many / one, "1.1 at most"]])
 
 
-def two_ranks() -> None:
-    config = {**workload(512, 128, 1000), "machine": {"pns": 256}}
-    one = train_seconds(config)
-    rows = []
-    for link, tcp, target in [("shared memory", False, 1.7), ("TCP", True, 1.5)]:
-        two = train_seconds(config, ranks=2, tcp=tcp)
-        rows.append([link, one, two, one / two, target])
-    print_table("512x512 x 128 by ranks, in seconds",
-                ["Link", "1 rank", "2 ranks", "Speed-up", "Target"], rows)
-
-
 def as_text(keys: Config) -> str:
     return ", ".join(f"{key}: {str(value).lower()}" for key, value in keys.items())
 
@@ -110,7 +99,7 @@ def options() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    "peer": beside_peer, "machine": many_pns, "ranks": two_ranks, "options": options}
+    "peer": beside_peer, "machine": many_pns, "options": options}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:
