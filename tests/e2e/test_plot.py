@@ -79,7 +79,7 @@ def test_an_output_is_refused_before_anything_is_lost(train, tmp_path):
 def test_an_unknown_figure_lists_those_of_the_file(train, tmp_path):
     assert refused(train(LINE).path, tmp_path / "f.png", "--figure", "hits").endswith(
         "has no figure 'hits'; it has map, wins, u-matrix, learning, schedules, traffic, links, "
-        "cost, memory")
+        "cost, area, memory")
 
 
 def test_a_failed_write_keeps_the_old_output(train, tmp_path):
