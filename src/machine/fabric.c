@@ -169,6 +169,7 @@ static Status set_speeds(Config *config, LevelConfig *keys, Level *level) {
                               "is %.3g bits a cycle, which must be from %g to %g", bits,
                               least_bits_a_cycle, most_bits_a_cycle);
     level->latency = (int64_t)latency;
+    level->has_rate = has_rate;
     level->width = has_rate || keys->width != UNLIMITED ? llround(bits * MICROBITS) : 0;
     level->buffer = keys->buffer == UNLIMITED || level->width == 0 ? 0 : keys->buffer;
     level->channels = config_is_set(config, &keys->channels)
@@ -215,6 +216,8 @@ Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
     if (machine->pns > MOST_PNS)
         return CONFIG_INVALID(config, &machine->pns, "%" PRId64 " PNs are more than the most, %d",
                               machine->pns, MOST_PNS);
+    if (machine->placement == PLACEMENT_TILES && config->model != MODEL_KOHONEN)
+        return CONFIG_INVALID(config, &machine->placement, "only a map can be cut into tiles");
     *fabric = (Fabric){.pns = (int32_t)machine->pns, .count = machine_level_count(machine)};
     int32_t columns[MOST_LEVELS] = {0};
     for (int index = 0; index < fabric->count; index++) {
@@ -243,26 +246,41 @@ static int64_t parts_of_a_cycle(const MachineConfig *machine, double nanoseconds
 }
 
 /* The first link is the longest of a tree, and the last that of any other topology. */
+static int64_t longest_link(const Level *level) {
+    return max64(link_size(level, level->first_link).length,
+                 link_size(level, level->first_link + level->links - 1).length);
+}
+
 static bool has_long_links(const Level *level) {
     const LinkSize first = link_size(level, level->first_link);
     const LinkSize last = link_size(level, level->first_link + level->links - 1);
-    return max64(first.length, last.length) > 1 || first.wire > 1 ||
+    return longest_link(level) > 1 || first.wire > 1 ||
            cycles_passed(level->ripple, 0, max64(level->layout.shape[0], last.place + 2)) > 0 ||
            (level->layout.shape[2] > 1 && level->ripple > 0);
 }
 
-void fabric_lay_wires(const MachineConfig *machine, double pn_mm2, double delay, Fabric *fabric) {
+/* A hop takes its latency, or its physical delay where that is longer. */
+Status fabric_lay_wires(const Config *config, double pn_mm2, double delay, Fabric *fabric) {
+    const MachineConfig *machine = &config->machine;
     for (int index = 0; index < fabric->count; index++) {
         Level *level = &fabric->levels[index];
         if (level->links == 0 || machine->levels[index].wires == WIRES_IDEAL)
             continue;
-        if (level->latency == 0)
-            level->ripple =
-                parts_of_a_cycle(machine, sqrt(pn_mm2 * level->span) * machine->wire_ns_per_mm);
-        if (level->latency == 0 && index == 0)
-            fabric->compare_ripple = parts_of_a_cycle(machine, machine->compare_ns * delay);
+        const int64_t wire =
+            parts_of_a_cycle(machine, sqrt(pn_mm2 * level->span) * machine->wire_ns_per_mm);
+        const int64_t spare = level->latency * CYCLE_PARTS - wire;
+        level->ripple = max64(0, -spare);
+        if (index == 0)
+            fabric->compare_ripple =
+                max64(0, parts_of_a_cycle(machine, machine->compare_ns * delay) - max64(0, spare));
         level->has_long_links = has_long_links(level);
+        const double longest = (double)longest_link(level) * (double)level->latency;
+        if (longest > most_latency)
+            return CONFIG_INVALID(config, &machine->levels[index].latency,
+                                  "the longest link would take %.3g cycles, and the most is %.0e",
+                                  longest, most_latency);
     }
+    return PNSIM_OK;
 }
 
 int fabric_level_of(const Fabric *fabric, int32_t link) {

@@ -27,11 +27,12 @@ typedef struct {
     int32_t ports[SIDES]; /* the station that holds each */
     int32_t columns;      /* of a group, seen as a grid */
     int64_t latency;      /* between neighbours */
-    int64_t ripple;       /* the same in parts of a cycle, where the latency is 0 */
+    int64_t ripple;       /* parts of a cycle by which their wire is slower than that */
     bool has_long_links;  /* or ones that add up to a cycle's ripple */
     int64_t width;        /* microbits a cycle, or 0 for no limit */
     int64_t buffer;       /* flits a channel, or 0 for no limit */
     int32_t channels;
+    bool has_rate;       /* in GB/s, from which its width follows */
     bool has_wide_links; /* that carry several flits a cycle */
     double pj_per_bit;
 } Level;
@@ -44,7 +45,7 @@ typedef struct {
     int32_t off_chip_links, links; /* without the ports */
     int32_t grid_columns;          /* of a grid search over all PNs */
     bool grid_is_tiled;            /* each group holds a patch of that grid */
-    int64_t compare_ripple;        /* parts of a cycle for a hand-over at latency 0 */
+    int64_t compare_ripple;        /* parts of a cycle that a hand-over adds to its latency */
     int address_bits;              /* of a routed packet; 0 where nothing is routed */
     bool has_buffers;
 } Fabric;
@@ -54,7 +55,7 @@ Status fabric_create(Config *config, const Plan *plan, Fabric *fabric);
 
 /* Gives the links their lengths, for PNs of this area whose gates take `delay` times those at 45
  * nm. */
-void fabric_lay_wires(const MachineConfig *machine, double pn_mm2, double delay, Fabric *fabric);
+Status fabric_lay_wires(const Config *config, double pn_mm2, double delay, Fabric *fabric);
 
 /* The level that a link's number belongs to; fabric->count for a port. */
 int fabric_level_of(const Fabric *fabric, int32_t link);

@@ -6,6 +6,13 @@ int64_t processor_cycles(const MachineConfig *machine, Operations operations) {
     return operations.products + plain_cycles(machine, operations);
 }
 
+int64_t processor_serial_cycles(const MachineConfig *machine, Operations operations) {
+    if (machine->unrolled)
+        return 0;
+    return max64(operations.divisions ? machine->divide_cycles : 0,
+                 operations.roots ? machine->root_cycles : 0);
+}
+
 double processor_picojoules(const MachineConfig *machine, const Plan *plan, Operations operations) {
     const double weight = plan->weight_bits / 32.0, input = plan->input_bits / 32.0;
     const double add = plan->is_float ? machine->pj.float_add : machine->pj.add * weight;

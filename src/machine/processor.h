@@ -4,8 +4,9 @@
 
 #include "machine/plan.h"
 
-/* Of one lane. */
+/* Of one lane: for all the operations, and for the longest if that takes several cycles. */
 int64_t processor_cycles(const MachineConfig *machine, Operations operations);
+int64_t processor_serial_cycles(const MachineConfig *machine, Operations operations);
 
 /* At 45 nm, and without the memory. */
 double processor_picojoules(const MachineConfig *machine, const Plan *plan, Operations operations);

@@ -1,12 +1,19 @@
-/* A box is cut into slabs by one prime factor of its stations at a time. */
+/*
+ * A box is cut into equal slabs by one prime factor of its stations at a time. Where that does not
+ * come out even, it is cut in two, with lines and stations as nearly in proportion as can be.
+ */
 #include "machine/tiles.h"
 
-/* A large prime would leave thin strips, so two unequal halves are better unless it divides. */
-enum { LARGEST_PRIME_CUT = 5 };
+#include <math.h>
+#include <string.h>
+
+enum { KNOWN_BOXES = 1021 };
 
 typedef struct {
     int axis;
-    int64_t parts, stations, span;
+    int64_t parts;
+    int64_t lines, pns; /* of each part but the last, which takes the rest */
+    double cost;
 } Cut;
 
 PnTiles pn_tiles_of(const MachineConfig *machine, const int64_t *sizes, int axes) {
@@ -31,46 +38,45 @@ static int64_t largest_factor(int64_t number) {
     return number;
 }
 
-/* An even cut matters most, and then a long axis. Gives how uneven the best is, from 1 up. */
-static double choose_axis(const PnTiles *tiling, const Tile *tile, int64_t parts, int *best) {
-    int64_t longest = 1;
-    for (int axis = 0; axis < tiling->axes; axis++)
-        longest = max64(longest, tile->sizes[axis]);
-    double least = 0, unevenness = 1;
-    for (int axis = 0; axis < tiling->axes; axis++) {
-        const double size = (double)max64(tile->sizes[axis], 1);
-        const double uneven = (double)(divide_up((int64_t)size, parts) * parts) / size;
-        const double cost = uneven + 0.05 * ((double)longest / size - 1);
-        if (axis == 0 || cost < least) {
-            least = cost;
-            unevenness = uneven;
-            *best = axis;
-        }
-    }
-    return unevenness;
+static int64_t nearest_share(int64_t whole, int64_t part, int64_t of) {
+    return (int64_t)((double)whole * (double)part / (double)of + 0.5);
 }
 
+/* Its cost is the load of the fuller part's PNs, over the mean. */
+static Cut cut_along(int axis, int64_t size, int64_t pns, int64_t span) {
+    const int64_t stations = divide_up(pns, span), parts = largest_factor(stations);
+    if (size % parts == 0 && pns % span == 0)
+        return (Cut){axis, parts, size / parts, pns / parts, 1};
+    int64_t lines = nearest_share(size, stations / 2 * span, pns);
+    const int64_t own = span * clamp64(nearest_share(pns, lines, size * span), 1, stations - 1);
+    lines = nearest_share(size, own, pns);
+    const double fuller =
+        fmax((double)lines / (double)own, (double)(size - lines) / (double)(pns - own));
+    return (Cut){axis, 2, lines, own, fuller * (double)pns / (double)size};
+}
+
+/* An even cut matters most, and then a long axis. */
 static Cut cut_of(const PnTiles *tiling, const Tile *tile, int64_t pns) {
     int level = tiling->levels - 1;
     while (tiling->spans[level] >= pns)
         level--;
-    Cut cut = {.span = tiling->spans[level], .stations = divide_up(pns, tiling->spans[level])};
-    cut.parts = largest_factor(cut.stations);
-    if (choose_axis(tiling, tile, cut.parts, &cut.axis) > 1 && cut.parts > LARGEST_PRIME_CUT)
-        choose_axis(tiling, tile, cut.parts = 2, &cut.axis);
-    return cut;
+    int64_t longest = 1;
+    for (int axis = 0; axis < tiling->axes; axis++)
+        longest = max64(longest, tile->sizes[axis]);
+    Cut best = {.cost = INFINITY};
+    for (int axis = 0; axis < tiling->axes; axis++) {
+        Cut cut = cut_along(axis, tile->sizes[axis], pns, tiling->spans[level]);
+        cut.cost += 0.05 * ((double)longest / (double)tile->sizes[axis] - 1);
+        best = cut.cost < best.cost ? cut : best;
+    }
+    return best;
 }
 
-/* A part's PNs, counted from the box's first. */
-static Range pns_of_part(Cut cut, int64_t pns, int64_t part) {
-    const Range stations = split_share(cut.stations, cut.parts, (Range){part, 1});
-    return range_overlap((Range){stations.first * cut.span, stations.count * cut.span},
-                         (Range){0, pns});
-}
-
-/* Each part gets a length in proportion to its PNs. */
-static Range slab_of(int64_t size, int64_t pns, Range own) {
-    return split_share(size, pns, own);
+/* Narrows a box, and its PNs, to one part. */
+static void take_part(Cut cut, int64_t part, Tile *tile, Range *pns) {
+    const bool is_last = part == cut.parts - 1;
+    tile->sizes[cut.axis] = is_last ? tile->sizes[cut.axis] - part * cut.lines : cut.lines;
+    *pns = (Range){pns->first + part * cut.pns, is_last ? pns->count - part * cut.pns : cut.pns};
 }
 
 int64_t pn_tiles_owner(const PnTiles *tiling, int64_t node) {
@@ -81,14 +87,9 @@ int64_t pn_tiles_owner(const PnTiles *tiling, int64_t node) {
     Range pns = {0, tiling->pns};
     while (pns.count > 1) {
         const Cut cut = cut_of(tiling, &tile, pns.count);
-        const int64_t station =
-            split_owner(tile.sizes[cut.axis], pns.count, place[cut.axis]) / cut.span;
-        const Range own =
-            pns_of_part(cut, pns.count, split_owner(cut.stations, cut.parts, station));
-        const Range slab = slab_of(tile.sizes[cut.axis], pns.count, own);
-        place[cut.axis] -= slab.first;
-        tile.sizes[cut.axis] = slab.count;
-        pns = (Range){pns.first + own.first, own.count};
+        const int64_t part = cut.lines ? min64(place[cut.axis] / cut.lines, cut.parts - 1) : 1;
+        place[cut.axis] -= part * cut.lines;
+        take_part(cut, part, &tile, &pns);
     }
     return pns.first;
 }
@@ -102,13 +103,9 @@ static int64_t nodes_in(const PnTiles *tiling, const Tile *tile) {
 
 int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn) {
     Tile tile = tiling->map;
-    for (int64_t pns = tiling->pns; pns > 1;) {
-        const Cut cut = cut_of(tiling, &tile, pns);
-        const Range own =
-            pns_of_part(cut, pns, split_owner(cut.stations, cut.parts, pn / cut.span));
-        tile.sizes[cut.axis] = slab_of(tile.sizes[cut.axis], pns, own).count;
-        pn -= own.first;
-        pns = own.count;
+    for (Range pns = {0, tiling->pns}; pns.count > 1 && nodes_in(tiling, &tile) > 0;) {
+        const Cut cut = cut_of(tiling, &tile, pns.count);
+        take_part(cut, min64((pn - pns.first) / cut.pns, cut.parts - 1), &tile, &pns);
     }
     return nodes_in(tiling, &tile);
 }
@@ -141,27 +138,33 @@ static void note_tile(PnTiles *tiling, const Tile *tile, int64_t pn) {
     tiling->shape_count = kept;
 }
 
-/* A part like one of the two before it holds nothing new. */
-static void find_shapes(PnTiles *tiling, Tile *tile, Range pns) {
+typedef struct {
+    Tile tile;
+    int64_t pns;
+} KnownBox;
+
+/* A box like an earlier one holds nothing new, and most are. */
+static void find_shapes(PnTiles *tiling, const Tile *tile, Range pns, KnownBox *boxes) {
+    const int64_t nodes = nodes_in(tiling, tile);
+    KnownBox *known = &boxes[(uint64_t)(31 * nodes + 7 * tile->sizes[0] + pns.count) % KNOWN_BOXES];
+    const size_t bytes = (size_t)tiling->axes * sizeof *tile->sizes;
+    if (nodes == 0 || (known->pns == pns.count && memcmp(&known->tile, tile, bytes) == 0))
+        return;
+    *known = (KnownBox){*tile, pns.count};
     if (pns.count == 1) {
         note_tile(tiling, tile, pns.first);
         return;
     }
     const Cut cut = cut_of(tiling, tile, pns.count);
-    const int64_t size = tile->sizes[cut.axis];
-    Range seen[2] = {{0}}; /* a length and its PNs */
-    for (int64_t part = 0; part < cut.parts; part++) {
-        const Range own = pns_of_part(cut, pns.count, part);
-        const int64_t length = tile->sizes[cut.axis] = slab_of(size, pns.count, own).count;
-        Range *like = &seen[length % 2];
-        if (length > 0 && (like->first != length || like->count != own.count))
-            find_shapes(tiling, tile, (Range){pns.first + own.first, own.count});
-        *like = (Range){length, own.count};
+    for (int64_t part = 0; part < cut.parts; part += cut.parts - 1) {
+        Tile slab = *tile;
+        Range own = pns;
+        take_part(cut, part, &slab, &own);
+        find_shapes(tiling, &slab, own, boxes);
     }
-    tile->sizes[cut.axis] = size;
 }
 
 void pn_tiles_find_shapes(PnTiles *tiling) {
-    Tile tile = tiling->map;
-    find_shapes(tiling, &tile, (Range){0, tiling->pns});
+    KnownBox boxes[KNOWN_BOXES] = {0};
+    find_shapes(tiling, &tiling->map, (Range){0, tiling->pns}, boxes);
 }

@@ -106,6 +106,7 @@ static bool is_headline(const Summary *group, const Summary *figure) {
         {"cost", "joules"},
         {"cost", "watts"},
         {"cost", "area_mm2"},
+        {"cost", "phases_past_packet_hops"},
         {"host", "ranks"},
         {"host", "pns"},
         {"host", "train_seconds"},

@@ -47,6 +47,10 @@ static const struct {
     {TEN, 2, "cost.winner_search.cycles", "machine.pns=1000 machine.clock_mhz=25",
      "machine.pns=1000 machine.clock_mhz=1000"},
 
+    /* A register on each hop does not hide a slow comparator. */
+    {TEN, 2, "cost.winner_search.cycles", "machine.clock_mhz=1000 machine.on_chip.latency=1",
+     "machine.clock_mhz=1000 machine.on_chip.latency=1 machine.compare_ns=5"},
+
     /* One PN has a large memory, which leaks for long. */
     {LARGE, 128, "cost.joules", "", "machine.pns=1"},
     {LARGE, 128, "cost.static_joules", "machine.cells=low-leakage", "machine.cells=fast"},
@@ -70,6 +74,8 @@ static const struct {
     {LARGE, 128, "cost.area_mm2", "machine.process_nm=16", ""},
     {LARGE, 128, "cost.joules", "machine.process_nm=16", ""},
     {CHIPS, 2, "cost.area.links", "", MESHES},
+    {CHIPS, 128, "cost.area.links", "machine.off_chip.width=64",
+     "machine.off_chip.width=unlimited"},
     {CHIPS, 2, "cost.area.logic", "kohonen.winner=tree", "kohonen.winner=grid"},
 };
 
@@ -92,6 +98,7 @@ static const struct {
     {"", "cost.area.logic", 10 * PN_UM2 / 1e6},
     {"", "cost.area.memory", 10 * 16 * 4.5 / 1e6},
     {"", "cost.area.links", 18 * 32 * (10 + 4.5 + 2 * 2) / 1e6},
+    {"machine.on_chip.gb_per_s=1", "cost.area.links", 18 * (8 * 10 + 320 * (4.5 + 2 * 2)) / 1e6},
     {"machine.memory_bytes=8192", "cost.area.memory", 10 * 0.0263},
     {"machine.memory_bytes=6144", "cost.area.memory", 10 * (0.0135 + 0.0263) / 2},
     {"machine.memory_bytes=8388608", "cost.area.memory", 10 * 2 * 12.4},

@@ -26,16 +26,20 @@ static void roll_trial(Dice *dice, Trial *trial) {
     const int axes = (int)roll(dice, 1, MOST_TRIED_AXES);
     const bool is_hexagonal = axes == 2 && roll(dice, 0, 1);
     const char *sizes = "";
-    for (int axis = 0; axis < axes; axis++)
-        sizes = arena_format(
-            arena, "%s%d,", sizes,
-            (int)(roll(dice, 1, axes < 3 ? 6 : 3) * 2 - (is_hexagonal ? 0 : roll(dice, 0, 1))));
+    int64_t nodes = 1;
+    for (int axis = 0; axis < axes; axis++) {
+        const int64_t size = 2 * roll(dice, 1, axes < 3 ? 6 : 3) -
+                             (is_hexagonal || axis == 0 ? 0 : roll(dice, 0, 1));
+        sizes = arena_format(arena, "%s%d,", sizes, (int)size);
+        nodes *= size;
+    }
     start_trial(arena_format(arena,
                              "kohonen: {map: [%s], lattice: %s, wrap: %s, grid_distance: %s}\n"
                              "machine: {pns: %d, pns_per_chip: %d, placement: tiles}",
                              sizes, is_hexagonal ? "hexagonal" : "rectangular",
                              roll(dice, 0, 1) ? "true" : "false", metrics[roll(dice, 0, 2)],
-                             (int)roll(dice, 1, MOST_TRIED_PNS), (int)roll(dice, 1, 9)),
+                             (int)roll(dice, 1, min64(nodes, MOST_TRIED_PNS + 1) - 1),
+                             (int)roll(dice, 1, 9)),
                 trial);
 }
 
@@ -96,6 +100,24 @@ START_TEST(sizes_that_divide_give_squares) {
 }
 END_TEST
 
+START_TEST(a_pn_for_each_node_holds_one) {
+    Dice dice = {.seed = _i};
+    Trial trial = {0};
+    const int rows = (int)roll(&dice, 1, 20), columns = (int)roll(&dice, 1, 20);
+    const int chip = _i % 2 ? (int)roll(&dice, 1, 16) : rows * columns;
+    start_trial(
+        arena_format(
+            &trial.rig.arena,
+            "kohonen: {map: [%d, %d]}\nmachine: {pns: %d, pns_per_chip: %d, placement: tiles}",
+            rows, columns, rows * columns, chip),
+        &trial);
+    for (int64_t pn = 0; pn < trial.pns; pn++)
+        ck_assert_int_eq(nodes_count_on(trial.nodes, trial.pns, pn), 1);
+    ck_assert(trial.nodes.tiling || _i % 2);
+    rig_free(&trial.rig);
+}
+END_TEST
+
 START_TEST(the_reach_is_that_of_every_winner_tried_in_turn) {
     for (int64_t seed = 0; seed < 500; seed++) {
         Dice dice = {.seed = seed};
@@ -129,6 +151,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, each_pn_and_each_chip_holds_one_whole_box);
+    tcase_add_loop_test(tests, a_pn_for_each_node_holds_one, 0, 20);
     tcase_add_test(tests, sizes_that_divide_give_squares);
     tcase_add_test(tests, the_reach_is_that_of_every_winner_tried_in_turn);
 }

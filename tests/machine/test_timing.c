@@ -17,7 +17,7 @@ static void start_trial(Dice *dice, const char *keys, Pattern pattern, Trial *tr
     trial->transfer = roll_transfer(dice, pattern, trial->walker);
     const Plan plan = {.steps = &(PlanStep){.transfer = trial->transfer}};
     assert_ok(fabric_create(rig->config, &plan, &trial->fabric));
-    fabric_lay_wires(&rig->config->machine, 1e3, 1, &trial->fabric);
+    assert_ok(fabric_lay_wires(rig->config, 1e3, 1, &trial->fabric));
 }
 
 static Pricer pricer_for(Trial *trial, TimingChoice timing) {

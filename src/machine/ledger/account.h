@@ -13,8 +13,9 @@ enum { MOST_STORED = 6 * MOST_LEVELS + 24 }; /* tensors of one step in a checkpo
 /* One step of the plan on this machine. */
 typedef struct {
     const PlanStep *step;
-    Passage passage;  /* of one time; of a logged step, of all so far */
-    Wide node_cycles; /* of one task, on one lane of the busiest PN */
+    Passage passage;       /* of one time; of a logged step, of all so far */
+    Wide node_cycles;      /* of one task, on one lane of the busiest PN */
+    int64_t serial_cycles; /* of its longest operation, which no lanes can share */
     Wide work_cycles; /* the same on all its lanes; where the nodes vary, of those that work now */
     Wide lead; /* the latency of values that are sent ahead, which only the first waits for */
     struct {
@@ -82,7 +83,8 @@ static inline Wide entry_cycles(const Entry *entry, Wide work) {
 /* A PN's lanes share the work of all its nodes. */
 static inline Wide work_of_nodes(const Ledger *ledger, const Entry *entry, int64_t nodes) {
     const int64_t lanes = ledger->config->machine.lanes;
-    return (entry->node_cycles * nodes + lanes - 1) / lanes;
+    return wide_max((entry->node_cycles * nodes + lanes - 1) / lanes,
+                    nodes ? entry->serial_cycles : 0);
 }
 
 static inline bool nodes_vary(const PlanStep *step) {

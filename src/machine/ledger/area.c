@@ -28,7 +28,9 @@ static double links_mm2(const Ledger *ledger) {
     int64_t widest = 0;
     FOR_EACH_ENTRY(entry, ledger) {
         const Transfer *transfer = &entry->step->transfer;
-        widest = max64(widest, transfer->bits + transfer_address_bits(&ledger->fabric, transfer));
+        const int64_t values = transfer->pattern == SEND_FEED ? transfer->count : 1;
+        widest = max64(widest,
+                       values * transfer->bits + transfer_address_bits(&ledger->fabric, transfer));
     }
     double mm2 = 0;
     for (int level = 0; level < ledger->fabric.count; level++)

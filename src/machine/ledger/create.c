@@ -18,6 +18,8 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
         entry->task.written_bits += nodes * (double)work->each.written_bits;
         entry->task.lane_cycles += nodes * (double)burden.each;
         entry->task.connections += nodes * (double)work->each.connections;
+        entry->serial_cycles =
+            max64(entry->serial_cycles, processor_serial_cycles(machine, work->each));
         burdens[index] = burden;
     }
     int64_t pn;
@@ -128,8 +130,8 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     TRY(silicon_check(config));
     TRY(fabric_create(config, plan, &created->fabric));
     TRY(memory_check(created, arena));
-    fabric_lay_wires(&config->machine, ledger_area(created).pn, process_of(&config->machine).delay,
-                     &created->fabric);
+    TRY(fabric_lay_wires(config, ledger_area(created).pn, process_of(&config->machine).delay,
+                         &created->fabric));
     Arena scratch = {0};
     const Status status = price_steps(created, arena, &scratch);
     arena_free(&scratch);

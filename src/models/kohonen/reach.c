@@ -33,7 +33,8 @@ Status map_placement(const Config *config, Arena *arena, NodeSet *nodes) {
     TRY(ARENA_NEW(arena, tiling, 1));
     *tiling = pn_tiles_of(&config->machine, lattice.sizes, lattice.axes);
     pn_tiles_find_shapes(tiling);
-    nodes->tiling = tiling;
+    /* With a PN for every node, that matters more than the shape of a chip's nodes. */
+    nodes->tiling = lattice.nodes <= tiling->pns && tiling->most_nodes > 1 ? NULL : tiling;
     return PNSIM_OK;
 }
 
