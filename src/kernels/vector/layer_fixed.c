@@ -8,7 +8,7 @@
 enum { SAFE_TERMS = 256, MOST_BYTES = 2 };
 
 /* A tile's sums over some pairs of inputs, for each of the inputs' bytes. */
-VECTOR_INLINE void sum_run(const I16 *weights, InputPair *const pairs[], int bytes, Range rows,
+VECTOR_INLINE void sum_run(const I16 *weights, InputPair *const pairs[], int64_t bytes, Range rows,
                            I32 sums[][PARTS]) {
     UNROLLED (at, bytes * PARTS)
         sums[at / PARTS][at % PARTS] = (I32){0};
@@ -21,14 +21,14 @@ VECTOR_INLINE void sum_run(const I16 *weights, InputPair *const pairs[], int byt
 }
 
 /* A tile's sums, of any size. */
-VECTOR_INLINE void sum_narrow_tile(const I16 *weights, InputPair *const pairs[], int bytes,
+VECTOR_INLINE void sum_narrow_tile(const I16 *weights, InputPair *const pairs[], int64_t bytes,
                                    int64_t rows, int64_t totals[TILE]) {
-    I64 sums[2 * PARTS] = {0};
+    I64 sums[TILE / LANES_64] = {0};
     for (int64_t row = 0; row < rows; row += SAFE_TERMS / 2) {
         I32 run[MOST_BYTES][PARTS];
         sum_run(weights, pairs, bytes, (Range){row, min64(rows - row, SAFE_TERMS / 2)}, run);
         UNROLLED (byte, bytes)
-            UNROLLED (at, 2 * PARTS)
+            UNROLLED (at, TILE / LANES_64)
                 sums[at] += (I64)((U64)widen(((const HalfI32 *)run[byte])[at]) << 8 * byte);
     }
     memcpy(totals, sums, sizeof sums);
@@ -140,8 +140,8 @@ VECTOR_INLINE I16 pair_nodes(I16 cells) {
 }
 
 /* Adds the sums over at most SAFE_TERMS nodes. */
-VECTOR_INLINE void weigh_narrow(const Matrix *weights, Range nodes, const Word *deltas, int bytes,
-                                int64_t *totals) {
+VECTOR_INLINE void weigh_narrow(const Matrix *weights, Range nodes, const Word *deltas,
+                                int64_t bytes, int64_t *totals) {
     I16 own[SAFE_TERMS / LANES_32][MOST_BYTES];
     for (int64_t at = 0; at < nodes.count / LANES_32; at++) {
         const I32 delta = load_within(deltas, nodes.first + at * LANES_32, weights->held.nodes);

@@ -251,7 +251,7 @@ void ISA_SYMBOL(layer_fixed_settle)(Layer *layer) {
     tile.stride = layer->weights.stored.inputs.count;
     EACH_TILE (first, &layer->sums) {
         for (int64_t lesson = 0; lesson < count; lesson++)
-            UNROLLED (at, 2 * PARTS) /* in plain order, as the sums are */
+            UNROLLED (at, TILE / LANES_64) /* in plain order, as the sums are */
                 tile.factors[lesson][at / 2].half[at % 2] =
                     widen(((const HalfI32 *)queued_factors(layer, lesson, first))[at]);
         Doubled *stored = tile_at(&layer->sums, first);
