@@ -46,6 +46,7 @@ static inline Word arithmetic_bias(const Arithmetic *arithmetic) {
 typedef struct {
     int count;
     int32_t *factors, *inputs; /* per lesson: rate times delta for each stored node; its inputs */
+    int64_t largest;           /* of these factors, in size */
     int64_t bound; /* no weight's factors since its last update add up to more, in size */
 } LessonQueue;
 

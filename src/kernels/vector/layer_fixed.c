@@ -29,7 +29,7 @@ VECTOR_INLINE void sum_narrow_tile(const I16 *weights, InputPair *const pairs[],
         sum_run(weights, pairs, bytes, (Range){row, min64(rows - row, SAFE_TERMS / 2)}, run);
         UNROLLED (byte, bytes)
             UNROLLED (at, TILE / LANES_64)
-                sums[at] += (I64)((U64)widen(((const HalfI32 *)run[byte])[at]) << 8 * byte);
+                sums[at] += (I64)((U64)in_plain_order(run[byte][at / 2]).half[at % 2] << 8 * byte);
     }
     memcpy(totals, sums, sizeof sums);
 }
@@ -170,7 +170,7 @@ VECTOR_INLINE void weigh_narrow(const Matrix *weights, Range nodes, const Word *
             const I64 words = sum_each(sums[byte], true);
             UNROLLED (half, 2)
                 ((I64 *)&totals[input])[half] +=
-                    (I64)((U64)widen(((const HalfI32 *)&words)[half]) << 8 * byte);
+                    (I64)((U64)in_plain_order((I32)words).half[half] << 8 * byte);
         }
     }
 }

@@ -23,6 +23,7 @@ typedef struct {
     CellTerms terms;
     Product product;
     Scaling scaling;
+    Summing summing; /* for PRODUCT_LONG */
 } Update;
 
 /* Whether every sum, less `places`, is at most 2^bits in size. */
@@ -123,6 +124,7 @@ static void learn_in_64_bits(const Update *update, int64_t first) {
     TileSteps tile;
     tile.lessons.inputs = layer->queue.inputs;
     tile.lessons.stride = layer->weights.stored.inputs.count;
+    tile.summing = update->summing;
     tile.count = layer->queue.count;
     tile.sums = layer->sums_in_use ? tile_at(&layer->sums, first) : NULL;
     tile.scaling = update->scaling;
@@ -134,9 +136,12 @@ static void learn_in_64_bits(const Update *update, int64_t first) {
                                ? node_draws(tile.key, first + part * LANES_32)
                                : (U32){0};
         for (int64_t lesson = 0; lesson < tile.count; lesson++) {
-            const I32 factor =
-                (I32)((U32)queued_factors(layer, lesson, first)[part] << tile.scaling.factor_lift);
-            tile.lessons.factors[lesson][part] = from_words(factor, factor);
+            const I32 factor = queued_factors(layer, lesson, first)[part];
+            const I32 high = (I32)((U32)factor << tile.scaling.factor_lift);
+            if (tile.summing == SUMMING_PAIRED)
+                tile.lessons.pairs[lesson][part] = factor;
+            else
+                tile.lessons.factors[lesson][part] = from_words(high, high);
         }
     }
 
@@ -233,7 +238,9 @@ VECTOR_INLINE void queue_factors(Layer *layer, const Word *deltas, int32_t rate)
         largest = i32_max(largest, (I32)i32_size(factor));
         *factors++ = factor;
     }
-    layer->queue.bound += ~u32_least_lane(~(U32)largest);
+    const int64_t size = ~u32_least_lane(~(U32)largest);
+    layer->queue.largest = layer->queue.count == 1 ? size : max64(layer->queue.largest, size);
+    layer->queue.bound += size;
 }
 
 VECTOR_INLINE void queue_inputs(const Layer *layer, int64_t lesson, const int32_t *inputs,
@@ -244,44 +251,89 @@ VECTOR_INLINE void queue_inputs(const Layer *layer, int64_t lesson, const int32_
         *queued++ = *(const I32 *)&inputs[input] << lift;
 }
 
-void ISA_SYMBOL(layer_fixed_settle)(Layer *layer) {
+/* Joins each even row of a table with the next, or with zeros, into the first half of the rows. */
+static void pair_rows(int32_t *table, int64_t rows, int64_t columns) {
+    const int64_t width = columns / LANES_32;
+    I32 *vectors = (I32 *)table;
+    for (int64_t row = 0; row < rows; row += 2)
+        for (int64_t at = 0; at < width; at++) {
+            const I32 *even = &vectors[row * width + at];
+            vectors[row / 2 * width + at] =
+                (I32)join(*even, row + 1 < rows ? even[width] : i32_all(0));
+        }
+}
+
+/* Pairs the queue's lessons if they are small enough. The caller must then empty it. */
+static bool try_pairing(Layer *layer) {
+    LessonQueue *queue = &layer->queue;
+    const int bits = layer->arithmetic->activation_bits;
+    if (queue->count < 2 || bits > 15 || queue->largest > INT16_MAX ||
+        queue->largest * queue->count << bits > INT32_MAX)
+        return false;
+    pair_rows(queue->factors, queue->count, layer->weights.stored.nodes.count);
+    pair_rows(queue->inputs, queue->count, layer->weights.stored.inputs.count);
+    queue->count = (queue->count + 1) / 2;
+    return true;
+}
+
+VECTOR_INLINE void settle_tile(const Layer *layer, int64_t first, bool paired) {
     const int64_t count = layer->queue.count, rows = paired_inputs(&layer->weights).count;
     TileLessons tile;
     tile.inputs = layer->queue.inputs;
     tile.stride = layer->weights.stored.inputs.count;
-    EACH_TILE (first, &layer->sums) {
-        for (int64_t lesson = 0; lesson < count; lesson++)
-            UNROLLED (at, TILE / LANES_64) /* in plain order, as the sums are */
-                tile.factors[lesson][at / 2].half[at % 2] =
-                    widen(((const HalfI32 *)queued_factors(layer, lesson, first))[at]);
-        Doubled *stored = tile_at(&layer->sums, first);
-        for (int64_t row = 0; row < rows; row += 2)
-            UNROLLED (part, PARTS) {
-                Doubled *even = &stored[row * PARTS + part], sums[] = {even[0], even[PARTS]};
+    for (int64_t lesson = 0; lesson < count; lesson++)
+        UNROLLED (part, PARTS) {
+            const I32 factors = queued_factors(layer, lesson, first)[part];
+            if (paired)
+                tile.pairs[lesson][part] = factors;
+            else
+                tile.factors[lesson][part] = in_plain_order(factors);
+        }
+    Doubled *stored = tile_at(&layer->sums, first);
+    for (int64_t row = 0; row < rows; row += 2)
+        UNROLLED (part, PARTS) {
+            Doubled sums[2] = {0};
+            I32 words[2];
+            if (paired)
+                sum_pairs(&tile, &tile.inputs[row], count, part, words);
+            else
                 add_products(&tile, &tile.inputs[row], count, part, sums);
-                even[0] = sums[0];
-                even[PARTS] = sums[1];
+            UNROLLED (odd, 2) {
+                const Doubled sum = paired ? in_plain_order(words[odd]) : sums[odd];
+                UNROLLED (half, 2)
+                    stored[(row + odd) * PARTS + part].half[half] += sum.half[half];
             }
-    }
+        }
+}
+
+void ISA_SYMBOL(layer_fixed_settle)(Layer *layer) {
+    const bool paired = try_pairing(layer);
+    EACH_TILE (first, &layer->sums)
+        if (paired)
+            settle_tile(layer, first, true);
+        else
+            settle_tile(layer, first, false);
     layer->queue.count = 0;
     layer->sums_in_use = true;
 }
 
 /* Chooses the product, and lines the inputs up for it. The lesson's are not yet queued. */
 VECTOR_INLINE void line_up(Update *update, const int32_t *inputs) {
-    const Layer *layer = update->layer;
+    Layer *layer = update->layer;
     if (is_narrow(&layer->weights) && !layer->arithmetic->accumulates &&
         try_short_products(update)) {
         pair_inputs(&layer->weights, update->lesson->inputs, update->scaling.input_lift, 0,
                     UINT16_MAX, layer->scratch);
         return;
     }
+    const Scaling scaling = scaling_for(layer->arithmetic, 32, 31);
+    const bool lone = layer->queue.count == 1 && !layer->sums_in_use && scaling.places_left == 0;
+    queue_inputs(layer, layer->queue.count - 1, inputs, lone ? scaling.input_lift : 0);
     update->product = PRODUCT_LONG;
-    update->scaling = scaling_for(layer->arithmetic, 32, 31);
-    for (int64_t lesson = 0; lesson < layer->queue.count; lesson++)
-        queue_inputs(layer, lesson,
-                     lesson + 1 < layer->queue.count ? queued_inputs(layer, lesson) : inputs,
-                     update->scaling.input_lift);
+    update->scaling = scaling;
+    update->summing = lone ? SUMMING_LONE : try_pairing(layer) ? SUMMING_PAIRED : SUMMING_ANY;
+    for (int lesson = 0; update->summing == SUMMING_ANY && lesson < layer->queue.count; lesson++)
+        queue_inputs(layer, lesson, queued_inputs(layer, lesson), scaling.input_lift);
 }
 
 bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {

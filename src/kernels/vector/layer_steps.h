@@ -31,9 +31,16 @@ VECTOR_INLINE int32_t *queued_inputs(const Layer *layer, int64_t lesson) {
     return &layer->queue.inputs[lesson * layer->weights.stored.inputs.count];
 }
 
+typedef enum {
+    SUMMING_LONE,   /* one lesson, with no places left to drop */
+    SUMMING_PAIRED, /* the queue holds two lessons in each lane, and their sum fits in 32 bits */
+    SUMMING_ANY,
+} Summing;
+
 /* The queue, as one tile sees it. */
 typedef struct {
     Doubled factors[QUEUE_LESSONS][PARTS];
+    I32 pairs[QUEUE_LESSONS / 2][PARTS]; /* in their place, when lessons are paired */
     const int32_t *inputs;
     int64_t stride; /* between the inputs of two lessons */
 } TileLessons;
@@ -48,9 +55,20 @@ VECTOR_INLINE void add_products(const TileLessons *tile, const int32_t *inputs, 
                     times_natural(tile->factors[lesson][part].half[half], inputs[odd]);
 }
 
+/* The same products from paired lessons. */
+VECTOR_INLINE void sum_pairs(const TileLessons *tile, const int32_t *inputs, int64_t count,
+                             int64_t part, I32 sums[2]) {
+    sums[0] = sums[1] = (I32){0};
+    for (int64_t pair = 0; pair < count; pair++, inputs += tile->stride)
+        UNROLLED (odd, 2)
+            sums[odd] = i16_accumulate_pairs(sums[odd], (I16)tile->pairs[pair][part],
+                                             (I16)i32_all(inputs[odd]));
+}
+
 /* All that decides a tile's steps. */
 typedef struct {
     TileLessons lessons;
+    Summing summing;
     int64_t count;
     I64 *sums; /* of lessons that have left the queue, or NULL */
     Scaling scaling;
@@ -74,27 +92,41 @@ VECTOR_INLINE I32 round_sums(Doubled sums, Doubled signs, Rounding rounding, int
     return high_words(sums) >> places_left;
 }
 
-/* Empties a vector of nodes' stored sums, and gives them lifted. */
-VECTOR_INLINE Doubled take_sums(I64 stored[2], Scaling scaling) {
+VECTOR_INLINE Doubled lifted(Doubled sums, Scaling scaling) {
     const int lift = scaling.input_lift + scaling.factor_lift;
-    const Doubled sums = deal_blocks((I64)((U64)stored[0] << lift), (I64)((U64)stored[1] << lift));
-    stored[0] = stored[1] = (I64){0};
-    return sums;
+    return (Doubled){{(I64)((U64)sums.half[0] << lift), (I64)((U64)sums.half[1] << lift)}};
 }
 
-/* `lone` is for a single lesson, with no places left. */
+/* The lifted sums for a vector of nodes, with an even input and the next. Stored ones are emptied.
+ */
+VECTOR_INLINE void take_sums(const TileSteps *tile, Summing summing, int64_t row, int64_t part,
+                             Doubled sums[2]) {
+    const int32_t *inputs = &tile->lessons.inputs[row];
+    I32 words[2] = {0};
+    if (summing == SUMMING_PAIRED)
+        sum_pairs(&tile->lessons, inputs, tile->count, part, words);
+    UNROLLED (odd, 2) {
+        sums[odd] =
+            summing == SUMMING_PAIRED ? from_words(words[odd], words[odd] >> 31) : (Doubled){0};
+        if (summing != SUMMING_LONE && tile->sums) {
+            I64 *stored = &tile->sums[((row + odd) * PARTS + part) * 2];
+            UNROLLED (half, 2)
+                sums[odd].half[half] += deal_blocks(stored[0], stored[1]).half[half];
+            stored[0] = stored[1] = (I64){0};
+        }
+        sums[odd] = lifted(sums[odd], tile->scaling);
+    }
+    if (summing != SUMMING_PAIRED)
+        add_products(&tile->lessons, inputs, summing == SUMMING_LONE ? 1 : tile->count, part, sums);
+}
+
 VECTOR_INLINE void find_steps_by(const TileSteps *restrict tile, Range rows, Rounding rounding,
-                                 bool lone, I32 steps[restrict][PARTS]) {
-    const int32_t *inputs = tile->lessons.inputs;
+                                 Summing summing, I32 steps[restrict][PARTS]) {
+    const bool lone = summing == SUMMING_LONE;
     for (int64_t row = rows.first; row < range_end(rows); row += 2)
         UNROLLED (part, PARTS) {
             Doubled sums[2];
-            UNROLLED (odd, 2)
-                sums[odd] =
-                    !lone && tile->sums
-                        ? take_sums(&tile->sums[((row + odd) * PARTS + part) * 2], tile->scaling)
-                        : (Doubled){0};
-            add_products(&tile->lessons, &inputs[row], lone ? 1 : tile->count, part, sums);
+            take_sums(tile, summing, row, part, sums);
             UNROLLED (odd, 2)
                 steps[row + odd - rows.first][part] = round_sums(
                     sums[odd], lone ? tile->lessons.factors[0][part] : sums[odd], rounding,
@@ -103,28 +135,31 @@ VECTOR_INLINE void find_steps_by(const TileSteps *restrict tile, Range rows, Rou
         }
 }
 
-VECTOR_INLINE void find_steps_of(const TileSteps *tile, Range rows, bool lone, I32 steps[][PARTS]) {
+VECTOR_INLINE void find_steps_of(const TileSteps *tile, Range rows, Summing summing,
+                                 I32 steps[][PARTS]) {
     switch (tile->rounding) {
     case ROUND_NEAREST:
-        find_steps_by(tile, rows, ROUND_NEAREST, lone, steps);
+        find_steps_by(tile, rows, ROUND_NEAREST, summing, steps);
         break;
     case ROUND_TRUNCATE:
-        find_steps_by(tile, rows, ROUND_TRUNCATE, lone, steps);
+        find_steps_by(tile, rows, ROUND_TRUNCATE, summing, steps);
         break;
     case ROUND_FLOOR:
-        find_steps_by(tile, rows, ROUND_FLOOR, lone, steps);
+        find_steps_by(tile, rows, ROUND_FLOOR, summing, steps);
         break;
     default:
-        find_steps_by(tile, rows, ROUND_STOCHASTIC, lone, steps);
+        find_steps_by(tile, rows, ROUND_STOCHASTIC, summing, steps);
     }
 }
 
 /* The steps for an even number of inputs, which are counted from the first that is stored. */
 VECTOR_INLINE void find_steps(const TileSteps *tile, Range rows, I32 steps[][PARTS]) {
-    if (tile->count == 1 && !tile->sums && tile->scaling.places_left == 0)
-        find_steps_of(tile, rows, true, steps);
+    if (tile->summing == SUMMING_LONE)
+        find_steps_of(tile, rows, SUMMING_LONE, steps);
+    else if (tile->summing == SUMMING_PAIRED)
+        find_steps_of(tile, rows, SUMMING_PAIRED, steps);
     else
-        find_steps_of(tile, rows, false, steps);
+        find_steps_of(tile, rows, SUMMING_ANY, steps);
 }
 
 #endif

@@ -69,6 +69,11 @@ VECTOR_INLINE I64 widen(HalfI32 value) {
 #endif
 }
 
+VECTOR_INLINE Doubled in_plain_order(I32 values) {
+    const HalfI32 *halves = (const HalfI32 *)&values;
+    return (Doubled){{widen(halves[0]), widen(halves[1])}};
+}
+
 /* Moves the odd 32-bit lanes to where a product reads them. */
 VECTOR_INLINE I64 odd_words(I64 values) {
     return (I64)VECTOR_OP(shuffle_epi32)((Native)values, 0xf5);
