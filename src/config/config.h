@@ -106,6 +106,19 @@ Status config_given_to_yaml(const Config *config, Arena *arena, const char **yam
 /* The whole config as YAML that reads back the same from any folder. */
 Status config_to_yaml(const Config *config, Arena *arena, const char **yaml);
 
+/* The model's key for its number of replicas; a category network has none, and gives a plain 1. */
+static inline const int64_t *config_replicas(const Config *config) {
+    static const int64_t one = 1;
+    return config->model == MODEL_BACKPROP  ? &config->backprop.replicas
+           : config->model == MODEL_KOHONEN ? &config->kohonen.replicas
+                                            : &one;
+}
+
+/* The PNs that hold one copy of the network. */
+static inline int64_t config_replica_pns(const Config *config) {
+    return config->machine.pns / *config_replicas(config);
+}
+
 /* Whether a key bears on this config's model, or is of a level that its machine has. */
 bool config_uses(const Config *config, const Key *key);
 

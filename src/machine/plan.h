@@ -12,6 +12,12 @@ typedef enum {
     SEND_SUMS,       /* each PN of `from` to each node of `to`, added up at stations on the way */
     SEND_REPORTS,    /* each PN to the sequencer */
     SEND_WIRED,      /* all PNs drive one value, which settles bit by bit */
+    /*
+     * An all-reduce: each node of `from` has `count` values for its twins in all other replicas.
+     * If it is logged, an event is for node `from` / R of replica `from` % R, with `to` values.
+     */
+    SEND_REPLICA_RING,
+    SEND_REPLICA_TREE,
     /* In a relay, a PN passes a value on once its own has arrived. */
     SEND_ALONG_LINE,
     SEND_ALONG_TREE,
@@ -29,6 +35,7 @@ typedef struct {
     int bits; /* of one message */
     int64_t count;
     NodeSet from, to;
+    bool is_compressed;   /* an all-reduce cannot add these on the way, so it passes all on */
     bool outward, inward; /* a relay's directions: away from its first PN, and back */
     /*
      * Each group of `level` does this by itself, with the first PN of each station taking part.
@@ -81,7 +88,10 @@ typedef enum {
     WHEN_CREATED,   /* for each event of `stream`, which adds a node to a growing network */
 } When;
 
-/* Steps follow one another. Within one, the work proceeds while the messages stream in. */
+/*
+ * Steps follow one another. Within one, the work proceeds while the messages stream in.
+ * A plan describes one replica. All do each step at once, so one without a `period` serves R rows.
+ */
 typedef struct PlanStep {
     const char *phase;
     When when;
@@ -92,6 +102,7 @@ typedef struct PlanStep {
     bool lags;                /* nothing waits for it until `delay` presentations later */
     bool grows;               /* its work is done by each node that events have created */
     bool is_known_early;      /* its values do not depend on learning, so they can be sent ahead */
+    bool is_pipelined;        /* it may overlap the same steps of other rows: see Plan.pipeline */
     Involvement *involvement; /* NULL where all of its nodes work */
     Transfer transfer;
     Work work;
@@ -127,6 +138,9 @@ typedef struct Plan {
 
     /* A growing network starts empty. Node k lives on PN k mod P, and every holding is per node. */
     bool grows;
+
+    /* The pipelined steps of so many presentations may be under way at once, and then all end. */
+    int64_t pipeline;
 
     /* Of a winner search. */
     int64_t delay, comparators, multiplexers;

@@ -14,9 +14,14 @@ Status design_begin(Design *design, const Config *config) {
 static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
     Config *config = design->config;
     design->has_pn_per_rank = !config_is_set(config, &config->machine.pns);
-    CONFIG_DERIVE(config, machine.pns, default_pns);
+    const int64_t *replicas = config_replicas(config);
+    CONFIG_DERIVE(config, machine.pns, round_up(default_pns, *replicas));
+    if (config->machine.pns != PNS_PER_NODE && config->machine.pns % *replicas != 0)
+        return CONFIG_INVALID(config, replicas, "%lld do not divide the %lld PNs into equal shares",
+                              (long long)*replicas, (long long)config->machine.pns);
     if (config->machine.pns != PNS_PER_NODE)
         return PNSIM_OK;
+    nodes *= *replicas;
     CONFIG_DERIVE(config, machine.placement, PLACEMENT_CONSECUTIVE);
     if (config->machine.placement == PLACEMENT_SPREAD)
         return CONFIG_INVALID(config, &config->machine.placement,

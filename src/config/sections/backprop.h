@@ -3,6 +3,8 @@
 
 #include "config/key.h"
 
+typedef enum { ALL_REDUCE_RING, ALL_REDUCE_TREE } AllReduce;
+
 typedef struct {
     IntegerList hidden;
     Format format;
@@ -12,6 +14,9 @@ typedef struct {
     const char *propagation; /* a name, since programs can register their own rules */
     double threshold;
     int64_t accumulate, noise_bits, guard_bits;
+    int64_t replicas;
+    AllReduce all_reduce;
+    bool pipeline;
     double delta_limit, epsilon;
     Init init;
     double init_range;

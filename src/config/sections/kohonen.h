@@ -22,7 +22,7 @@ typedef struct {
     Schedule alpha, beta, stretch, rate, radius;
     Init init;
     ChoiceList winner; /* of SearchKind */
-    int64_t delay;
+    int64_t delay, replicas;
     struct {
         double quantization_error, topographic_error;
         int64_t every;

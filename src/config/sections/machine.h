@@ -7,7 +7,8 @@ enum {
     MOST_PNS = 100000000,
     PNS_PER_NODE = -1, /* machine.pns, until the network is known */
     UNLIMITED = -1,    /* a link's width or buffer, or a PN's memory */
-    BY_SIZE = -1,      /* machine.pj.memory */
+    MOST_REPLICAS = 65536,
+    BY_SIZE = -1, /* machine.pj.memory */
 };
 
 typedef enum { PLACEMENT_SPREAD, PLACEMENT_CONSECUTIVE, PLACEMENT_TILES } Placement;
