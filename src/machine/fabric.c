@@ -5,6 +5,7 @@
 #include <math.h>
 
 static const double least_bits_a_cycle = 0.01, most_bits_a_cycle = 1e9, most_latency = 1e9;
+static const double most_shared_pns = 2e7;
 static const double most_ripple = 10; /* cycles a stage, so that sums of them fit 31 bits */
 
 /* The links that a level's relays were made for. */
@@ -211,6 +212,23 @@ static void add_ports(Fabric *fabric) {
                                             .channels = like->channels};
 }
 
+/* The broadcasts of each replica fill a whole group, and must be followed there. */
+static Status check_replicas(const Config *config, const Fabric *fabric) {
+    double reached = 0;
+    for (int64_t first = 0; fabric->replica_pns > 1 && first < fabric->pns;
+         first += fabric->replica_pns) {
+        const int level = fabric_level_around(fabric, (Range){first, fabric->replica_pns});
+        const int64_t pns = fabric_pns(fabric, level, 0).count;
+        reached += pns > fabric->replica_pns ? (double)pns : 0;
+    }
+    if (reached > most_shared_pns)
+        return CONFIG_INVALID(config, config_replicas(config),
+                              "the broadcasts of so many would reach %.2g PNs in all, and the most "
+                              "is %.0e; add a level whose groups have %d PNs",
+                              reached, most_shared_pns, fabric->replica_pns);
+    return PNSIM_OK;
+}
+
 Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
     MachineConfig *machine = &config->machine;
     if (machine->pns > MOST_PNS)
@@ -218,7 +236,10 @@ Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
                               machine->pns, MOST_PNS);
     if (machine->placement == PLACEMENT_TILES && config->model != MODEL_KOHONEN)
         return CONFIG_INVALID(config, &machine->placement, "only a map can be cut into tiles");
-    *fabric = (Fabric){.pns = (int32_t)machine->pns, .count = machine_level_count(machine)};
+    *fabric = (Fabric){.pns = (int32_t)machine->pns,
+                       .replicas = (int32_t)*config_replicas(config),
+                       .replica_pns = (int32_t)config_replica_pns(config),
+                       .count = machine_level_count(machine)};
     int32_t columns[MOST_LEVELS] = {0};
     for (int index = 0; index < fabric->count; index++) {
         CONFIG_DERIVE(config, machine.levels[index].topology, own_topology(plan, index));
@@ -238,7 +259,7 @@ Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
         TRY(tile_grid(config, fabric));
     TRY(number_links(config, fabric));
     add_ports(fabric);
-    return PNSIM_OK;
+    return check_replicas(config, fabric);
 }
 
 static int64_t parts_of_a_cycle(const MachineConfig *machine, double nanoseconds) {

@@ -38,7 +38,7 @@ typedef struct {
 } Level;
 
 typedef struct {
-    int32_t pns;
+    int32_t pns, replicas, replica_pns;
     int count;                     /* of levels */
     Level levels[MOST_LEVELS + 1]; /* and after them the ports, as a level without latency */
     int port_level;                /* whose width and buffers the ports have */
@@ -76,6 +76,15 @@ static inline Range fabric_pns(const Fabric *fabric, int level, int32_t group) {
     const int64_t size =
         (int64_t)fabric->levels[level].span * fabric->levels[level].layout.stations;
     return range_overlap((Range){group * size, size}, (Range){0, fabric->pns});
+}
+
+/* The first level with a group that holds all these PNs; the top one for the whole machine. */
+static inline int fabric_level_around(const Fabric *fabric, Range pns) {
+    int level = pns.count == fabric->pns ? fabric->count - 1 : 0;
+    while (pns.first % fabric_pns(fabric, level, 0).count + pns.count >
+           fabric_pns(fabric, level, 0).count)
+        level++;
+    return level;
 }
 
 static inline int32_t fabric_injection(const Fabric *fabric, int32_t pn) {

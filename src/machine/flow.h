@@ -4,34 +4,39 @@
 
 #include "machine/fabric.h"
 
-/* Nodes that are split over `places` PNs, which lie `stride` apart. */
+/* Nodes that are split over `places` PNs, which lie `stride` apart from `first` on. */
 typedef struct {
     NodeSet nodes;
-    int64_t places, stride;
+    int64_t places, stride, first;
 } Party;
 
 static inline int32_t party_pn(Party party, int64_t node) {
     if (party.nodes.total == party.places)
-        return (int32_t)((party.nodes.offset + node) * party.stride);
-    return (int32_t)(nodes_pn(party.nodes, party.places, node) * party.stride);
+        return (int32_t)(party.first + (party.nodes.offset + node) * party.stride);
+    return (int32_t)(party.first + nodes_pn(party.nodes, party.places, node) * party.stride);
 }
 
 /* The number of nodes on the PNs before this one. */
 static inline int64_t party_before(Party party, int64_t pn) {
-    const int64_t place = min64(party.stride == 1 ? pn : divide_up(pn, party.stride), party.places);
+    const int64_t past = max64(pn - party.first, 0);
+    const int64_t place =
+        min64(party.stride == 1 ? past : divide_up(past, party.stride), party.places);
     return clamp64(split_start(party.nodes.total, party.places, place) - party.nodes.offset, 0,
                    party.nodes.count);
 }
 
 static inline int64_t party_on(Party party, int64_t pn) {
-    if (party.stride == 1 && party.nodes.total == party.places)
-        return pn >= party.nodes.offset && pn < party.nodes.offset + party.nodes.count;
+    if (party.stride == 1 && party.nodes.total == party.places) {
+        const int64_t node = pn - party.first - party.nodes.offset;
+        return node >= 0 && node < party.nodes.count;
+    }
     return party_before(party, pn + 1) - party_before(party, pn);
 }
 
 /* One node for each PN that holds any. */
 static inline Party party_holders(Party party) {
-    return (Party){nodes_holders(party.nodes, party.places), party.places, party.stride};
+    return (Party){nodes_holders(party.nodes, party.places), party.places, party.stride,
+                   party.first};
 }
 
 /* The messages on each link of one group. */

@@ -49,3 +49,12 @@ void link_totals_clear(LinkTotals *totals) {
     for (int index = 0; index < COUNT_OF(arrays); index++)
         memset(arrays[index], 0, (totals->links + 1) * sizeof(int64_t));
 }
+
+void link_totals_join(LinkTotals *totals, const LinkTotals *more) {
+    for (int32_t link = 0; link < totals->links; link++) {
+        for (int part = 0; part < PARTS; part++)
+            totals->bits[part][link] += more->bits[part][link];
+        totals->flits[link] += more->flits[link];
+        totals->queues[link] = max64(totals->queues[link], more->queues[link]);
+    }
+}

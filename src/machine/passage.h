@@ -61,6 +61,7 @@ int32_t links_recorded(const Fabric *fabric);
 
 Status link_totals_create(const Fabric *fabric, Arena *arena, LinkTotals *totals);
 void link_totals_clear(LinkTotals *totals);
+void link_totals_join(LinkTotals *totals, const LinkTotals *more);
 
 /* `totals` may be NULL, or have only queues. */
 static inline void link_totals_add(LinkTotals *totals, Range run, int64_t bits,

@@ -6,18 +6,18 @@
 
 typedef enum {
     SEND_NOTHING,
-    SEND_FEED,       /* the sequencer broadcasts `count` values */
-    SEND_BROADCASTS, /* each node of `from` broadcasts a value */
-    SEND_PAIRS,      /* each node of `from` to each node of `to` */
-    SEND_SUMS,       /* each PN of `from` to each node of `to`, added up at stations on the way */
-    SEND_REPORTS,    /* each PN to the sequencer */
-    SEND_WIRED,      /* all PNs drive one value, which settles bit by bit */
     /*
      * An all-reduce: each node of `from` has `count` values for its twins in all other replicas.
      * If it is logged, an event is for node `from` / R of replica `from` % R, with `to` values.
      */
     SEND_REPLICA_RING,
     SEND_REPLICA_TREE,
+    SEND_FEED,       /* the sequencer broadcasts `count` values */
+    SEND_BROADCASTS, /* each node of `from` broadcasts a value */
+    SEND_PAIRS,      /* each node of `from` to each node of `to` */
+    SEND_SUMS,       /* each PN of `from` to each node of `to`, added up at stations on the way */
+    SEND_REPORTS,    /* each PN to the sequencer */
+    SEND_WIRED,      /* all PNs drive one value, which settles bit by bit */
     /* In a relay, a PN passes a value on once its own has arrived. */
     SEND_ALONG_LINE,
     SEND_ALONG_TREE,
@@ -27,6 +27,10 @@ typedef enum {
 
 static inline bool is_relay(Pattern pattern) {
     return pattern >= SEND_ALONG_LINE;
+}
+
+static inline bool is_all_reduce(Pattern pattern) {
+    return pattern == SEND_REPLICA_RING || pattern == SEND_REPLICA_TREE;
 }
 
 typedef struct {
@@ -39,7 +43,7 @@ typedef struct {
     bool outward, inward; /* a relay's directions: away from its first PN, and back */
     /*
      * Each group of `level` does this by itself, with the first PN of each station taking part.
-     * Below the top level, the group's first PN stands in for the sequencer.
+     * Below the top level, and in a replica, the first PN stands in for the sequencer.
      */
     bool per_level;
     int level;

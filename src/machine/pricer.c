@@ -39,6 +39,8 @@ Status pricer_time(Pricer *pricer, Passage *passage) {
     pricer->totals = totals;
     passage->slowest = passage->cycles = timed.cycles;
     passage->latency = pricer->burst.is_collective ? passage->latency : timed.latency;
+    passage->bottleneck = timed.busy > passage->busy ? timed.bottleneck : passage->bottleneck;
+    passage->busy = wide_max(passage->busy, timed.busy);
     memcpy(passage->deepest, timed.deepest, sizeof timed.deepest);
     return status;
 }

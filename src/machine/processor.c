@@ -25,7 +25,7 @@ double processor_picojoules(const MachineConfig *machine, const Plan *plan, Oper
 static Wide burden_on(const Burden *burdens, int count, int64_t pns, int64_t pn) {
     Wide sum = 0;
     for (const Burden *burden = burdens; burden < burdens + count; burden++)
-        sum += (Wide)burden->each * nodes_count_on(burden->nodes, pns, pn);
+        sum += burden->each ? (Wide)burden->each * nodes_count_on(burden->nodes, pns, pn) : 0;
     return sum;
 }
 
@@ -38,8 +38,8 @@ static int64_t next_fuller_pn(int64_t nodes, int64_t pns, int64_t pn) {
 /* It is a set's first PN, its last, or one between, where shares have just two sizes. */
 Wide heaviest_pn(const Burden *burdens, int count, int64_t pns, int64_t *pn) {
     Wide most = *pn = 0;
-    for (const Burden *burden = burdens; burden < burdens + count; burden++) {
-        const NodeSet nodes = burden->nodes;
+    for (int at = 0; at < count; at++) {
+        const NodeSet nodes = burdens[at].nodes;
         if (nodes.count == 0)
             continue;
         const int64_t first = nodes.tiling ? nodes.tiling->fullest_pn : nodes_pn(nodes, pns, 0);

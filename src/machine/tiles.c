@@ -16,13 +16,13 @@ typedef struct {
     double cost;
 } Cut;
 
-PnTiles pn_tiles_of(const MachineConfig *machine, const int64_t *sizes, int axes) {
-    PnTiles tiling = {.axes = axes, .pns = machine->pns, .levels = 1, .spans = {1}};
+PnTiles pn_tiles_of(const MachineConfig *machine, int64_t pns, const int64_t *sizes, int axes) {
+    PnTiles tiling = {.axes = axes, .pns = pns, .levels = 1, .spans = {1}};
     for (int axis = 0; axis < axes; axis++)
         tiling.map.sizes[axis] = sizes[axis];
     for (int level = 0; level < machine_level_count(machine) - 1; level++) {
         const int64_t span = tiling.spans[level] * machine->levels[level].size;
-        if (span == 0 || span >= machine->pns)
+        if (span == 0 || span >= pns)
             break;
         tiling.spans[tiling.levels++] = span;
     }

@@ -23,7 +23,7 @@ typedef struct PnTiles {
     Tile shapes[MOST_TILE_SHAPES]; /* every PN's tile fits in one of these */
 } PnTiles;
 
-PnTiles pn_tiles_of(const MachineConfig *machine, const int64_t *sizes, int axes);
+PnTiles pn_tiles_of(const MachineConfig *machine, int64_t pns, const int64_t *sizes, int axes);
 void pn_tiles_find_shapes(PnTiles *tiling);
 
 int64_t pn_tiles_owner(const PnTiles *tiling, int64_t node);

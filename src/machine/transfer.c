@@ -1,3 +1,4 @@
+/* A transfer falls into exchanges: one in each replica, or in each group of a level within it. */
 #include "machine/transfer.h"
 
 #include "machine/patterns/pattern.h"
@@ -5,55 +6,122 @@
 static const PatternKind *kind_of(const Transfer *transfer) {
     if (transfer->pattern == SEND_FEED || transfer->pattern == SEND_WIRED)
         return &feed_pattern;
+    if (is_all_reduce(transfer->pattern))
+        return &all_reduce_pattern;
     return is_relay(transfer->pattern) ? &relay_pattern : &all_to_all_pattern;
 }
 
-static int32_t groups_of(const Fabric *fabric, const Transfer *transfer) {
+/* The last exchange may have fewer. */
+static int64_t pns_in_exchange(const Fabric *fabric, const Transfer *transfer) {
+    if (is_all_reduce(transfer->pattern))
+        return fabric->pns;
+    return min64(fabric->replica_pns,
+                 transfer->per_level ? fabric_pns(fabric, transfer->level, 0).count : fabric->pns);
+}
+
+static int32_t exchanges_of(const Fabric *fabric, const Transfer *transfer) {
     if (transfer->pattern == SEND_NOTHING)
         return 0;
-    return transfer->per_level ? fabric->levels[transfer->level].groups : 1;
+    return (int32_t)divide_up(fabric->pns, pns_in_exchange(fabric, transfer));
 }
 
-/* False for a group that has nobody to talk to. */
-static bool find_exchange(const Fabric *fabric, const Transfer *transfer, int32_t group,
+/* False for one that has nobody to talk to. */
+static bool find_exchange(const Fabric *fabric, const Transfer *transfer, int32_t number,
                           Exchange *exchange) {
-    const int top = fabric->count - 1, index = transfer->per_level ? transfer->level : top;
-    const Level *among = &fabric->levels[transfer->per_level ? index : 0];
-    const Range pns = fabric_pns(fabric, index, group);
-    const NodeSet members = {pns.first / among->span, divide_up(pns.count, among->span),
-                             among->stations, NULL};
+    const int64_t size = pns_in_exchange(fabric, transfer);
+    const Range pns = range_overlap((Range){number * size, size}, (Range){0, fabric->pns});
+    const int level = transfer->per_level ? transfer->level : fabric_level_around(fabric, pns);
+    const int32_t group = (int32_t)(pns.first / fabric_pns(fabric, level, 0).count);
+    const int64_t span = transfer->per_level ? fabric->levels[level].span : 1;
+    const int64_t members = divide_up(pns.count, span);
+    const bool is_all = level == fabric->count - 1 && pns.count == fabric->pns;
     *exchange = (Exchange){fabric,
                            transfer,
-                           index,
+                           level,
                            group,
-                           {members, among->stations, among->span},
-                           index == top ? SEQUENCER : (int32_t)pns.first};
-    return index == top || pns.count > 1;
+                           {nodes_spread(members), members, span, pns.first},
+                           is_all ? SEQUENCER : (int32_t)pns.first,
+                           pns.count == fabric_pns(fabric, level, group).count};
+    return is_all || pns.count > 1;
 }
 
-/* Only the last group can differ from the first, so the others matter only for their links. */
-Status transfer_price(const Transfer *transfer, Pricer *pricer, Passage *passage) {
-    *passage = (Passage){0};
-    const int32_t groups = groups_of(pricer->fabric, transfer);
-    const bool is_last_full =
-        groups > 1 && fabric_pns(pricer->fabric, transfer->level, groups - 1).count ==
-                          fabric_pns(pricer->fabric, transfer->level, 0).count;
-    for (int32_t group = 0, alike; group < groups; group += alike) {
-        alike = pricer->totals || group > 0 || groups == 1 ? 1 : groups - !is_last_full;
+/* Only the last can differ from the first, so the others matter only for their links. */
+static Status price_each(const Transfer *transfer, Pricer *pricer, Passage *passage) {
+    const Fabric *fabric = pricer->fabric;
+    const int32_t count = exchanges_of(fabric, transfer);
+    const bool is_last_full = fabric->pns % pns_in_exchange(fabric, transfer) == 0;
+    for (int32_t number = 0, alike; number < count; number += alike) {
+        alike = pricer->totals || number > 0 || count == 1 ? 1 : count - !is_last_full;
         Exchange exchange;
         Passage each = {0};
-        if (!find_exchange(pricer->fabric, transfer, group, &exchange))
+        if (!find_exchange(fabric, transfer, number, &exchange))
             continue;
         TRY(kind_of(transfer)->price(&exchange, pricer, &each));
-        passage_join(pricer->fabric, passage, &each, alike);
+        passage_join(fabric, passage, &each, alike);
     }
     return PNSIM_OK;
 }
 
+/* The loads of all exchanges together bound the time. */
+static void find_busiest(const Fabric *fabric, const LinkTotals *loads, Passage *passage) {
+    int64_t flits = 0, bits[PARTS] = {0};
+    for (int32_t link = 0; link < loads->links; link++) {
+        for (int part = 0; part < PARTS && link < fabric->off_chip_links; part++)
+            passage->traffic[part].busiest_bits = wide_max(passage->traffic[part].busiest_bits,
+                                                           bits[part] += loads->bits[part][link]);
+        if ((flits += loads->flits[link]) <= passage->busy)
+            continue;
+        const Level *level = &fabric->levels[fabric_level_of(fabric, link)];
+        const int64_t busy = divide_up(flits, level_capacity(level, link));
+        passage->cycles = wide_max(passage->cycles, busy + links_latency(level, link, 1));
+        passage->bottleneck = busy > passage->busy ? link : passage->bottleneck;
+        passage->busy = wide_max(passage->busy, busy);
+    }
+}
+
+/* Replicas that are parts of one group meet on its links. Wired searches can only take turns. */
+static Status price_together(const Transfer *transfer, const Exchange *first, Pricer *pricer,
+                             Arena *scratch, Passage *passage) {
+    const Fabric *fabric = pricer->fabric;
+    LinkTotals loads, *const totals = pricer->totals;
+    TRY(link_totals_create(fabric, scratch, &loads));
+    pricer->totals = &loads;
+    const Status status = price_each(transfer, pricer, passage);
+    pricer->totals = totals;
+    TRY(status);
+    if (totals)
+        link_totals_join(totals, &loads);
+    find_busiest(fabric, &loads, passage);
+    if (transfer->pattern == SEND_WIRED) {
+        passage->cycles *=
+            divide_up(fabric_pns(fabric, first->level, 0).count, fabric->replica_pns);
+        passage->busy = passage->cycles;
+    } else if (!passage->is_bound && !pricer->is_bound) {
+        burst_clear(&pricer->burst);
+        TRY(transfer_list(transfer, &pricer->burst));
+        TRY(pricer_time(pricer, passage));
+    }
+    passage->slowest = passage->cycles;
+    return PNSIM_OK;
+}
+
+Status transfer_price(const Transfer *transfer, Pricer *pricer, Passage *passage) {
+    *passage = (Passage){0};
+    Exchange first;
+    if (transfer->pattern == SEND_NOTHING || !find_exchange(pricer->fabric, transfer, 0, &first))
+        return PNSIM_OK;
+    if (first.fills_group)
+        return price_each(transfer, pricer, passage);
+    Arena scratch = {0};
+    const Status status = price_together(transfer, &first, pricer, &scratch, passage);
+    arena_free(&scratch);
+    return status;
+}
+
 Status transfer_list(const Transfer *transfer, Burst *burst) {
     Exchange exchange;
-    for (int32_t group = 0; group < groups_of(burst->fabric, transfer); group++)
-        if (find_exchange(burst->fabric, transfer, group, &exchange))
+    for (int32_t number = 0; number < exchanges_of(burst->fabric, transfer); number++)
+        if (find_exchange(burst->fabric, transfer, number, &exchange))
             TRY(kind_of(transfer)->list(&exchange, burst));
     return PNSIM_OK;
 }
@@ -61,8 +129,8 @@ Status transfer_list(const Transfer *transfer, Burst *burst) {
 void transfer_count(const Fabric *fabric, const Transfer *transfer, Part part, int64_t weight,
                     int64_t *per_pn) {
     Exchange exchange;
-    for (int32_t group = 0; group < groups_of(fabric, transfer); group++)
-        if (find_exchange(fabric, transfer, group, &exchange))
+    for (int32_t number = 0; number < exchanges_of(fabric, transfer); number++)
+        if (find_exchange(fabric, transfer, number, &exchange))
             kind_of(transfer)->count(&exchange, part, weight, per_pn);
 }
 
@@ -73,5 +141,6 @@ static bool same_nodes(NodeSet a, NodeSet b) {
 bool transfers_match(const Transfer *a, const Transfer *b) {
     return a->pattern == b->pattern && a->bits == b->bits && a->count == b->count &&
            same_nodes(a->from, b->from) && same_nodes(a->to, b->to) && a->outward == b->outward &&
-           a->inward == b->inward && a->per_level == b->per_level && a->level == b->level;
+           a->inward == b->inward && a->per_level == b->per_level && a->level == b->level &&
+           a->is_compressed == b->is_compressed;
 }

@@ -13,6 +13,7 @@ enum { MOST_STORED = 6 * MOST_LEVELS + 24 }; /* tensors of one step in a checkpo
 /* One step of the plan on this machine. */
 typedef struct {
     const PlanStep *step;
+    int64_t period;        /* presentations from one time to the next */
     Passage passage;       /* of one time; of a logged step, of all so far */
     Wide node_cycles;      /* of one task, on one lane of the busiest PN */
     int64_t serial_cycles; /* of its longest operation, which no lanes can share */
@@ -66,9 +67,10 @@ struct Ledger {
         int64_t presentations;
         int64_t nodes; /* that events have created */
     } so_far;
-    int64_t fullest_pn; /* in memory */
-    int64_t most_nodes; /* that a growing network has room for */
-    Meter **meters;     /* by stream; NULL for the one that creates nodes */
+    Wide pipelined_work; /* of the fixed steps of a row, on the PN that has the most */
+    int64_t fullest_pn;  /* in memory */
+    int64_t most_nodes;  /* that a growing network has room for */
+    Meter **meters;      /* by stream; NULL for the one that creates nodes */
 };
 
 #define FOR_EACH_ENTRY(entry, ledger)                                                        \
@@ -103,7 +105,7 @@ Bill entry_bill(const Ledger *ledger, const Entry *entry);
 Wide ledger_cycles(const Ledger *ledger);
 
 /* How often a step occurs in these presentations, events aside. */
-int64_t step_times(const PlanStep *step, Range presentations);
+int64_t entry_times(const Entry *entry, Range presentations);
 
 /* The kind of traffic that a part of its packets counts as, or NULL if it has no such part. */
 const char *entry_kind(const Ledger *ledger, const Entry *entry, Part part);
@@ -120,8 +122,8 @@ Status links_list_reports(const Ledger *ledger, TensorList *list);
 
 /* overlap.c */
 bool is_sent_ahead(const Ledger *ledger, const PlanStep *step);
-bool can_overlap(const Ledger *ledger, const PlanStep *step);
-void overlap_charge(Ledger *ledger, int64_t presentations);
+bool can_overlap(const Ledger *ledger, const Entry *entry);
+void overlap_charge(Ledger *ledger, Range presentations);
 
 /* memory.c */
 Status memory_check(Ledger *ledger, Arena *arena);

@@ -40,13 +40,14 @@ void ledger_follow_schedules(Ledger *ledger, Range presentations) {
         end = involve_nodes(ledger, first, range_end(presentations));
         FOR_EACH_ENTRY(entry, ledger) {
             if (entry->step->involvement)
-                charge_work(entry, end - first, entry->involved.mean, 0, entry->work_cycles);
+                charge_work(entry, entry_times(entry, (Range){first, end - first}),
+                            entry->involved.mean, 0, entry->work_cycles);
         }
-        overlap_charge(ledger, end - first);
+        overlap_charge(ledger, (Range){first, end - first});
     }
     FOR_EACH_ENTRY(entry, ledger) {
         if (entry->step->when == WHEN_SCHEDULED)
-            entry->values += step_times(entry->step, presentations);
+            entry->values += entry_times(entry, presentations);
     }
 }
 

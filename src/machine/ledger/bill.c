@@ -13,10 +13,11 @@ static int64_t values_sent(const PlanStep *step, int64_t presentations) {
     return min64(values, 1 + (int64_t)fabs(floor(last) - floor(first)));
 }
 
-int64_t step_times(const PlanStep *step, Range presentations) {
+int64_t entry_times(const Entry *entry, Range presentations) {
+    const PlanStep *step = entry->step;
     const int64_t first = presentations.first, end = range_end(presentations);
     if (step->when == WHEN_PRESENTED)
-        return end / max64(step->period, 1) - first / max64(step->period, 1);
+        return end / entry->period - first / entry->period;
     if (step->when == WHEN_SCHEDULED)
         return values_sent(step, end) - values_sent(step, first);
     return step->when == WHEN_RESET && first == 0;
@@ -32,12 +33,14 @@ Bill entry_bill(const Ledger *ledger, const Entry *entry) {
     const Wide times = step->when == WHEN_SCHEDULED ? entry->values
                        : step->when == WHEN_CREATED
                            ? ledger->so_far.nodes
-                           : step_times(step, (Range){0, ledger->so_far.presentations});
+                           : entry_times(entry, (Range){0, ledger->so_far.presentations});
     const Wide work = nodes_vary(step) ? 0 : entry->work_cycles, lead = times ? entry->lead : 0;
-    return (Bill){
-        times, nodes_vary(step) ? (double)entry->varying.nodes / NODE_PARTS : (double)times,
-        lead + times * entry_cycles(entry, work) + entry->varying.added_cycles - entry->overlapped,
-        times * work + entry->varying.work_cycles, lead};
+    const Wide cycles =
+        lead + times * entry_cycles(entry, work) + entry->varying.added_cycles - entry->overlapped;
+    const Wide worked = times * work + entry->varying.work_cycles;
+    return (Bill){times,
+                  nodes_vary(step) ? (double)entry->varying.nodes / NODE_PARTS : (double)times,
+                  cycles, worked < cycles - lead ? worked : cycles - lead, lead};
 }
 
 Wide ledger_cycles(const Ledger *ledger) {

@@ -12,7 +12,7 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
         const Work *work = step_work(step, index);
         const Burden burden = {per_node ? nodes_spread(1) : work->nodes,
                                processor_cycles(machine, work->each)};
-        const double nodes = (double)burden.nodes.count;
+        const double nodes = (double)burden.nodes.count * ledger->fabric.replicas;
         entry->task.picojoules += nodes * processor_picojoules(machine, ledger->plan, work->each);
         entry->task.read_bits += nodes * (double)work->each.read_bits;
         entry->task.written_bits += nodes * (double)work->each.written_bits;
@@ -23,9 +23,28 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
         burdens[index] = burden;
     }
     int64_t pn;
-    entry->node_cycles = heaviest_pn(burdens, count, machine->pns, &pn);
+    entry->node_cycles = heaviest_pn(burdens, count, ledger->fabric.replica_pns, &pn);
     entry->work_cycles = work_of_nodes(ledger, entry, 1);
     entry->tasks.pn = step->involvement ? ledger->fullest_pn : pn;
+    return PNSIM_OK;
+}
+
+/* Layers on different PNs work at the same time. */
+static Status find_pipelined_work(Ledger *ledger, Arena *arena) {
+    const MachineConfig *machine = &ledger->config->machine;
+    Burden *burdens = NULL;
+    int64_t count = 0, room = 0, pn;
+    FOR_EACH_ENTRY(entry, ledger) {
+        const PlanStep *step = entry->step;
+        for (int index = 0; step->is_pipelined && !nodes_vary(step) && index <= step->more_count;
+             index++) {
+            const Work *work = step_work(step, index);
+            TRY(ARENA_RESERVE(arena, burdens, room, count + 1));
+            burdens[count++] = (Burden){work->nodes, processor_cycles(machine, work->each)};
+        }
+    }
+    const Wide cycles = heaviest_pn(burdens, (int)count, ledger->fabric.replica_pns, &pn);
+    ledger->pipelined_work = (cycles + machine->lanes - 1) / machine->lanes;
     return PNSIM_OK;
 }
 
@@ -62,8 +81,8 @@ static void price_comparators(Ledger *ledger) {
     FOR_EACH_ENTRY(entry, ledger) {
         if (!entry->step->lags)
             continue;
-        entry->task.picojoules +=
-            (double)plan->comparators * ledger->config->machine.pj.add * plan->compared_bits / 32;
+        entry->task.picojoules += (double)plan->comparators * ledger->fabric.replicas *
+                                  ledger->config->machine.pj.add * plan->compared_bits / 32;
         return;
     }
 }
@@ -93,6 +112,7 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     Entry *entry = ledger->entries;
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next, entry++) {
         entry->step = step;
+        entry->period = step->period ? step->period : ledger->fabric.replicas;
         TRY(price_work(ledger, entry, arena));
         if (!is_metered(step))
             TRY(price_transfer(ledger, entry, &pricer));
@@ -100,6 +120,7 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     }
     join_parameters_to_inputs(ledger);
     price_comparators(ledger);
+    TRY(find_pipelined_work(ledger, scratch));
     return check_range(ledger, ledger->config->presentations);
 }
 

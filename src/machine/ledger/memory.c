@@ -5,9 +5,9 @@
 #include "machine/ledger/account.h"
 
 static int64_t nodes_held(const Ledger *ledger, const Holding *holding, int64_t pn) {
-    const int64_t pns = ledger->fabric.pns;
+    const int64_t pns = ledger->fabric.replica_pns;
     return ledger->plan->grows ? (ledger->so_far.nodes + pns - 1 - pn) / pns
-                               : nodes_count_on(holding->nodes, pns, pn);
+                               : nodes_count_on(holding->nodes, pns, pn % pns);
 }
 
 Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn) {
@@ -54,7 +54,7 @@ static Status find_fullest_pn(Ledger *ledger, Arena *arena) {
     count = 0;
     for (const Holding *holding = ledger->plan->holdings; holding; holding = holding->next)
         burdens[count++] = (Burden){holding->nodes, holding->bits};
-    heaviest_pn(burdens, count, ledger->fabric.pns, &ledger->fullest_pn);
+    heaviest_pn(burdens, count, ledger->fabric.replica_pns, &ledger->fullest_pn);
     return PNSIM_OK;
 }
 

@@ -1,16 +1,20 @@
-/* What passes during other presentations: inputs that are sent ahead, and a delayed search. */
+/* What passes during other presentations: inputs sent ahead, a delayed search, and a pipeline. */
 #include "machine/ledger/account.h"
 
 bool is_sent_ahead(const Ledger *ledger, const PlanStep *step) {
     return step->is_known_early && ledger->config->machine.prefetch;
 }
 
-static bool is_in_every_presentation(const PlanStep *step) {
-    return step->when == WHEN_PRESENTED && step->period <= 1 && !step->grows;
+/* In a round, each replica takes one row. */
+static bool is_in_every_round(const Ledger *ledger, const Entry *entry) {
+    return entry->step->when == WHEN_PRESENTED && entry->period == ledger->fabric.replicas &&
+           !entry->step->grows;
 }
 
-bool can_overlap(const Ledger *ledger, const PlanStep *step) {
-    return step->lags || (is_sent_ahead(ledger, step) && is_in_every_presentation(step));
+bool can_overlap(const Ledger *ledger, const Entry *entry) {
+    const PlanStep *step = entry->step;
+    return is_in_every_round(ledger, entry) &&
+           (step->lags || step->is_pipelined || is_sent_ahead(ledger, step));
 }
 
 /* Values that wait on a chip must still pass each PN's port, and be worked on. */
@@ -31,7 +35,7 @@ static Wide cycles_ahead(const Ledger *ledger, const Entry *entry) {
 static Wide cycles_saved(const Ledger *ledger) {
     Wide search = 0, others = 0, ahead = 0, busy = 0;
     FOR_EACH_ENTRY(entry, ledger) {
-        if (!is_in_every_presentation(entry->step))
+        if (!is_in_every_round(ledger, entry))
             continue;
         *(entry->step->lags ? &search : &others) += entry_cycles(entry, entry->work_cycles);
         ahead += cycles_ahead(ledger, entry);
@@ -42,14 +46,56 @@ static Wide cycles_saved(const Ledger *ledger) {
     return wide_max(0, search + others - wide_max(loop, wide_max(others - ahead, busy)));
 }
 
-void overlap_charge(Ledger *ledger, int64_t presentations) {
-    Wide saved = cycles_saved(ledger);
+/* A full pipeline moves at the pace of its busiest PN, or of the links. */
+static Wide cycles_saved_in_pipeline(const Ledger *ledger) {
+    Wide cycles = 0, work = ledger->pipelined_work, busy = 0;
     FOR_EACH_ENTRY(entry, ledger) {
-        if (!can_overlap(ledger, entry->step))
+        if (!entry->step->is_pipelined)
             continue;
-        const Wide most = entry->step->lags ? entry_cycles(entry, 0) : cycles_ahead(ledger, entry);
+        cycles += entry_cycles(entry, entry->work_cycles);
+        work += nodes_vary(entry->step) ? entry->work_cycles : 0;
+        busy += entry->passage.busy;
+    }
+    return wide_max(0, cycles - wide_max(work, busy));
+}
+
+static Wide cycles_ahead_or_late(const Ledger *ledger, const Entry *entry) {
+    return entry->step->lags ? entry_cycles(entry, 0) : cycles_ahead(ledger, entry);
+}
+
+static Wide cycles_of_messages(const Ledger *ledger, const Entry *entry) {
+    (void)ledger;
+    return entry->step->is_pipelined ? entry_cycles(entry, entry->work_cycles) - entry->work_cycles
+                                     : 0;
+}
+
+static Wide cycles_of_work(const Ledger *ledger, const Entry *entry) {
+    (void)ledger;
+    return entry->step->is_pipelined ? entry->work_cycles : 0;
+}
+
+/* Takes the saving of so many rounds off the steps in turn, and returns what is left of it. */
+static Wide share_out(Ledger *ledger, int64_t rounds, Wide saved,
+                      Wide (*most_of)(const Ledger *ledger, const Entry *entry)) {
+    FOR_EACH_ENTRY(entry, ledger) {
+        const Wide most = can_overlap(ledger, entry) ? most_of(ledger, entry) : 0;
         const Wide share = saved < most ? saved : most;
-        entry->overlapped += presentations * share;
+        entry->overlapped += rounds * share;
         saved -= share;
     }
+    return saved;
+}
+
+/* The first round of a pipeline's group fills it, and takes as long as it would alone. */
+void overlap_charge(Ledger *ledger, Range presentations) {
+    const int64_t replicas = ledger->fabric.replicas;
+    const int64_t first = presentations.first / replicas, end = range_end(presentations) / replicas;
+    const int64_t group = max64(ledger->plan->pipeline / replicas, 1);
+    const int64_t filling = divide_up(end, group) - divide_up(first, group);
+    share_out(ledger, filling, cycles_saved(ledger), cycles_ahead_or_late);
+    if (filling == end - first)
+        return;
+    const Wide left = share_out(ledger, end - first - filling, cycles_saved_in_pipeline(ledger),
+                                cycles_of_messages);
+    share_out(ledger, end - first - filling, left, cycles_of_work);
 }

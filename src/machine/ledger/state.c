@@ -13,12 +13,14 @@ typedef struct {
 } StoredStep;
 
 /* Such a step can be charged again from the config, if a file lacks it. */
-static bool follows_schedules(const Ledger *ledger, const PlanStep *step) {
-    return step->when == WHEN_SCHEDULED || step->involvement || can_overlap(ledger, step);
+static bool follows_schedules(const Ledger *ledger, const Entry *entry) {
+    const PlanStep *step = entry->step;
+    return step->when == WHEN_SCHEDULED || step->involvement || can_overlap(ledger, entry);
 }
 
-static bool is_stored(const Ledger *ledger, const PlanStep *step) {
-    return step->when == WHEN_LOGGED || step->grows || follows_schedules(ledger, step);
+static bool is_stored(const Ledger *ledger, const Entry *entry) {
+    return entry->step->when == WHEN_LOGGED || entry->step->grows ||
+           follows_schedules(ledger, entry);
 }
 
 /* As "propagate1": the phase, and how many steps of that phase come before. */
@@ -105,14 +107,14 @@ static void list_entry(const StoredStep *stored, const Ledger *ledger) {
     entry->found_count = 0;
     if (step->when == WHEN_SCHEDULED)
         list_total(stored, "", "values", &entry->values);
-    if (can_overlap(ledger, step))
+    if (can_overlap(ledger, entry))
         list_total(stored, "", "overlapped", &entry->overlapped);
     if (nodes_vary(step)) {
         list_total(stored, "", "node_parts", &entry->varying.nodes);
         list_total(stored, "", "work_cycles", &entry->varying.work_cycles);
         list_total(stored, "", "added_cycles", &entry->varying.added_cycles);
     }
-    if (!follows_schedules(ledger, step))
+    if (!follows_schedules(ledger, entry))
         list_total(stored, "", "unpriced_presentations", &entry->unpriced);
     if (entry->meter && entry->meter->pricer) {
         list_messages(stored, &ledger->fabric);
@@ -166,7 +168,7 @@ static void put_presentations(const Tensor *tensor, Range rows, const void *valu
     bool lacks_schedules = false;
     FOR_EACH_ENTRY(entry, ledger) {
         const bool is_lacking = memchr(entry->found, false, (size_t)entry->found_count) != NULL;
-        if (follows_schedules(ledger, entry->step))
+        if (follows_schedules(ledger, entry))
             lacks_schedules |= is_lacking;
         else if (is_lacking)
             start_anew(ledger, entry);
@@ -178,8 +180,7 @@ static void put_presentations(const Tensor *tensor, Range rows, const void *valu
 
 void ledger_list_state(Ledger *ledger, TensorList *list) {
     FOR_EACH_ENTRY(entry, ledger) {
-        const char *step =
-            is_stored(ledger, entry->step) ? step_name(ledger, entry, list->arena) : NULL;
+        const char *step = is_stored(ledger, entry) ? step_name(ledger, entry, list->arena) : NULL;
         if (step)
             list_entry(&(StoredStep){entry, step, list}, ledger);
     }

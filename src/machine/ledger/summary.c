@@ -202,8 +202,8 @@ static void add_search(const Ledger *ledger, Summary *cost) {
         return;
     Summary *group = summary_group(cost, "winner_search");
     add_count(group, "cycles", cycles);
-    summary_count(group, "comparators", ledger->plan->comparators);
-    summary_count(group, "multiplexers", ledger->plan->multiplexers);
+    summary_count(group, "comparators", ledger->plan->comparators * ledger->fabric.replicas);
+    summary_count(group, "multiplexers", ledger->plan->multiplexers * ledger->fabric.replicas);
 }
 
 static bool depends_on_data(const Entry *entry) {

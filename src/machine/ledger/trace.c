@@ -47,21 +47,22 @@ static Status write_burst(TraceLister *lister) {
     return PNSIM_OK;
 }
 
-static int64_t times_in(const PlanStep *step, Range presentation, const Event *event,
+static int64_t times_in(const Entry *entry, Range presentation, const Event *event,
                         const Event *end) {
+    const PlanStep *step = entry->step;
     if (step->when == WHEN_LOGGED)
         return 1;
     int64_t created = 0;
     for (; step->when == WHEN_CREATED && event < end; event++)
         created += event->stream == step->stream;
-    return created + step_times(step, presentation);
+    return created + entry_times(entry, presentation);
 }
 
 static Status write_presentation(TraceLister *lister, Range presentation, const Event *events,
                                  const Event *end) {
     FOR_EACH_ENTRY(entry, lister->ledger) {
         const Transfer *transfer = &entry->step->transfer;
-        const int64_t times = times_in(entry->step, presentation, events, end);
+        const int64_t times = times_in(entry, presentation, events, end);
         if (times == 0 || transfer->pattern == SEND_NOTHING)
             continue;
         burst_clear(&lister->burst);

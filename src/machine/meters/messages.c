@@ -1,8 +1,10 @@
 /* Messages that events call for. Those of a presentation between the same two PNs share a packet.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "machine/meters/meter.h"
+#include "machine/patterns/all_reduce.h"
 
 typedef struct {
     Meter meter;
@@ -12,11 +14,20 @@ typedef struct {
     int64_t presentation;
     uint64_t *pairs; /* a source above a destination, for each message in hand */
     int64_t count, room;
+    int64_t *values; /* of an all-reduce, in place of pairs: for each PN, by replica */
+    int64_t latency; /* of an all-reduce */
 } MessageMeter;
 
 static inline Status add_event(MessageMeter *messages, const Event *event) {
     const Meter *meter = &messages->meter;
     const Transfer *transfer = &meter->step->transfer;
+    if (messages->values) {
+        const int32_t replicas = meter->fabric->replicas;
+        const int64_t pn = meter_pn(meter, transfer->from, event->from / replicas);
+        messages->values[pn * replicas + event->from % replicas] += event->to;
+        messages->count++;
+        return PNSIM_OK;
+    }
     const int32_t source = meter_pn(meter, transfer->from, event->from);
     const int32_t destination =
         transfer->pattern == SEND_REPORTS ? SEQUENCER : meter_pn(meter, transfer->to, event->to);
@@ -42,16 +53,41 @@ static void sort_pairs(MessageMeter *messages) {
         }
 }
 
-static Status pack(MessageMeter *messages, Burst *burst) {
+/* Every replica sends the same. */
+static Status pack_pairs(MessageMeter *messages, Burst *burst) {
+    const Fabric *fabric = burst->fabric;
     sort_pairs(messages);
     burst->address_bits = messages->address_bits;
-    for (int64_t first = 0, end = 0; first < messages->count; first = end) {
-        const uint64_t pair = messages->pairs[first];
-        while (end < messages->count && messages->pairs[end] == pair)
-            end++;
-        TRY(burst_send(burst, (Message){(int32_t)(pair >> 32), (int32_t)(uint32_t)pair, UNICAST,
-                                        (end - first) * messages->meter.step->transfer.bits}));
+    for (int32_t shift = 0; shift < fabric->pns; shift += fabric->replica_pns)
+        for (int64_t first = 0, end = 0; first < messages->count; first = end) {
+            const uint64_t pair = messages->pairs[first];
+            while (end < messages->count && messages->pairs[end] == pair)
+                end++;
+            TRY(burst_send(burst, (Message){shift + (int32_t)(pair >> 32),
+                                            shift + (int32_t)(uint32_t)pair, UNICAST,
+                                            (end - first) * messages->meter.step->transfer.bits}));
+        }
+    return PNSIM_OK;
+}
+
+static Status pack_all_reduce(MessageMeter *messages, Burst *burst) {
+    const int32_t replicas = burst->fabric->replicas;
+    for (int32_t pn = 0; pn < burst->fabric->replica_pns; pn++) {
+        int64_t *through = messages->values + (int64_t)pn * replicas;
+        for (int32_t replica = 1; replica < replicas; replica++)
+            through[replica] += through[replica - 1];
+        if (through[replicas - 1] > 0)
+            TRY(all_reduce_list(&messages->meter.step->transfer, (Twins){pn, .through = through},
+                                burst));
+        memset(through, 0, replicas * sizeof *through);
     }
+    return PNSIM_OK;
+}
+
+static Status pack(MessageMeter *messages, Burst *burst) {
+    if (messages->count > 0)
+        TRY(messages->values ? pack_all_reduce(messages, burst) : pack_pairs(messages, burst));
+    messages->count = 0;
     return PNSIM_OK;
 }
 
@@ -62,15 +98,18 @@ static Status close_presentation(Meter *meter) {
         return PNSIM_OK;
     burst_clear(burst);
     TRY(pack(messages, burst));
-    traffic_count(&meter->passage->traffic[PAYLOAD], messages->count, meter->step->transfer.bits);
-    for (int64_t at = 0; at < messages->count; at++)
-        meter->sent[PAYLOAD][messages->pairs[at] >> 32]++;
-    for (int32_t packet = 0; messages->address_bits > 0 && packet < burst->count; packet++) {
-        traffic_count(&meter->passage->traffic[ADDRESS], 1, messages->address_bits);
-        meter->sent[ADDRESS][burst->packets[packet].message.source]++;
+    const int bits = meter->step->transfer.bits;
+    for (const Packet *packet = burst->packets; packet < burst->packets + burst->count; packet++) {
+        const int64_t values = packet->message.bits == bits ? 1 : packet->message.bits / bits;
+        traffic_count(&meter->passage->traffic[PAYLOAD], values, bits);
+        meter->sent[PAYLOAD][packet->message.source] += values;
+        if (messages->address_bits > 0) {
+            traffic_count(&meter->passage->traffic[ADDRESS], 1, messages->address_bits);
+            meter->sent[ADDRESS][packet->message.source]++;
+        }
     }
-    messages->count = 0;
-    return pricer_run(&messages->pricer, meter->passage);
+    return messages->values ? all_reduce_run(&messages->pricer, messages->latency, meter->passage)
+                            : pricer_run(&messages->pricer, meter->passage);
 }
 
 static Status take(Meter *meter, const Event **event, const Event *end) {
@@ -89,9 +128,7 @@ Status message_meter_list(Meter *meter, const Event *event, const Event *end, Bu
     for (; event < end; event++)
         if (event->stream == meter->step->stream)
             TRY(add_event(messages, event));
-    const Status status = pack(messages, burst);
-    messages->count = 0;
-    return status;
+    return pack(messages, burst);
 }
 
 Status message_meter_create(Meter basis, const MachineConfig *machine, Arena *arena,
@@ -101,6 +138,10 @@ Status message_meter_create(Meter basis, const MachineConfig *machine, Arena *ar
     messages->address_bits = transfer_address_bits(basis.fabric, &basis.step->transfer);
     for (int part = 0; part <= (messages->address_bits > 0); part++)
         TRY(ARENA_NEW(arena, basis.sent[part], basis.fabric->pns));
+    if (is_all_reduce(basis.step->transfer.pattern)) {
+        TRY(ARENA_NEW(arena, messages->values, basis.fabric->pns));
+        messages->latency = all_reduce_latency(basis.fabric, &basis.step->transfer);
+    }
     messages->pricer = pricer_on(basis.fabric, machine, arena);
     messages->pricer.totals = &messages->totals;
     basis.pricer = &messages->pricer;

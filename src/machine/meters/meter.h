@@ -29,7 +29,7 @@ struct Meter {
 };
 
 static inline int32_t meter_pn(const Meter *meter, NodeSet nodes, int32_t node) {
-    const int32_t pns = meter->fabric->pns;
+    const int32_t pns = meter->fabric->replica_pns;
     return meter->deals ? node % pns : (int32_t)nodes_pn(nodes, pns, node);
 }
 

@@ -17,7 +17,8 @@ typedef struct {
 static Parties parties_of(const Exchange *exchange) {
     const Transfer *transfer = exchange->transfer;
     const Party members = exchange->members;
-    Party from = {transfer->from, exchange->fabric->pns, 1}, to = {transfer->to, from.places, 1};
+    Party from = {transfer->from, exchange->fabric->replica_pns, 1, members.first};
+    Party to = {transfer->to, from.places, 1, members.first};
     if (transfer->pattern == SEND_REPORTS || transfer->pattern == SEND_BROADCASTS) {
         to = members;
         to.nodes.count = 1;
@@ -187,6 +188,11 @@ static Status add_loads(const Parties *parties, Part part, LinkTotals *totals, P
     return PNSIM_OK;
 }
 
+static Range pns_in_group(const Parties *parties) {
+    const Exchange *exchange = parties->exchange;
+    return fabric_pns(exchange->fabric, exchange->level, exchange->group);
+}
+
 static int64_t port_flits(const Parties *parties, Message message) {
     const Fabric *fabric = parties->exchange->fabric;
     const int64_t bits = message.bits > 0 ? message.bits + parties->address_bits : 0;
@@ -199,7 +205,8 @@ static void bound_by_ports(const Parties *parties, Passage *passage) {
     const int64_t senders = parties->packets.from.nodes.count;
     const int64_t receivers = parties->packets.to.nodes.count;
     const Message middle = message_between(parties, senders / 2, receivers / 2);
-    const int32_t listener = middle.scope == UNICAST ? middle.destination : 0;
+    const int32_t listener =
+        middle.scope == UNICAST ? middle.destination : (int32_t)pns_in_group(parties).first;
     int64_t injected = 0, ejected = 0;
     for (int64_t receiver = 0; receiver < receivers; receiver++)
         injected += port_flits(parties, message_between(parties, senders / 2, receiver));
@@ -219,7 +226,8 @@ static void bound_by_routes(const Parties *parties, Passage *passage) {
             message_between(parties, ends % 2 ? parties->packets.from.nodes.count - 1 : 0,
                             ends / 2 ? parties->packets.to.nodes.count - 1 : 0);
         if (message.scope != UNICAST)
-            message.destination = ends / 2 ? fabric->pns - 1 : 0;
+            message.destination = (int32_t)(ends / 2 ? range_end(pns_in_group(parties)) - 1
+                                                     : pns_in_group(parties).first);
         Route route;
         route_message(fabric, message.source, message.destination, &route);
         const int64_t latency = route_latency(fabric, &route);
@@ -246,7 +254,7 @@ static Status bound(const Parties *parties, Pricer *pricer, Passage *passage) {
 enum { MOST_SIMULATED_REPORTS = 4096 };
 
 static bool has_closed_form(const Parties *parties) {
-    return parties->exchange->transfer->pattern == SEND_REPORTS &&
+    return parties->exchange->transfer->pattern == SEND_REPORTS && parties->exchange->fills_group &&
            !parties->exchange->fabric->has_buffers;
 }
 
@@ -268,7 +276,8 @@ static double most_flits(const Parties *parties) {
 static Status can_simulate(const Parties *parties, double packets, Pricer *pricer, bool *can) {
     const FlowMode mode = parties->values.mode;
     double hops = 0;
-    const double ejections = mode == FLOW_BROADCASTS ? packets * pricer->fabric->pns : 0;
+    const double ejections =
+        mode == FLOW_BROADCASTS ? packets * (double)pns_in_group(parties).count : 0;
     *can = false;
     if ((has_closed_form(parties) && packets > MOST_SIMULATED_REPORTS) ||
         !pricer_affords(&(Pricer){.hops_left = pricer->hops_left}, packets, ejections))

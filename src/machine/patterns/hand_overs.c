@@ -46,7 +46,7 @@ static int32_t run_length(const Relay *relay) {
     const Layout *chip = &relay->exchange->fabric->levels[0].layout;
     const Pattern pattern = relay->exchange->transfer->pattern;
     if (!chip->topology->has_sides || chip->topology->is_closed || chip->shape[2] > 1 ||
-        relay->stride > 1)
+        relay->stride > 1 || relay->first_pn % chip->shape[0] != 0)
         return 1;
     if (relay->is_tiled)
         return chip->topology->has_shape ? chip->shape[pattern == SEND_ALONG_COLUMNS] : 1;

@@ -5,7 +5,7 @@
 #include "machine/flow.h"
 #include "machine/pricer.h"
 
-/* A transfer in one group. One that is not per level has the whole machine as its group. */
+/* A transfer among some PNs, which lie within one group. */
 typedef struct {
     const Fabric *fabric;
     const Transfer *transfer;
@@ -13,7 +13,12 @@ typedef struct {
     int32_t group;
     Party members; /* one node on each PN that takes part */
     int32_t head;  /* the sequencer, or the PN that stands in for it */
+    bool fills_group;
 } Exchange;
+
+typedef struct {
+    int64_t weight, *per_pn;
+} SenderCount;
 
 typedef struct {
     /* `passage` starts as {0}. */
@@ -25,7 +30,7 @@ typedef struct {
     void (*count)(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn);
 } PatternKind;
 
-extern const PatternKind feed_pattern, all_to_all_pattern, relay_pattern;
+extern const PatternKind feed_pattern, all_to_all_pattern, all_reduce_pattern, relay_pattern;
 
 /* The packets of a SEND_SUMS: each PN's part for a receiver, then a sum from each station. */
 Status sums_list(const Exchange *exchange, Party senders, Party receiving_nodes, Burst *burst);

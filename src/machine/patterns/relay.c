@@ -161,10 +161,6 @@ static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) 
     return PNSIM_OK;
 }
 
-typedef struct {
-    int64_t weight, *per_pn;
-} SenderCount;
-
 static Status count_sender(void *context, const HandOver *hand_over) {
     const SenderCount *senders = context;
     senders->per_pn[hand_over->source] += senders->weight;

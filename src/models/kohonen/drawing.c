@@ -9,11 +9,14 @@ typedef struct {
     const MachineConfig *machine;
     Lattice lattice;
     NodeSet nodes;
+    int64_t pns; /* of the first replica */
     int64_t plane_rows, planes, planes_across;
 } PlaneGrid;
 
 static PlaneGrid plane_grid_of(const Config *config) {
-    PlaneGrid grid = {.machine = &config->machine, .lattice = lattice_of(&config->kohonen)};
+    PlaneGrid grid = {.machine = &config->machine,
+                      .pns = config_replica_pns(config),
+                      .lattice = lattice_of(&config->kohonen)};
     const int64_t columns = grid.lattice.columns;
     grid.plane_rows = grid.lattice.sizes[grid.lattice.axes - 2];
     grid.planes = grid.lattice.nodes / (grid.plane_rows * columns);
@@ -58,7 +61,7 @@ static PnsimCell cell_of(const Drawing *drawing, int64_t node) {
     const MachineConfig *machine = grid->machine;
     const int64_t columns = grid->lattice.columns, line = node / columns;
     const int64_t plane = line / grid->plane_rows;
-    const int64_t pn = nodes_pn(grid->nodes, machine->pns, node);
+    const int64_t pn = nodes_pn(grid->nodes, grid->pns, node);
     return (PnsimCell){.row = (int32_t)(plane / grid->planes_across * (grid->plane_rows + 1) +
                                         line % grid->plane_rows),
                        .column =

@@ -29,7 +29,8 @@ static Status tally_wins(Map *map, Arena *arena, int64_t *tallies) {
     for (int64_t local = 0; local < map->shape.count; local++) {
         tallies[NEVER_WON] += map->wins[local] == 0;
         if (map->wins[local] != 0) {
-            const int64_t chip = nodes_pn(nodes, machine->pns, share_row(map->shape.share, local)) /
+            const int64_t chip = nodes_pn(nodes, config_replica_pns(map->setup.config),
+                                          share_row(map->shape.share, local)) /
                                  machine->levels[0].size;
             in_use[chip / 64] |= UINT64_C(1) << chip % 64;
         }

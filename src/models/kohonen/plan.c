@@ -9,6 +9,7 @@ typedef struct {
     NodeSet nodes;
     int64_t inputs, pns;
     int bits, distance_bits, node_bits;
+    int top; /* the level at which all PNs of a replica meet */
 } MapSizes;
 
 static int distance_bits(const KohonenConfig *keys, int64_t inputs) {
@@ -130,7 +131,7 @@ static const Search *search_at(const MapSizes *map, int level) {
 }
 
 static void plan_search_by_level(Plan *plan, const MapSizes *map) {
-    const int top = machine_level_count(map->machine) - 1;
+    const int top = map->top;
     int64_t members = map->pns;
     for (int level = 0; level < top; level++) {
         const int64_t size = map->machine->levels[level].size;
@@ -146,10 +147,14 @@ static void plan_search_by_level(Plan *plan, const MapSizes *map) {
 }
 
 /* One word names a search among all PNs, but a tree follows the levels by its nature. */
+static bool searches_by_level(const KohonenConfig *keys) {
+    return keys->winner.count > 1 || keys->winner.items[0] == SEARCH_TREE;
+}
+
 static void plan_search(Plan *plan, const MapSizes *map) {
     plan->compared_bits = map->distance_bits + map->node_bits;
     plan->delay = map->keys->delay;
-    if (map->keys->winner.count > 1 || map->keys->winner.items[0] == SEARCH_TREE) {
+    if (searches_by_level(map->keys)) {
         plan_search_by_level(plan, map);
         return;
     }
@@ -160,7 +165,7 @@ static void plan_search(Plan *plan, const MapSizes *map) {
 /* On a chain, each station learns its place from its neighbour. */
 static void plan_reset(Plan *plan, const MapSizes *map) {
     const ChoiceList *choices = &map->keys->winner;
-    for (int level = choices->count - 1; level >= 0; level--)
+    for (int level = (int)min64(choices->count - 1, map->top); level >= 0; level--)
         if (choices->items[level] == SEARCH_CHAIN)
             plan_step(plan,
                       (PlanStep){.phase = "reset",
@@ -199,13 +204,36 @@ static void plan_map(Plan *plan, const MapSizes *map, Involvement *reach) {
               map->keys->delay * map->inputs * map->bits);
 }
 
-Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
+static Status find_top_level(const Config *config, int *top) {
     const KohonenConfig *keys = &config->kohonen;
     const int levels = machine_level_count(&config->machine);
+    const int64_t pns = config_replica_pns(config);
+    *top = levels - 1;
     if (keys->winner.count > 1 && keys->winner.count != levels)
         return CONFIG_INVALID(config, &keys->winner,
                               "names %d searches for a machine of %d level%s", keys->winner.count,
                               levels, levels == 1 ? "" : "s");
+    if (keys->replicas > 1 && keys->winner.count == 1 && keys->winner.items[0] == SEARCH_GRID)
+        return CONFIG_INVALID(config, &keys->winner,
+                              "one grid would span all replicas; give a search for each level");
+    int64_t group = 1;
+    for (int level = 0; keys->replicas > 1 && level < *top; level++) {
+        const int64_t size = config->machine.levels[level].size;
+        group = size > 0 ? min64(group * size, config->machine.pns) : config->machine.pns;
+        if (searches_by_level(keys) && group % pns != 0 && pns % group != 0)
+            return CONFIG_INVALID(
+                config, &keys->replicas,
+                "a search by levels cannot cut groups of %lld PNs into replicas of %lld",
+                (long long)group, (long long)pns);
+        *top = group >= pns ? level : *top;
+    }
+    return PNSIM_OK;
+}
+
+Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
+    const KohonenConfig *keys = &config->kohonen;
+    int top;
+    TRY(find_top_level(config, &top));
     NodeSet nodes;
     Involvement *reach;
     TRY(map_placement(config, arena, &nodes));
@@ -214,10 +242,11 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
                           .machine = &config->machine,
                           .nodes = nodes,
                           .inputs = schema->inputs.count,
-                          .pns = config->machine.pns,
+                          .pns = config_replica_pns(config),
                           .bits = format_bits(keys->format),
                           .distance_bits = distance_bits(keys, schema->inputs.count),
-                          .node_bits = bits_for(nodes.count - 1)};
+                          .node_bits = bits_for(nodes.count - 1),
+                          .top = top};
     Plan *made;
     TRY(plan_create(map.bits, map.bits, keys->format.is_float, arena, &made));
     plan_map(made, &map, reach);

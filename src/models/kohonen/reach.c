@@ -31,7 +31,8 @@ Status map_placement(const Config *config, Arena *arena, NodeSet *nodes) {
         return PNSIM_OK;
     PnTiles *tiling;
     TRY(ARENA_NEW(arena, tiling, 1));
-    *tiling = pn_tiles_of(&config->machine, lattice.sizes, lattice.axes);
+    *tiling =
+        pn_tiles_of(&config->machine, config_replica_pns(config), lattice.sizes, lattice.axes);
     pn_tiles_find_shapes(tiling);
     /* With a PN for every node, that matters more than the shape of a chip's nodes. */
     nodes->tiling = lattice.nodes <= tiling->pns && tiling->most_nodes > 1 ? NULL : tiling;
@@ -128,7 +129,7 @@ Status reach_create(const Config *config, NodeSet nodes, Arena *arena, Involveme
     TRY(ARENA_NEW(arena, reach, 1));
     *reach = (Reach){.involvement = {involved_at}, .config = config};
     *involvement = &reach->involvement;
-    TRY(reach_counter_create(lattice_of(&config->kohonen), nodes, config->machine.pns, arena,
+    TRY(reach_counter_create(lattice_of(&config->kohonen), nodes, config_replica_pns(config), arena,
                              &reach->counter));
     reach->halvings = (int)clamp64(bits_for(LINE_VISITS / reach->counter.lines), LEAST_HALVINGS + 1,
                                    MOST_HALVINGS);
