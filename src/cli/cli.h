@@ -39,7 +39,7 @@ typedef struct {
     PnsimStatus (*main)(const Arguments *arguments);
 } Command;
 
-/* Such a command joins the other tasks of its launch, and signals ask it for a checkpoint. */
+/* Such a command joins the other tasks of its launch. */
 static inline bool command_uses_mpi(const Command *command) {
     return command->options & TAKES(NO_MPI);
 }

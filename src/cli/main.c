@@ -21,7 +21,7 @@ static void print_help(void) {
     char examples[PATH_MAX];
     if (resource_find("configs", "", "", examples))
         printf("\nA CONFIG may name an example, such as lwta-band, from %s.", examples);
-    puts("\nrun and sweep also work under mpirun. `pnsim COMMAND --help` explains the options.\n"
+    puts("\nrun, sweep and apply also work under mpirun. `pnsim COMMAND --help` explains the options.\n"
          "Exit status: 0 done, 1 failure, 2 bad usage, config or data, 3 stopped with a "
          "checkpoint.");
 }
@@ -42,7 +42,7 @@ static PnsimStatus run_named(const Command *command, int count, char **words) {
     Arguments arguments;
     bool wants_help = false;
     PnsimStatus status = arguments_parse(command, count, words, &arguments, &wants_help);
-    if (command_uses_mpi(command))
+    if (command->options & TAKES(RESUME)) /* a signal then asks for a checkpoint */
         progress_catch_signals();
     if (command_uses_mpi(command) && !option_value(&arguments, OPTION_NO_MPI))
         status = join_ranks(wants_help ? "--help" : command->name, status);

@@ -55,7 +55,8 @@ Status transport_open(const void *communicator, Transport *transport) {
     if (!started)
         return INVALID("MPI has not been started: call MPI_Init, or pass MPI_COMM_NULL");
     MPI_Comm own;
-    MPI_Comm_dup(*(const MPI_Comm *)communicator, &own);
+    /* Not MPI_Comm_dup, for which SimGrid charges a host the time of all the others. */
+    MPI_Comm_split(*(const MPI_Comm *)communicator, 0, 0, &own);
     return adopt(own, transport);
 }
 

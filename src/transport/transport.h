@@ -43,7 +43,7 @@ static inline Transport transport_alone(void) {
 
 /* ---- Collective ---- */
 
-/* Duplicates the MPI_Comm that `communicator` points at; NULL gives a lone process. */
+/* Copies the MPI_Comm that `communicator` points at; NULL gives a lone process. */
 Status transport_open(const void *communicator, Transport *transport);
 /* Ranks with the same `group` form one transport, in their present order. */
 Status transport_split(Transport *transport, int group, Transport *part);
