@@ -7,6 +7,8 @@ smpi:
 	$(Q)$(MAKE) --no-print-directory FOR_SMPI=1 BUILD=$(BUILD)/smpi CC='$(SMPICC)' MPI_PACKAGE= \
 	    $(BUILD)/smpi/pnsim
 
+bench-cluster: smpi
+
 ifdef FOR_SMPI
 # SimGrid loads the command as a library, and looks `main` up in it.
 $(BUILD)/obj/src/cli/main.o: COMPILE += -fvisibility=default

@@ -77,9 +77,9 @@ static Status train_all(Sweep *sweep, PnsimWatcher watcher) {
     transport_broadcast(world, 0, sweep->is_due, spec->variants * spec->seeds);
     transport_broadcast(world, 0, &setting->fingerprint, sizeof setting->fingerprint);
     Tickets tickets;
-    TRY(transport_agree(world, tickets_deal(spec, sweep->members, sweep->is_due,
-                                            world->ranks / sweep->group.ranks, &sweep->arena,
-                                            &tickets)));
+    TRY(transport_agree(world,
+                        tickets_deal(spec, sweep->members, sweep->is_due,
+                                     world->ranks / sweep->group.ranks, &sweep->arena, &tickets)));
     if (tickets.count == 0)
         return PNSIM_OK;
     TRY(shared_data_load(spec, sweep->members, sweep->digests, world, sweep->group.ranks,
@@ -112,8 +112,8 @@ static Status run(Sweep *sweep, const PnsimSweep *asked, const PnsimJob *job) {
     TRY(form_groups(sweep, max64(asked->group, 1)));
     TRY(transport_agree(world, read_spec(sweep, asked)));
     TRY(output_claim(world, &sweep->writer.inputs, job, &sweep->writer.journal, &continues));
-    TRY(transport_agree(world, checkpoint_folder_locate(job->output, &sweep->arena,
-                                                        &sweep->setting.checkpoints)));
+    TRY(transport_agree(
+        world, checkpoint_folder_locate(job->output, &sweep->arena, &sweep->setting.checkpoints)));
     if (continues)
         TRY(inherit(sweep, job->output));
     TRY(transport_agree(world,

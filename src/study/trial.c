@@ -146,9 +146,10 @@ static Status take_on(Trial *trial, int64_t place, int64_t run, SavedRun *saved)
     if (status == PNSIM_OK) {
         config->seed += run % spec->seeds;
         config->record.winners = false;
-        status = place > 0 ? simulation_add_machine(trial->simulation, config, &trial->designs[place])
-                 : saved   ? simulation_prepare_saved(trial->simulation, saved, config, loader)
-                           : simulation_prepare(trial->simulation, config, loader, 1);
+        status = place > 0
+                     ? simulation_add_machine(trial->simulation, config, &trial->designs[place])
+                 : saved ? simulation_prepare_saved(trial->simulation, saved, config, loader)
+                         : simulation_prepare(trial->simulation, config, loader, 1);
     }
     config_destroy(config);
     return status;
@@ -167,9 +168,9 @@ static void form_team(Trial *trial, const int64_t *runs, int64_t count) {
 /* A checkpoint holds a ledger for each member, so it serves that team of that study alone. */
 static void find_checkpoint(Trial *trial) {
     const SweepSetting *setting = trial->bench->setting;
-    const uint64_t identity = hash_bytes(
-        hash_term(setting->fingerprint, digests_of(trial->bench, trial->runs[0])->init),
-        trial->runs, trial->count * (int64_t)sizeof *trial->runs);
+    const uint64_t identity =
+        hash_bytes(hash_term(setting->fingerprint, digests_of(trial->bench, trial->runs[0])->init),
+                   trial->runs, trial->count * (int64_t)sizeof *trial->runs);
     checkpoint_path(&setting->checkpoints, identity, trial->checkpoint);
     Transport *group = trial->bench->group;
     trial->has_checkpoint = group->rank == 0 && access(trial->checkpoint, F_OK) == 0;

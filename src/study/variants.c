@@ -204,7 +204,7 @@ static Status check_data(VariantChecker *checker, Design *design, int64_t varian
     TRY(data_cache_get(&checker->cache, shape, design, &alone, &data));
     if (known < 0) {
         Study *study = checker->study;
-        checker->checked[checker->checked_count++] = 
+        checker->checked[checker->checked_count++] =
             (Checked){shape, checker->cache.digest, sizes_of(data.schema)};
         study->data_fingerprint = hash_term(study->data_fingerprint, data.fingerprint);
     }

@@ -1,0 +1,182 @@
+"""Scaling on a simulated cluster: SimGrid runs the real program, and models the network.
+
+Name parts (targets, memory, strong, weak) to run only those. HOSTS=1024 takes the last two beyond
+64 hosts, which takes far longer, since one core does the work of them all.
+"""
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from released import released_build
+from timing import BUILD, ROOT, launcher, output_of, print_table
+
+Config = dict[str, Any]
+
+HOSTS = [hosts for hosts in (1, 4, 16, 64, 256, 1024) if hosts <= int(os.environ.get("HOSTS", 64))]
+SMPI = BUILD / "smpi"
+IMAGES = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
+MACHINE = {"pns": 4096}
+
+
+def simulate(folder: Path, hosts: int, build: Path, command: str, config: Config,
+             *options: str) -> float:
+    """The simulated seconds of a whole command, which leaves its result in out.h5."""
+    (folder / "job.yaml").write_text(json.dumps(config, default=str))
+    done = subprocess.run([str(ROOT / "tools" / "smpi" / "run"), str(hosts), str(build / "pnsim"),
+                           command, "job.yaml", "-o", "out.h5", "--force", *options],
+                          cwd=folder, text=True, capture_output=True)
+    ending = re.search(r"Simulated time: (\S+) seconds", done.stderr)
+    if done.returncode or not ending:
+        raise SystemExit(f"the simulated cluster failed: {done.stderr.strip()}")
+    return float(ending[1])
+
+
+def training(folder: Path, hosts: int, config: Config, build: Path = SMPI) -> tuple[float, float]:
+    """Its seconds, and their share in MPI. As a sweep's one run, it writes no weights."""
+    simulate(folder, hosts, build, "sweep", config, f"--group={hosts}")
+    with h5py.File(folder / "out.h5") as file:
+        runs = file["host/runs"]
+        return float(runs["train_seconds"][0]), float(runs["communication_share"][0])
+
+
+def map_of(nodes: int, inputs: int, presentations: int, **data: int) -> Config:
+    side = round(nodes ** 0.5)
+    return {"presentations": presentations, "data": {"source": "uniform", "dims": inputs, **data},
+            "kohonen": {"map": [side, side]}, "machine": MACHINE}
+
+
+def labelled_rows(folder: Path, rows: int, inputs: int) -> Config:
+    """Random, so that errors stay large and nearly every row becomes a prototype."""
+    random = np.random.default_rng(1)
+    np.save(folder / "rows.npy", (random.random((rows, inputs)) < 0.3).astype(np.uint8))
+    np.save(folder / "labels.npy", random.integers(16, size=rows))
+    return {"source": "rows.npy", "label_file": "labels.npy"}
+
+
+def kohonen(folder: Path, hosts: int, size: int) -> float:
+    return training(folder, hosts, map_of(4096 * size, 128, 100, rows=100))[0]
+
+
+def backprop(folder: Path, hosts: int, size: int) -> float:
+    return training(folder, hosts, {
+        "model": "backprop", "presentations": 50, "data": labelled_rows(folder, 50, 4096),
+        "backprop": {"hidden": [64 * size]}, "machine": {"pns": 1024}})[0]
+
+
+def category(folder: Path, hosts: int, size: int) -> float:
+    rows = round(2000 * size ** 0.5)  # each meets the prototypes of all before it
+    return training(folder, hosts, {
+        "model": "category", "presentations": rows, "data": labelled_rows(folder, rows, 144),
+        "machine": MACHINE})[0]
+
+
+def sweep(folder: Path, hosts: int, size: int) -> float:
+    return simulate(folder, hosts, SMPI, "sweep", {**map_of(1024, 16, 0), "machine": {"pns": 16}},
+                    "--vary=presentations=5000,20000,50000", f"--seeds={size}")
+
+
+# Each takes its size in units of one host's share.
+WORKLOADS: dict[str, Callable[[Path, int, int], float]] = {
+    "Map: 4,096 nodes of 128 inputs": kohonen,
+    "Back propagation: 64 hidden nodes of 4,096 inputs": backprop,
+    "Category learning: 2,000 rows of 144 inputs, squared": category,
+    "Sweep: 3 maps of unequal length, the whole command": sweep,
+}
+
+
+def strong(folder: Path) -> None:
+    rows = []
+    for name, seconds in WORKLOADS.items():
+        alone, *shared = (seconds(folder, hosts, HOSTS[-1]) for hosts in HOSTS)
+        rows.append([name, alone, *(f"{alone / time:.3g}x" for time in shared)])
+    print_table(f"Strong scaling on simulated hosts: speed-up on {HOSTS[-1]} units of work",
+                ["A unit", "Seconds on 1", *map(str, HOSTS[1:])], rows)
+
+
+def weak(folder: Path) -> None:
+    rows = []
+    for name, seconds in WORKLOADS.items():
+        alone, *shared = (seconds(folder, hosts, hosts) for hosts in HOSTS)
+        rows.append([name, alone, *(f"{alone / time:.0%}" for time in shared)])
+    print_table("Weak scaling on simulated hosts: efficiency with a unit of work each",
+                ["A unit", "Seconds on 1", *map(str, HOSTS[1:])], rows)
+
+
+def large_map(folder: Path, hosts: int, build: Path) -> tuple[float, int]:
+    simulate(folder, hosts, build, "run", map_of(10 ** 6, 120, 400))
+    with h5py.File(folder / "out.h5") as file:
+        host = file["host"].attrs
+        return float(host["train_seconds"]), int(host["mpi_collectives"])
+
+
+def targets(folder: Path) -> None:
+    released = released_build(smpi=True)
+    baseline, _ = large_map(folder, 1, released)
+    columns = []
+    for build in released, SMPI:
+        seconds, collectives = large_map(folder, 128, build)
+        (alone, _), (many, waiting) = (
+            training(folder, hosts, map_of(16384 * hosts, 128, 200, rows=200), build)
+            for hosts in (1, 256))
+        columns.append([f"{baseline / seconds:.3g}x", str(collectives), f"{alone / many:.0%}",
+                        f"{waiting:.0%}"])
+    print_table("On simulated hosts", ["", "0.1.0", "Now", "Target"], list(zip(
+        ["1000x1000 x 120 on 128 hosts, over 0.1.0 on one", "its collectives",
+         "Weak scaling, 16,384 nodes x 128 a host, 256 hosts", "its share of time in MPI"],
+        *columns, ["90x", "", "70%", ""])))
+
+
+def settled_megabytes(folder: Path, ranks: int, build: Path, source: Config) -> float:
+    """The ranks' proportional set sizes in all, once a map on real ranks has begun to train."""
+    config, output = folder / "endless.yaml", folder / "endless.h5"
+    config.write_text(json.dumps({
+        "presentations": 10 ** 12, "data": source, "kohonen": {"map": [16, 16]},
+        "machine": {"pns": 8}, "record": {"checkpoint_seconds": 0.2}}, default=str))
+    output.unlink(missing_ok=True)
+    crowd = ["--oversubscribe", "--mca", "mpi_yield_when_idle", "1"] if ranks > 1 else []
+    with subprocess.Popen([*launcher(ranks), *crowd, str(build / "pnsim"), "run", str(config), "-o",
+                           str(output)], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.DEVNULL) as job:
+        while not output.exists():
+            try:
+                raise SystemExit(f"a run on {ranks} ranks ended with status {job.wait(0.1)}")
+            except subprocess.TimeoutExpired:
+                pass
+        pids = output_of(["pgrep", "-P", job.pid]).split() if ranks > 1 else [str(job.pid)]
+        sizes = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+        job.send_signal(signal.SIGUSR1)
+    return sum(map(int, re.findall(r"^Pss: +(\d+) kB", sizes, re.M))) * 1024 / 1e6
+
+
+def memory(folder: Path) -> None:
+    rows = []
+    for name, build in ("0.1.0", released_build()), ("now", BUILD):
+        one, eight, idle_one, idle_eight = (
+            settled_megabytes(folder, ranks, build, {"source": source})
+            for source in (IMAGES, "square") for ranks in (1, 8))
+        own = idle_eight - idle_one
+        rows.append([name, round(one), round(eight), round(own), f"{(eight - own) / one:.2f}x"])
+    print_table("Megabytes on Fashion-MNIST, by PSS; the target is 1.3x",
+                ["Version", "1 rank", "8 ranks", "What 8 add without data", "8 ranks beyond that"],
+                rows)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (targets, memory, strong, weak)}
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
