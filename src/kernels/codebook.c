@@ -6,7 +6,6 @@
 enum {
     LARGE_BYTES = 1 << 18,
     DISTANT_BYTES = 4 << 20,
-    UNCACHED_BYTES = 24 << 20,
     FETCH_AHEAD_BYTES = 8192,
     ERRAND_BYTES = 1 << 16, /* take about as long to read as a message takes to arrive */
     FEWEST_BOXED_NODES = 1024,
@@ -95,6 +94,10 @@ static Status prepare_tiles(Codebook *book, Arena *arena) {
         const int64_t slot = tiling_slot(&book->tiling, local);
         book->vacant[slot / TILE_NODES] ^= 1U << slot % TILE_NODES;
     }
+    int64_t full = 0;
+    while (full < tiles && book->vacant[full] == 0)
+        full++;
+    book->full_panels = full * TILE_NODES / book->panel_nodes;
     return PNSIM_OK;
 }
 
@@ -114,7 +117,7 @@ static Status prepare_vectors(Codebook *book, Arena *arena) {
     TRY(boxes_create(book, arena));
     if (book->pack && book->shape.metric == METRIC_EUCLIDEAN)
         choose_coarseness(book);
-    if (weight_bytes(book) >= UNCACHED_BYTES)
+    if (weight_bytes(book) >= DISTANT_BYTES)
         book->fetch_ahead = max64(FETCH_AHEAD_BYTES, book->panel_nodes * book->node_cells *
                                                          (int64_t)sizeof *book->cells);
     return PNSIM_OK;
@@ -186,14 +189,6 @@ static void begin_scan(Codebook *book, const InputQueue *queue, int64_t place) {
     memset(book->moved, false, (size_t)book->tiling.tiles);
 }
 
-static Match in_whole_map(const Codebook *book, Match match) {
-    const Share *share = &book->shape.share;
-    if (match.node >= 0)
-        match.node =
-            share_is_slice(share) ? share->range.first + match.node : share_row(*share, match.node);
-    return match;
-}
-
 /* Panels that are scanned now need no second look for the moves before. */
 static void scan_ahead(Codebook *book, int64_t panels) {
     const Range next = {book->ahead, min64(panels, book->panels - book->ahead)};
@@ -220,6 +215,7 @@ static Match scan_all(Codebook *book, const InputQueue *queue, int64_t place) {
 
 static Match scan_pruned(Codebook *book, const Word *input) {
     book->scanned_count = 0;
+    book->ahead = 0;
     codebook_present(book, input);
     const Match match = book->boxes.search->nearest(book);
     boxes_settle(book, &book->boxes.for_nearest);
@@ -228,10 +224,8 @@ static Match scan_pruned(Codebook *book, const Word *input) {
 
 Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place) {
     const bool prunes = codebook->is_large && boxes_begin(codebook, &codebook->boxes.for_nearest);
-    const Match match = prunes ? scan_pruned(codebook, queued_input(queue, place))
-                               : scan_all(codebook, queue, place);
-    codebook->ahead = 0;
-    return in_whole_map(codebook, match);
+    return prunes ? scan_pruned(codebook, queued_input(queue, place))
+                  : scan_all(codebook, queue, place);
 }
 
 void codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place) {
@@ -266,8 +260,6 @@ bool codebook_best_two(Codebook *codebook, const Word *input, Match two[2]) {
     codebook_present(codebook, input);
     boxes->search->best_two(codebook, two);
     boxes_settle(codebook, &boxes->for_best_two);
-    for (int place = 0; place < 2; place++)
-        two[place] = in_whole_map(codebook, two[place]);
     return true;
 }
 

@@ -12,8 +12,7 @@ enum {
 /* Measured on AVX2, against one tile of a full scan. They decide speed alone. */
 static const double box_cost = 1.6 / TILE_NODES, visit_cost = 1.5, fit_cost = 2.5;
 static const double moved_box_cost = 3.0 / TILE_NODES;
-static const double visit_cells = 12;    /* a visit's fixed cost, as further cells of a node */
-static const double float_scan_cost = 3; /* the metrics' full scan of a packed map */
+static const double visit_cells = 12; /* a visit's fixed cost, as further cells of a node */
 
 static int64_t lanes_of(const Codebook *book) {
     return book->panel_nodes / PANEL_VECTORS;
@@ -33,19 +32,17 @@ Status boxes_create(Codebook *codebook, Arena *arena) {
     const CodebookShape *shape = &codebook->shape;
     const PrunedKernels *kernels = ISA_PICK(codebook_pruned, shape->isa);
     const int64_t count = box_count(codebook);
-    const double tiles = (double)codebook->tiling.tiles;
     Boxes *boxes = &codebook->boxes;
-    *boxes = (Boxes){
-        .groups = count / lanes_of(codebook),
-        .search = (shape->format.is_float ? kernels->real : kernels->packed)[shape->metric],
-        .fit = ISA_PICK(codebook_motion, shape->isa)->fit,
-        .for_nearest = {.full_cost = tiles, .pause = FIRST_PAUSE},
-        .for_best_two = {.full_cost = tiles * (shape->format.is_float ? 1 : float_scan_cost),
-                         .pause = FIRST_PAUSE}};
+    *boxes =
+        (Boxes){.groups = count / lanes_of(codebook),
+                .search = (shape->format.is_float ? kernels->real : kernels->packed)[shape->metric],
+                .fit = ISA_PICK(codebook_motion, shape->isa)->fit,
+                .for_nearest.pause = FIRST_PAUSE,
+                .for_best_two.pause = FIRST_PAUSE};
     TRY(ARENA_NEW(arena, boxes->corners, count * 2 * codebook->node_cells));
     TRY(ARENA_NEW(arena, boxes->loose, count));
     TRY(ARENA_NEW(arena, boxes->pulls, count));
-    TRY(ARENA_NEW(arena, boxes->bounds, count));
+    TRY(ARENA_NEW(arena, boxes->bounds, count + LISTED_AT_ONCE * lanes_of(codebook)));
     TRY(ARENA_NEW(arena, boxes->is_bounded, boxes->groups));
     TRY(ARENA_NEW(arena, boxes->queue, count));
     TRY(ARENA_NEW(arena, boxes->listed, boxes->groups));
@@ -60,7 +57,7 @@ bool boxes_begin(Codebook *codebook, Payoff *payoff) {
         return false;
     }
     if (payoff->savings <= 0)
-        payoff->savings = payoff->full_cost;
+        payoff->savings = (double)codebook->tiling.tiles;
     if (!boxes->hold) {
         for (int64_t tile = 0; tile < codebook->tiling.tiles; tile++)
             boxes->fit(codebook, tile);
@@ -74,13 +71,14 @@ bool boxes_begin(Codebook *codebook, Payoff *payoff) {
 void boxes_settle(Codebook *codebook, Payoff *payoff) {
     const BoxWork work = codebook->boxes.work;
     codebook->boxes.work = (BoxWork){0};
+    const double full_cost = (double)codebook->tiling.tiles;
     const double cost =
-        box_cost * (double)codebook->tiling.tiles + fit_cost * (double)work.fits +
+        box_cost * full_cost + fit_cost * (double)work.fits +
         (visit_cost + visit_cells / (double)codebook->node_cells) * (double)work.visits +
         moved_box_cost * (double)(work.moved_groups * lanes_of(codebook));
-    payoff->savings += payoff->full_cost - cost;
-    if (payoff->savings >= MOST_SAVED_SCANS * payoff->full_cost) {
-        payoff->savings = MOST_SAVED_SCANS * payoff->full_cost;
+    payoff->savings += full_cost - cost;
+    if (payoff->savings >= MOST_SAVED_SCANS * full_cost) {
+        payoff->savings = MOST_SAVED_SCANS * full_cost;
         payoff->pause = FIRST_PAUSE;
     } else if (payoff->savings <= 0) {
         payoff->wait = payoff->pause;

@@ -7,9 +7,10 @@
 
 #include "kernels/codebook.h"
 
+enum { LISTED_AT_ONCE = 8 }; /* groups that one comparison can pass over */
+
 typedef void FitKernel(Codebook *codebook, int64_t tile);
 
-/* Nodes are counted within the share. */
 typedef struct {
     Match (*nearest)(Codebook *codebook);
     void (*best_two)(Codebook *codebook, Match two[2]);
@@ -24,10 +25,9 @@ ISA_DECLARE(PrunedKernels, codebook_pruned);
 
 /* Whether pruning pays for one kind of search. Costs count full scans of one tile. */
 typedef struct {
-    double full_cost; /* of the search without it */
-    double savings;   /* of late; pruning stops when they run out */
-    int64_t wait;     /* searches until it is tried again */
-    int64_t pause;    /* the next such wait */
+    double savings; /* of late; pruning stops when they run out */
+    int64_t wait;   /* searches until it is tried again */
+    int64_t pause;  /* the next such wait */
 } Payoff;
 
 typedef struct {

@@ -22,7 +22,6 @@ enum {
 
 typedef void PackKernel(const Codebook *codebook, const Word *input, uint32_t *packed,
                         uint32_t *coarse);
-/* Its node is counted within the share. */
 typedef Match NearestKernel(Codebook *codebook);
 typedef void MoveKernel(Codebook *codebook, const Motion *motion);
 
@@ -61,6 +60,7 @@ struct Codebook {
     uint32_t *minima[MOST_SCANNED];       /* a vector a panel */
     uint32_t *distances;                  /* of the kept panels */
     uint16_t *vacant;                     /* by tile: a bit for each slot that holds no node */
+    int64_t full_panels;                  /* so many at the start have no such slot */
     uint32_t *even_wholes, *even_carries; /* by cell: the input's part of an even pull */
     bool is_large;                        /* enough for boxes */
     Boxes boxes;
@@ -127,6 +127,14 @@ static inline void next_run(const Codebook *book, HeldRun *run) {
         return;
     run->local.count = min64(run->end - first, share_run(book->shape.share, first));
     run->node = share_row(book->shape.share, first);
+}
+
+/* For a node that is counted within the share, or -1. */
+static inline Match match_at(const Codebook *book, Wide distance, int64_t local) {
+    const Share *share = &book->shape.share;
+    return (Match){distance, local < 0               ? -1
+                             : share_is_slice(share) ? share->range.first + local
+                                                     : share_row(*share, local)};
 }
 
 /* Worse than any node's. */

@@ -43,7 +43,7 @@ Match codebook_plain_nearest(Codebook *codebook) {
         if (distance < best.distance)
             best = (Match){distance, node};
     }
-    return best;
+    return match_at(codebook, best.distance, best.node);
 }
 
 Word codebook_pulled(const CodebookShape *shape, Word weight, Word input, Word pull,

@@ -44,19 +44,16 @@ def write_clusters(path: Path) -> Path:
 
 
 def job_seconds(build: Path, folder: Path, source: Path, side: int, rows: int) -> list[float]:
-    """Training, metrics and `apply`. The metrics' time is what one more evaluation adds."""
+    """Training, metrics and `apply`."""
     config, result = folder / "map.yaml", folder / "map.h5"
     config.write_text(json.dumps({"model": "kohonen", "presentations": rows,
                                   "data": {"source": str(source)},
                                   "kohonen": {"map": [side, side]}}))
-    run = ["run", config, "-o", result, "--force"]
-    output_of([build / "pnsim", *run])
-    summary = json.loads(output_of([build / "pnsim", "show", result, "--json"]))
-    again = ["run", config, "-o", folder / "again.h5", "--force", "--set", "presentations=0",
-             "--set", f"kohonen.init={result}"]
-    once = command_seconds(build, again)
-    twice = command_seconds(build, [*again, "--set", f"data.test={source}"])
-    return [summary["host"]["train_seconds"], twice - once,
+    hosts = []
+    for _ in range(REPEATS):
+        output_of([build / "pnsim", "run", config, "-o", result, "--force"])
+        hosts.append(json.loads(output_of([build / "pnsim", "show", result, "--json"]))["host"])
+    return [*(min(host[name] for host in hosts) for name in ["train_seconds", "evaluate_seconds"]),
             command_seconds(build, ["apply", result, source])]
 
 

@@ -75,7 +75,8 @@ VECTOR_INLINE void measure_panel(const Codebook *book, Measure measure, int64_t 
         }
     }
     uint64_t vacant = 0;
-    memcpy(&vacant, book->vacant + panel * PANEL_TILES, PANEL_TILES * sizeof *book->vacant);
+    if (__builtin_expect(panel >= book->full_panels, 0))
+        memcpy(&vacant, book->vacant + panel * PANEL_TILES, PANEL_TILES * sizeof *book->vacant);
     UNROLLED (i, inputs) {
         UNROLLED (v, PANEL_VECTORS) {
             distances[i].vectors[v] = finish(measure, sums[i][v]);

@@ -21,39 +21,56 @@ VECTOR_INLINE void follow_run(Codebook *book, const Motion *motion, Manner manne
     follow_tiles(book, motion, manner, first, end);
 }
 
-VECTOR_INLINE void move_run(Codebook *book, const Motion *motion, Manner manner,
-                            const NodeSpan *span, HeldRun run) {
+/* `after` is a slot that is likely to move next. */
+VECTOR_INLINE void move_run(const Codebook *book, const Motion *motion, Manner manner, HeldRun run,
+                            const Word *pulls, int64_t after) {
     const int64_t first = run.local.first, end = range_end(run.local);
-    const int64_t after =
-        span + 1 < motion->spans + motion->count ? first + span[1].nodes.first - run.node : first;
     const U32 count = u32_all((uint32_t)run.local.count), pull = (U32)i32_all(motion->pull.raw);
-    const Word *pulls = span->pulls ? span->pulls + (run.node - span->nodes.first) : NULL;
     U32 *weights = (U32 *)book->cells;
     for (int64_t slot = first & -LANES_32; slot < end; slot += LANES_32) {
         const U32 places = (U32)lane_numbers() + (uint32_t)(slot - first);
         const U32 inside = (U32)(places < count);
-        const U32 own = pulls ? *(const U32 *)(pulls + (slot - first)) : inside;
-        const int64_t next =
-            slot + LANES_32 < end ? slot + LANES_32 : clamp64(after, 0, book->shape.count);
-        const Strip strip = {weights_at(weights, manner, slot),
-                             1,
-                             {inside & pull & own},
-                             {places + (uint32_t)run.node},
-                             weights_at(weights, manner, next),
-                             false};
+        const U32 own = !manner.even && pulls ? *(const U32 *)(pulls + (slot - first)) : inside;
+        const int64_t next = slot + LANES_32 < end ? slot + LANES_32 : after;
+        const Strip strip = {.weights = weights_at(weights, manner, slot),
+                             .vectors = 1,
+                             .pulls = {inside & pull & own},
+                             .nodes = {places + (uint32_t)run.node},
+                             .next = weights_at(weights, manner, next)};
         move_strip(book, motion, manner, strip);
     }
-    if (book->boxes.hold)
-        follow_run(book, motion, manner, run.local, pulls);
-    else if (book->most_scanned > 1)
-        for (int64_t tile = first / TILE_NODES; tile * TILE_NODES < end; tile++)
-            book->moved[tile] = true;
+}
+
+VECTOR_INLINE const Word *pulls_from(const NodeSpan *span, int64_t node) {
+    return span->pulls ? span->pulls + (node - span->nodes.first) : NULL;
+}
+
+/* A small map has no records to keep, and no time for them. */
+VECTOR_INLINE void move_small(const Codebook *book, const Motion *motion, Manner manner) {
+    const Range share = book->shape.share.range;
+    for (const NodeSpan *span = motion->spans, *last = span + motion->count; span < last; span++) {
+        const Range held = range_overlap(share, span->nodes);
+        const HeldRun run = {{held.first - share.first, held.count}, held.first, 0};
+        if (held.count > 0)
+            move_run(book, motion, manner, run, pulls_from(span, held.first), run.local.first);
+    }
 }
 
 VECTOR_INLINE void move_runs(Codebook *book, const Motion *motion, Manner manner) {
     for (const NodeSpan *span = motion->spans, *last = span + motion->count; span < last; span++)
-        for (HeldRun run = first_run(book, span); run.local.count > 0; next_run(book, &run))
-            move_run(book, motion, manner, span, run);
+        for (HeldRun run = first_run(book, span); run.local.count > 0; next_run(book, &run)) {
+            const Range slots = run.local;
+            const Word *pulls = pulls_from(span, run.node);
+            const int64_t gap = span + 1 < last ? span[1].nodes.first - run.node : 0;
+            move_run(book, motion, manner, run, pulls,
+                     clamp64(slots.first + gap, 0, book->shape.count));
+            if (book->boxes.hold)
+                follow_run(book, motion, manner, slots, pulls);
+            else
+                for (int64_t tile = slots.first / TILE_NODES; tile * TILE_NODES < range_end(slots);
+                     tile++)
+                    book->moved[tile] = true;
+        }
 }
 
 /* ---- Square tiles: the spans of a band are gathered, so that each tile moves once ---- */
@@ -247,12 +264,19 @@ VECTOR_INLINE void move_all(Codebook *book, const Motion *motion, Manner manner)
 }
 
 #define MOVE_KERNEL(name, is_float, rounding)                                                     \
-    static void name(Codebook *book, const Motion *motion) {                                      \
-        if (book->panels > KEPT_PANELS &&                                                         \
-            may_pull_evenly(motion, (Manner){is_float, rounding, 0, false})) {                    \
+    static __attribute__((noinline)) void name##_large(Codebook *book, const Motion *motion) {    \
+        if (may_pull_evenly(motion, (Manner){is_float, rounding, 0, false})) {                    \
             WITH_CELLS(book, move_all(book, motion, (Manner){is_float, rounding, cells, true}));  \
         } else {                                                                                  \
             WITH_CELLS(book, move_all(book, motion, (Manner){is_float, rounding, cells, false})); \
+        }                                                                                         \
+    }                                                                                             \
+    static void name(Codebook *book, const Motion *motion) {                                      \
+        if (book->is_large || book->most_scanned > 1 || !share_is_slice(&book->shape.share)) {    \
+            name##_large(book, motion);                                                           \
+        } else {                                                                                  \
+            WITH_CELLS(book,                                                                      \
+                       move_small(book, motion, (Manner){is_float, rounding, cells, false}));     \
         }                                                                                         \
     }
 

@@ -83,9 +83,17 @@ VECTOR_INLINE void bound_ahead(const Codebook *book, Measure measure, Range grou
 VECTOR_INLINE int64_t list_groups(const Boxes *boxes, uint32_t reach) {
     const U32 *bounds = (const U32 *)boxes->bounds;
     int64_t count = 0, *listed = boxes->listed;
-    for (int64_t group = 0, groups = boxes->groups; group < groups; group++) {
-        listed[count] = group;
-        count += u32_lanes_within(bounds[group], u32_all(reach)) != 0;
+    for (int64_t first = 0, groups = boxes->groups; first < groups; first += LISTED_AT_ONCE) {
+        const int64_t end = min64(first + LISTED_AT_ONCE, groups);
+        U32 least = u32_all(UINT32_MAX);
+        UNROLLED (i, LISTED_AT_ONCE)
+            least = u32_min(least, bounds[first + i]);
+        if (!u32_lanes_within(least, u32_all(reach)))
+            continue;
+        for (int64_t group = first; group < end; group++) {
+            listed[count] = group;
+            count += u32_lanes_within(bounds[group], u32_all(reach)) != 0;
+        }
     }
     return count;
 }
@@ -195,10 +203,8 @@ VECTOR_INLINE void visit_within(Codebook *book, Measure measure, int64_t groups,
     for (int64_t i = 0; i < groups; i++) {
         const int64_t group = boxes->listed[i];
         uint64_t tiles = u32_lanes_within(((const U32 *)boxes->bounds)[group], u32_all(reach));
-        UNROLLED (lane, LANES_32) { /* a loop over the set bits would end unforeseeably */
-            queue[count] = group * LANES_32 + lane;
-            count += (int64_t)(tiles >> lane & 1);
-        }
+        for (; tiles; tiles &= tiles - 1)
+            queue[count++] = group * LANES_32 + __builtin_ctzll(tiles);
     }
     for (int64_t i = 0; i < count; i++)
         if (boxes->bounds[queue[i]] <= seen->limit)
@@ -242,7 +248,7 @@ VECTOR_INLINE Match nearest(Codebook *book, Measure measure) {
         else if (slots)
             offer(book, seen.least, first + __builtin_ctz(slots), &best);
     }
-    return (Match){best.distance, best.node};
+    return match_at(book, best.distance, best.node);
 }
 
 /* A packed tile's distances, summed in float in the order of the inputs. */
@@ -289,7 +295,7 @@ VECTOR_INLINE void best_two(Codebook *book, Measure measure, Match matches[2]) {
         }
     }
     for (int place = 0; place < 2; place++)
-        matches[place] = (Match){two[place].distance, two[place].node};
+        matches[place] = match_at(book, two[place].distance, two[place].node);
 }
 
 #define PRUNED_KERNELS(name, metric, is_float)                                       \

@@ -133,9 +133,10 @@ VECTOR_INLINE Match search(Codebook *book, Measure measure) {
     const U32 least = book->panels <= KEPT_PANELS         ? scan(book, measure, all, 1, true)
                       : book->turn > 0 || book->ahead > 0 ? scan_moved(book, measure)
                                                           : scan_shared(book, measure, all);
+    book->ahead = 0;
     const Best best =
         pick(book, measure, (const U32 *)book->minima[book->turn], u32_least_lane(least));
-    return (Match){best.distance, best.node};
+    return match_at(book, best.distance, best.node);
 }
 
 #define NEAREST_KERNEL(name, metric, is_float)                                      \
