@@ -46,7 +46,7 @@ typedef struct {
 
     /* Of the search in hand. */
     uint32_t *bounds; /* by tile */
-    bool *is_bounded; /* by group: it needs no more cells; between searches, for the next one */
+    bool *is_bounded; /* by group: bounded ahead, and not moved since */
     int64_t *listed;  /* groups */
     int64_t *queue, *kept_tiles;
     uint32_t *kept_distances; /* by slot of those tiles */

@@ -4,7 +4,7 @@
  */
 #include "kernels/vector/codebook_best.h"
 
-enum { FEWEST_FIRST_CELLS = 4, CHECKED_CELLS = 48, FLOAT_INFINITY_BITS = 0x7f800000 };
+enum { FLOAT_INFINITY_BITS = 0x7f800000 };
 
 /* ---- Bounds ---- */
 
@@ -22,64 +22,43 @@ VECTOR_INLINE U32 add_box(Measure measure, U32 sums, U32 input, const U32 *box, 
                                                        : gaps);
 }
 
-/* A bound over the first cells is a bound already, and often enough to rule a group out. */
-VECTOR_INLINE int64_t first_cells(Measure measure) {
-    return measure.cells < 2 * FEWEST_FIRST_CELLS ? measure.cells
-                                                  : max64(FEWEST_FIRST_CELLS, measure.cells / 4);
-}
-
-VECTOR_INLINE U32 raise_bounds(const Codebook *book, Measure measure, int64_t group, Range cells,
-                               U32 bounds) {
+VECTOR_INLINE U32 bound_group(const Codebook *book, Measure measure, int64_t group) {
     const uint32_t *input = measure.is_float ? book->scanned[0] : book->packed_input;
     const U32 *boxes = group_boxes(book, measure.cells, group);
-    _Pragma("GCC unroll 2") for (int64_t cell = cells.first; cell < range_end(cells); cell++)
+    U32 bounds = {0};
+    _Pragma("GCC unroll 4") for (int64_t cell = 0; cell < measure.cells; cell++) {
         bounds =
             add_box(measure, bounds, u32_all(input[cell]), boxes + 2 * cell, book->coarse_shift);
-    bounds = finish((Measure){measure.metric, measure.is_float, cells.count}, bounds);
+    }
+    bounds = finish(measure, bounds);
     const int64_t tiles = book->tiling.tiles - group * LANES_32;
     if (__builtin_expect(tiles < LANES_32, 0))
         bounds |= (U32)(lane_numbers() >= (int32_t)tiles);
     return bounds;
 }
 
-/* Bounds every group by its first cells at least, and gives the least bound. */
-VECTOR_INLINE uint32_t begin_bounds(const Codebook *book, Measure measure) {
+/* Bounds the groups that were not bounded ahead, and gives the least bound of all. */
+VECTOR_INLINE uint32_t bound_groups(const Codebook *book, Measure measure) {
     const Codebook local = *book; /* no store through a vector can touch a copy */
-    const Range cells = {0, first_cells(measure)};
     U32 least = u32_all(UINT32_MAX), *bounds = (U32 *)local.boxes.bounds;
     for (int64_t group = 0; group < local.boxes.groups; group++) {
-        const U32 bound = local.boxes.is_bounded[group]
-                              ? bounds[group]
-                              : raise_bounds(&local, measure, group, cells, u32_all(0));
-        bounds[group] = bound;
+        U32 bound = bounds[group];
+        if (!local.boxes.is_bounded[group])
+            bound = bounds[group] = bound_group(&local, measure, group);
         least = u32_min(least, bound);
     }
+    memset(local.boxes.is_bounded, false, (size_t)local.boxes.groups);
     return u32_least_lane(least);
-}
-
-/* Takes the other cells, unless the whole group passes the limit on the way. */
-VECTOR_INLINE void finish_bounds(const Codebook *book, Measure measure, int64_t group,
-                                 uint32_t limit) {
-    if (first_cells(measure) == measure.cells || book->boxes.is_bounded[group])
-        return;
-    U32 *bounds = (U32 *)book->boxes.bounds + group;
-    Range cells = {0, first_cells(measure)};
-    do {
-        cells = (Range){range_end(cells), min64(CHECKED_CELLS, measure.cells - range_end(cells))};
-        *bounds = raise_bounds(book, measure, group, cells, *bounds);
-    } while (range_end(cells) < measure.cells && u32_lanes_within(*bounds, u32_all(limit)));
-    book->boxes.is_bounded[group] = true;
 }
 
 VECTOR_INLINE void bound_ahead(const Codebook *book, Measure measure, Range groups) {
     for (int64_t group = groups.first; group < range_end(groups); group++) {
-        ((U32 *)book->boxes.bounds)[group] =
-            raise_bounds(book, measure, group, (Range){0, measure.cells}, u32_all(0));
+        ((U32 *)book->boxes.bounds)[group] = bound_group(book, measure, group);
         book->boxes.is_bounded[group] = true;
     }
 }
 
-/* Lists the groups that may have a tile within reach. */
+/* Lists the groups that have a tile within reach. */
 VECTOR_INLINE int64_t list_groups(const Boxes *boxes, uint32_t reach) {
     const U32 *bounds = (const U32 *)boxes->bounds;
     int64_t count = 0, *listed = boxes->listed;
@@ -177,22 +156,13 @@ VECTOR_INLINE void visit(Codebook *book, Measure measure, int64_t tile, int64_t 
     }
 }
 
-/* Of the groups that begin best, the tile with the least whole bound. */
-VECTOR_INLINE int64_t likeliest_tile(const Codebook *book, Measure measure) {
-    const Boxes *boxes = &book->boxes;
-    const int64_t count = list_groups(boxes, begin_bounds(book, measure));
-    uint32_t least = UINT32_MAX - 1;
-    int64_t tile = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t group = boxes->listed[i];
-        finish_bounds(book, measure, group, UINT32_MAX);
-        const U32 bounds = ((const U32 *)boxes->bounds)[group];
-        if (u32_lanes_within(bounds, u32_all(least))) {
-            least = u32_least_lane(bounds);
-            tile = group * LANES_32 + __builtin_ctzll(u32_lanes_within(bounds, u32_all(least)));
-        }
+VECTOR_INLINE int64_t first_tile_within(const Boxes *boxes, uint32_t reach) {
+    for (int64_t group = 0;; group++) {
+        const uint64_t tiles =
+            u32_lanes_within(((const U32 *)boxes->bounds)[group], u32_all(reach));
+        if (tiles)
+            return group * LANES_32 + __builtin_ctzll(tiles);
     }
-    return tile;
 }
 
 /* Visits the tiles of the listed groups whose bounds are within reach. */
@@ -215,22 +185,14 @@ VECTOR_INLINE void visit_within(Codebook *book, Measure measure, int64_t groups,
 VECTOR_INLINE Seen explore(Codebook *book, Measure measure, bool wants_two) {
     const Boxes *boxes = &book->boxes;
     Seen seen = {wants_two, UINT32_MAX, UINT32_MAX, UINT32_MAX - 1, 0};
-    const int64_t first = likeliest_tile(book, measure);
+    const int64_t first = first_tile_within(boxes, bound_groups(book, measure));
     visit(book, measure, first, first, &seen);
-    int64_t groups = list_groups(boxes, seen.limit);
+    const int64_t groups = list_groups(boxes, seen.limit);
     if (measure.cells > 2) {
-        int64_t left = 0;
-        for (int64_t i = 0; i < groups; i++) {
-            const int64_t group = boxes->listed[left] = boxes->listed[i];
-            finish_bounds(book, measure, group, seen.limit);
-            left += u32_lanes_within(((const U32 *)boxes->bounds)[group], u32_all(seen.limit)) != 0;
-        }
-        groups = left;
         visit_within(book, measure, groups, seen.limit / 4, &seen);
         visit_within(book, measure, groups, seen.limit / 2, &seen);
     }
     visit_within(book, measure, groups, seen.limit, &seen);
-    memset(boxes->is_bounded, false, (size_t)boxes->groups);
     return seen;
 }
 
