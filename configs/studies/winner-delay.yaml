@@ -1,15 +1,14 @@
-# What a pipelined winner search saves in cycles and costs in quality, for a map on 256 chips.
+# What a delayed update costs in quality. Every search finds the same winners, so one is enough.
 model: kohonen
-presentations: 100000
-data: {source: square, rows: 20000}
-kohonen: {map: [64, 64]}
-machine:
-  pns: per-node
-  pns_per_chip: 16
-  on_chip: {latency: 0, width: 32}
-  off_chip: {latency: 4, width: 8}
+presentations: 20000
+data: {source: uniform, rows: 2000}
+machine: {pns: per-node, pns_per_chip: 16, placement: tiles}
 study:
-  seeds: 30
+  seeds: 12
+  variants:
+    4x4 with 2 inputs: {kohonen.map: [4, 4], data.dims: 2}
+    64x64 with 2 inputs: {kohonen.map: [64, 64], data.dims: 2}
+    4x4 with 128 inputs: {kohonen.map: [4, 4], data.dims: 128}
+    32x32 with 128 inputs: {kohonen.map: [32, 32], data.dims: 128}
   vary:
-    kohonen.winner: [chain, central, tree, bus, grid]
-    kohonen.delay: [0, 1, 4, 16, 64, 256, 1024, 4096]
+    kohonen.delay: [0, 16, 256, 1024]

@@ -7,9 +7,9 @@ import pytest
 from harness import ROOT
 
 sys.path[:0] = [str(ROOT / "tools"), str(ROOT / "tools" / "bench")]
-from reproduce import papers  # noqa: E402
+from reproduce import assumptions, papers, propagation  # noqa: E402
 from reproduce.lab import Interval, Lab  # noqa: E402
-from reproduce.verdicts import below  # noqa: E402
+from reproduce.verdicts import Check, Conclusion, below  # noqa: E402
 
 
 @pytest.mark.parametrize("ours, theirs, factor, verdict", [
@@ -27,3 +27,28 @@ def test_runs_that_never_converge_prove_nothing(tmp_path):
     assert len(verdicts) == 7 and verdicts[1:4] == ["cannot tell"] * 3
     assert "| sign | never | never | never | never |" in tables["guard-bits"]
     assert "| 5.6 | sign | 0/6 | never | 209,900 | never | 499.0 |" in tables["arm"]
+
+
+@pytest.mark.parametrize("trials, best", [({2: 5, 1: 5, 0.5: 6}, 1), ({1: inf, 2: 9, 4: inf}, 2)])
+def test_the_best_rate_is_the_quickest_and_the_lower_on_a_tie(trials, best):
+    assert propagation.best_rate(trials) == best
+
+
+def test_a_conclusion_names_the_changes_that_overturn_it(tmp_path):
+    lab = Lab(tmp_path, 1)
+    files = assumptions.machines(lab, varied=["machine.bus_load"])
+    study = lab.sweep("winner-search", "kohonen.delay=0", "data.dims=2", "kohonen.winner=chain",
+                      vary={"kohonen.map": [[4, 4], [8, 8]], **assumptions.presets(files)})
+    small, large = ([4, 4],), ([8, 8],)
+    usual = study.where_last_is(files["unchanged"])
+    ratio = usual[large]["cost.cycles"].median / usual[small]["cost.cycles"].median
+
+    def conclusions(part):
+        return [Conclusion("smaller", [Check("", part, "cost.area_mm2", small, large)]),
+                Conclusion("close", [Check("", part, "cost.cycles", large, small, 1.1 * ratio)])]
+    changes = len(files) - 1
+    assert changes >= 28 and not [change for change in files if "bus_load" in change]
+    assert assumptions.verdict_table(conclusions, files, study).splitlines()[2:] == [
+        f"| smaller | holds | {changes} of {changes} |  |",
+        f"| close | holds | {changes - 2} of {changes} | `off_chip.latency` doubled (does not), "
+        "`off_chip.width` halved (does not) |"]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from . import findings, papers
+from . import papers, propagation, winner_search
 from .lab import Lab
 
 BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -20,8 +20,8 @@ def write_report(lab: Lab, blocks: dict[str, str]) -> Path:
     images = [f"## {path.stem}\n\n![{path.stem}]({path.name})\n" for path in lab.figures]
     report = lab.folder / "README.md"
     report.write_text("\n".join([
-        "# The papers beside pnsim\n\nEach figure of pnsim's is a median over seeds, with its 95% "
-        "interval. docs/papers.md explains the rules and the differences.\n", *sections, *images]))
+        "# Reproduced results\n\nEach figure of pnsim's is a median over seeds, with its 95% "
+        "interval. docs/papers.md and the study pages explain them.\n", *sections, *images]))
     return report
 
 
@@ -44,15 +44,21 @@ def refresh_page(page: Path, blocks: dict[str, str], figures: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="reproduce", description=__doc__)
     parser.add_argument("folder", type=Path, help="where the results go")
-    parser.add_argument("--docs", type=Path, help="also run the further studies, for this manual")
+    parser.add_argument("--studies", action="store_true",
+                        help="run the two further studies in place of the papers'")
+    parser.add_argument("--docs", type=Path, help="run both, and renew the pages of this manual")
     arguments = parser.parse_args()
     lab = Lab(arguments.folder)
-    blocks = papers.tables(lab)
-    papers.figures(lab)
+    blocks: dict[str, str] = {}
+    if arguments.docs or not arguments.studies:
+        blocks |= papers.tables(lab)
+        papers.figures(lab)
+    if arguments.docs or arguments.studies:
+        blocks |= propagation.tables(lab) | winner_search.tables(lab)
     report = write_report(lab, blocks)
-    print(f"\n{blocks['verdicts']}\nThe tables and figures are in {report}")
+    verdicts = [text for name, text in blocks.items() if name.endswith("verdicts")]
+    print("", *verdicts, f"The tables and figures are in {report}", sep="\n")
     if arguments.docs:
-        blocks |= findings.propagation(lab) | findings.winner_search(lab)
         for page in PAGES:
             refresh_page(arguments.docs / page, blocks, lab.folder)
 

@@ -1,9 +1,10 @@
 """Runs pnsim, and reads what `pnsim show` says of a study. No statistic is worked out here."""
+import copy
 import json
 import math
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from timing import BUILD, ROOT, launcher, output_of
 
 PNSIM, CONFIGS = BUILD / "pnsim", ROOT / "configs"
 MOST_RANKS = 16
+Key = str | tuple[object, ...]
 
 
 class Interval(NamedTuple):
@@ -36,22 +38,35 @@ class Variant:
         found = self.figures
         for name in path.split("."):
             found = found[name]
-        return Interval(*(math.inf if found[end] is None else found[end]
-                          for end in Interval._fields))
+        # A study has one seed only where its figures do not depend on the seed.
+        ends = ["median"] * 3 if self.figures["runs"] == 1 else Interval._fields
+        return Interval(*(math.inf if found[end] is None else found[end] for end in ends))
+
+
+def key_of(label: str) -> Key:
+    name, *values = re.split(r"(?:^|, )[\w.]+=", label)
+    return tuple(filter(None, [name, *values])) if values else name
 
 
 class Study:
-    """study["sign"] is a named variant; study["chain", 4] is a point of the grid."""
+    """study["sign"] is a named variant, and study["chain", 4] a point of the grid; with both,
+    the name comes first."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         shown = json.loads(output_of([PNSIM, "show", path, "--json"]))
-        self.variants = {
-            figures["name"] or tuple(re.split(r"(?:^|, )[\w.]+=", figures["label"])[1:]):
-            Variant(figures) for figures in shown["variants"]}
+        self.variants = {key_of(figures["label"]): Variant(figures)
+                         for figures in shown["variants"]}
 
-    def __getitem__(self, which: str | tuple[object, ...]) -> Variant:
+    def __getitem__(self, which: Key) -> Variant:
         return self.variants[which if isinstance(which, str) else tuple(map(str, which))]
+
+    def where_last_is(self, value: object) -> "Study":
+        """The part of the grid with one value of its last key."""
+        part = copy.copy(self)
+        part.variants = {key[:-1]: variant for key, variant in self.variants.items()
+                         if key[-1] == str(value)}
+        return part
 
 
 class Lab:
@@ -61,13 +76,15 @@ class Lab:
         self.folder, self.ranks, self.options = folder, ranks, options
         self.figures: list[Path] = []
 
-    def sweep(self, name: str, *settings: str, output: str = "") -> Study:
+    def sweep(self, name: str, *settings: str, output: str = "",
+              vary: Mapping[str, Iterable[object]] = {}) -> Study:
         path = self.folder / f"{output or name}.h5"
         print(f"  SWEEP {path}", flush=True)
         # Open MPI counts cores where the system counts threads.
         output_of([*launcher(self.ranks), PNSIM, "sweep", CONFIGS / "studies" / f"{name}.yaml",
                    "-o", path, "--force", *self.options,
-                   *(f"--set={setting}" for setting in settings)],
+                   *(f"--set={setting}" for setting in settings),
+                   *(f"--vary={key}={','.join(map(str, values))}" for key, values in vary.items())],
                   {"OMPI_MCA_rmaps_base_oversubscribe": "1"})
         return Study(path)
 

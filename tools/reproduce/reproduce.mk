@@ -1,6 +1,9 @@
-# make reproduce       both papers' tables and figures, and the verdicts, in build/reproduce/
-# make reproduce-docs  those and the two further studies, and brings their manual pages up to date
-.PHONY: reproduce reproduce-docs
-reproduce reproduce-docs: all
+# make reproduce          both papers' tables and figures, and the verdicts, in build/reproduce/
+# make reproduce-studies  the two further studies, also with each assumption halved and doubled
+# make reproduce-docs     all of those, and brings their manual pages up to date
+.PHONY: reproduce reproduce-studies reproduce-docs
+reproduce-studies: REPRODUCE_OPTIONS = --studies
+reproduce-docs: REPRODUCE_OPTIONS = --docs docs
+reproduce reproduce-studies reproduce-docs: all
 	$(Q)PNSIM_BUILD=$(abspath $(BUILD)) PYTHONPATH=tools:tools/bench \
-	    $(or $(PYTHON),python3) -m reproduce $(BUILD)/reproduce $(if $(filter %-docs,$@),--docs docs)
+	    $(or $(PYTHON),python3) -m reproduce $(BUILD)/reproduce $(REPRODUCE_OPTIONS)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from .lab import Interval, Study, table
+from .lab import Interval, Key, Study, table
 
 # A figure counts as "about as good" within these factors, and "significantly less" below the last.
 TRAINING_MARGIN, QUALITY_MARGIN, ACCURACY_MARGIN, SAVING = 1.5, 1.1, 1.01, 0.9
@@ -33,8 +33,8 @@ class Check(NamedTuple):
     task: str
     study: Study
     figure: str
-    ours: str
-    theirs: str
+    ours: Key
+    theirs: Key
     factor: float = 1
 
     def intervals(self) -> tuple[Interval, Interval]:

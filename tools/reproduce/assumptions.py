@@ -1,0 +1,63 @@
+"""Halves and doubles each assumed constant, one at a time, and judges a study's conclusions again.
+
+Each change is a machine file. A sweep over `machine.preset` then prices one training on them all.
+"""
+import json
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from timing import output_of
+
+from .lab import PNSIM, Lab, Study, table
+from .verdicts import Conclusion, Verdict
+
+# The studies leave these at their defaults, which describe no real machine either.
+DESIGN = ("machine.clock_mhz", "machine.on_chip.width", "machine.off_chip.width",
+          "machine.off_chip.latency")
+FACTORS = {"halved": 0.5, "doubled": 2}
+UNCHANGED = "unchanged"
+
+
+def constants() -> dict[str, float]:
+    """The defaults of DESIGN, and of each key that `pnsim keys` calls assumed."""
+    rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]]
+            for line in output_of([PNSIM, "keys", "--markdown"]).splitlines()
+            if line.startswith("| `machine."))
+    return {key: float(default) for key, meaning, _, default, _ in rows
+            if "(assumed" in meaning or key in DESIGN}
+
+
+def machines(lab: Lab, varied: Collection[str] = ()) -> dict[str, Path]:
+    """A machine file for each change, but none for keys that the study itself varies."""
+    def written(name: str, text: str) -> Path:
+        path = lab.folder / f"{name}.yaml"
+        path.write_text(text)
+        return path
+
+    files = {UNCHANGED: written(UNCHANGED, "machine: {}\n")}
+    for key, default in constants().items():
+        if key not in varied:
+            files |= {f"`{key.removeprefix('machine.')}` {word}":
+                      written(f"{key}-{word}", f"{key}: {default * factor:g}\n")
+                      for word, factor in FACTORS.items()}
+    return files
+
+
+def presets(files: dict[str, Path]) -> dict[str, list[str]]:
+    return {"machine.preset": [json.dumps(str(path)) for path in files.values()]}
+
+
+def verdict_table(conclusions: Callable[..., list[Conclusion]], files: dict[str, Path],
+                  *studies: Study) -> str:
+    """Each study's last key is `presets(files)`."""
+    found = {change: conclusions(*(study.where_last_is(path) for study in studies))
+             for change, path in files.items()}
+    rows = []
+    for index, conclusion in enumerate(found.pop(UNCHANGED)):
+        verdicts: dict[str, Verdict] = {change: again[index].verdict()
+                                        for change, again in found.items()}
+        moved = [f"{change} ({verdict})" for change, verdict in verdicts.items()
+                 if verdict != conclusion.verdict()]
+        rows.append([conclusion.claim, conclusion.verdict(),
+                     f"{len(found) - len(moved)} of {len(found)}", ", ".join(moved)])
+    return table(["Conclusion", "Verdict", "The same in", "Changed by"], rows)

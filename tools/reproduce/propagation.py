@@ -1,0 +1,112 @@
+"""The tables and figure of docs/study-propagation.md."""
+from collections.abc import Iterable
+
+from . import assumptions
+from .lab import Lab, Study, table
+from .verdicts import Check, Conclusion
+
+RULES = "exact", "sign", "threshold", "mirror", "partial-sum", "random"
+TUNED_AS = {"mirror": "exact", "partial-sum": "exact"}  # they learn the same weights
+ARM = "data.source=arm", "backprop.hidden=[20]", "backprop.epsilon=0.15"
+TASKS = {"characters": ("propagation", ()), "arm": ("propagation-arm", ARM)}
+# The topology and latency between chips, and PNs a chip, of 32 PNs.
+Machine = tuple[str, int, int]
+ONE_CHIP, BUS, MESH, SLOW_MESH = ("mesh", 1, 32), ("bus", 1, 1), ("mesh", 1, 1), ("mesh", 256, 1)
+MACHINES = {"1 chip": ONE_CHIP, "Bus of 32": BUS, "Mesh of 32": MESH, "Slow mesh of 32": SLOW_MESH}
+CYCLES, JOULES, EACH = "cost.cycles", "cost.joules", "cost.per_presentation.cycles"
+
+
+def trials_of(tuning: Study, rule: str) -> dict[float, float]:
+    """Median presentations to converge, by rate."""
+    return {float(rate): variant["presentations"].median
+            for (tried, rate), variant in tuning.variants.items() if tried == rule}
+
+
+def best_rate(trials: dict[float, float]) -> float:
+    return min(sorted(trials), key=trials.__getitem__)
+
+
+def check_rates(study: Study, tuning: Study) -> None:
+    for rule in RULES:
+        best = best_rate(trials_of(tuning, TUNED_AS.get(rule, rule)))
+        if float(study[(rule, *ONE_CHIP)].figures["keys"]["backprop.rate"]) != best:
+            raise SystemExit(f"configs/studies/{study.path.stem}.yaml must give {rule} "
+                             f"its best rate, which is now {best:g}")
+
+
+def rate_table(tunings: dict[str, Study]) -> str:
+    def cells(trials: dict[float, float]) -> Iterable[str]:
+        for rate, median in trials.items():
+            text = f"{median / 1e3:.1f}".replace("inf", "never")
+            yield f"**{text}**" if rate == best_rate(trials) else text
+    rates = trials_of(tunings["characters"], RULES[0])
+    return table(["Task", "Rule", *(f"{rate:g}" for rate in rates)],
+                 ([task, f"`{rule}`", *cells(trials_of(tuning, rule))]
+                  for task, tuning in tunings.items() for rule in RULES if rule not in TUNED_AS))
+
+
+def learning_table(study: Study) -> str:
+    variants = {rule: study[(rule, *ONE_CHIP)] for rule in RULES}
+    return table(["Rule", "Converged", "Thousand presentations", "Million messages",
+                  "Weights sent a presentation", "Bytes in the fullest PN", "mm², 1 chip"],
+                 ([f"`{rule}`", variant.converged, variant["presentations"].show(".1f", 1e3),
+                   variant["messages"].show(".2f", 1e6),
+                   f"{variant['traffic.weight.messages_per_presentation'].median:.3g}"
+                   if "weight" in variant.figures["traffic"] else 0,
+                   variant["cost.fullest_pn_bytes.total"].show(),
+                   variant["cost.area_mm2"].show(".3f")] for rule, variant in variants.items()))
+
+
+def cost_table(study: Study, figure: str, form: str, unit: float) -> str:
+    return table(["Rule", *MACHINES],
+                 ([f"`{rule}`", *(study[(rule, *machine)][figure].show(form, unit)
+                                  for machine in MACHINES.values())] for rule in RULES))
+
+
+def presentation_table(studies: dict[str, Study]) -> str:
+    return table(["Task", "Rule", *MACHINES],
+                 ([task, f"`{rule}`", *(f"{study[(rule, *machine)][EACH].median:,.0f}"
+                                        for machine in MACHINES.values())]
+                  for task, study in studies.items() for rule in RULES))
+
+
+def conclusions(characters: Study, arm: Study) -> list[Conclusion]:
+    def cheaper(claim: str, figure: str, ours: str, theirs: str, *machines: Machine) -> Conclusion:
+        return Conclusion(claim, [Check("", study, figure, (ours, *machine), (theirs, *machine))
+                                  for study in (characters, arm) for machine in machines])
+
+    def pays(rule: str) -> list[Conclusion]:
+        return [cheaper(f"`{rule}` takes fewer {noun} than `exact` {place}", figure, rule, "exact",
+                        *machines)
+                for place, machines in [("on one chip", [ONE_CHIP]), ("on the mesh", [MESH])]
+                for noun, figure in [("cycles", CYCLES), ("joules", JOULES)]]
+
+    return [*pays("threshold"), *pays("sign"),
+            cheaper("`sign` takes fewer cycles than `threshold` on one chip", CYCLES, "sign",
+                    "threshold", ONE_CHIP),
+            cheaper("`threshold` takes fewer cycles than `mirror` on one chip", CYCLES, "threshold",
+                    "mirror", ONE_CHIP),
+            cheaper("`threshold` takes fewer cycles than `random` on all three", CYCLES,
+                    "threshold", "random", ONE_CHIP, MESH, SLOW_MESH),
+            cheaper("On the slow mesh, `mirror` has a quicker presentation than `threshold`",
+                    EACH, "mirror", "threshold", SLOW_MESH)]
+
+
+def tables(lab: Lab) -> dict[str, str]:
+    tunings = {task: lab.sweep("propagation-rates", *keys, output=f"rates-{task}")
+               for task, (_, keys) in TASKS.items()}
+    studies = {task: lab.sweep(name) for task, (name, _) in TASKS.items()}
+    blocks = {"rule-rates": rate_table(tunings), "rule-presentation": presentation_table(studies)}
+    for task, study in studies.items():
+        check_rates(study, tunings[task])
+        blocks |= {f"rule-learning-{task}": learning_table(study),
+                   f"rule-cycles-{task}": cost_table(study, CYCLES, ".1f", 1e6),
+                   f"rule-energy-{task}": cost_table(study, JOULES, ".2f", 1e-3)}
+    drawn = lab.sweep("propagation", "machine.off_chip.latency=1", output="propagation-drawn")
+    lab.plot(drawn.path, "cycles-vs-chips", "propagation-cycles.png")
+    files = assumptions.machines(lab, ["machine.off_chip.latency"])
+    changed = [lab.sweep(name, output=f"{name}-assumptions",
+                         vary={"machine.off_chip.topology": ["mesh"],
+                               "machine.pns_per_chip": [32, 1], **assumptions.presets(files)})
+               for name, _ in TASKS.values()]
+    return blocks | {"rule-verdicts": assumptions.verdict_table(conclusions, files, *changed)}
