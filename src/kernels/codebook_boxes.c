@@ -19,7 +19,7 @@ static int64_t lanes_of(const Codebook *book) {
 }
 
 static int64_t box_count(const Codebook *book) {
-    return book->is_large ? round_up(book->tiling.tiles, lanes_of(book)) : 0;
+    return book->is_large ? round_up(book->tiling.tiles, 2 * lanes_of(book)) : 0;
 }
 
 double boxes_bytes(const Codebook *codebook) {

@@ -14,7 +14,7 @@ typedef void FitKernel(Codebook *codebook, int64_t tile);
 typedef struct {
     Match (*nearest)(Codebook *codebook);
     void (*best_two)(Codebook *codebook, Match two[2]);
-    void (*bound_ahead)(const Codebook *codebook, Range groups);
+    void (*bound_ahead)(const Codebook *codebook, Range groups); /* whole pairs */
 } PrunedSearch;
 
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
 } BoxWork;
 
 typedef struct {
-    int64_t groups; /* 0 if the codebook has no boxes */
+    int64_t groups; /* even, since they are bounded in pairs; 0 without boxes */
     const PrunedSearch *search;
     FitKernel *fit;
 

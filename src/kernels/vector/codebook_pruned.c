@@ -22,40 +22,42 @@ VECTOR_INLINE U32 add_box(Measure measure, U32 sums, U32 input, const U32 *box, 
                                                        : gaps);
 }
 
-VECTOR_INLINE U32 bound_group(const Codebook *book, Measure measure, int64_t group) {
+VECTOR_INLINE void bound_pair(const Codebook *book, Measure measure, int64_t group) {
     const uint32_t *input = measure.is_float ? book->scanned[0] : book->packed_input;
-    const U32 *boxes = group_boxes(book, measure.cells, group);
-    U32 bounds = {0};
-    _Pragma("GCC unroll 4") for (int64_t cell = 0; cell < measure.cells; cell++) {
-        bounds =
-            add_box(measure, bounds, u32_all(input[cell]), boxes + 2 * cell, book->coarse_shift);
+    U32 sums[2] = {0};
+    _Pragma("GCC unroll 2") for (int64_t cell = 0; cell < measure.cells; cell++) {
+        UNROLLED (g, 2) {
+            const U32 *box = group_boxes(book, measure.cells, group + g) + 2 * cell;
+            sums[g] = add_box(measure, sums[g], u32_all(input[cell]), box, book->coarse_shift);
+        }
     }
-    bounds = finish(measure, bounds);
-    const int64_t tiles = book->tiling.tiles - group * LANES_32;
-    if (__builtin_expect(tiles < LANES_32, 0))
-        bounds |= (U32)(lane_numbers() >= (int32_t)tiles);
-    return bounds;
+    UNROLLED (g, 2) {
+        const int64_t tiles = book->tiling.tiles - (group + g) * LANES_32;
+        U32 bounds = finish(measure, sums[g]);
+        if (__builtin_expect(tiles < LANES_32, 0))
+            bounds |= (U32)(lane_numbers() >= (int32_t)tiles);
+        ((U32 *)book->boxes.bounds)[group + g] = bounds;
+    }
 }
 
 /* Bounds the groups that were not bounded ahead, and gives the least bound of all. */
 VECTOR_INLINE uint32_t bound_groups(const Codebook *book, Measure measure) {
     const Codebook local = *book; /* no store through a vector can touch a copy */
-    U32 least = u32_all(UINT32_MAX), *bounds = (U32 *)local.boxes.bounds;
-    for (int64_t group = 0; group < local.boxes.groups; group++) {
-        U32 bound = bounds[group];
-        if (!local.boxes.is_bounded[group])
-            bound = bounds[group] = bound_group(&local, measure, group);
-        least = u32_min(least, bound);
+    const U32 *bounds = (const U32 *)local.boxes.bounds;
+    U32 least = u32_all(UINT32_MAX);
+    for (int64_t group = 0; group < local.boxes.groups; group += 2) {
+        if (!local.boxes.is_bounded[group] || !local.boxes.is_bounded[group + 1])
+            bound_pair(&local, measure, group);
+        least = u32_min(least, u32_min(bounds[group], bounds[group + 1]));
     }
     memset(local.boxes.is_bounded, false, (size_t)local.boxes.groups);
     return u32_least_lane(least);
 }
 
 VECTOR_INLINE void bound_ahead(const Codebook *book, Measure measure, Range groups) {
-    for (int64_t group = groups.first; group < range_end(groups); group++) {
-        ((U32 *)book->boxes.bounds)[group] = bound_group(book, measure, group);
-        book->boxes.is_bounded[group] = true;
-    }
+    for (int64_t group = groups.first; group < range_end(groups); group += 2)
+        bound_pair(book, measure, group);
+    memset(book->boxes.is_bounded + groups.first, true, (size_t)groups.count);
 }
 
 /* Lists the groups that have a tile within reach. */
