@@ -1,0 +1,182 @@
+#include "exchange/all_reduce.h"
+
+/* Long arrays go in pieces, so that each rank passes one on while the next is arriving. */
+enum { PIECE_BYTES = 1 << 16, WORD_BYTES = sizeof(int64_t), PIECE = PIECE_BYTES / WORD_BYTES };
+
+Status all_reducer_create(Transport *transport, AllReduce kind, Arena *arena, AllReducer *reducer) {
+    *reducer = (AllReducer){.transport = transport, .kind = kind};
+    return ARENA_NEW(arena, reducer->incoming, PIECE);
+}
+
+static Range piece_of(Range whole, int64_t done, int64_t most) {
+    return range_overlap(whole, (Range){whole.first + min64(done, whole.count), most});
+}
+
+static void add_words(int64_t *restrict sums, const int64_t *restrict terms, int64_t count) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+        sums[i] = (int64_t)((uint64_t)sums[i] + (uint64_t)terms[i]);
+}
+
+static void receive_words(AllReducer *reducer, int from, int64_t *words, Range piece, bool adds) {
+    if (piece.count == 0)
+        return;
+    transport_receive(reducer->transport, from, adds ? reducer->incoming : &words[piece.first],
+                      piece.count * WORD_BYTES);
+    if (adds)
+        add_words(&words[piece.first], reducer->incoming, piece.count);
+}
+
+/* ---- The ring ---- */
+
+static int rank_behind(const Transport *transport, int distance) {
+    return (transport->rank + transport->ranks - distance) % transport->ranks;
+}
+
+static int next_rank(const Transport *transport) {
+    return (transport->rank + 1) % transport->ranks;
+}
+
+/* Sends `out` to the next rank, while `in` comes from the one before. */
+static void turn_ring(AllReducer *reducer, int64_t *words, Range out, Range in, bool adds) {
+    Transport *transport = reducer->transport;
+    for (int64_t done = 0; done < max64(out.count, in.count); done += PIECE) {
+        const Range sent = piece_of(out, done, PIECE);
+        if (sent.count > 0)
+            transport_start_send(transport, next_rank(transport), &words[sent.first],
+                                 sent.count * WORD_BYTES);
+        receive_words(reducer, rank_behind(transport, 1), words, piece_of(in, done, PIECE), adds);
+        transport_finish_sends(transport);
+    }
+}
+
+/* Each rank's share goes round once to be added up, and once more to be handed out. */
+static void reduce_on_ring(AllReducer *reducer, int64_t *values, int64_t count) {
+    const Transport *transport = reducer->transport;
+    const int ranks = transport->ranks;
+    for (int turn = 0; turn < 2 * (ranks - 1); turn++) {
+        const Range out = {rank_behind(transport, turn % ranks), 1};
+        const Range in = {rank_behind(transport, (turn + 1) % ranks), 1};
+        turn_ring(reducer, values, split_share(count, ranks, out), split_share(count, ranks, in),
+                  turn < ranks - 1);
+    }
+}
+
+/* ---- The tree ---- */
+
+/* A subtree is a run of ranks. The last is its root, and two subtrees share the others. */
+typedef struct {
+    int parent, children[2];
+    Range own, below[2];
+} Branch;
+
+static int root_of(Range subtree) {
+    return subtree.count > 0 ? (int)range_end(subtree) - 1 : NO_RANK;
+}
+
+static Branch branch_in_tree(const Transport *transport) {
+    Branch branch = {.parent = NO_RANK, .own = {0, transport->ranks}};
+    for (;;) {
+        for (int side = 0; side < 2; side++) {
+            branch.below[side] = split_share(branch.own.count - 1, 2, (Range){side, 1});
+            branch.below[side].first += branch.own.first;
+            branch.children[side] = root_of(branch.below[side]);
+        }
+        if (root_of(branch.own) == transport->rank)
+            return branch;
+        branch.parent = root_of(branch.own);
+        branch.own = branch.below[transport->rank >= branch.below[1].first];
+    }
+}
+
+/* The ring, cut open after the last rank, as a tree without forks. */
+static Branch branch_in_ring(const Transport *transport) {
+    const int last = transport->ranks - 1;
+    return (Branch){
+        .parent = transport->rank == last ? NO_RANK : rank_behind(transport, 1),
+        .children = {next_rank(transport) == last ? NO_RANK : next_rank(transport), NO_RANK}};
+}
+
+static void hand_down(Transport *transport, const Branch *branch, void *values, int64_t bytes) {
+    for (int64_t done = 0; done < bytes; done += PIECE_BYTES) {
+        char *piece = (char *)values + done;
+        const int64_t size = min64(PIECE_BYTES, bytes - done);
+        transport_receive(transport, branch->parent, piece, size);
+        for (int side = 0; side < 2; side++)
+            transport_start_send(transport, branch->children[side], piece, size);
+    }
+    transport_finish_sends(transport);
+}
+
+static void send_up(Transport *transport, const Branch *branch, const int64_t *words, Range piece) {
+    transport_start_send(transport, branch->parent, &words[piece.first], piece.count * WORD_BYTES);
+}
+
+static void reduce_on_tree(AllReducer *reducer, int64_t *values, int64_t count) {
+    Transport *transport = reducer->transport;
+    const Branch branch = branch_in_tree(transport);
+    for (int64_t done = 0; done < count; done += PIECE) {
+        const Range piece = piece_of((Range){0, count}, done, PIECE);
+        for (int side = 0; side < 2; side++)
+            if (branch.children[side] != NO_RANK)
+                receive_words(reducer, branch.children[side], values, piece, true);
+        send_up(transport, &branch, values, piece);
+    }
+    transport_finish_sends(transport);
+    hand_down(transport, &branch, values, count * WORD_BYTES);
+}
+
+void all_reduce_integers(AllReducer *reducer, int64_t *values, int64_t count) {
+    (reducer->kind == ALL_REDUCE_RING ? reduce_on_ring : reduce_on_tree)(reducer, values, count);
+}
+
+void all_reduce_floats(AllReducer *reducer, float *const *terms, int64_t term_count, float *total,
+                       int64_t count) {
+    Transport *transport = reducer->transport;
+    const int before = transport->rank > 0 ? transport->rank - 1 : NO_RANK;
+    const int after = next_rank(transport) > 0 ? next_rank(transport) : NO_RANK;
+    const int64_t size = sizeof *total;
+    for (int64_t done = 0; done < count; done += PIECE) {
+        const Range piece = piece_of((Range){0, count}, done, PIECE);
+        transport_receive(transport, before, &total[done], piece.count * size);
+        for (int64_t term = 0; term < term_count; term++)
+            for (int64_t i = done; i < range_end(piece); i++)
+                total[i] += terms[term][i];
+        transport_start_send(transport, after, &total[done], piece.count * size);
+    }
+    transport_finish_sends(transport);
+    const Branch branch =
+        reducer->kind == ALL_REDUCE_RING ? branch_in_ring(transport) : branch_in_tree(transport);
+    hand_down(transport, &branch, total, count * size);
+}
+
+static Range words_of(const int64_t *starts, Range ranks) {
+    return (Range){starts[ranks.first], starts[range_end(ranks)] - starts[ranks.first]};
+}
+
+static void gather_on_tree(AllReducer *reducer, int64_t *words, const int64_t *starts) {
+    Transport *transport = reducer->transport;
+    const Branch branch = branch_in_tree(transport);
+    for (int side = 0; side < 2; side++) {
+        const Range below = words_of(starts, branch.below[side]);
+        for (int64_t done = 0; done < below.count; done += PIECE)
+            receive_words(reducer, branch.children[side], words, piece_of(below, done, PIECE),
+                          false);
+    }
+    const Range own = words_of(starts, branch.own);
+    for (int64_t done = 0; done < own.count; done += PIECE)
+        send_up(transport, &branch, words, piece_of(own, done, PIECE));
+    transport_finish_sends(transport);
+    hand_down(transport, &branch, words, starts[transport->ranks] * WORD_BYTES);
+}
+
+static void gather_on_ring(AllReducer *reducer, int64_t *words, const int64_t *starts) {
+    const Transport *transport = reducer->transport;
+    for (int turn = 0; turn < transport->ranks - 1; turn++)
+        turn_ring(reducer, words, words_of(starts, (Range){rank_behind(transport, turn), 1}),
+                  words_of(starts, (Range){rank_behind(transport, turn + 1), 1}), false);
+}
+
+void all_gather(AllReducer *reducer, int64_t *words, const int64_t *starts) {
+    (reducer->kind == ALL_REDUCE_RING ? gather_on_ring : gather_on_tree)(reducer, words, starts);
+}
