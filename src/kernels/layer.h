@@ -68,6 +68,8 @@ double layer_bytes(const Arithmetic *arithmetic, Area area, bool learns);
 
 /* The accumulated sums, int64_t or float, to read or write until the layer next learns. */
 Matrix *layer_sums(Layer *layer);
+/* May follow a change to them, so that the update need not allow for sums of any size. */
+void layer_sums_written(Layer *layer);
 
 /* What one presentation teaches a layer. */
 typedef struct {

@@ -8,6 +8,17 @@ Matrix *layer_sums(Layer *layer) {
     return &layer->sums;
 }
 
+void layer_sums_written(Layer *layer) {
+    if (layer->arithmetic->format.is_float)
+        return;
+    const int64_t *sums = layer->sums.cells, cells = matrix_cells(layer->sums.held);
+    int64_t sizes = 0;
+    for (int64_t row = 0; row < cells; row += TILE)
+        for (int lane = 0; lane < TILE; lane++)
+            sizes |= sums[row + lane] ^ sums[row + lane] >> 63;
+    layer->queue.bound = (sizes >> layer->arithmetic->activation_bits) + 1;
+}
+
 void layer_watch_all(const Layer *layer, const Matrix *copies, const Watch *watch) {
     const Range nodes = layer->weights.held.nodes;
     for (int64_t node = nodes.first; node < range_end(nodes); node++)

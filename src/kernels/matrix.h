@@ -31,6 +31,10 @@ static inline int64_t matrix_cells(Area area) {
     return whole_tiles(area.nodes).count * whole_tiles(area.inputs).count;
 }
 
+static inline int64_t matrix_bytes(const Matrix *matrix) {
+    return matrix_cells(matrix->held) * matrix->cell_bytes;
+}
+
 Status matrix_create(Area area, int cell_bytes, Arena *arena, Matrix *matrix);
 
 static inline void *matrix_cell(const Matrix *matrix, int64_t node, int64_t input) {

@@ -85,7 +85,10 @@ typedef struct {
 
     /* ---- On this rank alone ---- */
 
-    /* Allocates the rank's slice. Its weights then come from `randomise` or through its tensors. */
+    /*
+     * Allocates the rank's slice. Its weights then come from `randomise` or through its tensors.
+     * All ranks call it together, so it may split the transport, but its status is this rank's.
+     */
     Status (*create)(const ModelSetup *setup, Model **model);
     void (*randomise)(Model *model); /* NULL where there are no first weights */
     /* Lists everything that a resume needs. `apply` gets back "weights/" and "classes/". */
@@ -93,6 +96,10 @@ typedef struct {
 
     /* ---- Collective: every rank gets the same status and figures ---- */
 
+    /* Closes the transports that `create` has split off, even if it then failed. May be NULL. */
+    void (*destroy)(Model *model);
+    /* Before tensors other than weights are read: adds up what ranks hold apart. May be NULL. */
+    void (*collect)(Model *model);
     /* Resets the array once weights have come from outside. A resumed run does not call it. */
     Status (*start)(Model *model);
     /*

@@ -96,6 +96,7 @@ PnsimStatus pnsim_read(Pnsim *simulation, const char *array, int64_t first, int6
                        double *values) {
     Arena scratch = {0};
     int64_t filled = 0;
+    simulation_collect(simulation);
     const Status status =
         read_own(simulation, array, (Range){first, count}, &scratch, values, &filled);
     arena_free(&scratch);

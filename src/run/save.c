@@ -115,6 +115,7 @@ static Status save(Simulation *simulation, const char *path, Detail detail, cons
     Transport *transport = &simulation->transport;
     TensorList tensors = {.arena = scratch};
     const char *yaml = NULL;
+    simulation_collect(simulation);
     list_host(simulation, &tensors);
     TRY(transport_agree(transport, simulation_list_all(simulation, &tensors)));
     if (detail != DETAIL_CHECKPOINT || simulation->design.config->machine.pns <= MOST_REPORTED_PNS)

@@ -28,6 +28,8 @@ Status simulation_open_on(MPI_Comm comm, Simulation **simulation) {
 void simulation_close(Simulation *simulation) {
     if (!simulation)
         return;
+    if (simulation->model && simulation->design.kind->destroy)
+        simulation->design.kind->destroy(simulation->model);
     journal_close(&simulation->journal);
     dataset_close(&simulation->data);
     events_free(&simulation->merger);
@@ -63,6 +65,11 @@ Status simulation_note_change(Simulation *simulation, const char *what) {
     else if (!text_ends_with(simulation->changes, entry))
         simulation->changes = arena_format(arena, "%s; %s", simulation->changes, entry);
     return arena_status(arena);
+}
+
+void simulation_collect(Simulation *simulation) {
+    if (simulation->design.kind->collect)
+        simulation->design.kind->collect(simulation->model);
 }
 
 Status simulation_list(Simulation *simulation, TensorList *list) {

@@ -80,6 +80,9 @@ bool simulation_is_over(const Simulation *simulation);
 /* Adds to `changes`, unless it is the latest entry there. */
 Status simulation_note_change(Simulation *simulation, const char *what);
 
+/* Collective. Comes before any reading of the state, beyond the weights. */
+void simulation_collect(Simulation *simulation);
+
 /* The model's tensors, then those of its own machine's ledger. */
 Status simulation_list(Simulation *simulation, TensorList *list);
 

@@ -4,6 +4,7 @@
 #include "config/key.h"
 
 typedef enum { ALL_REDUCE_RING, ALL_REDUCE_TREE } AllReduce;
+typedef enum { GRADIENT_EXACT, GRADIENT_SIGN, GRADIENT_THRESHOLD, GRADIENT_TOP_K } Gradient;
 
 typedef struct {
     IntegerList hidden;
@@ -16,6 +17,9 @@ typedef struct {
     int64_t accumulate, noise_bits, guard_bits;
     int64_t replicas;
     AllReduce all_reduce;
+    Gradient gradient;
+    double gradient_threshold;
+    int64_t top_k;
     bool pipeline;
     double delta_limit, epsilon;
     Init init;

@@ -50,6 +50,8 @@ static bool learns_by_machine(const Config *config) {
 /* Weights do not depend on the rule, which may be one that only another program knows. */
 static void forget_training(Config *config) {
     config->backprop.propagation = "partial-sum";
+    config->backprop.replicas = 1;
+    config->backprop.gradient = GRADIENT_EXACT;
 }
 
 const ModelKind backprop_model = {
@@ -67,6 +69,8 @@ const ModelKind backprop_model = {
     .create = backprop_create,
     .randomise = backprop_randomise,
     .list = backprop_list,
+    .destroy = backprop_destroy,
+    .collect = backprop_collect,
     .start = backprop_start,
     .train = backprop_train,
     .probe = backprop_probe,

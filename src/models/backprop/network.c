@@ -31,24 +31,39 @@ static Arithmetic arithmetic_of(const BackpropConfig *backprop) {
                         .accumulates = backprop->accumulate > 1};
 }
 
-double backprop_bytes(const ModelSetup *setup) {
+/* Replicas add their sums before they apply them, so on the host a mirror takes the new weights. */
+static Status find_host_rule(const Config *config, const PropagationRule **rule) {
+    TRY(rule_find(config, rule));
+    if ((*rule)->traits.mirrors && config->backprop.replicas > 1)
+        *rule = &exact_rule;
+    return PNSIM_OK;
+}
+
+double backprop_bytes(const ModelSetup *whole) {
+    const TeamLayout layout = team_layout(whole->partition, whole->config->backprop.replicas);
+    const ModelSetup *setup = &(ModelSetup){
+        .config = whole->config, .schema = whole->schema, .partition = layout.partition};
     const NetworkShape shape = network_shape(setup->config, setup->schema);
     const Arithmetic arithmetic = arithmetic_of(&setup->config->backprop);
-    const RuleTraits traits = propagation_traits(setup->config);
-    const bool alone = setup->transport->ranks == 1;
+    const PropagationRule *rule;
+    const RuleTraits traits =
+        find_host_rule(setup->config, &rule) == PNSIM_OK ? rule->traits : (RuleTraits){0};
+    const bool alone = layout.partition.ranks == 1;
     const bool has_copies =
         traits.sending != SEND_PARTIAL_SUMS && !(alone && traits.sending == SEND_EVERY_UPDATE);
     double bytes = 0;
+    int64_t cells = 0;
     for (int layer = 0; layer < shape.layers; layer++) {
         const Area own = own_area(setup, &shape, layer);
         bytes += layer_bytes(&arithmetic, own, true);
+        cells += matrix_cells(own);
         if (layer > 0 && has_copies)
             bytes +=
                 layer_bytes(&arithmetic, wanted_area(setup, &shape, layer - 1), traits.mirrors);
         if (layer > 0 && !alone && traits.sending == SEND_WHEN_DUE)
             bytes += layer_bytes(&arithmetic, own, false);
     }
-    return bytes;
+    return bytes + replicas_bytes(setup->config, layout, &shape, cells);
 }
 
 static Status create_activations(Network *network, int64_t count, bool feeds_layer,
@@ -96,16 +111,14 @@ static Status create_fan_out(Network *network, const NetworkShape *shape, int la
     return network->rule->steps->create(&stage->fan_out);
 }
 
-Status backprop_create(const ModelSetup *setup, Model **model) {
+static Status create_parts(Network *network) {
+    const ModelSetup *setup = &network->setup;
     const NetworkShape shape = network_shape(setup->config, setup->schema);
     Arena *arena = setup->arena;
-    Network *network;
-    TRY(ARENA_NEW(arena, network, 1));
-    *network = (Network){.setup = *setup,
-                         .arithmetic = arithmetic_of(&setup->config->backprop),
-                         .layers = shape.layers,
-                         .block = clamp64(BLOCK_VALUES / (shape.widest + 1), 1, MOST_BLOCK)};
-    TRY(rule_find(setup->config, &network->rule));
+    network->arithmetic = arithmetic_of(&setup->config->backprop);
+    network->layers = shape.layers;
+    network->block = clamp64(BLOCK_VALUES / (shape.widest + 1), 1, MOST_BLOCK);
+    TRY(find_host_rule(setup->config, &network->rule));
     TRY(arithmetic_prepare(&network->arithmetic, setup->isa, arena));
     TRY(layer_broadcast_create(setup->transport, network->block * shape.widest, arena,
                                &network->broadcast));
@@ -121,9 +134,32 @@ Status backprop_create(const ModelSetup *setup, Model **model) {
     TRY(ARENA_NEW(arena, network->targets, outputs));
     TRY(ARENA_NEW(arena, network->squared_errors, outputs));
     TRY(ARENA_NEW(arena, network->sums.raw, round_up(shape.widest + 1, TILE)));
+    TRY(ARENA_NEW(arena, network->team_offsets, network->adder.layout.count + 1));
     TRY(ARENA_NEW(arena, network->last_moved, shape.layers));
+    return setup->config->backprop.replicas > 1 ? replicas_create(network, &shape) : PNSIM_OK;
+}
+
+Status backprop_create(const ModelSetup *setup, Model **model) {
+    const BackpropConfig *backprop = &setup->config->backprop;
+    const TeamLayout layout = team_layout(setup->partition, backprop->replicas);
+    Network *network;
+    TRY(transport_agree(setup->transport, ARENA_NEW(setup->arena, network, 1)));
     *model = (Model *)network;
-    return PNSIM_OK;
+    TRY(teams_open(setup->transport, layout, &network->teams));
+    network->adder = (Adder){.config = setup->config,
+                             .rule = gradient_rule(backprop),
+                             .layout = layout,
+                             .events = setup->events};
+    network->setup = *setup;
+    network->setup.transport = network->teams.team;
+    network->setup.partition = layout.partition;
+    if (layout.index > 0) /* all replicas renew the same copies */
+        network->setup.events = NULL;
+    return create_parts(network);
+}
+
+void backprop_destroy(Model *model) {
+    teams_close(&((Network *)model)->teams);
 }
 
 void backprop_randomise(Model *model) {

@@ -2,6 +2,7 @@
 #ifndef MODELS_BACKPROP_NETWORK_H
 #define MODELS_BACKPROP_NETWORK_H
 
+#include "models/backprop/gradient.h"
 #include "models/backprop/rule.h"
 #include "models/backprop/settings.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     Activations outputs;
     Word *deltas;
     FanOut fan_out; /* of a hidden layer */
+    Matrix *replica_sums; /* per replica of this team, where they are kept apart */
 } Stage;
 
 /* What a resume needs beside the layers. It is the same on every rank between batches. */
@@ -32,8 +34,15 @@ typedef struct {
     int64_t converged; /* 0 or 1 */
 } NetworkState;
 
+/* How a replica fared with a row. */
 typedef struct {
-    ModelSetup setup;
+    double squared_error;
+    int64_t passed;
+} Mark;
+
+typedef struct {
+    ModelSetup setup; /* as this team sees it: its transport, its partition, and any events to log */
+    Teams teams;
     const PropagationRule *rule;
     Arithmetic arithmetic;
     int layers;
@@ -49,6 +58,12 @@ typedef struct {
     NetworkState course;
     int64_t *last_moved;    /* per layer: `presented` when a weight last changed */
     double *squared_errors; /* per output, since the last row of the trace */
+
+    /* With replicas. */
+    Adder adder;
+    int64_t *team_offsets; /* into a block of outputs */
+    Mark *marks;
+    double *row_errors; /* per output */
 } Network;
 
 static inline Stage *network_top(const Network *network) {
@@ -58,6 +73,7 @@ static inline Stage *network_top(const Network *network) {
 /* network.c */
 double backprop_bytes(const ModelSetup *setup);
 Status backprop_create(const ModelSetup *setup, Model **model);
+void backprop_destroy(Model *model);
 void backprop_randomise(Model *model);
 
 /* tensors.c */
@@ -67,8 +83,28 @@ Status backprop_check_state(const Network *network);
 /* train.c */
 Status backprop_start(Model *model);
 Status backprop_train(Model *model, const Batch *batch, Progress *progress);
-/* Collective: takes up to `block` consecutive rows through every layer. */
+
+/* presentation.c: the first four are collective within a team */
+/* Takes up to `block` consecutive rows through every layer. */
 void backprop_forward(Network *network, const Rows *rows, Range which);
+/* Adds to a running sum per output. True if every error is below epsilon. */
+bool find_deltas(Network *network, const Rows *rows, int64_t row, double *squared_errors);
+void learn_deltas(Network *network, int64_t presentation, bool applies);
+void receive_copies(Network *network);
+void count_presentation(Network *network, bool passed);
+/* So many more can be presented before the run could be found to have converged. */
+int64_t rows_before_convergence(const Network *network);
+
+/* replicas.c */
+/* `cells` are those of this rank's weights. */
+double replicas_bytes(const Config *config, TeamLayout layout, const NetworkShape *shape,
+                      int64_t cells);
+Status replicas_create(Network *network, const NetworkShape *shape);
+/* Collective: presents one or more of the batch's remaining rows. */
+void replicas_present(Network *network, const Batch *batch);
+/* Collective. What all replicas share is listed by the first team, and the others get it here. */
+void replicas_take_state(Network *network);
+void backprop_collect(Model *model);
 
 /* report.c */
 void backprop_probe(Model *model, int64_t presentations, Summary *row);

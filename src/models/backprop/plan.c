@@ -1,6 +1,6 @@
 #include "models/backprop/plan.h"
 
-#include "machine/plan.h"
+#include "models/backprop/gradient.h"
 #include "models/backprop/settings.h"
 
 typedef struct {
@@ -29,6 +29,11 @@ static int64_t mirrored(const Net *net, int layer) {
 /* The weights that a node updates. */
 static int64_t learners(const Net *net, int layer) {
     return shape_fan_in(&net->shape, layer) + mirrored(net, layer);
+}
+
+/* Of those, the ones that it sums. A mirror cannot repeat a choice among another node's sums. */
+static int64_t summed(const Net *net, int layer) {
+    return compresses(net->keys) ? shape_fan_in(&net->shape, layer) : learners(net, layer);
 }
 
 /* The weights of a node that the layer below has copies of. */
@@ -107,7 +112,8 @@ static void plan_backward(Plan *plan, const Net *net) {
 
 /* Each delta is scaled by the rate, and each weight's sum takes one product. */
 static Operations gradient_operations(const Net *net, int layer) {
-    const int64_t deltas = 1 + mirrored(net, layer), weights = learners(net, layer);
+    const int64_t weights = summed(net, layer);
+    const int64_t deltas = 1 + weights - shape_fan_in(&net->shape, layer);
     return (Operations){.products = deltas + weights,
                         .simple = deltas * net->shifts,
                         .read_bits = weights * net->sum_bits,
@@ -144,6 +150,51 @@ static void plan_every_layer(Plan *plan, const Net *net, PlanStep step,
     plan_step(plan, step);
 }
 
+static GradientCost gradient_cost(const Net *net, int layer) {
+    return gradient_rule(net->keys)->cost(net->config, summed(net, layer), net->sum_bits);
+}
+
+/* Each sum joins what was held back, and what is not sent is stored again. */
+static Operations choosing_operations(const Net *net, int layer) {
+    const int64_t weights = summed(net, layer);
+    Operations operations = gradient_cost(net, layer).choosing;
+    operations.simple += weights;
+    operations.read_bits += 2 * weights * net->sum_bits;
+    operations.written_bits += 2 * weights * net->sum_bits;
+    return operations;
+}
+
+static void plan_all_reduce(Plan *plan, const Net *net) {
+    const BackpropConfig *keys = net->keys;
+    const PlanStep blank = {.phase = "all_reduce", .period = keys->accumulate};
+    const Pattern pattern =
+        keys->all_reduce == ALL_REDUCE_RING ? SEND_REPLICA_RING : SEND_REPLICA_TREE;
+    if (compresses(keys))
+        plan_every_layer(plan, net, blank, choosing_operations);
+    for (int layer = 0; layer < net->shape.layers; layer++) {
+        const GradientCost cost = gradient_cost(net, layer);
+        const NodeSet nodes = layer_nodes(net, layer);
+        PlanStep step = blank;
+        step.transfer = (Transfer){pattern, "gradient", cost.bits, cost.count, .from = nodes,
+                                   .is_compressed = compresses(keys)};
+        if (gradient_rule(keys)->is_logged) { /* such a step has messages or work, never both */
+            step.when = WHEN_LOGGED;
+            step.stream = gradient_stream(net->shape.layers, layer);
+            plan_step(plan, step);
+            step = blank;
+        }
+        step.work = (Work){nodes, cost.adding};
+        plan_step(plan, step);
+    }
+    for (int layer = 0; layer < net->shape.layers; layer++) {
+        if (summed(net, layer) == learners(net, layer))
+            continue;
+        PlanStep step = blank;
+        step.transfer = downward(net, SEND_PAIRS, "gradient", layer, net->sum_bits);
+        plan_step(plan, step);
+    }
+}
+
 static void plan_copies(Plan *plan, const Net *net, int layer) {
     const int address_bits =
         bits_for(net->shape.sizes[layer] - 1) + bits_for(fan_out(net, layer) - 1);
@@ -159,6 +210,17 @@ static void plan_copies(Plan *plan, const Net *net, int layer) {
         plan_step(plan, step);
 }
 
+/* A row goes up through the layers and down again, and each keeps what its gradient will need. */
+static void plan_rows_under_way(Plan *plan, const Net *net, int layer) {
+    const NodeSet nodes = layer_nodes(net, layer);
+    const int64_t rows =
+        min64(net->keys->accumulate / net->keys->replicas, 2 * (int64_t)net->shape.layers);
+    const int64_t inputs = shape_fan_in(&net->shape, layer) - 1;
+    plan_hold(plan, "activations", nodes, rows * (net->activation_bits + net->delta_bits));
+    plan_hold(plan, "activations", nodes_holders(nodes, config_replica_pns(net->config)),
+              rows * inputs * net->activation_bits);
+}
+
 static void plan_memory(Plan *plan, const Net *net, int layer) {
     const NodeSet nodes = layer_nodes(net, layer);
     plan_hold(plan, "weights", nodes, shape_fan_in(&net->shape, layer) * net->weight_bits);
@@ -168,6 +230,22 @@ static void plan_memory(Plan *plan, const Net *net, int layer) {
         plan_hold(plan, "copies", nodes, fan_out(net, layer) * net->copy_bits);
     if (net->rule.remembers)
         plan_hold(plan, "last_sent", nodes, copied(net, layer) * net->copy_bits);
+    if (compresses(net->keys))
+        plan_hold(plan, "held_back", nodes, summed(net, layer) * net->sum_bits);
+    if (net->keys->pipeline)
+        plan_rows_under_way(plan, net, layer);
+}
+
+static void plan_row(Plan *plan, const Net *net) {
+    PlanStep **first = &plan->steps;
+    while (*first)
+        first = &(*first)->next;
+    plan_forward(plan, net);
+    plan_backward(plan, net);
+    plan_every_layer(plan, net, (PlanStep){.phase = "gradient"}, gradient_operations);
+    for (PlanStep *step = *first; step; step = step->next)
+        step->is_pipelined = net->keys->pipeline;
+    plan->pipeline = net->keys->pipeline ? net->keys->accumulate : 0;
 }
 
 static void plan_net(Plan *plan, const Net *net) {
@@ -179,9 +257,9 @@ static void plan_net(Plan *plan, const Net *net) {
                                        downward(net, SEND_PAIRS, "setup", layer, net->copy_bits)});
     plan_parameter(plan, &net->keys->rate, false);
     plan_parameter(plan, &net->keys->momentum, false);
-    plan_forward(plan, net);
-    plan_backward(plan, net);
-    plan_every_layer(plan, net, (PlanStep){.phase = "gradient"}, gradient_operations);
+    plan_row(plan, net);
+    if (net->keys->replicas > 1)
+        plan_all_reduce(plan, net);
     plan_every_layer(plan, net, (PlanStep){.phase = "update", .period = net->keys->accumulate},
                      update_operations);
     for (int layer = 0; layer < hidden; layer++)
@@ -207,6 +285,10 @@ static void find_widths(Net *net) {
 }
 
 Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
+    if (config->backprop.pipeline && config->machine.placement != PLACEMENT_CONSECUTIVE)
+        return CONFIG_INVALID(config, &config->backprop.pipeline,
+                              "needs machine.placement: consecutive, so that each layer has PNs "
+                              "of its own");
     Net net = {.config = config,
                .keys = &config->backprop,
                .rule = propagation_traits(config),

@@ -1,7 +1,8 @@
 /*
  * What back propagation asks of the machine. Layers are numbered from 0, the first hidden one.
  * Under SEND_WHEN_DUE, stream l has an event for each copy that changes: `from` a node of layer
- * l + 1, `to` a node of layer l. The ledger drops those that stay within a PN.
+ * l + 1, `to` a node of layer l. The ledger drops those that stay within a PN. The streams of
+ * logged all-reduces follow.
  */
 #ifndef MODELS_BACKPROP_PLAN_H
 #define MODELS_BACKPROP_PLAN_H
@@ -22,6 +23,10 @@ typedef struct {
 
 /* Of backprop.propagation, once the config is resolved. */
 RuleTraits propagation_traits(const Config *config);
+
+static inline int gradient_stream(int layers, int layer) {
+    return layers - 1 + layer;
+}
 
 Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan);
 

@@ -27,11 +27,26 @@ void backprop_probe(Model *model, int64_t presentations, Summary *row) {
     network->course.traced = presentations;
 }
 
+/* Each team takes its share of the rows, and all get every row's outputs. */
+static void forward_block(Network *network, const Rows *rows, Range block) {
+    const TeamLayout layout = network->adder.layout;
+    const Activations *outputs = &network_top(network)->outputs;
+    const int64_t row_bytes = outputs->stride * (int64_t)sizeof(Word);
+    const Range own = split_share(block.count, layout.count, (Range){layout.index, 1});
+    backprop_forward(network, rows, (Range){block.first + own.first, own.count});
+    memmove(activations_row(outputs, own.first), outputs->values, (size_t)(own.count * row_bytes));
+    for (int team = 0; team <= layout.count; team++)
+        network->team_offsets[team] = split_start(block.count, layout.count, team) * row_bytes;
+    transport_share(&network->teams.twins, outputs->values, network->team_offsets);
+}
+
 /* The outputs for a row. Rows are asked for in order, and go forward a block at a time. */
 static const Word *outputs_for(Network *network, const Rows *rows, Range which, int64_t row) {
     const int64_t place = (row - which.first) % network->block;
+    if (row == which.first && !network->handed_out) /* the run has just resumed */
+        replicas_take_state(network);
     if (place == 0)
-        backprop_forward(network, rows, range_overlap(which, (Range){row, network->block}));
+        forward_block(network, rows, range_overlap(which, (Range){row, network->block}));
     return activations_row(&network_top(network)->outputs, place);
 }
 
@@ -124,6 +139,8 @@ static bool has_stalled(const Network *network, int layer) {
 Status backprop_inspect(Model *model, Summary *metrics) {
     Network *network = (Network *)model;
     TRY(backprop_check_state(network));
+    if (!network->handed_out)
+        replicas_take_state(network);
     const Format format = network->arithmetic.format;
     char name[FORMAT_NAME_BYTES];
     format_name(format, name);

@@ -62,6 +62,24 @@ static Status check_rate(const Config *config) {
     return PNSIM_OK;
 }
 
+static Status check_replicas(const Config *config) {
+    const BackpropConfig *backprop = &config->backprop;
+    const long long replicas = backprop->replicas;
+    if (backprop->accumulate % replicas != 0)
+        return CONFIG_INVALID(config, &backprop->replicas,
+                              "%lld do not divide a group of %lld into equal shares; make "
+                              "backprop.accumulate a multiple of %lld",
+                              replicas, (long long)backprop->accumulate, replicas);
+    if (compresses(backprop) && replicas == 1)
+        return CONFIG_INVALID(config, &backprop->gradient,
+                              "a lone network sends no gradient; set backprop.replicas above 1");
+    if (backprop->pipeline && backprop->accumulate == replicas)
+        return CONFIG_INVALID(config, &backprop->pipeline,
+                              "needs several rows between updates; make backprop.accumulate at "
+                              "least %lld", 2 * replicas);
+    return PNSIM_OK;
+}
+
 static Status check_keys(const Config *config) {
     const BackpropConfig *backprop = &config->backprop;
     const PropagationRule *rule;
@@ -73,6 +91,7 @@ static Status check_keys(const Config *config) {
                               "must stay below 1, or a change would never die away");
     TRY(check_format(config));
     TRY(check_rate(config));
+    TRY(check_replicas(config));
     return rule_find(config, &rule);
 }
 
@@ -132,5 +151,8 @@ Status backprop_resolve(Config *config, const Schema *schema, int64_t *nodes) {
     *nodes = schema->targets.count;
     for (int64_t layer = 0; layer < config->backprop.hidden.count; layer++)
         *nodes += config->backprop.hidden.items[layer];
+    if (config->backprop.replicas > 1 && *nodes * config->backprop.replicas > INT32_MAX)
+        return CONFIG_INVALID(config, &config->backprop.replicas,
+                              "all replicas together can have at most %d nodes", INT32_MAX);
     return PNSIM_OK;
 }

@@ -17,6 +17,15 @@ static inline int guard_bits_of(const BackpropConfig *backprop) {
     return backprop->format.is_float ? 0 : (int)backprop->guard_bits;
 }
 
+static inline bool compresses(const BackpropConfig *backprop) {
+    return backprop->gradient != GRADIENT_EXACT;
+}
+
+/* Exact integer sums have no order, so it does not matter which replica holds a term. */
+static inline bool keeps_sums_apart(const BackpropConfig *backprop) {
+    return backprop->replicas > 1 && (backprop->format.is_float || compresses(backprop));
+}
+
 typedef struct {
     int layers;
     int64_t inputs, sizes[MOST_LAYERS];

@@ -17,7 +17,24 @@ static void put_sums(const Tensor *tensor, Range rows, const void *values) {
     matrix_put_rows(layer_sums(tensor->owner), rows, values);
 }
 
-/* A table with a row per node of a layer. */
+/* The rows of one replica follow those of the one before. */
+static void get_replica_sums(const Tensor *tensor, Range rows, void *values) {
+    const Matrix *sums = tensor->owner;
+    const int64_t nodes = sums->held.nodes.count;
+    for (int64_t row = rows.first; row < range_end(rows); row++)
+        matrix_get_rows(&sums[row / nodes], (Range){row % nodes, 1},
+                        (char *)values + (row - rows.first) * tensor_row_bytes(tensor));
+}
+
+static void put_replica_sums(const Tensor *tensor, Range rows, const void *values) {
+    Matrix *sums = tensor->owner;
+    const int64_t nodes = sums->held.nodes.count;
+    for (int64_t row = rows.first; row < range_end(rows); row++)
+        matrix_put_rows(&sums[row / nodes], (Range){row % nodes, 1},
+                        (const char *)values + (row - rows.first) * tensor_row_bytes(tensor));
+}
+
+/* A table with a row per node of a layer, which the first team holds for all. */
 static Tensor per_node(const Network *network, int layer, TensorList *list, const char *folder,
                        Matrix *matrix) {
     return (Tensor){.path = arena_format(list->arena, "%s/layer%d", folder, layer + 1),
@@ -26,10 +43,32 @@ static Tensor per_node(const Network *network, int layer, TensorList *list, cons
                     .rows = network->stages[layer].outputs.count,
                     .columns = matrix->held.inputs.count,
                     .spread = true,
-                    .share = {matrix->held.nodes, 0},
+                    .share.range = network->adder.layout.index == 0 ? matrix->held.nodes : (Range){0, 0},
                     .get = get_rows,
                     .put = put_rows,
                     .owner = matrix};
+}
+
+static Tensor sums_tensor(Network *network, int layer, TensorList *list) {
+    Stage *stage = &network->stages[layer];
+    Tensor sums = per_node(network, layer, list, "state/sums", &stage->own.sums);
+    sums.unit = "rate x delta x input";
+    sums.element = sums.format.is_float ? ELEMENT_WORD : ELEMENT_INT64;
+    sums.get = get_sums;
+    sums.put = put_sums;
+    sums.owner = &stage->own;
+    if (!stage->replica_sums)
+        return sums;
+
+    const Range replicas = network->adder.layout.replicas, own = stage->own.sums.held.nodes;
+    const int64_t nodes = sums.rows;
+    sums.rows *= network->setup.config->backprop.replicas;
+    sums.share = (Share){.range = {replicas.first * nodes, replicas.count * nodes},
+                         .line = {.length = nodes, .range = own}};
+    sums.get = get_replica_sums;
+    sums.put = put_replica_sums;
+    sums.owner = stage->replica_sums;
+    return sums;
 }
 
 static void list_layer(Network *network, int layer, TensorList *list) {
@@ -42,15 +81,8 @@ static void list_layer(Network *network, int layer, TensorList *list) {
     momentum.format.fraction += network->arithmetic.guard_bits;
     tensor_add(list, momentum);
 
-    if (network->arithmetic.accumulates) {
-        Tensor sums = per_node(network, layer, list, "state/sums", &own->sums);
-        sums.unit = "rate x delta x input";
-        sums.element = sums.format.is_float ? ELEMENT_WORD : ELEMENT_INT64;
-        sums.get = get_sums;
-        sums.put = put_sums;
-        sums.owner = own;
-        tensor_add(list, sums);
-    }
+    if (network->arithmetic.accumulates)
+        tensor_add(list, sums_tensor(network, layer, list));
     const FanOut *below = layer > 0 ? &network->stages[layer - 1].fan_out : NULL;
     if (below && below->sent) {
         Tensor copies = per_node(network, layer, list, "state/copies", below->sent);

@@ -49,6 +49,7 @@ static void send(const Review *review, int32_t node, int32_t hidden, Word copy) 
         matrix_set(&fan_out->copies->weights, node, hidden, copy);
     else
         sparse_send_add(fan_out->parcels, rank, (Parcel){fan_out->layer, node, hidden, copy});
+    if (fan_out->setup->events)
     event_log_add(fan_out->setup->events,
                   (Event){review->presentation, fan_out->layer, node, hidden});
 }

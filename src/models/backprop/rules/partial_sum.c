@@ -9,7 +9,7 @@ static Status create(FanOut *fan_out) {
 
     /* In float, where the shares end decides how the sum is rounded. */
     const Range own = fan_out->above->weights.held.nodes;
-    const int64_t pns = setup->config->machine.pns;
+    const int64_t pns = config_replica_pns(setup->config);
     const NodeSet above = fan_out->placement;
     TRY(ARENA_NEW(setup->arena, fan_out->share_ends, round_up(above.count, TILE)));
     for (int64_t node = own.first; node + 1 < range_end(own); node++)
