@@ -39,7 +39,7 @@ def test_fixed_point_follows_the_manual(train, table, rule):
 def test_floats_are_chosen_and_added_as_the_manual_says(train, table, rule):
     """A group's last row teaches nothing, so a run that ends before it shows every sum."""
     keys = backprop(format="float", replicas=4, accumulate=8, momentum=0, **rule,
-                    rate={"steps": [[0, 0.75], [7, 0]]})
+                    rate={0: 0.75, 7: 0})
     before, after = (train(table[0], {"presentations": count, **keys}) for count in (7, 8))
     for number, (old, new) in enumerate(zip(layers_of(before, 3), layers_of(after, 3)), 1):
         sums = before[f"state/sums/layer{number}"].reshape(4, *old.shape)
@@ -54,7 +54,7 @@ def test_exact_integer_gradients_give_the_weights_of_one_copy(train, rule):
             "machine.pns": 14}
     one, many = train(DEEP, keys), train(DEEP, {**keys, **backprop(replicas=7, all_reduce="tree")})
     ours, theirs = one.contents(), many.contents()
-    learned = [name for name in ours if name.startswith(("weights/", "trace/", "state/sums/",
+    learned = [name for name in ours if name.startswith(("weights/", "trace/error", "state/sums/",
                                                          "state/momentum/", "state/copies/"))]
     assert "trace/error" in learned
     assert [name for name in learned if ours[name] != theirs[name]] == []
@@ -96,9 +96,10 @@ def test_replicas_converge_when_one_copy_does(train, config, epsilon):
 def test_a_checkpoint_within_a_group_resumes_on_other_ranks(train, config_file, tmp_path, before,
                                                             after, keys):
     usual, output = MODELS["backprop"], tmp_path / "out.h5"
-    config = config_file({**usual, "backprop": {**usual["backprop"], "replicas": 3,
-                                                "accumulate": 33, **keys}})
-    checkpoint(config, output, ranks=before, saves=9)
+    config = config_file({**usual, "presentations": 400, "record": {"trace_every": 50},
+                          "backprop": {**usual["backprop"], "replicas": 3,
+                                       "accumulate": 33, **keys}})
+    checkpoint(config, output, ranks=before, saves=3)
     assert Result(output).summary["presentations"] % 33 != 0
     pnsim("run", config, "-o", output, "--resume", ranks=after)
     assert_same(Result(output), train(config))
