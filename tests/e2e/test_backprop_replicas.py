@@ -35,6 +35,43 @@ def test_fixed_point_follows_the_manual(train, table, rule):
         assert stored.any() and np.array_equal(result[f"state/sums/layer{number}"], stored)
 
 
+@pytest.mark.parametrize("kind", ["ring", "tree"])
+@pytest.mark.parametrize("rule", RULES, ids=str)
+def test_the_bits_are_those_of_the_manual(train, table, rule, kind):
+    config, *data = table
+    keys = {"replicas": 3, "accumulate": 6, "rate": 0.75, "momentum": 0.5, **rule}
+    result = train(config, {"presentations": 64, "machine.pns": 3,
+                            **backprop(all_reduce=kind, **keys)})
+    groups, replicas, width, bits = 10, 3, 8 + 8 + 8 + 3, 0
+    for (nodes, weights), values in zip(map(np.shape, data[0]), model.train(*data, 64, **keys)[2]):
+        sparse = width + (weights - 1).bit_length()
+        chosen = rule.get("top_k", -(-weights // 16))
+        bits += (replicas - 1) * {
+            "exact": groups * nodes * 2 * weights * width,
+            "sign": groups * nodes * replicas * (weights + width),
+            "top-k": groups * nodes * replicas * chosen * sparse,
+            "threshold": values * sparse}[rule["gradient"]]
+    assert result.summary["traffic"]["gradient"]["bits"] == bits > 0
+
+
+def test_a_pipeline_trades_memory_for_time_and_keeps_the_weights(train):
+    keys = {**backprop(replicas=2, accumulate=16), "presentations": 64}
+    plain, piped = (train(CHARACTERS, {**keys, "backprop.pipeline": flag}).summary
+                    for flag in (False, True))
+    assert piped["checksum"] == plain["checksum"]
+    assert piped["traffic"]["activation"]["bits"] == plain["traffic"]["activation"]["bits"]
+    assert piped["cost"]["cycles"] < plain["cost"]["cycles"]
+    assert "activations" in str(piped) and "activations" not in str(plain)
+
+
+@pytest.mark.parametrize("rule", ["sign", "threshold", "top-k"])
+def test_each_rule_learns_the_characters_with_its_defaults(train, rule):
+    summary = train(CHARACTERS, {**backprop(replicas=4, accumulate=8, gradient=rule),
+                                 "machine.pns": 4, "presentations": 12000}).summary
+    assert summary["metrics"]["accuracy"] >= 0.95
+    assert "held_back" in str(summary)
+
+
 @pytest.mark.parametrize("rule", RULES, ids=str)
 def test_floats_are_chosen_and_added_as_the_manual_says(train, table, rule):
     """A group's last row teaches nothing, so a run that ends before it shows every sum."""

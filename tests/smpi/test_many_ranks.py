@@ -13,6 +13,8 @@ MAP = {"presentations": 60, "data": {"source": "uniform", "rows": 400, "dims": 4
 LAYERS = {"model": "backprop", "presentations": 24, "data": {"source": "characters"},
           "backprop": {"hidden": [90, 50], "propagation": "threshold", "threshold": 0.002},
           "machine": MACHINE, "record": {"trace_every": 5}}
+REPLICAS = {**LAYERS, "presentations": 70, "machine": {"pns": 96},
+            "backprop": {**LAYERS["backprop"], "replicas": 32, "accumulate": 32}}
 LETTERS = {"model": "category", "data": {"source": "characters"}, "machine": MACHINE}
 
 
@@ -28,7 +30,8 @@ def compare(tmp_path, config, command, *options, on_cluster=()):
 
 
 @pytest.mark.parametrize("config", [MAP, {**MAP, "host": {"transport": "faithful"}}, LAYERS,
-                                    LETTERS], ids=["map", "faithful map", "layers", "letters"])
+                                    REPLICAS, LETTERS],
+                         ids=["map", "faithful map", "layers", "replicas", "letters"])
 def test_a_run(tmp_path, config):
     assert compare(tmp_path, config, "run").summary["host"]["ranks"] == HOSTS
 

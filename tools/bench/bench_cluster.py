@@ -1,7 +1,7 @@
 """Scaling on a simulated cluster: SimGrid runs the real program, and models the network.
 
-Name parts (targets, memory, strong, weak) to run only those. HOSTS=1024 takes the last two beyond
-64 hosts, which takes far longer, since one core does the work of them all.
+Name parts (targets, replicas, memory, strong, weak) to run only those. HOSTS=1024 takes the last
+two beyond 64 hosts, which takes far longer, since one core does the work of them all.
 """
 import json
 import os
@@ -55,11 +55,11 @@ def map_of(nodes: int, inputs: int, presentations: int, **data: int) -> Config:
             "kohonen": {"map": [side, side]}, "machine": MACHINE}
 
 
-def labelled_rows(folder: Path, rows: int, inputs: int) -> Config:
+def labelled_rows(folder: Path, rows: int, inputs: int, classes: int = 16) -> Config:
     """Random, so that errors stay large and nearly every row becomes a prototype."""
     random = np.random.default_rng(1)
     np.save(folder / "rows.npy", (random.random((rows, inputs)) < 0.3).astype(np.uint8))
-    np.save(folder / "labels.npy", random.integers(16, size=rows))
+    np.save(folder / "labels.npy", random.integers(classes, size=rows))
     return {"source": "rows.npy", "label_file": "labels.npy"}
 
 
@@ -136,6 +136,24 @@ def targets(folder: Path) -> None:
         *columns, ["90x", "", "70%", ""])))
 
 
+def replicas(folder: Path) -> None:
+    def timed(hosts: int, **keys: object) -> tuple[float, float]:
+        return training(folder, hosts, {
+            "model": "backprop", "presentations": 8 * 4096, "machine": {"pns": 64},
+            "data": labelled_rows(folder, 1024, 784, classes=10), "record": {"trace_every": 4096},
+            "backprop": {"hidden": [256], "accumulate": 4096, "rate": 0.002, "epsilon": 0, **keys}})
+
+    alone, _ = timed(1)
+    rows = []
+    for name, keys in [("One copy, split by nodes", {}),
+                       *((f"64 replicas, `{kind}`", {"replicas": 64, "all_reduce": kind})
+                         for kind in ("ring", "tree"))]:
+        seconds, waiting = timed(64, **keys)
+        rows.append([name, f"{alone / seconds:.3g}x", f"{waiting:.0%}"])
+    print_table(f"784-256-10 with `accumulate: 4096` on 64 simulated hosts, over {alone:.3g} s on "
+                "one; the target is 30x", ["", "Speed-up", "Share of time in MPI"], rows)
+
+
 def settled_megabytes(folder: Path, ranks: int, build: Path, source: Config) -> float:
     """The ranks' proportional set sizes in all, once a map on real ranks has begun to train."""
     config, output = folder / "endless.yaml", folder / "endless.h5"
@@ -172,7 +190,7 @@ def memory(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (targets, memory, strong, weak)}
+    parts = {part.__name__: part for part in (targets, replicas, memory, strong, weak)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))
