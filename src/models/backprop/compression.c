@@ -71,10 +71,9 @@ static int64_t compress(Adder *adder, LayerSums sums, int64_t own, Range band, i
         message[length] = node << 32 | words;
         length += 1 + words;
         if (adder->rule->is_logged)
-            event_log_add(adder->events,
-                          (Event){sums.presentation, sums.stream,
-                                  (int32_t)(node * replicas + replica),
-                                  (int32_t)(words / SPARSE_WORDS)});
+            event_log_add(adder->events, (Event){sums.presentation, sums.stream,
+                                                 (int32_t)(node * replicas + replica),
+                                                 (int32_t)(words / SPARSE_WORDS)});
     }
     return length;
 }

@@ -22,7 +22,7 @@ typedef struct {
     const Activations *inputs;
     Activations outputs;
     Word *deltas;
-    FanOut fan_out; /* of a hidden layer */
+    FanOut fan_out;       /* of a hidden layer */
     Matrix *replica_sums; /* per replica of this team, where they are kept apart */
 } Stage;
 
@@ -41,7 +41,8 @@ typedef struct {
 } Mark;
 
 typedef struct {
-    ModelSetup setup; /* as this team sees it: its transport, its partition, and any events to log */
+    ModelSetup
+        setup; /* as this team sees it: its transport, its partition, and any events to log */
     Teams teams;
     const PropagationRule *rule;
     Arithmetic arithmetic;

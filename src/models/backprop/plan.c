@@ -175,8 +175,8 @@ static void plan_all_reduce(Plan *plan, const Net *net) {
         const GradientCost cost = gradient_cost(net, layer);
         const NodeSet nodes = layer_nodes(net, layer);
         PlanStep step = blank;
-        step.transfer = (Transfer){pattern, "gradient", cost.bits, cost.count, .from = nodes,
-                                   .is_compressed = compresses(keys)};
+        step.transfer = (Transfer){pattern,    "gradient",    cost.bits,
+                                   cost.count, .from = nodes, .is_compressed = compresses(keys)};
         if (gradient_rule(keys)->is_logged) { /* such a step has messages or work, never both */
             step.when = WHEN_LOGGED;
             step.stream = gradient_stream(net->shape.layers, layer);

@@ -1,6 +1,7 @@
 /*
  * Training with replicas. Weights stand still within a group, so the replicas of a team share one
- * copy of them, and each takes all of its rows before the next begins. Teams meet when a group ends.
+ * copy of them, and each takes all of its rows before the next begins. Teams meet when a group
+ * ends.
  */
 #include <string.h>
 
@@ -56,9 +57,9 @@ static void swap_sums(Network *network, int64_t own) {
 static Mark take_row(Network *network, const Batch *batch, int64_t presentation) {
     const int64_t outputs = network_top(network)->outputs.count;
     memset(network->row_errors, 0, (size_t)outputs * sizeof(double));
-    Mark mark = {.passed = find_deltas(network, batch->rows,
-                                       batch->order[presentation - batch->first],
-                                       network->row_errors)};
+    Mark mark = {.passed =
+                     find_deltas(network, batch->rows, batch->order[presentation - batch->first],
+                                 network->row_errors)};
     learn_deltas(network, presentation, false);
     for (int64_t node = 0; node < outputs; node++)
         mark.squared_error += network->row_errors[node];

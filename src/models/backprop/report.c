@@ -38,6 +38,7 @@ static void forward_block(Network *network, const Rows *rows, Range block) {
     for (int team = 0; team <= layout.count; team++)
         network->team_offsets[team] = split_start(block.count, layout.count, team) * row_bytes;
     transport_share(&network->teams.twins, outputs->values, network->team_offsets);
+    teams_account(&network->teams);
 }
 
 /* The outputs for a row. Rows are asked for in order, and go forward a block at a time. */

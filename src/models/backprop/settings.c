@@ -76,7 +76,8 @@ static Status check_replicas(const Config *config) {
     if (backprop->pipeline && backprop->accumulate == replicas)
         return CONFIG_INVALID(config, &backprop->pipeline,
                               "needs several rows between updates; make backprop.accumulate at "
-                              "least %lld", 2 * replicas);
+                              "least %lld",
+                              2 * replicas);
     return PNSIM_OK;
 }
 

@@ -43,7 +43,8 @@ static Tensor per_node(const Network *network, int layer, TensorList *list, cons
                     .rows = network->stages[layer].outputs.count,
                     .columns = matrix->held.inputs.count,
                     .spread = true,
-                    .share.range = network->adder.layout.index == 0 ? matrix->held.nodes : (Range){0, 0},
+                    .share.range =
+                        network->adder.layout.index == 0 ? matrix->held.nodes : (Range){0, 0},
                     .get = get_rows,
                     .put = put_rows,
                     .owner = matrix};

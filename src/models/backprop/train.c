@@ -15,6 +15,7 @@ static void hand_out(Network *network) {
     for (int layer = 0; network->rule->steps->hand_out && layer < network->layers - 1; layer++)
         network->rule->steps->hand_out(&network->stages[layer].fan_out);
     network->handed_out = true;
+    teams_account(&network->teams);
 }
 
 Status backprop_start(Model *model) {

@@ -50,8 +50,8 @@ static void send(const Review *review, int32_t node, int32_t hidden, Word copy) 
     else
         sparse_send_add(fan_out->parcels, rank, (Parcel){fan_out->layer, node, hidden, copy});
     if (fan_out->setup->events)
-    event_log_add(fan_out->setup->events,
-                  (Event){review->presentation, fan_out->layer, node, hidden});
+        event_log_add(fan_out->setup->events,
+                      (Event){review->presentation, fan_out->layer, node, hidden});
 }
 
 static void send_if_due(void *context, int64_t node, int64_t hidden) {
