@@ -8,6 +8,9 @@
 /* MPI counts are ints, so longer transfers go in turns. */
 enum { TURN_BYTES = 1 << 30 };
 
+/* MPI_Allgatherv may pass the parts round a ring, in as many steps as there are ranks. */
+enum { MOST_RANKS_FOR_ALLGATHERV = 16 };
+
 static void account(Transport *transport, int64_t bytes, double began) {
     transport->use.collectives++;
     transport->use.collective_bytes += bytes;
@@ -101,6 +104,39 @@ void transport_scatter(Transport *transport, const void *all, void *part, const 
     account(transport, transport->rank == 0 ? offsets[transport->ranks] : 0, began);
 }
 
+/* Starts to send or receive the parts of some ranks, which may run on from the last to rank 0. */
+static void start_parts(Transport *transport, bool sends, int peer, Range owners, char *all,
+                        const int64_t *offsets, MPI_Request requests[2]) {
+    enum { TAG = 1 }; /* apart from the point-to-point messages that may be under way */
+    const int64_t first = owners.first % transport->ranks, end = first + owners.count;
+    const int64_t starts[] = {offsets[first], offsets[0]};
+    const int64_t ends[] = {offsets[min64(end, transport->ranks)],
+                            offsets[max64(end - transport->ranks, 0)]};
+    MPI_Comm comm = transport->communicator->comm;
+    for (int i = 0; i < 2; i++) {
+        const int bytes = (int)(ends[i] - starts[i]);
+        requests[i] = MPI_REQUEST_NULL;
+        if (bytes > 0 && sends)
+            MPI_Isend(all + starts[i], bytes, MPI_BYTE, peer, TAG, comm, &requests[i]);
+        else if (bytes > 0)
+            MPI_Irecv(all + starts[i], bytes, MPI_BYTE, peer, TAG, comm, &requests[i]);
+    }
+}
+
+/* Bruck's all-gather: each step doubles the run of parts that a rank has, from its own on. */
+static void share_by_doubling(Transport *transport, char *all, const int64_t *offsets) {
+    const int rank = transport->rank, ranks = transport->ranks;
+    for (int held = 1; held < ranks; held *= 2) {
+        const int64_t count = min64(held, ranks - held);
+        MPI_Request requests[4];
+        start_parts(transport, false, (rank + held) % ranks, (Range){rank + held, count}, all,
+                    offsets, requests);
+        start_parts(transport, true, (rank - held + ranks) % ranks, (Range){rank, count}, all,
+                    offsets, requests + 2);
+        MPI_Waitall(COUNT_OF(requests), requests, MPI_STATUSES_IGNORE);
+    }
+}
+
 void transport_share(Transport *transport, void *all, const int64_t *offsets) {
     if (transport->ranks == 1)
         return;
@@ -112,8 +148,11 @@ void transport_share(Transport *transport, void *all, const int64_t *offsets) {
     }
     const double began = clock_seconds();
     const Communicator *layout = lay_out(transport, offsets);
-    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all, layout->counts, layout->starts,
-                   MPI_BYTE, layout->comm);
+    if (transport->ranks > MOST_RANKS_FOR_ALLGATHERV)
+        share_by_doubling(transport, all, offsets);
+    else
+        MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all, layout->counts, layout->starts,
+                       MPI_BYTE, layout->comm);
     account(transport, layout->counts[transport->rank], began);
 }
 

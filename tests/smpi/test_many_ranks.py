@@ -18,11 +18,11 @@ REPLICAS = {**LAYERS, "presentations": 70, "machine": {"pns": 96},
 LETTERS = {"model": "category", "data": {"source": "characters"}, "machine": MACHINE}
 
 
-def compare(tmp_path, config, command, *options, on_cluster=()):
+def compare(tmp_path, config, command, *options, on_cluster=(), hosts=HOSTS):
     (tmp_path / "job.yaml").write_text(json.dumps(config))
     job = [command, "job.yaml", *options, "-o"]
     pnsim(*job, "alone.h5", cwd=tmp_path)
-    pnsim(HOSTS, BUILD / "smpi" / "pnsim", *job, "many.h5", *on_cluster, cwd=tmp_path,
+    pnsim(hosts, BUILD / "smpi" / "pnsim", *job, "many.h5", *on_cluster, cwd=tmp_path,
           program=ROOT / "tools" / "smpi" / "run")
     many = Result(tmp_path / "many.h5")
     assert_same(many, Result(tmp_path / "alone.h5"))
@@ -34,6 +34,10 @@ def compare(tmp_path, config, command, *options, on_cluster=()):
                          ids=["map", "faithful map", "layers", "replicas", "letters"])
 def test_a_run(tmp_path, config):
     assert compare(tmp_path, config, "run").summary["host"]["ranks"] == HOSTS
+
+
+def test_a_rank_count_that_is_no_power_of_two(tmp_path):
+    assert compare(tmp_path, LAYERS, "run", hosts=19).summary["host"]["ranks"] == 19
 
 
 @pytest.mark.parametrize("group", [1, 4])
