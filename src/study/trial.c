@@ -95,6 +95,15 @@ static Status check_data(const Bench *bench, DataCache *cache, const Config *con
                           config->data.test ? " or data.test" : "");
 }
 
+static Status check_machine_file(const Bench *bench, const Config *config, int64_t run) {
+    uint64_t digest;
+    TRY(machine_file_digest(config, &digest));
+    if (digest == digests_of(bench, run)->machine)
+        return PNSIM_OK;
+    return CONFIG_INVALID(config, &config->machine.preset,
+                          "the file has changed since the sweep began");
+}
+
 static Status check_first_weights(const Trial *trial) {
     const Simulation *simulation = trial->simulation;
     const Config *config = simulation->design.config;
@@ -143,6 +152,9 @@ static Status take_on(Trial *trial, int64_t place, int64_t run, SavedRun *saved)
     Config *config = NULL;
     Status status =
         transport_agree(trial->bench->group, sweep_spec_config(spec, run / spec->seeds, &config));
+    if (status == PNSIM_OK)
+        status =
+            transport_agree(trial->bench->group, check_machine_file(trial->bench, config, run));
     if (status == PNSIM_OK) {
         config->seed += run % spec->seeds;
         config->record.winners = false;

@@ -235,6 +235,30 @@ static Status check_design(VariantChecker *checker, Design *design, int64_t vari
     return PNSIM_OK;
 }
 
+Status machine_file_digest(const Config *config, uint64_t *digest) {
+    *digest = 0;
+    if (!config->machine.preset || !config_names_files(config, key_at(key_named("machine.preset"))))
+        return PNSIM_OK;
+    Config *laid;
+    TRY(config_copy(config, &laid));
+    const Status status = config_lay_preset(laid);
+    const Key *key;
+    for (int index = 0; status == PNSIM_OK && (key = key_at(index)); index++)
+        if (laid->places[index] && !config->places[index])
+            *digest =
+                hash_text(hash_text(*digest, key->name), config_text(laid, key, &laid->arena));
+    config_destroy(laid);
+    return status;
+}
+
+static Status write_machine_file(VariantChecker *checker, const Config *config, int64_t variant) {
+    uint64_t *digest = &checker->digests[variant].machine;
+    TRY(machine_file_digest(config, digest));
+    if (*digest)
+        checker->study->fingerprint = hash_term(checker->study->fingerprint, *digest);
+    return PNSIM_OK;
+}
+
 static Status check_variant(VariantChecker *checker, int64_t variant) {
     Config *config = NULL;
     Design design = {0};
@@ -249,6 +273,8 @@ static Status check_variant(VariantChecker *checker, int64_t variant) {
         notice_redirect(callers);
         if (status == PNSIM_OK)
             status = check_design(checker, &design, variant);
+        if (status == PNSIM_OK)
+            status = write_machine_file(checker, config, variant);
         if (status != PNSIM_OK && checker->spec->variants > 1)
             error_set("%s (in the variant %s)", pnsim_error(),
                       checker->study->labels->cells[variant].text);

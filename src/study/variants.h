@@ -17,8 +17,11 @@ typedef struct {
 
 /* What a variant's files held when the sweep began. Every training is checked against it. */
 typedef struct {
-    uint64_t data, init;
+    uint64_t data, init, machine;
 } Digests;
+
+/* Of the keys that a variant's machine file gives it; 0 where it has no such file. */
+Status machine_file_digest(const Config *config, uint64_t *digest);
 
 /*
  * Refuses a variant with bad keys or bad data, and a study in which no variant can run. Makes the

@@ -266,6 +266,19 @@ def test_a_file_that_is_rewritten_in_a_sweep_is_not_mixed_in(sweep, config_file,
     assert_same(sweep(config, *arguments, "--resume", path=path), sweep(config, *arguments))
 
 
+def test_a_machine_file_that_is_rewritten_is_not_mixed_in(sweep, config_file, tmp_path):
+    machine, path = tmp_path / "machine.yaml", tmp_path / "out.h5"
+    machine.write_text("machine: {clock_mhz: 100}")
+    arguments = ["--set", f"machine.preset={machine}", "--seeds", 3]
+    job = PausedJob("saved:1", "sweep", config_file(MAP), "-o", path, *arguments)
+    machine.write_text("machine: {clock_mhz: 200}")
+    done = job.go_on()
+    assert done.returncode == 1 and "machine.preset: the file has changed" in done.stdout
+    assert "keys" in sweep(MAP, *arguments, "--resume", path=path, status=2).stderr
+    machine.write_text("machine: {clock_mhz: 100}  # as before")
+    assert_same(sweep(MAP, *arguments, "--resume", path=path), sweep(MAP, *arguments))
+
+
 @pytest.mark.parametrize("model", ["kohonen", "backprop", "category"])
 def test_rows_that_each_seed_generates_anew_are_not_changed_data(sweep, tmp_path, model):
     (tmp_path / "labels.csv").write_text("a\nb\n" * 5)
