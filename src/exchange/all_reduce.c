@@ -12,10 +12,15 @@ static Range piece_of(Range whole, int64_t done, int64_t most) {
     return range_overlap(whole, (Range){whole.first + min64(done, whole.count), most});
 }
 
-static void add_words(int64_t *restrict sums, const int64_t *restrict terms, int64_t count) {
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; i++)
-        sums[i] = (int64_t)((uint64_t)sums[i] + (uint64_t)terms[i]);
+static void add_words(uint64_t *restrict sums, const uint64_t *restrict terms, int64_t count) {
+    enum { RUN = 8 }; /* a fixed length, which the compiler turns into vectors */
+    int64_t i = 0;
+    for (; i + RUN <= count; i += RUN)
+#pragma GCC unroll 8
+        for (int lane = 0; lane < RUN; lane++)
+            sums[i + lane] += terms[i + lane];
+    for (; i < count; i++)
+        sums[i] += terms[i];
 }
 
 static void receive_words(AllReducer *reducer, int from, int64_t *words, Range piece, bool adds) {
@@ -24,7 +29,7 @@ static void receive_words(AllReducer *reducer, int from, int64_t *words, Range p
     transport_receive(reducer->transport, from, adds ? reducer->incoming : &words[piece.first],
                       piece.count * WORD_BYTES);
     if (adds)
-        add_words(&words[piece.first], reducer->incoming, piece.count);
+        add_words((uint64_t *)&words[piece.first], (uint64_t *)reducer->incoming, piece.count);
 }
 
 /* ---- The ring ---- */

@@ -139,17 +139,15 @@ def targets(folder: Path) -> None:
 def replicas(folder: Path) -> None:
     def timed(hosts: int, **keys: object) -> tuple[float, float]:
         return training(folder, hosts, {
-            "model": "backprop", "presentations": 8 * 4096, "machine": {"pns": 64},
+            "model": "backprop", "presentations": 24 * 4096, "machine": {"pns": 64},
             "data": labelled_rows(folder, 1024, 784, classes=10), "record": {"trace_every": 4096},
             "backprop": {"hidden": [256], "accumulate": 4096, "rate": 0.002, "epsilon": 0, **keys}})
 
     alone, _ = timed(1)
     rows = []
-    for name, keys in [("One copy, split by nodes", {}),
-                       *((f"64 replicas, `{kind}`", {"replicas": 64, "all_reduce": kind})
-                         for kind in ("ring", "tree"))]:
-        seconds, waiting = timed(64, **keys)
-        rows.append([name, f"{alone / seconds:.3g}x", f"{waiting:.0%}"])
+    for kind in "ring", "tree":
+        seconds, waiting = timed(64, replicas=64, all_reduce=kind)
+        rows.append([f"64 replicas, `{kind}`", f"{alone / seconds:.3g}x", f"{waiting:.0%}"])
     print_table(f"784-256-10 with `accumulate: 4096` on 64 simulated hosts, over {alone:.3g} s on "
                 "one; the target is 30x", ["", "Speed-up", "Share of time in MPI"], rows)
 

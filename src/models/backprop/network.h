@@ -72,7 +72,7 @@ static inline Stage *network_top(const Network *network) {
 }
 
 /* network.c */
-double backprop_bytes(const ModelSetup *setup);
+double backprop_bytes(const ModelSetup *whole);
 Status backprop_create(const ModelSetup *setup, Model **model);
 void backprop_destroy(Model *model);
 void backprop_randomise(Model *model);
