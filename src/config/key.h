@@ -26,7 +26,7 @@ typedef struct {
     int count, items[MOST_LEVELS];
 } ChoiceList;
 
-typedef enum { INIT_RANDOM, INIT_CONSTANT, INIT_FILES } InitKind;
+typedef enum { INIT_RANDOM, INIT_PCA, INIT_CONSTANT, INIT_FILES } InitKind;
 
 typedef struct {
     InitKind kind;
@@ -48,7 +48,7 @@ typedef enum {
     KEY_INTEGERS, /* IntegerList */
     KEY_REALS,    /* RealList */
     KEY_TEXTS,    /* TextList */
-    KEY_INIT,     /* Init */
+    KEY_INIT,     /* Init; `words` holds pca if the model offers it */
     KEY_LEVELS,   /* TextList, of the names; the rest of each level has keys of its own */
 } KeyType;
 

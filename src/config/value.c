@@ -128,6 +128,9 @@ static Status read_init(const Reading *reading, const yaml_node_t *node, Init *i
     *init = (Init){.kind = INIT_RANDOM};
     if (word_index(WORDS("random"), node) == 0)
         return PNSIM_OK;
+    init->kind = INIT_PCA;
+    if (word_index(reading->key->words, node) == 0)
+        return PNSIM_OK;
     init->kind = INIT_CONSTANT;
     if (number_within(node, -INFINITY, INFINITY, &init->constant))
         return PNSIM_OK;

@@ -78,6 +78,8 @@ static void write_choices(FILE *out, const Key *key, const ChoiceList *list) {
 static void write_init(FILE *out, const Key *key, const Init *init) {
     if (init->kind == INIT_RANDOM)
         fputs("random", out);
+    else if (init->kind == INIT_PCA)
+        fputs(key->words[0], out);
     else if (init->kind == INIT_CONSTANT)
         write_real(out, "", init->constant);
     else

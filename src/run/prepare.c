@@ -90,6 +90,9 @@ static Status give_first_weights(Simulation *simulation) {
         simulation->design.kind->randomise(simulation->model);
         return PNSIM_OK;
     }
+    if (init->kind == INIT_PCA)
+        return transport_agree(&simulation->transport,
+                               simulation->design.kind->lay_on_principal_axes(simulation->model));
     Arena scratch = {0};
     TensorList tensors = {.arena = &scratch};
     Status status = transport_agree(&simulation->transport, simulation_list(simulation, &tensors));

@@ -172,6 +172,7 @@ const ModelKind kohonen_model = {
     .drawing = kohonen_drawing,
     .create = create,
     .randomise = randomise,
+    .lay_on_principal_axes = kohonen_lay_on_principal_axes,
     .list = kohonen_list,
     .start = start,
     .train = kohonen_train,

@@ -81,6 +81,7 @@ typedef struct {
 
 Status kohonen_encoding(Config *config, Encoding *encoding);
 Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes);
+Status kohonen_lay_on_principal_axes(Model *model);
 void kohonen_list(Model *model, TensorList *list);
 Status kohonen_check_state(const Map *map);
 Status kohonen_train(Model *model, const Batch *batch, Progress *progress);
