@@ -228,6 +228,15 @@ Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t plac
                   : scan_all(codebook, queue, place);
 }
 
+int64_t codebook_first_within(const Codebook *codebook, Wide limit, int64_t known) {
+    const CodebookShape *shape = &codebook->shape;
+    const WithinKernels *kernels = ISA_PICK(codebook_within, shape->isa);
+    WithinKernel *kernel = codebook->tile_nodes == 1 ? codebook_plain_within
+                           : codebook->pack          ? kernels->packed[shape->metric]
+                                                     : kernels->real[shape->metric];
+    return share_row(shape->share, kernel(codebook, limit, share_find(&shape->share, known)));
+}
+
 void codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place) {
     const Boxes *boxes = &codebook->boxes;
     const Word *present = codebook->input;

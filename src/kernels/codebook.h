@@ -70,6 +70,9 @@ static inline const Word *queued_input(const InputQueue *queue, int64_t place) {
  */
 Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place);
 
+/* The lowest node within `limit` of the input that was last searched for. `known` is within it. */
+int64_t codebook_first_within(const Codebook *codebook, Wide limit, int64_t known);
+
 /* A short piece of the search for `place`, which comes next: work for a rank that would wait. */
 void codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place);
 

@@ -23,6 +23,7 @@ enum {
 typedef void PackKernel(const Codebook *codebook, const Word *input, uint32_t *packed,
                         uint32_t *coarse);
 typedef Match NearestKernel(Codebook *codebook);
+typedef int64_t WithinKernel(const Codebook *codebook, Wide limit, int64_t known); /* likewise */
 typedef void MoveKernel(Codebook *codebook, const Motion *motion);
 
 typedef struct {
@@ -40,6 +41,10 @@ typedef struct {
     MoveKernel *packed[4], *real; /* by Rounding */
     FitKernel *fit;
 } MoveKernels;
+
+typedef struct {
+    WithinKernel *packed[3], *real[3]; /* by Metric */
+} WithinKernels;
 
 struct Codebook {
     CodebookShape shape;
@@ -77,7 +82,9 @@ struct Codebook {
 };
 
 NearestKernel codebook_plain_nearest;
+WithinKernel codebook_plain_within;
 MoveKernel codebook_plain_move;
+ISA_DECLARE(WithinKernels, codebook_within);
 ISA_DECLARE(SearchKernels, codebook_search);
 ISA_DECLARE(MoveKernels, codebook_motion);
 

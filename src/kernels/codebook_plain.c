@@ -32,14 +32,25 @@ static Wide real_distance(const CodebookShape *shape, const Word *input, const W
     return (uint32_t)distance.raw;
 }
 
+static Wide distance_to(const Codebook *book, int64_t local) {
+    const CodebookShape *shape = &book->shape;
+    const Word *weights = weights_of(book, local);
+    return shape->format.is_float ? real_distance(shape, book->input, weights)
+                                  : fixed_distance(shape, book->input, weights);
+}
+
+int64_t codebook_plain_within(const Codebook *codebook, Wide limit, int64_t known) {
+    int64_t node = 0;
+    while (node < known && distance_to(codebook, node) > limit)
+        node++;
+    return node;
+}
+
 Match codebook_plain_nearest(Codebook *codebook) {
     const CodebookShape *shape = &codebook->shape;
     Match best = no_match();
     for (int64_t node = 0; node < shape->count; node++) {
-        const Word *weights = weights_of(codebook, node);
-        const Wide distance = shape->format.is_float
-                                  ? real_distance(shape, codebook->input, weights)
-                                  : fixed_distance(shape, codebook->input, weights);
+        const Wide distance = distance_to(codebook, node);
         if (distance < best.distance)
             best = (Match){distance, node};
     }

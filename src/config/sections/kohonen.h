@@ -8,6 +8,9 @@ typedef enum { LATTICE_RECTANGULAR, LATTICE_HEXAGONAL } LatticeKind;
 typedef enum { FORM_SQUARED, FORM_ROOT, FORM_DOT } DistanceForm;
 typedef enum { RULE_SHIFT, RULE_BUBBLE, RULE_GAUSSIAN } MapRule;
 typedef enum { SEARCH_CHAIN, SEARCH_CENTRAL, SEARCH_TREE, SEARCH_BUS, SEARCH_GRID } SearchKind;
+typedef enum { TRAINING_ONLINE, TRAINING_BATCH } Training;
+
+enum { EXACT_DISTANCES = -1 }; /* kohonen.distance_bits */
 
 typedef struct {
     IntegerList map;
@@ -22,7 +25,9 @@ typedef struct {
     Schedule alpha, beta, stretch, rate, radius;
     Init init;
     ChoiceList winner; /* of SearchKind */
-    int64_t delay, replicas;
+    int64_t distance_bits, delay;
+    Training training;
+    int64_t batch, replicas;
     struct {
         double quantization_error, topographic_error;
         int64_t every;

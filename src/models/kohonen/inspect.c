@@ -83,11 +83,11 @@ static void tally_stall(Map *map, const Word *input, int64_t winner, double fitt
     tallies[ROWS_UNFITTED] += unfitted;
 }
 
-/* Chance rounding never stalls, and a rate of zero is the user's wish. */
+/* Chance rounding and means never stall, and a rate of zero is the user's wish. */
 static bool may_stall(const Map *map) {
     const NeighbourhoodRule *rule = map->neighbourhood.rule;
     const Setting setting = rule->setting(map->config, map->counts.presented);
-    return map->shape.rounding != ROUND_STOCHASTIC && rule->strength(&setting, map->config, 0) > 0;
+    return map->shape.rounding != ROUND_STOCHASTIC && !trains_in_batches(map->config) && rule->strength(&setting, map->config, 0) > 0;
 }
 
 /* Tries whether a sample of rows would move their winners. */

@@ -7,7 +7,7 @@
 static CodebookShape shape_of(const ModelSetup *setup) {
     const KohonenConfig *config = &setup->config->kohonen;
     const Lattice lattice = lattice_of(config);
-    const Share share = partition_map(setup->partition, lattice.nodes, lattice.columns);
+    const Share share = owned_nodes(setup);
     return (CodebookShape){.share = share,
                            .count = share_local_rows(share, (Range){0, lattice.nodes}).count,
                            .columns = lattice.columns,
@@ -23,6 +23,10 @@ static int64_t kept_presentations(const ModelSetup *setup) {
     return setup->rows && setup->config->record.winners ? setup->config->presentations : 0;
 }
 
+static bool needs_trainer(const ModelSetup *setup) {
+    return setup->rows && trains_in_batches(&setup->config->kohonen);
+}
+
 static double host_bytes(const ModelSetup *setup) {
     const KohonenConfig *config = &setup->config->kohonen;
     const CodebookShape shape = shape_of(setup);
@@ -31,6 +35,7 @@ static double host_bytes(const ModelSetup *setup) {
     const double waiting = presentation + sizeof(Setting) + 5 * sizeof(Ranked);
     const double per_node = (setup->schema->classes.count > 0 ? 2 : 1) * (double)sizeof(int64_t);
     return codebook_bytes(&shape) + (double)shape.count * per_node +
+           (needs_trainer(setup) ? batch_bytes(setup, &shape) : 0) +
            (rule_of(config)->even ? 0 : profiles_bytes(&lattice)) +
            (double)(config->delay + 1) * waiting + (double)kept_presentations(setup) * presentation;
 }
@@ -71,8 +76,14 @@ static Status find_units(Map *map, Arena *arena) {
 static Status create(const ModelSetup *setup, Model **model) {
     Arena *arena = setup->arena;
     Map *map;
-    TRY(ARENA_NEW(arena, map, 1));
+    TRY(transport_agree(setup->transport, ARENA_NEW(arena, map, 1)));
     *map = (Map){.setup = *setup, .config = &setup->config->kohonen, .shape = shape_of(setup)};
+    *model = (Model *)map;
+    if (needs_trainer(setup)) {
+        TRY(transport_agree(setup->transport, ARENA_NEW(arena, map->trainer, 1)));
+        TRY(batch_open(setup, map->trainer));
+    }
+    map->distances = short_distance_of(map->config, map->shape.inputs);
     TRY(codebook_create(&map->shape, arena, &map->codebook));
     TRY(neighbourhood_create(setup->config, &map->shape, map->codebook, arena,
                              &map->neighbourhood));
@@ -82,9 +93,21 @@ static Status create(const ModelSetup *setup, Model **model) {
     TRY(ARENA_NEW(arena, map->node, 3 * map->shape.inputs));
     TRY(create_pipeline(map, arena));
     TRY(create_record(map, arena));
-    TRY(find_units(map, arena));
-    *model = (Model *)map;
-    return PNSIM_OK;
+    if (map->trainer)
+        TRY(batch_create(setup, &map->shape, map->codebook, map->search.kind, map->trainer));
+    return find_units(map, arena);
+}
+
+static void destroy(Model *model) {
+    Map *map = (Map *)model;
+    if (map->trainer)
+        teams_close(&map->trainer->teams);
+}
+
+static void collect(Model *model) {
+    Map *map = (Map *)model;
+    if (map->trainer && map->counts.updated < map->counts.presented)
+        batch_collect(map->trainer);
 }
 
 static void find_range(const Map *map, Word *lows, Word *highs) {
@@ -127,6 +150,8 @@ static void randomise(Model *model) {
 
 static Status start(Model *model) {
     Map *map = (Map *)model;
+    if (map->trainer)
+        map->trainer->is_copied = false;
     return winner_search_reset(&map->search, partition_pns(map->setup.partition));
 }
 
@@ -174,6 +199,8 @@ const ModelKind kohonen_model = {
     .randomise = randomise,
     .lay_on_principal_axes = kohonen_lay_on_principal_axes,
     .list = kohonen_list,
+    .destroy = destroy,
+    .collect = collect,
     .start = start,
     .train = kohonen_train,
     .probe = kohonen_probe,

@@ -31,15 +31,17 @@ static int64_t gap_between(Geometry geometry, int64_t a, int64_t b, int64_t size
     return geometry.wrap ? min64(gap, size - gap) : gap;
 }
 
-static int64_t place_along(const Lattice *lattice, int64_t node) {
+int64_t lattice_place(const Lattice *lattice, int64_t node) {
     const int64_t column = node % lattice->columns;
     return lattice->geometry.hexagonal ? 2 * column + node / lattice->columns % 2 : column;
 }
 
-static int64_t measure_by(const Lattice *lattice, Geometry geometry, int64_t node, int64_t other) {
-    const int64_t along =
-        gap_between(geometry, place_along(lattice, node), place_along(lattice, other),
-                    lattice->columns << geometry.hexagonal);
+int64_t lattice_along(const Lattice *lattice, int64_t node, int64_t other) {
+    return gap_between(lattice->geometry, lattice_place(lattice, node), lattice_place(lattice, other),
+                       lattice->columns << lattice->geometry.hexagonal);
+}
+
+static int64_t across_by(const Lattice *lattice, Geometry geometry, int64_t node, int64_t other) {
     int64_t across = 0;
     for (int axis = lattice->axes - 2; axis >= 0; axis--) {
         const int64_t size = lattice->sizes[axis];
@@ -47,7 +49,15 @@ static int64_t measure_by(const Lattice *lattice, Geometry geometry, int64_t nod
         other /= lattice->sizes[axis + 1];
         across = widen(geometry, across, gap_between(geometry, node % size, other % size, size));
     }
-    return measure_of(geometry, across, along);
+    return across;
+}
+
+int64_t lattice_across(const Lattice *lattice, int64_t node, int64_t other) {
+    return across_by(lattice, lattice->geometry, node, other);
+}
+
+static int64_t measure_by(const Lattice *lattice, Geometry geometry, int64_t node, int64_t other) {
+    return measure_of(geometry, across_by(lattice, geometry, node, other), lattice_along(lattice, node, other));
 }
 
 int64_t lattice_measure(const Lattice *lattice, int64_t node, int64_t other) {

@@ -19,6 +19,11 @@ Lattice lattice_of(const KohonenConfig *config);
 
 int64_t lattice_measure(const Lattice *lattice, int64_t node, int64_t other);
 
+/* The two parts of that measure, and a node's place in its line in the units of `along`. */
+int64_t lattice_across(const Lattice *lattice, int64_t node, int64_t other);
+int64_t lattice_along(const Lattice *lattice, int64_t node, int64_t other);
+int64_t lattice_place(const Lattice *lattice, int64_t node);
+
 /* Whether two nodes touch, be it by a corner. */
 bool lattice_adjacent(const Lattice *lattice, int64_t node, int64_t other);
 

@@ -2,9 +2,9 @@
 #ifndef MODELS_KOHONEN_MAP_H
 #define MODELS_KOHONEN_MAP_H
 
-#include "exchange/winner.h"
+#include "models/kohonen/batch.h"
 #include "models/kohonen/neighbourhood.h"
-#include "models/model.h"
+#include "models/kohonen/short_distance.h"
 
 /* The updates that wait under `delay`, in a ring: presentation t has place t mod length. */
 typedef struct {
@@ -27,7 +27,9 @@ typedef struct {
     Codebook *codebook;
     Neighbourhood neighbourhood;
     WinnerSearch search;
+    ShortDistance distances;
     Pipeline pipeline;
+    BatchTrainer *trainer; /* NULL unless it is being trained in batches */
     MapCounters counts;
     bool is_checked;  /* state from a file has passed kohonen_check_state */
     double error_sum; /* of the winners' distances since the last row of the trace */

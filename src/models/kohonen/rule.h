@@ -19,6 +19,8 @@ typedef struct {
     double (*reach)(const Setting *setting, const Config *config, int64_t presentation);
     /* Within reach, the share of the way to the input that a node moves. */
     double (*strength)(const Setting *setting, const KohonenConfig *config, double distance);
+    /* At any distance, the strength as a share of the winner's: all that a batch map needs. */
+    double (*closeness)(const Setting *setting, double distance);
     bool even;      /* the strength is the same at every distance */
     bool separable; /* at a Euclidean distance, it is the rate times a factor for each part of the
                        square */

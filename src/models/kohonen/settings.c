@@ -5,6 +5,8 @@ enum {
     PRESENTATIONS_PER_NODE = 500, /* Kohonen's rule of thumb */
     FEWEST_PRESENTATIONS = 10000,
     MOST_DERIVED_PRESENTATIONS = 1000000,
+    FEWEST_BATCHES = 20,
+    SUM_BITS = 63,
 };
 
 Status kohonen_encoding(Config *config, Encoding *encoding) {
@@ -78,10 +80,44 @@ static void derive_schedules(Config *config, const Lattice *lattice) {
 static Status check_rate(const Config *config) {
     const KohonenConfig *map = &config->kohonen;
     const double rate = schedule_largest(&map->rate);
-    if (map->rule == RULE_SHIFT || pull_of(rate, map->format.is_float, PULL_BITS).raw != 0)
+    if (map->rule == RULE_SHIFT || trains_in_batches(map) || pull_of(rate, map->format.is_float, PULL_BITS).raw != 0)
         return PNSIM_OK;
     return CONFIG_INVALID(config, &map->rate, "%g quantizes to zero%s, so nothing would be learned",
                           rate, map->format.is_float ? "" : " in 16 fraction bits");
+}
+
+static Status check_online(const Config *config) {
+    const KohonenConfig *map = &config->kohonen;
+    if (map->replicas == 1)
+        return PNSIM_OK;
+    return CONFIG_INVALID(config, &map->replicas,
+                          "copies of a map need kohonen.training: batch, since online training moves the map after every row");
+}
+
+static Status resolve_batch(Config *config, const Schema *schema) {
+    const KohonenConfig *map = &config->kohonen;
+    if (map->delay > 0)
+        return CONFIG_INVALID(config, &map->delay,
+                              "a delay is for online training; with kohonen.training: batch, every update already waits for the end of its batch");
+    const int64_t most = INT64_C(1) << (SUM_BITS - term_bits(map));
+    CONFIG_DERIVE(config, kohonen.batch, min64(schema->rows, most));
+    if (map->batch > most)
+        return CONFIG_INVALID(config, &map->batch,
+                              "the sums of this format and rule hold at most %lld rows, not %lld",
+                              (long long)most, (long long)map->batch);
+    if (map->batch % map->replicas != 0)
+        return CONFIG_INVALID(config, &map->replicas,
+                              "%lld do not divide the %lld rows of kohonen.batch into equal shares",
+                              (long long)map->replicas, (long long)map->batch);
+    return PNSIM_OK;
+}
+
+static int64_t default_presentations(const KohonenConfig *map, int64_t nodes, int64_t rows) {
+    const int64_t online = max64(rows, clamp64(PRESENTATIONS_PER_NODE * nodes, FEWEST_PRESENTATIONS,
+                                               MOST_DERIVED_PRESENTATIONS));
+    if (!trains_in_batches(map))
+        return online;
+    return min64(max64(round_up(online, map->batch), FEWEST_BATCHES * map->batch), (int64_t)MOST_PRESENTATIONS);
 }
 
 Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes) {
@@ -92,9 +128,8 @@ Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes) {
                   map->lattice == LATTICE_HEXAGONAL ? METRIC_EUCLIDEAN : METRIC_MANHATTAN);
     const Lattice lattice = lattice_of(map);
     *nodes = lattice.nodes;
-    CONFIG_DERIVE(config, presentations,
-                  max64(schema->rows, clamp64(PRESENTATIONS_PER_NODE * lattice.nodes,
-                                              FEWEST_PRESENTATIONS, MOST_DERIVED_PRESENTATIONS)));
+    TRY(trains_in_batches(map) ? resolve_batch(config, schema) : check_online(config));
+    CONFIG_DERIVE(config, presentations, default_presentations(map, lattice.nodes, schema->rows));
     CONFIG_DERIVE(config, kohonen.stop.every, schema->rows);
     derive_schedules(config, &lattice);
     if (lattice.nodes == 1 && config_is_set(config, &map->stop.topographic_error))

@@ -47,16 +47,33 @@ static void add_per_presentation(TensorList *list, Map *map, Tensor tensor) {
     tensor_add(list, tensor);
 }
 
+static Tensor settings_tensor(const char *path, int64_t rows, Setting *memory) {
+    return (Tensor){.path = path,
+                    .unit = "rate, radius, alpha, beta, stretch",
+                    .element = ELEMENT_DOUBLE,
+                    .rows = rows,
+                    .columns = sizeof(Setting) / sizeof(double),
+                    .memory = memory};
+}
+
+static void list_batch(Map *map, TensorList *list) {
+    BatchSums *sums = &map->trainer->sums;
+    Tensor totals = counts_tensor("state/batch_sums", "raw inputs times shares, then shares",
+                                  sums->lattice.nodes,
+                                  sums->totals + map->trainer->owned.first * sums->width);
+    totals.columns = sums->width;
+    /* Between batches all are zero, and a file has none. An unchecked map may be about to read one. */
+    totals.found = &map->trainer->has_stored_sums;
+    if (map->counts.updated < map->counts.presented || !map->is_checked)
+        add_per_node(list, map, totals, false);
+    tensor_add(list, settings_tensor("state/batch_schedules", 1, &sums->setting));
+}
+
 static void list_waiting(const Map *map, TensorList *list) {
     const Pipeline *ring = &map->pipeline;
     tensor_add(list, inputs_tensor(map, "state/waiting_inputs", ring->length, ring->inputs));
     tensor_add(list, counts_tensor("state/waiting_winners", "node", ring->length, ring->winners));
-    tensor_add(list, (Tensor){.path = "state/waiting_schedules",
-                              .unit = "rate, radius, alpha, beta, stretch",
-                              .element = ELEMENT_DOUBLE,
-                              .rows = ring->length,
-                              .columns = sizeof(Setting) / sizeof(double),
-                              .memory = ring->settings});
+    tensor_add(list, settings_tensor("state/waiting_schedules", ring->length, ring->settings));
 }
 
 /* Evaluation finds them, so a checkpoint may have none, and a resume needs none. */
@@ -89,6 +106,8 @@ void kohonen_list(Model *model, TensorList *list) {
                               .memory = &map->error_sum});
     if (map->config->delay > 0)
         list_waiting(map, list);
+    if (map->trainer)
+        list_batch(map, list);
     if (map->setup.config->record.winners) {
         const int64_t rows = clamp64(map->counts.presented, 0, map->presented.capacity);
         add_per_presentation(list, map,
@@ -108,14 +127,31 @@ static bool is_possible(const Setting *setting, const KohonenConfig *config) {
     return setting->rate <= 2 && (config->rule != RULE_SHIFT || setting->stretch >= 1);
 }
 
+static Status check_batch(const Map *map) {
+    const MapCounters *counts = &map->counts;
+    const bool is_over = counts->presented == map->setup.config->presentations;
+    if (counts->updated != counts->presented - (is_over ? 0 : counts->presented % map->config->batch))
+        return refuse_state("state/map_counts");
+    if (!map->trainer || counts->updated == counts->presented)
+        return PNSIM_OK;
+    if (!is_possible(&map->trainer->sums.setting, map->config))
+        return refuse_state("state/batch_schedules");
+    const bool is_sound = map->is_checked || (map->trainer->has_stored_sums &&
+        batch_sums_are_possible(&map->trainer->sums, counts->presented - counts->updated));
+    return transport_agree(map->setup.transport, is_sound ? PNSIM_OK : refuse_state("state/batch_sums"));
+}
+
 Status kohonen_check_state(const Map *map) {
     const MapCounters *counts = &map->counts;
     const Pipeline *ring = &map->pipeline;
     const int64_t presented = counts->presented;
     if (!is_between(presented, 0, map->setup.config->presentations) ||
         counts->decided != presented ||
-        !is_between(counts->updated, max64(presented - map->config->delay, 0), presented) ||
         !is_between(counts->errors, 0, presented))
+        return refuse_state("state/map_counts");
+    if (trains_in_batches(map->config))
+        return check_batch(map);
+    if (!is_between(counts->updated, max64(presented - map->config->delay, 0), presented))
         return refuse_state("state/map_counts");
     for (int64_t waiting = counts->updated; waiting < presented; waiting++) {
         const int64_t place = waiting % ring->length;

@@ -43,7 +43,7 @@ static void present_at_once(Map *map, const InputQueue *queue, int64_t at) {
     const Word *input = queued_input(queue, at);
     const int64_t presentation = map->counts.presented++;
     const Setting setting = map->neighbourhood.rule->setting(map->config, presentation);
-    Match best = codebook_nearest(map->codebook, queue, at);
+    Match best = nearest_by(map->distances, map->codebook, queue, at);
     if (map->setup.transport->ranks > 1) {
         Ranked candidate = candidate_of(best);
         NextSearch next = {map->codebook, queue, at + 1};
@@ -89,19 +89,41 @@ static void present_delayed(Map *map, const InputQueue *queue, int64_t at) {
     memcpy(waiting_input(map, place), input, (size_t)map->shape.inputs * sizeof *input);
     ring->settings[place] = map->neighbourhood.rule->setting(map->config, presentation);
     ring->candidates[presentation - map->counts.decided] =
-        candidate_of(codebook_nearest(map->codebook, queue, at));
+        candidate_of(nearest_by(map->distances, map->codebook, queue, at));
     if (map->counts.presented - map->counts.updated == ring->length)
         apply_oldest(map);
+}
+
+/* Presents rows from `at` on that can share a search, and says how many. */
+static int64_t present_together(Map *map, const InputQueue *queue, int64_t at) {
+    MapCounters *counts = &map->counts;
+    const int64_t end = batch_end(map->setup.config, counts->presented);
+    if (counts->updated == counts->presented)
+        map->trainer->sums.setting = map->neighbourhood.rule->setting(map->config, end - 1);
+    const InputQueue together = {
+        queue->rows, queue->row_length, queue->order + at,
+        min64(min64(queue->count - at, end - counts->presented), SEARCHED_TOGETHER)};
+    const Ranked *winners = batch_present(map->trainer, &together, counts->presented);
+    for (int64_t i = 0; i < together.count; i++)
+        declare_winner(map, match_of(winners[i]), queued_input(&together, i));
+    counts->presented += together.count;
+    if (counts->presented == end) {
+        batch_update(map->trainer, end - 1);
+        counts->updated = end;
+    }
+    return together.count;
 }
 
 static void present(Map *map, const Batch *batch, Range which) {
     const InputQueue queue = {batch->rows->inputs, map->shape.inputs, batch->order + which.first,
                               which.count};
-    for (int64_t at = 0; at < queue.count; at++)
-        if (map->config->delay == 0)
-            present_at_once(map, &queue, at);
+    for (int64_t at = 0; at < queue.count;)
+        if (map->trainer)
+            at += present_together(map, &queue, at);
+        else if (map->config->delay == 0)
+            present_at_once(map, &queue, at++);
         else
-            present_delayed(map, &queue, at);
+            present_delayed(map, &queue, at++);
     decide_waiting(map);
 }
 
@@ -138,7 +160,8 @@ Status kohonen_train(Model *model, const Batch *batch, Progress *progress) {
         const bool last = map->counts.presented == map->setup.config->presentations;
         if (may_stop && (which.count == to_check || last))
             TRY(check_targets(map, &progress->converged));
-        while ((last || progress->converged) && map->counts.updated < map->counts.presented)
+        /* A batch map that has converged keeps the weights that were checked. */
+        while ((last || progress->converged) && !map->trainer && map->counts.updated < map->counts.presented)
             apply_oldest(map);
     }
     return PNSIM_OK;

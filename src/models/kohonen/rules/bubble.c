@@ -21,5 +21,9 @@ static double strength(const Setting *setting, const KohonenConfig *config, doub
     return setting->rate;
 }
 
-const NeighbourhoodRule bubble_rule = {rate_and_radius, report_rate_and_radius, reach, strength,
+static double closeness(const Setting *setting, double distance) {
+    return distance <= setting->radius;
+}
+
+const NeighbourhoodRule bubble_rule = {rate_and_radius, report_rate_and_radius, reach, strength, closeness,
                                        .even = true};

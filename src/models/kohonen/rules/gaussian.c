@@ -11,12 +11,14 @@ static double reach(const Setting *setting, const Config *config, int64_t presen
     return fall < 1 ? -1 : setting->radius * sqrt(2 * log(fall));
 }
 
-static double strength(const Setting *setting, const KohonenConfig *config, double distance) {
-    (void)config;
-    if (distance == 0)
-        return setting->rate;
-    return setting->rate * exp(-(distance * distance) / (2 * setting->radius * setting->radius));
+static double closeness(const Setting *setting, double distance) {
+    return distance == 0 ? 1 : exp(-(distance * distance) / (2 * setting->radius * setting->radius));
 }
 
-const NeighbourhoodRule gaussian_rule = {rate_and_radius, report_rate_and_radius, reach, strength,
+static double strength(const Setting *setting, const KohonenConfig *config, double distance) {
+    (void)config;
+    return setting->rate * closeness(setting, distance);
+}
+
+const NeighbourhoodRule gaussian_rule = {rate_and_radius, report_rate_and_radius, reach, strength, closeness,
                                          .separable = true};

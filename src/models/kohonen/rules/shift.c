@@ -37,11 +37,18 @@ static double reach(const Setting *setting, const Config *config, int64_t presen
     return spare < 0 ? -1 : spare < setting->beta ? 0 : (spare - setting->beta) * setting->stretch;
 }
 
+static double further_places(const Setting *setting, double distance) {
+    return distance > 0 ? setting->beta + ceil(distance / setting->stretch) : 0;
+}
+
+static double closeness(const Setting *setting, double distance) {
+    return ldexp(1, -(int)fmin(further_places(setting, distance), DEEPEST_FLOAT_SHIFT));
+}
+
 static double strength(const Setting *setting, const KohonenConfig *config, double distance) {
-    const double places =
-        setting->alpha + (distance > 0 ? setting->beta + ceil(distance / setting->stretch) : 0);
+    const double places = setting->alpha + further_places(setting, distance);
     const int most = config->format.is_float ? DEEPEST_FLOAT_SHIFT : pull_bits(config);
     return ldexp(1, places < most ? -(int)places : -most);
 }
 
-const NeighbourhoodRule shift_rule = {setting_at, report, reach, strength, .even = false};
+const NeighbourhoodRule shift_rule = {setting_at, report, reach, strength, closeness, .even = false};

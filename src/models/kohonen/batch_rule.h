@@ -1,0 +1,39 @@
+/* The arithmetic of a batch map that training and its plan share. */
+#ifndef MODELS_KOHONEN_BATCH_RULE_H
+#define MODELS_KOHONEN_BATCH_RULE_H
+
+#include "models/kohonen/lattice.h"
+#include "models/kohonen/rule.h"
+
+/* A float joins the sums as a whole number of steps: so many bits, and a sign and two to spare. */
+enum { FLOAT_STEP_BITS = 24, FLOAT_TERM_BITS = FLOAT_STEP_BITS + 3 };
+
+static inline bool trains_in_batches(const KohonenConfig *config) {
+    return config->training == TRAINING_BATCH;
+}
+
+/* The fraction bits of a row's share in a node's mean. */
+static inline int share_bits(const KohonenConfig *config) {
+    return rule_of(config)->even ? 0 : PULL_BITS;
+}
+
+/* Of an input times its share. */
+static inline int term_bits(const KohonenConfig *config) {
+    return share_bits(config) +
+           (config->format.is_float ? FLOAT_TERM_BITS : format_bits(config->format));
+}
+
+/* Where the batch that holds a presentation ends. Its last presentation sets the schedules. */
+static inline int64_t batch_end(const Config *config, int64_t presentation) {
+    const int64_t end = round_up(presentation + 1, config->kohonen.batch);
+    return min64(end, max64(config->presentations, presentation + 1));
+}
+
+/* How much a row counts for a node at this measure from its winner. */
+int32_t batch_share(const KohonenConfig *config, const Lattice *lattice, const Setting *setting,
+                    int64_t measure);
+
+/* The greatest measure at which that is not zero. */
+int64_t batch_limit(const KohonenConfig *config, const Lattice *lattice, const Setting *setting);
+
+#endif
