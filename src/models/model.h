@@ -90,7 +90,7 @@ typedef struct {
      * All ranks call it together, so it may split the transport, but its status is this rank's.
      */
     Status (*create)(const ModelSetup *setup, Model **model);
-    void (*randomise)(Model *model); /* NULL where there are no first weights */
+    void (*randomise)(Model *model);               /* NULL where there are no first weights */
     Status (*lay_on_principal_axes)(Model *model); /* NULL unless its `init` takes pca */
     /* Lists everything that a resume needs. `apply` gets back "weights/" and "classes/". */
     void (*list)(Model *model, TensorList *list);

@@ -21,7 +21,8 @@ VECTOR_INLINE int64_t lowest_of(const Codebook *book, Measure measure, int64_t v
 
 VECTOR_INLINE int64_t first_within(const Codebook *book, Measure measure, uint64_t limit,
                                    int64_t lowest) {
-    const uint32_t scanned = (uint32_t)min64((int64_t)limit >> 2 * book->coarse_shift, UINT32_MAX - 1);
+    const uint32_t scanned =
+        (uint32_t)min64((int64_t)limit >> 2 * book->coarse_shift, UINT32_MAX - 1);
     const U32 reach = u32_all(is_coarse(book, measure) ? doubt_limit(book, scanned) : scanned);
     for (int64_t panel = 0, end = panels_up_to(book, lowest); panel < end; panel++) {
         PanelDistances distances;
@@ -37,9 +38,10 @@ VECTOR_INLINE int64_t first_within(const Codebook *book, Measure measure, uint64
     return lowest;
 }
 
-#define WITHIN_KERNEL(name, metric, is_float)                                                  \
-    static int64_t name(const Codebook *book, Wide limit, int64_t known) {                     \
-        return first_within(book, (Measure){metric, is_float, book->node_cells}, (uint64_t)limit, known); \
+#define WITHIN_KERNEL(name, metric, is_float)                                                     \
+    static int64_t name(const Codebook *book, Wide limit, int64_t known) {                        \
+        return first_within(book, (Measure){metric, is_float, book->node_cells}, (uint64_t)limit, \
+                            known);                                                               \
     }
 
 WITHIN_KERNEL(packed_euclidean, METRIC_EUCLIDEAN, false)

@@ -13,8 +13,8 @@ static void add_words(int64_t *sums, const Word *words, int64_t count) {
 
 VECTOR_INLINE void add_times(int64_t *sums, const int64_t *terms, int64_t factor, int64_t count) {
     int64_t i = 0;
-    _Pragma("GCC unroll 4") for (; i + LANES_64 <= count; i += LANES_64)
-        *(I64 *)(sums + i) += factor * *(const I64 *)(terms + i);
+    _Pragma("GCC unroll 4") for (; i + LANES_64 <= count; i += LANES_64) * (I64 *)(sums + i) +=
+        factor * *(const I64 *)(terms + i);
     for (; i < count; i++)
         sums[i] += factor * terms[i];
 }

@@ -86,7 +86,8 @@ void batch_sums_add(BatchSums *sums, int64_t winner, const Word *input) {
     int64_t *subtotal = subtotal_of(sums, winner);
     if (sums->steps)
         for (int64_t i = 0; i < inputs; i++)
-            subtotal[i] += clamp64(quantize(input[i].real / sums->steps[i], 0), -MOST_STEPS, MOST_STEPS);
+            subtotal[i] +=
+                clamp64(quantize(input[i].real / sums->steps[i], 0), -MOST_STEPS, MOST_STEPS);
     else
         sums->kernels->add_words(subtotal, input, inputs);
     subtotal[inputs]++;
@@ -141,7 +142,8 @@ static void add_line(BatchSums *sums, Run *run, const Subtotal *subtotal, const 
         return;
     const int64_t along = reach_along(geometry, across, sums->limit), columns = lattice->columns;
     const int64_t origin = subtotal->winner - subtotal->winner % columns;
-    const int64_t stagger = lattice_place(lattice, origin) - lattice_place(lattice, run->line_start);
+    const int64_t stagger =
+        lattice_place(lattice, origin) - lattice_place(lattice, run->line_start);
     const int halves = geometry.hexagonal;
     for (; subtotal < end; subtotal++) {
         const int64_t middle = ((subtotal->winner - origin) << halves) + stagger;
@@ -150,7 +152,8 @@ static void add_line(BatchSums *sums, Run *run, const Subtotal *subtotal, const 
         if (geometry.wrap && span.count >= columns)
             span = run->nodes;
         else if (geometry.wrap)
-            add_to_span(sums, run, (Range){span.first + (first < 0 ? columns : -columns), span.count},
+            add_to_span(sums, run,
+                        (Range){span.first + (first < 0 ? columns : -columns), span.count},
                         subtotal, across);
         add_to_span(sums, run, span, subtotal, across);
     }
@@ -171,7 +174,8 @@ static Run run_from(const BatchSums *sums, int64_t local) {
     const int64_t first = share_row(share, local), columns = sums->lattice.columns;
     const Range line = {first - first % columns, columns};
     const Range held = range_overlap(share_local_rows(share, line), (Range){local, RUN_NODES});
-    return (Run){held, {first, share_row(share, range_end(held) - 1) - first + 1}, line.first, false};
+    return (Run){
+        held, {first, share_row(share, range_end(held) - 1) - first + 1}, line.first, false};
 }
 
 static int by_winner(const void *one, const void *other) {
@@ -235,7 +239,9 @@ static inline int32_t floor_quotient(int64_t sum, int64_t shares, double inverse
 }
 
 static inline int64_t rounding_bias(Rounding rounding, int64_t sum, int64_t shares) {
-    return rounding == ROUND_NEAREST ? shares / 2 : rounding == ROUND_TRUNCATE && sum < 0 ? shares - 1 : 0;
+    return rounding == ROUND_NEAREST               ? shares / 2
+           : rounding == ROUND_TRUNCATE && sum < 0 ? shares - 1
+                                                   : 0;
 }
 
 const Word *batch_sums_take_mean(BatchSums *sums, int64_t local, uint64_t rounding_key) {

@@ -87,7 +87,8 @@ static void tally_stall(Map *map, const Word *input, int64_t winner, double fitt
 static bool may_stall(const Map *map) {
     const NeighbourhoodRule *rule = map->neighbourhood.rule;
     const Setting setting = rule->setting(map->config, map->counts.presented);
-    return map->shape.rounding != ROUND_STOCHASTIC && !trains_in_batches(map->config) && rule->strength(&setting, map->config, 0) > 0;
+    return map->shape.rounding != ROUND_STOCHASTIC && !trains_in_batches(map->config) &&
+           rule->strength(&setting, map->config, 0) > 0;
 }
 
 /* Tries whether a sample of rows would move their winners. */

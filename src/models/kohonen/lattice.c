@@ -37,7 +37,8 @@ int64_t lattice_place(const Lattice *lattice, int64_t node) {
 }
 
 int64_t lattice_along(const Lattice *lattice, int64_t node, int64_t other) {
-    return gap_between(lattice->geometry, lattice_place(lattice, node), lattice_place(lattice, other),
+    return gap_between(lattice->geometry, lattice_place(lattice, node),
+                       lattice_place(lattice, other),
                        lattice->columns << lattice->geometry.hexagonal);
 }
 
@@ -57,7 +58,8 @@ int64_t lattice_across(const Lattice *lattice, int64_t node, int64_t other) {
 }
 
 static int64_t measure_by(const Lattice *lattice, Geometry geometry, int64_t node, int64_t other) {
-    return measure_of(geometry, across_by(lattice, geometry, node, other), lattice_along(lattice, node, other));
+    return measure_of(geometry, across_by(lattice, geometry, node, other),
+                      lattice_along(lattice, node, other));
 }
 
 int64_t lattice_measure(const Lattice *lattice, int64_t node, int64_t other) {

@@ -1,7 +1,9 @@
 #include "models/kohonen/plan.h"
 
 #include "machine/plan.h"
+#include "models/kohonen/batch_rule.h"
 #include "models/kohonen/reach.h"
+#include "models/kohonen/short_distance.h"
 
 typedef struct {
     const KohonenConfig *keys;
@@ -9,17 +11,10 @@ typedef struct {
     NodeSet nodes;
     int64_t inputs, pns;
     int bits, distance_bits, node_bits;
+    int compared_bits; /* of a distance in a search, with its node's number */
+    bool shortens;
     int top; /* the level at which all PNs of a replica meet */
 } MapSizes;
-
-static int distance_bits(const KohonenConfig *keys, int64_t inputs) {
-    if (keys->format.is_float)
-        return 32;
-    const Wide gap = ((Wide)1 << format_bits(keys->format)) - 1;
-    if (keys->metric == METRIC_CHESSBOARD)
-        return bits_for_wide(gap);
-    return bits_for_wide(inputs * gap * (keys->metric == METRIC_EUCLIDEAN ? gap : 1));
-}
 
 /* Thesis equation 7.5 keeps each node's squared length, and needs one product an input. */
 static bool keeps_lengths(const MapSizes *map) {
@@ -41,6 +36,8 @@ static Operations distance_operations(const MapSizes *map) {
         each.simple += inputs;
         each.roots = map->keys->distance_form == FORM_ROOT;
     }
+    /* Find the highest bit that is set, and shift. A float just loses its lowest bits. */
+    each.simple += map->shortens && !map->keys->format.is_float ? 2 : 0;
     return each;
 }
 
@@ -65,6 +62,41 @@ static Operations update_operations(const MapSizes *map) {
         each.written_bits += map->distance_bits;
     }
     return each;
+}
+
+/* A batch map's node has a sum for each input, and one of the shares. */
+static int sum_bits(const MapSizes *map) {
+    return term_bits(map->keys) + bits_for(map->keys->batch - 1);
+}
+
+static int64_t node_sum_bits(const MapSizes *map) {
+    return (map->inputs + 1) * sum_bits(map);
+}
+
+/* Of a node within reach of the winner, in a batch. */
+static Operations sum_operations(const MapSizes *map) {
+    const KohonenConfig *keys = map->keys;
+    Operations each = {.simple = 3 * keys->map.count + 2,
+                       .read_bits = node_sum_bits(map),
+                       .written_bits = node_sum_bits(map)};
+    if (keys->rule == RULE_GAUSSIAN) {
+        each.products = map->inputs + 1;
+    } else if (keys->rule == RULE_SHIFT) {
+        each.simple += 2 * map->inputs + 1;
+        each.divisions = schedule_largest(&keys->stretch) >= 2;
+    } else {
+        each.simple += map->inputs;
+    }
+    return each;
+}
+
+/* Of every node, when a batch ends. It clears its sums. */
+static Operations mean_operations(const MapSizes *map) {
+    return (Operations){.divisions = map->inputs,
+                        .products = keeps_lengths(map) ? map->inputs : 0,
+                        .read_bits = node_sum_bits(map),
+                        .written_bits = node_sum_bits(map) + map->inputs * map->bits +
+                                        (keeps_lengths(map) ? map->distance_bits : 0)};
 }
 
 enum { MOST_LEGS = 2 };
@@ -111,10 +143,13 @@ static bool plan_legs(Plan *plan, const MapSizes *map, const Transfer *legs, int
     for (int leg = 0; leg < count && legs[leg].pattern != SEND_NOTHING; leg++) {
         transfer = legs[leg];
         transfer.kind = "winner";
-        transfer.bits = map->distance_bits + map->node_bits;
+        transfer.bits = map->compared_bits;
         transfer.per_level = level != ALL_PNS;
         transfer.level = level != ALL_PNS ? level : 0;
-        plan_step(plan, (PlanStep){.phase = "search", .lags = true, .transfer = transfer});
+        plan_step(plan, (PlanStep){.phase = "search",
+                                   .lags = true,
+                                   .is_pipelined = trains_in_batches(map->keys),
+                                   .transfer = transfer});
     }
     return transfer.pattern == SEND_FEED || transfer.pattern == SEND_WIRED;
 }
@@ -152,7 +187,7 @@ static bool searches_by_level(const KohonenConfig *keys) {
 }
 
 static void plan_search(Plan *plan, const MapSizes *map) {
-    plan->compared_bits = map->distance_bits + map->node_bits;
+    plan->compared_bits = map->compared_bits;
     plan->delay = map->keys->delay;
     if (searches_by_level(map->keys)) {
         plan_search_by_level(plan, map);
@@ -176,7 +211,13 @@ static void plan_reset(Plan *plan, const MapSizes *map) {
 }
 
 static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
-    if (keys->rule == RULE_SHIFT) {
+    if (trains_in_batches(keys)) {
+        /* The radius, or beta and the stretch. */
+        plan_step(plan, (PlanStep){.phase = "parameters",
+                                   .period = keys->batch,
+                                   .transfer = feed("parameter", keys->rule == RULE_SHIFT ? 2 : 1,
+                                                    keys->format.is_float ? 32 : 16)});
+    } else if (keys->rule == RULE_SHIFT) {
         plan_parameter(plan, &keys->alpha, true);
         plan_parameter(plan, &keys->beta, true);
         plan_parameter(plan, &keys->stretch, true);
@@ -186,22 +227,55 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
     }
 }
 
+/* Every PN sees each row and its winner, so only replicas send their sums. */
+static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reach) {
+    const int64_t batch = plan->pipeline = map->keys->batch;
+    plan_step(plan, (PlanStep){.phase = "sum",
+                               .is_pipelined = true,
+                               .involvement = reach,
+                               .work = {map->nodes, sum_operations(map)}});
+    if (map->keys->replicas > 1)
+        plan_step(plan, (PlanStep){.phase = "all_reduce",
+                                   .period = batch,
+                                   .transfer = {SEND_REPLICA_RING, "sums", sum_bits(map),
+                                                map->inputs + 1, .from = map->nodes}});
+    plan_step(
+        plan,
+        (PlanStep){.phase = "update", .period = batch, .work = {map->nodes, mean_operations(map)}});
+}
+
+/*
+ * In a batch, an input waits while its search runs. That takes at most a hand-over for each PN, and
+ * in the time of one a PN takes in at most one more row.
+ */
+static int64_t waiting_inputs(const MapSizes *map) {
+    const KohonenConfig *keys = map->keys;
+    return trains_in_batches(keys) ? min64(keys->batch / keys->replicas, map->pns) - 1
+                                   : keys->delay;
+}
+
 static void plan_map(Plan *plan, const MapSizes *map, Involvement *reach) {
     plan_reset(plan, map);
     plan_parameters(plan, map->keys);
     plan_step(plan, (PlanStep){.phase = "distance",
                                .is_known_early = true,
+                               .is_pipelined = trains_in_batches(map->keys),
                                .transfer = feed("input", map->inputs, map->bits),
                                .work = {map->nodes, distance_operations(map)}});
     plan_search(plan, map);
-    plan_step(plan, (PlanStep){.phase = "update",
-                               .involvement = reach,
-                               .work = {map->nodes, update_operations(map)}});
+    if (trains_in_batches(map->keys))
+        plan_batch_update(plan, map, reach);
+    else
+        plan_step(plan, (PlanStep){.phase = "update",
+                                   .involvement = reach,
+                                   .work = {map->nodes, update_operations(map)}});
 
     plan_hold(plan, "weights", map->nodes, map->inputs * map->bits);
     plan_hold(plan, "lengths", map->nodes, keeps_lengths(map) ? map->distance_bits : 0);
     plan_hold(plan, "waiting_inputs", nodes_spread(map->pns),
-              map->keys->delay * map->inputs * map->bits);
+              waiting_inputs(map) * map->inputs * map->bits);
+    if (trains_in_batches(map->keys))
+        plan_hold(plan, "sums", map->nodes, node_sum_bits(map));
 }
 
 static Status find_top_level(const Config *config, int *top) {
@@ -238,13 +312,14 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
     Involvement *reach;
     TRY(map_placement(config, arena, &nodes));
     TRY(reach_create(config, nodes, arena, &reach));
+    const ShortDistance compared = short_distance_of(keys, schema->inputs.count);
     const MapSizes map = {.keys = keys,
                           .machine = &config->machine,
                           .nodes = nodes,
                           .inputs = schema->inputs.count,
                           .pns = config_replica_pns(config),
                           .bits = format_bits(keys->format),
-                          .distance_bits = distance_bits(keys, schema->inputs.count),
+                          .distance_bits = exact_distance_bits(keys, schema->inputs.count),
                           .node_bits = bits_for(nodes.count - 1),
                           .top = top};
     Plan *made;

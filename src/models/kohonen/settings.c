@@ -80,7 +80,8 @@ static void derive_schedules(Config *config, const Lattice *lattice) {
 static Status check_rate(const Config *config) {
     const KohonenConfig *map = &config->kohonen;
     const double rate = schedule_largest(&map->rate);
-    if (map->rule == RULE_SHIFT || trains_in_batches(map) || pull_of(rate, map->format.is_float, PULL_BITS).raw != 0)
+    if (map->rule == RULE_SHIFT || trains_in_batches(map) ||
+        pull_of(rate, map->format.is_float, PULL_BITS).raw != 0)
         return PNSIM_OK;
     return CONFIG_INVALID(config, &map->rate, "%g quantizes to zero%s, so nothing would be learned",
                           rate, map->format.is_float ? "" : " in 16 fraction bits");
@@ -91,14 +92,16 @@ static Status check_online(const Config *config) {
     if (map->replicas == 1)
         return PNSIM_OK;
     return CONFIG_INVALID(config, &map->replicas,
-                          "copies of a map need kohonen.training: batch, since online training moves the map after every row");
+                          "copies of a map need kohonen.training: batch, since online training "
+                          "moves the map after every row");
 }
 
 static Status resolve_batch(Config *config, const Schema *schema) {
     const KohonenConfig *map = &config->kohonen;
     if (map->delay > 0)
         return CONFIG_INVALID(config, &map->delay,
-                              "a delay is for online training; with kohonen.training: batch, every update already waits for the end of its batch");
+                              "a delay is for online training; with kohonen.training: batch, every "
+                              "update already waits for the end of its batch");
     const int64_t most = INT64_C(1) << (SUM_BITS - term_bits(map));
     CONFIG_DERIVE(config, kohonen.batch, min64(schema->rows, most));
     if (map->batch > most)
@@ -117,7 +120,8 @@ static int64_t default_presentations(const KohonenConfig *map, int64_t nodes, in
                                                MOST_DERIVED_PRESENTATIONS));
     if (!trains_in_batches(map))
         return online;
-    return min64(max64(round_up(online, map->batch), FEWEST_BATCHES * map->batch), (int64_t)MOST_PRESENTATIONS);
+    return min64(max64(round_up(online, map->batch), FEWEST_BATCHES * map->batch),
+                 (int64_t)MOST_PRESENTATIONS);
 }
 
 Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes) {

@@ -58,11 +58,12 @@ static Tensor settings_tensor(const char *path, int64_t rows, Setting *memory) {
 
 static void list_batch(Map *map, TensorList *list) {
     BatchSums *sums = &map->trainer->sums;
-    Tensor totals = counts_tensor("state/batch_sums", "raw inputs times shares, then shares",
-                                  sums->lattice.nodes,
-                                  sums->totals + map->trainer->owned.first * sums->width);
+    Tensor totals =
+        counts_tensor("state/batch_sums", "raw inputs times shares, then shares",
+                      sums->lattice.nodes, sums->totals + map->trainer->owned.first * sums->width);
     totals.columns = sums->width;
-    /* Between batches all are zero, and a file has none. An unchecked map may be about to read one. */
+    /* Between batches all are zero, and a file has none. An unchecked map may be about to read one.
+     */
     totals.found = &map->trainer->has_stored_sums;
     if (map->counts.updated < map->counts.presented || !map->is_checked)
         add_per_node(list, map, totals, false);
@@ -130,15 +131,19 @@ static bool is_possible(const Setting *setting, const KohonenConfig *config) {
 static Status check_batch(const Map *map) {
     const MapCounters *counts = &map->counts;
     const bool is_over = counts->presented == map->setup.config->presentations;
-    if (counts->updated != counts->presented - (is_over ? 0 : counts->presented % map->config->batch))
+    if (counts->updated !=
+        counts->presented - (is_over ? 0 : counts->presented % map->config->batch))
         return refuse_state("state/map_counts");
     if (!map->trainer || counts->updated == counts->presented)
         return PNSIM_OK;
     if (!is_possible(&map->trainer->sums.setting, map->config))
         return refuse_state("state/batch_schedules");
-    const bool is_sound = map->is_checked || (map->trainer->has_stored_sums &&
-        batch_sums_are_possible(&map->trainer->sums, counts->presented - counts->updated));
-    return transport_agree(map->setup.transport, is_sound ? PNSIM_OK : refuse_state("state/batch_sums"));
+    const bool is_sound =
+        map->is_checked ||
+        (map->trainer->has_stored_sums &&
+         batch_sums_are_possible(&map->trainer->sums, counts->presented - counts->updated));
+    return transport_agree(map->setup.transport,
+                           is_sound ? PNSIM_OK : refuse_state("state/batch_sums"));
 }
 
 Status kohonen_check_state(const Map *map) {
@@ -146,8 +151,7 @@ Status kohonen_check_state(const Map *map) {
     const Pipeline *ring = &map->pipeline;
     const int64_t presented = counts->presented;
     if (!is_between(presented, 0, map->setup.config->presentations) ||
-        counts->decided != presented ||
-        !is_between(counts->errors, 0, presented))
+        counts->decided != presented || !is_between(counts->errors, 0, presented))
         return refuse_state("state/map_counts");
     if (trains_in_batches(map->config))
         return check_batch(map);

@@ -161,7 +161,8 @@ Status kohonen_train(Model *model, const Batch *batch, Progress *progress) {
         if (may_stop && (which.count == to_check || last))
             TRY(check_targets(map, &progress->converged));
         /* A batch map that has converged keeps the weights that were checked. */
-        while ((last || progress->converged) && !map->trainer && map->counts.updated < map->counts.presented)
+        while ((last || progress->converged) && !map->trainer &&
+               map->counts.updated < map->counts.presented)
             apply_oldest(map);
     }
     return PNSIM_OK;

@@ -25,5 +25,5 @@ static double closeness(const Setting *setting, double distance) {
     return distance <= setting->radius;
 }
 
-const NeighbourhoodRule bubble_rule = {rate_and_radius, report_rate_and_radius, reach, strength, closeness,
-                                       .even = true};
+const NeighbourhoodRule bubble_rule = {
+    rate_and_radius, report_rate_and_radius, reach, strength, closeness, .even = true};

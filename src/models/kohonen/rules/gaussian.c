@@ -12,7 +12,8 @@ static double reach(const Setting *setting, const Config *config, int64_t presen
 }
 
 static double closeness(const Setting *setting, double distance) {
-    return distance == 0 ? 1 : exp(-(distance * distance) / (2 * setting->radius * setting->radius));
+    return distance == 0 ? 1
+                         : exp(-(distance * distance) / (2 * setting->radius * setting->radius));
 }
 
 static double strength(const Setting *setting, const KohonenConfig *config, double distance) {
@@ -20,5 +21,5 @@ static double strength(const Setting *setting, const KohonenConfig *config, doub
     return setting->rate * closeness(setting, distance);
 }
 
-const NeighbourhoodRule gaussian_rule = {rate_and_radius, report_rate_and_radius, reach, strength, closeness,
-                                         .separable = true};
+const NeighbourhoodRule gaussian_rule = {rate_and_radius, report_rate_and_radius, reach, strength,
+                                         closeness,       .separable = true};

@@ -51,4 +51,5 @@ static double strength(const Setting *setting, const KohonenConfig *config, doub
     return ldexp(1, places < most ? -(int)places : -most);
 }
 
-const NeighbourhoodRule shift_rule = {setting_at, report, reach, strength, closeness, .even = false};
+const NeighbourhoodRule shift_rule = {setting_at, report,    reach,
+                                      strength,   closeness, .even = false};
