@@ -98,7 +98,7 @@ def test_damaged_sums_are_refused(config_file, tmp_path):
     assert "damaged" in message
 
 
-@pytest.mark.parametrize("source", ["disc", "uniform"])
+@pytest.mark.parametrize("source", ["disc", "spiral"])
 def test_default_schedules_come_within_five_percent_of_online_training(train, source):
     config = {"model": "kohonen", "data": {"source": source, "rows": 1000},
               "kohonen": {"map": [10, 10]}}
@@ -106,6 +106,16 @@ def test_default_schedules_come_within_five_percent_of_online_training(train, so
                      for kind in ["online", "batch"])
     assert batch["presentations"] == online["presentations"]
     assert batch["metrics"]["quantization_error"] < 1.05 * online["metrics"]["quantization_error"]
+
+
+def test_the_price_counts_sums_means_and_short_winners(train):
+    keys = {"presentations": 360, "kohonen.replicas": 2, "kohonen.distance_bits": 9}
+    traffic = train(DISC, keys).summary["traffic"]
+    print(traffic)
+    assert traffic["winner"]["messages"] == 360 * 2 * (6 - 1)
+    assert traffic["winner"]["bits"] == traffic["winner"]["messages"] * (9 + 6)
+    # In each of 3 batches, both replicas send the worth of 63 nodes' 3 sums of 16 + 7 bits.
+    assert traffic["sums"]["bits"] == 3 * 2 * 63 * 3 * 23
 
 
 @pytest.mark.parametrize("keys, key, reason", [

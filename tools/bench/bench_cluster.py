@@ -112,8 +112,8 @@ def weak(folder: Path) -> None:
                 ["A unit", "Seconds on 1", *map(str, HOSTS[1:])], rows)
 
 
-def large_map(folder: Path, hosts: int, build: Path) -> tuple[float, int]:
-    simulate(folder, hosts, build, "run", map_of(10 ** 6, 120, 400))
+def large_map(folder: Path, hosts: int, build: Path, *options: str) -> tuple[float, int]:
+    simulate(folder, hosts, build, "run", map_of(10 ** 6, 120, 400), *options)
     with h5py.File(folder / "out.h5") as file:
         host = file["host"].attrs
         return float(host["train_seconds"]), int(host["mpi_collectives"])
@@ -150,6 +150,14 @@ def replicas(folder: Path) -> None:
         rows.append([f"64 replicas, `{kind}`", f"{alone / seconds:.3g}x", f"{waiting:.0%}"])
     print_table(f"784-256-10 with `accumulate: 4096` on 64 simulated hosts, over {alone:.3g} s on "
                 "one; the target is 30x", ["", "Speed-up", "Share of time in MPI"], rows)
+
+
+def batch(folder: Path) -> None:
+    (alone, _), (many, collectives) = (
+        large_map(folder, hosts, SMPI, "--set=kohonen.training=batch") for hosts in (1, 128))
+    print_table("A batch map of 1000x1000 x 120 on simulated hosts",
+                ["Seconds on 1", "On 128", "Collectives", "Speed-up", "Target"],
+                [[alone, many, collectives, f"{alone / many:.3g}x", "100x"]])
 
 
 def settled_megabytes(folder: Path, ranks: int, build: Path, source: Config) -> float:

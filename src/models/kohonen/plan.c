@@ -244,14 +244,24 @@ static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reac
         (PlanStep){.phase = "update", .period = batch, .work = {map->nodes, mean_operations(map)}});
 }
 
-/*
- * In a batch, an input waits while its search runs. That takes at most a hand-over for each PN, and
- * in the time of one a PN takes in at most one more row.
- */
+/* The hand-overs that follow one another, were this search among all PNs. */
+static int64_t search_depth(SearchKind kind, int64_t pns) {
+    const int64_t columns = squarest_columns(pns);
+    return kind == SEARCH_CHAIN  ? pns - 1
+           : kind == SEARCH_GRID ? columns + pns / columns - 2
+           : kind == SEARCH_TREE ? 2 * (int64_t)(bits_for(pns) - 1)
+                                 : 2;
+}
+
+/* In a batch, an input waits for its winner, and one more may come in with each hand-over. */
 static int64_t waiting_inputs(const MapSizes *map) {
     const KohonenConfig *keys = map->keys;
-    return trains_in_batches(keys) ? min64(keys->batch / keys->replicas, map->pns) - 1
-                                   : keys->delay;
+    if (!trains_in_batches(keys))
+        return keys->delay;
+    int64_t depth = 0;
+    for (int level = 0; level < keys->winner.count; level++)
+        depth = max64(depth, search_depth(keys->winner.items[level], map->pns));
+    return min64(depth, keys->batch / keys->replicas - 1);
 }
 
 static void plan_map(Plan *plan, const MapSizes *map, Involvement *reach) {
@@ -321,6 +331,8 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
                           .bits = format_bits(keys->format),
                           .distance_bits = exact_distance_bits(keys, schema->inputs.count),
                           .node_bits = bits_for(nodes.count - 1),
+                          .compared_bits = compared.bits + bits_for(nodes.count - 1),
+                          .shortens = compared.leading > 0,
                           .top = top};
     Plan *made;
     TRY(plan_create(map.bits, map.bits, keys->format.is_float, arena, &made));

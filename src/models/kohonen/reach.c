@@ -1,7 +1,7 @@
 #include "models/kohonen/reach.h"
 
+#include "models/kohonen/batch_rule.h"
 #include "models/kohonen/reach_count.h"
-#include "models/kohonen/rule.h"
 
 enum {
     KNOWN_LIMITS = 64,
@@ -56,6 +56,8 @@ static bool moves(const Reach *reach, const Setting *setting, int64_t measure) {
 static int64_t limit_at(const Reach *reach, int64_t presentation) {
     const KohonenConfig *map = &reach->config->kohonen;
     const Setting setting = rule_of(map)->setting(map, presentation);
+    if (trains_in_batches(map))
+        return batch_limit(map, &reach->counter.lattice, &setting);
     /* The host draws how far a stochastic shift goes, but a PN must try every node. */
     const bool is_endless =
         map->rule == RULE_SHIFT && map->rounding == ROUND_STOCHASTIC && !map->format.is_float;
@@ -124,10 +126,22 @@ static Involved involved_at(Involvement *involvement, int64_t presentation) {
     return (Involved){range_end(span), known->mean, known->busiest};
 }
 
+/* A batch has the reach of its last presentation. */
+static Involved involved_in_batch(Involvement *involvement, int64_t presentation) {
+    const Config *config = ((Reach *)involvement)->config;
+    const int64_t end = batch_end(config, presentation);
+    Involved involved = involved_at(involvement, end - 1);
+    if (involved.until < config->presentations)
+        involved.until -= involved.until % config->kohonen.batch;
+    return involved;
+}
+
 Status reach_create(const Config *config, NodeSet nodes, Arena *arena, Involvement **involvement) {
     Reach *reach;
     TRY(ARENA_NEW(arena, reach, 1));
-    *reach = (Reach){.involvement = {involved_at}, .config = config};
+    *reach = (Reach){
+        .involvement = {trains_in_batches(&config->kohonen) ? involved_in_batch : involved_at},
+        .config = config};
     *involvement = &reach->involvement;
     TRY(reach_counter_create(lattice_of(&config->kohonen), nodes, config_replica_pns(config), arena,
                              &reach->counter));
