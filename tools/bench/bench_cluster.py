@@ -1,7 +1,7 @@
 """Scaling on a simulated cluster: SimGrid runs the real program, and models the network.
 
-Name parts (targets, replicas, memory, strong, weak) to run only those. HOSTS=1024 takes the last
-two beyond 64 hosts, which takes far longer, since one core does the work of them all.
+Name parts (targets, replicas, batch, memory, strong, weak) to run only those. HOSTS=1024 takes the
+last two beyond 64 hosts, which takes far longer, since one core does the work of them all.
 """
 import json
 import os
@@ -196,7 +196,7 @@ def memory(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (targets, replicas, memory, strong, weak)}
+    parts = {part.__name__: part for part in (targets, replicas, batch, memory, strong, weak)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))

@@ -246,7 +246,7 @@ static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reac
 
 /* The hand-overs that follow one another, were this search among all PNs. */
 static int64_t search_depth(SearchKind kind, int64_t pns) {
-    const int64_t columns = squarest_columns(pns);
+    const int64_t columns = squarest_columns((int32_t)pns);
     return kind == SEARCH_CHAIN  ? pns - 1
            : kind == SEARCH_GRID ? columns + pns / columns - 2
            : kind == SEARCH_TREE ? 2 * (int64_t)(bits_for(pns) - 1)
