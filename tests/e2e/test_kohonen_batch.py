@@ -61,7 +61,7 @@ def test_a_large_map_dealt_over_ranks_matches_the_plain_loops(train, keys):
 
 def test_more_winners_than_subtotals_change_nothing(train):
     keys = {"data.source": "uniform", "data.dims": 4096, "data.rows": 1200, "kohonen.map": [20, 20],
-            "presentations": 1200, "kohonen.radius": 1, "record.winners": True}
+            "presentations": 1200, "kohonen.radius": 1, "kohonen.init": "random"}
     result = train(DISC, keys)
     winners, inputs = result["presented/winners"], result["presented/inputs"].astype(int)
     assert len(set(winners)) > 256
@@ -83,7 +83,8 @@ def test_replicas_never_change_the_weights(train, replicas, ranks, number_format
 def test_a_run_resumes_in_the_middle_of_a_batch(train, config_file, tmp_path, before, after):
     config = config_file({**DISC, "kohonen": {**DISC["kohonen"], "replicas": 2}})
     output = tmp_path / "halted.h5"
-    pnsim("shell", config, input=f"step 131\nsave {output}\nstep 20\nsave {output}\n", ranks=before)
+    pnsim("shell", config, input=f"step 131\nsave {output}\nstep 20\nsave --force {output}\n",
+          ranks=before)
     assert Result(output)["state/batch_sums"].any()
     pnsim("run", config, "-o", output, "--resume", ranks=after)
     assert_same(Result(output), train(config))
@@ -111,7 +112,6 @@ def test_default_schedules_come_within_five_percent_of_online_training(train, so
 def test_the_price_counts_sums_means_and_short_winners(train):
     keys = {"presentations": 360, "kohonen.replicas": 2, "kohonen.distance_bits": 9}
     traffic = train(DISC, keys).summary["traffic"]
-    print(traffic)
     assert traffic["winner"]["messages"] == 360 * 2 * (6 - 1)
     assert traffic["winner"]["bits"] == traffic["winner"]["messages"] * (9 + 6)
     # In each of 3 batches, both replicas send the worth of 63 nodes' 3 sums of 16 + 7 bits.
