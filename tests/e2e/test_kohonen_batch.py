@@ -118,6 +118,11 @@ def test_the_price_counts_sums_means_and_short_winners(train):
     assert traffic["sums"]["bits"] == 3 * 2 * 63 * 3 * 23
 
 
+def test_a_batch_map_starts_on_the_principal_axes_unless_told_otherwise(train):
+    assert train(DISC).checksum == train(DISC, {"kohonen.init": "pca"}).checksum
+    assert train(DISC).checksum != train(DISC, {"kohonen.init": "random"}).checksum
+
+
 @pytest.mark.parametrize("keys, key, reason", [
     ({"kohonen.delay": 2}, "kohonen.delay", "for online training"),
     ({"kohonen.training": "online", "kohonen.replicas": 2}, "kohonen.replicas", "training: batch"),

@@ -112,8 +112,8 @@ def weak(folder: Path) -> None:
                 ["A unit", "Seconds on 1", *map(str, HOSTS[1:])], rows)
 
 
-def large_map(folder: Path, hosts: int, build: Path, *options: str) -> tuple[float, int]:
-    simulate(folder, hosts, build, "run", map_of(10 ** 6, 120, 400), *options)
+def large_map(folder: Path, hosts: int, build: Path) -> tuple[float, int]:
+    simulate(folder, hosts, build, "run", map_of(10 ** 6, 120, 400))
     with h5py.File(folder / "out.h5") as file:
         host = file["host"].attrs
         return float(host["train_seconds"]), int(host["mpi_collectives"])
@@ -153,11 +153,12 @@ def replicas(folder: Path) -> None:
 
 
 def batch(folder: Path) -> None:
-    (alone, _), (many, collectives) = (
-        large_map(folder, hosts, SMPI, "--set=kohonen.training=batch") for hosts in (1, 128))
+    config = map_of(10 ** 6, 120, 400, rows=400)
+    config["kohonen"].update(training="batch", init="random")
+    (alone, _), (many, waiting) = (training(folder, hosts, config) for hosts in (1, 128))
     print_table("A batch map of 1000x1000 x 120 on simulated hosts",
-                ["Seconds on 1", "On 128", "Collectives", "Speed-up", "Target"],
-                [[alone, many, collectives, f"{alone / many:.3g}x", "100x"]])
+                ["Seconds on 1", "On 128", "Share in MPI", "Speed-up", "Target"],
+                [[alone, many, f"{waiting:.0%}", f"{alone / many:.3g}x", "100x"]])
 
 
 def settled_megabytes(folder: Path, ranks: int, build: Path, source: Config) -> float:

@@ -39,10 +39,9 @@ const Key kohonen_keys[] = {
      .most = 2, .live = true, .meaning = "Bubble and gaussian rules: the learning rate."},
     {KEY(kohonen.radius, KEY_SCHEDULE, CHANGES_LEARNING), .derived = "from the map", .most = 2e9,
      .live = true, .meaning = "Bubble and gaussian rules: the neighbourhood's radius."},
-    {KEY(kohonen.init, KEY_INIT, CHANGES_LEARNING), .derived = "random; pca for batch training",
-     .words = WORDS("pca"),
-     .meaning =
-         "First weights in the user's units: random, pca, a number, a table or a result file."},
+    {KEY(kohonen.init, KEY_INIT, CHANGES_LEARNING), .fallback = "random", .words = WORDS("pca"),
+     .meaning = "First weights: random, pca (the default in batches), or in the user's units a "
+                "number, a table or a result file."},
     {KEY(kohonen.winner, KEY_CHOICES, CHANGES_PRICE), .fallback = "chain",
      .words = WORDS("chain", "central", "tree", "bus", "grid"),
      .meaning =

@@ -102,6 +102,8 @@ static Status resolve_batch(Config *config, const Schema *schema) {
         return CONFIG_INVALID(config, &map->delay,
                               "a delay is for online training; with kohonen.training: batch, every "
                               "update already waits for the end of its batch");
+    /* The first means of random weights lie close together, and may unfold with a twist. */
+    CONFIG_DERIVE(config, kohonen.init, (Init){.kind = INIT_PCA});
     const int64_t most = INT64_C(1) << (SUM_BITS - term_bits(map));
     CONFIG_DERIVE(config, kohonen.batch, min64(schema->rows, most));
     if (map->batch > most)
@@ -134,9 +136,6 @@ Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes) {
     *nodes = lattice.nodes;
     TRY(trains_in_batches(map) ? resolve_batch(config, schema) : check_online(config));
     CONFIG_DERIVE(config, presentations, default_presentations(map, lattice.nodes, schema->rows));
-    /* The first means of random weights lie close together, and may unfold with a twist. */
-    CONFIG_DERIVE(config, kohonen.init,
-                  (Init){.kind = trains_in_batches(map) ? INIT_PCA : INIT_RANDOM});
     CONFIG_DERIVE(config, kohonen.stop.every, schema->rows);
     derive_schedules(config, &lattice);
     if (lattice.nodes == 1 && config_is_set(config, &map->stop.topographic_error))
