@@ -170,7 +170,6 @@ static Status set_speeds(Config *config, LevelConfig *keys, Level *level) {
                               "is %.3g bits a cycle, which must be from %g to %g", bits,
                               least_bits_a_cycle, most_bits_a_cycle);
     level->latency = (int64_t)latency;
-    level->has_rate = has_rate;
     level->width = has_rate || keys->width != UNLIMITED ? llround(bits * MICROBITS) : 0;
     level->buffer = keys->buffer == UNLIMITED || level->width == 0 ? 0 : keys->buffer;
     level->channels = config_is_set(config, &keys->channels)
@@ -218,7 +217,7 @@ static Status check_replicas(const Config *config, const Fabric *fabric) {
     for (int64_t first = 0; fabric->replica_pns > 1 && first < fabric->pns;
          first += fabric->replica_pns) {
         const int level = fabric_level_around(fabric, (Range){first, fabric->replica_pns});
-        const int64_t pns = fabric_pns(fabric, level, 0).count;
+        const int64_t pns = fabric_group_pns(fabric, level);
         reached += pns > fabric->replica_pns ? (double)pns : 0;
     }
     if (reached > most_shared_pns)
@@ -234,8 +233,6 @@ Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
     if (machine->pns > MOST_PNS)
         return CONFIG_INVALID(config, &machine->pns, "%" PRId64 " PNs are more than the most, %d",
                               machine->pns, MOST_PNS);
-    if (machine->placement == PLACEMENT_TILES && config->model != MODEL_KOHONEN)
-        return CONFIG_INVALID(config, &machine->placement, "only a map can be cut into tiles");
     *fabric = (Fabric){.pns = (int32_t)machine->pns,
                        .replicas = (int32_t)*config_replicas(config),
                        .replica_pns = (int32_t)config_replica_pns(config),

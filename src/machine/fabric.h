@@ -32,7 +32,6 @@ typedef struct {
     int64_t width;        /* microbits a cycle, or 0 for no limit */
     int64_t buffer;       /* flits a channel, or 0 for no limit */
     int32_t channels;
-    bool has_rate;       /* in GB/s, from which its width follows */
     bool has_wide_links; /* that carry several flits a cycle */
     double pj_per_bit;
 } Level;
@@ -78,11 +77,17 @@ static inline Range fabric_pns(const Fabric *fabric, int level, int32_t group) {
     return range_overlap((Range){group * size, size}, (Range){0, fabric->pns});
 }
 
+/* The PNs of a level's first group, which only the last can have fewer of. */
+static inline int64_t fabric_group_pns(const Fabric *fabric, int level) {
+    return min64((int64_t)fabric->levels[level].span * fabric->levels[level].layout.stations,
+                 fabric->pns);
+}
+
 /* The first level with a group that holds all these PNs; the top one for the whole machine. */
 static inline int fabric_level_around(const Fabric *fabric, Range pns) {
     int level = pns.count == fabric->pns ? fabric->count - 1 : 0;
-    while (pns.first % fabric_pns(fabric, level, 0).count + pns.count >
-           fabric_pns(fabric, level, 0).count)
+    while (pns.first % fabric_group_pns(fabric, level) + pns.count >
+           fabric_group_pns(fabric, level))
         level++;
     return level;
 }

@@ -14,6 +14,9 @@ static inline NodeSet nodes_spread(int64_t count) {
     return (NodeSet){.count = count, .total = count};
 }
 
+/* For a network that is no map. */
+Status placement_refuse_tiles(const Config *config);
+
 /* Layer `layer` of the non-input layers `sizes`, under machine.placement. */
 NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int layers, int layer);
 

@@ -145,9 +145,7 @@ double level_mm2(const MachineConfig *machine, const Fabric *fabric, int index, 
     const double scale = process_of(machine).area;
     /* Pads and their drivers do not shrink with the process. */
     const double ends = machine->levels[index].um2_per_bit * (index == 0 ? scale : 1);
-    /* A link with a rate of its own has a driver for each Gb/s, whatever the clock. */
-    const double drivers = level->has_rate ? 8 * machine->levels[index].gb_per_s : bits;
-    return level->groups * wiring.ends * (drivers * ends + bits * router * scale) / 1e6;
+    return level->groups * wiring.ends * bits * (ends + router * scale) / 1e6;
 }
 
 double logic_watts(const MachineConfig *machine, double mm2) {

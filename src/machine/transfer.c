@@ -16,7 +16,7 @@ static int64_t pns_in_exchange(const Fabric *fabric, const Transfer *transfer) {
     if (is_all_reduce(transfer->pattern))
         return fabric->pns;
     return min64(fabric->replica_pns,
-                 transfer->per_level ? fabric_pns(fabric, transfer->level, 0).count : fabric->pns);
+                 transfer->per_level ? fabric_group_pns(fabric, transfer->level) : fabric->pns);
 }
 
 static int32_t exchanges_of(const Fabric *fabric, const Transfer *transfer) {
@@ -31,7 +31,7 @@ static bool find_exchange(const Fabric *fabric, const Transfer *transfer, int32_
     const int64_t size = pns_in_exchange(fabric, transfer);
     const Range pns = range_overlap((Range){number * size, size}, (Range){0, fabric->pns});
     const int level = transfer->per_level ? transfer->level : fabric_level_around(fabric, pns);
-    const int32_t group = (int32_t)(pns.first / fabric_pns(fabric, level, 0).count);
+    const int32_t group = (int32_t)(pns.first / fabric_group_pns(fabric, level));
     const int64_t span = transfer->per_level ? fabric->levels[level].span : 1;
     const int64_t members = divide_up(pns.count, span);
     const bool is_all = level == fabric->count - 1 && pns.count == fabric->pns;
@@ -93,8 +93,7 @@ static Status price_together(const Transfer *transfer, const Exchange *first, Pr
         link_totals_join(totals, &loads);
     find_busiest(fabric, &loads, passage);
     if (transfer->pattern == SEND_WIRED) {
-        passage->cycles *=
-            divide_up(fabric_pns(fabric, first->level, 0).count, fabric->replica_pns);
+        passage->cycles *= divide_up(fabric_group_pns(fabric, first->level), fabric->replica_pns);
         passage->busy = passage->cycles;
     } else if (!passage->is_bound && !pricer->is_bound) {
         burst_clear(&pricer->burst);

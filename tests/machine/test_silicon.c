@@ -98,7 +98,6 @@ static const struct {
     {"", "cost.area.logic", 10 * PN_UM2 / 1e6},
     {"", "cost.area.memory", 10 * 16 * 4.5 / 1e6},
     {"", "cost.area.links", 18 * 32 * (10 + 4.5 + 2 * 2) / 1e6},
-    {"machine.on_chip.gb_per_s=1", "cost.area.links", 18 * (8 * 10 + 320 * (4.5 + 2 * 2)) / 1e6},
     {"machine.memory_bytes=8192", "cost.area.memory", 10 * 0.0263},
     {"machine.memory_bytes=6144", "cost.area.memory", 10 * (0.0135 + 0.0263) / 2},
     {"machine.memory_bytes=8388608", "cost.area.memory", 10 * 2 * 12.4},

@@ -131,8 +131,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def amount(value: float, unit: str = "") -> str:
-    """Three digits and an SI prefix: 1.5 M, 20 µJ."""
+def amount(value: float | None, unit: str = "") -> str:
+    """Three digits and an SI prefix: 1.5 M, 20 µJ. A run of no cycles has no power."""
+    if value is None:
+        return "undefined"
     rounded = float(f"{value:.3g}")
     return str(ticker.EngFormatter(unit)(rounded))
 

@@ -51,7 +51,7 @@ Footprint ledger_area(const Ledger *ledger) {
                       .links = links_mm2(ledger),
                       .pn = logic + memory.mm2};
     area.chip =
-        (double)fabric_pns(&ledger->fabric, 0, 0).count * area.pn + buffer.mm2 + area.links / chips;
+        (double)fabric_group_pns(&ledger->fabric, 0) * area.pn + buffer.mm2 + area.links / chips;
     area.static_watts =
         logic_watts(machine, area.logic + area.links) + pns * memory.watts + chips * buffer.watts;
     return area;

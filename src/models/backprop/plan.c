@@ -285,6 +285,7 @@ static void find_widths(Net *net) {
 }
 
 Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
+    TRY(placement_refuse_tiles(config));
     if (config->backprop.pipeline && config->machine.placement != PLACEMENT_CONSECUTIVE)
         return CONFIG_INVALID(config, &config->backprop.pipeline,
                               "needs machine.placement: consecutive, so that each layer has PNs "

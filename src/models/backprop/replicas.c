@@ -13,8 +13,9 @@ enum { MOST_MARKS = 4096 };
 double replicas_bytes(const Config *config, TeamLayout layout, const NetworkShape *shape,
                       int64_t cells) {
     const BackpropConfig *backprop = &config->backprop;
-    const double sums = (double)layout.replicas.count * (double)cells *
-                        (double)(backprop->format.is_float ? sizeof(float) : sizeof(int64_t));
+    const double sums =
+        (double)layout.replicas.count * (double)cells *
+        (backprop->format.is_float ? (double)sizeof(float) : (double)sizeof(int64_t));
     return (keeps_sums_apart(backprop) ? sums : 0) +
            (compresses(backprop) ? compression_bytes(backprop->replicas, shape->widest + 1) : 0);
 }

@@ -57,6 +57,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
 }
 
 Status category_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
+    TRY(placement_refuse_tiles(config));
     const CategoryConfig *keys = &config->category;
     const bool bipolar = keys->inputs == CATEGORY_BIPOLAR;
     const PrototypeSizes network = {.inputs = encoded_inputs(schema, category_treatment(keys)),
