@@ -191,7 +191,7 @@ START_TEST(a_later_key_replaces_its_rival) {
     assert_ok(config_assign(config, "--set", "machine.chips", "3"));
     assert_ok(config_assign(config, "--set", "machine.levels.board.latency_ns", "50"));
     assert_ok(config_complete(config));
-    ck_assert_int_eq(config->machine.pns, 3 * 256);
+    ck_assert_int_eq(config->machine.pns, 768);
     ck_assert_double_eq(config->machine.levels[1].latency_ns, 50);
     ck_assert(!config_is_set(config, &config->machine.levels[1].latency));
 }

@@ -67,4 +67,5 @@ def folders_with(pattern):
 
 def test_a_model_is_known_only_by_its_kind():
     assert folders_with(r"\bMODEL_[A-Z]") <= {"models", "config"}
-    assert folders_with(r'(->|\.)(kohonen|backprop|category)\b|"models/\w+/') == {"models", "config"}
+    by_name = r'(->|\.)(kohonen|backprop|category)\b|"models/\w+/'
+    assert folders_with(by_name) == {"models", "config"}

@@ -63,7 +63,7 @@ START_TEST(cycles_agree_with_booksim) {
     }
     fclose(file);
     ck_assert_int_eq(cases, CASES);
-    ck_assert_int_ge(10 * within_a_tenth, 9 * CASES);
+    ck_assert_double_ge(within_a_tenth, 0.9 * CASES);
 }
 END_TEST
 

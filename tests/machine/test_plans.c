@@ -15,7 +15,7 @@ static const struct {
     const char *yaml;
     int64_t inputs;
     const char *settings, *path;
-    int64_t expected;
+    int expected;
 } cases[] = {
     /* The manual's worked example. */
     {LWTA, 2, "", "cost.phases.distance.cycles", 4 + 70},

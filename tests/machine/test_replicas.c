@@ -60,7 +60,7 @@ END_TEST
 static const struct {
     Pattern pattern;
     bool is_compressed;
-    int64_t messages, cycles;
+    int messages, cycles;
 } reductions[] = {
     /* Parts of 3, 2, 3 and 2 values: each link carries 15, after six hops in turn. */
     {SEND_REPLICA_RING, false, 2 * 3 * 10, 15 + 6 * 3},
@@ -81,7 +81,7 @@ START_TEST(an_all_reduce_sends_what_it_must_whether_fixed_or_logged) {
     assert_figure(summary, "traffic.gradient.messages", reductions[_i].messages);
     if (reductions[_i].pattern == SEND_REPLICA_RING)
         assert_figure(summary, "cost.cycles", reductions[_i].cycles);
-    ck_assert_double_ge(figure(summary, "cost.cycles"), (double)reductions[_i].cycles);
+    ck_assert_double_ge(figure(summary, "cost.cycles"), reductions[_i].cycles);
 
     step.when = WHEN_LOGGED;
     step.transfer.is_compressed = true;
@@ -117,7 +117,8 @@ START_TEST(a_pipeline_moves_at_its_slowest_stage_once_it_is_full) {
     for (int64_t done = 0; done < 48; done += batch)
         assert_ok(ledger_advance(rig.ledger, (Range){done, batch}, NULL, 0));
     const Summary *summary = rig_summary(&rig);
-    assert_figure(summary, "cost.cycles", 6 * (17 + (8 / replicas - 1) * 7));
+    const int64_t rounds = 8 / replicas;
+    assert_figure(summary, "cost.cycles", 6 * (17 + (rounds - 1) * 7));
     assert_figure(summary, "cost.communication_cycles", 6 * 6);
     assert_figure(summary, "traffic.x.messages", 48);
     rig_free(&rig);

@@ -91,7 +91,8 @@ def curves(study: Study, measure: Measure, scale: Scale, figure: Figure) -> str:
     # Lines stand a little apart where their intervals would hide each other.
     has_bars = (measure.values[:, 1] < measure.values[:, 2]).any() or np.isinf(measure.values).any()
     gap = min(1.5, 6 / len(lines)) if has_bars else 0
-    entries, band, crosses = {}, {}, {}
+    entries, band = {}, {}
+    crosses: dict[str, Artist] = {}
     for axes, panel in zip(grid, shown):
         axes.set_title(study.describe(panel, by_panel))
         axes.grid(axis="y")

@@ -18,8 +18,8 @@ CYCLES, JOULES, EACH = "cost.cycles", "cost.joules", "cost.per_presentation.cycl
 
 def trials_of(tuning: Study, rule: str) -> dict[float, float]:
     """Median presentations to converge, by rate."""
-    return {float(rate): variant["presentations"].median
-            for (tried, rate), variant in tuning.variants.items() if tried == rule}
+    return {float(str(key[1])): variant["presentations"].median
+            for key, variant in tuning.variants.items() if key[0] == rule}
 
 
 def best_rate(trials: dict[float, float]) -> float:

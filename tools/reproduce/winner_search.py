@@ -56,9 +56,10 @@ def silicon_table(studies: Wirings, leakless: Study, chips: int) -> str:
 
 def quality_table(study: Study) -> str:
     return table(["Map", "Delay", "Quantization error", "Topographic error"],
-                 ([name, f"{int(delay):,}", variant["metrics.quantization_error"].show("#.4g"),
+                 ([key[0], f"{int(str(key[1])):,}",
+                   variant["metrics.quantization_error"].show("#.4g"),
                    variant["metrics.topographic_error"].show(".3f")]
-                  for (name, delay), variant in study.variants.items()))
+                  for key, variant in study.variants.items()))
 
 
 def conclusions(own: Study, mesh: Study) -> list[Conclusion]:
