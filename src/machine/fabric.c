@@ -70,7 +70,7 @@ static Status count_stations(Config *config, int index, Fabric *fabric) {
                               keys->size, level->stations, station_name(fabric, index));
     if ((!is_last || index == 0) && config_claim(config, &keys->size))
         keys->size = level->stations;
-    const int64_t size = has_size ? keys->size : level->stations;
+    const int64_t size = max64(1, has_size ? keys->size : level->stations);
     const bool is_shaped =
         level->layout.topology->has_shape && shape_size(keys->shape, AXES) == size;
     level->layout.stations = (int32_t)(is_shaped ? size : min64(size, level->stations));

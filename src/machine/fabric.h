@@ -86,8 +86,8 @@ static inline int64_t fabric_group_pns(const Fabric *fabric, int level) {
 /* The first level with a group that holds all these PNs; the top one for the whole machine. */
 static inline int fabric_level_around(const Fabric *fabric, Range pns) {
     int level = pns.count == fabric->pns ? fabric->count - 1 : 0;
-    while (pns.first % fabric_group_pns(fabric, level) + pns.count >
-           fabric_group_pns(fabric, level))
+    while (level < fabric->count - 1 && pns.first % fabric_group_pns(fabric, level) + pns.count >
+                                            fabric_group_pns(fabric, level))
         level++;
     return level;
 }

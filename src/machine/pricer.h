@@ -20,7 +20,7 @@ typedef struct {
 static inline Pricer pricer_on(const Fabric *fabric, const MachineConfig *machine, Arena *arena) {
     const bool is_bound = machine->timing == TIMING_BOUND;
     return (Pricer){fabric, arena, is_bound, is_bound ? -1 : machine->packet_hops,
-                    .burst = {fabric, arena}};
+                    .burst = {.fabric = fabric, .arena = arena}};
 }
 
 /* Adds the time and the links' loads of the packets in pricer->burst, but not their number. */

@@ -105,7 +105,7 @@ static Status write_all(TraceLister *lister, Range presentations, const Event *e
 Status ledger_write_trace(Ledger *ledger, Range presentations, const Event *events, int64_t count,
                           TraceWriter *writer) {
     Arena scratch = {0};
-    TraceLister lister = {ledger, writer, .burst = {&ledger->fabric, &scratch}};
+    TraceLister lister = {ledger, writer, .burst = {.fabric = &ledger->fabric, .arena = &scratch}};
     const Status status =
         write_all(&lister, presentations, events, count ? events + count : events);
     arena_free(&scratch);
