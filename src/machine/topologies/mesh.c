@@ -207,9 +207,9 @@ static void carry_along(const Layout *layout, int axis, const Flow *flow, int64_
     memset(senders, 0, (size_t)(earlier + later) * places * sizeof *senders);
     /* How far a step along each axis moves in the two tables, where a line's places adjoin. */
     const int32_t sender_steps[][AXES] = {
-        {1, places, places * shape[1]}, {0, 1, places}, {0, 0, 1}};
+        {1, places, shape[0] * shape[1]}, {0, 1, places}, {0, 0, 1}};
     const int32_t receiver_steps[][AXES] = {
-        {1, 0, 0}, {places, 1, 0}, {places, places * shape[0], 1}};
+        {1, 0, 0}, {places, 1, 0}, {places, shape[2] * shape[0], 1}};
     const int32_t *by_sender = sender_steps[axis], *by_receiver = receiver_steps[axis];
     for (int32_t plane = 0; plane < shape[2]; plane++)
         for (int32_t row = 0; row < shape[1]; row++) {
