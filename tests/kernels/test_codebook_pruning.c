@@ -227,7 +227,7 @@ static int count_pruned(bool is_smooth) {
 
 START_TEST(a_smooth_map_is_pruned_and_a_random_one_is_scanned) {
     ck_assert_int_eq(count_pruned(true), 100);
-    ck_assert_int_lt(count_pruned(false), 10);
+    ck_assert(count_pruned(false) < 10);
 }
 END_TEST
 
