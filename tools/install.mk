@@ -33,7 +33,7 @@ install: all
 	$(Q)$(call install_tree,tools/examples,$(ROOT)/share/doc/pnsim/examples)
 	$(Q)$(call install_tree,configs,$(ROOT)/share/pnsim/configs)
 	$(Q)$(call install_tree,jobs,$(ROOT)/share/pnsim/jobs)
-	$(Q)$(call install_tree,tools/plot,$(ROOT)/share/pnsim/plot)
+	$(Q)$(call install_tree,tools/python/pnsim/plot,$(ROOT)/share/pnsim/plot)
 	$(Q)sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' -e 's|@MPI@|$(MPI_PACKAGE)|' \
 	    -e 's|@LIBS@|$(LIBS)|' tools/pnsim.pc.in | install -D -m 644 /dev/stdin \
 	    '$(ROOT)/lib/pkgconfig/pnsim.pc'

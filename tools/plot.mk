@@ -2,4 +2,4 @@
 all: $(BUILD)/share/pnsim/plot
 
 $(BUILD)/share/pnsim/plot:
-	$(Q)mkdir -p $(@D) && ln -sfnr tools/plot $@
+	$(Q)mkdir -p $(@D) && ln -sfnr tools/python/pnsim/plot $@

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from harness import ROOT, pnsim
 from interruptions import MODELS, checkpoint
 
-sys.path.insert(0, str(ROOT / "tools"))
+sys.path.insert(0, str(ROOT / "tools" / "python" / "pnsim"))
 from plot import command, page, style  # noqa: E402
 from plot.result import Result  # noqa: E402
 from plot.heatmap import Heatmap  # noqa: E402
