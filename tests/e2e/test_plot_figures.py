@@ -2,17 +2,16 @@
 import itertools
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 from harness import ROOT, pnsim
 from interruptions import MODELS, checkpoint
 
 sys.path.insert(0, str(ROOT / "tools" / "python" / "pnsim"))
-from plot import command, page, style  # noqa: E402
-from plot.result import Result  # noqa: E402
+from plot import Plot, Refusal, page, style  # noqa: E402
 from plot.heatmap import Heatmap  # noqa: E402
 
 MAP = {"presentations": 60, "data": {"source": "square", "rows": 30},
@@ -30,8 +29,9 @@ def load(tmp_path):
 
     def load(path):
         pnsim("plot", path, "-o", f"{path}.numbers", env={"PNSIM_PYTHON": str(keeper)})
-        with open(f"{path}.numbers", "rb") as numbers:
-            return Result(str(path), numbers)
+        plot = Plot([(str(path), Path(f"{path}.numbers").read_bytes())])
+        plot.result.owner = plot
+        return plot.result
     return load
 
 
@@ -49,14 +49,11 @@ def study(tmp_path, config_file, load):
 
 
 def drawn(result, name):
-    figure = Figure(layout="constrained")
-    [drawing] = command.choose(result, name)
-    figure.caption = drawing.draw(figure)
-    return figure
+    return result.owner.figure(name)
 
 
 def names(result):
-    return [drawing.name for drawing in command.choose(result, None)]
+    return result.owner.names
 
 
 def legend(figure):
@@ -173,9 +170,8 @@ def test_a_checkpoint_is_drawn_without_its_snapshots(tmp_path, config_file, load
 def test_a_file_that_a_job_has_replaced_meanwhile_is_not_mixed_up(train, run):
     result = run(MAP)
     train(MAP, {"presentations": 70}).path.replace(result.path)
-    with open(f"{result.path}.numbers", "rb") as numbers:
-        with pytest.raises(command.Refusal, match="changed while it was read"):
-            command.render(result.path, numbers, "png", None)
+    with pytest.raises(Refusal, match="changed while it was read"):
+        Plot([(result.path, Path(f"{result.path}.numbers").read_bytes())])
 
 
 def test_a_study_has_a_line_a_word_and_a_panel_a_number(study):
@@ -188,8 +184,8 @@ def test_a_study_has_a_line_a_word_and_a_panel_a_number(study):
     assert [axes.get_title() for axes in figure.axes] == ["latency 0", "latency 9"]
     cycles = result["statistics/cost/cycles"][:, 0]
     assert medians(figure.axes[1])[1].get_xydata().tolist() == [[1, cycles[5]], [8, cycles[7]]]
-    with pytest.raises(command.Refusal, match="X among chips, pns, latency and Y among .*joules"):
-        command.choose(result, "cycles-vs-winner")
+    with pytest.raises(Refusal, match="X among chips, pns, latency and Y among .*joules"):
+        result.owner.choose("cycles-vs-winner")
 
 
 def test_keys_that_move_together_stay_on_one_line(study):
@@ -240,4 +236,4 @@ def test_only_the_designs_that_cannot_be_built_are_crossed_out(study):
 def test_a_result_of_the_first_release_is_reported_without_silicon(tmp_path, load, name):
     result = load(shutil.copy(ROOT / "tests/stored/1" / name, tmp_path))
     assert not [name for name in names(result) if "area" in name]
-    assert "mm²" not in page.report(result, command.choose(result, None)[-1:])
+    assert "mm²" not in page.report(result, result.owner.choose(None)[-1:])

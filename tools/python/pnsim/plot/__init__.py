@@ -1,1 +1,4 @@
-"""Draws the figures of `pnsim plot` from numbers that the command has worked out."""
+"""Draws results. The library works out every number (pnsim/plot.h); this package only draws."""
+from .plots import Plot, Refusal
+
+__all__ = ["Plot", "Refusal"]

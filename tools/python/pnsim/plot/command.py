@@ -2,26 +2,14 @@
 from __future__ import annotations
 
 import logging
+import mmap
 import os
 import signal
 import sys
 import warnings
 from pathlib import Path
-from typing import BinaryIO
 
-from . import page, runs, studies, style
-from .result import Result
-from .study import Study
-from .style import Drawing
-
-FAILED, INVALID = 1, 2
-FORMS = ("html", "png", "svg", "pdf")
-
-
-class Refusal(Exception):
-    def __init__(self, message: str, status: int = INVALID) -> None:
-        super().__init__(message)
-        self.status = status
+from .plots import FAILED, FORMS, Plot, Refusal
 
 
 def check_output(output: str, force: bool) -> None:
@@ -33,31 +21,10 @@ def check_output(output: str, force: bool) -> None:
         raise Refusal(f"cannot write {output}: its folder does not exist")
 
 
-def choose(result: Result, name: str | None) -> list[Drawing]:
-    """The named figure; else those of the report, the most telling first."""
-    study = Study(result) if result.is_study else None
-    drawings = studies.drawings(study) if study else runs.drawings(result)
-    chosen = [drawing for drawing in drawings
-              if (drawing.in_report if name is None else drawing.name == name)]
-    if not drawings:
-        raise Refusal(f"{result.path} has nothing to draw: none of its runs has a result")
-    if not chosen:
-        names = ", ".join(drawing.name for drawing in drawings
-                          if drawing.in_report or "-vs-" not in drawing.name)
-        raise Refusal(f"{result.path} has no figure '{name}'; it has {names}"
-                      + (studies.further_names(study) if study else ""))
-    return chosen
-
-
-def render(source: str, numbers: BinaryIO, form: str, name: str | None) -> bytes:
+def render(source: str, form: str, name: str | None) -> bytes:
     try:
-        result = Result(source, numbers)
-        if not result.is_current():
-            raise Refusal(f"{source} changed while it was read: try again", FAILED)
-        drawings = choose(result, name)
-        if form == "html":
-            return page.report(result, drawings).encode(errors="replace")
-        return style.draw(drawings[0], form)[0]
+        with Plot([(source, mmap.mmap(0, 0, access=mmap.ACCESS_READ))]) as drawn:
+            return drawn.render(form, name)
     except (OSError, KeyError) as error:
         raise Refusal(f"{source} is damaged: {error}") from error
 
@@ -86,7 +53,7 @@ def plot(source: str, output: str, force: bool, name: str | None) -> None:
     if form not in FORMS:
         raise Refusal(f"cannot write '{output}': the name must end in .html, .png, .svg or .pdf")
     check_output(output, force)
-    content = render(source, sys.stdin.buffer, form, name)
+    content = render(source, form, name)
     check_output(output, force)  # it may have appeared meanwhile
     publish(output, content)
 

@@ -40,7 +40,8 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 
 
 def section(drawing: Drawing) -> str:
-    image, caption = style.draw(drawing, "png")
+    figure, caption = style.draw(drawing)
+    image = style.image(figure, "png")
     width, height = (round(dots * CSS_PIXELS_A_DOT) for dots in struct.unpack(">II", image[16:24]))
     name, title = escape(drawing.name), escape(drawing.title)
     return (f'<section id="{name}"><h2>{title} <code>--figure {name}</code></h2>\n'

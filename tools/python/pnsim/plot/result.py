@@ -3,7 +3,7 @@ from __future__ import annotations
 
 import json
 import mmap
-from typing import Any, BinaryIO
+from typing import Any, Union
 
 import h5py
 import numpy as np
@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Tree = dict[str, Any]
+Numbers = Union[bytes, mmap.mmap]
 
 CELL = np.dtype([("row", "i4"), ("column", "i4"), ("chip", "i4"), ("distance", "f4")])
 BLOCK_VALUES = 1 << 22
 
 
 class Result:
-    def __init__(self, path: str, numbers: BinaryIO) -> None:
-        content = mmap.mmap(numbers.fileno(), 0, access=mmap.ACCESS_READ)
+    def __init__(self, path: str, content: Numbers) -> None:
         end = content.find(b"\0", 0)
         self.path = path
         self.summary: Tree = json.loads(content[:end].decode(errors="replace"))

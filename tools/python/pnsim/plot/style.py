@@ -6,7 +6,7 @@ import math
 import textwrap
 from typing import Any, Callable, NamedTuple, Sequence
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
@@ -33,8 +33,7 @@ LONGEST_LABEL, MOST_BARS, MOST_SEPARATE_BARS, MOST_ENTRIES = 40, 256, 32, 24
 FONTS = [name for name in ("DejaVu Sans", "Noto Sans CJK JP", "Droid Sans Fallback")
          if name in font_manager.get_font_names()]
 
-matplotlib.rcdefaults()
-matplotlib.rcParams.update({
+SETTINGS = {
     "font.family": FONTS,
     "font.size": 8.5, "axes.titlesize": 8.5, "figure.labelsize": 8.5, "legend.fontsize": 8,
     "xtick.labelsize": 7.5, "ytick.labelsize": 7.5, "legend.frameon": False,
@@ -46,7 +45,7 @@ matplotlib.rcParams.update({
     "figure.constrained_layout.wspace": 0.05, "figure.constrained_layout.hspace": 0.05,
     "text.parse_math": False,  # a column may be called $x$
     "pdf.fonttype": 42, "svg.hashsalt": "pnsim", "savefig.dpi": 200,
-})
+}
 
 
 class Drawing(NamedTuple):
@@ -56,13 +55,32 @@ class Drawing(NamedTuple):
     in_report: bool = True
 
 
-def draw(drawing: Drawing, form: str) -> tuple[bytes, str]:
-    """The image and its caption. It carries no date, so equal results give equal files."""
-    figure, image = Figure(layout="constrained"), io.BytesIO()
-    caption = drawing.draw(figure)
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-    figure.savefig(image, format=form, metadata=undated.get(form))
-    return image.getvalue(), caption
+def styled() -> Any:
+    """A block in which matplotlib has these settings, whatever the caller's are."""
+    return matplotlib.style.context(["default", SETTINGS])
+
+
+class StyledFigure(Figure):  # type: ignore[misc]
+    """Matplotlib reads some settings only when it renders, which may be long after `draw`."""
+
+    def draw(self, renderer: Any) -> None:
+        with styled():
+            super().draw(renderer)
+
+
+def draw(drawing: Drawing) -> tuple[Figure, str]:
+    """The figure and its caption."""
+    with styled():
+        figure = StyledFigure(layout="constrained")
+        return figure, drawing.draw(figure)
+
+
+def image(figure: Figure, form: str) -> bytes:
+    """It carries no date, so equal results give equal files."""
+    content, undated = io.BytesIO(), {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    with styled():
+        figure.savefig(content, format=form, metadata=undated.get(form))
+    return content.getvalue()
 
 
 def panels(figure: Figure, count: int, across: int = 3, shape: float = 0.75, shared: bool = False,
