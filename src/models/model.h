@@ -6,6 +6,7 @@
 #include "exchange/partition.h"
 #include "machine/ledger.h"
 #include "models/common.h"
+#include "models/confusion.h"
 #include "models/drawing.h"
 #include "models/weights.h"
 #include "transport/transport.h"
@@ -113,8 +114,11 @@ typedef struct {
      * the last row (NAN for none), and the parameters in force after `presentations`.
      */
     void (*probe)(Model *model, int64_t presentations, Summary *row);
-    /* Adds the metrics of these rows, the training rows first. Changes nothing that is learned. */
-    Status (*evaluate)(Model *model, const Rows *rows, Summary *metrics);
+    /*
+     * Adds the metrics of these rows, the training rows first, and counts the answers behind any
+     * accuracy in `confusion`, which is empty. Changes nothing that is learned.
+     */
+    Status (*evaluate)(Model *model, const Rows *rows, Summary *metrics, Confusion confusion);
     /* Adds figures of the network itself, such as weights at their limits, and gives notices. */
     Status (*inspect)(Model *model, Summary *metrics);
 

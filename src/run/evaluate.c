@@ -1,17 +1,44 @@
 #include "run/evaluate.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/digest.h"
 #include "record/chunks.h"
 #include "transport/host_memory.h"
 
+enum { MOST_CONFUSED_CLASSES = 1024 };
+
+/* Without labels, targets may still be one-hot. A sweep keeps no confusion matrix. */
+static Status evaluate_rows(Simulation *simulation, const Rows *rows, Summary *metrics,
+                            Confusion *confusion) {
+    const Schema *schema = &simulation->data.schema;
+    const int64_t classes = schema->classes.count ? schema->classes.count : schema->targets.count;
+    if (confusion->rows) {
+        memset(confusion->rows, 0, (size_t)confusion_cells(*confusion) * sizeof *confusion->rows);
+    } else if (simulation->keeps_history && is_between(classes, 1, MOST_CONFUSED_CLASSES)) {
+        TRY(transport_agree(&simulation->transport, ARENA_NEW(&simulation->arena, confusion->rows,
+                                                              classes * (classes + 1))));
+        confusion->classes = classes;
+    }
+    return simulation->design.kind->evaluate(simulation->model, rows, metrics, *confusion);
+}
+
+void simulation_list_confusions(const Simulation *simulation, const Summary *summary,
+                                TensorList *list) {
+    if (simulation->confusions[0].rows && summary_find(summary, "metrics.accuracy"))
+        confusion_list(&simulation->confusions[0], "metrics", list);
+    if (simulation->confusions[1].rows && summary_find(summary, "metrics.test.accuracy"))
+        confusion_list(&simulation->confusions[1], "metrics/test", list);
+}
+
 Status simulation_evaluate(Simulation *simulation, Summary *metrics) {
-    const ModelKind *kind = simulation->design.kind;
     const Dataset *data = &simulation->data;
     const double began = clock_seconds();
-    TRY(kind->evaluate(simulation->model, &data->train, metrics));
+    TRY(evaluate_rows(simulation, &data->train, metrics, &simulation->confusions[0]));
     if (data->test.count > 0)
-        TRY(kind->evaluate(simulation->model, &data->test, summary_group(metrics, "test")));
+        TRY(evaluate_rows(simulation, &data->test, summary_group(metrics, "test"),
+                          &simulation->confusions[1]));
     simulation->is_evaluated = true;
     simulation->host.evaluate_seconds += clock_seconds() - began;
     return PNSIM_OK;

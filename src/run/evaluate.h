@@ -16,4 +16,8 @@ typedef enum {
 /* Gives a summary, or NULL on failure. */
 Status simulation_summarise(Simulation *simulation, Detail detail, Summary **summary);
 
+/* Lists the confusion matrix behind each accuracy of the latest summary. Not collective. */
+void simulation_list_confusions(const Simulation *simulation, const Summary *summary,
+                                TensorList *list);
+
 #endif

@@ -117,6 +117,7 @@ static Status save(Simulation *simulation, const char *path, Detail detail, cons
     const char *yaml = NULL;
     simulation_collect(simulation);
     list_host(simulation, &tensors);
+    simulation_list_confusions(simulation, summary, &tensors);
     TRY(transport_agree(transport, simulation_list_all(simulation, &tensors)));
     if (detail != DETAIL_CHECKPOINT || simulation->design.config->machine.pns <= MOST_REPORTED_PNS)
         TRY(transport_agree(transport, ledger_list_reports(simulation->design.ledger, &tensors)));

@@ -55,6 +55,7 @@ typedef struct Pnsim {
     Series trace, evaluations;    /* on rank 0 */
     IntegerList listed_snapshots; /* record.snapshots, ascending */
     Journal journal;
+    Confusion confusions[2]; /* of the last evaluation: on the training rows, and on data.test */
 
     EventLog events;
     EventMerger merger;

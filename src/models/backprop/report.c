@@ -89,7 +89,7 @@ static int64_t hot_column(const Columns *columns, const float *targets) {
     return -1;
 }
 
-Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics) {
+Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion confusion) {
     Network *network = (Network *)model;
     const Columns *columns = &network->setup.schema->targets;
     const Format format = output_format(network);
@@ -110,7 +110,9 @@ Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics) {
             continue;
         const int64_t wanted = labelled ? rows->labels[row] : hot_column(columns, targets);
         has_classes = labelled || wanted >= 0;
-        right += wanted == class_of(network, outputs);
+        const int64_t answer = class_of(network, outputs);
+        right += wanted == answer;
+        confusion_count(confusion, wanted, answer);
     }
     summary_real(metrics, "max_error", worst);
     summary_real(metrics, "rms_error", sqrt(squares / (double)(rows->count * columns->count)));

@@ -88,7 +88,7 @@ static int verdict_of(const Poll *poll, int64_t place) {
     return class_number == NO_CLASS_FIRED ? VERDICT_UNIDENTIFIED : VERDICT_CONFUSED;
 }
 
-Status category_evaluate(Model *model, const Rows *rows, Summary *metrics) {
+Status category_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion confusion) {
     int64_t verdicts[VERDICT_CONFUSED + 1] = {0}, right = 0, guessed = 0;
     for (int64_t row = 0; row < rows->count;) {
         Poll poll;
@@ -98,6 +98,7 @@ Status category_evaluate(Model *model, const Rows *rows, Summary *metrics) {
             const bool is_own =
                 rows->labels[row] >= 0 && best_guess(&poll, place) == rows->labels[row];
             verdicts[verdict]++;
+            confusion_count(confusion, rows->labels[row], ballot_class(poll.ballots[place]));
             guessed += is_own;
             right += is_own && verdict == VERDICT_IDENTIFIED;
         }

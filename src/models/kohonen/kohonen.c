@@ -155,7 +155,8 @@ static Status start(Model *model) {
     return winner_search_reset(&map->search, partition_pns(map->setup.partition));
 }
 
-static Status add_metrics(Map *map, const Rows *rows, Arena *scratch, Summary *metrics) {
+static Status add_metrics(Map *map, const Rows *rows, Arena *scratch, Summary *metrics,
+                          Confusion confusion) {
     Transport *transport = map->setup.transport;
     int64_t *winners = NULL;
     if (rows->labels)
@@ -168,13 +169,13 @@ static Status add_metrics(Map *map, const Rows *rows, Arena *scratch, Summary *m
         return PNSIM_OK;
     if (rows == map->setup.rows)
         TRY(kohonen_label_nodes(map, winners));
-    summary_real(metrics, "accuracy", kohonen_accuracy(map, rows, winners));
+    summary_real(metrics, "accuracy", kohonen_accuracy(map, rows, winners, confusion));
     return PNSIM_OK;
 }
 
-static Status evaluate(Model *model, const Rows *rows, Summary *metrics) {
+static Status evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion confusion) {
     Arena scratch = {0};
-    const Status status = add_metrics((Map *)model, rows, &scratch, metrics);
+    const Status status = add_metrics((Map *)model, rows, &scratch, metrics, confusion);
     arena_free(&scratch);
     return status;
 }

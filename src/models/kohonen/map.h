@@ -93,7 +93,7 @@ Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors, int64_t *wi
 /* Collective: gives each node a class, from the winners of the training rows. */
 Status kohonen_label_nodes(Map *map, const int64_t *winners);
 /* Collective: the share of labelled rows whose winner has their class. */
-double kohonen_accuracy(Map *map, const Rows *rows, const int64_t *winners);
+double kohonen_accuracy(Map *map, const Rows *rows, const int64_t *winners, Confusion confusion);
 /* Collective: the winners of some rows, without learning. */
 void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners);
 /* Collective: from some rows as they were given to a node each, in the user's units. */
