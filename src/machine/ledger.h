@@ -29,7 +29,7 @@ void ledger_probe(const Ledger *ledger, Summary *row);
 /* Lists what a checkpoint keeps; check arena_status() after. Every rank holds the same ledger. */
 void ledger_list_state(Ledger *ledger, TensorList *list);
 
-/* Lists its reports per PN and per link, which take a pass over the machine. */
+/* Lists its reports per PN, link, chip and step, which take a pass over the machine. */
 Status ledger_list_reports(const Ledger *ledger, TensorList *list);
 
 /* ---- Message traces ---- */

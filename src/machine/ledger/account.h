@@ -10,6 +10,19 @@
 
 enum { MOST_STORED = 6 * MOST_LEVELS + 24 }; /* tensors of one step in a checkpoint */
 
+/* What work takes, over all PNs. */
+typedef struct {
+    double picojoules, read_bits, written_bits, lane_cycles, connections;
+} Task;
+
+static inline void task_add(Task *sum, double times, Task task) {
+    sum->picojoules += times * task.picojoules;
+    sum->read_bits += times * task.read_bits;
+    sum->written_bits += times * task.written_bits;
+    sum->lane_cycles += times * task.lane_cycles;
+    sum->connections += times * task.connections;
+}
+
 /* One step of the plan on this machine. */
 typedef struct {
     const PlanStep *step;
@@ -19,9 +32,7 @@ typedef struct {
     int64_t serial_cycles; /* of its longest operation, which no lanes can share */
     Wide work_cycles; /* the same on all its lanes; where the nodes vary, of those that work now */
     Wide lead; /* the latency of values that are sent ahead, which only the first waits for */
-    struct {
-        double picojoules, read_bits, written_bits, lane_cycles, connections;
-    } task;           /* over all PNs */
+    Task task;
     double hops_left; /* of machine.packet_hops, when it was priced */
     Meter *meter;     /* of a logged step */
     Involved involved;
@@ -93,6 +104,11 @@ static inline bool nodes_vary(const PlanStep *step) {
     return step->grows || step->involvement;
 }
 
+/* The nodes of one task: a single one, where their number is not fixed. */
+static inline NodeSet task_nodes(const PlanStep *step, const Work *work) {
+    return step_depends_on_data(step) || nodes_vary(step) ? nodes_spread(1) : work->nodes;
+}
+
 /* advance.c: charges what follows from the schedules alone. */
 void ledger_follow_schedules(Ledger *ledger, Range presentations);
 
@@ -104,6 +120,10 @@ void area_describe(const Ledger *ledger, const Footprint *area, Summary *machine
 Bill entry_bill(const Ledger *ledger, const Entry *entry);
 Wide ledger_cycles(const Ledger *ledger);
 
+/* One task of a step, for one of the layers that work in it. */
+Task work_task(const Ledger *ledger, const PlanStep *step, int index);
+double task_joules(const Ledger *ledger, const Footprint *area, Task task);
+
 /* How often a step occurs in these presentations, events aside. */
 int64_t entry_times(const Entry *entry, Range presentations);
 
@@ -113,6 +133,9 @@ const char *entry_kind(const Ledger *ledger, const Entry *entry, Part part);
 /* Whether it has such a part, and no earlier step sends that kind. */
 bool entry_opens_kind(const Ledger *ledger, const Entry *entry, Part part);
 bool entry_sends(const Ledger *ledger, const Entry *entry, Part part, const char *kind);
+
+/* chips.c: `link_bits` has the total of each recorded link. */
+Status chips_list_reports(const Ledger *ledger, const int64_t *link_bits, TensorList *list);
 
 /* limits.c: adds what limits the step of this phase that took the most cycles. */
 void limits_describe(const Ledger *ledger, const char *phase, Summary *group);
@@ -128,9 +151,16 @@ void overlap_charge(Ledger *ledger, Range presentations);
 /* memory.c */
 Status memory_check(Ledger *ledger, Arena *arena);
 Status memory_refuse_growth(const Ledger *ledger);
+int64_t nodes_held(const Ledger *ledger, NodeSet nodes, int64_t pn);
 
 /* Of the holdings with this name, or of all for NULL. */
 Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn);
 bool memory_is_first_of_name(const Plan *plan, const Holding *holding);
+
+/* summary.c */
+double ledger_joules(const Ledger *ledger, const Footprint *area);
+
+/* timeline.c */
+Status timeline_list_reports(const Ledger *ledger, TensorList *list);
 
 #endif

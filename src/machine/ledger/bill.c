@@ -51,6 +51,23 @@ Wide ledger_cycles(const Ledger *ledger) {
     return cycles;
 }
 
+Task work_task(const Ledger *ledger, const PlanStep *step, int index) {
+    const MachineConfig *machine = &ledger->config->machine;
+    const Work *work = step_work(step, index);
+    const double nodes = (double)task_nodes(step, work).count * ledger->fabric.replicas;
+    return (Task){nodes * processor_picojoules(machine, ledger->plan, work->each),
+                  nodes * (double)work->each.read_bits, nodes * (double)work->each.written_bits,
+                  nodes * (double)processor_cycles(machine, work->each),
+                  nodes * (double)work->each.connections};
+}
+
+double task_joules(const Ledger *ledger, const Footprint *area, Task task) {
+    return (task.picojoules * process_of(&ledger->config->machine).energy +
+            task.read_bits * area->pn_memory.read_pj +
+            task.written_bits * area->pn_memory.write_pj) /
+           1e12;
+}
+
 const char *entry_kind(const Ledger *ledger, const Entry *entry, Part part) {
     const Transfer *transfer = &entry->step->transfer;
     if (part == ADDRESS)

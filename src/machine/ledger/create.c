@@ -5,22 +5,14 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
     const MachineConfig *machine = &ledger->config->machine;
     const PlanStep *step = entry->step;
     const int count = 1 + step->more_count;
-    const bool per_node = step_depends_on_data(step) || nodes_vary(step);
     Burden *burdens;
     TRY(ARENA_NEW(arena, burdens, count));
     for (int index = 0; index < count; index++) {
         const Work *work = step_work(step, index);
-        const Burden burden = {per_node ? nodes_spread(1) : work->nodes,
-                               processor_cycles(machine, work->each)};
-        const double nodes = (double)burden.nodes.count * ledger->fabric.replicas;
-        entry->task.picojoules += nodes * processor_picojoules(machine, ledger->plan, work->each);
-        entry->task.read_bits += nodes * (double)work->each.read_bits;
-        entry->task.written_bits += nodes * (double)work->each.written_bits;
-        entry->task.lane_cycles += nodes * (double)burden.each;
-        entry->task.connections += nodes * (double)work->each.connections;
+        task_add(&entry->task, 1, work_task(ledger, step, index));
         entry->serial_cycles =
             max64(entry->serial_cycles, processor_serial_cycles(machine, work->each));
-        burdens[index] = burden;
+        burdens[index] = (Burden){task_nodes(step, work), processor_cycles(machine, work->each)};
     }
     int64_t pn;
     entry->node_cycles = heaviest_pn(burdens, count, ledger->fabric.replica_pns, &pn);

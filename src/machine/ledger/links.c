@@ -152,5 +152,6 @@ Status links_list_reports(const Ledger *ledger, TensorList *list) {
                   fabric->off_chip_links);
     for (int level = 0; level < fabric->count; level++)
         list_level(&reports, &fabric->levels[level], (double)ledger_cycles(ledger));
-    return arena_status(list->arena);
+    TRY(arena_status(list->arena));
+    return chips_list_reports(ledger, reports.bits, list);
 }

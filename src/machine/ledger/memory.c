@@ -4,17 +4,17 @@
 
 #include "machine/ledger/account.h"
 
-static int64_t nodes_held(const Ledger *ledger, const Holding *holding, int64_t pn) {
+int64_t nodes_held(const Ledger *ledger, NodeSet nodes, int64_t pn) {
     const int64_t pns = ledger->fabric.replica_pns;
     return ledger->plan->grows ? (ledger->so_far.nodes + pns - 1 - pn) / pns
-                               : nodes_count_on(holding->nodes, pns, pn % pns);
+                               : nodes_count_on(nodes, pns, pn % pns);
 }
 
 Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn) {
     Wide bits = 0;
     for (const Holding *holding = ledger->plan->holdings; holding; holding = holding->next)
         if (!name || strcmp(holding->name, name) == 0)
-            bits += (Wide)holding->bits * nodes_held(ledger, holding, pn);
+            bits += (Wide)holding->bits * nodes_held(ledger, holding->nodes, pn);
     return (bits + 7) / 8;
 }
 

@@ -89,5 +89,6 @@ Status ledger_list_reports(const Ledger *ledger, TensorList *list) {
         if (memory_is_first_of_name(ledger->plan, holding))
             list_holding(ledger, holding->name, list);
     TRY(arena_status(list->arena));
+    TRY(timeline_list_reports(ledger, list));
     return links_list_reports(ledger, list);
 }

@@ -7,7 +7,8 @@
 typedef struct {
     Traffic traffic;
     Wide cycles, exposed, transfer_cycles;
-    double picojoules, read_bits, written_bits, link_joules, lane_cycles, connections;
+    Task work;
+    double link_joules;
 } Totals;
 
 /* The steps to total: NULL stands for any phase or kind. */
@@ -43,11 +44,7 @@ static Totals totals_of(const Ledger *ledger, Filter filter) {
         sum.cycles += cycles;
         sum.exposed += cycles - bill.work_cycles;
         sum.transfer_cycles += bill.times * entry->passage.cycles;
-        sum.picojoules += bill.tasks * entry->task.picojoules;
-        sum.read_bits += bill.tasks * entry->task.read_bits;
-        sum.written_bits += bill.tasks * entry->task.written_bits;
-        sum.lane_cycles += bill.tasks * entry->task.lane_cycles;
-        sum.connections += bill.tasks * entry->task.connections;
+        task_add(&sum.work, bill.tasks, entry->task);
     }
     for (int level = 0; level < ledger->fabric.count; level++)
         sum.link_joules += level_joules(ledger, &sum.traffic, level);
@@ -78,10 +75,12 @@ static double static_joules(const Ledger *ledger, const Footprint *area, Totals 
 }
 
 static double joules_of(const Ledger *ledger, const Footprint *area, Totals totals) {
-    const double picojoules = totals.picojoules * process_of(&ledger->config->machine).energy +
-                              totals.read_bits * area->pn_memory.read_pj +
-                              totals.written_bits * area->pn_memory.write_pj;
-    return picojoules / 1e12 + totals.link_joules + static_joules(ledger, area, totals);
+    return task_joules(ledger, area, totals.work) + totals.link_joules +
+           static_joules(ledger, area, totals);
+}
+
+double ledger_joules(const Ledger *ledger, const Footprint *area) {
+    return joules_of(ledger, area, totals_of(ledger, (Filter){0}));
 }
 
 static const char *shape_text(const Layout *layout, Arena *arena) {
@@ -169,13 +168,13 @@ static void add_whole_run(const Ledger *ledger, const Footprint *area, Summary *
     summary_real(cost, "communication_joules", all.link_joules);
     summary_real(cost, "watts", ratio(joules_of(ledger, area, all), seconds_of(ledger, all)));
     const double lanes = (double)ledger->fabric.pns * (double)ledger->config->machine.lanes;
-    summary_real(cost, "pn_utilisation", ratio(all.lane_cycles, (double)all.cycles * lanes));
+    summary_real(cost, "pn_utilisation", ratio(all.work.lane_cycles, (double)all.cycles * lanes));
 }
 
 static void add_rates(const Ledger *ledger, const Footprint *area, Summary *cost) {
     const Totals running = totals_of(ledger, (Filter){.without_reset = true});
     summary_real(cost, "connection_updates_per_second",
-                 ratio(running.connections, seconds_of(ledger, running)));
+                 ratio(running.work.connections, seconds_of(ledger, running)));
     Summary *each = summary_group(cost, "per_presentation");
     summary_real(each, "cycles", per_presentation(ledger, (double)running.cycles));
     summary_real(each, "communication_cycles", per_presentation(ledger, (double)running.exposed));
