@@ -1,4 +1,4 @@
-/* Tables with a summary in each row. Nothing here is collective. */
+/* Tables with one row per variant, and queries on them. Nothing here is collective. */
 #ifndef PNSIM_TABLE_H
 #define PNSIM_TABLE_H
 
@@ -8,17 +8,49 @@
 extern "C" {
 #endif
 
+/*
+ * Where keys were varied, the text `variant` names a row, `index` counts the variants from 0, and
+ * the group `keys` has their values. The text `problem` says why a variant cannot win a query.
+ */
 typedef struct PnsimTable PnsimTable;
 
-PNSIM_API int64_t pnsim_table_rows(const PnsimTable *table);
+/* Each figure holds its median. The table does not need the study, and is NULL after a failure. */
+PNSIM_API PnsimStatus pnsim_study_table(PnsimStudy *study, PnsimTable **table);
+
+/* Each field holds what its option takes, as docs/queries.md describes; NULL or 0 leaves it out. */
+typedef struct {
+    const char *baseline;     /* a variant, or some of its keys: "machine.pns=1" */
+    const char *const *where; /* conditions such as "test.accuracy >= 85%", then NULL */
+    const char *best_over;    /* varied keys, with commas between them */
+    const char *pareto;       /* two or more figures, likewise; each may end in :min or :max */
+    const char *sort;         /* one or more figures, likewise */
+    int64_t top;
+    const char *columns;
+} PnsimQuery;
 
 /*
- * It lasts as long as the table; NULL past the last. Where keys were varied, its text `variant`
- * names the row, and its group `keys` has their values.
+ * Applies the fields in the order above, and gives a new table that does not need the first. It is
+ * NULL after a failure. Notices say why an answer is empty, or why variants were passed over.
+ */
+PNSIM_API PnsimStatus pnsim_table_query(const PnsimTable *table, const PnsimQuery *query,
+                                        PnsimTable **answer);
+
+PNSIM_API int64_t pnsim_table_rows(const PnsimTable *table);
+PNSIM_API int64_t pnsim_table_columns(const PnsimTable *table);
+
+/* The column's name in CSV, such as "cost.joules"; NULL past the last. */
+PNSIM_API const char *pnsim_table_heading(const PnsimTable *table, int64_t column);
+
+/* Its kind is PNSIM_FIGURE_GROUP where the row has no such figure, and outside the table. */
+PNSIM_API PnsimFigure pnsim_table_cell(const PnsimTable *table, int64_t row, int64_t column);
+
+/*
+ * The row as a summary, which is made at the first call and lasts as long as the table. NULL past
+ * the last row. Cells take far less memory.
  */
 PNSIM_API const PnsimSummary *pnsim_table_row(const PnsimTable *table, int64_t row);
 
-/* Text gives the main costs; JSON a list of the summaries; CSV a column for every figure. */
+/* Text gives the main figures; JSON a list of the rows' summaries; CSV every column. */
 PNSIM_API PnsimStatus pnsim_table_write(const PnsimTable *table, PnsimStyle style, FILE *out);
 
 /* Takes NULL too. */

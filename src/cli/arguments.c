@@ -17,6 +17,13 @@ static const struct {
     [OPTION_FIGURE] = {"figure", "NAME", "the one figure to draw"},
     [OPTION_MESSAGES] = {"messages", NULL, "write the run's packets as a trace, not its weights"},
     [OPTION_PRESENTATIONS] = {"presentations", "N", "only those of the first N presentations"},
+    [OPTION_BASELINE] = {"baseline", "VARIANT", "add ratios to a variant, such as machine.pns=1"},
+    [OPTION_WHERE] = {"where", "CONDITION", "keep the variants that meet it; may be repeated"},
+    [OPTION_BEST_OVER] = {"best-over", "KEY", "keep each design's best value of a key, by --sort"},
+    [OPTION_PARETO] = {"pareto", "A,B", "keep the Pareto front of two or more figures"},
+    [OPTION_SORT] = {"sort", "FIGURE", "put the best first; FIGURE:min or :max says which"},
+    [OPTION_TOP] = {"top", "N", "keep the first N variants"},
+    [OPTION_COLUMNS] = {"columns", "A,B", "print only these figures"},
     [OPTION_FORCE] = {"force", NULL, "replace the output if it exists"},
     [OPTION_RESUME] = {"resume", NULL, "continue the output if it exists"},
     [OPTION_NO_MPI] = {"no-mpi", NULL, "work alone, whatever launched it; for task farms"},
@@ -32,6 +39,18 @@ const char *option_value(const Arguments *arguments, Option option) {
     for (const char **value = arguments->values[option]; value && *value; value++)
         last = *value;
     return last;
+}
+
+PnsimStatus option_count(const Arguments *arguments, Option option, int64_t *count) {
+    const char *text = option_value(arguments, option);
+    if (!text)
+        return PNSIM_OK;
+    char *end;
+    *count = strtoll(text, &end, 10);
+    if (*end || *count < 1)
+        return cli_fail(PNSIM_INVALID, "--%s: expected a whole number from 1 up, not '%.80s'",
+                        options[option].name, text);
+    return PNSIM_OK;
 }
 
 static PnsimStatus misuse(const Command *command, const char *complaint, const char *word) {

@@ -15,6 +15,13 @@ typedef enum {
     OPTION_FIGURE,
     OPTION_MESSAGES,
     OPTION_PRESENTATIONS,
+    OPTION_BASELINE,
+    OPTION_WHERE,
+    OPTION_BEST_OVER,
+    OPTION_PARETO,
+    OPTION_SORT,
+    OPTION_TOP,
+    OPTION_COLUMNS,
     OPTION_FORCE,
     OPTION_RESUME,
     OPTION_NO_MPI,
@@ -49,6 +56,9 @@ extern const Command run_command, sweep_command, estimate_command, price_command
 
 /* The option's last value, or NULL. */
 const char *option_value(const Arguments *arguments, Option option);
+
+/* Its value as a whole number from 1 up. Leaves `count` alone without the option. */
+PnsimStatus option_count(const Arguments *arguments, Option option, int64_t *count);
 
 /* Whatever its status, the options that it knows have their values. */
 PnsimStatus arguments_parse(const Command *command, int count, char **words, Arguments *arguments,

@@ -1,20 +1,13 @@
-#include <stdlib.h>
-
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "cli/resources.h"
 
 /* Collective, so that all ranks fail together. Leaves `count` alone without the option. */
-static PnsimStatus read_count(const char *option, const char *text, int64_t *count) {
-    const PnsimStatus status = pnsim_same_text(option, text, pnsim_world());
-    if (status != PNSIM_OK || !text)
-        return status;
-    char *end;
-    *count = strtoll(text, &end, 10);
-    if (*end || *count < 1)
-        return cli_fail(PNSIM_INVALID, "%s: expected a whole number from 1 up, not '%.80s'", option,
-                        text);
-    return PNSIM_OK;
+static PnsimStatus read_count(const Arguments *arguments, Option option, const char *name,
+                              int64_t *count) {
+    const PnsimStatus status =
+        pnsim_same_text(name, option_value(arguments, option), pnsim_world());
+    return status == PNSIM_OK ? option_count(arguments, option, count) : status;
 }
 
 static PnsimStatus sweep(const Arguments *arguments) {
@@ -26,9 +19,9 @@ static PnsimStatus sweep(const Arguments *arguments) {
     PnsimStudy *study = NULL;
     PnsimStatus status = pnsim_same_job(&job, pnsim_world());
     if (status == PNSIM_OK)
-        status = read_count("--seeds", option_value(arguments, OPTION_SEEDS), &asked.seeds);
+        status = read_count(arguments, OPTION_SEEDS, "--seeds", &asked.seeds);
     if (status == PNSIM_OK)
-        status = read_count("--group", option_value(arguments, OPTION_GROUP), &asked.group);
+        status = read_count(arguments, OPTION_GROUP, "--group", &asked.group);
     if (status == PNSIM_OK)
         status = pnsim_same_sweep(&asked, pnsim_world());
     if (status == PNSIM_OK)

@@ -2,32 +2,17 @@
 
 #include <string.h>
 
-static void add_key(Summary *keys, const char *name, const char *value) {
-    double number;
-    if (!text_to_real(value, &number))
-        summary_text(keys, name, value);
-    else if (number == floor(number) && fabs(number) < 0x1p53)
-        summary_count(keys, name, (int64_t)number);
-    else
-        summary_real(keys, name, number);
-}
-
-static Status name_row(const SweepSpec *spec, int64_t machine, Config *config, Summary *row) {
-    Arena *scratch = &config->arena;
-    const char **values, *label = "";
-    TRY(ARENA_NEW(scratch, values, spec->axis_count));
-    for (int axis = 0; axis < spec->axis_count; axis++) {
-        const char *value = node_text(sweep_spec_value(spec, machine, axis));
-        value = value ? value : config_text(config, key_at(spec->axes[axis].key), scratch);
-        values[axis] = value ? value : "null";
-        label = arena_format(scratch, "%s%s%s=%s", label, axis ? ", " : "", spec->axes[axis].name,
-                             values[axis]);
-        TRY(arena_status(scratch));
-    }
-    summary_text(row, "variant", label);
-    for (int axis = 0; axis < spec->axis_count; axis++)
-        add_key(summary_group(row, "keys"), spec->axes[axis].name, values[axis]);
-    return arena_status(row->arena);
+static Status name_row(Machines *machines, int64_t machine, Config *config) {
+    const SweepSpec *spec = &machines->spec;
+    const char *label = sweep_spec_label(spec, machine, config, &config->arena);
+    TRY(arena_status(&config->arena));
+    TRY(variant_table_name(machines->table, machine, label, sweep_spec_name(spec, machine)));
+    for (int index = 0, keys = key_count(); index < keys; index++)
+        if (spec->differs[index])
+            TRY(variant_table_put_key(machines->table, machine, sweep_spec_key_name(spec, index),
+                                      sweep_spec_key_text(config, index, &config->arena),
+                                      sweep_spec_axis(spec, index)));
+    return arena_status(&config->arena);
 }
 
 Status machines_open(Machines *machines, const Config *base) {
@@ -35,15 +20,14 @@ Status machines_open(Machines *machines, const Config *base) {
     if (machines->spec.variants > MOST_MACHINES)
         return INVALID("--vary gives %lld machines, and the most is %d",
                        (long long)machines->spec.variants, MOST_MACHINES);
-    return summary_table_create(machines->spec.variants, &machines->table);
+    return variant_table_create(machines->spec.variants, &machines->table);
 }
 
 static Status visit_one(Machines *machines, int64_t machine, MachineVisitor *visit, void *context) {
-    Summary *row = machines->table->rows[machine];
     Config *config = NULL;
     Status status = sweep_spec_config(&machines->spec, machine, &config);
-    if (status == PNSIM_OK && machines->spec.axis_count > 0 && !row->first)
-        status = name_row(&machines->spec, machine, config, row);
+    if (status == PNSIM_OK && machines->spec.axis_count > 0)
+        status = name_row(machines, machine, config);
     if (status == PNSIM_OK)
         status = machines_blame(machines, machine, visit(context, machine, config));
     config_destroy(config);
@@ -59,10 +43,36 @@ Status machines_visit(Machines *machines, MachineVisitor *visit, void *context) 
     return status;
 }
 
+Status machines_put_costs(Machines *machines, int64_t machine, Summary *summary, Ledger *ledger) {
+    Status status = summary ? ledger_summarise(ledger, summary) : PNSIM_FAILED;
+    if (status == PNSIM_OK)
+        status = arena_status(summary->arena);
+    if (status == PNSIM_OK)
+        status = variant_table_put_summary(machines->table, machine, summary);
+    summary_destroy(summary);
+    return status;
+}
+
+Status machines_close(Machines *machines, Status status, VariantTable **table) {
+    static const char *const headlines[] = {"machine.pns",
+                                            "machine.chips",
+                                            "cost.cycles",
+                                            "cost.communication_cycles",
+                                            "cost.seconds",
+                                            "cost.joules",
+                                            "cost.area_mm2",
+                                            "cost.timing",
+                                            NULL};
+    sweep_spec_close(&machines->spec);
+    *table = machines->table;
+    return variant_table_keep_if(
+        status == PNSIM_OK ? variant_table_finish(*table, headlines) : status, table);
+}
+
 Status machines_blame(const Machines *machines, int64_t machine, Status status) {
     if (status != PNSIM_OK && machines->spec.axis_count > 0)
         error_set("%s (in the variant %s)", pnsim_error(),
-                  pnsim_summary_text(machines->table->rows[machine], "variant"));
+                  table_column_text(variant_table_find(machines->table, "variant"), machine));
     return status;
 }
 

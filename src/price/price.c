@@ -20,9 +20,5 @@ PnsimStatus pnsim_price(const char *path, const char *const *sets, const char *c
                         PnsimTable **table) {
     Machines machines = {.sets = sets, .varies = varies};
     const Status status = (is_result(path) ? price_run : price_trace)(path, &machines);
-    sweep_spec_close(&machines.spec);
-    if (status != PNSIM_OK)
-        pnsim_table_destroy(machines.table);
-    *table = status == PNSIM_OK ? machines.table : NULL;
-    return status;
+    return machines_close(&machines, status, table);
 }

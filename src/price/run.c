@@ -45,11 +45,12 @@ static Status check_machine(RunPricing *job, int64_t machine, Config *config) {
 }
 
 static Status fill_row(const RunPricing *job, int64_t machine, const Design *design) {
-    Summary *row = job->machines->table->rows[machine];
+    Summary *row = summary_create();
     summary_text(row, "kind", "price");
     summary_count(row, "presentations", job->run.facts.presentations);
-    design_describe(design, &job->run.stored.schema, row);
-    return ledger_summarise(design->ledger, row);
+    if (row)
+        design_describe(design, &job->run.stored.schema, row);
+    return machines_put_costs(job->machines, machine, row, design->ledger);
 }
 
 /* Only a training on that very machine tells whether it reaches the run's weights. */
@@ -97,7 +98,7 @@ static Status price_on_all(RunPricing *job, const char *path) {
     TRY(past_run_open(&job->run, path));
     TRY(given_read(&job->run, &job->given));
     TRY(machines_open(job->machines, job->given.config));
-    const int64_t count = job->machines->table->count;
+    const int64_t count = job->machines->table->rows;
     TRY(ARENA_NEW(&job->run.stored.arena, job->designs, count));
     TRY(machines_visit(job->machines, take_machine, job));
     if (job->shared)

@@ -160,15 +160,15 @@ static Status take_rows(TracePricing *job) {
 static Status price_on_all(TracePricing *job, const char *path, const Config *defaults) {
     TRY(named_rows_open(path, (TextList){column_names, COLUMNS}, &job->rows));
     TRY(machines_open(job->machines, defaults));
-    TRY(ARENA_NEW(&job->arena, job->each, job->machines->table->count));
-    job->count = job->machines->table->count;
+    TRY(ARENA_NEW(&job->arena, job->each, job->machines->table->rows));
+    job->count = job->machines->table->rows;
     TRY(machines_visit(job->machines, add_machine, job));
     TRY(take_rows(job));
     for (int64_t machine = 0; machine < job->count; machine++) {
-        Summary *row = job->machines->table->rows[machine];
+        Summary *row = summary_create();
         summary_text(row, "kind", "price");
         summary_count(row, "steps", job->steps);
-        TRY(ledger_summarise(job->each[machine].ledger, row));
+        TRY(machines_put_costs(job->machines, machine, row, job->each[machine].ledger));
     }
     return PNSIM_OK;
 }

@@ -9,12 +9,18 @@
 /* `brief` leaves out the details of the machine, the cost and the host. */
 void print_text(FILE *out, const Summary *summary, bool brief);
 void print_json(FILE *out, const Summary *summary);
-void print_json_list(FILE *out, Summary *const *summaries, int64_t count);
 
 /* A header of dotted names, and one row. */
 void print_csv(FILE *out, const Summary *summary);
 
 /* ---- For other tables ---- */
+
+/* As a value in other JSON, whose lines have that indent. */
+void print_json_within(FILE *out, const Summary *summary, int indent);
+
+/* One figure for people: a count with commas, or a real with six digits. */
+enum { FIGURE_BYTES = 40 };
+const char *print_figure(const Summary *figure, char text[FIGURE_BYTES]);
 
 /* One figure as a cell of CSV, with every digit; nothing for a real that is not finite. */
 void print_csv_cell(FILE *out, const Summary *figure);

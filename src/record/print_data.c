@@ -14,7 +14,7 @@ static void put_number(FILE *out, const Summary *figure, const char *undefined) 
         fputs(isfinite(figure->real) ? real_to_text(figure->real, text) : undefined, out);
 }
 
-static void put_json(FILE *out, const Summary *summary, int indent) {
+void print_json_within(FILE *out, const Summary *summary, int indent) {
     if (summary->kind == SUMMARY_TEXT) {
         text_write_quoted(out, summary->text);
     } else if (summary->kind != SUMMARY_GROUP) {
@@ -25,24 +25,15 @@ static void put_json(FILE *out, const Summary *summary, int indent) {
             fprintf(out, "%s\n%*s", child == summary->first ? "" : ",", indent + 2, "");
             text_write_quoted(out, child->name);
             fputs(": ", out);
-            put_json(out, child, indent + 2);
+            print_json_within(out, child, indent + 2);
         }
         fprintf(out, "\n%*s}", indent, "");
     }
 }
 
 void print_json(FILE *out, const Summary *summary) {
-    put_json(out, summary, 0);
+    print_json_within(out, summary, 0);
     fputc('\n', out);
-}
-
-void print_json_list(FILE *out, Summary *const *summaries, int64_t count) {
-    fputc('[', out);
-    for (int64_t i = 0; i < count; i++) {
-        fputs(i ? ",\n  " : "\n  ", out);
-        put_json(out, summaries[i], 2);
-    }
-    fputs("\n]\n", out);
 }
 
 void print_csv_cell(FILE *out, const Summary *figure) {

@@ -5,10 +5,10 @@
 #include "base/integer.h"
 #include "record/print.h"
 
-enum { INDENT = 2, CELL_BYTES = 40, MOST_COLUMNS = 12 };
+enum { INDENT = 2, MOST_COLUMNS = 12 };
 
-static const char *grouped(int64_t count, char text[CELL_BYTES]) {
-    char digits[CELL_BYTES];
+static const char *grouped(int64_t count, char text[FIGURE_BYTES]) {
+    char digits[FIGURE_BYTES];
     const int length = snprintf(digits, sizeof digits, "%" PRId64, count);
     char *at = text;
     for (int i = 0; i < length; i++) {
@@ -20,14 +20,14 @@ static const char *grouped(int64_t count, char text[CELL_BYTES]) {
     return text;
 }
 
-static const char *cell(const Summary *figure, char text[CELL_BYTES]) {
+const char *print_figure(const Summary *figure, char text[FIGURE_BYTES]) {
     if (figure->kind == SUMMARY_TEXT)
         return figure->text;
     if (figure->kind == SUMMARY_COUNT)
         return grouped(figure->count, text);
     if (isnan(figure->real))
         return "undefined";
-    snprintf(text, CELL_BYTES, "%.6g", figure->real);
+    snprintf(text, FIGURE_BYTES, "%.6g", figure->real);
     return text;
 }
 
@@ -64,13 +64,13 @@ static bool is_table(const Summary *group) {
 
 static void print_table(FILE *out, const Summary *group, const Summary *first_row, int indent) {
     int first_width = print_width(group->name) - INDENT, widths[MOST_COLUMNS] = {0};
-    char text[CELL_BYTES];
+    char text[FIGURE_BYTES];
     for (const Summary *row = first_row; row; row = row->next) {
         first_width = (int)max64(first_width, print_width(row->name));
         int *width = widths;
         for (const Summary *figure = row->first; figure; figure = figure->next, width++)
-            *width = (int)max64(*width,
-                                max64(print_width(figure->name), print_width(cell(figure, text))));
+            *width = (int)max64(
+                *width, max64(print_width(figure->name), print_width(print_figure(figure, text))));
     }
     fprintf(out, "%*s%-*s", indent, "", first_width + INDENT, group->name);
     const int *width = widths;
@@ -80,7 +80,7 @@ static void print_table(FILE *out, const Summary *group, const Summary *first_ro
         fprintf(out, "\n%*s%-*s", indent + INDENT, "", first_width, row->name);
         width = widths;
         for (const Summary *figure = row->first; figure; figure = figure->next)
-            print_padded(out, cell(figure, text), 2 + *width++);
+            print_padded(out, print_figure(figure, text), 2 + *width++);
     }
     fputc('\n', out);
 }
@@ -130,7 +130,7 @@ static void print_group(FILE *out, const Summary *group, int indent, bool brief)
     if (*group->name)
         fprintf(out, "%*s%s\n", indent, "", group->name);
     int width = 0;
-    char text[CELL_BYTES];
+    char text[FIGURE_BYTES];
     for (const Summary *child = group->first; child; child = child->next)
         if (child->kind != SUMMARY_GROUP && (!brief || is_headline(group, child)))
             width = (int)max64(width, print_width(child->name));
@@ -138,7 +138,7 @@ static void print_group(FILE *out, const Summary *group, int indent, bool brief)
         if (child->kind != SUMMARY_GROUP && (!brief || is_headline(group, child))) {
             fprintf(out, "%*s", indent + INDENT, "");
             print_padded(out, child->name, -width - 2);
-            print_padded(out, cell(child, text), 0);
+            print_padded(out, print_figure(child, text), 0);
             fputc('\n', out);
         }
     for (const Summary *child = group->first; child; child = child->next)
@@ -147,11 +147,11 @@ static void print_group(FILE *out, const Summary *group, int indent, bool brief)
 }
 
 void print_text(FILE *out, const Summary *summary, bool brief) {
-    char text[CELL_BYTES];
+    char text[FIGURE_BYTES];
     if (summary->kind == SUMMARY_GROUP) {
         print_group(out, summary, *summary->name ? 0 : -INDENT, brief);
     } else {
-        print_padded(out, cell(summary, text), 0);
+        print_padded(out, print_figure(summary, text), 0);
         fputc('\n', out);
     }
 }

@@ -7,11 +7,6 @@
 #include "study/figures.h"
 #include "study/print_table.h"
 
-static const char *key_name(const Column *column) {
-    return strncmp(column->name, "keys/", strlen("keys/")) == 0 ? column->name + strlen("keys/")
-                                                                : NULL;
-}
-
 static void put_heading(FILE *out, const char *path) {
     fputc(',', out);
     for (; *path; path++)
@@ -29,7 +24,7 @@ static void put_cell(FILE *out, const Column *column, int64_t row) {
 static void print_rows(FILE *out, const Study *study) {
     fputs("label", out);
     for (const Column *column = study->variants.first; column; column = column->next)
-        if (key_name(column))
+        if (study_key_name(column))
             put_heading(out, column->name);
     for (const Column *column = study->runs.first; column; column = column->next)
         put_heading(out, column->name);
@@ -37,7 +32,7 @@ static void print_rows(FILE *out, const Study *study) {
     for (int64_t run = 0; run < study->runs.rows; run++) {
         csv_write_text(out, study->labels->cells[run / study->seeds].text);
         for (const Column *column = study->variants.first; column; column = column->next)
-            if (key_name(column))
+            if (study_key_name(column))
                 put_cell(out, column, run / study->seeds);
         for (const Column *column = study->runs.first; column; column = column->next)
             put_cell(out, column, run);
@@ -79,6 +74,9 @@ static void describe_variant(const Study *study, int64_t variant, Summary *root)
         summary_real(group, "low", interval.low);
         summary_real(group, "high", interval.high);
     }
+    const char *obstacle = study_first_text(study, "machine/cannot_be_built", variant);
+    if (obstacle)
+        summary_text(summary_group(root, "machine"), "cannot_be_built", obstacle);
 }
 
 /* A variant at a time, so that memory does not grow with the study. */

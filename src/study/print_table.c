@@ -55,24 +55,6 @@ static void fill_interval(TableRow *entry, int column, MedianInterval interval, 
                  rounded(interval.high, is_cost, high));
 }
 
-static double of_variant(const Study *study, const char *name, int64_t variant) {
-    return column_number(frame_find(&study->variants, name), variant);
-}
-
-/* The texts of a column; NULL where no run has any. */
-static const Column *texts_of(const Study *study, const char *name) {
-    const Column *texts = frame_find(&study->runs, name);
-    return texts && texts->kind == SUMMARY_TEXT ? texts : NULL;
-}
-
-static bool cannot_be_built(const Study *study, int64_t variant) {
-    const Column *obstacles = texts_of(study, OBSTACLES);
-    for (int64_t seed = 0; obstacles && seed < study->seeds; seed++)
-        if (*obstacles->cells[variant * study->seeds + seed].text)
-            return true;
-    return false;
-}
-
 static MedianInterval interval_of(const Study *study, const char *name, int64_t variant) {
     return study_interval(study, frame_find(&study->runs, name), variant);
 }
@@ -89,16 +71,17 @@ static TableRow entry_of(const Study *study, int64_t variant) {
         return entry;
     }
     snprintf(entry.above[OUTCOME_COLUMN], CELL_BYTES, "%.0f/%.0f",
-             of_variant(study, "converged", variant), of_variant(study, "runs", variant));
-    if (isnan(of_variant(study, "converged_share", variant)))
+             study_of_variant(study, "converged", variant),
+             study_of_variant(study, "runs", variant));
+    if (isnan(study_of_variant(study, "converged_share", variant)))
         snprintf(entry.above[OUTCOME_COLUMN], CELL_BYTES, "-");
-    if (of_variant(study, "failed", variant) > 0)
+    if (study_of_variant(study, "failed", variant) > 0)
         snprintf(entry.below[OUTCOME_COLUMN], CELL_BYTES, "%.0f failed",
-                 of_variant(study, "failed", variant));
+                 study_of_variant(study, "failed", variant));
     for (int i = 0; i < COUNT_OF(costs); i++)
         fill_interval(&entry, FIRST_COST + i, interval_of(study, costs[i].figure, variant), true);
     fill_interval(&entry, AREA_COLUMN, interval_of(study, "cost/area_mm2", variant), false);
-    if (cannot_be_built(study, variant)) {
+    if (study_first_text(study, OBSTACLES, variant)) {
         char *area = entry.above[AREA_COLUMN];
         snprintf(area + strlen(area), CELL_BYTES - strlen(area), "!");
     }
@@ -142,9 +125,9 @@ static void print_table(FILE *out, const Study *study) {
 
 /* The first text of each of the first few variants that have any. */
 static void print_remarks(FILE *out, const Study *study, const char *name, const char *heading) {
-    const Column *texts = texts_of(study, name);
+    const Column *texts = frame_find(&study->runs, name);
     int64_t runs = 0, variants = 0, last = -1;
-    for (int64_t run = 0; texts && run < study->runs.rows; run++) {
+    for (int64_t run = 0; texts && texts->kind == SUMMARY_TEXT && run < study->runs.rows; run++) {
         if (!*texts->cells[run].text)
             continue;
         if (runs++ == 0)

@@ -1,4 +1,4 @@
-/* Medians with their intervals, counts of outcomes, and Pareto fronts. */
+/* Medians with their intervals, and counts of outcomes. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,54 +50,6 @@ MedianInterval study_interval(const Study *study, const Column *figure, int64_t 
         failed += is_censored && outcome == RUN_FAILED;
     }
     return median_interval(study->sample, count > failed ? count : 0);
-}
-
-static int compare_points(const void *left, const void *right) {
-    const Point *a = left, *b = right;
-    return a->cost != b->cost ? compare_reals(&a->cost, &b->cost)
-                              : compare_reals(&a->loss, &b->loss);
-}
-
-void pareto_mark(Point *points, int64_t count, Cell *is_on_front) {
-    qsort(points, (size_t)count, sizeof *points, compare_points);
-    const Point *best = NULL;
-    for (const Point *point = points; point < points + count; point++) {
-        if (!best || point->loss < best->loss)
-            best = point;
-        is_on_front[point->index].count = compare_points(point, best) == 0;
-    }
-}
-
-static Status mark_front(Study *study, const char *name, const Column *cost, Point *points) {
-    Column *front;
-    TRY(frame_column(&study->variants, name, SUMMARY_COUNT, &front));
-    int64_t count = 0;
-    for (int64_t variant = 0; variant < study->variants.rows; variant++) {
-        const double quality = study_interval(study, study->quality, variant).median;
-        const Point point = {study_interval(study, cost, variant).median,
-                             study->high_is_best ? -quality : quality, variant};
-        front->cells[variant].count = 0;
-        if (isfinite(point.cost) && isfinite(point.loss))
-            points[count++] = point;
-    }
-    pareto_mark(points, count, front->cells);
-    return PNSIM_OK;
-}
-
-static Status mark_fronts(Study *study) {
-    static const char *const fronts[][2] = {{"pareto/presentations", "presentations"},
-                                            {"pareto/messages", "messages"},
-                                            {"pareto/bits", "bits"},
-                                            {"pareto/cycles", "cost/cycles"},
-                                            {"pareto/joules", "cost/joules"},
-                                            {"pareto/area_mm2", "cost/area_mm2"}};
-    Arena scratch = {0};
-    Point *points;
-    Status status = ARENA_NEW(&scratch, points, study->variants.rows);
-    for (int i = 0; status == PNSIM_OK && i < COUNT_OF(fronts); i++)
-        status = mark_front(study, fronts[i][0], frame_find(&study->runs, fronts[i][1]), points);
-    arena_free(&scratch);
-    return status;
 }
 
 /* Held-out rows say the most. Accuracy on the training rows says the least: it tends to 1. */
@@ -154,9 +106,8 @@ static void order_columns(Frame *runs) {
     }
 }
 
-Status study_tally(Study *study) {
+Status study_count(Study *study) {
     order_columns(&study->runs);
     choose_quality(study);
-    TRY(count_outcomes(study));
-    return mark_fronts(study);
+    return count_outcomes(study);
 }

@@ -36,6 +36,23 @@ Outcome study_outcome(const Study *study, int64_t run) {
     return outcome;
 }
 
+const char *study_first_text(const Study *study, const char *name, int64_t variant) {
+    const Column *texts = frame_find(&study->runs, name);
+    for (int64_t seed = 0; texts && texts->kind == SUMMARY_TEXT && seed < study->seeds; seed++)
+        if (*texts->cells[variant * study->seeds + seed].text)
+            return texts->cells[variant * study->seeds + seed].text;
+    return NULL;
+}
+
+double study_of_variant(const Study *study, const char *name, int64_t variant) {
+    return column_number(frame_find(&study->variants, name), variant);
+}
+
+const char *study_key_name(const Column *column) {
+    const size_t length = strlen("keys/");
+    return strncmp(column->name, "keys/", length) == 0 ? column->name + length : NULL;
+}
+
 const char *study_pricers(const Study *study, char text[MESSAGE_BYTES]) {
     enum { MOST_NAMED = 16 };
     const Column *versions = frame_find(&study->runs, "pnsim_version");

@@ -21,7 +21,7 @@ typedef struct PnsimStudy {
     Frame variants, runs;
     Column *labels, *statuses; /* of the variants, and of the runs */
 
-    /* After study_tally: */
+    /* After study_count: */
     int64_t pending, failed;
     const Column *quality; /* or NULL */
     bool high_is_best;
@@ -39,30 +39,35 @@ Status study_size(Study *study, int64_t variants, int64_t seeds);
 
 Outcome study_outcome(const Study *study, int64_t run);
 
-/* Orders the runs' columns, and gives each variant its counts and its place on each front. */
+/* The first text that a variant's runs have in a column; NULL where they have none. */
+const char *study_first_text(const Study *study, const char *name, int64_t variant);
+
+/* A variant's number in a column of the variants, such as `converged`. */
+double study_of_variant(const Study *study, const char *name, int64_t variant);
+
+/* The key that a column of the variants holds; NULL for any other column. */
+const char *study_key_name(const Column *column);
+
+/* Orders the runs' columns, chooses the quality, and gives each variant its counts. */
+Status study_count(Study *study);
+
+/* Does that, and gives each variant its place on each Pareto front. */
 Status study_tally(Study *study);
 
 typedef struct {
     double median, low, high;
 } MedianInterval;
 
-/* After study_tally. All NAN for a NULL column. */
+/* After study_count. All NAN for a NULL column. */
 MedianInterval study_interval(const Study *study, const Column *figure, int64_t variant);
 
 /* The median of `count` values, which it sorts, with a 95% interval for any distribution. */
 MedianInterval median_interval(double *values, int64_t count);
 
-/* Marks the points that no other point matches in both figures and beats in one. Low is best. */
-typedef struct {
-    double cost, loss;
-    int64_t index;
-} Point;
-void pareto_mark(Point *points, int64_t count, Cell *is_on_front);
-
 /* As "0.1.0 (8 runs), 0.2.0 (4 runs)"; NULL unless several versions of pnsim priced its runs. */
 const char *study_pricers(const Study *study, char text[MESSAGE_BYTES]);
 
-/* After study_tally: the figures of the whole study, as `show` and the file's root give them. */
+/* After study_count: the figures of the whole study, as `show` and the file's root give them. */
 void study_describe(const Study *study, Summary *root);
 
 /* Tallies the study, and replaces the file at `path` once the new one is whole. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/value.h"
 #include "record/migrate.h"
 #include "record/result.h"
 
@@ -266,11 +267,35 @@ static int64_t named_index(const SweepSpec *spec, int64_t variant) {
     return variant / (spec->variants / pair_count(spec->named));
 }
 
-const char *sweep_spec_key_name(const SweepSpec *spec, int key) {
+const Axis *sweep_spec_axis(const SweepSpec *spec, int key) {
     for (const Axis *axis = spec->axes; axis < spec->axes + spec->axis_count; axis++)
         if (axis->key == key)
-            return axis->name;
-    return key_at(key)->name;
+            return axis;
+    return NULL;
+}
+
+const char *sweep_spec_key_name(const SweepSpec *spec, int key) {
+    const Axis *axis = sweep_spec_axis(spec, key);
+    return axis ? axis->name : key_at(key)->name;
+}
+
+const char *sweep_spec_key_text(const Config *config, int index, Arena *arena) {
+    const Key *key = key_at(index);
+    const char *yaml = config_value(config, key, arena);
+    if (yaml && (key->type == KEY_TEXT || key->type == KEY_PATH))
+        yaml = arena_format(arena, "%s", *(const char *const *)value_field(config, key));
+    return yaml ? yaml : "";
+}
+
+const char *sweep_spec_label(const SweepSpec *spec, int64_t variant, const Config *config,
+                             Arena *arena) {
+    const char *label = sweep_spec_name(spec, variant);
+    for (const Axis *axis = spec->axes; label && axis < spec->axes + spec->axis_count; axis++) {
+        const char *value = sweep_spec_key_text(config, axis->key, arena);
+        label = arena_format(arena, "%s%s%s=%s", label, *label ? ", " : "", axis->name,
+                             *value ? value : "null");
+    }
+    return label && !*label ? "all" : label;
 }
 
 const char *sweep_spec_name(const SweepSpec *spec, int64_t variant) {
@@ -291,7 +316,7 @@ static Status apply_named(const SweepSpec *spec, int64_t variant, Config *config
     return PNSIM_OK;
 }
 
-const yaml_node_t *sweep_spec_value(const SweepSpec *spec, int64_t variant, int axis) {
+static const yaml_node_t *axis_value(const SweepSpec *spec, int64_t variant, int axis) {
     for (int faster = axis + 1; faster < spec->axis_count; faster++)
         variant /= axis_length(&spec->axes[faster]);
     const Axis *own = &spec->axes[axis];
@@ -302,7 +327,7 @@ const yaml_node_t *sweep_spec_value(const SweepSpec *spec, int64_t variant, int 
 static Status apply_axes(const SweepSpec *spec, int64_t variant, Config *config) {
     for (int axis = 0; axis < spec->axis_count; axis++)
         TRY(config_read_node(config, spec->axes[axis].name, spec->axes[axis].document,
-                             sweep_spec_value(spec, variant, axis)));
+                             axis_value(spec, variant, axis)));
     return PNSIM_OK;
 }
 

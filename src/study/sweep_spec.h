@@ -46,11 +46,18 @@ Status sweep_spec_config(const SweepSpec *spec, int64_t variant, Config **config
 /* Gives another config every --set, and the variant's value of each axis. */
 Status sweep_spec_apply(const SweepSpec *spec, int64_t variant, Config *config);
 
-/* The value that an axis has in a variant. */
-const yaml_node_t *sweep_spec_value(const SweepSpec *spec, int64_t variant, int axis);
-
 /* Adds every file that some variant is made from. */
 Status sweep_spec_list_inputs(const SweepSpec *spec, Provenance *inputs);
+
+/* NULL unless the key is varied. */
+const Axis *sweep_spec_axis(const SweepSpec *spec, int key);
+
+/* A key's value as a person would write it: names and paths without quotes, and "" for none. */
+const char *sweep_spec_key_text(const Config *config, int key, Arena *arena);
+
+/* Such as "small, machine.pns=8", from the variant's config. NULL when memory runs out. */
+const char *sweep_spec_label(const SweepSpec *spec, int64_t variant, const Config *config,
+                             Arena *arena);
 
 /* A key's name in the study's tables. */
 const char *sweep_spec_key_name(const SweepSpec *spec, int key);

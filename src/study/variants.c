@@ -38,14 +38,6 @@ typedef struct {
     Arena arena;
 } VariantChecker;
 
-/* As a person would write it: names and paths without quotes, and "" for none. */
-static const char *value_text(const Config *config, const Key *key, Arena *arena) {
-    const char *yaml = config_value(config, key, arena);
-    if (yaml && (key->type == KEY_TEXT || key->type == KEY_PATH))
-        yaml = arena_format(arena, "%s", *(const char *const *)value_field(config, key));
-    return yaml ? yaml : "";
-}
-
 /* A list of sizes, such as a map's, counts as their product. */
 static double value_number(const Config *config, const Key *key, const char *text) {
     double number = 1;
@@ -68,20 +60,18 @@ static Status write_label(VariantChecker *checker, const Config *config, int64_t
                           Arena *scratch) {
     const SweepSpec *spec = checker->spec;
     Study *study = checker->study;
-    const char *name = sweep_spec_name(spec, variant), *label = name;
-    for (int axis = 0; label && axis < spec->axis_count; axis++) {
+    const char *name = sweep_spec_name(spec, variant);
+    for (int axis = 0; axis < spec->axis_count; axis++) {
         const Key *key = key_at(spec->axes[axis].key);
         if (!key->level && !config_uses(config, key))
             return CONFIG_INVALID(config, value_field(config, key),
                                   "varying it does nothing for model %s",
                                   config_word(config, &config->model));
-        const char *value = value_text(config, key, scratch);
-        label = arena_format(scratch, "%s%s%s=%s", label, *label ? ", " : "", spec->axes[axis].name,
-                             *value ? value : "null");
     }
+    const char *label = sweep_spec_label(spec, variant, config, scratch);
     if (!label || scratch->exhausted)
         return PNSIM_FAILED;
-    study->labels->cells[variant].text = arena_format(&study->arena, "%s", *label ? label : "all");
+    study->labels->cells[variant].text = arena_format(&study->arena, "%s", label);
     return put_cell(&study->variants, "", "name", SUMMARY_TEXT, variant,
                     (Cell){.text = arena_format(&study->arena, "%s", name)});
 }
@@ -115,7 +105,7 @@ static Status write_keys(VariantChecker *checker, const Config *config, int64_t 
             continue;
         const Key *key = key_at(index);
         const char *name = sweep_spec_key_name(checker->spec, index);
-        const char *text = value_text(config, key, &study->arena);
+        const char *text = sweep_spec_key_text(config, index, &study->arena);
         TRY(put_cell(&study->variants, "keys/", name, SUMMARY_TEXT, variant, (Cell){.text = text}));
         TRY(put_cell(&study->variants, "numbers/", name, SUMMARY_REAL, variant,
                      (Cell){.real = value_number(config, key, text)}));

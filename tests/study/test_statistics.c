@@ -38,29 +38,8 @@ START_TEST(censored_values_count_as_the_largest) {
 }
 END_TEST
 
-START_TEST(front_holds_the_points_that_nothing_beats) {
-    enum { POINTS = 40 };
-    Dice dice = {.seed = _i};
-    Point given[POINTS], sorted[POINTS];
-    Cell marks[POINTS];
-    for (int i = 0; i < POINTS; i++) {
-        const int64_t cost = roll(&dice, 0, 9);
-        sorted[i] = given[i] = (Point){(double)cost, (double)(roll(&dice, 0, 5) - cost), i};
-    }
-    pareto_mark(sorted, POINTS, marks);
-    for (int i = 0; i < POINTS; i++) {
-        bool is_beaten = false;
-        for (int j = 0; j < POINTS; j++)
-            is_beaten |= given[j].cost <= given[i].cost && given[j].loss <= given[i].loss &&
-                         (given[j].cost < given[i].cost || given[j].loss < given[i].loss);
-        ck_assert_int_eq(marks[i].count, !is_beaten);
-    }
-}
-END_TEST
-
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, interval_has_the_binomial_ranks, 0, COUNT_OF(bounds));
     tcase_add_test(tests, five_values_give_no_interval);
     tcase_add_test(tests, censored_values_count_as_the_largest);
-    tcase_add_loop_test(tests, front_holds_the_points_that_nothing_beats, 0, 20);
 }

@@ -1,0 +1,30 @@
+#include "cli/query.h"
+
+bool arguments_have_query(const Arguments *arguments) {
+    for (int option = 0; option < OPTION_COUNT; option++)
+        if (TAKES_QUERY & 1U << option && option_value(arguments, option))
+            return true;
+    return false;
+}
+
+PnsimStatus arguments_query(const Arguments *arguments, PnsimQuery *query) {
+    *query = (PnsimQuery){.baseline = option_value(arguments, OPTION_BASELINE),
+                          .where = arguments->values[OPTION_WHERE],
+                          .best_over = option_value(arguments, OPTION_BEST_OVER),
+                          .pareto = option_value(arguments, OPTION_PARETO),
+                          .sort = option_value(arguments, OPTION_SORT),
+                          .columns = option_value(arguments, OPTION_COLUMNS)};
+    return option_count(arguments, OPTION_TOP, &query->top);
+}
+
+PnsimStatus print_answer(const Arguments *arguments, const PnsimTable *table) {
+    PnsimQuery query;
+    PnsimTable *answer = NULL;
+    PnsimStatus status = arguments_query(arguments, &query);
+    if (status == PNSIM_OK)
+        status = pnsim_table_query(table, &query, &answer);
+    if (status == PNSIM_OK)
+        status = pnsim_table_write(answer, arguments_style(arguments), stdout);
+    pnsim_table_destroy(answer);
+    return status;
+}

@@ -1,0 +1,160 @@
+#include "table/baseline.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "table/names.h"
+#include "table/order.h"
+
+/* Gives each row the first of the `candidates` that differs from it only in `free` axes, or -1. */
+static Status pair_rows(const VariantTable *table, GoalList free, RowList candidates,
+                        Arena *scratch, int64_t **partners) {
+    int64_t *first;
+    TRY(rows_group(table, free, scratch, partners));
+    TRY(ARENA_NEW(scratch, first, table->rows));
+    for (int64_t group = 0; group < table->rows; group++)
+        first[group] = -1;
+    for (int64_t i = candidates.count; i-- > 0;)
+        first[(*partners)[candidates.items[i]]] = candidates.items[i];
+    for (int64_t row = 0; row < table->rows; row++)
+        (*partners)[row] = first[(*partners)[row]];
+    return PNSIM_OK;
+}
+
+/* NAN unless both are finite. */
+static double quotient(const TableColumn *column, int64_t above, int64_t below) {
+    if (above < 0 || below < 0)
+        return NAN;
+    const double top = table_column_number(column, above);
+    const double bottom = table_column_number(column, below);
+    return isfinite(top) && isfinite(bottom) ? top / bottom : NAN;
+}
+
+static TableCell cell_if_finite(double real) {
+    return isfinite(real) ? real_cell(real) : (TableCell){0};
+}
+
+static Status add_speedup(VariantTable *table, const int64_t *partners) {
+    const TableColumn *seconds = variant_table_find(table, "cost.seconds");
+    const TableColumn *pns = variant_table_find(table, "machine.pns");
+    TableColumn *speedups, *efficiencies;
+    TRY(variant_table_column(table, "", "speedup", &speedups));
+    TRY(variant_table_column(table, "", "efficiency", &efficiencies));
+    for (int64_t row = 0; row < table->rows; row++) {
+        const double speedup = quotient(seconds, partners[row], row);
+        speedups->cells[row] = cell_if_finite(speedup);
+        efficiencies->cells[row] = cell_if_finite(speedup / quotient(pns, row, partners[row]));
+    }
+    return PNSIM_OK;
+}
+
+static bool has_ratio(const VariantTable *table, const TableColumn *column) {
+    return !table_column_key(column) && strcmp(column->path, "index") != 0 &&
+           strncmp(column->path, "ratio.", strlen("ratio.")) != 0 &&
+           table_column_has_numbers(table, column);
+}
+
+static Status add_ratios(VariantTable *table, const int64_t *partners) {
+    for (int64_t i = 0, count = table->count; i < count; i++) {
+        const TableColumn *column = table->columns[i];
+        if (!has_ratio(table, column))
+            continue;
+        char group[MESSAGE_BYTES];
+        TableColumn *ratios;
+        snprintf(group, sizeof group, "ratio%s%.*s", column->leaf ? "." : "",
+                 column->leaf ? column->leaf - 1 : 0, column->path);
+        TRY(variant_table_column(table, group, column->path + column->leaf, &ratios));
+        for (int64_t row = 0; row < table->rows; row++)
+            ratios->cells[row] = cell_if_finite(quotient(column, row, partners[row]));
+    }
+    return PNSIM_OK;
+}
+
+static void keep_equal(const TableColumn *column, const char *text, RowList *rows) {
+    double number;
+    int64_t kept = 0;
+    if (!text_to_real(text, &number))
+        number = NAN;
+    for (int64_t i = 0; i < rows->count; i++)
+        if (table_cell_is(column, rows->items[i], text, number))
+            rows->items[kept++] = rows->items[i];
+    rows->count = kept;
+}
+
+/* A part is KEY=VALUE, or the name of a named variant. */
+static Status read_part(const VariantTable *table, const char *part, Arena *scratch, Goal *axis,
+                        RowList *rows) {
+    const char *equals = strchr(part, '='), *value = part;
+    TableColumn *column = variant_table_find(table, "name");
+    if (equals) {
+        const Span key = span_trim((Span){part, equals - part});
+        const char *name = arena_format(scratch, "%.*s", (int)key.length, key.text);
+        TRY(arena_status(scratch));
+        TRY(table_resolve_axis(table, name, &column));
+        value = equals + 1 + strspn(equals + 1, "= ");
+    } else if (!column) {
+        return INVALID("expected a variant's keys, as in machine.pns=1, not '%.80s'", part);
+    }
+    axis->column = column;
+    keep_equal(column, value, rows);
+    if (rows->count > 0)
+        return PNSIM_OK;
+    if (!text_to_real(value, &(double){0}))
+        TRY(table_check_value(table, column, value));
+    return INVALID("no variant has %.200s", part);
+}
+
+/* A whole label comes first, since a name or a path in it may hold commas. */
+static Status find_partners(const VariantTable *table, const char *baseline, Arena *scratch,
+                            int64_t **partners) {
+    RowList rows;
+    TRY(rows_of_table(table, scratch, &rows));
+    keep_equal(variant_table_find(table, "variant"), baseline, &rows);
+    if (rows.count > 0) {
+        TRY(ARENA_NEW(scratch, *partners, table->rows));
+        for (int64_t row = 0; row < table->rows; row++)
+            (*partners)[row] = rows.items[0];
+        return PNSIM_OK;
+    }
+    TextList parts;
+    GoalList named = {0};
+    TRY(rows_of_table(table, scratch, &rows));
+    TRY(split_list(baseline, scratch, &parts));
+    TRY(ARENA_NEW(scratch, named.items, parts.count));
+    for (; named.count < parts.count; named.count++)
+        TRY(read_part(table, parts.items[named.count], scratch, &named.items[named.count], &rows));
+    return pair_rows(table, named, rows, scratch, partners);
+}
+
+static void warn_of_problems(const VariantTable *table, const int64_t *partners) {
+    const TableColumn *problems = variant_table_find(table, "problem");
+    for (int64_t row = 0; row < table->rows; row++)
+        if (partners[row] >= 0 && table_column_text(problems, partners[row])) {
+            notice("the baseline %s has a problem: %s",
+                   table_column_text(variant_table_find(table, "variant"), partners[row]),
+                   table_column_text(problems, partners[row]));
+            return;
+        }
+}
+
+Status baseline_apply(VariantTable *table, const char *baseline, Arena *scratch) {
+    int64_t *partners;
+    TRY(find_partners(table, baseline, scratch, &partners));
+    warn_of_problems(table, partners);
+    TRY(add_ratios(table, partners));
+    return add_speedup(table, partners);
+}
+
+Status baseline_apply_default(VariantTable *table, Arena *scratch) {
+    Goal key = {variant_table_find(table, "keys.machine.pns"), false};
+    Goal size[] = {{variant_table_find(table, "machine.pns"), false},
+                   {variant_table_find(table, "cost.seconds"), false}};
+    if (!key.column || !key.column->is_axis || variant_table_find(table, "speedup"))
+        return PNSIM_OK;
+    RowList rows;
+    int64_t *partners;
+    TRY(rows_of_table(table, scratch, &rows));
+    TRY(rows_sort(table, (GoalList){size, COUNT_OF(size)}, rows, scratch));
+    TRY(pair_rows(table, (GoalList){&key, 1}, rows, scratch, &partners));
+    return add_speedup(table, partners);
+}

@@ -1,0 +1,189 @@
+#include "table/names.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+enum { CANDIDATES_SHOWN = 6 };
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool has_ending(const char *path, const char *ending) {
+    const size_t before = strlen(path) - strlen(ending);
+    return text_ends_with(path, ending) && (before == 0 || path[before - 1] == '.');
+}
+
+/* An ending leads to neither a ratio, nor a key that has a figure of its name. */
+static bool is_candidate(const VariantTable *table, const TableColumn *column, bool axes_only) {
+    if (axes_only)
+        return column->is_axis;
+    return !starts_with(column->path, "ratio.") &&
+           !starts_with(table_column_heading(table, column), "keys.");
+}
+
+static const char *name_of(const TableColumn *column) {
+    return table_column_key(column) ? table_column_key(column) : column->path;
+}
+
+/* Of the name from the nearest of the path's endings. */
+static int distance_to(const char *name, const char *path) {
+    const char *dot = strchr(path, '.');
+    const int whole = text_distance(name, path), rest = dot ? distance_to(name, dot + 1) : whole;
+    return whole < rest ? whole : rest;
+}
+
+/* What people call a figure is often far from its name. */
+static const char *usual_meaning(const char *word) {
+    static const char *const meanings[][2] = {
+        {"energy", "cost.joules"}, {"power", "cost.watts"},         {"time", "cost.seconds"},
+        {"delay", "cost.seconds"}, {"area", "cost.area_mm2"},       {"mm2", "cost.area_mm2"},
+        {"edp", "energy_delay"},   {"leaked", "cost.static_joules"}};
+    for (int i = 0; i < COUNT_OF(meanings); i++)
+        if (strcasecmp(word, meanings[i][0]) == 0)
+            return meanings[i][1];
+    return word;
+}
+
+static Status refuse_unknown(const VariantTable *table, const char *name, bool axes_only) {
+    if (!axes_only && (starts_with(name, "ratio.") || strcmp(name, "speedup") == 0 ||
+                       strcmp(name, "efficiency") == 0))
+        return INVALID("'%.80s' needs --baseline, the variant to compare with", name);
+    const char *nearest = NULL, *meant = axes_only ? name : usual_meaning(name);
+    int least = INT_MAX;
+    for (int64_t i = 0; i < table->count; i++) {
+        const char *known = name_of(table->columns[i]);
+        if (is_candidate(table, table->columns[i], axes_only) &&
+            distance_to(meant, known) < least) {
+            least = distance_to(meant, known);
+            nearest = known;
+        }
+    }
+    if (!nearest)
+        return INVALID("'%.80s' is not a varied key, and this table has none", name);
+    return INVALID("'%.80s' is not a %s of this table; did you mean '%s'?", name,
+                   axes_only ? "varied key" : "figure or a varied key", nearest);
+}
+
+static Status resolve_ending(const VariantTable *table, const char *name, bool axes_only,
+                             TableColumn **column) {
+    char candidates[MESSAGE_BYTES] = "";
+    int count = 0, length = 0;
+    for (int64_t i = 0; i < table->count; i++) {
+        if (!is_candidate(table, table->columns[i], axes_only) ||
+            !has_ending(table->columns[i]->path, name))
+            continue;
+        *column = table->columns[i];
+        if (count++ < CANDIDATES_SHOWN)
+            length += snprintf(candidates + length, sizeof candidates - (size_t)length, "%s%.100s",
+                               length ? ", " : "", name_of(*column));
+    }
+    if (count > 1)
+        return INVALID("'%.80s' is ambiguous; it may be %s%s", name, candidates,
+                       count > CANDIDATES_SHOWN ? ", and others" : "");
+    return count ? PNSIM_OK : refuse_unknown(table, name, axes_only);
+}
+
+static TableColumn *find_within(const VariantTable *table, const char *group, const char *name) {
+    char path[MESSAGE_BYTES];
+    snprintf(path, sizeof path, "%s%s", group, name);
+    return variant_table_find(table, path);
+}
+
+Status table_resolve(const VariantTable *table, const char *name, TableColumn **column) {
+    static const char *const groups[] = {"", "cost.", "keys."};
+    for (int i = 0; i < COUNT_OF(groups); i++)
+        if ((*column = find_within(table, groups[i], name)))
+            return PNSIM_OK;
+    if (!starts_with(name, "ratio."))
+        return resolve_ending(table, name, false, column);
+    TRY(table_resolve(table, name + strlen("ratio."), column));
+    if (table_column_key(*column) || !table_column_has_numbers(table, *column))
+        return INVALID("%s has no ratio, since it is a key or a text", name_of(*column));
+    *column = find_within(table, "ratio.", (*column)->path);
+    return *column ? PNSIM_OK : refuse_unknown(table, name, false);
+}
+
+Status table_resolve_axis(const VariantTable *table, const char *name, TableColumn **column) {
+    *column = find_within(table, "keys.", name);
+    if (*column && !(*column)->is_axis)
+        return INVALID("%s is set by the named variants, so give 'name' in its place", name);
+    return *column ? PNSIM_OK : resolve_ending(table, name, true, column);
+}
+
+const char *table_short_name(const VariantTable *table, const TableColumn *column) {
+    const char *heading = table_column_heading(table, column), *dot = strchr(heading, '.');
+    if (!dot || table_column_key(column) || starts_with(heading, "ratio."))
+        return heading;
+    const char *rest = dot + 1;
+    if (starts_with(heading, "cost."))
+        return variant_table_find(table, rest) ? heading : rest;
+    for (int64_t i = 0; i < table->count; i++)
+        if (table->columns[i] != column && is_candidate(table, table->columns[i], false) &&
+            has_ending(table->columns[i]->path, rest))
+            return heading;
+    return rest;
+}
+
+bool table_high_is_best(const TableColumn *column) {
+    static const char *const endings[] = {"accuracy",   "speedup",         "efficiency",
+                                          "converged",  "converged_share", "utilisation",
+                                          "_per_second"};
+    for (int i = 0; !table_column_key(column) && i < COUNT_OF(endings); i++)
+        if (text_ends_with(column->path, endings[i]))
+            return true;
+    return false;
+}
+
+/* ---- Values ---- */
+
+static bool same_text(const char *value, const char *typed) {
+    if (strcmp(value, "true") == 0 || strcmp(value, "false") == 0)
+        return strcasecmp(value, typed) == 0;
+    if (*value != '[')
+        return strcmp(value, typed) == 0;
+    for (;; value++, typed++) {
+        value += strspn(value, " ");
+        typed += strspn(typed, " ");
+        if (*value != *typed || !*value)
+            return *value == *typed;
+    }
+}
+
+bool table_cell_is(const TableColumn *column, int64_t row, const char *text, double number) {
+    const char *value = table_column_text(column, row);
+    return value ? same_text(value, text) : table_column_number(column, row) == number;
+}
+
+Status table_check_value(const VariantTable *table, const TableColumn *axis, const char *text) {
+    const char *nearest = NULL;
+    for (int64_t row = 0; row < table->rows; row++)
+        if (table_cell_is(axis, row, text, NAN))
+            return PNSIM_OK;
+    for (int64_t row = 0; row < table->rows; row++)
+        if (table_column_text(axis, row))
+            nearest = text_nearer(text, nearest, table_column_text(axis, row));
+    if (!nearest)
+        return INVALID("%s holds numbers, and '%.80s' is not one", name_of(axis), text);
+    return INVALID("no variant has %s=%.80s; did you mean '%.200s'?", name_of(axis), text, nearest);
+}
+
+Status split_list(const char *list, Arena *arena, TextList *items) {
+    *items = (TextList){0};
+    TRY(ARENA_NEW(arena, items->items, (int64_t)strlen(list) / 2 + 1));
+    int depth = 0;
+    for (const char *start = list, *at = list;; at++) {
+        depth += (*at == '[') - (*at == ']');
+        if (*at && (*at != ',' || depth > 0))
+            continue;
+        const Span item = span_trim((Span){start, at - start});
+        if (item.length == 0)
+            return INVALID("a name is missing in '%.80s'", list);
+        items->items[items->count++] = arena_format(arena, "%.*s", (int)item.length, item.text);
+        if (!*at)
+            return arena_status(arena);
+        start = at + 1;
+    }
+}

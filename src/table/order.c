@@ -1,0 +1,137 @@
+#include "table/order.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+Status rows_of_table(const VariantTable *table, Arena *arena, RowList *rows) {
+    TRY(ARENA_NEW(arena, rows->items, table->rows));
+    for (rows->count = 0; rows->count < table->rows; rows->count++)
+        rows->items[rows->count] = rows->count;
+    return PNSIM_OK;
+}
+
+/* Low is best. */
+static double loss_of(Goal goal, int64_t row) {
+    const double number = table_column_number(goal.column, row);
+    return goal.high_is_best ? -number : number;
+}
+
+/* Numbers come before texts, and both before what is missing or infinite. */
+enum { RANK_NUMBER, RANK_TEXT, RANK_MISSING };
+static int rank_of(Goal goal, int64_t row) {
+    if (table_column_text(goal.column, row))
+        return RANK_TEXT;
+    return isfinite(loss_of(goal, row)) ? RANK_NUMBER : RANK_MISSING;
+}
+
+bool row_can_win(const VariantTable *table, GoalList goals, int64_t row) {
+    for (int64_t i = 0; i < goals.count; i++)
+        if (rank_of(goals.items[i], row) == RANK_MISSING)
+            return false;
+    return !table_column_text(variant_table_find(table, "problem"), row);
+}
+
+static int compare_in(Goal goal, int64_t a, int64_t b) {
+    const int rank = rank_of(goal, a);
+    if (rank != rank_of(goal, b) || rank == RANK_MISSING)
+        return rank - rank_of(goal, b);
+    if (rank == RANK_NUMBER)
+        return (loss_of(goal, a) > loss_of(goal, b)) - (loss_of(goal, a) < loss_of(goal, b));
+    const int order = strcmp(goal.column->cells[a].text, goal.column->cells[b].text);
+    return goal.high_is_best ? -order : order;
+}
+
+static int compare_in_all(GoalList goals, int64_t a, int64_t b) {
+    int order = 0;
+    for (int64_t i = 0; order == 0 && i < goals.count; i++)
+        order = compare_in(goals.items[i], a, b);
+    return order;
+}
+
+typedef struct {
+    const GoalList *goals;
+    int64_t row;
+    bool is_last;
+} SortedRow;
+
+static int compare_rows(const void *left, const void *right) {
+    const SortedRow *a = left, *b = right;
+    const int order = a->is_last != b->is_last ? a->is_last - b->is_last
+                                               : compare_in_all(*a->goals, a->row, b->row);
+    return order ? order : (a->row > b->row) - (a->row < b->row);
+}
+
+/* Without a table, problems do not count. */
+static Status sort(const VariantTable *table, GoalList goals, RowList rows, Arena *scratch) {
+    SortedRow *sorted;
+    TRY(ARENA_NEW(scratch, sorted, rows.count));
+    for (int64_t i = 0; i < rows.count; i++)
+        sorted[i] =
+            (SortedRow){&goals, rows.items[i], table && !row_can_win(table, goals, rows.items[i])};
+    qsort(sorted, (size_t)rows.count, sizeof *sorted, compare_rows);
+    for (int64_t i = 0; i < rows.count; i++)
+        rows.items[i] = sorted[i].row;
+    return PNSIM_OK;
+}
+
+Status rows_sort(const VariantTable *table, GoalList goals, RowList rows, Arena *scratch) {
+    return sort(table, goals, rows, scratch);
+}
+
+Status rows_group(const VariantTable *table, GoalList free, Arena *scratch, int64_t **groups) {
+    GoalList axes = {0};
+    TRY(ARENA_NEW(scratch, axes.items, table->count));
+    for (int64_t i = 0; i < table->count; i++) {
+        bool is_fixed = table->columns[i]->is_axis;
+        for (int64_t j = 0; j < free.count; j++)
+            is_fixed &= table->columns[i] != free.items[j].column;
+        if (is_fixed)
+            axes.items[axes.count++].column = table->columns[i];
+    }
+    RowList rows;
+    TRY(rows_of_table(table, scratch, &rows));
+    TRY(sort(NULL, axes, rows, scratch));
+    TRY(ARENA_NEW(scratch, *groups, rows.count));
+    for (int64_t i = 1, group = 0; i < rows.count; i++) {
+        group += compare_in_all(axes, rows.items[i - 1], rows.items[i]) != 0;
+        (*groups)[rows.items[i]] = group;
+    }
+    return PNSIM_OK;
+}
+
+/*
+ * The front holds distinct points that are sorted before this one, and so are no worse in the first
+ * goal. With two goals, its last point is the best in the second, and decides alone.
+ */
+static bool is_beaten(const double *point, const double *front, int64_t count, int64_t goals) {
+    for (int64_t i = count; i-- > (goals == 2 && count > 0 ? count - 1 : 0);) {
+        int64_t goal = 1;
+        while (goal < goals && front[i * goals + goal] <= point[goal])
+            goal++;
+        if (goal == goals)
+            return true;
+    }
+    return false;
+}
+
+Status rows_keep_pareto_front(const VariantTable *table, GoalList goals, RowList *rows,
+                              Arena *scratch) {
+    double *front;
+    int64_t points = 0, kept = 0;
+    TRY(ARENA_NEW(scratch, front, rows->count * goals.count));
+    TRY(rows_sort(table, goals, *rows, scratch));
+    for (int64_t i = 0; i < rows->count && row_can_win(table, goals, rows->items[i]); i++) {
+        const int64_t row = rows->items[i];
+        double *point = front + points * goals.count;
+        for (int64_t goal = 0; goal < goals.count; goal++)
+            point[goal] = loss_of(goals.items[goal], row);
+        const bool is_tie = kept > 0 && compare_in_all(goals, rows->items[kept - 1], row) == 0;
+        if (!is_tie && is_beaten(point, front, points, goals.count))
+            continue;
+        points += !is_tie;
+        rows->items[kept++] = row;
+    }
+    rows->count = kept;
+    return PNSIM_OK;
+}

@@ -1,0 +1,43 @@
+/* Orders of a table's rows: by their figures, by their keys, and the Pareto front. */
+#ifndef TABLE_ORDER_H
+#define TABLE_ORDER_H
+
+#include "table/variant_table.h"
+
+/* Some rows of a table, by their numbers. */
+typedef struct {
+    int64_t *items, count;
+} RowList;
+
+typedef struct {
+    const TableColumn *column;
+    bool high_is_best;
+} Goal;
+
+typedef struct {
+    Goal *items;
+    int64_t count;
+} GoalList;
+
+Status rows_of_table(const VariantTable *table, Arena *arena, RowList *rows);
+
+/* Whether a row has no problem, and a finite number or a text for every goal. */
+bool row_can_win(const VariantTable *table, GoalList goals, int64_t row);
+
+/* Best first, with ties in the table's order. Rows that cannot win follow all those that can. */
+Status rows_sort(const VariantTable *table, GoalList goals, RowList rows, Arena *scratch);
+
+/*
+ * Numbers the groups of rows that agree in every axis but the `free` ones, from 0, and gives each
+ * row of the table its group.
+ */
+Status rows_group(const VariantTable *table, GoalList free, Arena *scratch, int64_t **groups);
+
+/*
+ * Keeps the rows that can win, and that no other such row equals in every goal while beating it in
+ * one. They end up sorted by the goals.
+ */
+Status rows_keep_pareto_front(const VariantTable *table, GoalList goals, RowList *rows,
+                              Arena *scratch);
+
+#endif

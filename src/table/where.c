@@ -1,0 +1,237 @@
+/*
+ * A recursive descent that works out each part for all rows as it reads it.
+ *
+ *   either = both {"or" both}        both = term {"and" term}
+ *   term = "not" term | "(" either ")" | name [comparison value]
+ */
+#include "table/where.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "record/print.h"
+#include "table/names.h"
+
+enum { MOST_DEPTH = 100 };
+
+/* A comparison is the set of the outcomes that satisfy it. */
+enum { LESS = 1, EQUAL = 2, GREATER = 4 };
+
+static const char blanks[] = " \t\r\n", word_ends[] = " \t\r\n()<>=!&|'\"";
+
+typedef struct {
+    VariantTable *table;
+    const char *at;    /* the rest of the condition */
+    const char *token; /* where the latest one starts, for messages */
+    int depth;
+    Arena *scratch;
+} Condition;
+
+typedef struct {
+    const char *text;
+    double number;             /* or NAN */
+    const TableColumn *figure; /* in place of both, where two figures are compared */
+} Operand;
+
+static const char *next_token(Condition *condition) {
+    return condition->token = condition->at += strspn(condition->at, blanks);
+}
+
+/* Takes the symbol or the whole word, if it comes next. */
+static bool take(Condition *condition, const char *token) {
+    const char *at = next_token(condition);
+    const size_t length = strlen(token);
+    const bool is_word = !strchr(word_ends, *token);
+    if (strncasecmp(at, token, length) != 0 || (is_word && strcspn(at, word_ends) != length))
+        return false;
+    condition->at += length;
+    return true;
+}
+
+/* A word, a text in quotes, or a list in brackets. */
+static Status read_text(Condition *condition, const char *expected, const char **text) {
+    const char *start = next_token(condition), *end = start + strcspn(start, word_ends);
+    const bool is_quoted = *start == '\'' || *start == '"';
+    if (is_quoted || *start == '[') {
+        const char *closing = strchr(start + 1, is_quoted ? *start : ']');
+        if (!closing)
+            return INVALID("this %s is never closed", is_quoted ? "quote" : "bracket");
+        end = closing + 1;
+    }
+    if (end == start)
+        return INVALID("expected %s", expected);
+    condition->at = end;
+    *text = arena_format(condition->scratch, "%.*s", (int)(end - start) - 2 * is_quoted,
+                         start + is_quoted);
+    return arena_status(condition->scratch);
+}
+
+/* Moving the exponent gives 85.1% the very value of 0.851, which a division need not. */
+static double number_in(const char *text) {
+    char digits[2 * REAL_TEXT_BYTES];
+    const int length = (int)strlen(text);
+    double number;
+    if (!text_ends_with(text, "%") || length > REAL_TEXT_BYTES)
+        return text_to_real(text, &number) ? number : NAN;
+    snprintf(digits, sizeof digits, "%.*se-2", length - 1, text);
+    return text_to_real(digits, &number) ? number : NAN;
+}
+
+static int read_comparison(Condition *condition) {
+    static const struct {
+        const char *symbol;
+        int outcomes;
+    } comparisons[] = {{"<=", LESS | EQUAL},   {">=", GREATER | EQUAL},
+                       {"!=", LESS | GREATER}, {"==", EQUAL},
+                       {"=", EQUAL},           {"<", LESS},
+                       {">", GREATER}};
+    for (int i = 0; i < COUNT_OF(comparisons); i++)
+        if (take(condition, comparisons[i].symbol))
+            return comparisons[i].outcomes;
+    return 0;
+}
+
+static bool is_order(int outcomes) {
+    return outcomes != EQUAL && outcomes != (LESS | GREATER);
+}
+
+static Truth compare(const TableColumn *column, int64_t row, int outcomes, const Operand *operand) {
+    const double left = table_column_number(column, row);
+    const double right =
+        operand->figure ? table_column_number(operand->figure, row) : operand->number;
+    bool holds;
+    if (!isnan(left) && !isnan(right))
+        holds = outcomes & (left < right ? LESS : left > right ? GREATER : EQUAL);
+    else if (is_order(outcomes) || operand->figure ||
+             (isnan(left) && !table_column_text(column, row)))
+        return TRUTH_UNKNOWN;
+    else
+        holds = table_cell_is(column, row, operand->text, NAN) == (outcomes == EQUAL);
+    return holds ? TRUTH_YES : TRUTH_NO;
+}
+
+/* The varied key of a column's name, such as machine.pns, which can be per-node; or NULL. */
+static TableColumn *key_of(const VariantTable *table, TableColumn *column) {
+    char path[MESSAGE_BYTES];
+    snprintf(path, sizeof path, "keys.%s", column->path);
+    return column->is_axis || table_column_key(column) ? column : variant_table_find(table, path);
+}
+
+/* A word that is no number is a text where the column can hold one, and else another figure. */
+static Status read_operand(Condition *condition, int outcomes, TableColumn **column,
+                           Operand *operand) {
+    VariantTable *table = condition->table;
+    const bool has_numbers = table_column_has_numbers(table, *column);
+    if (is_order(outcomes) && !has_numbers)
+        return INVALID("%s holds no numbers, so compare it with = or !=",
+                       table_column_heading(table, *column));
+    TRY(read_text(condition, "a value", &operand->text));
+    operand->number = number_in(operand->text);
+    if (!isnan(operand->number))
+        return PNSIM_OK;
+    if (!is_order(outcomes) && key_of(table, *column)) {
+        *column = key_of(table, *column);
+        return table_check_value(table, *column, operand->text);
+    }
+    if (!has_numbers)
+        return PNSIM_OK;
+    if (strchr("0123456789+-.", *operand->text))
+        return INVALID("expected a number without a unit, such as 100, 1e-3 or 85%%");
+    TableColumn *figure;
+    TRY(table_resolve(table, operand->text, &figure));
+    figure->is_headline = true;
+    operand->figure = figure;
+    return PNSIM_OK;
+}
+
+/* A name alone holds where its text is there, and is not `false` or `null`. */
+static Status test_flag(const Condition *condition, const TableColumn *column, Truth *truths) {
+    if (table_column_has_numbers(condition->table, column))
+        return INVALID("expected <, <=, =, !=, >= or >; in a shell, put the condition in quotes");
+    for (int64_t row = 0; row < condition->table->rows; row++) {
+        const char *text = table_column_text(column, row);
+        const bool holds = text && *text && strcmp(text, "false") != 0 && strcmp(text, "null") != 0;
+        truths[row] = holds ? TRUTH_YES : TRUTH_NO;
+    }
+    return PNSIM_OK;
+}
+
+static Status read_test(Condition *condition, Truth *truths) {
+    const char *name;
+    TableColumn *column;
+    TRY(read_text(condition, "the name of a figure or a key", &name));
+    if (!isnan(number_in(name)))
+        return INVALID("expected the name of a figure or a key, and the number after it");
+    TRY(table_resolve(condition->table, name, &column));
+    const int outcomes = read_comparison(condition);
+    if (!outcomes)
+        return test_flag(condition, column, truths);
+    Operand operand = {0};
+    TRY(read_operand(condition, outcomes, &column, &operand));
+    column->is_headline |= !column->is_axis;
+    for (int64_t row = 0; row < condition->table->rows; row++)
+        truths[row] = compare(column, row, outcomes, &operand);
+    return PNSIM_OK;
+}
+
+static Status read_either(Condition *condition, Truth *truths);
+
+static Status read_term(Condition *condition, Truth *truths) {
+    if (++condition->depth > MOST_DEPTH)
+        return INVALID("a condition may be nested %d deep", MOST_DEPTH);
+    if (take(condition, "not") || take(condition, "!")) {
+        TRY(read_term(condition, truths));
+        for (int64_t row = 0; row < condition->table->rows; row++)
+            truths[row] = TRUTH_YES - truths[row];
+    } else if (take(condition, "(")) {
+        TRY(read_either(condition, truths));
+        if (!take(condition, ")"))
+            return INVALID("expected 'and', 'or' or ')'");
+    } else {
+        TRY(read_test(condition, truths));
+    }
+    condition->depth--;
+    return PNSIM_OK;
+}
+
+/* Reads one more part, and keeps each row's lower truth for `and`, or its higher one for `or`. */
+static Status join_part(Condition *condition, Status (*read)(Condition *, Truth *), bool is_and,
+                        Truth *truths) {
+    Arena own = {0};
+    Truth *others;
+    TRY(ARENA_NEW(&own, others, condition->table->rows));
+    const Status status = read(condition, others);
+    for (int64_t row = 0; row < condition->table->rows; row++)
+        if ((others[row] < truths[row]) == is_and)
+            truths[row] = others[row];
+    arena_free(&own);
+    return status;
+}
+
+static Status read_both(Condition *condition, Truth *truths) {
+    TRY(read_term(condition, truths));
+    while (take(condition, "and") || take(condition, "&&"))
+        TRY(join_part(condition, read_term, true, truths));
+    return PNSIM_OK;
+}
+
+static Status read_either(Condition *condition, Truth *truths) {
+    TRY(read_both(condition, truths));
+    while (take(condition, "or") || take(condition, "||"))
+        TRY(join_part(condition, read_both, false, truths));
+    return PNSIM_OK;
+}
+
+Status where_apply(VariantTable *table, const char *text, Truth *truths, Arena *scratch) {
+    Condition condition = {.table = table, .at = text, .token = text, .scratch = scratch};
+    Status status = join_part(&condition, read_either, true, truths);
+    if (status == PNSIM_OK && *next_token(&condition))
+        status = INVALID("expected 'and', 'or' or the end of the condition");
+    if (status != PNSIM_INVALID)
+        return status;
+    if (!*condition.token)
+        return INVALID("at the end of '%.200s': %s", text, pnsim_error());
+    return INVALID("at character %d of '%.200s': %s",
+                   print_width(text) - print_width(condition.token) + 1, text, pnsim_error());
+}

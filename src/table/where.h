@@ -1,0 +1,13 @@
+/* The conditions of --where. */
+#ifndef TABLE_WHERE_H
+#define TABLE_WHERE_H
+
+#include "table/variant_table.h"
+
+/* A comparison with a missing figure is unknown. In this order `and` is the least of two. */
+typedef enum __attribute__((packed)) { TRUTH_NO, TRUTH_UNKNOWN, TRUTH_YES } Truth;
+
+/* Ands the condition into each row's truth, and makes headlines of the figures that it names. */
+Status where_apply(VariantTable *table, const char *condition, Truth *truths, Arena *scratch);
+
+#endif
