@@ -14,6 +14,7 @@
 #include <stdio.h>
 
 #include "pnsim/launch.h"
+#include "pnsim/memory.h"
 #include "pnsim/plot.h"
 #include "pnsim/rule.h"
 #include "pnsim/status.h"
@@ -169,7 +170,32 @@ PNSIM_API PnsimStatus pnsim_write(Pnsim *simulation, const char *array, int64_t 
  */
 PNSIM_API PnsimStatus pnsim_save(Pnsim *simulation, const char *path);
 
-/* ---- Applying a network to rows in memory ---- */
+/* ---- All weights at once ---- */
+
+/* A user's units are those that `pnsim export` writes; raw values are those of a result file. */
+typedef enum { PNSIM_USER_UNITS, PNSIM_RAW } PnsimUnits;
+
+typedef struct {
+    const char *name;      /* within /weights, such as "map" */
+    int64_t rows, columns; /* no columns: one number per row */
+    bool is_whole;         /* holds raw integers, or the numbers of classes */
+    const double *values;
+} PnsimWeightArray;
+
+typedef struct {
+    int64_t count;
+    const PnsimWeightArray *arrays;
+} PnsimWeights;
+
+/* Collective. Gives every rank a copy of all weights. */
+PNSIM_API PnsimStatus pnsim_weights(Pnsim *simulation, PnsimUnits units, PnsimWeights **weights);
+
+/* Not collective. The same for the network in a result file. */
+PNSIM_API PnsimStatus pnsim_weights_stored(const char *run, PnsimUnits units,
+                                           PnsimWeights **weights);
+PNSIM_API void pnsim_weights_destroy(PnsimWeights *weights);
+
+/* ---- Applying a network, with its outputs in memory ---- */
 
 /* The columns that `pnsim apply` writes. A row that data.missing drops is all NAN. */
 typedef struct {
@@ -185,6 +211,21 @@ PNSIM_API PnsimStatus pnsim_apply_rows(Pnsim *simulation, const PnsimRows *rows,
 /* Not collective. The same for the network in a result file, which needs no training data. */
 PNSIM_API PnsimStatus pnsim_apply_stored(const char *run, const PnsimRows *rows,
                                          PnsimOutputs **outputs);
+
+/* The same two for a file, a built-in source or a provided one, read as `pnsim apply` does. */
+PNSIM_API PnsimStatus pnsim_apply_source(Pnsim *simulation, const char *data,
+                                         PnsimOutputs **outputs);
+PNSIM_API PnsimStatus pnsim_apply_stored_source(const char *run, const char *data,
+                                                PnsimOutputs **outputs);
+
+typedef struct {
+    bool is_whole;            /* holds whole numbers, such as a node's or a class's */
+    const char *const *texts; /* the labels or verdicts that those stand for, or NULL */
+    int64_t text_count;
+} PnsimOutputColumn;
+
+/* Not collective. The texts last as long as the outputs. */
+PNSIM_API PnsimOutputColumn pnsim_output_column(const PnsimOutputs *outputs, int64_t column);
 
 /* Not collective. A class's label ("" for none) or a verdict; NULL for a number or a dropped row.
  */

@@ -16,6 +16,7 @@ typedef struct {
     const char *const *varies; /* each "key=a,b,c", then NULL; or NULL */
     int64_t seeds;             /* 0 leaves it to the file */
     int64_t group;             /* the ranks that share a run; 0 means 1 */
+    const char *text;          /* where `path` is NULL: the config itself, as YAML or JSON */
 } PnsimSweep;
 
 /*

@@ -25,6 +25,13 @@ PNSIM_API PnsimStatus pnsim_apply(const char *run, const char *data, const char 
  */
 PNSIM_API PnsimStatus pnsim_export(const char *run, const char *path, bool force);
 
+/*
+ * Writes something that a program has made from the run or study `result`, such as a drawing or a
+ * copy. It replaces a file as pnsim_export does.
+ */
+PNSIM_API PnsimStatus pnsim_save_derived(const char *result, const char *path, const void *bytes,
+                                         size_t size, bool force);
+
 #ifdef __cplusplus
 }
 #endif

@@ -153,5 +153,5 @@ bool config_names_files(const Config *config, const Key *key) {
     for (const char *const *word = key->words; path && word && *word; word++)
         if (strcmp(*word, path) == 0)
             return false;
-    return path != NULL;
+    return path && !path_is_in_memory(path);
 }

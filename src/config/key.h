@@ -3,6 +3,7 @@
 #define CONFIG_KEY_H
 
 #include <stddef.h>
+#include <string.h>
 
 #include "base/format.h"
 #include "base/schedule.h"
@@ -114,5 +115,10 @@ bool key_within(const Key *key, const char *section);
 
 /* What a key accepts, in words, such as "a whole number from 1 to 16". */
 const char *key_accepts(const Key *key, char text[MESSAGE_BYTES]);
+
+/* Such a path names no file, but rows that a program provides. */
+static inline bool path_is_in_memory(const char *path) {
+    return strncmp(path, "memory:", strlen("memory:")) == 0;
+}
 
 #endif

@@ -92,7 +92,7 @@ static Status read_path(const Reading *reading, const yaml_node_t *node, const c
     const char *file = reading->document->name, *slash = strrchr(file, '/');
     if (word >= 0)
         *path = reading->key->words[word];
-    else if (**path != '/' && reading->document->has_lines && slash)
+    else if (**path != '/' && !path_is_in_memory(*path) && reading->document->has_lines && slash)
         *path = arena_format(reading->arena, "%.*s/%s", (int)(slash - file), file, *path);
     return arena_status(reading->arena);
 }

@@ -18,7 +18,7 @@ static void write_path(FILE *out, const Key *key, const char *path) {
             return;
         }
     char folder[PATH_MAX], absolute[2 * PATH_MAX];
-    if (*path != '/' && getcwd(folder, sizeof folder)) {
+    if (*path != '/' && !path_is_in_memory(path) && getcwd(folder, sizeof folder)) {
         snprintf(absolute, sizeof absolute, "%s/%s", folder, path);
         path = absolute;
     }

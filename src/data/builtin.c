@@ -4,6 +4,7 @@
 
 #include "base/embedded.h"
 #include "data/arm.h"
+#include "data/readers/memory.h"
 #include "data/readers/reader.h"
 #include "data/scaling.h"
 
@@ -156,27 +157,24 @@ Status raw_table_from_source(RawTable *table, int64_t seed, int64_t rows) {
     return raw_table_read_memory(table, file->bytes, (int64_t)file->size);
 }
 
+static PnsimBlock block_of_doubles(const double *values, int64_t columns) {
+    const int bytes = sizeof *values;
+    return (PnsimBlock){
+        values, PNSIM_CELL_REAL, bytes, columns, min64(columns, COLUMNS_MOST) * bytes, bytes};
+}
+
 Status raw_table_from_given(RawTable *table, const GivenRows *given) {
-    const int64_t inputs = given->inputs, outputs = given->targets ? given->outputs : 0;
-    if (inputs < 1 || outputs < 0 || inputs > COLUMNS_MOST || outputs > COLUMNS_MOST ||
-        !given->values)
-        return INVALID("%s: need from 1 to %d columns", table->request.name, COLUMNS_MOST);
-    const int64_t count = inputs + outputs + (given->labels != NULL);
-    TRY(raw_table_begin(table, (Heading){.count = count,
-                                         .targets = {inputs, outputs},
-                                         .label = given->labels ? count : 0,
-                                         .binary = true}));
-    double *values;
-    TRY(ARENA_NEW(&table->arena, values, count));
-    for (int64_t row = 0; row < given->rows; row++) {
-        memcpy(values, given->values + row * inputs, (size_t)inputs * sizeof *values);
-        if (outputs > 0)
-            memcpy(values + inputs, given->targets + row * outputs,
-                   (size_t)outputs * sizeof *values);
-        Span label = {0};
-        if (given->labels && table->label_column == count - 1)
-            label = span_of(given->labels[row] ? given->labels[row] : "");
-        TRY(raw_table_add(table, values, label, row + 1));
-    }
-    return raw_table_finish(table);
+    const bool has_labels = given->labels != NULL;
+    const int64_t outputs = given->targets ? given->outputs : 0;
+    const PnsimBlock blocks[] = {
+        block_of_doubles(given->values, given->inputs),
+        block_of_doubles(given->targets, outputs),
+        {given->labels, PNSIM_CELL_TEXT, .columns = has_labels, .row_stride = sizeof(char *)},
+    };
+    return memory_read(&(PnsimSource){.rows = given->rows,
+                                      .blocks = blocks,
+                                      .block_count = COUNT_OF(blocks),
+                                      .targets = outputs,
+                                      .ends_in_label = has_labels},
+                       table);
 }

@@ -33,9 +33,10 @@ typedef struct {
 /* The columns that `apply` gives for a row. */
 typedef struct {
     TextList names;
-    int64_t class_column; /* holds a class number, or a negative one for none; -1 if absent */
-    int64_t text_column;  /* holds an index into `words`; -1 if absent */
-    const char *const *words;
+    int64_t class_column;     /* holds a class number, or a negative one for none; -1 if absent */
+    int64_t text_column;      /* holds an index into `words`; -1 if absent */
+    const char *const *words; /* up to a NULL */
+    int64_t whole_columns;    /* so many of the first hold whole numbers, such as a node's */
 } Outputs;
 
 /* The text that a value stands for: "" for no class, and NULL in a column of numbers. */

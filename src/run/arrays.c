@@ -1,4 +1,6 @@
 /* Reading and writing the arrays of a simulation, between steps. */
+#include "run/arrays.h"
+
 #include <float.h>
 #include <string.h>
 
@@ -71,38 +73,38 @@ static double element_at(const Tensor *tensor, const void *row, int64_t column) 
     return tensor->format.is_float ? (double)word.real : (double)word.raw;
 }
 
-/* Fills in this rank's rows and zeroes the others, so that an OR over the ranks gives them all. */
-static Status read_own(Simulation *simulation, const char *array, Range wanted, Arena *arena,
-                       double *values, int64_t *count) {
-    const Tensor *tensor;
-    TRY(find_rows(simulation, array, wanted, arena, &tensor));
+/* Each rank fills in its own rows and zeroes the others, so that an OR gives them all. */
+Status array_gather(Transport *transport, const Tensor *tensor, Range wanted, Arena *scratch,
+                    double *values) {
     const Share share = tensor_share(tensor);
     const Range local = share_local_rows(share, wanted);
     const int64_t width = tensor_width(tensor);
     char *row;
-    TRY(ARENA_NEW(arena, row, tensor_row_bytes(tensor)));
-    *count = wanted.count * width;
-    memset(values, 0, *count * sizeof *values);
+    TRY(transport_agree(transport, ARENA_NEW(scratch, row, tensor_row_bytes(tensor))));
+    memset(values, 0, wanted.count * width * sizeof *values);
     for (int64_t i = local.first; i < range_end(local); i++) {
         tensor_get(tensor, (Range){i, 1}, row);
         for (int64_t column = 0; column < width; column++)
             values[(share_row(share, i) - wanted.first) * width + column] =
                 element_at(tensor, row, column);
     }
+    transport_reduce(transport, REDUCE_OR, (int64_t *)values, wanted.count * width);
     return PNSIM_OK;
 }
 
 PnsimStatus pnsim_read(Pnsim *simulation, const char *array, int64_t first, int64_t count,
                        double *values) {
+    Transport *transport = &simulation->transport;
+    const Range wanted = {first, count};
+    const Tensor *tensor = NULL;
     Arena scratch = {0};
-    int64_t filled = 0;
     simulation_collect(simulation);
-    const Status status =
-        read_own(simulation, array, (Range){first, count}, &scratch, values, &filled);
+    Status status =
+        transport_agree(transport, find_rows(simulation, array, wanted, &scratch, &tensor));
+    if (status == PNSIM_OK)
+        status = array_gather(transport, tensor, wanted, &scratch, values);
     arena_free(&scratch);
-    TRY(transport_agree(&simulation->transport, status));
-    transport_reduce(&simulation->transport, REDUCE_OR, (int64_t *)values, filled);
-    return PNSIM_OK;
+    return status;
 }
 
 static Status check_weights(const Tensor *tensor, Range rows, const double *values) {

@@ -227,10 +227,12 @@ Status sweep_spec_over(const Config *base, const char *const *sets, const char *
 }
 
 static Status open_file(const PnsimSweep *sweep, SweepSpec *spec) {
-    TRY(document_open(spec->documents, sweep->path));
+    TRY(sweep->path ? document_open(spec->documents, sweep->path)
+                    : document_parse(spec->documents, "the config", true, sweep->text,
+                                     strlen(sweep->text)));
     spec->document_count = 1;
     TRY(config_create(&spec->shared));
-    return config_note_file(spec->shared, sweep->path);
+    return sweep->path ? config_note_file(spec->shared, sweep->path) : PNSIM_OK;
 }
 
 Status sweep_spec_read(const PnsimSweep *sweep, SweepSpec *spec) {

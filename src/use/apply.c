@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "data/builtin.h"
-#include "data/encode.h"
 #include "data/spread.h"
 #include "run/same_job.h"
 #include "transport/host_memory.h"
@@ -60,14 +58,9 @@ static Status open_networks(Application *job, const char *path) {
 }
 
 static Status read_rows(Application *job, const char *data, const char *const *settings) {
-    Stored *stored = &job->network.stored;
-    TRY(take_settings(stored->config, settings));
-    const Config *config = stored->config;
-    job->source.request = (Request){data, &config->data, WANT_INPUTS, .trained = &stored->schema};
-    TRY(raw_table_from_source(&job->source, config->seed, config->data.rows));
-    Encoding encoding = job->network.encoding;
-    encoding.needs_targets = false;
-    return encode_table(&job->source, &stored->schema, &encoding, &job->source.arena, &job->rows);
+    const Trained network = network_of_stored(&job->network);
+    TRY(take_settings(job->network.stored.config, settings));
+    return network_read_source(&network, data, &job->source, &job->rows);
 }
 
 static Status spread(Application *job) {

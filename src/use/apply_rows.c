@@ -1,8 +1,6 @@
-/* A network applied to rows in memory. */
+/* A network applied to rows, with its outputs in memory. */
 #include <string.h>
 
-#include "data/builtin.h"
-#include "data/encode.h"
 #include "run/evaluate.h"
 #include "use/network.h"
 
@@ -14,21 +12,11 @@ typedef struct {
     Arena arena;
 } OwnedOutputs;
 
+/* A program's rows; or without them, the name of a source. */
 typedef struct {
-    const ModelKind *kind;
-    Model *model;
-    const ModelSetup *setup;
-    Encoding encoding;
-} Trained;
-
-static Status encode(const Trained *trained, const PnsimRows *given, RawTable *table, Rows *rows) {
-    Encoding encoding = trained->encoding;
-    encoding.needs_targets = false;
-    const GivenRows values = {
-        .rows = given->rows, .inputs = given->inputs, .values = given->values};
-    TRY(raw_table_from_given(table, &values));
-    return encode_table(table, trained->setup->schema, &encoding, &table->arena, rows);
-}
+    const PnsimRows *rows;
+    const char *data;
+} Given;
 
 static Status copy_texts(TextList *texts, Arena *arena) {
     const char **copies;
@@ -59,28 +47,28 @@ static void restore_dropped(const RawTable *table, int64_t columns, double *valu
     }
 }
 
-static Status fill(const Trained *trained, const PnsimRows *given, RawTable *table,
-                   OwnedOutputs *owned) {
-    Transport *transport = trained->setup->transport;
+static Status fill(const Trained *network, Given given, RawTable *table, OwnedOutputs *owned) {
+    Transport *transport = network->setup->transport;
     Rows rows = {0};
     double *values = NULL;
-    TRY(transport_agree(transport, encode(trained, given, table, &rows)));
+    TRY(transport_agree(transport, given.rows
+                                       ? network_read_given(network, given.rows, table, &rows)
+                                       : network_read_source(network, given.data, table, &rows)));
     TRY(transport_agree(transport,
-                        trained->kind->outputs(trained->model, &table->arena, &owned->outputs)));
-    TRY(transport_agree(transport, make_room(owned, given->rows, &values)));
-    TRY(trained->kind->apply(trained->model, &rows, (Range){0, rows.count}, values));
+                        network->kind->outputs(network->model, &table->arena, &owned->outputs)));
+    TRY(transport_agree(transport, make_room(owned, rows.count + table->dropped_count, &values)));
+    TRY(network->kind->apply(network->model, &rows, (Range){0, rows.count}, values));
     restore_dropped(table, owned->shown.columns, values);
     return PNSIM_OK;
 }
 
-static Status apply(const Trained *trained, const PnsimRows *given, PnsimOutputs **outputs) {
-    const ModelSetup *setup = trained->setup;
-    const DataConfig keys = {.missing = setup->config->data.missing};
-    RawTable table = {.request = {"the given rows", &keys, WANT_INPUTS, .trained = setup->schema}};
+static Status apply(Trained network, Given given, PnsimOutputs **outputs) {
+    const ModelSetup *setup = network.setup;
+    RawTable table = {0};
     OwnedOutputs made = {.classes = setup->schema->classes}, *kept;
     Status status = transport_agree(setup->transport, ARENA_NEW(&made.arena, kept, 1));
     if (status == PNSIM_OK)
-        status = fill(trained, given, &table, &made);
+        status = fill(&network, given, &table, &made);
     arena_free(&table.arena);
     if (status != PNSIM_OK) {
         arena_free(&made.arena);
@@ -101,27 +89,53 @@ static Status update_classes(Simulation *simulation) {
     return status;
 }
 
-PnsimStatus pnsim_apply_rows(Pnsim *simulation, const PnsimRows *rows, PnsimOutputs **outputs) {
-    const Design *design = &simulation->design;
+static Status apply_live(Simulation *simulation, Given given, PnsimOutputs **outputs) {
     *outputs = NULL;
     TRY(update_classes(simulation));
-    return apply(&(Trained){design->kind, simulation->model, &simulation->setup, design->encoding},
-                 rows, outputs);
+    return apply(network_of_simulation(simulation), given, outputs);
 }
 
-PnsimStatus pnsim_apply_stored(const char *run, const PnsimRows *rows, PnsimOutputs **outputs) {
+static Status apply_stored(const char *run, Given given, PnsimOutputs **outputs) {
     StoredNetwork network;
     *outputs = NULL;
     Status status = stored_network_open(&network, run);
     if (status == PNSIM_OK)
-        status = apply(&(Trained){network.kind, network.model, &network.setup, network.encoding},
-                       rows, outputs);
+        status = apply(network_of_stored(&network), given, outputs);
     status = stored_close(&network.stored, status);
     if (status != PNSIM_OK) {
         pnsim_outputs_destroy(*outputs);
         *outputs = NULL;
     }
     return status;
+}
+
+PnsimStatus pnsim_apply_rows(Pnsim *simulation, const PnsimRows *rows, PnsimOutputs **outputs) {
+    return apply_live(simulation, (Given){.rows = rows}, outputs);
+}
+
+PnsimStatus pnsim_apply_source(Pnsim *simulation, const char *data, PnsimOutputs **outputs) {
+    return apply_live(simulation, (Given){.data = data}, outputs);
+}
+
+PnsimStatus pnsim_apply_stored(const char *run, const PnsimRows *rows, PnsimOutputs **outputs) {
+    return apply_stored(run, (Given){.rows = rows}, outputs);
+}
+
+PnsimStatus pnsim_apply_stored_source(const char *run, const char *data, PnsimOutputs **outputs) {
+    return apply_stored(run, (Given){.data = data}, outputs);
+}
+
+PnsimOutputColumn pnsim_output_column(const PnsimOutputs *outputs, int64_t column) {
+    const OwnedOutputs *owned = (const OwnedOutputs *)outputs;
+    const Outputs *about = &owned->outputs;
+    if (column == about->class_column)
+        return (PnsimOutputColumn){true, owned->classes.items, owned->classes.count};
+    if (column != about->text_column)
+        return (PnsimOutputColumn){.is_whole = column < about->whole_columns};
+    int64_t count = 0;
+    while (about->words[count])
+        count++;
+    return (PnsimOutputColumn){true, about->words, count};
 }
 
 const char *pnsim_output_text(const PnsimOutputs *outputs, int64_t row, int64_t column) {

@@ -46,11 +46,12 @@ static Status open_part(Stored *stored, ExportFile *part) {
     const hid_t type = H5Dget_type(part->table.id);
     part->is_float = H5Tget_class(type) == H5T_FLOAT;
     file_release(file, type);
-    part->fraction = fraction > 0 && fraction < 63 ? (int)fraction : 0;
+    part->units.columns = part->table.columns;
+    part->units.fraction = fraction > 0 && fraction < 63 ? (int)fraction : 0;
     part->bits = word_bits(part);
     if (part->layout->layers == 0 && part->table.columns > 0) {
-        part->inputs = &stored->schema.inputs;
-        const int64_t constant_inputs = part->table.columns - part->inputs->count;
+        part->units.inputs = &stored->schema.inputs;
+        const int64_t constant_inputs = part->table.columns - part->units.inputs->count;
         file_check(file, is_between(constant_inputs, 0, 1) ? 0 : -1, part->array);
     }
     return file->status;
@@ -72,7 +73,7 @@ static Status list_parts(Export *job, const char *path) {
                          .table = {.file = &stored->file, .id = H5I_INVALID_HID}};
         TRY(arena_status(&stored->arena));
         TRY(open_part(stored, part));
-        part->path = part->inputs ? path : array_file_path(path, part->array, &stored->arena);
+        part->path = part->units.inputs ? path : array_file_path(path, part->array, &stored->arena);
     }
     return arena_status(&stored->arena);
 }
@@ -116,7 +117,7 @@ static Status export_parts(Export *job, const char *run, const char *path, bool 
                                &(PartOrder){job, part}));
     for (ExportFile *part = job->parts; part < end; part++) {
         TRY(draft_publish(&part->draft));
-        if (!part->inputs)
+        if (!part->units.inputs)
             notice("/%s is in %s", part->array, part->path);
     }
     return PNSIM_OK;

@@ -4,6 +4,7 @@
 
 #include "record/table.h"
 #include "run/stored.h"
+#include "use/units.h"
 
 /* One array of weights, on its way into one file. */
 typedef struct {
@@ -14,8 +15,8 @@ typedef struct {
     Draft draft;
     Table table;
     bool is_float;
-    int bits, fraction;    /* of a raw value; one bit stands for -1 or +1 in a bipolar network */
-    const Columns *inputs; /* that the columns are values of, or NULL */
+    int bits; /* of a raw value; one bit stands for -1 or +1 in a bipolar network */
+    WeightUnits units;
     FILE *file;
 } ExportFile;
 

@@ -3,34 +3,21 @@
 
 #include "data/cells.h"
 #include "data/csv_text.h"
-#include "data/scaling.h"
 #include "use/export.h"
-
-/* In the user's units, a prototype has no constant input. */
-static int64_t width_of(const ExportFile *part) {
-    return part->inputs ? part->inputs->count : max64(part->table.columns, 1);
-}
-
-/* A constant input was 1 before its row was normalized, so dividing by it gives the row back. */
-static double user_value(const ExportFile *part, const double *raw, int64_t column) {
-    const bool has_constant = part->table.columns > width_of(part);
-    const double one = has_constant ? raw[width_of(part)] : (double)(INT64_C(1) << part->fraction);
-    const double real = raw[column] / one;
-    return part->inputs ? scale_to_user(part->inputs, column, real) : real;
-}
 
 static void write_values(const ExportFile *part, const double *raw, char separator) {
     char text[REAL_TEXT_BYTES];
-    for (int64_t i = 0; i < width_of(part); i++) {
-        fputs(real_to_text(user_value(part, raw, i), text), part->file);
-        fputc(i + 1 < width_of(part) ? separator : '\n', part->file);
+    for (int64_t i = 0; i < user_width(&part->units); i++) {
+        fputs(real_to_text(user_value(&part->units, raw, i), text), part->file);
+        fputc(i + 1 < user_width(&part->units) ? separator : '\n', part->file);
     }
 }
 
 static void write_csv_head(const ExportFile *part) {
-    for (int64_t i = 0; part->inputs && part->inputs->names && i < width_of(part); i++) {
-        csv_write_text(part->file, part->inputs->names[i]);
-        fputc(i + 1 < width_of(part) ? ',' : '\n', part->file);
+    for (int64_t i = 0;
+         part->units.inputs && part->units.inputs->names && i < user_width(&part->units); i++) {
+        csv_write_text(part->file, part->units.inputs->names[i]);
+        fputc(i + 1 < user_width(&part->units) ? ',' : '\n', part->file);
     }
 }
 
@@ -51,7 +38,7 @@ static void write_npy_head(const ExportFile *part) {
     enum { DICTIONARY_BYTES = 118 };
     char columns[REAL_TEXT_BYTES] = "", dictionary[2 * DICTIONARY_BYTES];
     if (part->table.columns > 0)
-        snprintf(columns, sizeof columns, " %ld", width_of(part));
+        snprintf(columns, sizeof columns, " %ld", user_width(&part->units));
     snprintf(dictionary, sizeof dictionary,
              "{'descr': '%cf8', 'fortran_order': False, 'shape': (%ld,%s)}",
              HOST_IS_BIG_ENDIAN ? '>' : '<', part->table.rows, columns);
@@ -60,8 +47,8 @@ static void write_npy_head(const ExportFile *part) {
 }
 
 static void write_npy_row(const ExportFile *part, const double *raw) {
-    for (int64_t i = 0; i < width_of(part); i++) {
-        const double value = user_value(part, raw, i);
+    for (int64_t i = 0; i < user_width(&part->units); i++) {
+        const double value = user_value(&part->units, raw, i);
         fwrite_unlocked(&value, sizeof value, 1, part->file);
     }
 }

@@ -1,5 +1,7 @@
 #include "use/network.h"
 
+#include "data/builtin.h"
+#include "data/encode.h"
 #include "transport/host_memory.h"
 
 Status stored_network_open(StoredNetwork *network, const char *path) {
@@ -32,4 +34,29 @@ Status stored_network_open(StoredNetwork *network, const char *path) {
     TRY(arena_status(&stored->arena));
     TRY(result_read_tensors(&network->transport, &stored->file, &tensors, "weights/"));
     return result_read_tensors(&network->transport, &stored->file, &tensors, "classes/");
+}
+
+static Status encode(const Trained *network, RawTable *table, Rows *rows) {
+    Encoding encoding = network->encoding;
+    encoding.needs_targets = false;
+    return encode_table(table, network->setup->schema, &encoding, &table->arena, rows);
+}
+
+Status network_read_source(const Trained *network, const char *data, RawTable *table, Rows *rows) {
+    const Config *config = network->setup->config;
+    table->request = (Request){data, &config->data, WANT_INPUTS, .trained = network->setup->schema};
+    TRY(raw_table_from_source(table, config->seed, config->data.rows));
+    return encode(network, table, rows);
+}
+
+Status network_read_given(const Trained *network, const PnsimRows *given, RawTable *table,
+                          Rows *rows) {
+    DataConfig *keys;
+    TRY(ARENA_NEW(&table->arena, keys, 1));
+    keys->missing = network->setup->config->data.missing;
+    table->request =
+        (Request){"the given rows", keys, WANT_INPUTS, .trained = network->setup->schema};
+    TRY(raw_table_from_given(table,
+                             &(GivenRows){given->rows, given->inputs, .values = given->values}));
+    return encode(network, table, rows);
 }

@@ -1,7 +1,8 @@
-/* The network of a result file, whole in one process. */
+/* A network to put to use: that of a result file, whole in one process, or of a simulation. */
 #ifndef USE_NETWORK_H
 #define USE_NETWORK_H
 
+#include "data/raw_table.h"
 #include "run/stored.h"
 
 /* It must not move while it is open. */
@@ -18,5 +19,29 @@ typedef struct {
 
 /* Builds it and gives it the stored weights. Whatever its status, call stored_close on `stored`. */
 Status stored_network_open(StoredNetwork *network, const char *path);
+
+/* What either has. */
+typedef struct {
+    const ModelKind *kind;
+    Model *model;
+    const ModelSetup *setup;
+    Encoding encoding;
+} Trained;
+
+static inline Trained network_of_stored(const StoredNetwork *stored) {
+    return (Trained){stored->kind, stored->model, &stored->setup, stored->encoding};
+}
+
+static inline Trained network_of_simulation(const Simulation *simulation) {
+    const Design *design = &simulation->design;
+    return (Trained){design->kind, simulation->model, &simulation->setup, design->encoding};
+}
+
+/* Fills the table from `data`, as the network's own data keys say, and encodes its inputs. */
+Status network_read_source(const Trained *network, const char *data, RawTable *table, Rows *rows);
+
+/* Likewise, from a program's rows. */
+Status network_read_given(const Trained *network, const PnsimRows *given, RawTable *table,
+                          Rows *rows);
 
 #endif

@@ -319,6 +319,65 @@ START_TEST(rows_in_memory_get_the_outputs_of_rows_in_a_file) {
 }
 END_TEST
 
+static const char *checksum_of(const PnsimRows *rows, char checksum[32]) {
+    Pnsim *simulation;
+    PnsimSummary *summary;
+    assert_ok(pnsim_create(config, rows, MPI_COMM_NULL, &simulation));
+    assert_ok(pnsim_step(simulation, INT64_MAX, NULL));
+    assert_ok(pnsim_summary(simulation, true, &summary));
+    snprintf(checksum, 32, "%s", pnsim_summary_text(summary, "checksum"));
+    pnsim_summary_destroy(summary);
+    pnsim_destroy(simulation);
+    return checksum;
+}
+
+START_TEST(a_provided_source_trains_as_given_rows_do) {
+    char given[32], provided[32];
+    assert_ok(pnsim_config_set(config, runs[_i][0], NULL));
+    assert_ok(pnsim_config_set(config, "presentations=200", NULL));
+    checksum_of(&(PnsimRows){6, 2, .values = corners, .labels = corner_labels}, given);
+
+    int16_t backwards[2][6];
+    for (int i = 0; i < 12; i++)
+        backwards[i % 2][5 - i / 2] = (int16_t)corners[i];
+    PnsimBlock blocks[] = {{corner_labels, PNSIM_CELL_TEXT, 0, 1, sizeof(char *), 0},
+                           {&backwards[0][5], PNSIM_CELL_SIGNED, 2, 2, -2, sizeof *backwards}};
+    const PnsimSource source = {"memory:corners", 6, blocks, .block_count = 2};
+    assert_ok(pnsim_config_set(config, "data.source=memory:corners", NULL));
+    pnsim_provide(&source, 1);
+    ck_assert_str_eq(checksum_of(NULL, provided), given);
+
+    Pnsim *simulation;
+    blocks[1].bytes = 3;
+    assert_invalid(pnsim_create(config, NULL, MPI_COMM_NULL, &simulation), "block 2 has no cells");
+    pnsim_provide(NULL, 0);
+    assert_invalid(pnsim_create(config, NULL, MPI_COMM_NULL, &simulation), "not been given again");
+}
+END_TEST
+
+START_TEST(a_result_file_gives_the_weights_of_its_simulation) {
+    Pnsim *simulation = start(_i / 2);
+    const PnsimUnits units = _i % 2 ? PNSIM_RAW : PNSIM_USER_UNITS;
+    PnsimWeights *live, *stored;
+    assert_ok(pnsim_step(simulation, 100, NULL));
+    assert_ok(pnsim_weights(simulation, units, &live));
+    assert_ok(pnsim_save(simulation, path));
+    pnsim_destroy(simulation);
+    assert_ok(pnsim_weights_stored(path, units, &stored));
+    ck_assert_int_gt(live->count, 0);
+    ck_assert_int_eq(stored->count, live->count);
+    for (int64_t i = 0; i < live->count; i++) {
+        const PnsimWeightArray ours = live->arrays[i], theirs = stored->arrays[i];
+        ck_assert_str_eq(theirs.name, ours.name);
+        ck_assert(theirs.rows == ours.rows && theirs.columns == ours.columns);
+        ck_assert_mem_eq(theirs.values, ours.values,
+                         ours.rows * (ours.columns ? ours.columns : 1) * sizeof(double));
+    }
+    pnsim_weights_destroy(live);
+    pnsim_weights_destroy(stored);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, steps_saves_and_resumes_change_nothing, 0, 6);
@@ -332,4 +391,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, weights_written_in_mid_run_survive_a_resume, 0, 2);
     tcase_add_test(tests, a_refused_write_leaves_the_run_as_it_was);
     tcase_add_loop_test(tests, rows_in_memory_get_the_outputs_of_rows_in_a_file, 0, 3);
+    tcase_add_loop_test(tests, a_provided_source_trains_as_given_rows_do, 0, 3);
+    tcase_add_loop_test(tests, a_result_file_gives_the_weights_of_its_simulation, 0, 6);
 }

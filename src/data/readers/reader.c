@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "data/readers/memory.h"
+
 /* Delimited text is last, since it takes whatever is left. */
 static const Reader *const readers[] = {&foreign_reader, &hdf5_reader,     &npy_reader,
                                         &idx_reader,     &esom_reader,     &sompak_reader,
@@ -35,6 +37,8 @@ const char *source_file(const char *name, Arena *arena) {
 }
 
 Status raw_table_read_file(RawTable *table) {
+    if (path_is_in_memory(table->request.name))
+        return memory_read_provided(table);
     Input input;
     const char *file = source_file(table->request.name, &table->arena);
     return read_and_close(input_open(file, &input), &input, table);

@@ -16,7 +16,7 @@ extern const Reader foreign_reader, hdf5_reader, npy_reader, idx_reader, esom_re
 /* The file of a source's name, which may go on past it, as in "digits.h5:/train/images". */
 const char *source_file(const char *name, Arena *arena);
 
-/* Reads and finishes the table from the file that its request names, in whatever format. */
+/* Reads and finishes the table from what its request names: a file in any format, or memory. */
 Status raw_table_read_file(RawTable *table);
 Status raw_table_read_memory(RawTable *table, const void *bytes, int64_t size);
 

@@ -27,7 +27,8 @@ Status kohonen_outputs(Model *model, Arena *arena, Outputs *outputs) {
     names[axes + 2] = "class";
     *outputs = (Outputs){.names = {names, output_count(map)},
                          .class_column = map->has_classes ? axes + 2 : -1,
-                         .text_column = -1};
+                         .text_column = -1,
+                         .whole_columns = axes + 1};
     return arena_status(arena);
 }
 
