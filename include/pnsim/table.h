@@ -17,6 +17,9 @@ typedef struct PnsimTable PnsimTable;
 /* Each figure holds its median. The table does not need the study, and is NULL after a failure. */
 PNSIM_API PnsimStatus pnsim_study_table(PnsimStudy *study, PnsimTable **table);
 
+/* Likewise, with one row per run and that run's own figures. */
+PNSIM_API PnsimStatus pnsim_study_runs(PnsimStudy *study, PnsimTable **table);
+
 /* Each field holds what its option takes, as docs/queries.md describes; NULL or 0 leaves it out. */
 typedef struct {
     const char *baseline;     /* a variant, or some of its keys: "machine.pns=1" */

@@ -1,4 +1,4 @@
-/* A study as a table of its variants, in which each figure holds its median. */
+/* A study as a table: of its variants, in which each figure holds its median, or of its runs. */
 #include <math.h>
 #include <string.h>
 
@@ -13,14 +13,14 @@ static bool is_axis(const Study *study, const char *key) {
     return false;
 }
 
-static Status put_names(const Study *study, int64_t variant, VariantTable *table) {
+static Status put_names(const Study *study, int64_t variant, int64_t row, VariantTable *table) {
     const Column *names = frame_find(&study->variants, "name");
-    TRY(variant_table_name(table, variant, study->labels->cells[variant].text,
+    TRY(variant_table_name(table, row, study->labels->cells[variant].text,
                            names && names->kind == SUMMARY_TEXT ? names->cells[variant].text : ""));
     for (const Column *column = study->variants.first; column; column = column->next) {
         const char *key = study_key_name(column);
         if (key && column->kind == SUMMARY_TEXT)
-            TRY(variant_table_put_key(table, variant, key, column->cells[variant].text,
+            TRY(variant_table_put_key(table, row, key, column->cells[variant].text,
                                       is_axis(study, key)));
     }
     return PNSIM_OK;
@@ -81,7 +81,7 @@ static bool describes_variant(const Column *figure) {
 
 static Status fill(const Study *study, VariantTable *table) {
     for (int64_t variant = 0; variant < table->rows; variant++) {
-        TRY(put_names(study, variant, table));
+        TRY(put_names(study, variant, variant, table));
         TRY(put_outcomes(study, variant, table));
     }
     for (const Column *figure = study->runs.first; figure; figure = figure->next)
@@ -108,6 +108,37 @@ PnsimStatus pnsim_study_table(PnsimStudy *study, PnsimTable **table) {
     *table = NULL;
     TRY(study_count(study));
     return tabulate(study, table);
+}
+
+static Status fill_runs(const Study *study, VariantTable *table) {
+    for (int64_t run = 0; run < table->rows; run++) {
+        TRY(put_names(study, run / study->seeds, run, table));
+        TRY(variant_table_put(table, run, "", "index", count_cell(run / study->seeds)));
+    }
+    for (const Column *figure = study->runs.first; figure; figure = figure->next) {
+        if (strcmp(figure->name, "variant") == 0) /* the table calls this number `index` */
+            continue;
+        TableColumn *column;
+        TRY(column_for(figure, table, &column));
+        column->is_headline = figure == study->quality;
+        for (int64_t run = 0; run < table->rows; run++) {
+            const Cell cell = figure->cells[run];
+            if (figure->kind == SUMMARY_TEXT && *cell.text)
+                TRY(variant_table_set(table, column, run, text_cell(cell.text)));
+            else if (!isnan(column_number(figure, run)))
+                column->cells[run] =
+                    figure->kind == SUMMARY_COUNT ? count_cell(cell.count) : real_cell(cell.real);
+        }
+    }
+    return variant_table_finish(table, (const char *const[]){"seed", "status", "presentations",
+                                                             "cost.cycles", "cost.joules", NULL});
+}
+
+PnsimStatus pnsim_study_runs(PnsimStudy *study, PnsimTable **table) {
+    *table = NULL;
+    TRY(study_count(study));
+    const Status status = variant_table_create(study->runs.rows, table);
+    return variant_table_keep_if(status == PNSIM_OK ? fill_runs(study, *table) : status, table);
 }
 
 /* ---- The fronts that a study keeps ---- */
