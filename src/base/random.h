@@ -15,6 +15,7 @@ typedef enum {
     RANDOM_ROUNDING,
     RANDOM_NOISE,
     RANDOM_FEEDBACK,
+    RANDOM_VALIDATION,
 } Purpose;
 
 typedef philox4x32_ctr_t RandomBlock; /* four 32-bit draws, in v[] */

@@ -150,8 +150,5 @@ bool config_names_files(const Config *config, const Key *key) {
     if (key->type == KEY_INIT)
         return ((const Init *)field)->kind == INIT_FILES;
     const char *path = key->type == KEY_PATH ? *(const char *const *)field : NULL;
-    for (const char *const *word = key->words; path && word && *word; word++)
-        if (strcmp(*word, path) == 0)
-            return false;
-    return path && !path_is_in_memory(path);
+    return path && key_path_is_file(key, path) && !path_is_in_memory(path);
 }

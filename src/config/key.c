@@ -88,6 +88,24 @@ bool key_within(const Key *key, const char *section) {
     return strncmp(key->name, section, length) == 0 && key->name[length] == '.';
 }
 
+bool text_to_share(const char *text, double *share) {
+    char number[REAL_TEXT_BYTES];
+    const bool is_percent = text_ends_with(text, "%");
+    const int length =
+        snprintf(number, sizeof number, "%.*s", (int)strlen(text) - is_percent, text);
+    if (length >= REAL_TEXT_BYTES || !text_to_real(number, share))
+        return false;
+    *share /= is_percent ? 100 : 1;
+    return true;
+}
+
+bool key_path_is_file(const Key *key, const char *path) {
+    for (const char *const *word = key->words; word && *word; word++)
+        if (strcmp(*word, path) == 0)
+            return false;
+    return !key->takes_share || !text_to_share(path, &(double){0});
+}
+
 const char *key_accepts(const Key *key, char text[MESSAGE_BYTES]) {
     static const struct {
         const char *noun;
@@ -112,6 +130,8 @@ const char *key_accepts(const Key *key, char text[MESSAGE_BYTES]) {
     if (types[key->type].has_range)
         length += snprintf(text + length, MESSAGE_BYTES - length, " from %g to %g", key->least,
                            key->most);
+    if (key->takes_share)
+        length += snprintf(text + length, MESSAGE_BYTES - length, ", or a share between 0 and 1");
     for (const char *const *word = key->words; word && *word; word++)
         length += snprintf(text + length, MESSAGE_BYTES - length, "%s%s",
                            length == 0 ? ""

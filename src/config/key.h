@@ -67,6 +67,8 @@ typedef struct {
     const char *const *words;
     bool live;         /* may change in the middle of a run */
     bool per_launch;   /* may change when a run resumes */
+    bool is_target;    /* a quality at which the run stops; its last name is a metric's */
+    bool takes_share;  /* a path that may be a share of the training rows instead */
     const char *rival; /* a key that says the same in other units, and that this one replaces */
     int level;         /* the place in machine.levels that it belongs to, from 1; or 0 */
     const char *field; /* its name within that level */
@@ -112,6 +114,12 @@ int key_rival(const Key *key);
 
 /* Whether the key lies in `section`, such as "machine.on_chip". */
 bool key_within(const Key *key, const char *section);
+
+/* Whether the value of a path key names a file, and not one of its words or a share. */
+bool key_path_is_file(const Key *key, const char *path);
+
+/* Reads "0.1" or "10%". */
+bool text_to_share(const char *text, double *share);
 
 /* What a key accepts, in words, such as "a whole number from 1 to 16". */
 const char *key_accepts(const Key *key, char text[MESSAGE_BYTES]);

@@ -90,7 +90,13 @@ static Status read_path(const Reading *reading, const yaml_node_t *node, const c
     TRY(read_text(reading, node, path));
     const int word = word_index(reading->key->words, node);
     const char *file = reading->document->name, *slash = strrchr(file, '/');
-    if (word >= 0)
+    double share;
+    const bool is_share = reading->key->takes_share && text_to_share(*path, &share);
+    if (is_share && !(share > 0 && share < 1))
+        return mismatch(reading, node);
+    if (is_share)
+        *path = arena_format(reading->arena, "%s", real_to_text(share, (char[REAL_TEXT_BYTES]){0}));
+    else if (word >= 0)
         *path = reading->key->words[word];
     else if (**path != '/' && !path_is_in_memory(*path) && reading->document->has_lines && slash)
         *path = arena_format(reading->arena, "%.*s/%s", (int)(slash - file), file, *path);

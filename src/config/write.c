@@ -12,11 +12,10 @@ static void write_real(FILE *out, const char *before, double real) {
 }
 
 static void write_path(FILE *out, const Key *key, const char *path) {
-    for (const char *const *word = key->words; word && *word; word++)
-        if (strcmp(*word, path) == 0) {
-            fputs(path, out);
-            return;
-        }
+    if (!key_path_is_file(key, path)) {
+        fputs(path, out);
+        return;
+    }
     char folder[PATH_MAX], absolute[2 * PATH_MAX];
     if (*path != '/' && !path_is_in_memory(path) && getcwd(folder, sizeof folder)) {
         snprintf(absolute, sizeof absolute, "%s/%s", folder, path);

@@ -96,6 +96,7 @@ int64_t source_columns(const char *generated, int64_t dims) {
 /* The scaling then follows the source's range, whichever rows were drawn. */
 static Status finish_within(RawTable *table, double top) {
     TRY(raw_table_finish(table));
+    table->has_known_range = true;
     for (int64_t i = 0; i < raw_table_width(table); i++) {
         const bool is_target = table->heading.targets.count > 0 && table->columns[i] >= ARM_INPUTS;
         table->statistics[i].least = is_target ? TARGET_LOW : 0;

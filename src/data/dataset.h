@@ -11,11 +11,18 @@ enum { BATCH_MOST = 4096 };
 typedef struct {
     Schema schema;
     Rows train;
-    Rows test;            /* no rows without data.test */
-    uint64_t fingerprint; /* of both, so that a resume notices changed data */
+    Rows validation, test; /* no rows without their keys */
+    uint64_t fingerprint;  /* of all three, so that a resume notices changed data */
+    uint64_t files_digest; /* of the files beside a generated source, as they were read */
     struct Sampler *sampler;
     HostBlock block; /* holds the rows, where there are several ranks */
 } Dataset;
+
+static inline const Rows *dataset_rows(const Dataset *dataset, RowSet set) {
+    return set == ROWS_VALIDATION ? &dataset->validation
+           : set == ROWS_TEST     ? &dataset->test
+                                  : &dataset->train;
+}
 
 /* Rows that a program hands over, in its own units. `targets` and `labels` may be NULL. */
 typedef struct {
@@ -37,6 +44,9 @@ void dataset_close(Dataset *dataset);
 /* The schema alone, without generating any rows that it does not need: for estimates. */
 Status dataset_describe(const Config *config, const Encoding *encoding, Arena *arena,
                         Schema *schema);
+
+/* Follows "the data" in a message: " or data.test", for instance, or "". */
+const char *dataset_other_files(const Config *config);
 
 /* Up to BATCH_MOST presentations, a function of their numbers alone; valid until the next call. */
 Batch dataset_batch(Dataset *dataset, Range presentations);

@@ -2,18 +2,14 @@
 
 #include <string.h>
 
+#include "base/digest.h"
 #include "data/blame.h"
 #include "data/number.h"
 #include "data/roles.h"
 
 enum { SLAB_VALUES = 4096 };
 
-Status raw_table_begin(RawTable *table, Heading heading) {
-    table->heading = heading;
-    if (heading.count > COLUMNS_MOST)
-        return INVALID("%s: has more than %d columns, which is the limit", table->request.name,
-                       COLUMNS_MOST);
-    TRY(roles_assign(table));
+static Status prepare_slabs(RawTable *table) {
     const int64_t width = raw_table_width(table);
     table->slab_rows = divide_up(SLAB_VALUES, max64(width, 1));
     TRY(ARENA_NEW(&table->arena, table->stage, table->slab_rows * width));
@@ -21,6 +17,15 @@ Status raw_table_begin(RawTable *table, Heading heading) {
     for (int64_t i = 0; i < width; i++)
         table->statistics[i] = (Statistics){.least = INFINITY, .most = -INFINITY};
     return PNSIM_OK;
+}
+
+Status raw_table_begin(RawTable *table, Heading heading) {
+    table->heading = heading;
+    if (heading.count > COLUMNS_MOST)
+        return INVALID("%s: has more than %d columns, which is the limit", table->request.name,
+                       COLUMNS_MOST);
+    TRY(roles_assign(table));
+    return prepare_slabs(table);
 }
 
 /* Arrays double whenever their length reaches a power of two. */
@@ -114,6 +119,12 @@ static Status check_label_count(const RawTable *table) {
                                                                    : "");
 }
 
+static Status keep_staged_row(RawTable *table, int64_t line) {
+    TRY(MAKE_ROOM(table, table->lines, table->rows));
+    table->lines[table->rows++] = line;
+    return ++table->staged.count == table->slab_rows ? store_stage(table) : PNSIM_OK;
+}
+
 Status raw_table_add(RawTable *table, const double *values, Span label, int64_t line) {
     const Request *request = &table->request;
     const int64_t seen = table->rows + table->dropped_count;
@@ -143,9 +154,7 @@ Status raw_table_add(RawTable *table, const double *values, Span label, int64_t 
 
     if (labelled)
         TRY(keep_label(table, label, line));
-    TRY(MAKE_ROOM(table, table->lines, table->rows));
-    table->lines[table->rows++] = line;
-    return ++table->staged.count == table->slab_rows ? store_stage(table) : PNSIM_OK;
+    return keep_staged_row(table, line);
 }
 
 /* A spreadsheet's last row often sums the others, and would be learned as a class of its own. */
@@ -168,6 +177,15 @@ static Status check_totals(RawTable *table) {
     return PNSIM_OK;
 }
 
+/* Rows for a trained network take its means, and need none of their own. */
+static Status check_means(const RawTable *table) {
+    for (int64_t i = 0; !table->request.trained && i < raw_table_width(table); i++)
+        if (table->statistics[i].missing == table->rows)
+            return TABLE_INVALID(table, 0, table->columns[i],
+                                 "has no values to take a mean of; name it in data.ignore");
+    return PNSIM_OK;
+}
+
 Status raw_table_finish(RawTable *table) {
     const Request *request = &table->request;
     if (table->rows == 0)
@@ -177,14 +195,11 @@ Status raw_table_finish(RawTable *table) {
     if (table->staged.count > 0)
         TRY(store_stage(table));
     TRY(check_totals(table));
+    TRY(check_means(table));
 
     int64_t filled = 0;
-    for (int64_t i = 0; i < raw_table_width(table); i++) {
+    for (int64_t i = 0; i < raw_table_width(table); i++)
         filled += table->statistics[i].missing;
-        if (table->statistics[i].missing == table->rows && !request->trained)
-            return TABLE_INVALID(table, 0, table->columns[i],
-                                 "has no values to take a mean of; name it in data.ignore");
-    }
     if (filled > 0)
         notice("%s: filled %ld missing value%s with the training mean of the column", request->name,
                filled, filled == 1 ? "" : "s");
@@ -202,4 +217,47 @@ double *raw_table_row(RawTable *table, int64_t row) {
         cells_widen(slab->type, slab->cells, slab->rows * width, table->stage);
     }
     return table->stage + (row - table->staged.first) * width;
+}
+
+static Status copy_row(RawTable *whole, int64_t row, RawTable *part) {
+    const int64_t width = raw_table_width(whole);
+    memcpy(part->stage + part->staged.count * width, raw_table_row(whole, row),
+           (size_t)width * sizeof *part->stage);
+    if (whole->labels) {
+        TRY(MAKE_ROOM(part, part->labels, part->rows));
+        part->labels[part->rows] = whole->labels[row];
+    }
+    return keep_staged_row(part, whole->lines[row]);
+}
+
+Status raw_table_select(RawTable *whole, const bool *flags, bool wanted, RawTable *part) {
+    *part = (RawTable){.request = part->request,
+                       .heading = whole->heading,
+                       .inputs = whole->inputs,
+                       .targets = whole->targets,
+                       .columns = whole->columns,
+                       .label_column = whole->label_column,
+                       .classes = whole->classes};
+    TRY(prepare_slabs(part));
+    for (int64_t row = 0; row < whole->rows; row++)
+        if (flags[row] == wanted)
+            TRY(copy_row(whole, row, part));
+    if (part->staged.count > 0)
+        TRY(store_stage(part));
+    for (int64_t i = 0; whole->has_known_range && i < raw_table_width(whole); i++) {
+        part->statistics[i].least = whole->statistics[i].least;
+        part->statistics[i].most = whole->statistics[i].most;
+    }
+    return check_means(part);
+}
+
+uint64_t raw_table_digest(const RawTable *table, uint64_t hash) {
+    for (int64_t i = 0; i < table->slab_count; i++) {
+        const Slab *slab = &table->slabs[i];
+        hash =
+            hash_bytes(hash, slab->cells, slab->rows * raw_table_width(table) * slab->type.bytes);
+    }
+    for (int64_t i = 0; i < table->classes.texts.count; i++)
+        hash = hash_text(hash, table->classes.texts.items[i]);
+    return hash_bytes(hash, table->labels, table->rows * (int64_t)sizeof *table->labels);
 }

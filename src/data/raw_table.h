@@ -27,9 +27,10 @@ typedef struct {
     const char *name; /* a path, or what messages call the source */
     const DataConfig *keys;
     Want want;
-    const RawTable *labels;   /* a label file, or NULL */
-    const Schema *trained;    /* the columns to match; NULL for the training data itself */
-    const RawTable *training; /* where they came from, or NULL */
+    const RawTable *labels;     /* a label file, or NULL */
+    const Schema *trained;      /* the columns to match; NULL for the training data itself */
+    const RawTable *training;   /* where they came from, or NULL */
+    const char *label_file_key; /* with `training`: the key that would give these rows labels */
 } Request;
 
 typedef enum {
@@ -79,6 +80,7 @@ struct RawTable {
     int64_t *columns;     /* the source's column for each input, then for each target */
     int64_t label_column; /* or NO_COLUMN */
 
+    bool has_known_range; /* its statistics hold a generated source's range, not its rows' */
     int64_t rows;
     Slab *slabs; /* of inputs, then targets; NAN stands for the column's mean */
     int64_t slab_count;
@@ -112,5 +114,14 @@ Status raw_table_finish(RawTable *table);
 
 /* Inputs, then targets, for the caller to use up. Quickest in ascending order. */
 double *raw_table_row(RawTable *table, int64_t row);
+
+/*
+ * Fills a table that has only its request with the rows whose flag equals `wanted`, and with their
+ * statistics. It borrows the columns and classes of `whole`.
+ */
+Status raw_table_select(RawTable *whole, const bool *flags, bool wanted, RawTable *part);
+
+/* Adds the table's values and labels to a hash. */
+uint64_t raw_table_digest(const RawTable *table, uint64_t hash);
 
 #endif

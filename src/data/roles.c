@@ -210,9 +210,8 @@ static Status check_choice(const RawTable *table) {
         table->label_column != NO_COLUMN)
         return PNSIM_OK;
     if (training)
-        return INVALID("%s: has no labels; give it the class column that %s has, or set "
-                       "data.test_label_file",
-                       request->name, training->request.name);
+        return INVALID("%s: has no labels; give it the class column that %s has, or set %s",
+                       request->name, training->request.name, request->label_file_key);
     return INVALID(
         "%s: has no labels; name the class column in data.label, or set %s", request->name,
         request->want == WANT_TARGETS ? "data.targets or data.label_file" : "data.label_file");

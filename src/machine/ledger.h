@@ -26,6 +26,13 @@ Status ledger_summarise(const Ledger *ledger, Summary *root);
 /* Adds the running totals of a row of the trace: always the same figures, and cheap to find. */
 void ledger_probe(const Ledger *ledger, Summary *row);
 
+typedef struct {
+    double messages, bits, cycles, seconds, joules;
+} Spending;
+
+/* The totals so far. */
+Spending ledger_spending(const Ledger *ledger);
+
 /* Lists what a checkpoint keeps; check arena_status() after. Every rank holds the same ledger. */
 void ledger_list_state(Ledger *ledger, TensorList *list);
 

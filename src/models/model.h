@@ -67,10 +67,13 @@ typedef struct {
     /* ---- What files, plots and studies ask of a config ---- */
 
     WeightLayout (*layout)(const Config *config);
-    bool (*has_stop_rule)(const Config *config);
+    /* Whether accuracy on other rows needs an `evaluate` of the training rows before it. */
+    bool learns_classes_in_evaluation;
 
     /* A model that has no use for one of these leaves it NULL. */
 
+    /* Whether `train` may say that it has converged. Targets are the run's business. */
+    bool (*converges_by_itself)(const Config *config);
     /* Its size, as "8x8" or "144-30-26"; NULL if memory runs out. */
     const char *(*name)(const Config *config, const Schema *schema, Arena *arena);
     /* Derives the keys of its shape from those of its first weights. Goes with layout.init. */
@@ -106,18 +109,20 @@ typedef struct {
     /* Resets the array once weights have come from outside. A resumed run does not call it. */
     Status (*start)(Model *model);
     /*
-     * How presentations are cut into batches changes no result. The network settles (a map applies
-     * its waiting updates) when it converges or reaches config->presentations.
+     * How presentations are cut into batches changes no result. The network settles when it
+     * converges or reaches config->presentations.
      */
     Status (*train)(Model *model, const Batch *batch, Progress *progress);
+    /* Ends training at a target: a map applies its waiting updates. NULL without stop keys. */
+    void (*settle)(Model *model);
     /*
      * Adds a row of the trace, always with the same figures: `error` over the presentations since
      * the last row (NAN for none), and the parameters in force after `presentations`.
      */
     void (*probe)(Model *model, int64_t presentations, Summary *row);
     /*
-     * Adds the metrics of these rows, the training rows first, and counts the answers behind any
-     * accuracy in `confusion`, which is empty. Changes nothing that is learned.
+     * Adds the metrics of these rows, and counts the answers behind any accuracy in `confusion`,
+     * which is empty. Changes nothing that is learned.
      */
     Status (*evaluate)(Model *model, const Rows *rows, Summary *metrics, Confusion confusion);
     /* Adds figures of the network itself, such as weights at their limits, and gives notices. */

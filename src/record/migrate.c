@@ -12,7 +12,7 @@ static const struct {
 } old_defaults[] = {
     {1, NULL, "machine.pj.memory", "10"},        {1, "kohonen", "data.scale", "fit"},
     {1, "backprop", "backprop.guard_bits", "0"}, {1, "category", "data.scale", "none"},
-    {1, "category", "category.format", "U0.8"},
+    {1, "category", "category.format", "U0.8"},  {1, "kohonen", "kohonen.stop.rows", "training"},
 };
 
 static bool is_needed(const Config *config, int64_t version, int row) {

@@ -92,6 +92,7 @@ static bool is_headline(const Summary *group, const Summary *figure) {
         {"", "network"},
         {"", "presentations"},
         {"", "checksum"},
+        {"", "stop"},
         {"", "metrics"},
         {"", "machine"},
         {"", "traffic"},

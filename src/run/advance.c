@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "machine/plan.h"
+#include "run/checks.h"
 #include "run/history.h"
 
 /* Short enough to answer a signal at once, long enough to hide the agreement. */
@@ -11,8 +12,8 @@ static const double round_seconds = 0.02;
 enum { BATCH_GRAIN = 4 };
 
 /*
- * The batches between two votes. A row of the trace ends a batch, but needs no vote. A rank that
- * fails on its own goes on exchanging with the others, and tells them at the vote.
+ * The batches between two votes. A check or a row of the trace ends a batch, but needs no vote. A
+ * rank that fails on its own goes on exchanging with the others, and tells them at the vote.
  */
 typedef struct {
     int64_t first; /* presentation */
@@ -43,7 +44,7 @@ static Status present(Simulation *simulation, int64_t count, Status *own) {
     simulation->events.count = 0;
     TRY(simulation->design.kind->train(simulation->model, &batch, &progress));
     simulation->presentations += progress.presented;
-    simulation->converged = progress.converged;
+    simulation->ending = progress.converged ? ENDING_CONVERGED : ENDING_NONE;
     simulation->is_evaluated = false;
 
     const Range presented = {batch.first, progress.presented};
@@ -77,6 +78,7 @@ static Status run_batch(Simulation *simulation, int64_t count, Status *own) {
     const Status shared = present(simulation, count, own);
     count_as_training(simulation, began);
     TRY(shared);
+    TRY(checks_make(simulation));
     *own = history_record_trace(simulation, *own);
     return PNSIM_OK;
 }
@@ -112,9 +114,9 @@ static Status run_round(Simulation *simulation, int64_t end, const PnsimWatcher 
                         bool *stop) {
     Round round = {.first = simulation->presentations, .began = clock_seconds()};
     do {
-        const int64_t count = min64(end, history_next(simulation)) - simulation->presentations;
-        TRY(run_batch(simulation, count, &round.own));
-    } while (simulation->presentations < end && !simulation->converged &&
+        const int64_t pause = min64(history_next(simulation), checks_next(simulation));
+        TRY(run_batch(simulation, min64(end, pause) - simulation->presentations, &round.own));
+    } while (simulation->presentations < end && !simulation_is_over(simulation) &&
              !history_pass_is_due(simulation));
     TRY(vote(simulation, &round, watcher, stop));
     return history_record_passes(simulation);
@@ -125,7 +127,7 @@ Status simulation_advance(Simulation *simulation, int64_t count, const PnsimWatc
     const int64_t until =
         first + clamp64(count, 0, simulation->design.config->presentations - first);
     bool stop = false;
-    while (!stop && !simulation->converged && simulation->presentations < until) {
+    while (!stop && !simulation_is_over(simulation) && simulation->presentations < until) {
         int64_t end = min64(until, simulation->presentations + simulation->batch_size);
         /* The watcher may have been waiting to speak; and alone, a vote costs nothing. */
         if (simulation->presentations == first || simulation->transport.ranks == 1)

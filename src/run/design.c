@@ -1,5 +1,7 @@
 #include "run/design.h"
 
+#include "run/checks.h"
+
 enum { TRACE_ROWS = 100 };
 
 Status design_begin(Design *design, const Config *config) {
@@ -41,6 +43,7 @@ Status design_plan(Design *design, const Schema *schema, int64_t default_pns) {
     int64_t nodes = 0;
     TRY(design->kind->resolve(config, schema, &nodes));
     config_close_ramps(config);
+    TRY(checks_resolve(design, schema));
     CONFIG_DERIVE(config, record.trace_every, max64(1, config->presentations / TRACE_ROWS));
     TRY(count_pns(design, nodes, default_pns));
     return design->kind->plan(config, schema, &config->arena, &design->plan);
@@ -48,6 +51,8 @@ Status design_plan(Design *design, const Schema *schema, int64_t default_pns) {
 
 Status design_finish(Design *design, const Schema *schema, int64_t default_pns) {
     TRY(design_plan(design, schema, default_pns));
+    if (design->stop)
+        TRY(curve_create(&design->config->arena, &design->curve));
     return ledger_create(design->config, design->plan, &design->config->arena, &design->ledger);
 }
 

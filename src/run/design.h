@@ -2,7 +2,9 @@
 #ifndef RUN_DESIGN_H
 #define RUN_DESIGN_H
 
+#include "config/targets.h"
 #include "models/model.h"
+#include "record/curve.h"
 
 /* Hears of each batch on its own rank, with all ranks' events in order of presentation. */
 typedef struct Listener {
@@ -18,6 +20,9 @@ typedef struct Design {
     Encoding encoding;
     const Plan *plan;
     Ledger *ledger;
+    const StopConfig *stop; /* NULL unless its quality is checked */
+    Targets targets;
+    Curve curve;
     Listener listener;    /* charges the ledger */
     bool has_pn_per_rank; /* machine.pns was unset */
     struct Design *next;  /* another machine that prices the same training */

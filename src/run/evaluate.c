@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/digest.h"
 #include "record/chunks.h"
+#include "run/checks.h"
 #include "transport/host_memory.h"
 
 enum { MOST_CONFUSED_CLASSES = 1024 };
@@ -24,21 +25,30 @@ static Status evaluate_rows(Simulation *simulation, const Rows *rows, Summary *m
     return simulation->design.kind->evaluate(simulation->model, rows, metrics, *confusion);
 }
 
+static const struct {
+    const char *group, *accuracy, *path; /* in `metrics`, in the summary, and in the file */
+} places[ROW_SETS] = {
+    [ROWS_TRAINING] = {NULL, "metrics.accuracy", "metrics"},
+    [ROWS_VALIDATION] = {"validation", "metrics.validation.accuracy", "metrics/validation"},
+    [ROWS_TEST] = {"test", "metrics.test.accuracy", "metrics/test"},
+};
+
 void simulation_list_confusions(const Simulation *simulation, const Summary *summary,
                                 TensorList *list) {
-    if (simulation->confusions[0].rows && summary_find(summary, "metrics.accuracy"))
-        confusion_list(&simulation->confusions[0], "metrics", list);
-    if (simulation->confusions[1].rows && summary_find(summary, "metrics.test.accuracy"))
-        confusion_list(&simulation->confusions[1], "metrics/test", list);
+    for (RowSet set = 0; set < ROW_SETS; set++)
+        if (simulation->confusions[set].rows && summary_find(summary, places[set].accuracy))
+            confusion_list(&simulation->confusions[set], places[set].path, list);
 }
 
 Status simulation_evaluate(Simulation *simulation, Summary *metrics) {
-    const Dataset *data = &simulation->data;
     const double began = clock_seconds();
-    TRY(evaluate_rows(simulation, &data->train, metrics, &simulation->confusions[0]));
-    if (data->test.count > 0)
-        TRY(evaluate_rows(simulation, &data->test, summary_group(metrics, "test"),
-                          &simulation->confusions[1]));
+    for (RowSet set = 0; set < ROW_SETS; set++) {
+        const Rows *rows = dataset_rows(&simulation->data, set);
+        const char *group = places[set].group;
+        if (rows->count > 0)
+            TRY(evaluate_rows(simulation, rows, group ? summary_group(metrics, group) : metrics,
+                              &simulation->confusions[set]));
+    }
     simulation->is_evaluated = true;
     simulation->host.evaluate_seconds += clock_seconds() - began;
     return PNSIM_OK;
@@ -98,7 +108,7 @@ static void add_host(Simulation *simulation, Summary *host) {
 static const char *status_of(const Simulation *simulation, Detail detail) {
     if (detail == DETAIL_CHECKPOINT || !simulation_is_over(simulation))
         return "interrupted";
-    return simulation->converged ? "converged" : "finished";
+    return simulation->ending == ENDING_CONVERGED ? "converged" : "finished";
 }
 
 static Status summarise(Simulation *simulation, Detail detail, Summary *root) {
@@ -110,6 +120,10 @@ static Status summarise(Simulation *simulation, Detail detail, Summary *root) {
         summary_text(root, "changes", simulation->changes);
     design_describe(&simulation->design, &simulation->data.schema, root);
     add_hash(summary_group(root, "data"), "fingerprint", simulation->data.fingerprint);
+    if (simulation->data.validation.count > 0)
+        summary_count(summary_group(root, "data"), "validation_rows",
+                      simulation->data.validation.count);
+    checks_describe(simulation, root);
 
     Summary *metrics = summary_group(root, "metrics");
     if (detail == DETAIL_WHOLE) {

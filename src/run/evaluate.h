@@ -4,7 +4,7 @@
 
 #include "run/simulation.h"
 
-/* Adds the metrics on the training data, and under `test` those on data.test. */
+/* Adds the metrics on the training rows, and under `validation` and `test` those on such rows. */
 Status simulation_evaluate(Simulation *simulation, Summary *metrics);
 
 typedef enum {

@@ -89,7 +89,7 @@ Status simulation_check_data(const Simulation *simulation, const SavedFacts *fac
         return PNSIM_OK;
     return CONFIG_INVALID(config, &config->data.source,
                           "the data%s has changed since %s was written, so that run cannot %s",
-                          config->data.test ? " or data.test" : "", path, use);
+                          dataset_other_files(config), path, use);
 }
 
 /* The files may be gone, since a checkpoint no longer needs them. */

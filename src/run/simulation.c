@@ -51,7 +51,7 @@ void simulation_listen(Simulation *simulation, Listener *listener) {
 }
 
 bool simulation_is_over(const Simulation *simulation) {
-    return simulation->converged ||
+    return simulation->ending != ENDING_NONE ||
            simulation->presentations >= simulation->design.config->presentations;
 }
 
@@ -77,17 +77,24 @@ Status simulation_list(Simulation *simulation, TensorList *list) {
     tensor_add(list, (Tensor){.path = "state/ended_early",
                               .element = ELEMENT_INT64,
                               .rows = 1,
-                              .memory = &simulation->converged});
+                              .memory = &simulation->ending});
     ledger_list_state(simulation->design.ledger, list);
     return arena_status(list->arena);
 }
 
+static void list_curve(Design *design, TensorList *list) {
+    if (design->stop)
+        curve_list(&design->curve, list);
+}
+
 Status simulation_list_all(Simulation *simulation, TensorList *list) {
     TRY(simulation_list(simulation, list));
+    list_curve(&simulation->design, list);
     int number = 1;
-    for (const Design *added = simulation->design.next; added; added = added->next, number++) {
+    for (Design *added = simulation->design.next; added; added = added->next, number++) {
         Tensor *before = list->last;
         ledger_list_state(added->ledger, list);
+        list_curve(added, list);
         TRY(arena_status(list->arena));
         for (Tensor *tensor = before->next; tensor; tensor = tensor->next)
             tensor->path = arena_format(list->arena, "state/machine%d/%s", number, tensor->path);

@@ -5,6 +5,7 @@
  *     prepare.h      simulation_prepare, any number of machines and listeners, simulation_start
  *     resume.h       or simulation_prepare_saved, the same machines, simulation_restore
  *     advance.h      simulation_advance, as often as wanted
+ *     checks.h       which checks its quality on the way
  *     checkpoints.h  or simulation_train, to the end
  *     evaluate.h     simulation_summarise
  *     save.h         simulation_save
@@ -31,6 +32,9 @@ typedef struct {
     int64_t earlier_messages, earlier_bytes;
 } HostUse;
 
+/* Why a run has ended by a rule, and not by its length. Files store these values. */
+enum { ENDING_NONE, ENDING_CONVERGED, ENDING_SHORT_OF_TARGET };
+
 typedef struct Pnsim {
     Design design;       /* its own machine, then those that were added */
     Listener *listeners; /* each machine's ledger, and any others, in order of addition */
@@ -42,7 +46,7 @@ typedef struct Pnsim {
     const char **weight_arrays; /* their paths and then NULL, once a program has asked */
 
     int64_t presentations;
-    int64_t converged;   /* a flag, stored as it is */
+    int64_t ending;
     bool is_evaluated;   /* the weights have not changed since the last evaluation */
     const char *changes; /* of live keys and weights, as text; NULL for none */
 
@@ -55,7 +59,7 @@ typedef struct Pnsim {
     Series trace, evaluations;    /* on rank 0 */
     IntegerList listed_snapshots; /* record.snapshots, ascending */
     Journal journal;
-    Confusion confusions[2]; /* of the last evaluation: on the training rows, and on data.test */
+    Confusion confusions[ROW_SETS]; /* of the last evaluation */
 
     EventLog events;
     EventMerger merger;
@@ -87,7 +91,7 @@ void simulation_collect(Simulation *simulation);
 /* The model's tensors, then those of its own machine's ledger. */
 Status simulation_list(Simulation *simulation, TensorList *list);
 
-/* Those, then the ledgers of the added machines: all that a checkpoint keeps. */
+/* Those, then the curve, and the same of the added machines: all that a checkpoint keeps. */
 Status simulation_list_all(Simulation *simulation, TensorList *list);
 
 #endif

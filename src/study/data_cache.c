@@ -18,20 +18,9 @@ uint64_t data_cache_key(const SweepSpec *spec, const Design *design) {
     return shape;
 }
 
-static uint64_t digest(const Design *design, const Dataset *data) {
-    const Config *config = design->config;
-    if (!source_is_generated(config->data.source))
-        return data->fingerprint;
-    const int64_t column_bytes = data->test.count * (int64_t)sizeof(Word);
-    /* Centred test rows depend on the generated ones. Any other scaling follows from a range. */
-    const bool is_centred =
-        design->encoding.treatment == INPUTS_NORMALIZED && data->schema.scale != SCALE_NONE;
-    uint64_t hash = hash_bytes(0, is_centred ? NULL : data->test.inputs,
-                               column_bytes * data->schema.inputs.count);
-    hash = hash_bytes(hash, data->test.targets, column_bytes * data->schema.targets.count);
-    hash = hash_bytes(hash, data->test.labels, column_bytes);
-    return hash_bytes(hash, config->data.label_file ? data->train.labels : NULL,
-                      data->train.count * (int64_t)sizeof *data->train.labels);
+/* Generated rows differ from seed to seed, and the other rows' scaling may follow them. */
+static uint64_t digest(const Config *config, const Dataset *data) {
+    return source_is_generated(config->data.source) ? data->files_digest : data->fingerprint;
 }
 
 void data_cache_empty(DataCache *cache) {
@@ -49,7 +38,7 @@ Status data_cache_get(DataCache *cache, uint64_t shape, const Design *design, Tr
         data_cache_empty(cache);
         *cache = (DataCache){.shape = shape, .seed = config->seed};
         TRY(dataset_load(config, &design->encoding, NULL, transport, &cache->arena, &cache->data));
-        cache->digest = digest(design, &cache->data);
+        cache->digest = digest(config, &cache->data);
         cache->is_loaded = true;
     }
     *data = cache->data;

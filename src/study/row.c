@@ -52,6 +52,16 @@ void row_fill(Row *row, int64_t run, const Summary *training, const Summary *mac
             gather(row, figure, figure->pattern, sources[figure->source], path, 0);
 }
 
+void row_add_curve(Row *row, const Curve *curve) {
+    const size_t bytes = (size_t)curve->count * sizeof *curve->points;
+    if (bytes == 0 || row->bytes + 1 + bytes > ROW_MOST_BYTES)
+        return;
+    char *entry = row->entries + (row->bytes - ROW_HEAD_BYTES);
+    *entry = SUMMARY_GROUP;
+    memcpy(entry + 1, curve->points, bytes);
+    row->bytes += (int64_t)(1 + bytes);
+}
+
 uint64_t row_seal(const Row *row, const Study *study) {
     const uint64_t identity = hash_term(study->fingerprint, study->data_fingerprint);
     return hash_bytes(hash_term(identity, study->seeds), (const char *)row + sizeof row->seal,
@@ -61,8 +71,12 @@ uint64_t row_seal(const Row *row, const Study *study) {
 Status row_enter(const Row *row, Study *study) {
     if (study_outcome(study, row->run) == RUN_FAILED)
         TRY(frame_put(&study->runs, "message", SUMMARY_TEXT, row->run, (Cell){.text = ""}));
-    for (const char *at = row->entries; at < row->entries + (row->bytes - ROW_HEAD_BYTES);) {
+    const char *end = row->entries + (row->bytes - ROW_HEAD_BYTES);
+    for (const char *at = row->entries; at < end;) {
         const SummaryKind kind = (unsigned char)*at;
+        if (kind == SUMMARY_GROUP)
+            return study_keep_curve(study, row->run, at + 1,
+                                    (end - at - 1) / (int64_t)sizeof(CurvePoint));
         const char *name = at + 1, *value = name + strlen(name) + 1;
         Cell cell;
         if (kind == SUMMARY_TEXT)

@@ -6,9 +6,15 @@
 
 #include "study/study.h"
 
-enum { ROW_HEAD_BYTES = 3 * sizeof(int64_t), ROW_MOST_BYTES = 16384 };
+enum {
+    ROW_HEAD_BYTES = 3 * sizeof(int64_t),
+    ROW_MOST_BYTES = 16384 + CURVE_MOST_POINTS * sizeof(CurvePoint)
+};
 
-/* Each entry is a SummaryKind in a byte, a name, and then a number's eight bytes or a text. */
+/*
+ * Each entry is a SummaryKind in a byte, a name, and then a number's eight bytes or a text. The
+ * last may be SUMMARY_GROUP in a byte, and then the points of a curve.
+ */
 typedef struct {
     uint64_t seal; /* a checksum of the rest, and of the study that it belongs to */
     int64_t bytes; /* that are in use, from the start of the row */
@@ -18,6 +24,9 @@ typedef struct {
 
 /* Takes each of the study's figures from the summary of its source; `training` may be NULL. */
 void row_fill(Row *row, int64_t run, const Summary *training, const Summary *machine);
+
+/* Comes after row_fill. */
+void row_add_curve(Row *row, const Curve *curve);
 
 /* What `seal` should be, for a row with a possible number of bytes. */
 uint64_t row_seal(const Row *row, const Study *study);

@@ -54,9 +54,15 @@ MedianInterval study_interval(const Study *study, const Column *figure, int64_t 
 
 /* Held-out rows say the most. Accuracy on the training rows says the least: it tends to 1. */
 static void choose_quality(Study *study) {
-    static const char *const preferred[] = {
-        "metrics/test/accuracy",      "metrics/test/rms_error", "metrics/test/quantization_error",
-        "metrics/quantization_error", "metrics/rms_error",      "metrics/accuracy"};
+    static const char *const preferred[] = {"metrics/test/accuracy",
+                                            "metrics/test/rms_error",
+                                            "metrics/test/quantization_error",
+                                            "metrics/validation/accuracy",
+                                            "metrics/validation/rms_error",
+                                            "metrics/validation/quantization_error",
+                                            "metrics/quantization_error",
+                                            "metrics/rms_error",
+                                            "metrics/accuracy"};
     study->quality = NULL;
     for (int i = 0; !study->quality && i < COUNT_OF(preferred); i++)
         study->quality = frame_find(&study->runs, preferred[i]);

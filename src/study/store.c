@@ -11,6 +11,7 @@
 #include "study/sweep_spec.h"
 
 static const char given_path[] = "state/given_keys", version_path[] = "state/first_format_version";
+static const char curve_runs_path[] = "curves/run";
 
 static void save_figure(File *file, const Study *study, const Column *column,
                         MedianInterval *intervals) {
@@ -33,6 +34,34 @@ static void save_figure(File *file, const Study *study, const Column *column,
                                .memory = intervals});
 }
 
+/* All runs' points, end to end. */
+static Status save_curves(File *file, const Study *study) {
+    Curve all = {0};
+    int64_t *runs, count = 0;
+    for (int64_t run = 0; run < study->runs.rows; run++)
+        count += study->curves[run].count;
+    TRY(ARENA_NEW(&file->arena, runs, count));
+    TRY(ARENA_NEW(&file->arena, all.points, count));
+    for (int64_t run = 0; run < study->runs.rows; run++)
+        for (int64_t at = 0; at < study->curves[run].count; at++) {
+            runs[all.count] = run;
+            all.points[all.count++] = study->curves[run].points[at];
+        }
+    double *values;
+    TRY(ARENA_NEW(&file->arena, values, count));
+    const Tensor owners = counts_tensor(curve_runs_path, "run", count, runs);
+    table_save(file, &owners);
+    for (int figure = 0; figure < CURVE_FIGURES; figure++) {
+        Tensor tensor = curve_tensor(&all, "curves", figure, &file->arena);
+        TRY(arena_status(&file->arena));
+        tensor_get(&tensor, (Range){0, count}, values);
+        tensor.memory = values;
+        if (curve_has(&all, figure))
+            table_save(file, &tensor);
+    }
+    return file->status;
+}
+
 static Status save_contents(File *file, Study *study, const Provenance *inputs) {
     Summary *root = summary_root(&file->arena);
     MedianInterval *intervals;
@@ -53,6 +82,8 @@ static Status save_contents(File *file, Study *study, const Provenance *inputs) 
     file_release(file, file_group(file, "host/runs"));
     for (const Column *column = study->runs.first; column; column = column->next)
         save_figure(file, study, column, intervals);
+    if (study->curves)
+        TRY(save_curves(file, study));
     provenance_write(inputs, file);
     return file->status;
 }
@@ -91,6 +122,32 @@ static void read_state(File *file, Study *study) {
     }
 }
 
+static Status read_curves(File *file, Study *study) {
+    Tensor owners = {.path = curve_runs_path, .element = ELEMENT_INT64};
+    table_load(file, &file->arena, &owners);
+    Frame frame = {.rows = owners.rows, .arena = &file->arena};
+    frame_load(file, "curves", "", &frame);
+    TRY(file->status);
+    CurvePoint *points;
+    TRY(ARENA_NEW(&study->arena, points, frame.rows));
+    TRY(ARENA_NEW(&study->arena, study->curves, study->runs.rows));
+    for (int figure = 0; figure < CURVE_FIGURES; figure++) {
+        const Column *column = frame_find(&frame, curve_figures[figure].name);
+        for (int64_t at = 0; at < frame.rows; at++)
+            points[at].figures[figure] = column_number(column, at);
+    }
+    const int64_t *runs = owners.memory;
+    for (int64_t at = 0; at < frame.rows; at++) {
+        const bool is_in_order = runs[at] >= (at ? runs[at - 1] : 0) && runs[at] < study->runs.rows;
+        file_check(file, is_in_order ? 0 : -1, curve_runs_path);
+        TRY(file->status);
+        Curve *curve = &study->curves[runs[at]];
+        if (curve->count++ == 0)
+            curve->points = &points[at];
+    }
+    return PNSIM_OK;
+}
+
 static Status read_contents(File *file, Study *study) {
     Summary *root = summary_root(&study->arena);
     attributes_read(file, file->id, root);
@@ -111,7 +168,7 @@ static Status read_contents(File *file, Study *study) {
     frame_load(file, "host/runs", "host/", &study->runs);
     study->labels = read_texts(file, &study->variants, "label");
     study->statuses = read_texts(file, &study->runs, "status");
-    return file->status;
+    return file_has(file, curve_runs_path) ? read_curves(file, study) : file->status;
 }
 
 Status study_read(Study *study, const char *path) {

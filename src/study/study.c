@@ -28,6 +28,14 @@ void pnsim_study_destroy(PnsimStudy *study) {
         arena_free(&study->arena);
 }
 
+Status study_keep_curve(Study *study, int64_t run, const void *points, int64_t count) {
+    if (!study->curves)
+        TRY(ARENA_NEW(&study->arena, study->curves, study->runs.rows));
+    study->curves[run] =
+        (Curve){arena_copy(&study->arena, points, count, sizeof(CurvePoint)), count};
+    return arena_status(&study->arena);
+}
+
 Outcome study_outcome(const Study *study, int64_t run) {
     Outcome outcome = RUN_UNCONVERGED;
     while (outcome > RUN_PENDING &&

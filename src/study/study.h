@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "pnsim/study.h"
+#include "record/curve.h"
 #include "record/frame.h"
 #include "run/provenance.h"
 
@@ -19,6 +20,7 @@ typedef struct PnsimStudy {
     int64_t seeds;
     TextList axes;
     Frame variants, runs;
+    Curve *curves;             /* per run; NULL until one has points */
     Column *labels, *statuses; /* of the variants, and of the runs */
 
     /* After study_count: */
@@ -36,6 +38,9 @@ extern const char *const outcome_words[];
 /* An empty study, which study_size or study_read then fills. */
 Status study_create(Study **study);
 Status study_size(Study *study, int64_t variants, int64_t seeds);
+
+/* Gives a run a copy of these points, which need not be aligned. */
+Status study_keep_curve(Study *study, int64_t run, const void *points, int64_t count);
 
 Outcome study_outcome(const Study *study, int64_t run);
 

@@ -23,10 +23,11 @@ typedef struct {
     const Design *designs[TEAM_MOST];
 } Trial;
 
-static void report(const Bench *bench, int64_t run, const Summary *training,
-                   const Summary *machine) {
+static void report(const Bench *bench, int64_t run, const Summary *training, const Summary *machine,
+                   const Curve *curve) {
     Row row;
     row_fill(&row, run, training, machine);
+    row_add_curve(&row, curve);
     if (bench->group->rank == 0)
         bench->report(&row, bench->context);
 }
@@ -38,7 +39,7 @@ static void report_failure(const Bench *bench, int64_t run) {
                       .kind = SUMMARY_TEXT,
                       .text = outcome_words[RUN_FAILED],
                       .next = &message};
-    report(bench, run, NULL, &(Summary){.first = &status});
+    report(bench, run, NULL, &(Summary){.first = &status}, &(Curve){0});
 }
 
 static void add_total_traffic(Summary *machine, const char *name) {
@@ -58,12 +59,19 @@ static void add_total_traffic(Summary *machine, const char *name) {
         summary_real(machine, name, (double)total + beyond);
 }
 
+static Outcome outcome_of(const Simulation *simulation) {
+    const Design *design = &simulation->design;
+    const ModelKind *kind = design->kind;
+    if (simulation->ending == ENDING_CONVERGED)
+        return RUN_CONVERGED;
+    const bool has_rule = design->targets.count > 0 ||
+                          (kind->converges_by_itself && kind->converges_by_itself(design->config));
+    return has_rule ? RUN_UNCONVERGED : RUN_FINISHED;
+}
+
 static Status describe(const Trial *trial, const Design *design, Summary *machine) {
-    const Outcome outcome = trial->simulation->converged                  ? RUN_CONVERGED
-                            : design->kind->has_stop_rule(design->config) ? RUN_UNCONVERGED
-                                                                          : RUN_FINISHED;
     TRY(ledger_summarise(design->ledger, machine));
-    summary_text(machine, "status", outcome_words[outcome]);
+    summary_text(machine, "status", outcome_words[outcome_of(trial->simulation)]);
     summary_text(machine, "pnsim_version", PNSIM_VERSION);
     add_total_traffic(machine, "messages");
     add_total_traffic(machine, "bits");
@@ -75,7 +83,8 @@ static void report_all(const Trial *trial) {
     for (int64_t i = 0; i < trial->count; i++) {
         Summary *machine = summary_create();
         if (machine && describe(trial, trial->designs[i], machine) == PNSIM_OK)
-            report(trial->bench, trial->runs[i], trial->training, machine);
+            report(trial->bench, trial->runs[i], trial->training, machine,
+                   &trial->designs[i]->curve);
         else
             report_failure(trial->bench, trial->runs[i]);
         summary_destroy(machine);
@@ -92,7 +101,7 @@ static Status check_data(const Bench *bench, DataCache *cache, const Config *con
     cache->is_loaded = false; /* the file may yet be put back */
     return CONFIG_INVALID(config, &config->data.source,
                           "the data%s has changed since the sweep began",
-                          config->data.test ? " or data.test" : "");
+                          dataset_other_files(config));
 }
 
 static Status check_machine_file(const Bench *bench, const Config *config, int64_t run) {

@@ -1,7 +1,7 @@
 #ifndef CONFIG_SECTIONS_BACKPROP_H
 #define CONFIG_SECTIONS_BACKPROP_H
 
-#include "config/key.h"
+#include "config/sections/stop.h"
 
 typedef enum { ALL_REDUCE_RING, ALL_REDUCE_TREE } AllReduce;
 typedef enum { GRADIENT_EXACT, GRADIENT_SIGN, GRADIENT_THRESHOLD, GRADIENT_TOP_K } Gradient;
@@ -22,6 +22,7 @@ typedef struct {
     int64_t top_k;
     bool pipeline;
     double delta_limit, epsilon;
+    StopConfig stop;
     Init init;
     double init_range;
 } BackpropConfig;

@@ -19,9 +19,9 @@ typedef enum {
 } SeparatorChoice;
 
 typedef struct {
-    const char *source, *test;
-    const char *label_file, *test_label_file;
-    int64_t rows, dims;
+    const char *source, *validation, *test;
+    const char *label_file, *validation_label_file, *test_label_file;
+    int64_t rows, dims, validation_seed;
     const char *label;
     TextList targets, ignore;
     Scale scale;

@@ -1,7 +1,7 @@
 #ifndef CONFIG_SECTIONS_KOHONEN_H
 #define CONFIG_SECTIONS_KOHONEN_H
 
-#include "config/key.h"
+#include "config/sections/stop.h"
 #include "kernels/metric.h"
 
 typedef enum { LATTICE_RECTANGULAR, LATTICE_HEXAGONAL } LatticeKind;
@@ -28,10 +28,7 @@ typedef struct {
     int64_t distance_bits, delay;
     Training training;
     int64_t batch, replicas;
-    struct {
-        double quantization_error, topographic_error;
-        int64_t every;
-    } stop;
+    StopConfig stop;
 } KohonenConfig;
 
 #endif

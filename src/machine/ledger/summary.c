@@ -291,6 +291,13 @@ Status ledger_summarise(const Ledger *ledger, Summary *root) {
     return arena_status(cost->arena);
 }
 
+Spending ledger_spending(const Ledger *ledger) {
+    const Totals all = totals_of(ledger, (Filter){0});
+    const Footprint area = ledger_area(ledger);
+    return (Spending){(double)all.traffic.messages, (double)all.traffic.bits, (double)all.cycles,
+                      seconds_of(ledger, all), joules_of(ledger, &area, all)};
+}
+
 void ledger_probe(const Ledger *ledger, Summary *row) {
     const Totals all = totals_of(ledger, (Filter){0});
     add_count(row, "cycles", all.cycles);

@@ -15,7 +15,7 @@ static WeightLayout layout(const Config *config) {
                           .word_bits = format_bits(keys->format)};
 }
 
-static bool has_stop_rule(const Config *config) {
+static bool converges_by_itself(const Config *config) {
     return config->backprop.epsilon > 0;
 }
 
@@ -54,13 +54,18 @@ static void forget_training(Config *config) {
     config->backprop.gradient = GRADIENT_EXACT;
 }
 
+/* An unfinished group is dropped, so the weights stay those that were checked. */
+static void settle(Model *model) {
+    ((Network *)model)->course.converged = true;
+}
+
 const ModelKind backprop_model = {
     .encoding = backprop_encoding,
     .resolve = backprop_resolve,
     .plan = backprop_plan,
     .host_bytes = backprop_bytes,
     .layout = layout,
-    .has_stop_rule = has_stop_rule,
+    .converges_by_itself = converges_by_itself,
     .name = name,
     .take_shape = take_shape,
     .rescale = rescale,
@@ -73,6 +78,7 @@ const ModelKind backprop_model = {
     .collect = backprop_collect,
     .start = backprop_start,
     .train = backprop_train,
+    .settle = settle,
     .probe = backprop_probe,
     .evaluate = backprop_evaluate,
     .inspect = backprop_inspect,

@@ -1,5 +1,6 @@
 #include "models/backprop/settings.h"
 
+#include "config/targets.h"
 #include "models/backprop/rule.h"
 
 NetworkShape network_shape(const Config *config, const Schema *schema) {
@@ -142,10 +143,11 @@ Status backprop_resolve(Config *config, const Schema *schema, int64_t *nodes) {
                               "a network has at most %d inputs, and as many outputs",
                               LAYER_MOST_NODES);
     CONFIG_DERIVE(config, backprop.guard_bits, usual_guard_bits(&config->backprop));
-    CONFIG_DERIVE(config, backprop.epsilon, schema->classes.count > 0 ? 0.4 : 0);
+    const bool has_target = config_targets(config).count > 0;
+    CONFIG_DERIVE(config, backprop.epsilon, schema->classes.count > 0 && !has_target ? 0.4 : 0);
     CONFIG_DERIVE(config, presentations, usual_presentations(config, schema));
     /* A run that may converge early is traced by the epoch, within bounds on the trace's length. */
-    if (config->backprop.epsilon > 0)
+    if (config->backprop.epsilon > 0 || has_target)
         CONFIG_DERIVE(config, record.trace_every,
                       clamp64(schema->rows, config->presentations / 2000 + 1,
                               config->presentations / 100 + 1));

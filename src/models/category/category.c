@@ -43,7 +43,7 @@ static WeightLayout category_layout(const Config *config) {
 }
 
 /* It stops after an epoch that changes nothing. */
-static bool category_has_stop_rule(const Config *config) {
+static bool category_converges_by_itself(const Config *config) {
     (void)config;
     return true;
 }
@@ -65,7 +65,7 @@ const ModelKind category_model = {
     .plan = category_plan,
     .host_bytes = category_host_bytes,
     .layout = category_layout,
-    .has_stop_rule = category_has_stop_rule,
+    .converges_by_itself = category_converges_by_itself,
     .learns_by_machine = category_learns_by_machine,
     .create = category_create,
     .list = category_list,

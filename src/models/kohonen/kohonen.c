@@ -159,7 +159,7 @@ static Status add_metrics(Map *map, const Rows *rows, Arena *scratch, Summary *m
                           Confusion confusion) {
     Transport *transport = map->setup.transport;
     int64_t *winners = NULL;
-    if (rows->labels)
+    if (rows->labels && (rows == map->setup.rows || map->has_classes))
         TRY(transport_agree(transport, ARENA_NEW(scratch, winners, rows->count)));
     MapErrors errors;
     TRY(kohonen_errors(map, rows, &errors, winners));
@@ -180,18 +180,13 @@ static Status evaluate(Model *model, const Rows *rows, Summary *metrics, Confusi
     return status;
 }
 
-static bool has_stop_rule(const Config *config) {
-    return config_is_set(config, &config->kohonen.stop.quantization_error) ||
-           config_is_set(config, &config->kohonen.stop.topographic_error);
-}
-
 const ModelKind kohonen_model = {
     .encoding = kohonen_encoding,
     .resolve = kohonen_resolve,
     .plan = kohonen_plan,
     .host_bytes = host_bytes,
     .layout = kohonen_layout,
-    .has_stop_rule = has_stop_rule,
+    .learns_classes_in_evaluation = true,
     .name = kohonen_name,
     .take_shape = kohonen_take_shape,
     .rescale = kohonen_rescale,
@@ -204,6 +199,7 @@ const ModelKind kohonen_model = {
     .collect = collect,
     .start = start,
     .train = kohonen_train,
+    .settle = kohonen_settle,
     .probe = kohonen_probe,
     .evaluate = evaluate,
     .inspect = kohonen_inspect,

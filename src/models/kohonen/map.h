@@ -87,6 +87,7 @@ Status kohonen_lay_on_principal_axes(Model *model);
 void kohonen_list(Model *model, TensorList *list);
 Status kohonen_check_state(const Map *map);
 Status kohonen_train(Model *model, const Batch *batch, Progress *progress);
+void kohonen_settle(Model *model);
 void kohonen_probe(Model *model, int64_t presentations, Summary *row);
 /* Collective. `winners`, unless NULL, gets each row's. */
 Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors, int64_t *winners);

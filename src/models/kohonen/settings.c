@@ -136,7 +136,6 @@ Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes) {
     *nodes = lattice.nodes;
     TRY(trains_in_batches(map) ? resolve_batch(config, schema) : check_online(config));
     CONFIG_DERIVE(config, presentations, default_presentations(map, lattice.nodes, schema->rows));
-    CONFIG_DERIVE(config, kohonen.stop.every, schema->rows);
     derive_schedules(config, &lattice);
     if (lattice.nodes == 1 && config_is_set(config, &map->stop.topographic_error))
         return CONFIG_INVALID(config, &map->stop.topographic_error,

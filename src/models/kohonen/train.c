@@ -114,9 +114,8 @@ static int64_t present_together(Map *map, const InputQueue *queue, int64_t at) {
     return together.count;
 }
 
-static void present(Map *map, const Batch *batch, Range which) {
-    const InputQueue queue = {batch->rows->inputs, map->shape.inputs, batch->order + which.first,
-                              which.count};
+static void present(Map *map, const Batch *batch) {
+    const InputQueue queue = {batch->rows->inputs, map->shape.inputs, batch->order, batch->count};
     for (int64_t at = 0; at < queue.count;)
         if (map->trainer)
             at += present_together(map, &queue, at);
@@ -127,18 +126,13 @@ static void present(Map *map, const Batch *batch, Range which) {
     decide_waiting(map);
 }
 
-static bool has_target(const Map *map, const double *target) {
-    return config_is_set(map->setup.config, target);
-}
-
-static Status check_targets(Map *map, bool *reached) {
-    const double *quantization = &map->config->stop.quantization_error;
-    const double *topographic = &map->config->stop.topographic_error;
-    MapErrors errors;
-    TRY(kohonen_errors(map, map->setup.rows, &errors, NULL));
-    *reached = (!has_target(map, quantization) || errors.quantization <= *quantization) &&
-               (!has_target(map, topographic) || errors.topographic <= *topographic);
-    return PNSIM_OK;
+/* A batch map keeps the weights that were checked. */
+void kohonen_settle(Model *model) {
+    Map *map = (Map *)model;
+    while (!map->trainer && map->counts.updated < map->counts.presented) {
+        apply_oldest(map);
+        map->has_classes = false;
+    }
 }
 
 Status kohonen_train(Model *model, const Batch *batch, Progress *progress) {
@@ -147,24 +141,10 @@ Status kohonen_train(Model *model, const Batch *batch, Progress *progress) {
         TRY(kohonen_check_state(map));
     map->is_checked = true;
     map->has_classes = false;
-    const bool may_stop = has_target(map, &map->config->stop.quantization_error) ||
-                          has_target(map, &map->config->stop.topographic_error);
-    const int64_t every = may_stop ? map->config->stop.every : INT64_MAX;
-    *progress = (Progress){0};
-    while (progress->presented < batch->count && !progress->converged) {
-        const int64_t to_check = every - map->counts.presented % every;
-        const Range which = {progress->presented,
-                             min64(to_check, batch->count - progress->presented)};
-        present(map, batch, which);
-        progress->presented += which.count;
-        const bool last = map->counts.presented == map->setup.config->presentations;
-        if (may_stop && (which.count == to_check || last))
-            TRY(check_targets(map, &progress->converged));
-        /* A batch map that has converged keeps the weights that were checked. */
-        while ((last || progress->converged) && !map->trainer &&
-               map->counts.updated < map->counts.presented)
-            apply_oldest(map);
-    }
+    present(map, batch);
+    if (map->counts.presented == map->setup.config->presentations)
+        kohonen_settle(model);
+    *progress = (Progress){.presented = batch->count};
     return PNSIM_OK;
 }
 

@@ -1,0 +1,25 @@
+/* The quality at which a run is to stop. */
+#ifndef CONFIG_TARGETS_H
+#define CONFIG_TARGETS_H
+
+#include "config/config.h"
+
+enum { MOST_TARGETS = 4 };
+
+typedef struct {
+    const char *metric;
+    const double *value; /* the key's field */
+} Target;
+
+typedef struct {
+    int count;
+    Target items[MOST_TARGETS];
+} Targets;
+
+/* Those that the config sets for its model. They last as long as the config. */
+Targets config_targets(const Config *config);
+
+/* The model's section of stop keys; NULL for a category network, which has none. */
+StopConfig *config_stop(Config *config);
+
+#endif

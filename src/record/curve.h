@@ -1,0 +1,63 @@
+/* A run's quality against its cost on one machine: one point per check, up to a bound. */
+#ifndef RECORD_CURVE_H
+#define RECORD_CURVE_H
+
+#include "base/tensor.h"
+
+enum { CURVE_MOST_POINTS = 100 };
+
+/* The costs so far, and then the metrics. */
+enum {
+    CURVE_PRESENTATIONS,
+    CURVE_MESSAGES,
+    CURVE_BITS,
+    CURVE_CYCLES,
+    CURVE_SECONDS,
+    CURVE_JOULES,
+    CURVE_ACCURACY,
+    CURVE_RMS_ERROR,
+    CURVE_QUANTIZATION_ERROR,
+    CURVE_TOPOGRAPHIC_ERROR,
+    CURVE_FIGURES,
+    CURVE_COSTS = CURVE_ACCURACY,
+};
+
+typedef struct {
+    const char *name, *unit;
+} CurveFigure;
+
+extern const CurveFigure curve_figures[CURVE_FIGURES];
+
+typedef struct {
+    double figures[CURVE_FIGURES]; /* NAN for a metric that was not measured */
+} CurvePoint;
+
+typedef struct {
+    CurvePoint *points;
+    int64_t count;
+} Curve;
+
+/* The number of the metric with this name, or -1. */
+int curve_metric_named(const char *name);
+
+/* Whether a value is as good as the target. A NAN never is. */
+static inline bool metric_meets(int metric, double value, double target) {
+    return metric == CURVE_ACCURACY ? value >= target : value <= target;
+}
+
+/* Makes room for CURVE_MOST_POINTS. */
+Status curve_create(Arena *arena, Curve *curve);
+
+/* A full curve gives up the point that says least about when a target was first met. */
+void curve_add(Curve *curve, CurvePoint point);
+
+/* Whether any point has the figure. */
+bool curve_has(const Curve *curve, int figure);
+
+/* One figure of all points, as the dataset GROUP/NAME; check arena_status() after. */
+Tensor curve_tensor(Curve *curve, const char *group, int figure, Arena *arena);
+
+/* Lists a created curve under "curve/", to be saved or to be read back. */
+void curve_list(Curve *curve, TensorList *list);
+
+#endif

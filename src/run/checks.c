@@ -1,0 +1,140 @@
+#include "run/checks.h"
+
+#include "base/clock.h"
+
+static const Target *accuracy_target(const Design *design) {
+    for (int i = 0; i < design->targets.count; i++)
+        if (design->targets.items[i].value == &design->stop->accuracy)
+            return &design->targets.items[i];
+    return NULL;
+}
+
+static Status refuse_accuracy(const Design *design) {
+    return CONFIG_INVALID(design->config, &design->stop->accuracy,
+                          "the %s rows have no classes, so they have no accuracy",
+                          config_word(design->config, &design->stop->rows));
+}
+
+Status checks_resolve(Design *design, const Schema *schema) {
+    Config *config = design->config;
+    const DataConfig *data = &config->data;
+    StopConfig *stop = config_stop(config);
+    design->targets = config_targets(config);
+    if (!stop || (design->targets.count == 0 && !config_is_set(config, &stop->every)))
+        return PNSIM_OK;
+    design->stop = stop;
+    if (config_claim(config, &stop->every))
+        stop->every = schema->rows;
+    if (config_claim(config, &stop->rows))
+        stop->rows = data->validation ? ROWS_VALIDATION : data->test ? ROWS_TEST : ROWS_TRAINING;
+    if ((stop->rows == ROWS_VALIDATION && !data->validation) ||
+        (stop->rows == ROWS_TEST && !data->test))
+        return CONFIG_INVALID(config, &stop->rows, "needs data.%s",
+                              config_word(config, &stop->rows));
+    /* Several targets may stand for classes. Only the rows can tell. */
+    const bool may_have_classes = schema->classes.count > 0 || schema->targets.count > 1;
+    return accuracy_target(design) && !may_have_classes ? refuse_accuracy(design) : PNSIM_OK;
+}
+
+int64_t checks_next(const Simulation *simulation) {
+    const StopConfig *stop = simulation->design.stop;
+    return stop ? round_up(simulation->presentations + 1, stop->every) : INT64_MAX;
+}
+
+/* The pass that gives nodes their classes is left out where the targets are errors alone. */
+static Status measure(Simulation *simulation, Arena *arena, CurvePoint *point) {
+    const Design *design = &simulation->design;
+    const Rows *rows = dataset_rows(&simulation->data, design->stop->rows);
+    const Rows *training = &simulation->data.train;
+    if (design->kind->learns_classes_in_evaluation && rows != training && rows->labels &&
+        (design->targets.count == 0 || accuracy_target(design)))
+        TRY(design->kind->evaluate(simulation->model, training, summary_root(arena),
+                                   (Confusion){0}));
+    Summary *metrics = summary_root(arena);
+    TRY(design->kind->evaluate(simulation->model, rows, metrics, (Confusion){0}));
+    TRY(transport_agree(&simulation->transport, arena_status(arena)));
+    if (accuracy_target(design) && !summary_find(metrics, "accuracy"))
+        return refuse_accuracy(design);
+    for (int metric = CURVE_COSTS; metric < CURVE_FIGURES; metric++)
+        point->figures[metric] = summary_number(summary_find(metrics, curve_figures[metric].name));
+    return PNSIM_OK;
+}
+
+static void extend_curves(Simulation *simulation, CurvePoint point) {
+    point.figures[CURVE_PRESENTATIONS] = (double)simulation->presentations;
+    for (Design *design = &simulation->design; design; design = design->next) {
+        const Spending spent = ledger_spending(design->ledger);
+        point.figures[CURVE_MESSAGES] = spent.messages;
+        point.figures[CURVE_BITS] = spent.bits;
+        point.figures[CURVE_CYCLES] = spent.cycles;
+        point.figures[CURVE_SECONDS] = spent.seconds;
+        point.figures[CURVE_JOULES] = spent.joules;
+        curve_add(&design->curve, point);
+    }
+}
+
+static bool meets_all(const Targets *targets, const CurvePoint *point) {
+    for (const Target *target = targets->items; target < targets->items + targets->count;
+         target++) {
+        const int metric = curve_metric_named(target->metric);
+        if (!metric_meets(metric, point->figures[metric], *target->value))
+            return false;
+    }
+    return true;
+}
+
+/* Where there are targets, they alone say whether a run has converged. */
+static void judge(Simulation *simulation, const CurvePoint *point) {
+    const Design *design = &simulation->design;
+    if (meets_all(&design->targets, point)) {
+        simulation->ending = ENDING_CONVERGED;
+        design->kind->settle(simulation->model);
+    } else if (simulation->ending == ENDING_CONVERGED) {
+        simulation->ending = ENDING_SHORT_OF_TARGET;
+    }
+}
+
+Status checks_make(Simulation *simulation) {
+    const StopConfig *stop = simulation->design.stop;
+    if (!stop || (simulation->presentations % stop->every != 0 && !simulation_is_over(simulation)))
+        return PNSIM_OK;
+    const double began = clock_seconds();
+    Arena scratch = {0};
+    CurvePoint point;
+    const Status status = measure(simulation, &scratch, &point);
+    arena_free(&scratch);
+    TRY(status);
+    extend_curves(simulation, point);
+    if (simulation->design.targets.count > 0)
+        judge(simulation, &point);
+    simulation->host.evaluate_seconds += clock_seconds() - began;
+    return PNSIM_OK;
+}
+
+/* As "accuracy >= 0.85, rms_error <= 0.1". */
+static const char *targets_text(const Targets *targets, Arena *arena) {
+    const char *text = "";
+    char number[REAL_TEXT_BYTES];
+    for (int i = 0; text && i < targets->count; i++) {
+        const Target target = targets->items[i];
+        text = arena_format(arena, "%s%s%s %s %s", text, i ? ", " : "", target.metric,
+                            curve_metric_named(target.metric) == CURVE_ACCURACY ? ">=" : "<=",
+                            real_to_text(*target.value, number));
+    }
+    return text ? text : "";
+}
+
+void checks_describe(const Simulation *simulation, Summary *root) {
+    const Design *design = &simulation->design;
+    if (!design->stop)
+        return;
+    Summary *group = summary_group(root, "stop");
+    summary_text(group, "rows", config_word(design->config, &design->stop->rows));
+    if (design->targets.count == 0)
+        return;
+    summary_text(group, "target", targets_text(&design->targets, root->arena));
+    summary_text(group, "outcome",
+                 simulation->ending == ENDING_CONVERGED ? "reached"
+                 : simulation_is_over(simulation)       ? "missed"
+                                                        : "not reached yet");
+}
