@@ -2,40 +2,6 @@
 
 #include "base/clock.h"
 
-static const Target *accuracy_target(const Design *design) {
-    for (int i = 0; i < design->targets.count; i++)
-        if (design->targets.items[i].value == &design->stop->accuracy)
-            return &design->targets.items[i];
-    return NULL;
-}
-
-static Status refuse_accuracy(const Design *design) {
-    return CONFIG_INVALID(design->config, &design->stop->accuracy,
-                          "the %s rows have no classes, so they have no accuracy",
-                          config_word(design->config, &design->stop->rows));
-}
-
-Status checks_resolve(Design *design, const Schema *schema) {
-    Config *config = design->config;
-    const DataConfig *data = &config->data;
-    StopConfig *stop = config_stop(config);
-    design->targets = config_targets(config);
-    if (!stop || (design->targets.count == 0 && !config_is_set(config, &stop->every)))
-        return PNSIM_OK;
-    design->stop = stop;
-    if (config_claim(config, &stop->every))
-        stop->every = schema->rows;
-    if (config_claim(config, &stop->rows))
-        stop->rows = data->validation ? ROWS_VALIDATION : data->test ? ROWS_TEST : ROWS_TRAINING;
-    if ((stop->rows == ROWS_VALIDATION && !data->validation) ||
-        (stop->rows == ROWS_TEST && !data->test))
-        return CONFIG_INVALID(config, &stop->rows, "needs data.%s",
-                              config_word(config, &stop->rows));
-    /* Several targets may stand for classes. Only the rows can tell. */
-    const bool may_have_classes = schema->classes.count > 0 || schema->targets.count > 1;
-    return accuracy_target(design) && !may_have_classes ? refuse_accuracy(design) : PNSIM_OK;
-}
-
 int64_t checks_next(const Simulation *simulation) {
     const StopConfig *stop = simulation->design.stop;
     return stop ? round_up(simulation->presentations + 1, stop->every) : INT64_MAX;
@@ -46,15 +12,16 @@ static Status measure(Simulation *simulation, Arena *arena, CurvePoint *point) {
     const Design *design = &simulation->design;
     const Rows *rows = dataset_rows(&simulation->data, design->stop->rows);
     const Rows *training = &simulation->data.train;
+    const bool wants_accuracy = config_is_set(design->config, &design->stop->accuracy);
     if (design->kind->learns_classes_in_evaluation && rows != training && rows->labels &&
-        (design->targets.count == 0 || accuracy_target(design)))
+        (design->targets.count == 0 || wants_accuracy))
         TRY(design->kind->evaluate(simulation->model, training, summary_root(arena),
                                    (Confusion){0}));
     Summary *metrics = summary_root(arena);
     TRY(design->kind->evaluate(simulation->model, rows, metrics, (Confusion){0}));
     TRY(transport_agree(&simulation->transport, arena_status(arena)));
-    if (accuracy_target(design) && !summary_find(metrics, "accuracy"))
-        return refuse_accuracy(design);
+    if (wants_accuracy && !summary_find(metrics, "accuracy"))
+        return design_refuse_accuracy(design);
     for (int metric = CURVE_COSTS; metric < CURVE_FIGURES; metric++)
         point->figures[metric] = summary_number(summary_find(metrics, curve_figures[metric].name));
     return PNSIM_OK;

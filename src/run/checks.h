@@ -12,9 +12,6 @@ Status checks_make(Simulation *simulation);
 
 /* None of the rest is collective. */
 
-/* Derives the stop keys, and refuses a target or rows that the data cannot have. */
-Status checks_resolve(Design *design, const Schema *schema);
-
 /* The next presentation count at which one is due. */
 int64_t checks_next(const Simulation *simulation);
 

@@ -1,7 +1,5 @@
 #include "run/design.h"
 
-#include "run/checks.h"
-
 enum { TRACE_ROWS = 100 };
 
 Status design_begin(Design *design, const Config *config) {
@@ -35,6 +33,36 @@ static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
     return PNSIM_OK;
 }
 
+Status design_refuse_accuracy(const Design *design) {
+    return CONFIG_INVALID(design->config, &design->stop->accuracy,
+                          "the %s rows have no classes, so they have no accuracy",
+                          config_word(design->config, &design->stop->rows));
+}
+
+/* Derives the stop keys, and refuses a target or rows that the data cannot have. */
+static Status resolve_stop(Design *design, const Schema *schema) {
+    Config *config = design->config;
+    const DataConfig *data = &config->data;
+    StopConfig *stop = config_stop(config);
+    design->targets = config_targets(config);
+    if (!stop || (design->targets.count == 0 && !config_is_set(config, &stop->every)))
+        return PNSIM_OK;
+    design->stop = stop;
+    if (config_claim(config, &stop->every))
+        stop->every = schema->rows;
+    if (config_claim(config, &stop->rows))
+        stop->rows = data->validation ? ROWS_VALIDATION : data->test ? ROWS_TEST : ROWS_TRAINING;
+    if ((stop->rows == ROWS_VALIDATION && !data->validation) ||
+        (stop->rows == ROWS_TEST && !data->test))
+        return CONFIG_INVALID(config, &stop->rows, "needs data.%s",
+                              config_word(config, &stop->rows));
+    /* Several targets may stand for classes. Only the rows can tell. */
+    const bool may_have_classes = schema->classes.count > 0 || schema->targets.count > 1;
+    return config_is_set(config, &stop->accuracy) && !may_have_classes
+               ? design_refuse_accuracy(design)
+               : PNSIM_OK;
+}
+
 Status design_plan(Design *design, const Schema *schema, int64_t default_pns) {
     Config *config = design->config;
     CONFIG_DERIVE(config, data.scale, schema->scale);
@@ -43,7 +71,7 @@ Status design_plan(Design *design, const Schema *schema, int64_t default_pns) {
     int64_t nodes = 0;
     TRY(design->kind->resolve(config, schema, &nodes));
     config_close_ramps(config);
-    TRY(checks_resolve(design, schema));
+    TRY(resolve_stop(design, schema));
     CONFIG_DERIVE(config, record.trace_every, max64(1, config->presentations / TRACE_ROWS));
     TRY(count_pns(design, nodes, default_pns));
     return design->kind->plan(config, schema, &config->arena, &design->plan);

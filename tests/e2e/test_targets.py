@@ -43,7 +43,7 @@ def network(**keys):
 def a_map(**keys):
     return {"presentations": 1500, "machine": {"pns": 4},
             "data": {"source": "train.csv", "label": "class", "validation": "other.csv"},
-            "kohonen": {"map": [4, 4], "stop": {"quantization_error": 0.45, "accuracy": 0.8,
+            "kohonen": {"map": [4, 4], "stop": {"quantization_error": 0.4, "accuracy": 0.8,
                                                 "every": 35}, **keys}}
 
 
