@@ -1,4 +1,4 @@
-/* Prices of stored runs and of message traces. Nothing here is collective, or needs MPI. */
+/* Prices of designs, stored runs and message traces. Nothing here is collective, or needs MPI. */
 #ifndef PNSIM_PRICE_H
 #define PNSIM_PRICE_H
 
@@ -7,6 +7,13 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/*
+ * What pnsim_estimate gives, with a row for each variant of the sweep; `seeds` and `group` do not
+ * count. Where only some designs fail, it gives the table with PNSIM_FAILED, and their rows have a
+ * `problem`. After any other failure the table is NULL.
+ */
+PNSIM_API PnsimStatus pnsim_estimate_sweep(const PnsimSweep *sweep, PnsimTable **table);
 
 /*
  * Prices the result file or the message trace at `path`, with a row for each machine. `sets` are

@@ -11,7 +11,7 @@ static const struct {
 } options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", "FILE", "the file to write; also -o"},
     [OPTION_SET] = {"set", "KEY=VALUE", "give a config key a YAML value; may be repeated"},
-    [OPTION_VARY] = {"vary", "KEY=A,B,C", "try each value of a key; may be repeated"},
+    [OPTION_VARY] = {"vary", "KEY=A,B,C", "try each value, or a range as in 1..64*2; may be repeated"},
     [OPTION_SEEDS] = {"seeds", "N", "run each variant with N seeds"},
     [OPTION_GROUP] = {"group", "N", "let N ranks share each run, for large networks"},
     [OPTION_FIGURE] = {"figure", "NAME", "the one figure to draw"},

@@ -1,24 +1,25 @@
-#include "cli/cli.h"
+#include "cli/query.h"
+#include "cli/resources.h"
+#include "pnsim/price.h"
 
 static PnsimStatus estimate(const Arguments *arguments) {
-    PnsimConfig *config = NULL;
-    PnsimSummary *summary = NULL;
-    PnsimStatus status = arguments_config(arguments, &config);
-    if (status == PNSIM_OK)
-        status = pnsim_estimate(config, &summary);
-    if (status == PNSIM_OK)
-        status = pnsim_summary_write(summary, "", arguments_style(arguments), stdout);
-    pnsim_summary_destroy(summary);
-    pnsim_config_destroy(config);
-    return status;
+    char example[PATH_MAX];
+    const PnsimSweep sweep = {.path = resource_config(arguments->operands[0], example),
+                              .sets = arguments->values[OPTION_SET],
+                              .varies = arguments->values[OPTION_VARY]};
+    PnsimTable *table = NULL;
+    const PnsimStatus status = pnsim_estimate_sweep(&sweep, &table);
+    const PnsimStatus shown = table ? print_answer(arguments, table) : PNSIM_OK;
+    pnsim_table_destroy(table);
+    return shown != PNSIM_OK ? shown : status;
 }
 
 const Command estimate_command = {
     .name = "estimate",
-    .synopsis = "CONFIG [--set KEY=VALUE]... [--json | --csv]",
-    .purpose = "Give memory, fixed traffic, cycles and energy, without training.",
+    .synopsis = "CONFIG [--set KEY=VALUE]... [--vary KEY=A,B,C]... [QUERY] [--json | --csv]",
+    .purpose = "Give memory, fixed traffic, cycles and energy of one design or many, without training.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = TAKES(SET) | TAKES(JSON) | TAKES(CSV),
+    .options = TAKES(SET) | TAKES(VARY) | TAKES_QUERY | TAKES(JSON) | TAKES(CSV),
     .main = estimate,
 };

@@ -6,10 +6,7 @@ static PnsimStatus price(const Arguments *arguments) {
     PnsimStatus status = pnsim_price(arguments->operands[0], arguments->values[OPTION_SET],
                                      arguments->values[OPTION_VARY], &table);
     if (status == PNSIM_OK)
-        status = option_value(arguments, OPTION_VARY) || arguments_have_query(arguments)
-                     ? print_answer(arguments, table)
-                     : pnsim_summary_write(pnsim_table_row(table, 0), "",
-                                           arguments_style(arguments), stdout);
+        status = print_answer(arguments, table);
     pnsim_table_destroy(table);
     return status;
 }

@@ -1,5 +1,7 @@
 #include "cli/query.h"
 
+#include <string.h>
+
 bool arguments_have_query(const Arguments *arguments) {
     for (int option = 0; option < OPTION_COUNT; option++)
         if (TAKES_QUERY & 1U << option && option_value(arguments, option))
@@ -18,6 +20,10 @@ PnsimStatus arguments_query(const Arguments *arguments, PnsimQuery *query) {
 }
 
 PnsimStatus print_answer(const Arguments *arguments, const PnsimTable *table) {
+    if (!arguments_have_query(arguments) && strcmp(pnsim_table_heading(table, 0), "variant") != 0) {
+        const PnsimSummary *only = pnsim_table_row(table, 0);
+        return only ? pnsim_summary_write(only, "", arguments_style(arguments), stdout) : PNSIM_FAILED;
+    }
     PnsimQuery query;
     PnsimTable *answer = NULL;
     PnsimStatus status = arguments_query(arguments, &query);

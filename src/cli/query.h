@@ -14,7 +14,10 @@ bool arguments_have_query(const Arguments *arguments);
 /* The query points into the arguments. */
 PnsimStatus arguments_query(const Arguments *arguments, PnsimQuery *query);
 
-/* Prints the table's answer to the query, in the style that was asked for. */
+/*
+ * Prints the table's answer to the query, in the style that was asked for. Without a query, a table
+ * in which nothing is varied is printed as one summary.
+ */
 PnsimStatus print_answer(const Arguments *arguments, const PnsimTable *table);
 
 #endif

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+static bool has_variants(const Machines *machines) {
+    return machines->spec.axis_count > 0 || machines->spec.named;
+}
+
 static Status name_row(Machines *machines, int64_t machine, Config *config) {
     const SweepSpec *spec = &machines->spec;
     const char *label = sweep_spec_label(spec, machine, config, &config->arena);
@@ -26,7 +30,7 @@ Status machines_open(Machines *machines, const Config *base) {
 static Status visit_one(Machines *machines, int64_t machine, MachineVisitor *visit, void *context) {
     Config *config = NULL;
     Status status = sweep_spec_config(&machines->spec, machine, &config);
-    if (status == PNSIM_OK && machines->spec.axis_count > 0)
+    if (status == PNSIM_OK && has_variants(machines))
         status = name_row(machines, machine, config);
     if (status == PNSIM_OK)
         status = machines_blame(machines, machine, visit(context, machine, config));
@@ -70,7 +74,7 @@ Status machines_close(Machines *machines, Status status, VariantTable **table) {
 }
 
 Status machines_blame(const Machines *machines, int64_t machine, Status status) {
-    if (status != PNSIM_OK && machines->spec.axis_count > 0)
+    if (status != PNSIM_OK && has_variants(machines))
         error_set("%s (in the variant %s)", pnsim_error(),
                   table_column_text(variant_table_find(machines->table, "variant"), machine));
     return status;

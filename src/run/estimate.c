@@ -1,6 +1,6 @@
-/* A run with no rows and no network, which leaves the figures that do not depend on the data. */
+#include "run/estimate.h"
+
 #include "run/advance.h"
-#include "run/prepare.h"
 
 static Status load_schema(Simulation *simulation, const void *context) {
     (void)context;
@@ -8,9 +8,9 @@ static Status load_schema(Simulation *simulation, const void *context) {
                             &simulation->arena, &simulation->data.schema);
 }
 
-static Status estimate(Simulation *simulation, const Config *config, Summary *summary) {
+static Status estimate(Simulation *simulation, const Config *config, DataLoader loader, Summary *summary) {
     const Design *design = &simulation->design;
-    TRY(simulation_prepare(simulation, config, (DataLoader){.load = load_schema}, 1));
+    TRY(simulation_prepare(simulation, config, loader, 1));
     if (design->has_pn_per_rank)
         notice("machine.pns is unset, so this estimate is for one PN");
     TRY(simulation_advance_untrained(simulation));
@@ -22,12 +22,16 @@ static Status estimate(Simulation *simulation, const Config *config, Summary *su
     return arena_status(summary->arena);
 }
 
-PnsimStatus pnsim_estimate(const PnsimConfig *config, PnsimSummary **summary) {
+Status estimate_with(const Config *config, DataLoader loader, PnsimSummary **summary) {
     Simulation *simulation;
     *summary = NULL;
     TRY(simulation_open(transport_alone(), &simulation));
     *summary = summary_create();
-    const Status status = *summary ? estimate(simulation, config, *summary) : PNSIM_FAILED;
+    const Status status = *summary ? estimate(simulation, config, loader, *summary) : PNSIM_FAILED;
     simulation_close(simulation);
     return summary_keep_if(status, summary);
+}
+
+PnsimStatus pnsim_estimate(const PnsimConfig *config, PnsimSummary **summary) {
+    return estimate_with(config, (DataLoader){.load = load_schema}, summary);
 }

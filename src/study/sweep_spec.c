@@ -21,10 +21,6 @@ static const yaml_node_t *value_at(Document *document, const yaml_node_t *mappin
     return document_node(document, mapping->data.mapping.pairs.start[index].value);
 }
 
-static int64_t axis_length(const Axis *axis) {
-    return axis->values->data.sequence.items.top - axis->values->data.sequence.items.start;
-}
-
 static Status check_mapping(Document *file, const yaml_node_t *node, const char *what) {
     if (node->type != YAML_MAPPING_NODE)
         return DOCUMENT_INVALID(file, node, "%s must hold lines of the form 'name: value'", what);
@@ -110,15 +106,37 @@ static Status refuse_axis(SweepSpec *spec, const char *name, Document *document,
         document, place, "%s is a section: vary a key by its full name, as in machine.pns", name);
 }
 
+/* A name, a path or a text in quotes is never a range. */
+static bool is_range(const Axis *axis, const yaml_node_t *node) {
+    const KeyType type = key_at(axis->key)->type;
+    return node_text(node) && node_is_plain(node, node_text(node)) && type != KEY_TEXT &&
+           type != KEY_PATH && is_progression(node_text(node));
+}
+
+static Status read_values(SweepSpec *spec, Axis *axis, const yaml_node_t *place, const yaml_node_t *values) {
+    axis->item_count = node_item_count(values);
+    if (axis->item_count == 0 || (values->type != YAML_SEQUENCE_NODE && !is_range(axis, values)))
+        return DOCUMENT_INVALID(axis->document, place, "%s: expected a list of values to try, or a range", axis->name);
+    TRY(ARENA_NEW(&spec->arena, axis->items, axis->item_count));
+    for (int64_t i = 0; i < axis->item_count; i++) {
+        AxisItem *item = &axis->items[i];
+        *item = (AxisItem){.node = document_item(axis->document, values, i), .first = axis->length};
+        if (is_range(axis, item->node) &&
+            progression_parse(node_text(item->node), MOST_VARIANTS, &item->range) != PNSIM_OK)
+            return DOCUMENT_INVALID(axis->document, item->node, "%s: %s", axis->name, pnsim_error());
+        axis->length += max64(item->range.count, 1);
+    }
+    return PNSIM_OK;
+}
+
 /* On one key, the command line wins over the file. */
 static Status add_axis(SweepSpec *spec, const char *name, Document *document,
                        const yaml_node_t *place, const yaml_node_t *values) {
-    Axis axis = {.name = name, .document = document, .values = values};
+    Axis axis = {.name = name, .document = document};
     TRY(config_find_key(spec->shared, name, &axis.key));
     if (axis.key < 0)
         return refuse_axis(spec, name, document, place);
-    if (values->type != YAML_SEQUENCE_NODE || axis_length(&axis) == 0)
-        return DOCUMENT_INVALID(document, place, "%s: expected a list of values to try", name);
+    TRY(read_values(spec, &axis, place, values));
     const char *set_at = spec->shared->places[axis.key];
     if (set_at && strcmp(set_at, "--set") == 0)
         return document->has_lines ? PNSIM_OK
@@ -198,7 +216,7 @@ static Status read_named(SweepSpec *spec) {
 static Status count_variants(SweepSpec *spec) {
     double variants = (double)max64(pair_count(spec->named), 1);
     for (int axis = 0; axis < spec->axis_count; axis++)
-        variants *= (double)axis_length(&spec->axes[axis]);
+        variants *= (double)spec->axes[axis].length;
     if (variants > MOST_VARIANTS || variants * (double)spec->seeds > MOST_RUNS)
         return INVALID("%.15g variants with %lld seeds are past a study's limit of 100,000 "
                        "variants and 1,000,000 runs",
@@ -318,18 +336,28 @@ static Status apply_named(const SweepSpec *spec, int64_t variant, Config *config
     return PNSIM_OK;
 }
 
-static const yaml_node_t *axis_value(const SweepSpec *spec, int64_t variant, int axis) {
-    for (int faster = axis + 1; faster < spec->axis_count; faster++)
-        variant /= axis_length(&spec->axes[faster]);
-    const Axis *own = &spec->axes[axis];
-    return document_item(own->document, own->values, variant % axis_length(own));
+static Status apply_value(const Axis *axis, int64_t index, Config *config) {
+    const AxisItem *item = axis->items;
+    for (int64_t count = axis->item_count; count > 1; count -= count / 2)
+        if (item[count / 2].first <= index)
+            item += count / 2;
+    if (item->range.count == 0)
+        return config_read_node(config, axis->name, axis->document, item->node);
+    char text[REAL_TEXT_BYTES];
+    yaml_node_t value = *item->node;
+    real_to_text(progression_value(&item->range, index - item->first), text);
+    value.data.scalar.value = (yaml_char_t *)text;
+    value.data.scalar.length = strlen(text);
+    return config_read_node(config, axis->name, axis->document, &value);
 }
 
 /* In the order given, since a list of levels replaces the keys of those before it. */
 static Status apply_axes(const SweepSpec *spec, int64_t variant, Config *config) {
-    for (int axis = 0; axis < spec->axis_count; axis++)
-        TRY(config_read_node(config, spec->axes[axis].name, spec->axes[axis].document,
-                             axis_value(spec, variant, axis)));
+    int64_t stride = spec->variants / max64(pair_count(spec->named), 1);
+    for (const Axis *axis = spec->axes; axis < spec->axes + spec->axis_count; axis++) {
+        stride /= axis->length;
+        TRY(apply_value(axis, variant / stride % axis->length, config));
+    }
     return PNSIM_OK;
 }
 

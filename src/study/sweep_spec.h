@@ -5,15 +5,24 @@
 #include "config/read.h"
 #include "pnsim/study.h"
 #include "run/provenance.h"
+#include "study/progression.h"
 
 enum { MOST_VARIANTS = 100000, MOST_RUNS = 1000000 };
 
-/* A key, and the YAML list of the values that it takes. */
+/* An item of an axis's YAML list: one value, or a range of them. */
+typedef struct {
+    const yaml_node_t *node;
+    Progression range; /* its count is 0 for one value */
+    int64_t first;     /* the number of its first value on the axis */
+} AxisItem;
+
+/* A key, and the values that it takes. */
 typedef struct {
     int key;
     const char *name; /* as the user gave it: a level's key has several */
     Document *document;
-    const yaml_node_t *values;
+    AxisItem *items;
+    int64_t item_count, length;
 } Axis;
 
 /* Variants count through the named ones and then the axes, with the last axis fastest. */

@@ -20,7 +20,7 @@ static bool has_ending(const char *path, const char *ending) {
 static bool is_candidate(const VariantTable *table, const TableColumn *column, bool axes_only) {
     if (axes_only)
         return column->is_axis;
-    return !starts_with(column->path, "ratio.") &&
+    return !starts_with(column->path, RATIO_GROUP) &&
            !starts_with(table_column_heading(table, column), "keys.");
 }
 
@@ -48,7 +48,7 @@ static const char *usual_meaning(const char *word) {
 }
 
 static Status refuse_unknown(const VariantTable *table, const char *name, bool axes_only) {
-    if (!axes_only && (starts_with(name, "ratio.") || strcmp(name, "speedup") == 0 ||
+    if (!axes_only && (starts_with(name, RATIO_GROUP) || strcmp(name, "speedup") == 0 ||
                        strcmp(name, "efficiency") == 0))
         return INVALID("'%.80s' needs --baseline, the variant to compare with", name);
     const char *nearest = NULL, *meant = axes_only ? name : usual_meaning(name);
@@ -97,12 +97,12 @@ Status table_resolve(const VariantTable *table, const char *name, TableColumn **
     for (int i = 0; i < COUNT_OF(groups); i++)
         if ((*column = find_within(table, groups[i], name)))
             return PNSIM_OK;
-    if (!starts_with(name, "ratio."))
+    if (!starts_with(name, RATIO_GROUP))
         return resolve_ending(table, name, false, column);
-    TRY(table_resolve(table, name + strlen("ratio."), column));
+    TRY(table_resolve(table, name + strlen(RATIO_GROUP), column));
     if (table_column_key(*column) || !table_column_has_numbers(table, *column))
         return INVALID("%s has no ratio, since it is a key or a text", name_of(*column));
-    *column = find_within(table, "ratio.", (*column)->path);
+    *column = find_within(table, RATIO_GROUP, (*column)->path);
     return *column ? PNSIM_OK : refuse_unknown(table, name, false);
 }
 
@@ -115,7 +115,7 @@ Status table_resolve_axis(const VariantTable *table, const char *name, TableColu
 
 const char *table_short_name(const VariantTable *table, const TableColumn *column) {
     const char *heading = table_column_heading(table, column), *dot = strchr(heading, '.');
-    if (!dot || table_column_key(column) || starts_with(heading, "ratio."))
+    if (!dot || table_column_key(column) || starts_with(heading, RATIO_GROUP))
         return heading;
     const char *rest = dot + 1;
     if (starts_with(heading, "cost."))

@@ -4,6 +4,9 @@
 
 #include "table/variant_table.h"
 
+/* A figure's ratio to the baseline has this before its name. */
+#define RATIO_GROUP "ratio."
+
 /*
  * Takes a full name; a name without `cost.` or `keys.`; or the ending of only one name. A refusal
  * gives the nearest name, or the candidates.

@@ -5,14 +5,14 @@
 #include <string.h>
 
 #include "base/integer.h"
-#include "table/baseline.h"
+#include "table/derive.h"
 #include "table/names.h"
 #include "table/order.h"
 #include "table/where.h"
 
 typedef struct {
     const PnsimQuery *asked;
-    VariantTable *table; /* a copy, which gains columns and headlines */
+    VariantTable *table; /* it borrows the given table's cells, and gains columns and headlines */
     RowList rows;        /* those that are left, in their order */
     GoalList sort;
     VariantTable *answer;
@@ -23,29 +23,23 @@ static Status blame(const char *option, Status status) {
     return status == PNSIM_INVALID ? INVALID("%s: %s", option, pnsim_error()) : status;
 }
 
+static Status add_like(VariantTable *table, const TableColumn *other, TableCell *cells, TableColumn **column) {
+    TRY(variant_table_adopt(table, other->path, other->leaf, cells, column));
+    (*column)->is_axis = other->is_axis;
+    (*column)->is_headline = other->is_headline;
+    return PNSIM_OK;
+}
+
 /* A column that is there already stays as it is. */
 static Status copy_column(const TableColumn *column, RowList rows, VariantTable *to) {
     if (variant_table_find(to, column->path))
         return PNSIM_OK;
-    char group[MESSAGE_BYTES];
+    TableCell *cells;
     TableColumn *copy;
-    snprintf(group, sizeof group, "%.*s", column->leaf ? column->leaf - 1 : 0, column->path);
-    TRY(variant_table_column(to, group, column->path + column->leaf, &copy));
-    copy->is_axis = column->is_axis;
-    copy->is_headline = column->is_headline;
+    TRY(ARENA_NEW(&to->arena, cells, rows.count));
+    TRY(add_like(to, column, cells, &copy));
     for (int64_t i = 0; i < rows.count; i++)
         TRY(variant_table_set(to, copy, i, column->cells[rows.items[i]]));
-    return PNSIM_OK;
-}
-
-static Status add_energy_delay(VariantTable *table) {
-    const TableColumn *joules = variant_table_find(table, "cost.joules");
-    const TableColumn *seconds = variant_table_find(table, "cost.seconds");
-    for (int64_t row = 0; row < table->rows; row++) {
-        const double product = table_column_number(joules, row) * table_column_number(seconds, row);
-        if (!isnan(product))
-            TRY(variant_table_put(table, row, "", "energy_delay", real_cell(product)));
-    }
     return PNSIM_OK;
 }
 
@@ -184,7 +178,7 @@ static Status choose_rows(Query *query) {
 /* With a baseline, a figure's ratio stands next to it. */
 static Status keep_column(Query *query, const TableColumn *column, bool shows_ratio) {
     char path[MESSAGE_BYTES];
-    snprintf(path, sizeof path, "ratio.%s", column->path);
+    snprintf(path, sizeof path, RATIO_GROUP "%s", column->path);
     TableColumn *ratios = query->asked->baseline ? variant_table_find(query->table, path) : NULL;
     TRY(copy_column(column, query->rows, query->answer));
     if (!ratios)
@@ -251,11 +245,11 @@ static Status answer_query(Query *query, const VariantTable *table) {
     TRY(rows_of_table(table, &query->scratch, &query->rows));
     TRY(variant_table_create(table->rows, &query->table));
     for (int64_t i = 0; i < table->count; i++)
-        TRY(copy_column(table->columns[i], query->rows, query->table));
-    TRY(add_energy_delay(query->table));
+        TRY(add_like(query->table, table->columns[i], table->columns[i]->cells, &(TableColumn *){0}));
+    TRY(derive_energy_delay(query->table));
     TRY(asked->baseline
-            ? blame("--baseline", baseline_apply(query->table, asked->baseline, &query->scratch))
-            : baseline_apply_default(query->table, &query->scratch));
+            ? blame("--baseline", derive_ratios(query->table, asked->baseline, &query->scratch))
+            : derive_scaling(query->table, &query->scratch));
     TRY(choose_rows(query));
     TRY(variant_table_create(query->rows.count, &query->answer));
     return asked->columns ? blame("--columns", keep_listed(query)) : keep_all(query);

@@ -36,21 +36,26 @@ static int join(char path[MESSAGE_BYTES], const char *group, const char *name) {
     return (int)(leaf - path);
 }
 
+Status variant_table_adopt(VariantTable *table, const char *path, int leaf, TableCell *cells, TableColumn **column) {
+    int32_t number;
+    TRY(ARENA_RESERVE(&table->arena, table->columns, table->room, table->count + 1));
+    TRY(ARENA_NEW(&table->arena, *column, 1));
+    TRY(dictionary_add(&table->paths, span_of(path), &table->arena, &number));
+    **column = (TableColumn){.path = table->paths.texts.items[number], .leaf = leaf, .cells = cells};
+    table->columns[number] = *column;
+    table->count = table->paths.texts.count;
+    return PNSIM_OK;
+}
+
 Status variant_table_column(VariantTable *table, const char *group, const char *name,
                             TableColumn **column) {
     char path[MESSAGE_BYTES];
     const int leaf = join(path, group, name);
     if ((*column = variant_table_find(table, path)))
         return PNSIM_OK;
-    int32_t number;
-    TRY(ARENA_RESERVE(&table->arena, table->columns, table->room, table->count + 1));
-    TRY(ARENA_NEW(&table->arena, *column, 1));
-    TRY(ARENA_NEW(&table->arena, (*column)->cells, table->rows));
-    TRY(dictionary_add(&table->paths, span_of(path), &table->arena, &number));
-    (*column)->path = table->paths.texts.items[number];
-    (*column)->leaf = leaf;
-    table->columns[table->count++] = *column;
-    return PNSIM_OK;
+    TableCell *cells;
+    TRY(ARENA_NEW(&table->arena, cells, table->rows));
+    return variant_table_adopt(table, path, leaf, cells, column);
 }
 
 const char *table_column_key(const TableColumn *column) {

@@ -50,6 +50,9 @@ TableColumn *variant_table_find(const VariantTable *table, const char *path);
 Status variant_table_column(VariantTable *table, const char *group, const char *name,
                             TableColumn **column);
 
+/* Gives a path the `cells` of every row, in place of any that it had. It does not copy them. */
+Status variant_table_adopt(VariantTable *table, const char *path, int leaf, TableCell *cells, TableColumn **column);
+
 /* These copy their texts. */
 Status variant_table_set(VariantTable *table, TableColumn *column, int64_t row, TableCell cell);
 Status variant_table_put(VariantTable *table, int64_t row, const char *group, const char *name,

@@ -1,10 +1,32 @@
-#include "table/baseline.h"
+#include "table/derive.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "table/names.h"
 #include "table/order.h"
+
+/* New cells, since the table may have borrowed a column of that name. */
+static Status add_column(VariantTable *table, const char *path, int leaf, TableCell **cells) {
+    TRY(ARENA_NEW(&table->arena, *cells, table->rows));
+    return variant_table_adopt(table, path, leaf, *cells, &(TableColumn *){0});
+}
+
+static TableCell cell_if_finite(double real) {
+    return isfinite(real) ? real_cell(real) : (TableCell){0};
+}
+
+Status derive_energy_delay(VariantTable *table) {
+    const TableColumn *joules = variant_table_find(table, "cost.joules");
+    const TableColumn *seconds = variant_table_find(table, "cost.seconds");
+    TableCell *products;
+    if (!joules || !seconds)
+        return PNSIM_OK;
+    TRY(add_column(table, "energy_delay", 0, &products));
+    for (int64_t row = 0; row < table->rows; row++)
+        products[row] = real_cell(table_column_number(joules, row) * table_column_number(seconds, row));
+    return PNSIM_OK;
+}
 
 /* Gives each row the first of the `candidates` that differs from it only in `free` axes, or -1. */
 static Status pair_rows(const VariantTable *table, GoalList free, RowList candidates,
@@ -30,27 +52,23 @@ static double quotient(const TableColumn *column, int64_t above, int64_t below) 
     return isfinite(top) && isfinite(bottom) ? top / bottom : NAN;
 }
 
-static TableCell cell_if_finite(double real) {
-    return isfinite(real) ? real_cell(real) : (TableCell){0};
-}
-
 static Status add_speedup(VariantTable *table, const int64_t *partners) {
     const TableColumn *seconds = variant_table_find(table, "cost.seconds");
     const TableColumn *pns = variant_table_find(table, "machine.pns");
-    TableColumn *speedups, *efficiencies;
-    TRY(variant_table_column(table, "", "speedup", &speedups));
-    TRY(variant_table_column(table, "", "efficiency", &efficiencies));
+    TableCell *speedups, *efficiencies;
+    TRY(add_column(table, "speedup", 0, &speedups));
+    TRY(add_column(table, "efficiency", 0, &efficiencies));
     for (int64_t row = 0; row < table->rows; row++) {
         const double speedup = quotient(seconds, partners[row], row);
-        speedups->cells[row] = cell_if_finite(speedup);
-        efficiencies->cells[row] = cell_if_finite(speedup / quotient(pns, row, partners[row]));
+        speedups[row] = cell_if_finite(speedup);
+        efficiencies[row] = cell_if_finite(speedup / quotient(pns, row, partners[row]));
     }
     return PNSIM_OK;
 }
 
 static bool has_ratio(const VariantTable *table, const TableColumn *column) {
     return !table_column_key(column) && strcmp(column->path, "index") != 0 &&
-           strncmp(column->path, "ratio.", strlen("ratio.")) != 0 &&
+           strncmp(column->path, RATIO_GROUP, strlen(RATIO_GROUP)) != 0 &&
            table_column_has_numbers(table, column);
 }
 
@@ -59,13 +77,12 @@ static Status add_ratios(VariantTable *table, const int64_t *partners) {
         const TableColumn *column = table->columns[i];
         if (!has_ratio(table, column))
             continue;
-        char group[MESSAGE_BYTES];
-        TableColumn *ratios;
-        snprintf(group, sizeof group, "ratio%s%.*s", column->leaf ? "." : "",
-                 column->leaf ? column->leaf - 1 : 0, column->path);
-        TRY(variant_table_column(table, group, column->path + column->leaf, &ratios));
+        char path[MESSAGE_BYTES];
+        TableCell *ratios;
+        snprintf(path, sizeof path, RATIO_GROUP "%s", column->path);
+        TRY(add_column(table, path, (int)strlen(RATIO_GROUP) + column->leaf, &ratios));
         for (int64_t row = 0; row < table->rows; row++)
-            ratios->cells[row] = cell_if_finite(quotient(column, row, partners[row]));
+            ratios[row] = cell_if_finite(quotient(column, row, partners[row]));
     }
     return PNSIM_OK;
 }
@@ -137,7 +154,7 @@ static void warn_of_problems(const VariantTable *table, const int64_t *partners)
         }
 }
 
-Status baseline_apply(VariantTable *table, const char *baseline, Arena *scratch) {
+Status derive_ratios(VariantTable *table, const char *baseline, Arena *scratch) {
     int64_t *partners;
     TRY(find_partners(table, baseline, scratch, &partners));
     warn_of_problems(table, partners);
@@ -145,7 +162,7 @@ Status baseline_apply(VariantTable *table, const char *baseline, Arena *scratch)
     return add_speedup(table, partners);
 }
 
-Status baseline_apply_default(VariantTable *table, Arena *scratch) {
+Status derive_scaling(VariantTable *table, Arena *scratch) {
     Goal key = {variant_table_find(table, "keys.machine.pns"), false};
     Goal size[] = {{variant_table_find(table, "machine.pns"), false},
                    {variant_table_find(table, "cost.seconds"), false}};
