@@ -11,7 +11,8 @@ static const struct {
 } options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", "FILE", "the file to write; also -o"},
     [OPTION_SET] = {"set", "KEY=VALUE", "give a config key a YAML value; may be repeated"},
-    [OPTION_VARY] = {"vary", "KEY=A,B,C", "try each value, or a range as in 1..64*2; may be repeated"},
+    [OPTION_VARY] = {"vary", "KEY=A,B,C",
+                     "try each value, or a range as in 1..64*2; may be repeated"},
     [OPTION_SEEDS] = {"seeds", "N", "run each variant with N seeds"},
     [OPTION_GROUP] = {"group", "N", "let N ranks share each run, for large networks"},
     [OPTION_FIGURE] = {"figure", "NAME", "the one figure to draw"},
@@ -33,6 +34,10 @@ static const struct {
 };
 
 enum { FIRST_CODE = 256 }; /* getopt's code for option 0: beyond every letter */
+
+const char *option_name(Option option) {
+    return options[option].name;
+}
 
 const char *option_value(const Arguments *arguments, Option option) {
     const char *last = NULL;

@@ -54,6 +54,9 @@ static inline bool command_uses_mpi(const Command *command) {
 extern const Command run_command, sweep_command, estimate_command, price_command, show_command,
     apply_command, export_command, plot_command, shell_command, keys_command;
 
+/* Without its dashes. */
+const char *option_name(Option option);
+
 /* The option's last value, or NULL. */
 const char *option_value(const Arguments *arguments, Option option);
 

@@ -21,7 +21,8 @@ static void print_help(void) {
     char examples[PATH_MAX];
     if (resource_find("configs", "", "", examples))
         printf("\nA CONFIG may name an example, such as lwta-band, from %s.", examples);
-    puts("\nA QUERY is any of --baseline, --where, --best-over, --pareto, --sort, --top and --columns.\n"
+    puts("\nA QUERY is any of --baseline, --where, --best-over, --pareto, --sort, --top and "
+         "--columns.\n"
          "run, sweep and apply also work under mpirun. `pnsim COMMAND --help` explains the "
          "options.\n"
          "Exit status: 0 done, 1 failure, 2 bad usage, config or data, 3 stopped with a "

@@ -10,6 +10,9 @@ bool arguments_have_query(const Arguments *arguments) {
 }
 
 PnsimStatus arguments_query(const Arguments *arguments, PnsimQuery *query) {
+    for (int option = 0; option < OPTION_COUNT; option++)
+        if (TAKES_QUERY & ~TAKES(WHERE) & 1U << option && arguments->values[option][0] && arguments->values[option][1])
+            return cli_fail(PNSIM_INVALID, "--%s is given twice; of a query's options, only --where may be repeated", option_name(option));
     *query = (PnsimQuery){.baseline = option_value(arguments, OPTION_BASELINE),
                           .where = arguments->values[OPTION_WHERE],
                           .best_over = option_value(arguments, OPTION_BEST_OVER),
@@ -22,7 +25,8 @@ PnsimStatus arguments_query(const Arguments *arguments, PnsimQuery *query) {
 PnsimStatus print_answer(const Arguments *arguments, const PnsimTable *table) {
     if (!arguments_have_query(arguments) && strcmp(pnsim_table_heading(table, 0), "variant") != 0) {
         const PnsimSummary *only = pnsim_table_row(table, 0);
-        return only ? pnsim_summary_write(only, "", arguments_style(arguments), stdout) : PNSIM_FAILED;
+        return only ? pnsim_summary_write(only, "", arguments_style(arguments), stdout)
+                    : PNSIM_FAILED;
     }
     PnsimQuery query;
     PnsimTable *answer = NULL;

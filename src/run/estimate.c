@@ -8,7 +8,8 @@ static Status load_schema(Simulation *simulation, const void *context) {
                             &simulation->arena, &simulation->data.schema);
 }
 
-static Status estimate(Simulation *simulation, const Config *config, DataLoader loader, Summary *summary) {
+static Status estimate(Simulation *simulation, const Config *config, DataLoader loader,
+                       Summary *summary) {
     const Design *design = &simulation->design;
     TRY(simulation_prepare(simulation, config, loader, 1));
     if (design->has_pn_per_rank)

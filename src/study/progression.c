@@ -32,7 +32,9 @@ static bool read_parts(const char *text, Progression *range) {
     for (const char *sign = rest; (sign = strpbrk(sign, "+-*/")); sign++)
         if (read_number(rest, sign, &range->last) && read_number(sign + 1, end, &range->step)) {
             range->is_geometric = *sign == '*' || *sign == '/';
-            range->step = *sign == '-' ? -range->step : *sign == '/' ? 1 / range->step : range->step;
+            range->step = *sign == '-'   ? -range->step
+                          : *sign == '/' ? 1 / range->step
+                                         : range->step;
             return true;
         }
     return false;
@@ -41,9 +43,8 @@ static bool read_parts(const char *text, Progression *range) {
 Status progression_parse(const char *text, int64_t most, Progression *range) {
     if (!read_parts(text, range))
         return INVALID("expected a range such as 1..10, 0..1+0.25 or 1..4096*2, not '%.80s'", text);
-    const double steps = range->is_geometric
-                             ? log(range->last / range->first) / log(range->step)
-                             : (range->last - range->first) / range->step;
+    const double steps = range->is_geometric ? log(range->last / range->first) / log(range->step)
+                                             : (range->last - range->first) / range->step;
     if (!isfinite(steps) || steps < 0 || (range->is_geometric && !isnormal(range->step)))
         return INVALID("the range %.80s never reaches its end; ranges go up as in 1..10+2 and "
                        "1..64*2, or down as in 10..1-2 and 64..1/2",

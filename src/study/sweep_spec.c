@@ -113,17 +113,20 @@ static bool is_range(const Axis *axis, const yaml_node_t *node) {
            type != KEY_PATH && is_progression(node_text(node));
 }
 
-static Status read_values(SweepSpec *spec, Axis *axis, const yaml_node_t *place, const yaml_node_t *values) {
+static Status read_values(SweepSpec *spec, Axis *axis, const yaml_node_t *place,
+                          const yaml_node_t *values) {
     axis->item_count = node_item_count(values);
     if (axis->item_count == 0 || (values->type != YAML_SEQUENCE_NODE && !is_range(axis, values)))
-        return DOCUMENT_INVALID(axis->document, place, "%s: expected a list of values to try, or a range", axis->name);
+        return DOCUMENT_INVALID(axis->document, place,
+                                "%s: expected a list of values to try, or a range", axis->name);
     TRY(ARENA_NEW(&spec->arena, axis->items, axis->item_count));
     for (int64_t i = 0; i < axis->item_count; i++) {
         AxisItem *item = &axis->items[i];
         *item = (AxisItem){.node = document_item(axis->document, values, i), .first = axis->length};
         if (is_range(axis, item->node) &&
             progression_parse(node_text(item->node), MOST_VARIANTS, &item->range) != PNSIM_OK)
-            return DOCUMENT_INVALID(axis->document, item->node, "%s: %s", axis->name, pnsim_error());
+            return DOCUMENT_INVALID(axis->document, item->node, "%s: %s", axis->name,
+                                    pnsim_error());
         axis->length += max64(item->range.count, 1);
     }
     return PNSIM_OK;

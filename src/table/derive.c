@@ -24,7 +24,8 @@ Status derive_energy_delay(VariantTable *table) {
         return PNSIM_OK;
     TRY(add_column(table, "energy_delay", 0, &products));
     for (int64_t row = 0; row < table->rows; row++)
-        products[row] = real_cell(table_column_number(joules, row) * table_column_number(seconds, row));
+        products[row] =
+            real_cell(table_column_number(joules, row) * table_column_number(seconds, row));
     return PNSIM_OK;
 }
 

@@ -23,7 +23,8 @@ static Status blame(const char *option, Status status) {
     return status == PNSIM_INVALID ? INVALID("%s: %s", option, pnsim_error()) : status;
 }
 
-static Status add_like(VariantTable *table, const TableColumn *other, TableCell *cells, TableColumn **column) {
+static Status add_like(VariantTable *table, const TableColumn *other, TableCell *cells,
+                       TableColumn **column) {
     TRY(variant_table_adopt(table, other->path, other->leaf, cells, column));
     (*column)->is_axis = other->is_axis;
     (*column)->is_headline = other->is_headline;
@@ -245,7 +246,8 @@ static Status answer_query(Query *query, const VariantTable *table) {
     TRY(rows_of_table(table, &query->scratch, &query->rows));
     TRY(variant_table_create(table->rows, &query->table));
     for (int64_t i = 0; i < table->count; i++)
-        TRY(add_like(query->table, table->columns[i], table->columns[i]->cells, &(TableColumn *){0}));
+        TRY(add_like(query->table, table->columns[i], table->columns[i]->cells,
+                     &(TableColumn *){0}));
     TRY(derive_energy_delay(query->table));
     TRY(asked->baseline
             ? blame("--baseline", derive_ratios(query->table, asked->baseline, &query->scratch))

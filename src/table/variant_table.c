@@ -36,12 +36,14 @@ static int join(char path[MESSAGE_BYTES], const char *group, const char *name) {
     return (int)(leaf - path);
 }
 
-Status variant_table_adopt(VariantTable *table, const char *path, int leaf, TableCell *cells, TableColumn **column) {
+Status variant_table_adopt(VariantTable *table, const char *path, int leaf, TableCell *cells,
+                           TableColumn **column) {
     int32_t number;
     TRY(ARENA_RESERVE(&table->arena, table->columns, table->room, table->count + 1));
     TRY(ARENA_NEW(&table->arena, *column, 1));
     TRY(dictionary_add(&table->paths, span_of(path), &table->arena, &number));
-    **column = (TableColumn){.path = table->paths.texts.items[number], .leaf = leaf, .cells = cells};
+    **column =
+        (TableColumn){.path = table->paths.texts.items[number], .leaf = leaf, .cells = cells};
     table->columns[number] = *column;
     table->count = table->paths.texts.count;
     return PNSIM_OK;

@@ -51,7 +51,8 @@ Status variant_table_column(VariantTable *table, const char *group, const char *
                             TableColumn **column);
 
 /* Gives a path the `cells` of every row, in place of any that it had. It does not copy them. */
-Status variant_table_adopt(VariantTable *table, const char *path, int leaf, TableCell *cells, TableColumn **column);
+Status variant_table_adopt(VariantTable *table, const char *path, int leaf, TableCell *cells,
+                           TableColumn **column);
 
 /* These copy their texts. */
 Status variant_table_set(VariantTable *table, TableColumn *column, int64_t row, TableCell cell);

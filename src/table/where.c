@@ -170,8 +170,9 @@ static Status read_test(Condition *condition, Truth *truths) {
     Operand operand = {0};
     TRY(read_operand(condition, outcomes, &column, &operand));
     column->is_headline |= !column->is_axis;
+    const TableColumn *key = key_of(condition->table, column); /* a failed variant still has it */
     for (int64_t row = 0; row < condition->table->rows; row++)
-        truths[row] = compare(column, row, outcomes, &operand);
+        truths[row] = compare(key && column->cells[row].kind == SUMMARY_GROUP ? key : column, row, outcomes, &operand);
     return PNSIM_OK;
 }
 

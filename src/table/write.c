@@ -7,7 +7,7 @@
 #include "record/print.h"
 #include "table/names.h"
 
-enum { WIDEST_LABEL = 100 };
+enum { WIDEST_LABEL = 200 };
 
 /* A figure that is missing reads "-", and the cost of a run that never converged "never". */
 static const char *cell_text(const TableColumn *column, int64_t row, char text[FIGURE_BYTES]) {
