@@ -11,8 +11,12 @@ bool arguments_have_query(const Arguments *arguments) {
 
 PnsimStatus arguments_query(const Arguments *arguments, PnsimQuery *query) {
     for (int option = 0; option < OPTION_COUNT; option++)
-        if (TAKES_QUERY & ~TAKES(WHERE) & 1U << option && arguments->values[option][0] && arguments->values[option][1])
-            return cli_fail(PNSIM_INVALID, "--%s is given twice; of a query's options, only --where may be repeated", option_name(option));
+        if (TAKES_QUERY & ~TAKES(WHERE) & 1U << option && arguments->values[option][0] &&
+            arguments->values[option][1])
+            return cli_fail(
+                PNSIM_INVALID,
+                "--%s is given twice; of a query's options, only --where may be repeated",
+                option_name(option));
     *query = (PnsimQuery){.baseline = option_value(arguments, OPTION_BASELINE),
                           .where = arguments->values[OPTION_WHERE],
                           .best_over = option_value(arguments, OPTION_BEST_OVER),

@@ -55,6 +55,7 @@ static Status estimate_variant(void *context, int64_t variant, Config *config) {
     Estimates *job = context;
     VariantTable *table = job->machines.table;
     Summary *summary;
+    TRY(sweep_spec_check_axes(&job->machines.spec, config));
     job->has_data = false;
     Status status = estimate_with(config, (DataLoader){load_schema, job}, &summary);
     if (status == PNSIM_OK)

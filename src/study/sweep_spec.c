@@ -290,6 +290,17 @@ static int64_t named_index(const SweepSpec *spec, int64_t variant) {
     return variant / (spec->variants / pair_count(spec->named));
 }
 
+Status sweep_spec_check_axes(const SweepSpec *spec, const Config *config) {
+    for (int axis = 0; axis < spec->axis_count; axis++) {
+        const Key *key = key_at(spec->axes[axis].key);
+        if (!key->level && !config_uses(config, key))
+            return CONFIG_INVALID(config, value_field(config, key),
+                                  "varying it does nothing for model %s",
+                                  config_word(config, &config->model));
+    }
+    return PNSIM_OK;
+}
+
 const Axis *sweep_spec_axis(const SweepSpec *spec, int key) {
     for (const Axis *axis = spec->axes; axis < spec->axes + spec->axis_count; axis++)
         if (axis->key == key)

@@ -58,6 +58,9 @@ Status sweep_spec_apply(const SweepSpec *spec, int64_t variant, Config *config);
 /* Adds every file that some variant is made from. */
 Status sweep_spec_list_inputs(const SweepSpec *spec, Provenance *inputs);
 
+/* Refuses a variant's config if a varied key belongs to another model. */
+Status sweep_spec_check_axes(const SweepSpec *spec, const Config *config);
+
 /* NULL unless the key is varied. */
 const Axis *sweep_spec_axis(const SweepSpec *spec, int key);
 

@@ -61,13 +61,7 @@ static Status write_label(VariantChecker *checker, const Config *config, int64_t
     const SweepSpec *spec = checker->spec;
     Study *study = checker->study;
     const char *name = sweep_spec_name(spec, variant);
-    for (int axis = 0; axis < spec->axis_count; axis++) {
-        const Key *key = key_at(spec->axes[axis].key);
-        if (!key->level && !config_uses(config, key))
-            return CONFIG_INVALID(config, value_field(config, key),
-                                  "varying it does nothing for model %s",
-                                  config_word(config, &config->model));
-    }
+    TRY(sweep_spec_check_axes(spec, config));
     const char *label = sweep_spec_label(spec, variant, config, scratch);
     if (!label || scratch->exhausted)
         return PNSIM_FAILED;

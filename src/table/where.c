@@ -172,7 +172,8 @@ static Status read_test(Condition *condition, Truth *truths) {
     column->is_headline |= !column->is_axis;
     const TableColumn *key = key_of(condition->table, column); /* a failed variant still has it */
     for (int64_t row = 0; row < condition->table->rows; row++)
-        truths[row] = compare(key && column->cells[row].kind == SUMMARY_GROUP ? key : column, row, outcomes, &operand);
+        truths[row] = compare(key && column->cells[row].kind == SUMMARY_GROUP ? key : column, row,
+                              outcomes, &operand);
     return PNSIM_OK;
 }
 

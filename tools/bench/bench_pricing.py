@@ -1,4 +1,4 @@
-"""What pricing adds to training, and how long an estimate of a very large machine takes."""
+"""What pricing adds to training, and how long estimates take: of a huge machine, or of many."""
 import json
 import random
 import tempfile
@@ -34,6 +34,17 @@ BILLION_NODES: dict[str, Config] = {
        for search in ["chain", "central", "tree", "bus", "grid", ["chain", "central"]]},
     "backprop, 64 layers": {"model": "backprop", "backprop": {"hidden": [15_625_000] * 64}},
 }
+# 10,000 designs of each network
+DESIGNS = ["machine.pns=1..512*2", f"machine.on_chip.topology={','.join(TOPOLOGIES[:5])}",
+           "machine.off_chip.topology=bus,mesh", "machine.pns_per_chip=4,16",
+           "machine.lanes=1..16*2", "machine.clock_mhz=10..100+10"]
+VARIED_NETWORKS = {
+    "lwta-band": ["lwta-band"],
+    "64x64 map": ["lwta-many-chip", "--set", "kohonen.map=[64,64]"],
+    "category-characters": ["category-characters"],
+    "backprop-characters": ["backprop-characters"],
+    "backprop, 512 hidden nodes": ["backprop-arm", "--set", "backprop.hidden=[512]"],
+}
 
 
 def write_patterns(path: Path) -> None:
@@ -55,15 +66,28 @@ def pricing_share(config: Config) -> list[float]:
     return [training * scale, pricing * scale, 100 * pricing / training]
 
 
-def estimate_seconds(network: Config, topology: str) -> float:
+def huge_machine_seconds(network: Config, topology: str) -> float:
     links = {"topology": topology}
     machine = {**MILLION_PNS, "on_chip": links, "off_chip": links}
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "config.yaml")
         source.write_text(json.dumps({**CHARACTERS, **network, "machine": machine}))
-        began = time.perf_counter()
-        output_of([BUILD / "pnsim", "estimate", source])
-        return time.perf_counter() - began
+        return seconds_of_estimate(source)
+
+
+def seconds_of_estimate(*words: object) -> float:
+    began = time.perf_counter()
+    output_of([BUILD / "pnsim", "estimate", *words])
+    return time.perf_counter() - began
+
+
+def print_designs() -> None:
+    words = [*(f"--vary={axis}" for axis in DESIGNS), "--pareto=joules,seconds,area_mm2"]
+    print_table("Seconds to estimate 10,000 designs and find their Pareto front",
+                ["Network", "packet timing", "bound"],
+                [[name, *(seconds_of_estimate(*network, *words, f"--set=machine.timing={timing}")
+                          for timing in ("packet", "bound"))]
+                 for name, network in VARIED_NETWORKS.items()])
 
 
 def print_pricing(patterns: Path) -> None:
@@ -82,8 +106,10 @@ def main() -> None:
         print_pricing(Path(folder, "patterns.csv"))
     print_table("Seconds to estimate 10^9 nodes on a million PNs",
                 ["Topology", *BILLION_NODES],
-                [[topology, *(estimate_seconds(each, topology) for each in BILLION_NODES.values())]
+                [[topology, *(huge_machine_seconds(each, topology)
+                              for each in BILLION_NODES.values())]
                  for topology in TOPOLOGIES])
+    print_designs()
 
 
 if __name__ == "__main__":
