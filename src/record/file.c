@@ -41,12 +41,21 @@ static hid_t begin(File *file, const char *path) {
     return access;
 }
 
+/* A calling program may have the file open, and HDF5 then insists on the same locking. */
+static hid_t open_to_read(const char *path, hid_t access) {
+    const hid_t id = H5Fopen(path, H5F_ACC_RDONLY, access);
+    if (id >= 0)
+        return id;
+    H5Pset_file_locking(access, true, true);
+    return H5Fopen(path, H5F_ACC_RDONLY, access);
+}
+
 Status file_open(File *file, const char *path) {
     const hid_t properties = begin(file, path);
     struct stat facts;
     if (access(path, R_OK) != 0 || stat(path, &facts) != 0)
         file->status = INVALID("%s: %s", path, strerror(errno));
-    else if (!S_ISREG(facts.st_mode) || (file->id = H5Fopen(path, H5F_ACC_RDONLY, properties)) < 0)
+    else if (!S_ISREG(facts.st_mode) || (file->id = open_to_read(path, properties)) < 0)
         file->status = S_ISREG(facts.st_mode) && H5Fis_hdf5(path) > 0
                            ? INVALID("%s is truncated or damaged: HDF5 cannot open it", path)
                            : INVALID("%s is not a pnsim result: it is not an HDF5 file", path);
