@@ -1,0 +1,103 @@
+"""However the same rows are held, they give one result; bad ones give one message."""
+import numpy as np
+import pandas
+import pytest
+from conftest import CONFIGS, MAP, command
+from numpy.testing import assert_array_equal
+
+import harness
+import pnsim
+
+FORMS = {
+    **{kind: lambda rows, kind=kind: rows.astype(kind)
+       for kind in ("u1", "i1", ">i2", "u4", "i8", "f2", ">f4", "g", "O")},
+    "fortran": np.asfortranarray,
+    "backwards": lambda rows: rows[::-1, ::-1].copy()[::-1, ::-1],
+    "strided": lambda rows: np.repeat(np.repeat(rows, 2, 0), 3, 1)[::2, ::3],
+    "unaligned": lambda rows: np.frombuffer(b" " + rows.tobytes(), offset=1).reshape(rows.shape),
+    "three axes": lambda rows: rows[:, None, :],
+    "lists": np.ndarray.tolist,
+    "records": lambda rows: np.rec.fromarrays(rows.T, formats="u1,f4,i8"),
+    "masked": np.ma.array,
+    "frame": lambda rows: pandas.DataFrame(rows).astype({0: "Int64", 1: "f4", 2: "category"}),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_rows_gives_one_result(rows, trained, form):
+    given = FORMS[form](rows)
+    assert pnsim.run(MAP, data=given).checksum == trained.checksum
+
+
+@pytest.mark.parametrize("names", [[7, -1, 2**53 + 1], [2**53, 2**53 + 1, 0], ["1", "2", "3"],
+                                   ["007", "é", "class"], [1.0, 2.5, -3.0]], ids=str)
+def test_labels_come_back_as_they_were_given(rows, names):
+    labels = names * 20
+    result = pnsim.run(CONFIGS["category"], data=rows, labels=labels, test=(rows[:9], labels[:9]))
+    assert result.summary["metrics"]["test"]["accuracy"] == 1
+    assert result.apply(rows)["class"].tolist() == labels
+
+
+@pytest.mark.filterwarnings("ignore::pnsim.Notice")
+def test_targets_are_columns_or_an_array(frame, rows):
+    config = CONFIGS["backprop"]
+    named = pnsim.run(config, data=frame.iloc[:, :3], targets="y", validation=frame[:9])
+    apart = pnsim.run(config, data=frame[["x", "größe"]], targets=frame["y"],
+                      validation=(frame[["größe", "x"]][:9], rows[:9, 1]))
+    assert named.checksum == apart.checksum
+    assert named.summary["metrics"] == apart.summary["metrics"]
+
+
+def test_missing_values_follow_the_config(rows):
+    gaps = rows.copy()
+    gaps[4, 1] = np.nan
+    expected = pnsim.run(MAP, data=np.delete(rows, 4, 0)).checksum
+    for given in (gaps, np.ma.array(rows.astype(int), mask=np.isnan(gaps)),
+                  pandas.DataFrame(gaps).astype("Int64")):
+        with pytest.raises(pnsim.InvalidError, match="^memory:data, row 5, column 2: .* missing"):
+            pnsim.run(MAP, data=given)
+        with pytest.warns(pnsim.Notice, match="dropped 1 row") as heard:
+            result = pnsim.run(MAP, data=given, set={"data.missing": "drop"})
+        assert result.checksum == expected and heard[0].filename == __file__
+    with pytest.warns(pnsim.Notice):
+        assert_array_equal(np.isnan(result.apply(gaps)["winner"]), np.arange(60) == 4)
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (dict(data=[[1, 2], [3]]), "rows differ in length"),
+    (dict(data=np.zeros((0, 3))), "has no rows"),
+    (dict(data=np.zeros((3, 0))), "has no columns"),
+    (dict(data=3.5), "expected rows of values, not float"),
+    (dict(data=[[1j, 2]]), "complex"),
+    (dict(data=[[1, 2], [3, "?"]]), r"row 2: '\?' stands in a column of numbers"),
+    (dict(data=[[1], [2]], labels=[1]), "has 1 labels, but memory:data has 2 rows"),
+    (dict(data=[[1], [2]], labels=["a\0b", "a\0c"]), "zero character"),
+    (dict(data=[[1], [2]], labels=[b"\xff", b"a"]), "not UTF-8"),
+    (dict(data=[[1], [2]], targets=[1]), "has 2 rows, but its targets have 1"),
+    (dict(data=[[1, 2], [2, 3]], test=[[1]]), "memory:test: has 1 columns of inputs"),
+    (dict(data=pandas.DataFrame({"x": [1, 2]}), test=pandas.DataFrame({"x": ["a", "b"]})),
+     r"column 1 \(x\): holds text"),
+    (dict(set={"seed": object()}), "a config holds numbers"),
+    (dict(resume=True), "resume needs the output"),
+], ids=lambda value: value if isinstance(value, str) else "")
+@pytest.mark.filterwarnings("ignore::numpy.VisibleDeprecationWarning")
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(pnsim.InvalidError, match=message):
+        pnsim.run(MAP, **arguments)
+
+
+def test_an_exception_has_the_commands_message():
+    config = {"kohonen": {"mapp": [2, 2]}}
+    [message] = harness.messages(command("run", config, "-o", "run.h5", status=2))
+    for given, place in (("config.yaml", "config.yaml:1"), (config, "the config")):
+        for function in (pnsim.run, pnsim.sweep, pnsim.estimate):
+            with pytest.raises(ValueError) as raised:
+                function(given)
+            assert f"pnsim: {raised.value}" == message.replace("config.yaml:1", place)
+
+
+def test_a_config_takes_numpy_values_and_schedules(rows):
+    plain = {**MAP, "kohonen": {"map": [4, 5], "rate": {0: 0.5, 100: 0.05}}}
+    fancy = {**MAP, "kohonen.map": np.array([4, 5]), "seed": np.int8(1),
+             "kohonen": {"rate": {np.int64(0): np.float32(0.5), 100: 5e-2}}}
+    assert pnsim.run(plain, data=rows).checksum == pnsim.run(fancy, data=rows).checksum

@@ -1,0 +1,138 @@
+"""From a function's arguments to a config, and to the sources that it names."""
+from __future__ import annotations
+
+import contextlib
+import json
+import numbers
+import os
+from typing import Any, Iterable, Iterator, Mapping, Union
+
+import numpy as np
+
+from ._calls import Call, FilePath, encode
+from ._library import ffi, lib
+from ._ranks import Ranks
+from ._sources import Source
+from .errors import InvalidError
+
+Config = Union[Mapping[str, Any], FilePath, None]
+Settings = Union[Mapping[str, Any], None]
+Variations = Mapping[str, Iterable[Any]]
+Rows = Any
+"""An array, nested lists, a DataFrame, or the name of a file or of a built-in source."""
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, (str, os.PathLike))
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, (np.generic, np.ndarray)):
+        value = value.tolist()
+    if is_path(value):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, Iterable):
+        return [plain(item) for item in value]
+    if value is None or isinstance(value, (int, float)):
+        return value
+    raise InvalidError(f"a config holds numbers, texts, lists and dicts, not {value!r}")
+
+
+def to_yaml(value: Any) -> str:
+    """JSON is YAML."""
+    return json.dumps(plain(value), ensure_ascii=False)
+
+
+def assignments(settings: Settings) -> list[str]:
+    return [f"{key}={to_yaml(value)}" for key, value in (settings or {}).items()]
+
+
+def variations(vary: Variations | None) -> list[str]:
+    """As the command's --vary takes them."""
+    for key, values in (vary or {}).items():
+        if isinstance(values, (str, Mapping)) or not isinstance(values, Iterable):
+            raise InvalidError(f"vary: {key}: expected a list of values to try")
+    return [f"{key}={to_yaml(values)[1:-1]}" for key, values in (vary or {}).items()]
+
+
+class Data:
+    """The rows that a caller gave, and the keys that lead the library to them."""
+
+    def __init__(self, data: Rows = None, labels: Rows = None, targets: Rows = None,
+                 test: Rows = None, validation: Rows = None) -> None:
+        self.keys: dict[str, Any] = {}
+        self.sources: list[Source] = []
+        if isinstance(labels, str):
+            self.keys["data.label"], labels = labels, None
+        if isinstance(targets, str) or (
+                isinstance(targets, list) and all(isinstance(one, str) for one in targets)):
+            self.keys["data.targets"], targets = targets, None
+        self.add("data.source", "data", data, targets)
+        self.add("data.label_file", "labels", labels, are_labels=True)
+        for argument, rows in {"test": test, "validation": validation}.items():
+            rows, answers = rows if isinstance(rows, tuple) and len(rows) == 2 else (rows, None)
+            if answers is not None and "data.targets" in self.keys:
+                raise InvalidError(f"{argument}: the targets are columns of the data, so give one "
+                                   "table with those columns in place of a pair")
+            self.add(f"data.{argument}", argument, rows, None if targets is None else answers)
+            self.add(f"data.{argument}_label_file", f"{argument}_labels",
+                     answers if targets is None else None, are_labels=True)
+
+    def add(self, key: str, argument: str, rows: Rows, targets: Rows = None,
+            are_labels: bool = False) -> None:
+        is_share = argument == "validation" and isinstance(rows, numbers.Real)
+        if rows is not None and not is_path(rows) and not is_share:
+            source = Source(argument, rows, are_labels)
+            self.sources.append(source)
+            self.keys[key] = source.name
+            if targets is not None:
+                source.add_targets(targets, self.sources[0].target_names)
+        elif targets is not None:
+            raise InvalidError(f"targets in an array need their {argument} in an array too")
+        elif rows is not None:
+            self.keys[key] = rows
+
+    @property
+    def has_text_labels(self) -> bool:
+        return any(source.name == "memory:labels" and source.has_text for source in self.sources)
+
+    def call(self, names: Mapping[str, str] | None = None, warns: bool = True) -> Call:
+        kept: list[object] = []
+        call = Call([source.describe(kept) for source in self.sources], names, warns)
+        call.kept = kept
+        return call
+
+    def check_same(self, ranks: Ranks) -> None:
+        """A user might expect each rank to bring its own share of the rows."""
+        if ranks.comm is not None:
+            checksums = ", ".join(f"{one.name} {one.checksum()}" for one in self.sources)
+            Call()(lib.pnsim_same_text, b"the checksum of the rows in memory",
+                   encode(checksums) or ffi.NULL, ranks.handle)
+
+
+def config_source(config: Config) -> tuple[Any, Any]:
+    """Its path and its text, of which one is NULL."""
+    if isinstance(config, (str, os.PathLike)):
+        return ffi.new("char[]", encode(config)), ffi.NULL
+    if config is None or isinstance(config, Mapping):
+        return ffi.NULL, ffi.new("char[]", encode(to_yaml(config or {})))
+    raise InvalidError(f"config: expected a dict or a path, not {type(config).__name__}")
+
+
+@contextlib.contextmanager
+def open_config(config: Config, settings: Settings, data: Data, ranks: Ranks) -> Iterator[Any]:
+    """A PnsimConfig, once all ranks are known to have the same one."""
+    call = Call(warns=ranks.is_root)
+    with contextlib.ExitStack() as stack:
+        with ranks.together():
+            path, text = config_source(config)
+            made = stack.enter_context(
+                call.made(lib.pnsim_config_destroy, lib.pnsim_config_create, path) if path
+                else call.made(lib.pnsim_config_destroy, lib.pnsim_config_parse, text, ffi.NULL))
+            for assignment in assignments(settings) + assignments(data.keys):
+                call(lib.pnsim_config_set, made, encode(assignment), b"--set")
+        call(lib.pnsim_same_config, made, ranks.handle)
+        data.check_same(ranks)
+        yield made

@@ -1,0 +1,81 @@
+"""What the result of a run and a study have in common."""
+from __future__ import annotations
+
+import contextlib
+import mmap
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Iterator
+
+from ._calls import HDF5_LOCK, Call, FilePath, Summary, encode
+from ._files import MemoryFile, NamedFile
+from ._inputs import Data
+from ._library import ffi, lib
+from .errors import FailedError, InvalidError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from .plot import Plot
+
+
+class Stored:
+    summary: Summary
+    """Every figure, as `pnsim show --json` gives them for a run. An undefined one is None."""
+
+    def __init__(self, file: NamedFile | MemoryFile) -> None:
+        self._file = file
+        self._data = Data()
+        with self._opened() as (call, path):
+            self.summary = call.summary(lib.pnsim_summary_load, path)
+
+    @property
+    def path(self) -> Path | None:
+        """Its file; None if it is held in memory."""
+        return self._file.path
+
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Writes the file that the command would have written. Only `force` replaces a file."""
+        if self.path and os.path.exists(f"{self.path.resolve()}.journal"):
+            raise InvalidError(f"{self._file.name} is unfinished, and a part of it is in its "
+                               "journal: copy the two files together")
+        with self._opened() as (call, own), open(own, "rb") as file, \
+                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content, \
+                ffi.from_buffer(content) as start:
+            call(lib.pnsim_save_derived, own, encode(path), start, len(content), force)
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the report's figures."""
+        with self._plot() as plot:
+            return plot.names
+
+    def figure(self, name: str | None = None) -> Figure:
+        """A Matplotlib figure, as `pnsim plot --figure` draws it; by default the report's first."""
+        with self._plot() as plot:
+            return plot.figure(name)
+
+    def report(self, path: FilePath, *, force: bool = False) -> None:
+        """Writes the HTML report of `pnsim plot`."""
+        if Path(path).suffix.lower() != ".html":
+            raise InvalidError(f"cannot write '{os.fspath(path)}': the name must end in .html")
+        with self._plot() as plot:
+            page = plot.render("html")
+        with self._opened() as (call, own):
+            call(lib.pnsim_save_derived, own, encode(path), page, len(page), force)
+
+    @contextlib.contextmanager
+    def _opened(self, data: Data | None = None) -> Iterator[tuple[Call, bytes]]:
+        with self._file.opened() as path:
+            yield (data or Data()).call({path: self._file.name}), encode(path)
+
+    @contextlib.contextmanager
+    def _plot(self) -> Iterator[Plot]:
+        from .plot import Plot, Refusal
+        with HDF5_LOCK, self._opened() as (call, path):
+            try:
+                with Plot([(os.fsdecode(path), call.written(lib.pnsim_plot_write, path))]) as plot:
+                    yield plot
+            except Refusal as refusal:
+                kind = InvalidError if refusal.status == lib.PNSIM_INVALID else FailedError
+                raise kind(call.reword(str(refusal))) from None

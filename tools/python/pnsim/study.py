@@ -1,0 +1,60 @@
+"""The result of a sweep."""
+from __future__ import annotations
+
+import contextlib
+from typing import TYPE_CHECKING, Any, Iterator
+
+from ._calls import Call, Summary
+from ._library import lib
+from ._stored import Stored
+from .table import Names, Table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Study(Stored):
+    """The runs of every variant and seed, from `sweep` or `load`."""
+
+    @property
+    def runs(self) -> Table:
+        """One row per run."""
+        with self._loaded() as (call, study):
+            return Table(call, lib.pnsim_study_runs, study)
+
+    @property
+    def variants(self) -> Table:
+        """One row per variant, in which each figure is the median over the seeds."""
+        with self._loaded() as (call, study):
+            return Table(call, lib.pnsim_study_table, study)
+
+    @property
+    def statistics(self) -> list[Summary]:
+        """Per variant, each figure's median and 95% interval, as in `pnsim show --json`."""
+        with self._loaded() as (call, study):
+            return list(call.parsed(lib.pnsim_study_write, study)["variants"])
+
+    def query(self, *, baseline: str | None = None, where: Names = None, best_over: Names = None,
+              pareto: Names = None, sort: Names = None, top: int = 0,
+              columns: Names = None) -> Table:
+        """A query on the variants."""
+        return self.variants.query(baseline=baseline, where=where, best_over=best_over,
+                                   pareto=pareto, sort=sort, top=top, columns=columns)
+
+    def to_pandas(self) -> DataFrame:
+        """One row per run."""
+        return self.runs.to_pandas()
+
+    def __repr__(self) -> str:
+        return ("<pnsim.Study: {variants} variants with {seeds} seeds, {status}>"
+                .format_map(self.summary))
+
+    def __str__(self) -> str:
+        with self._loaded() as (call, study):
+            return call.text(lib.pnsim_study_write, study, lib.PNSIM_TEXT)
+
+    @contextlib.contextmanager
+    def _loaded(self) -> Iterator[tuple[Call, Any]]:
+        with self._opened() as (call, path), \
+                call.made(lib.pnsim_study_destroy, lib.pnsim_study_load, path) as study:
+            yield call, study

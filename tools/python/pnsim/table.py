@@ -1,0 +1,107 @@
+"""Tables of variants or runs, and queries on them."""
+from __future__ import annotations
+
+import functools
+import math
+import operator
+from typing import TYPE_CHECKING, Any, Iterator, Sequence, Union
+
+import numpy as np
+
+from ._calls import Call, Summary, Texts, decode
+from ._inputs import Variations
+from ._library import ffi, lib
+from ._sources import Array
+from .errors import FailedError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Names = Union[str, Sequence[str], None]
+
+
+def listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def cell_value(cell: Any) -> int | float | str | None:
+    if cell.kind == lib.PNSIM_FIGURE_TEXT:
+        return decode(cell.text)
+    if cell.kind == lib.PNSIM_FIGURE_COUNT:
+        return int(cell.count)
+    is_defined = cell.kind == lib.PNSIM_FIGURE_REAL and not math.isnan(cell.real)
+    return float(cell.real) if is_defined else None
+
+
+class Table:
+    """`table["cost.joules"]` is a column, and `table[0]` is a row in the form of a summary."""
+
+    def __init__(self, call: Call, function: Any, *arguments: Any) -> None:
+        try:
+            self._table = call.owned(lib.pnsim_table_destroy, function, *arguments)
+        except FailedError as error:
+            self._table = call.product
+            error.partial = self if call.product else None
+            raise
+
+    def __len__(self) -> int:
+        return int(lib.pnsim_table_rows(self._table))
+
+    @functools.cached_property
+    def columns(self) -> list[str]:
+        """The names that the command's --csv gives."""
+        return [decode(lib.pnsim_table_heading(self._table, column))
+                for column in range(lib.pnsim_table_columns(self._table))]
+
+    def __getitem__(self, item: int | str) -> Any:
+        if not isinstance(item, str):
+            row = range(len(self))[operator.index(item)]
+            return Call().parsed(write_row, self._table, row)
+        if item not in self:
+            raise KeyError(f"{item}: the table has no such column; its `columns` lists them")
+        return self._column(self.columns.index(item))
+
+    def __contains__(self, column: object) -> bool:
+        return column in self.columns
+
+    def __iter__(self) -> Iterator[Summary]:
+        return (self[row] for row in range(len(self)))
+
+    def query(self, *, baseline: str | None = None, where: Names = None, best_over: Names = None,
+              pareto: Names = None, sort: Names = None, top: int = 0,
+              columns: Names = None) -> Table:
+        """Each argument is the command's option of that name; a list stands for several values."""
+        fields = {"baseline": baseline, "best_over": best_over, "pareto": pareto, "sort": sort,
+                  "columns": columns}
+        given = {name: ",".join(listed(value)) for name, value in fields.items() if value}
+        texts, conditions = Texts(list(given.values())), Texts(listed(where))
+        query = ffi.new("PnsimQuery *", {**dict(zip(given, texts.items)),
+                                         "where": conditions.pointer, "top": top})
+        return Table(Call(), lib.pnsim_table_query, self._table, query)
+
+    def to_dict(self) -> dict[str, Array]:
+        """Each column as an array. An absent number is NaN, and an absent text is None."""
+        return {name: self._column(column) for column, name in enumerate(self.columns)}
+
+    def to_pandas(self) -> DataFrame:
+        import pandas
+        return pandas.DataFrame(self.to_dict())
+
+    def __repr__(self) -> str:
+        return Call().text(lib.pnsim_table_write, self._table, lib.PNSIM_TEXT)
+
+    def _column(self, column: int) -> Array:
+        values = [cell_value(lib.pnsim_table_cell(self._table, row, column))
+                  for row in range(len(self))]
+        kinds = set(map(type, values))
+        return np.array(values, object if str in kinds else np.int64 if kinds == {int} else float)
+
+
+def write_row(table: Any, row: int, style: int, stream: Any) -> Any:
+    summary = lib.pnsim_table_row(table, row)
+    return lib.pnsim_summary_write(summary, b"", style, stream) if summary else lib.PNSIM_FAILED
+
+
+def answer_of(table: Table, vary: Variations | None) -> Summary | Table:
+    """Where nothing is varied there is one row, and that is the answer."""
+    return dict(table[0]) if vary is None else table
