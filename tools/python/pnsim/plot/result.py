@@ -17,6 +17,13 @@ CELL = np.dtype([("row", "i4"), ("column", "i4"), ("chip", "i4"), ("distance", "
 BLOCK_VALUES = 1 << 22
 
 
+def open_file(path: str) -> h5py.File:
+    try:
+        return h5py.File(path, "r", locking=False)
+    except OSError:  # the caller may have it open, and HDF5 then insists on the same locking
+        return h5py.File(path, "r")
+
+
 class Result:
     def __init__(self, path: str, content: Numbers) -> None:
         end = content.find(b"\0", 0)
@@ -25,7 +32,7 @@ class Result:
         self.plot: Tree = self.summary.pop("plot")
         self.is_study = self.summary["kind"] == "study"
         self.cells: Array = np.frombuffer(content, CELL, offset=end + 1)
-        self.file = h5py.File(path, "r", locking=False)
+        self.file = open_file(path)
 
     def is_current(self) -> bool:
         """A running job may have replaced the file since the command read it."""
