@@ -86,6 +86,13 @@ def test_bad_input_is_named(arguments, message):
         pnsim.run(MAP, **arguments)
 
 
+def test_bad_rows_to_apply_are_named(trained):
+    with pytest.raises(pnsim.InvalidError, match="expected rows of values"):
+        trained.apply(None)
+    with pytest.raises(pnsim.InvalidError, match="2 columns of inputs, but the network takes 3"):
+        trained.apply([[1, 2]])
+
+
 def test_an_exception_has_the_commands_message():
     config = {"kohonen": {"mapp": [2, 2]}}
     [message] = harness.messages(command("run", config, "-o", "run.h5", status=2))

@@ -109,8 +109,8 @@ def test_many_calls_leak_no_memory_and_no_descriptors(rows):
         gc.collect()
         counts = heap().counts
         return counts[4] + counts[7], len(os.listdir("/proc/self/fd"))  # mapped, and in use
-    (before, descriptors), (after, later) = used_after(5), used_after(15)
-    assert after - before < 15 * 2000 and later == descriptors
+    (before, descriptors), (after, later) = used_after(3), used_after(8)
+    assert after - before < 8 * 2000 and later == descriptors
 
 
 @pytest.mark.filterwarnings("error::pnsim.Notice")

@@ -135,7 +135,11 @@ def test_estimates_and_prices_equal_the_commands(rows, trained):
         "estimate", "config.yaml", source, "--vary=machine.pns=2,5")
     theirs = shown("price", "run.h5", "--vary=machine.pns=2,5")
     assert list(trained.price(vary=vary)) == list(pnsim.price("run.h5", vary=vary)) == theirs
-    assert pnsim.price(trained, set={"machine.pns": 5})["cost"] == theirs[1]["cost"]
+    assert pnsim.price(trained, set={"machine.pns": 5}) == shown(
+        "price", "run.h5", "--set=machine.pns=5")
+    assert list(trained.price(vary=vary).query(baseline="machine.pns=5")) == shown(
+        "price", "run.h5", "--vary=machine.pns=2,5", "--baseline=machine.pns=5")
+    assert len(pnsim.estimate({**MAP, "study": {"vary": vary}})) == 2
 
 
 def test_a_price_that_replays_the_run_needs_its_rows(frame):

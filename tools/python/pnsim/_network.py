@@ -11,6 +11,7 @@ from ._inputs import Data, Rows
 from ._library import ffi, lib
 from ._ranks import Ranks
 from ._sources import Array
+from .errors import InvalidError
 
 
 def view(values: Any, rows: int, columns: int) -> Array:

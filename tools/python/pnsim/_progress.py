@@ -43,14 +43,15 @@ class Line:
 
 @contextlib.contextmanager
 def reporting(progress: Progress, unit: str, may_draw: bool) -> Iterator[Report]:
+    if callable(progress):
+        yield progress
+        return
     if progress is None:
         progress = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
     line = Line(unit)
+    report: Report = line
     try:
-        if not isinstance(progress, bool):
-            yield progress
-        else:
-            yield line if progress and may_draw else ignore
+        yield report if progress and may_draw else ignore
     finally:
         if line.width:
             line.write(" " * line.width, end="\r")

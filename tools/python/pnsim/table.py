@@ -38,11 +38,12 @@ class Table:
 
     def __init__(self, call: Call, function: Any, *arguments: Any) -> None:
         try:
-            self._table = call.owned(lib.pnsim_table_destroy, function, *arguments)
+            call.owned(lib.pnsim_table_destroy, function, *arguments)
         except FailedError as error:
-            self._table = call.product
             error.partial = self if call.product else None
             raise
+        finally:
+            self._table = self._queried = call.product
 
     def __len__(self) -> int:
         return int(lib.pnsim_table_rows(self._table))
@@ -77,7 +78,7 @@ class Table:
         texts, conditions = Texts(list(given.values())), Texts(listed(where))
         query = ffi.new("PnsimQuery *", {**dict(zip(given, texts.items)),
                                          "where": conditions.pointer, "top": top})
-        return Table(Call(), lib.pnsim_table_query, self._table, query)
+        return Table(Call(), lib.pnsim_table_query, self._queried, query)
 
     def to_dict(self) -> dict[str, Array]:
         """Each column as an array. An absent number is NaN, and an absent text is None."""
@@ -103,5 +104,9 @@ def write_row(table: Any, row: int, style: int, stream: Any) -> Any:
 
 
 def answer_of(table: Table, vary: Variations | None) -> Summary | Table:
-    """Where nothing is varied there is one row, and that is the answer."""
-    return dict(table[0]) if vary is None else table
+    """As the command answers: with the one row, or else with the speed-ups that a query adds."""
+    if vary is None and "variant" not in table:
+        return dict(table[0])
+    answer = table.query()
+    answer._queried = table._table  # so that a query equals the command's, which has only one
+    return answer
