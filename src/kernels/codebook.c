@@ -6,6 +6,7 @@
 enum {
     LARGE_BYTES = 1 << 18,
     DISTANT_BYTES = 4 << 20,
+    BOUNDED_AHEAD_BYTES = 1 << 20,
     FETCH_AHEAD_BYTES = 8192,
     ERRAND_BYTES = 1 << 16, /* take about as long to read as a message takes to arrive */
     FEWEST_BOXED_NODES = 1024,
@@ -213,10 +214,28 @@ static Match scan_all(Codebook *book, const InputQueue *queue, int64_t place) {
     return book->search.nearest(book);
 }
 
-static Match scan_pruned(Codebook *book, const Word *input) {
+/* Takes the inputs from `place` on, if the queue has enough of them to share a pass. */
+static bool take_coming(Codebook *book, const InputQueue *queue, int64_t place) {
+    Boxes *boxes = &book->boxes;
+    if (queue->count - place < BOUNDED_AT_ONCE)
+        return false;
+    for (int i = 0; i < BOUNDED_AT_ONCE; i++) {
+        const Word *input = queued_input(queue, place + i);
+        uint32_t *packed = boxes->packed_coming + i * book->node_cells;
+        if (book->pack)
+            book->pack(book, input, packed, book->spare_input);
+        boxes->coming[(boxes->turn + i) % BOUNDED_AT_ONCE] =
+            book->pack ? packed : (const uint32_t *)input;
+    }
+    return true;
+}
+
+static Match scan_pruned(Codebook *book, const InputQueue *queue, int64_t place) {
+    if (weight_bytes(book) >= BOUNDED_AHEAD_BYTES && take_coming(book, queue, place))
+        book->boxes.search->bound_ahead(book, (Range){0, book->boxes.groups});
     book->scanned_count = 0;
     book->ahead = 0;
-    codebook_present(book, input);
+    codebook_present(book, queued_input(queue, place));
     const Match match = book->boxes.search->nearest(book);
     boxes_settle(book, &book->boxes.for_nearest);
     return match;
@@ -224,8 +243,7 @@ static Match scan_pruned(Codebook *book, const Word *input) {
 
 Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place) {
     const bool prunes = codebook->is_large && boxes_begin(codebook, &codebook->boxes.for_nearest);
-    return prunes ? scan_pruned(codebook, queued_input(queue, place))
-                  : scan_all(codebook, queue, place);
+    return prunes ? scan_pruned(codebook, queue, place) : scan_all(codebook, queue, place);
 }
 
 int64_t codebook_first_within(const Codebook *codebook, Wide limit, int64_t known) {
@@ -237,29 +255,35 @@ int64_t codebook_first_within(const Codebook *codebook, Wide limit, int64_t know
     return share_row(shape->share, kernel(codebook, limit, share_find(&shape->share, known)));
 }
 
-void codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place) {
-    const Boxes *boxes = &codebook->boxes;
-    const Word *present = codebook->input;
+static bool bound_piece(Codebook *book, const InputQueue *queue, int64_t place, int64_t groups) {
+    const Range next = {book->ahead, min64(groups, book->boxes.groups - book->ahead)};
+    if (next.count == 0 || (next.first == 0 && !take_coming(book, queue, place)))
+        return false;
+    book->boxes.search->bound_ahead(book, next);
+    book->ahead += next.count;
+    return true;
+}
+
+static bool scan_piece(Codebook *book, const InputQueue *queue, int64_t place, int64_t panels) {
+    const Word *present = book->input;
+    const bool is_scanned = book->ahead == 0 && book->turn + 1 < book->scanned_count;
+    if (book->most_scanned == 1 || is_scanned || book->ahead == book->panels)
+        return false;
+    if (book->ahead == 0)
+        begin_scan(book, queue, place);
+    book->backward = false;
+    codebook_present(book, queued_input(queue, place));
+    scan_ahead(book, panels);
+    codebook_present(book, present);
+    return true;
+}
+
+bool codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place) {
     const int64_t panel_bytes =
         codebook->panel_nodes * codebook->node_cells * (int64_t)sizeof(uint32_t);
-    const int64_t panels = divide_up(ERRAND_BYTES, panel_bytes);
-    if (boxes->hold && codebook->ahead < boxes->groups) {
-        const int64_t groups = panels * PANEL_VECTORS / 2;
-        const Range next = {codebook->ahead, min64(groups, boxes->groups - codebook->ahead)};
-        codebook_present(codebook, queued_input(queue, place));
-        boxes->search->bound_ahead(codebook, next);
-        codebook->ahead += next.count;
-    } else if (!boxes->hold && codebook->most_scanned > 1 &&
-               (codebook->ahead > 0 || codebook->turn + 1 >= codebook->scanned_count)) {
-        if (codebook->ahead == 0)
-            begin_scan(codebook, queue, place);
-        codebook->backward = false;
-        codebook_present(codebook, queued_input(queue, place));
-        scan_ahead(codebook, panels);
-    } else {
-        return;
-    }
-    codebook_present(codebook, present);
+    const int64_t pieces = divide_up(ERRAND_BYTES, panel_bytes);
+    return codebook->boxes.hold ? bound_piece(codebook, queue, place, pieces)
+                                : scan_piece(codebook, queue, place, pieces);
 }
 
 bool codebook_best_two(Codebook *codebook, const Word *input, Match two[2]) {

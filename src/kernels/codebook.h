@@ -73,8 +73,11 @@ Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t plac
 /* The lowest node within `limit` of the input that was last searched for. `known` is within it. */
 int64_t codebook_first_within(const Codebook *codebook, Wide limit, int64_t known);
 
-/* A short piece of the search for `place`, which comes next: work for a rank that would wait. */
-void codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place);
+/*
+ * Work for a rank that would wait: a short piece of the search for `place`, which comes next.
+ * Gives false when there is no more.
+ */
+bool codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place);
 
 /* A sum of n terms in float is within (n + 2) / 2^FLOAT_SUM_BITS of any that it may tie with. */
 enum { FLOAT_SUM_BITS = 22 };

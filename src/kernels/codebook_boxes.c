@@ -23,7 +23,7 @@ static int64_t box_count(const Codebook *book) {
 }
 
 double boxes_bytes(const Codebook *codebook) {
-    const int64_t words = 2 * codebook->node_cells + 2 + TILE_NODES;
+    const int64_t words = 2 * codebook->node_cells + 1 + BOUNDED_AT_ONCE + TILE_NODES;
     return (double)box_count(codebook) *
            ((double)words * sizeof(uint32_t) + 2 * sizeof(int64_t) + sizeof(bool));
 }
@@ -42,8 +42,10 @@ Status boxes_create(Codebook *codebook, Arena *arena) {
     TRY(ARENA_NEW(arena, boxes->corners, count * 2 * codebook->node_cells));
     TRY(ARENA_NEW(arena, boxes->loose, count));
     TRY(ARENA_NEW(arena, boxes->pulls, count));
-    TRY(ARENA_NEW(arena, boxes->bounds, count + LISTED_AT_ONCE * lanes_of(codebook)));
-    TRY(ARENA_NEW(arena, boxes->is_bounded, boxes->groups));
+    for (int turn = 0; turn < BOUNDED_AT_ONCE; turn++)
+        TRY(ARENA_NEW(arena, boxes->bounds[turn], count + LISTED_AT_ONCE * lanes_of(codebook)));
+    TRY(ARENA_NEW(arena, boxes->bounded, boxes->groups));
+    TRY(ARENA_NEW(arena, boxes->packed_coming, BOUNDED_AT_ONCE * codebook->node_cells));
     TRY(ARENA_NEW(arena, boxes->queue, count));
     TRY(ARENA_NEW(arena, boxes->listed, boxes->groups));
     TRY(ARENA_NEW(arena, boxes->kept_tiles, count));
@@ -61,7 +63,7 @@ bool boxes_begin(Codebook *codebook, Payoff *payoff) {
     if (!boxes->hold) {
         for (int64_t tile = 0; tile < codebook->tiling.tiles; tile++)
             boxes->fit(codebook, tile);
-        memset(boxes->is_bounded, false, (size_t)boxes->groups);
+        memset(boxes->bounded, 0, (size_t)boxes->groups * sizeof *boxes->bounded);
         boxes->hold = true;
         boxes->work = (BoxWork){0};
     }

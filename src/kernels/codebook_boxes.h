@@ -7,14 +7,19 @@
 
 #include "kernels/codebook.h"
 
-enum { LISTED_AT_ONCE = 8 }; /* groups that one comparison can pass over */
+enum {
+    LISTED_AT_ONCE = 8,  /* groups that one comparison can pass over */
+    BOUNDED_AT_ONCE = 4, /* inputs that can share one reading of the boxes */
+    GROUP_MOVED = 1 << BOUNDED_AT_ONCE,
+};
 
 typedef void FitKernel(Codebook *codebook, int64_t tile);
 
 typedef struct {
     Match (*nearest)(Codebook *codebook);
     void (*best_two)(Codebook *codebook, Match two[2]);
-    void (*bound_ahead)(const Codebook *codebook, Range groups); /* whole pairs */
+    /* For the coming inputs. It passes over groups that the first has no need of, or that move. */
+    void (*bound_ahead)(const Codebook *codebook, Range groups);
 } PrunedSearch;
 
 typedef struct {
@@ -44,10 +49,15 @@ typedef struct {
     bool *loose;       /* by tile: its box may be wider than need be */
     uint32_t *pulls;   /* by tile, during a move; else zero */
 
+    /* Searches take turns at BOUNDED_AT_ONCE arrays of bounds, which may be filled ahead. */
+    int turn;                                /* of the search in hand, or else of the next */
+    uint32_t *bounds[BOUNDED_AT_ONCE];       /* by tile */
+    uint16_t *bounded;                       /* by group: a bit for each turn, or GROUP_MOVED */
+    const uint32_t *coming[BOUNDED_AT_ONCE]; /* by turn: the input's cells */
+    uint32_t *packed_coming;                 /* room for them */
+
     /* Of the search in hand. */
-    uint32_t *bounds; /* by tile */
-    bool *is_bounded; /* by group: bounded ahead, and not moved since */
-    int64_t *listed;  /* groups */
+    int64_t *listed; /* groups */
     int64_t *queue, *kept_tiles;
     uint32_t *kept_distances; /* by slot of those tiles */
 

@@ -4,13 +4,13 @@
 
 #include "transport/transport.h"
 
-/* A short piece of work, about as long as a message takes. It must not communicate. */
+/* Does a short piece of work, and says whether there was any. It must not communicate. */
 typedef struct {
-    void (*run)(void *context);
+    bool (*run)(void *context);
     void *context;
 } Errand;
 
-/* Collective: transport_least for one value, which runs the errand once in each of its rounds. */
+/* Collective: transport_least for one value, which may run the errand while it waits. */
 void transport_least_during(Transport *transport, Ranked *value, Errand errand);
 
 #endif

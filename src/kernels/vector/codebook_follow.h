@@ -57,7 +57,7 @@ VECTOR_INLINE void follow_tiles(Codebook *book, const Motion *motion, Manner man
                                 int64_t end) {
     for (int64_t group = first / LANES_32; group * LANES_32 < end; group++) {
         U32 *noted = (U32 *)book->boxes.pulls + group;
-        book->boxes.is_bounded[group] = false;
+        book->boxes.bounded[group] = GROUP_MOVED;
         if (!refits_always(manner) && any_set(*noted != 0)) {
             follow_group(book, motion, manner, group, *noted);
             *noted = u32_all(0);

@@ -22,7 +22,19 @@ VECTOR_INLINE U32 add_box(Measure measure, U32 sums, U32 input, const U32 *box, 
                                                        : gaps);
 }
 
-VECTOR_INLINE void bound_pair(const Codebook *book, Measure measure, int64_t group) {
+VECTOR_INLINE uint32_t *present_bounds(const Boxes *boxes) {
+    return boxes->bounds[boxes->turn];
+}
+
+VECTOR_INLINE U32 finish_bounds(const Codebook *book, Measure measure, int64_t group, U32 sums) {
+    const int64_t tiles = book->tiling.tiles - group * LANES_32;
+    U32 bounds = finish(measure, sums);
+    if (__builtin_expect(tiles < LANES_32, 0))
+        bounds |= (U32)(lane_numbers() >= (int32_t)tiles);
+    return bounds;
+}
+
+VECTOR_INLINE void bound_pair(const Codebook *book, Measure measure, int64_t group, U32 *bounds) {
     const uint32_t *input = measure.is_float ? book->scanned[0] : book->packed_input;
     U32 sums[2] = {0};
     _Pragma("GCC unroll 2") for (int64_t cell = 0; cell < measure.cells; cell++) {
@@ -31,38 +43,50 @@ VECTOR_INLINE void bound_pair(const Codebook *book, Measure measure, int64_t gro
             sums[g] = add_box(measure, sums[g], u32_all(input[cell]), box, book->coarse_shift);
         }
     }
-    UNROLLED (g, 2) {
-        const int64_t tiles = book->tiling.tiles - (group + g) * LANES_32;
-        U32 bounds = finish(measure, sums[g]);
-        if (__builtin_expect(tiles < LANES_32, 0))
-            bounds |= (U32)(lane_numbers() >= (int32_t)tiles);
-        ((U32 *)book->boxes.bounds)[group + g] = bounds;
-    }
+    UNROLLED (g, 2)
+        bounds[group + g] = finish_bounds(book, measure, group + g, sums[g]);
 }
 
 /* Bounds the groups that were not bounded ahead, and gives the least bound of all. */
 VECTOR_INLINE uint32_t bound_groups(const Codebook *book, Measure measure) {
     const Codebook local = *book; /* no store through a vector can touch a copy */
-    const U32 *bounds = (const U32 *)local.boxes.bounds;
-    U32 least = u32_all(UINT32_MAX);
+    U32 *bounds = (U32 *)present_bounds(&local.boxes), least = u32_all(UINT32_MAX);
+    uint16_t *bounded = local.boxes.bounded;
+    const int turn = 1 << local.boxes.turn;
     for (int64_t group = 0; group < local.boxes.groups; group += 2) {
-        if (!local.boxes.is_bounded[group] || !local.boxes.is_bounded[group + 1])
-            bound_pair(&local, measure, group);
+        if (!(bounded[group] & bounded[group + 1] & turn))
+            bound_pair(&local, measure, group, bounds);
         least = u32_min(least, u32_min(bounds[group], bounds[group + 1]));
+        UNROLLED (g, 2)
+            bounded[group + g] &= (uint16_t) ~(turn | GROUP_MOVED);
     }
-    memset(local.boxes.is_bounded, false, (size_t)local.boxes.groups);
     return u32_least_lane(least);
 }
 
+/* A group that has just moved is in cache, and is likely to move again. */
 VECTOR_INLINE void bound_ahead(const Codebook *book, Measure measure, Range groups) {
-    for (int64_t group = groups.first; group < range_end(groups); group += 2)
-        bound_pair(book, measure, group);
-    memset(book->boxes.is_bounded + groups.first, true, (size_t)groups.count);
+    const Codebook local = *book;
+    for (int64_t group = groups.first; group < range_end(groups); group++) {
+        if (local.boxes.bounded[group] & (1 << local.boxes.turn | GROUP_MOVED))
+            continue;
+        const U32 *box = group_boxes(&local, measure.cells, group);
+        U32 sums[BOUNDED_AT_ONCE] = {0};
+        for (int64_t cell = 0; cell < measure.cells; cell++, box += 2) {
+            __builtin_prefetch(box + 2 * measure.cells);
+            UNROLLED (turn, BOUNDED_AT_ONCE)
+                sums[turn] = add_box(measure, sums[turn], u32_all(local.boxes.coming[turn][cell]),
+                                     box, local.coarse_shift);
+        }
+        UNROLLED (turn, BOUNDED_AT_ONCE)
+            ((U32 *)local.boxes.bounds[turn])[group] =
+                finish_bounds(&local, measure, group, sums[turn]);
+        local.boxes.bounded[group] = GROUP_MOVED - 1;
+    }
 }
 
 /* Lists the groups that have a tile within reach. */
 VECTOR_INLINE int64_t list_groups(const Boxes *boxes, uint32_t reach) {
-    const U32 *bounds = (const U32 *)boxes->bounds;
+    const U32 *bounds = (const U32 *)present_bounds(boxes);
     int64_t count = 0, *listed = boxes->listed;
     for (int64_t first = 0, groups = boxes->groups; first < groups; first += LISTED_AT_ONCE) {
         const int64_t end = min64(first + LISTED_AT_ONCE, groups);
@@ -146,7 +170,7 @@ VECTOR_INLINE void visit(Codebook *book, Measure measure, int64_t tile, int64_t 
     Boxes *boxes = &book->boxes;
     TileDistances *distances = (TileDistances *)boxes->kept_distances + seen->kept;
     *distances = measure_tile(book, measure, tile, next);
-    boxes->bounds[tile] = UINT32_MAX;
+    present_bounds(boxes)[tile] = UINT32_MAX;
     boxes->work.visits++;
     const uint32_t slots = slots_within(distances, seen->limit);
     if (slots) {
@@ -161,7 +185,7 @@ VECTOR_INLINE void visit(Codebook *book, Measure measure, int64_t tile, int64_t 
 VECTOR_INLINE int64_t first_tile_within(const Boxes *boxes, uint32_t reach) {
     for (int64_t group = 0;; group++) {
         const uint64_t tiles =
-            u32_lanes_within(((const U32 *)boxes->bounds)[group], u32_all(reach));
+            u32_lanes_within(((const U32 *)present_bounds(boxes))[group], u32_all(reach));
         if (tiles)
             return group * LANES_32 + __builtin_ctzll(tiles);
     }
@@ -174,18 +198,19 @@ VECTOR_INLINE void visit_within(Codebook *book, Measure measure, int64_t groups,
     int64_t count = 0, *queue = boxes->queue;
     for (int64_t i = 0; i < groups; i++) {
         const int64_t group = boxes->listed[i];
-        uint64_t tiles = u32_lanes_within(((const U32 *)boxes->bounds)[group], u32_all(reach));
+        uint64_t tiles =
+            u32_lanes_within(((const U32 *)present_bounds(boxes))[group], u32_all(reach));
         for (; tiles; tiles &= tiles - 1)
             queue[count++] = group * LANES_32 + __builtin_ctzll(tiles);
     }
     for (int64_t i = 0; i < count; i++)
-        if (boxes->bounds[queue[i]] <= seen->limit)
+        if (present_bounds(boxes)[queue[i]] <= seen->limit)
             visit(book, measure, queue[i], queue[min64(i + 1, count - 1)], seen);
 }
 
 /* Near boxes come first, in rounds of growing reach, since what they find rules out the rest. */
 VECTOR_INLINE Seen explore(Codebook *book, Measure measure, bool wants_two) {
-    const Boxes *boxes = &book->boxes;
+    Boxes *boxes = &book->boxes;
     Seen seen = {wants_two, UINT32_MAX, UINT32_MAX, UINT32_MAX - 1, 0};
     const int64_t first = first_tile_within(boxes, bound_groups(book, measure));
     visit(book, measure, first, first, &seen);
@@ -195,6 +220,7 @@ VECTOR_INLINE Seen explore(Codebook *book, Measure measure, bool wants_two) {
         visit_within(book, measure, groups, seen.limit / 2, &seen);
     }
     visit_within(book, measure, groups, seen.limit, &seen);
+    boxes->turn = (boxes->turn + 1) % BOUNDED_AT_ONCE;
     return seen;
 }
 

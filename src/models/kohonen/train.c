@@ -33,10 +33,10 @@ typedef struct {
     int64_t place;
 } NextSearch;
 
-static void work_ahead(void *context) {
+static bool work_ahead(void *context) {
     const NextSearch *next = context;
-    if (next->place < next->queue->count)
-        codebook_work_ahead(next->codebook, next->queue, next->place);
+    return next->place < next->queue->count &&
+           codebook_work_ahead(next->codebook, next->queue, next->place);
 }
 
 static void present_at_once(Map *map, const InputQueue *queue, int64_t at) {
