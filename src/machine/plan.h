@@ -100,6 +100,7 @@ typedef struct PlanStep {
     const char *phase;
     When when;
     int64_t period;
+    bool ends_run; /* it also follows a last period that is cut short */
     const Schedule *schedule;
     bool whole; /* the schedule's values are floored, so a ramp changes only now and then */
     int stream;

@@ -13,12 +13,13 @@ int64_t processor_serial_cycles(const MachineConfig *machine, Operations operati
                  operations.roots ? machine->root_cycles : 0);
 }
 
-double processor_picojoules(const MachineConfig *machine, const Plan *plan, Operations operations) {
+double processor_cost(const MachineConfig *machine, const Plan *plan, UnitCosts units,
+                      Operations operations) {
     const double weight = plan->weight_bits / 32.0, input = plan->input_bits / 32.0;
-    const double add = plan->is_float ? machine->pj.float_add : machine->pj.add * weight;
-    const double product =
-        plan->is_float ? machine->pj.float_multiply + add
-                       : machine->pj.multiply * weight * input + machine->pj.add * (weight + input);
+    const double add = plan->is_float ? units.float_add : units.add * weight;
+    const double product = plan->is_float
+                               ? units.float_multiply + add
+                               : units.multiply * weight * input + units.add * (weight + input);
     return (double)operations.products * product + (double)plain_cycles(machine, operations) * add;
 }
 

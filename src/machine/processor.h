@@ -8,8 +8,17 @@
 int64_t processor_cycles(const MachineConfig *machine, Operations operations);
 int64_t processor_serial_cycles(const MachineConfig *machine, Operations operations);
 
-/* At 45 nm, and without the memory. */
-double processor_picojoules(const MachineConfig *machine, const Plan *plan, Operations operations);
+/* The energy or the area of arithmetic on 32 bits: machine.pj or machine.um2. */
+typedef struct {
+    double add, multiply, float_add, float_multiply;
+} UnitCosts;
+
+#define UNIT_COSTS(keys) \
+    ((UnitCosts){(keys).add, (keys).multiply, (keys).float_add, (keys).float_multiply})
+
+/* The energy or the area of some operations at 45 nm, without the memory. */
+double processor_cost(const MachineConfig *machine, const Plan *plan, UnitCosts units,
+                      Operations operations);
 
 /* So many cycles or bits for each node of a set. */
 typedef struct {

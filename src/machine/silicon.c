@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "machine/processor.h"
+
 enum { WORD_BITS = 64 };
 
 /* The straight line through the two points of a table that lie around `x`. */
@@ -108,17 +110,12 @@ static Operations all_operations(const Plan *plan) {
 }
 
 double pn_logic_mm2(const MachineConfig *machine, const Plan *plan) {
-    const double weight = plan->weight_bits / 32.0, input = plan->input_bits / 32.0;
-    const double add = plan->is_float ? machine->um2.float_add : machine->um2.add * weight;
-    const double product = plan->is_float ? machine->um2.float_multiply + add
-                                          : machine->um2.multiply * weight * input +
-                                                machine->um2.add * (weight + input);
     const Operations all = all_operations(plan);
     /* One lane does everything in turn, on its accumulator if it has one. */
-    const double lane = machine->unrolled ? (double)all.products * product +
-                                                (double)plain_cycles(machine, all) * add
-                        : all.products > 0 ? product
-                                           : add;
+    const Operations shared =
+        all.products > 0 ? (Operations){.products = 1} : (Operations){.simple = 1};
+    const double lane =
+        processor_cost(machine, plan, UNIT_COSTS(machine->um2), machine->unrolled ? all : shared);
     return ((double)machine->lanes * lane + machine->um2.control) / 1e6 * process_of(machine).area;
 }
 

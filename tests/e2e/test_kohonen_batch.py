@@ -109,12 +109,14 @@ def test_default_schedules_come_within_five_percent_of_online_training(train, so
     assert batch["metrics"]["quantization_error"] < 1.05 * online["metrics"]["quantization_error"]
 
 
-def test_the_price_counts_sums_means_and_short_winners(train):
-    keys = {"presentations": 360, "kohonen.replicas": 2, "kohonen.distance_bits": 9}
+@pytest.mark.parametrize("presentations", [360, 250])
+def test_the_price_counts_sums_means_and_short_winners(train, presentations):
+    keys = {"presentations": presentations, "kohonen.replicas": 2, "kohonen.distance_bits": 9}
     traffic = train(DISC, keys).summary["traffic"]
-    assert traffic["winner"]["messages"] == 360 * 2 * (6 - 1)
+    assert traffic["winner"]["messages"] == presentations * 2 * (6 - 1)
     assert traffic["winner"]["bits"] == traffic["winner"]["messages"] * (9 + 6)
-    # In each of 3 batches, both replicas send the worth of 63 nodes' 3 sums of 16 + 7 bits.
+    # In each of 3 batches, long or short, both replicas send the worth
+    # of 63 nodes' 3 sums of 16 + 7 bits.
     assert traffic["sums"]["bits"] == 3 * 2 * 63 * 3 * 23
 
 

@@ -27,6 +27,7 @@ static inline void task_add(Task *sum, double times, Task task) {
 typedef struct {
     const PlanStep *step;
     int64_t period;        /* presentations from one time to the next */
+    int64_t short_end;     /* the presentations of a run whose last period is cut short, or 0 */
     Passage passage;       /* of one time; of a logged step, of all so far */
     Wide node_cycles;      /* of one task, on one lane of the busiest PN */
     int64_t serial_cycles; /* of its longest operation, which no lanes can share */
@@ -93,11 +94,19 @@ static inline Wide entry_cycles(const Entry *entry, Wide work) {
     return wide_max(entry->passage.cycles, entry->passage.latency + work) - entry->lead;
 }
 
+static inline Wide wide_min(Wide a, Wide b) {
+    return -wide_max(-a, -b);
+}
+
+/* Lanes share one lane's cycles, but cannot shorten a single operation. */
+static inline Wide cycles_on_lanes(const Ledger *ledger, Wide cycles, int64_t serial_cycles) {
+    const int64_t lanes = ledger->config->machine.lanes;
+    return wide_max((cycles + lanes - 1) / lanes, serial_cycles);
+}
+
 /* A PN's lanes share the work of all its nodes. */
 static inline Wide work_of_nodes(const Ledger *ledger, const Entry *entry, int64_t nodes) {
-    const int64_t lanes = ledger->config->machine.lanes;
-    return wide_max((entry->node_cycles * nodes + lanes - 1) / lanes,
-                    nodes ? entry->serial_cycles : 0);
+    return cycles_on_lanes(ledger, entry->node_cycles * nodes, nodes ? entry->serial_cycles : 0);
 }
 
 static inline bool nodes_vary(const PlanStep *step) {

@@ -17,7 +17,8 @@ int64_t entry_times(const Entry *entry, Range presentations) {
     const PlanStep *step = entry->step;
     const int64_t first = presentations.first, end = range_end(presentations);
     if (step->when == WHEN_PRESENTED)
-        return end / entry->period - first / entry->period;
+        return end / entry->period - first / entry->period +
+               (first < entry->short_end && end >= entry->short_end);
     if (step->when == WHEN_SCHEDULED)
         return values_sent(step, end) - values_sent(step, first);
     return step->when == WHEN_RESET && first == 0;
@@ -40,7 +41,7 @@ Bill entry_bill(const Ledger *ledger, const Entry *entry) {
     const Wide worked = times * work + entry->varying.work_cycles;
     return (Bill){times,
                   nodes_vary(step) ? (double)entry->varying.nodes / NODE_PARTS : (double)times,
-                  cycles, worked < cycles - lead ? worked : cycles - lead, lead};
+                  cycles, wide_min(worked, cycles - lead), lead};
 }
 
 Wide ledger_cycles(const Ledger *ledger) {
@@ -55,7 +56,8 @@ Task work_task(const Ledger *ledger, const PlanStep *step, int index) {
     const MachineConfig *machine = &ledger->config->machine;
     const Work *work = step_work(step, index);
     const double nodes = (double)task_nodes(step, work).count * ledger->fabric.replicas;
-    return (Task){nodes * processor_picojoules(machine, ledger->plan, work->each),
+    return (Task){nodes *
+                      processor_cost(machine, ledger->plan, UNIT_COSTS(machine->pj), work->each),
                   nodes * (double)work->each.read_bits, nodes * (double)work->each.written_bits,
                   nodes * (double)processor_cycles(machine, work->each),
                   nodes * (double)work->each.connections};

@@ -1,18 +1,25 @@
 /* Prices each step of a plan once. */
 #include "machine/ledger/account.h"
 
+static int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens) {
+    for (int index = 0; index <= step->more_count; index++) {
+        const Work *work = step_work(step, index);
+        burdens[index] = (Burden){task_nodes(step, work), processor_cycles(machine, work->each)};
+    }
+    return 1 + step->more_count;
+}
+
 static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
     const MachineConfig *machine = &ledger->config->machine;
     const PlanStep *step = entry->step;
-    const int count = 1 + step->more_count;
     Burden *burdens;
-    TRY(ARENA_NEW(arena, burdens, count));
+    TRY(ARENA_NEW(arena, burdens, 1 + step->more_count));
+    const int count = list_burdens(machine, step, burdens);
     for (int index = 0; index < count; index++) {
         const Work *work = step_work(step, index);
         task_add(&entry->task, 1, work_task(ledger, step, index));
         entry->serial_cycles =
             max64(entry->serial_cycles, processor_serial_cycles(machine, work->each));
-        burdens[index] = (Burden){task_nodes(step, work), processor_cycles(machine, work->each)};
     }
     int64_t pn;
     entry->node_cycles = heaviest_pn(burdens, count, ledger->fabric.replica_pns, &pn);
@@ -25,18 +32,17 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
 static Status find_pipelined_work(Ledger *ledger, Arena *arena) {
     const MachineConfig *machine = &ledger->config->machine;
     Burden *burdens = NULL;
-    int64_t count = 0, room = 0, pn;
+    int64_t count = 0, room = 0, serial_cycles = 0, pn;
     FOR_EACH_ENTRY(entry, ledger) {
         const PlanStep *step = entry->step;
-        for (int index = 0; step->is_pipelined && !nodes_vary(step) && index <= step->more_count;
-             index++) {
-            const Work *work = step_work(step, index);
-            TRY(ARENA_RESERVE(arena, burdens, room, count + 1));
-            burdens[count++] = (Burden){work->nodes, processor_cycles(machine, work->each)};
-        }
+        if (!step->is_pipelined || nodes_vary(step))
+            continue;
+        TRY(ARENA_RESERVE(arena, burdens, room, count + 1 + step->more_count));
+        count += list_burdens(machine, step, burdens + count);
+        serial_cycles = max64(serial_cycles, entry->serial_cycles);
     }
     const Wide cycles = heaviest_pn(burdens, (int)count, ledger->fabric.replica_pns, &pn);
-    ledger->pipelined_work = (cycles + machine->lanes - 1) / machine->lanes;
+    ledger->pipelined_work = cycles_on_lanes(ledger, cycles, serial_cycles);
     return PNSIM_OK;
 }
 
@@ -105,6 +111,8 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next, entry++) {
         entry->step = step;
         entry->period = step->period ? step->period : ledger->fabric.replicas;
+        if (step->ends_run && ledger->config->presentations % entry->period != 0)
+            entry->short_end = ledger->config->presentations;
         TRY(price_work(ledger, entry, arena));
         if (!is_metered(step))
             TRY(price_transfer(ledger, entry, &pricer));

@@ -79,7 +79,7 @@ static Wide share_out(Ledger *ledger, int64_t rounds, Wide saved,
                       Wide (*most_of)(const Ledger *ledger, const Entry *entry)) {
     FOR_EACH_ENTRY(entry, ledger) {
         const Wide most = can_overlap(ledger, entry) ? most_of(ledger, entry) : 0;
-        const Wide share = saved < most ? saved : most;
+        const Wide share = wide_min(saved, most);
         entry->overlapped += rounds * share;
         saved -= share;
     }

@@ -215,6 +215,7 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
         /* The radius, or beta and the stretch. */
         plan_step(plan, (PlanStep){.phase = "parameters",
                                    .period = keys->batch,
+                                   .ends_run = true,
                                    .transfer = feed("parameter", keys->rule == RULE_SHIFT ? 2 : 1,
                                                     keys->format.is_float ? 32 : 16)});
     } else if (keys->rule == RULE_SHIFT) {
@@ -237,11 +238,13 @@ static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reac
     if (map->keys->replicas > 1)
         plan_step(plan, (PlanStep){.phase = "all_reduce",
                                    .period = batch,
+                                   .ends_run = true,
                                    .transfer = {SEND_REPLICA_RING, "sums", sum_bits(map),
                                                 map->inputs + 1, .from = map->nodes}});
-    plan_step(
-        plan,
-        (PlanStep){.phase = "update", .period = batch, .work = {map->nodes, mean_operations(map)}});
+    plan_step(plan, (PlanStep){.phase = "update",
+                               .period = batch,
+                               .ends_run = true,
+                               .work = {map->nodes, mean_operations(map)}});
 }
 
 /* The hand-overs that follow one another, were this search among all PNs. */
