@@ -46,12 +46,13 @@ static int next_rank(const Transport *transport) {
 static void turn_ring(AllReducer *reducer, int64_t *words, Range out, Range in, bool adds) {
     Transport *transport = reducer->transport;
     for (int64_t done = 0; done < max64(out.count, in.count); done += PIECE) {
-        const Range sent = piece_of(out, done, PIECE);
-        if (sent.count > 0)
-            transport_start_send(transport, next_rank(transport), &words[sent.first],
-                                 sent.count * WORD_BYTES);
-        receive_words(reducer, rank_behind(transport, 1), words, piece_of(in, done, PIECE), adds);
-        transport_finish_sends(transport);
+        const Range sent = piece_of(out, done, PIECE), taken = piece_of(in, done, PIECE);
+        transport_send_and_receive(transport, next_rank(transport), &words[sent.first],
+                                   sent.count * WORD_BYTES, rank_behind(transport, 1),
+                                   adds ? reducer->incoming : &words[taken.first],
+                                   taken.count * WORD_BYTES);
+        if (adds)
+            add_words((uint64_t *)&words[taken.first], (uint64_t *)reducer->incoming, taken.count);
     }
 }
 

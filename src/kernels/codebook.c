@@ -230,7 +230,9 @@ static bool take_coming(Codebook *book, const InputQueue *queue, int64_t place) 
     return true;
 }
 
-static Match scan_pruned(Codebook *book, const InputQueue *queue, int64_t place) {
+/* Out of line, to spare a small map's search its frame. */
+static __attribute__((noinline)) Match scan_pruned(Codebook *book, const InputQueue *queue,
+                                                   int64_t place) {
     if (weight_bytes(book) >= BOUNDED_AHEAD_BYTES && take_coming(book, queue, place))
         book->boxes.search->bound_ahead(book, (Range){0, book->boxes.groups});
     book->scanned_count = 0;

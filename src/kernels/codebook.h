@@ -42,6 +42,7 @@ typedef struct {
     const NodeSpan *spans; /* no two overlap */
     int64_t count;
     Word pull;
+    bool has_masks;        /* the spans' own words are known to be all ones or zero */
     uint64_t rounding_key; /* random, and new for each presentation */
 } Motion;
 

@@ -30,6 +30,15 @@ int64_t transport_receive(Transport *transport, int from, void *values, int64_t 
     return bytes;
 }
 
+void transport_send_and_receive(Transport *transport, int to, const void *out, int64_t out_bytes,
+                                int from, void *in, int64_t in_bytes) {
+    const double began = clock_seconds();
+    MPI_Sendrecv(out, (int)out_bytes, MPI_BYTE, out_bytes ? to : MPI_PROC_NULL, TAG, in,
+                 (int)in_bytes, MPI_BYTE, in_bytes ? from : MPI_PROC_NULL, TAG,
+                 transport->communicator->comm, MPI_STATUS_IGNORE);
+    account(transport, out_bytes > 0, out_bytes, began);
+}
+
 void transport_start_send(Transport *transport, int to, const void *values, int64_t bytes) {
     if (to == NO_RANK)
         return;

@@ -82,6 +82,9 @@ void transport_share_equal(Transport *transport, void *all, int64_t bytes_each);
 void transport_send(Transport *transport, int to, const void *values, int64_t bytes);
 /* Returns the bytes that arrived. */
 int64_t transport_receive(Transport *transport, int from, void *values, int64_t most_bytes);
+/* Both at once. Either may have no bytes, and then has no message. */
+void transport_send_and_receive(Transport *transport, int to, const void *out, int64_t out_bytes,
+                                int from, void *in, int64_t in_bytes);
 
 /* Starts one of at most two sends a rank; `values` stays untouched until they are finished. */
 void transport_start_send(Transport *transport, int to, const void *values, int64_t bytes);

@@ -4,19 +4,20 @@
 enum { ROUNDS = 7 };
 
 static Motion roll_motion(Dice *dice, const CodebookShape *shape, NodeSpan spans[2], Arena *arena) {
-    const bool may_overshoot = roll(dice, 0, 1);
+    const bool may_overshoot = roll(dice, 0, 1), has_masks = roll(dice, 0, 2) == 0;
     for (int i = 0; i < 2; i++) {
         const Range half = split_share(shape->count, 2, (Range){i, 1});
         const int64_t count = roll(dice, 0, half.count);
         Word *pulls;
         assert_ok(ARENA_NEW(arena, pulls, count + PULL_MARGIN + PULL_MARGIN));
         for (int64_t j = 0; j < count + PULL_MARGIN + PULL_MARGIN; j++)
-            pulls[j] = roll_pull(dice, shape->format, may_overshoot);
+            pulls[j] = has_masks ? (Word){.raw = -(int32_t)roll(dice, 0, 1)}
+                                 : roll_pull(dice, shape->format, may_overshoot);
         spans[i] = (NodeSpan){
             {shape->share.range.first + half.first + roll(dice, 0, half.count - count), count},
             roll(dice, 0, 1) ? pulls + PULL_MARGIN : NULL};
     }
-    return (Motion){spans, 2, roll_pull(dice, shape->format, may_overshoot),
+    return (Motion){spans, 2, roll_pull(dice, shape->format, may_overshoot), has_masks,
                     (uint64_t)roll(dice, 0, UINT32_MAX) * UINT64_C(0x9e3779b97f4a7c15)};
 }
 
@@ -130,6 +131,7 @@ START_TEST(chance_rounding_is_unbiased) {
     codebook_move(book, &(Motion){&(NodeSpan){shape.share.range, NULL},
                                   1,
                                   {.raw = 1 << 11},
+                                  false,
                                   UINT64_C(2) << 32 | 1});
     codebook_get(book, shape.share.range, weights);
     double steps[2] = {0};

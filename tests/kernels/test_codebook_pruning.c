@@ -92,7 +92,7 @@ static Motion roll_motion(Trial *trial, int64_t centre, NodeSpan *spans) {
     Word *pulls = arena_alloc(&trial->arena, SPAN_ROOM + 2 * PULL_MARGIN, sizeof *pulls);
     for (int i = 0; i < SPAN_ROOM + 2 * PULL_MARGIN; i++)
         pulls[i] = roll_pull(dice, format, may_overshoot);
-    Motion motion = {spans, 0, even ? pulls[0] : (Word){.raw = ~0},
+    Motion motion = {spans, 0, even ? pulls[0] : (Word){.raw = ~0}, false,
                      (uint64_t)roll(dice, 0, UINT32_MAX) * UINT64_C(0x9e3779b97f4a7c15)};
     for (int64_t gap = -reach; gap <= reach; gap++) {
         const int64_t start = (centre / columns + gap + 2 * trial->lines) % trial->lines * columns;

@@ -30,7 +30,7 @@ VECTOR_INLINE void move_run(const Codebook *book, const Motion *motion, Manner m
     for (int64_t slot = first & -LANES_32; slot < end; slot += LANES_32) {
         const U32 places = (U32)lane_numbers() + (uint32_t)(slot - first);
         const U32 inside = (U32)(places < count);
-        const U32 own = !manner.even && pulls ? *(const U32 *)(pulls + (slot - first)) : inside;
+        const U32 own = pulls ? *(const U32 *)(pulls + (slot - first)) : inside;
         const int64_t next = slot + LANES_32 < end ? slot + LANES_32 : after;
         const Strip strip = {.weights = weights_at(weights, manner, slot),
                              .vectors = 1,
@@ -46,7 +46,9 @@ VECTOR_INLINE const Word *pulls_from(const NodeSpan *span, int64_t node) {
 }
 
 /* A small map has no records to keep, and no time for them. */
-VECTOR_INLINE void move_small(const Codebook *book, const Motion *motion, Manner manner) {
+VECTOR_INLINE void move_small(Codebook *book, const Motion *motion, Manner manner) {
+    if (manner.even)
+        prepare_even(book, motion, manner);
     const Range share = book->shape.share.range;
     for (const NodeSpan *span = motion->spans, *last = span + motion->count; span < last; span++) {
         const Range held = range_overlap(share, span->nodes);
@@ -263,21 +265,24 @@ VECTOR_INLINE void move_all(Codebook *book, const Motion *motion, Manner manner)
         move_runs(book, motion, manner);
 }
 
-#define MOVE_KERNEL(name, is_float, rounding)                                                     \
-    static __attribute__((noinline)) void name##_large(Codebook *book, const Motion *motion) {    \
-        if (may_pull_evenly(motion, (Manner){is_float, rounding, 0, false})) {                    \
-            WITH_CELLS(book, move_all(book, motion, (Manner){is_float, rounding, cells, true}));  \
-        } else {                                                                                  \
-            WITH_CELLS(book, move_all(book, motion, (Manner){is_float, rounding, cells, false})); \
-        }                                                                                         \
-    }                                                                                             \
-    static void name(Codebook *book, const Motion *motion) {                                      \
-        if (book->is_large || book->most_scanned > 1 || !share_is_slice(&book->shape.share)) {    \
-            name##_large(book, motion);                                                           \
-        } else {                                                                                  \
-            WITH_CELLS(book,                                                                      \
-                       move_small(book, motion, (Manner){is_float, rounding, cells, false}));     \
-        }                                                                                         \
+/* Calls `move` in the manner that suits the motion. */
+#define IN_ITS_MANNER(move, is_float, rounding, takes_masks)                              \
+    if (may_pull_evenly(motion, (Manner){is_float, rounding, 0, false}, takes_masks)) {   \
+        WITH_CELLS(book, move(book, motion, (Manner){is_float, rounding, cells, true}));  \
+    } else {                                                                              \
+        WITH_CELLS(book, move(book, motion, (Manner){is_float, rounding, cells, false})); \
+    }
+
+#define MOVE_KERNEL(name, is_float, rounding)                                                  \
+    static __attribute__((noinline)) void name##_large(Codebook *book, const Motion *motion) { \
+        IN_ITS_MANNER(move_all, is_float, rounding, false)                                     \
+    }                                                                                          \
+    static void name(Codebook *book, const Motion *motion) {                                   \
+        if (book->is_large || book->most_scanned > 1 || !share_is_slice(&book->shape.share)) { \
+            name##_large(book, motion);                                                        \
+            return;                                                                            \
+        }                                                                                      \
+        IN_ITS_MANNER(move_small, is_float, rounding, true)                                    \
     }
 
 MOVE_KERNEL(truncating, false, ROUND_TRUNCATE)

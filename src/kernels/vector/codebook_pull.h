@@ -108,11 +108,11 @@ VECTOR_INLINE void move_packed(const Codebook *book, const Motion *motion, Manne
  * Under one pull p, a weight becomes ((1 - p) w + (p x + h)) rounded down, where h is a half or
  * nothing. The second term is the same for all nodes, which saves half the work.
  */
-VECTOR_INLINE bool may_pull_evenly(const Motion *motion, Manner manner) {
+VECTOR_INLINE bool may_pull_evenly(const Motion *motion, Manner manner, bool takes_masks) {
     if (manner.is_float || (manner.rounding != ROUND_NEAREST && manner.rounding != ROUND_FLOOR) ||
         motion->pull.raw <= 0 || motion->pull.raw >= 1 << PULL_BITS)
         return false;
-    for (int64_t i = 0; i < motion->count; i++)
+    for (int64_t i = 0; !(takes_masks && motion->has_masks) && i < motion->count; i++)
         if (motion->spans[i].pulls)
             return false;
     return true;

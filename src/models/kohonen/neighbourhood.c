@@ -41,7 +41,9 @@ Status neighbourhood_create(const Config *config, const CodebookShape *shape, Co
                         .share = shape->share,
                         .holds_all = shape->count == lattice_of(&config->kohonen).nodes,
                         .codebook = codebook,
-                        .motion = {.spans = neighbourhood->spans, .pull.raw = ~0}};
+                        .motion = {.spans = neighbourhood->spans,
+                                   .pull.raw = ~0,
+                                   .has_masks = rule_of(&config->kohonen)->even}};
     for (int square = 0; square < KNOWN_ROOTS; square++)
         neighbourhood->roots[square] = (uint8_t)whole_root(square);
     const Lattice *lattice = &neighbourhood->lattice;
