@@ -235,8 +235,8 @@ def test_each_row_is_the_estimate_of_its_design(tmp_path):
         shutil.copy(ROOT / "tests" / "inputs" / name, tmp_path)
     (tmp_path / "map.yaml").write_text("model: kohonen\n")
     words = ["estimate", "map.yaml", "--json"]
-    rows = json.loads(pnsim(*words, "--vary", "machine.pns=2,5", "--vary", "kohonen.map=null,[3,4]",
-                            "--vary", "data.source=points.csv,mixed-units.csv", cwd=tmp_path).stdout)
+    axes = ["machine.pns=2,5", "kohonen.map=null,[3,4]", "data.source=points.csv,mixed-units.csv"]
+    rows = json.loads(pnsim(*words, *(f"--vary={axis}" for axis in axes), cwd=tmp_path).stdout)
     assert len(rows) == 8
     for row in rows:
         sets = [word for pair in row["keys"].items() for word in ("--set", "%s=%s" % pair)]
@@ -292,7 +292,7 @@ def test_a_study_file_takes_ranges(tmp_path):
 
 @pytest.mark.parametrize("text, message", [
     *((text, "never reaches its end")
-      for text in ["4..1", "1..4+0", "1..4*1", "0..4*2", "1..4*0.5", "1..4*-2", "1..4/0", "4..1*0"]),
+      for text in "4..1 1..4+0 1..4*1 0..4*2 1..4*0.5 1..4*-2 1..4/0 4..1*0".split()),
     *((text, "expected a range") for text in ["1..", "1...4", "1..4*", "1..inf", "1..4%2"]),
     ("1..1e18", "has 1e+18 values, and the most is 100000"),
     ("1..1e5,1..2", "100002 variants"),
