@@ -47,10 +47,8 @@ static const char *usual_meaning(const char *word) {
     return word;
 }
 
-static Status refuse_unknown(const VariantTable *table, const char *name, bool axes_only) {
-    if (!axes_only && (starts_with(name, RATIO_GROUP) || strcmp(name, "speedup") == 0 ||
-                       strcmp(name, "efficiency") == 0))
-        return INVALID("'%.80s' needs --baseline, the variant to compare with", name);
+/* NULL where there is no candidate. */
+static const char *nearest_name(const VariantTable *table, const char *name, bool axes_only) {
     const char *nearest = NULL, *meant = axes_only ? name : usual_meaning(name);
     int least = INT_MAX;
     for (int64_t i = 0; i < table->count; i++) {
@@ -61,15 +59,24 @@ static Status refuse_unknown(const VariantTable *table, const char *name, bool a
             nearest = known;
         }
     }
-    if (!nearest)
-        return INVALID("'%.80s' is not a varied key, and this table has none", name);
-    return INVALID("'%.80s' is not a %s of this table; did you mean '%s'?", name,
-                   axes_only ? "varied key" : "figure or a varied key", nearest);
+    return nearest;
+}
+
+static void explain_unknown(const VariantTable *table, const char *name, bool axes_only) {
+    const char *nearest = nearest_name(table, name, axes_only);
+    if (!axes_only && (strcmp(name, "speedup") == 0 || strcmp(name, "efficiency") == 0))
+        error_set("'%s' needs --baseline, the variant to compare with", name);
+    else if (!nearest)
+        error_set("'%.80s' is not a varied key, and this table has none", name);
+    else
+        error_set("'%.80s' is not a %s of this table; did you mean '%s'?", name,
+                  axes_only ? "varied key" : "figure or a varied key", nearest);
 }
 
 static Status resolve_ending(const VariantTable *table, const char *name, bool axes_only,
                              TableColumn **column) {
     char candidates[MESSAGE_BYTES] = "";
+    *column = NULL;
     int count = 0, length = 0;
     for (int64_t i = 0; i < table->count; i++) {
         if (!is_candidate(table, table->columns[i], axes_only) ||
@@ -83,7 +90,10 @@ static Status resolve_ending(const VariantTable *table, const char *name, bool a
     if (count > 1)
         return INVALID("'%.80s' is ambiguous; it may be %s%s", name, candidates,
                        count > CANDIDATES_SHOWN ? ", and others" : "");
-    return count ? PNSIM_OK : refuse_unknown(table, name, axes_only);
+    if (*column)
+        return PNSIM_OK;
+    explain_unknown(table, name, axes_only);
+    return PNSIM_INVALID;
 }
 
 static TableColumn *find_within(const VariantTable *table, const char *group, const char *name) {
@@ -92,18 +102,24 @@ static TableColumn *find_within(const VariantTable *table, const char *group, co
     return variant_table_find(table, path);
 }
 
-Status table_resolve(const VariantTable *table, const char *name, TableColumn **column) {
+static Status resolve_figure(const VariantTable *table, const char *name, TableColumn **column) {
     static const char *const groups[] = {"", "cost.", "keys."};
     for (int i = 0; i < COUNT_OF(groups); i++)
         if ((*column = find_within(table, groups[i], name)))
             return PNSIM_OK;
+    return resolve_ending(table, name, false, column);
+}
+
+Status table_resolve(const VariantTable *table, const char *name, TableColumn **column) {
     if (!starts_with(name, RATIO_GROUP))
-        return resolve_ending(table, name, false, column);
-    TRY(table_resolve(table, name + strlen(RATIO_GROUP), column));
-    if (table_column_key(*column) || !table_column_has_numbers(table, *column))
-        return INVALID("%s has no ratio, since it is a key or a text", name_of(*column));
-    *column = find_within(table, RATIO_GROUP, (*column)->path);
-    return *column ? PNSIM_OK : refuse_unknown(table, name, false);
+        return resolve_figure(table, name, column);
+    TableColumn *figure = NULL;
+    TRY(resolve_figure(table, name + strlen(RATIO_GROUP), &figure));
+    if ((*column = find_within(table, RATIO_GROUP, figure->path)))
+        return PNSIM_OK;
+    if (table_column_key(figure) || !table_column_has_numbers(table, figure))
+        return INVALID("%s has no ratio, since it is a key or a text", name_of(figure));
+    return INVALID("'%.80s' needs --baseline, the variant to compare with", name);
 }
 
 Status table_resolve_axis(const VariantTable *table, const char *name, TableColumn **column) {

@@ -8,6 +8,6 @@
 typedef enum __attribute__((packed)) { TRUTH_NO, TRUTH_UNKNOWN, TRUTH_YES } Truth;
 
 /* Ands the condition into each row's truth, and makes headlines of the figures that it names. */
-Status where_apply(VariantTable *table, const char *condition, Truth *truths, Arena *scratch);
+Status where_apply(VariantTable *table, const char *text, Truth *truths, Arena *scratch);
 
 #endif
