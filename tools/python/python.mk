@@ -10,7 +10,7 @@ python: $(PYTHON_EXTENSION)
 	$(Q)ln -sfr -t $(PYTHON_PACKAGE) $(filter-out %/__pycache__,$(wildcard tools/python/pnsim/*))
 
 $(BUILD)/obj/python/library.c: tools/python/binding.py tools/python/glue.h \
-                               $(wildcard include/pnsim/*.h) | $(BUILD)/obj/libraries-found
+                               $(wildcard include/pnsim/*.h) | $(BUILD)/libpnsim.a
 	$(call say,CFFI,$@)
 	@$(or $(PYTHON),false) -c 'import cffi' 2>/dev/null || { echo 'the Python package needs' \
 	    'python3-cffi and python3-dev: run tools/setup install python, or set PYTHON' >&2; exit 1; }
