@@ -82,7 +82,7 @@ static int64_t minima_count(const Codebook *book) {
 
 double codebook_bytes(const CodebookShape *shape) {
     const Codebook book = lay_out(shape);
-    return weight_bytes(&book) + boxes_bytes(&book) +
+    return weight_bytes(&book) + boxes_bytes(&book) + row_block_bytes(&book) +
            book.most_scanned * (double)minima_count(&book) * sizeof *book.minima[0];
 }
 
@@ -116,6 +116,7 @@ static Status prepare_vectors(Codebook *book, Arena *arena) {
     TRY(ARENA_NEW(arena, book->distances, KEPT_PANELS * book->panel_nodes));
     TRY(prepare_tiles(book, arena));
     TRY(boxes_create(book, arena));
+    TRY(row_block_create(book, arena));
     if (book->pack && book->shape.metric == METRIC_EUCLIDEAN)
         choose_coarseness(book);
     if (weight_bytes(book) >= DISTANT_BYTES)
@@ -286,16 +287,6 @@ bool codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t pl
     const int64_t pieces = divide_up(ERRAND_BYTES, panel_bytes);
     return codebook->boxes.hold ? bound_piece(codebook, queue, place, pieces)
                                 : scan_piece(codebook, queue, place, pieces);
-}
-
-bool codebook_best_two(Codebook *codebook, const Word *input, Match two[2]) {
-    Boxes *boxes = &codebook->boxes;
-    if (!codebook->is_large || !boxes_begin(codebook, &boxes->for_best_two))
-        return false;
-    codebook_present(codebook, input);
-    boxes->search->best_two(codebook, two);
-    boxes_settle(codebook, &boxes->for_best_two);
-    return true;
 }
 
 void codebook_move(Codebook *codebook, const Motion *motion) {

@@ -65,13 +65,24 @@ static inline const Word *queued_input(const InputQueue *queue, int64_t place) {
     return queue->rows + queue->order[place] * queue->row_length;
 }
 
+/* At most `most` inputs, from `place` on. */
+static inline InputQueue queue_part(const InputQueue *queue, int64_t place, int64_t most) {
+    return (InputQueue){queue->rows, queue->row_length, queue->order + place,
+                        min64(most, queue->count - place)};
+}
+
 /*
  * The node nearest the input at `place`; a tie goes to the lowest node number. The call promises
  * that the rest of the queue will follow, with no codebook_put in between.
  */
 Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place);
 
-/* The lowest node within `limit` of the input that was last searched for. `known` is within it. */
+enum { SEARCHED_TOGETHER = 1024 }; /* a longer queue is no quicker per input */
+
+/* The same for the whole queue, which is quicker than one by one. */
+void codebook_nearest_all(Codebook *codebook, const InputQueue *queue, Match *nearest);
+
+/* The lowest node within `limit` of the input that is in place. `known` is within it. */
 int64_t codebook_first_within(const Codebook *codebook, Wide limit, int64_t known);
 
 /*
@@ -84,11 +95,11 @@ bool codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t pl
 enum { FLOAT_SUM_BITS = 22 };
 
 /*
- * The two nodes nearest an input by their sums in float, as kernels/best_two.h finds them; node -1
- * where there is none at a finite distance. Gives false instead, where that kernel would be
- * quicker.
+ * The two nodes nearest each input by their sums in float, as kernels/best_two.h finds them; node
+ * -1 where there is none at a finite distance. Gives false instead, whatever the queue, where that
+ * kernel would be quicker.
  */
-bool codebook_best_two(Codebook *codebook, const Word *input, Match two[2]);
+bool codebook_best_two(Codebook *codebook, const InputQueue *queue, Match (*two)[2]);
 
 /* Moves nodes toward the input that was last searched for or presented, which is still in place. */
 void codebook_move(Codebook *codebook, const Motion *motion);

@@ -37,8 +37,7 @@ Status boxes_create(Codebook *codebook, Arena *arena) {
         (Boxes){.groups = count / lanes_of(codebook),
                 .search = (shape->format.is_float ? kernels->real : kernels->packed)[shape->metric],
                 .fit = ISA_PICK(codebook_motion, shape->isa)->fit,
-                .for_nearest.pause = FIRST_PAUSE,
-                .for_best_two.pause = FIRST_PAUSE};
+                .for_nearest.pause = FIRST_PAUSE};
     TRY(ARENA_NEW(arena, boxes->corners, count * 2 * codebook->node_cells));
     TRY(ARENA_NEW(arena, boxes->loose, count));
     TRY(ARENA_NEW(arena, boxes->pulls, count));

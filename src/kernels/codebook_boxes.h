@@ -17,7 +17,6 @@ typedef void FitKernel(Codebook *codebook, int64_t tile);
 
 typedef struct {
     Match (*nearest)(Codebook *codebook);
-    void (*best_two)(Codebook *codebook, Match two[2]);
     /* For the coming inputs. It passes over groups that the first has no need of, or that move. */
     void (*bound_ahead)(const Codebook *codebook, Range groups);
 } PrunedSearch;
@@ -62,7 +61,7 @@ typedef struct {
     uint32_t *kept_distances; /* by slot of those tiles */
 
     BoxWork work; /* since the last search was settled */
-    Payoff for_nearest, for_best_two;
+    Payoff for_nearest;
 } Boxes;
 
 /* These two need the codebook's layout. */

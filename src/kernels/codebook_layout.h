@@ -10,6 +10,7 @@
 #ifndef KERNELS_CODEBOOK_LAYOUT_H
 #define KERNELS_CODEBOOK_LAYOUT_H
 
+#include "kernels/codebook_block.h"
 #include "kernels/codebook_boxes.h"
 #include "kernels/tiling.h"
 
@@ -69,6 +70,7 @@ struct Codebook {
     uint32_t *even_wholes, *even_carries; /* by cell: the input's part of an even pull */
     bool is_large;                        /* enough for boxes */
     Boxes boxes;
+    RowBlock *block;    /* NULL where rows are searched for one by one */
     int coarse_shift;   /* the low bits that a Euclidean scan drops, so that its sums fit */
     float coarse_slack; /* how far that can move the roots of two distances apart */
 

@@ -112,26 +112,59 @@ static float as_float(const Trial *trial, Word word) {
     return trial->shape.format.is_float ? word.real : (float)word.raw;
 }
 
-static void check_best_two(Trial *trial, const Word *input, const Word *weights) {
+static void check_best_two(Trial *trial, const InputQueue *queue, const Word *weights) {
     const CodebookShape *shape = &trial->shape;
     const int64_t filled = round_up(shape->count, BEST_TWO_NODES);
+    const int64_t checked = min64(queue->count, BEST_TWO_ROWS), first = queue->count - checked;
     float rows[MOST_INPUTS * BEST_TWO_ROWS] = {0};
     float *reals = arena_alloc(&trial->arena, filled * shape->inputs, sizeof *reals);
     for (int64_t i = 0; i < filled * shape->inputs; i++)
         reals[i] = i < shape->count * shape->inputs ? as_float(trial, weights[i]) : INFINITY;
-    for (int64_t i = 0; i < shape->inputs; i++)
-        rows[i * BEST_TWO_ROWS] = as_float(trial, input[i]);
-    BestTwo expected = {.distances = {{INFINITY}, {INFINITY}}};
+    BestTwo expected;
+    for (int64_t row = 0; row < BEST_TWO_ROWS; row++) {
+        expected.distances[0][row] = expected.distances[1][row] = INFINITY;
+        for (int64_t i = 0; row < checked && i < shape->inputs; i++)
+            rows[i * BEST_TWO_ROWS + row] = as_float(trial, queued_input(queue, first + row)[i]);
+    }
     best_two_kernel(shape->isa)(
         rows, &(BestTwoNodes){reals, shape->inputs, 0, (int32_t)filled, shape->metric}, &expected);
 
-    Match two[2];
-    trial->fast->boxes.for_best_two.wait = 0;
-    ck_assert(codebook_best_two(trial->fast, input, two));
-    for (int place = 0; place < 2; place++)
-        ck_assert_msg(two[place].node == share_row(shape->share, expected.nodes[place][0]) &&
-                          two[place].distance == (Word){.real = expected.distances[place][0]}.raw,
-                      "seed %d: place %d differs", (int)trial->dice.seed, place);
+    Match(*two)[2] = arena_alloc(&trial->arena, queue->count, sizeof *two);
+    ck_assert(codebook_best_two(trial->fast, queue, two));
+    for (int64_t row = 0; row < checked; row++)
+        for (int place = 0; place < 2; place++) {
+            const Match seen = two[first + row][place];
+            if (seen.node != share_row(shape->share, expected.nodes[place][row]) ||
+                seen.distance != (Word){.real = expected.distances[place][row]}.raw)
+                ck_abort_msg("seed %d: place %d differs", (int)trial->dice.seed, place);
+        }
+}
+
+/* A few rows recur, since the plain scan is slow. Some queues outlast a block, and its finds. */
+static void check_blocks(Trial *trial, const Word *weights) {
+    enum { ROWS = 7 };
+    Dice *dice = &trial->dice;
+    const CodebookShape *shape = &trial->shape;
+    const int64_t count = roll(dice, 0, 9) ? roll(dice, 1, 120) : roll(dice, 500, 1100);
+    int64_t *order = arena_alloc(&trial->arena, count, sizeof *order);
+    Match *seen = arena_alloc(&trial->arena, count, sizeof *seen), expected[ROWS];
+    Word rows[ROWS * MOST_INPUTS];
+    for (int64_t row = 0; row < ROWS; row++) {
+        sheet_at(trial, roll(dice, 0, trial->lines * shape->columns - 1), 300 * row,
+                 rows + row * shape->inputs);
+        expected[row] =
+            codebook_nearest(trial->plain, &(InputQueue){rows, shape->inputs, &row, 1}, 0);
+    }
+    for (int64_t at = 0; at < count; at++)
+        order[at] = roll(dice, 0, ROWS - 1);
+    const InputQueue queue = {rows, shape->inputs, order, count};
+    trial->fast->block->unpruned = roll(dice, 0, 4) == 0 ? 2 : 0;
+    codebook_nearest_all(trial->fast, &queue, seen);
+    for (int64_t at = 0; at < count; at++)
+        if (seen[at].node != expected[order[at]].node ||
+            seen[at].distance != expected[order[at]].distance)
+            ck_abort_msg("seed %d: the winners of a block differ", (int)dice->seed);
+    check_best_two(trial, &queue, weights);
 }
 
 static Word *create_books(Trial *trial) {
@@ -188,8 +221,7 @@ static void compare_with_plain(int64_t seed, Isa isa) {
     codebook_get(trial.fast, (Range){0, shape.count}, weights + count);
     ck_assert_msg(memcmp(weights, weights + count, (size_t)count * sizeof *weights) == 0,
                   "seed %d: the weights differ", (int)seed);
-    for (int64_t round = ROUNDS - 3; round < ROUNDS; round++)
-        check_best_two(&trial, rows + round * shape.inputs, weights);
+    check_blocks(&trial, weights);
     arena_free(&trial.arena);
 }
 

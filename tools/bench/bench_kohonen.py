@@ -1,4 +1,4 @@
-"""Times the Kohonen map. Name parts (peer, machine, options) to run only those."""
+"""Times the Kohonen map. Name parts (peer, batch, machine, options) to run only those."""
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -69,6 +69,20 @@ def beside_peer() -> None:
                 ["Map x inputs", "Format", "pnsim", "R kohonen", "Ratio", "Target"], rows)
 
 
+def batches() -> None:
+    rows = []
+    for batch in (1000, 10_000):
+        config = workload(64, 128, 20 * batch)
+        config["data"]["rows"] = batch
+        online = train_seconds(config)
+        del config["kohonen"]["rate"]
+        config["kohonen"]["training"] = "batch"
+        together = train_seconds(config)
+        rows.append([batch, online, together, online / together, 2])
+    print_table("20 epochs of 64x64 x 128, in seconds",
+                ["Rows", "Online", "Batch", "Speed-up", "Target"], rows)
+
+
 def many_pns() -> None:
     machines = [{"pns": 1}, {"pns": 65536, "pns_per_chip": 256}]
     one, many = (train_seconds({**workload(256, 64, 2000), "machine": machine})
@@ -99,7 +113,7 @@ def options() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    "peer": beside_peer, "machine": many_pns, "options": options}
+    "peer": beside_peer, "batch": batches, "machine": many_pns, "options": options}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

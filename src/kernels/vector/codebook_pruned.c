@@ -2,25 +2,9 @@
  * Searches only the tiles that could hold the answer. No node of a tile is nearer the input than
  * the tile's box is, in the coarse measure and in float too, since rounding keeps order.
  */
-#include "kernels/vector/codebook_best.h"
-
-enum { FLOAT_INFINITY_BITS = 0x7f800000 };
+#include "kernels/vector/codebook_visit.h"
 
 /* ---- Bounds ---- */
-
-/* A comparison with a NaN fails, which leaves no gap. */
-VECTOR_INLINE U32 add_box(Measure measure, U32 sums, U32 input, const U32 *box, int coarse_shift) {
-    if (measure.is_float) {
-        const F32 below = (F32)box[0] - (F32)input, above = (F32)input - (F32)box[1];
-        return add_real(measure.metric, sums,
-                        (F32)(((I32)below & (below > 0)) | ((I32)above & (above > 0))));
-    }
-    const U16 gaps = u16_subtract_saturated((U16)box[0], (U16)input) |
-                     u16_subtract_saturated((U16)input, (U16)box[1]);
-    return add_gaps(measure.metric, sums,
-                    measure.metric == METRIC_EUCLIDEAN ? u16_shift_right(gaps, coarse_shift)
-                                                       : gaps);
-}
 
 VECTOR_INLINE uint32_t *present_bounds(const Boxes *boxes) {
     return boxes->bounds[boxes->turn];
@@ -105,18 +89,6 @@ VECTOR_INLINE int64_t list_groups(const Boxes *boxes, uint32_t reach) {
 
 /* ---- Visits ---- */
 
-typedef struct {
-    U32 vectors[TILE_VECTORS];
-} TileDistances;
-
-/* What a search has seen so far. */
-typedef struct {
-    bool wants_two; /* a constant */
-    uint32_t least, second;
-    uint32_t limit; /* no node beyond it matters */
-    int64_t kept;   /* the visits that found a node within the limit of the time */
-} Seen;
-
 VECTOR_INLINE TileDistances measure_tile(const Codebook *book, Measure measure, int64_t tile,
                                          int64_t next) {
     const U32 *weights = tile_weights(book, measure.cells, tile);
@@ -131,38 +103,6 @@ VECTOR_INLINE TileDistances measure_tile(const Codebook *book, Measure measure, 
     UNROLLED (v, TILE_VECTORS)
         sums.vectors[v] = finish(measure, sums.vectors[v]) | vacant_lanes(book, tile, v);
     return sums;
-}
-
-VECTOR_INLINE uint32_t slots_within(const TileDistances *distances, uint32_t limit) {
-    uint64_t slots = 0;
-    UNROLLED (v, TILE_VECTORS)
-        slots |= u32_lanes_within(distances->vectors[v], u32_all(limit)) << v * LANES_32;
-    return (uint32_t)slots;
-}
-
-/* The runner-up is ranked by its sum in float, whose rounding may reorder close ones. */
-VECTOR_INLINE uint32_t limit_of(const Codebook *book, Measure measure, const Seen *seen) {
-    const uint32_t distance = seen->wants_two ? seen->second : seen->least;
-    int64_t limit = is_coarse(book, measure) ? doubt_limit(book, distance) : distance;
-    if (seen->wants_two && !measure.is_float)
-        limit += (limit * (book->shape.inputs + 2) >> FLOAT_SUM_BITS) + 1;
-    return (uint32_t)min64(limit, UINT32_MAX - 1);
-}
-
-VECTOR_INLINE void take_in(const TileDistances *distances, uint32_t slots, Seen *seen) {
-    if (!seen->wants_two) {
-        U32 least = u32_all(seen->least);
-        UNROLLED (v, TILE_VECTORS)
-            least = u32_min(least, distances->vectors[v]);
-        seen->least = u32_least_lane(least);
-        return;
-    }
-    for (; slots; slots &= slots - 1) {
-        const int slot = __builtin_ctz(slots);
-        const uint32_t distance = distances->vectors[slot / LANES_32][slot % LANES_32];
-        seen->second = (uint32_t)min64(seen->second, max64(seen->least, distance));
-        seen->least = (uint32_t)min64(seen->least, distance);
-    }
 }
 
 /* A loose box that has caused a visit in vain is fitted anew, while its tile is in cache. */
@@ -209,9 +149,9 @@ VECTOR_INLINE void visit_within(Codebook *book, Measure measure, int64_t groups,
 }
 
 /* Near boxes come first, in rounds of growing reach, since what they find rules out the rest. */
-VECTOR_INLINE Seen explore(Codebook *book, Measure measure, bool wants_two) {
+VECTOR_INLINE Seen explore(Codebook *book, Measure measure) {
     Boxes *boxes = &book->boxes;
-    Seen seen = {wants_two, UINT32_MAX, UINT32_MAX, UINT32_MAX - 1, 0};
+    Seen seen = nothing_seen(false);
     const int64_t first = first_tile_within(boxes, bound_groups(book, measure));
     visit(book, measure, first, first, &seen);
     const int64_t groups = list_groups(boxes, seen.limit);
@@ -227,65 +167,13 @@ VECTOR_INLINE Seen explore(Codebook *book, Measure measure, bool wants_two) {
 /* ---- Answers ---- */
 
 VECTOR_INLINE Match nearest(Codebook *book, Measure measure) {
-    const Seen seen = explore(book, measure, false);
+    const Seen seen = explore(book, measure);
     Best best = {UINT64_MAX, 0};
     for (int64_t i = 0; i < seen.kept; i++) {
         const TileDistances *distances = (const TileDistances *)book->boxes.kept_distances + i;
-        const uint32_t slots = slots_within(distances, seen.limit);
-        const int64_t first = book->boxes.kept_tiles[i] * TILE_NODES;
-        if (is_coarse(book, measure))
-            confirm(book, measure, first, slots, &best);
-        else if (slots)
-            offer(book, seen.least, first + __builtin_ctz(slots), &best);
+        offer_tile(book, measure, book->boxes.kept_tiles[i], distances, &seen, &best);
     }
     return match_at(book, best.distance, best.node);
-}
-
-/* A packed tile's distances, summed in float in the order of the inputs. */
-VECTOR_INLINE TileDistances measure_in_float(const Codebook *book, Measure measure, int64_t tile) {
-    const U32 *weights = tile_weights(book, measure.cells, tile);
-    TileDistances sums = {0};
-    for (int64_t cell = 0; cell < measure.cells; cell++) {
-        UNROLLED (v, TILE_VECTORS) {
-            const U32 gaps = (U32)u16_gap((U16)u32_all(book->packed_input[cell]),
-                                          (U16)weights[cell * TILE_VECTORS + v]);
-            const F32 first = __builtin_convertvector((I32)(gaps & 0xffff), F32);
-            const F32 second = __builtin_convertvector((I32)(gaps >> 16), F32);
-            sums.vectors[v] =
-                add_real(measure.metric, add_real(measure.metric, sums.vectors[v], first), second);
-        }
-    }
-    return sums;
-}
-
-VECTOR_INLINE void rank_node(uint32_t distance, int64_t node, Best two[2]) {
-    for (int place = 0; place < 2; place++)
-        if (distance < two[place].distance ||
-            (distance == two[place].distance && node < two[place].node)) {
-            two[1] = two[place];
-            two[place] = (Best){distance, node};
-            return;
-        }
-}
-
-VECTOR_INLINE void best_two(Codebook *book, Measure measure, Match matches[2]) {
-    const Seen seen = explore(book, measure, true);
-    Best two[2] = {{FLOAT_INFINITY_BITS, -1}, {FLOAT_INFINITY_BITS, -1}};
-    for (int64_t i = 0; i < seen.kept; i++) {
-        TileDistances distances = ((const TileDistances *)book->boxes.kept_distances)[i];
-        const int64_t tile = book->boxes.kept_tiles[i];
-        uint32_t slots = slots_within(&distances, seen.limit);
-        if (slots && !measure.is_float)
-            distances = measure_in_float(book, measure, tile);
-        for (; slots; slots &= slots - 1) {
-            const int slot = __builtin_ctz(slots);
-            const uint32_t distance = distances.vectors[slot / LANES_32][slot % LANES_32];
-            if (distance <= two[1].distance)
-                rank_node(distance, tiling_local(&book->tiling, tile * TILE_NODES + slot), two);
-        }
-    }
-    for (int place = 0; place < 2; place++)
-        matches[place] = match_at(book, two[place].distance, two[place].node);
 }
 
 #define PRUNED_KERNELS(name, metric, is_float)                                       \
@@ -294,13 +182,10 @@ VECTOR_INLINE void best_two(Codebook *book, Measure measure, Match matches[2]) {
         WITH_CELLS(book, match = nearest(book, (Measure){metric, is_float, cells})); \
         return match;                                                                \
     }                                                                                \
-    static void name##_best_two(Codebook *book, Match two[2]) {                      \
-        WITH_CELLS(book, best_two(book, (Measure){metric, is_float, cells}, two));   \
-    }                                                                                \
     static void name##_ahead(const Codebook *book, Range groups) {                   \
         bound_ahead(book, (Measure){metric, is_float, book->node_cells}, groups);    \
     }                                                                                \
-    static const PrunedSearch name = {name##_nearest, name##_best_two, name##_ahead};
+    static const PrunedSearch name = {name##_nearest, name##_ahead};
 
 PRUNED_KERNELS(packed_euclidean, METRIC_EUCLIDEAN, false)
 PRUNED_KERNELS(packed_manhattan, METRIC_MANHATTAN, false)

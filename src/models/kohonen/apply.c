@@ -1,8 +1,6 @@
 /* A trained map's answer to a row: the winner, its place on each axis, its distance and class. */
 #include "models/kohonen/map.h"
 
-enum { ROWS_AT_ONCE = 256 };
-
 static int64_t output_count(const Map *map) {
     return map->config->map.count + 2 + map->has_classes;
 }
@@ -32,9 +30,24 @@ Status kohonen_outputs(Model *model, Arena *arena, Outputs *outputs) {
     return arena_status(arena);
 }
 
+void find_candidates(ShortDistance form, Codebook *codebook, const InputQueue *queue,
+                     Ranked *candidates) {
+    for (int64_t first = 0; first < queue->count; first += SEARCHED_TOGETHER) {
+        const InputQueue part = queue_part(queue, first, SEARCHED_TOGETHER);
+        Match nearest[SEARCHED_TOGETHER];
+        codebook_nearest_all(codebook, &part, nearest);
+        for (int64_t at = 0; at < part.count; at++) {
+            if (form.leading > 0) {
+                codebook_present(codebook, queued_input(&part, at));
+                nearest[at] = short_distance_winner(form, codebook, nearest[at]);
+            }
+            candidates[first + at] = candidate_of(nearest[at]);
+        }
+    }
+}
+
 void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners) {
-    for (int64_t at = 0; at < queue->count; at++)
-        winners[at] = candidate_of(codebook_nearest(map->codebook, queue, at));
+    find_candidates((ShortDistance){0}, map->codebook, queue, winners);
     transport_least(map->setup.transport, winners, queue->count);
 }
 
@@ -71,7 +84,7 @@ static void describe(IntegerList sizes, int64_t node, double distance, double *v
 }
 
 static void add_classes(Map *map, const int64_t *nodes, int64_t count, double *values) {
-    int64_t classes[ROWS_AT_ONCE];
+    int64_t classes[SEARCHED_TOGETHER];
     for (int64_t i = 0; i < count; i++) {
         const int64_t local = map_local(map, nodes[i]);
         classes[i] = local >= 0 ? map->classes[local] : 0;
@@ -82,16 +95,16 @@ static void add_classes(Map *map, const int64_t *nodes, int64_t count, double *v
 }
 
 static void apply_block(Map *map, const Rows *rows, Range which, double *values) {
-    int64_t order[ROWS_AT_ONCE] = {0}, nodes[ROWS_AT_ONCE] = {0};
+    int64_t order[SEARCHED_TOGETHER] = {0}, nodes[SEARCHED_TOGETHER] = {0};
     for (int64_t i = 0; i < which.count; i++)
         order[i] = which.first + i;
-    Ranked winners[ROWS_AT_ONCE];
+    Ranked winners[SEARCHED_TOGETHER];
     kohonen_winners(map, &(InputQueue){rows->inputs, map->shape.inputs, order, which.count},
                     winners);
     for (int64_t i = 0; i < which.count; i++)
         nodes[i] = candidate_node(winners[i]);
 
-    double distances[ROWS_AT_ONCE];
+    double distances[SEARCHED_TOGETHER];
     kohonen_distances(map, map->shape.metric, rows, which, nodes, distances);
     for (int64_t i = 0; i < which.count; i++)
         describe(map->config->map, nodes[i], distances[i], values + i * output_count(map));
@@ -101,8 +114,8 @@ static void apply_block(Map *map, const Rows *rows, Range which, double *values)
 
 Status kohonen_apply(Model *model, const Rows *rows, Range which, double *values) {
     Map *map = (Map *)model;
-    for (int64_t done = 0; done < which.count; done += ROWS_AT_ONCE)
-        apply_block(map, rows, range_overlap(which, (Range){which.first + done, ROWS_AT_ONCE}),
+    for (int64_t done = 0; done < which.count; done += SEARCHED_TOGETHER)
+        apply_block(map, rows, range_overlap(which, (Range){which.first + done, SEARCHED_TOGETHER}),
                     values + done * output_count(map));
     return PNSIM_OK;
 }

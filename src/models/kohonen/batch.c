@@ -97,8 +97,7 @@ const Ranked *batch_present(BatchTrainer *trainer, const InputQueue *queue, int6
         if (takes(trainer, presentation + at))
             trainer->order[taken.count++] = queue->order[at];
     const ShortDistance form = short_distance_of(&sums->config->kohonen, sums->shape.inputs);
-    for (int64_t at = 0; at < taken.count; at++)
-        trainer->candidates[at] = candidate_of(nearest_by(form, trainer->copy, &taken, at));
+    find_candidates(form, trainer->copy, &taken, trainer->candidates);
     if (taken.count > 0 && trainer->teams.team->ranks > 1)
         winner_search_run(&trainer->search, trainer->candidates, taken.count);
 

@@ -12,8 +12,6 @@
 #include "models/kohonen/batch_sums.h"
 #include "models/model.h"
 
-enum { SEARCHED_TOGETHER = 1024 }; /* the most rows that share an exchange */
-
 typedef struct {
     TeamLayout layout;
     Teams teams;

@@ -231,6 +231,12 @@ bool batch_sums_are_possible(const BatchSums *sums, int64_t rows) {
     return true;
 }
 
+/*
+ * A sum plus 1/2 lies at least 1/2 from any multiple of the shares. For a sum below 2^EXACT_BITS,
+ * two roundings in double move it by less, so its quotient needs no correction.
+ */
+enum { EXACT_BITS = 49 };
+
 /* The quotient is below 2^25, so the estimate in double is off by one at most. */
 static inline int32_t floor_quotient(int64_t sum, int64_t shares, double inverse) {
     const int64_t estimate = (int64_t)((double)sum * inverse + 0x1p26) - (1 << 26);
@@ -251,6 +257,7 @@ const Word *batch_sums_take_mean(BatchSums *sums, int64_t local, uint64_t roundi
     if (shares <= 0)
         return NULL;
     const Rounding rounding = sums->shape.rounding;
+    const Format format = sums->shape.format;
     const double inverse = 1 / (double)shares;
     Word *mean = sums->node;
     if (sums->steps) {
@@ -262,6 +269,11 @@ const Word *batch_sums_take_mean(BatchSums *sums, int64_t local, uint64_t roundi
             const int64_t bias = (int64_t)((Wide)weight_draw(rounding_key, node, i) * shares >> 32);
             mean[i].raw = floor_quotient(totals[i] + bias, shares, inverse);
         }
+    } else if (rounding != ROUND_TRUNCATE && shares >> (EXACT_BITS - format_bits(format)) == 0) {
+        const int32_t least = format_min(format);
+        const double offset = (double)(rounding_bias(rounding, 0, shares) - least * shares) + 0.5;
+        for (int64_t i = 0; i < inputs; i++)
+            mean[i].raw = (int32_t)(((double)totals[i] + offset) * inverse) + least;
     } else {
         for (int64_t i = 0; i < inputs; i++)
             mean[i].raw = floor_quotient(totals[i] + rounding_bias(rounding, totals[i], shares),

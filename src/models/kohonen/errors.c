@@ -1,7 +1,7 @@
 /*
- * The winners of many rows, and their quantization and topographic error. The codebook finds a
- * row's two nearest nodes where it can skip most others. The rows that it leaves meet all nodes,
- * block by block, so memory stays small.
+ * The winners of many rows, and their quantization and topographic error. The codebook finds each
+ * row's two nearest nodes, unless it is small or has a wide format. The rows then meet all nodes in
+ * float, block by block, so memory stays small.
  */
 #include <string.h>
 
@@ -21,7 +21,8 @@ typedef struct {
     float *rows;    /* [groups][inputs][BEST_TWO_ROWS] */
     float *weights; /* [block_nodes][inputs] */
     BestTwo *best;
-    int64_t *left, left_count; /* the rows that the codebook left, which fill `rows` and `best` */
+    int64_t *in_order; /* 0, 1, 2 and so on */
+    Match (*matches)[2];
     Ranked *own[2],
         *agreed[2];    /* each row's nearest node and the next: this rank's, and the map's */
     int64_t *doubtful; /* rows whose winner takes an exact search */
@@ -47,7 +48,10 @@ static Status create_scan(Map *map, int64_t rows, Arena *arena, ErrorScan *scan)
         TRY(ARENA_NEW(arena, scan->own[place], scan->block_rows));
         TRY(ARENA_NEW(arena, scan->agreed[place], scan->block_rows));
     }
-    TRY(ARENA_NEW(arena, scan->left, scan->block_rows));
+    TRY(ARENA_NEW(arena, scan->in_order, scan->block_rows));
+    for (int64_t row = 0; row < scan->block_rows; row++)
+        scan->in_order[row] = row;
+    TRY(ARENA_NEW(arena, scan->matches, scan->block_rows));
     TRY(ARENA_NEW(arena, scan->doubtful, scan->block_rows));
     TRY(ARENA_NEW(arena, scan->settled, scan->block_rows));
     TRY(ARENA_NEW(arena, scan->winners, scan->block_rows));
@@ -59,28 +63,26 @@ static inline float raw_float(Word word, bool is_float) {
     return is_float ? word.real : (float)word.raw;
 }
 
-static void leave_row(ErrorScan *scan, int64_t row, const Word *values) {
-    const int64_t inputs = scan->inputs, place = scan->left_count++;
-    const bool is_float = scan->map->shape.format.is_float;
-    float *lane = scan->rows + (place - place % BEST_TWO_ROWS) * inputs + place % BEST_TWO_ROWS;
-    for (int64_t i = 0; i < inputs; i++)
-        lane[i * BEST_TWO_ROWS] = raw_float(values[i], is_float);
-    scan->left[place] = row;
+static Ranked ranked_match(Match match) {
+    return match.node >= 0 ? (Ranked){(uint64_t)match.distance, match.node} : nobody;
 }
 
-static void ask_codebook(ErrorScan *scan, const Rows *rows, Range which) {
-    scan->left_count = 0;
-    for (int64_t row = 0; row < which.count; row++) {
-        const Word *values = rows->inputs + (which.first + row) * scan->inputs;
-        Match two[2];
-        const bool found = codebook_best_two(scan->map->codebook, values, two);
+static bool ask_codebook(ErrorScan *scan, const InputQueue *queue) {
+    if (!codebook_best_two(scan->map->codebook, queue, scan->matches))
+        return false;
+    for (int64_t row = 0; row < queue->count; row++)
         for (int place = 0; place < 2; place++)
-            scan->own[place][row] = found && two[place].node >= 0
-                                        ? (Ranked){(uint64_t)two[place].distance, two[place].node}
-                                        : nobody;
-        if (!found)
-            leave_row(scan, row, values);
-    }
+            scan->own[place][row] = ranked_match(scan->matches[row][place]);
+    return true;
+}
+
+static void load_row(ErrorScan *scan, int64_t row, const Word *values) {
+    const int64_t inputs = scan->inputs;
+    const bool is_float = scan->map->shape.format.is_float;
+    float *lane = scan->rows + (row - row % BEST_TWO_ROWS) * inputs + row % BEST_TWO_ROWS;
+    for (int64_t i = 0; i < inputs; i++)
+        lane[i * BEST_TWO_ROWS] = raw_float(values[i], is_float);
+    scan->own[0][row] = scan->own[1][row] = nobody;
 }
 
 static BestTwoNodes load_nodes(ErrorScan *scan, Range nodes, int64_t origin) {
@@ -102,7 +104,7 @@ static BestTwoNodes load_nodes(ErrorScan *scan, Range nodes, int64_t origin) {
 /* Distances are not negative, so their bits sort as they do. */
 static void keep_best(ErrorScan *scan, int64_t row, int64_t origin) {
     const BestTwo *group = &scan->best[row / BEST_TWO_ROWS];
-    Ranked *first = &scan->own[0][scan->left[row]], *second = &scan->own[1][scan->left[row]];
+    Ranked *first = &scan->own[0][row], *second = &scan->own[1][row];
     for (int place = 0; place < 2; place++) {
         const Word distance = {.real = group->distances[place][row % BEST_TWO_ROWS]};
         if (isinf(distance.real))
@@ -132,10 +134,12 @@ static void scan_section(ErrorScan *scan, int64_t rows, Range section) {
         keep_best(scan, row, section.first);
 }
 
-static void scan_left_rows(ErrorScan *scan) {
-    const Range nodes = {0, scan->left_count > 0 ? scan->map->shape.count : 0};
+static void scan_all_nodes(ErrorScan *scan, const InputQueue *queue) {
+    const Range nodes = {0, scan->map->shape.count};
+    for (int64_t row = 0; row < queue->count; row++)
+        load_row(scan, row, queued_input(queue, row));
     for (int64_t node = 0; node < nodes.count; node += SECTION_NODES)
-        scan_section(scan, scan->left_count, range_overlap(nodes, (Range){node, SECTION_NODES}));
+        scan_section(scan, queue->count, range_overlap(nodes, (Range){node, SECTION_NODES}));
 }
 
 static void agree_on_two(ErrorScan *scan, int64_t rows) {
@@ -176,8 +180,10 @@ static MapErrors measure(ErrorScan *scan, const Rows *rows, int64_t *winners) {
     int64_t torn = 0;
     for (int64_t first = 0; first < rows->count; first += scan->block_rows) {
         const Range block = {first, min64(scan->block_rows, rows->count - first)};
-        ask_codebook(scan, rows, block);
-        scan_left_rows(scan);
+        const InputQueue queue = {rows->inputs + first * scan->inputs, scan->inputs, scan->in_order,
+                                  block.count};
+        if (!ask_codebook(scan, &queue))
+            scan_all_nodes(scan, &queue);
         agree_on_two(scan, block.count);
         settle_winners(scan, rows, block);
         kohonen_distances(map, METRIC_EUCLIDEAN, rows, block, scan->winners, scan->lengths);

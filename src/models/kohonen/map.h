@@ -96,6 +96,9 @@ Status kohonen_label_nodes(Map *map, const int64_t *winners);
 /* Collective: the share of labelled rows whose winner has their class. */
 double kohonen_accuracy(Map *map, const Rows *rows, const int64_t *winners, Confusion confusion);
 /* Collective: the winners of some rows, without learning. */
+/* A codebook's own candidate for each input. */
+void find_candidates(ShortDistance form, Codebook *codebook, const InputQueue *queue,
+                     Ranked *candidates);
 void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners);
 /* Collective: from some rows as they were given to a node each, in the user's units. */
 void kohonen_distances(Map *map, Metric metric, const Rows *rows, Range which, const int64_t *nodes,
