@@ -30,6 +30,12 @@ PNSIM_API PnsimStatus pnsim_sweep(const PnsimSweep *sweep, const PnsimJob *job, 
 /* Not collective. Includes the latest runs of a sweep that is in progress, or was killed. */
 PNSIM_API PnsimStatus pnsim_study_load(const char *path, PnsimStudy **study);
 
+/*
+ * Not collective. Makes each run stop at its first check that meets the targets, such as
+ * "accuracy=0.8", then NULL. Figures that its curve lacks are dropped. No file changes.
+ */
+PNSIM_API PnsimStatus pnsim_study_retarget(PnsimStudy *study, const char *const *targets);
+
 /* Not collective. Text and JSON give statistics per variant; CSV gives a row a run. */
 PNSIM_API PnsimStatus pnsim_study_write(PnsimStudy *study, PnsimStyle style, FILE *out);
 

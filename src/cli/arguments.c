@@ -18,6 +18,7 @@ static const struct {
     [OPTION_FIGURE] = {"figure", "NAME", "the one figure to draw"},
     [OPTION_MESSAGES] = {"messages", NULL, "write the run's packets as a trace, not its weights"},
     [OPTION_PRESENTATIONS] = {"presentations", "N", "only those of the first N presentations"},
+    [OPTION_TARGET] = {"target", "METRIC=X", "give the costs of reaching this quality instead"},
     [OPTION_BASELINE] = {"baseline", "VARIANT", "add ratios to a variant, such as machine.pns=1"},
     [OPTION_WHERE] = {"where", "CONDITION", "keep the variants that meet it; may be repeated"},
     [OPTION_BEST_OVER] = {"best-over", "KEY", "keep each design's best value of a key, by --sort"},

@@ -7,6 +7,8 @@ static PnsimStatus show_study(const Arguments *arguments) {
     PnsimTable *table = NULL;
     PnsimStatus status = pnsim_study_load(arguments->operands[0], &study);
     if (status == PNSIM_OK)
+        status = pnsim_study_retarget(study, arguments->values[OPTION_TARGET]);
+    if (status == PNSIM_OK)
         status = arguments_have_query(arguments)
                      ? pnsim_study_table(study, &table)
                      : pnsim_study_write(study, arguments_style(arguments), stdout);
@@ -18,6 +20,9 @@ static PnsimStatus show_study(const Arguments *arguments) {
 }
 
 static PnsimStatus show_run(const Arguments *arguments, const PnsimSummary *summary) {
+    if (option_value(arguments, OPTION_TARGET))
+        return cli_fail(PNSIM_INVALID, "%s holds one run, and --target needs a study",
+                        arguments->operands[0]);
     if (arguments_have_query(arguments))
         return cli_fail(PNSIM_INVALID,
                         "%s holds one run, and a query needs a study; `pnsim price --vary` "
@@ -39,10 +44,10 @@ static PnsimStatus show(const Arguments *arguments) {
 
 const Command show_command = {
     .name = "show",
-    .synopsis = "FILE.h5 [QUERY] [--json | --csv]",
+    .synopsis = "FILE.h5 [--target METRIC=X] [QUERY] [--json | --csv]",
     .purpose = "Print the summary of a run or a study, or answer a query about a study.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = TAKES_QUERY | TAKES(JSON) | TAKES(CSV),
+    .options = TAKES(TARGET) | TAKES_QUERY | TAKES(JSON) | TAKES(CSV),
     .main = show,
 };

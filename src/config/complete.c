@@ -7,16 +7,12 @@
 /* Another model's section with no `model` is a slip; beside one, it may serve a --set model=. */
 static Status check_foreign_keys(const Config *config) {
     const Key *key;
-    for (int index = 0; (key = key_at(index)); index++) {
-        if (!config->places[index] || key->level || config_uses(config, key))
-            continue;
-        if (!config_is_set(config, &config->model))
+    if (config_is_set(config, &config->model))
+        return PNSIM_OK;
+    for (int index = 0; (key = key_at(index)); index++)
+        if (config->places[index] && !key->level && !config_uses(config, key))
             return CONFIG_INVALID(config, value_field(config, key),
                                   "this key is not for a Kohonen map; set 'model' as well");
-        notice("%s: %s and the other keys of its section do nothing for model %s",
-               config->places[index], key->name, config_word(config, &config->model));
-        break;
-    }
     return PNSIM_OK;
 }
 

@@ -56,6 +56,41 @@ typedef enum {
 /* The most that a key can change. */
 typedef enum { CHANGES_LEARNING, CHANGES_PRICE, CHANGES_HOST } Effect;
 
+/* What other keys must say for a key to have any effect. needs.c tests each. */
+typedef enum {
+    NEED_NOTHING,
+    NEED_GENERATED_SOURCE,
+    NEED_ANY_DIMS,
+    NEED_EPOCHS,
+    NEED_DATA_FILE,
+    NEED_VALIDATION_SHARE,
+    NEED_CHECKS,
+    NEED_MAP,
+    NEED_SHIFT_RULE,
+    NEED_RADIUS_RULE,
+    NEED_ONLINE_RADIUS_RULE,
+    NEED_BATCH_TRAINING,
+    NEED_EUCLIDEAN_METRIC,
+    NEED_GRID_SEARCH,
+    NEED_THRESHOLD_RULE,
+    NEED_REPLICAS,
+    NEED_THRESHOLD_GRADIENT,
+    NEED_TOP_K_GRADIENT,
+    NEED_RANDOM_INIT,
+    NEED_NORMALIZED_INPUTS,
+    NEED_FIXED_POINT,
+    NEED_FLOAT,
+    NEED_ROOT_FORM,
+    NEED_PACKET_TIMING,
+    NEED_MEMORY_BY_SIZE,
+    NEED_SLOW_CELLS,
+    NEED_MESH,
+    NEED_FAT_TREE,
+    NEED_LIMITED_WIDTH,
+    NEED_LIMITED_BUFFER,
+    NEED_SEVERAL_CHIPS,
+} Need;
+
 typedef struct {
     const char *name;
     size_t offset; /* of its field in Config */
@@ -72,6 +107,7 @@ typedef struct {
     const char *rival; /* a key that says the same in other units, and that this one replaces */
     int level;         /* the place in machine.levels that it belongs to, from 1; or 0 */
     const char *field; /* its name within that level */
+    Need need;
     const char *meaning;
 } Key;
 

@@ -10,13 +10,19 @@ Targets config_targets(const Config *config) {
         const Key *key = key_at(index);
         if (key->is_target && config->places[index] && config_uses(config, key))
             targets.items[targets.count++] =
-                (Target){strrchr(key->name, '.') + 1, value_field(config, key)};
+                (Target){strrchr(key->name, '.') + 1, *(const double *)value_field(config, key)};
     }
     return targets;
 }
 
-StopConfig *config_stop(Config *config) {
-    return config->model == MODEL_BACKPROP  ? &config->backprop.stop
-           : config->model == MODEL_KOHONEN ? &config->kohonen.stop
-                                            : NULL;
+StopConfig *config_stop(const Config *config) {
+    if (config->model == MODEL_CATEGORY)
+        return NULL;
+    return (StopConfig *)(config->model == MODEL_BACKPROP ? &config->backprop.stop
+                                                          : &config->kohonen.stop);
+}
+
+bool config_makes_checks(const Config *config) {
+    const StopConfig *stop = config_stop(config);
+    return stop && (config_is_set(config, &stop->every) || config_targets(config).count > 0);
 }

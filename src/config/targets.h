@@ -8,7 +8,7 @@ enum { MOST_TARGETS = 4 };
 
 typedef struct {
     const char *metric;
-    const double *value; /* the key's field */
+    double value;
 } Target;
 
 typedef struct {
@@ -16,10 +16,13 @@ typedef struct {
     Target items[MOST_TARGETS];
 } Targets;
 
-/* Those that the config sets for its model. They last as long as the config. */
+/* Those that the config sets for its model. */
 Targets config_targets(const Config *config);
 
 /* The model's section of stop keys; NULL for a category network, which has none. */
-StopConfig *config_stop(Config *config);
+StopConfig *config_stop(const Config *config);
+
+/* Whether it sets a target, or asks for a curve. */
+bool config_makes_checks(const Config *config);
 
 #endif

@@ -8,6 +8,7 @@
 #include "pnsim/price.h"
 #include "price/machines.h"
 #include "study/data_cache.h"
+#include "study/idle_axes.h"
 
 /* The data sets whose schemas are kept, so that each is read once. */
 enum { KEPT_SCHEMAS = 64 };
@@ -55,7 +56,6 @@ static Status estimate_variant(void *context, int64_t variant, Config *config) {
     Estimates *job = context;
     VariantTable *table = job->machines.table;
     Summary *summary;
-    TRY(sweep_spec_check_axes(&job->machines.spec, config));
     job->has_data = false;
     Status status = estimate_with(config, (DataLoader){load_schema, job}, &summary);
     if (status == PNSIM_OK)
@@ -91,6 +91,7 @@ static Status mark_incomplete(Estimates *job) {
 static Status estimate_all(Estimates *job, const PnsimSweep *sweep) {
     Machines *machines = &job->machines;
     TRY(sweep_spec_read(sweep, &machines->spec));
+    TRY(sweep_spec_check_idle_keys(&machines->spec, false));
     TRY(variant_table_create(machines->spec.variants, &machines->table));
     TRY(machines_visit(machines, estimate_variant, job));
     if (job->failed == machines->spec.variants)

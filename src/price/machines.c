@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "study/idle_axes.h"
+
 static bool has_variants(const Machines *machines) {
     return machines->spec.axis_count > 0 || machines->spec.named;
 }
@@ -14,7 +16,7 @@ static Status name_row(Machines *machines, int64_t machine, Config *config) {
     for (int index = 0, keys = key_count(); index < keys; index++)
         if (spec->differs[index])
             TRY(variant_table_put_key(machines->table, machine, sweep_spec_key_name(spec, index),
-                                      sweep_spec_key_text(config, index, &config->arena),
+                                      sweep_spec_key_text(spec, config, index, &config->arena),
                                       sweep_spec_axis(spec, index)));
     return arena_status(&config->arena);
 }
@@ -24,6 +26,7 @@ Status machines_open(Machines *machines, const Config *base) {
     if (machines->spec.variants > MOST_MACHINES)
         return INVALID("--vary gives %lld machines, and the most is %d",
                        (long long)machines->spec.variants, MOST_MACHINES);
+    TRY(sweep_spec_check_idle_keys(&machines->spec, true));
     return variant_table_create(machines->spec.variants, &machines->table);
 }
 

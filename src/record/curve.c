@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 const CurveFigure curve_figures[CURVE_FIGURES] = {
     [CURVE_PRESENTATIONS] = {"presentations", "presentations"},
     [CURVE_MESSAGES] = {"messages", "messages"},
@@ -22,12 +24,46 @@ int curve_metric_named(const char *name) {
     return -1;
 }
 
+CurvePoint blank_point(void) {
+    CurvePoint point;
+    for (int figure = 0; figure < CURVE_FIGURES; figure++)
+        point.figures[figure] = NAN;
+    return point;
+}
+
+const char *metric_sign(int metric) {
+    return metric == CURVE_ACCURACY ? ">=" : "<=";
+}
+
+/* A NAN meets nothing. */
+static bool metric_meets(int metric, double value, double target) {
+    return metric == CURVE_ACCURACY ? value >= target : value <= target;
+}
+
+bool point_meets(const CurvePoint *point, const CurvePoint *target) {
+    for (int metric = CURVE_COSTS; metric < CURVE_FIGURES; metric++)
+        if (!isnan(target->figures[metric]) &&
+            !metric_meets(metric, point->figures[metric], target->figures[metric]))
+            return false;
+    return true;
+}
+
+const char *target_text(const CurvePoint *target, Arena *arena) {
+    const char *text = "";
+    char number[REAL_TEXT_BYTES];
+    for (int metric = CURVE_COSTS; text && metric < CURVE_FIGURES; metric++)
+        if (!isnan(target->figures[metric]))
+            text = arena_format(arena, "%s%s%s %s %s", text, *text ? ", " : "",
+                                curve_figures[metric].name, metric_sign(metric),
+                                real_to_text(target->figures[metric], number));
+    return text ? text : "";
+}
+
 Status curve_create(Arena *arena, Curve *curve) {
     *curve = (Curve){0};
     TRY(ARENA_NEW(arena, curve->points, CURVE_MOST_POINTS + 1));
     for (int64_t at = 0; at < CURVE_MOST_POINTS; at++)
-        for (int figure = 0; figure < CURVE_FIGURES; figure++)
-            curve->points[at].figures[figure] = NAN;
+        curve->points[at] = blank_point();
     return PNSIM_OK;
 }
 

@@ -40,10 +40,16 @@ typedef struct {
 /* The number of the metric with this name, or -1. */
 int curve_metric_named(const char *name);
 
-/* Whether a value is as good as the target. A NAN never is. */
-static inline bool metric_meets(int metric, double value, double target) {
-    return metric == CURVE_ACCURACY ? value >= target : value <= target;
-}
+/* All NAN. A target is such a point, with a value for each metric that it names. */
+CurvePoint blank_point(void);
+
+/* ">=" or "<=": how a good value compares with a target. */
+const char *metric_sign(int metric);
+
+bool point_meets(const CurvePoint *point, const CurvePoint *target);
+
+/* As "accuracy >= 0.85, rms_error <= 0.1"; check arena_status() after. */
+const char *target_text(const CurvePoint *target, Arena *arena);
 
 /* Makes room for CURVE_MOST_POINTS. */
 Status curve_create(Arena *arena, Curve *curve);

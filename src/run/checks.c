@@ -12,9 +12,9 @@ static Status measure(Simulation *simulation, Arena *arena, CurvePoint *point) {
     const Design *design = &simulation->design;
     const Rows *rows = dataset_rows(&simulation->data, design->stop->rows);
     const Rows *training = &simulation->data.train;
-    const bool wants_accuracy = config_is_set(design->config, &design->stop->accuracy);
+    const bool wants_accuracy = !isnan(design->target.figures[CURVE_ACCURACY]);
     if (design->kind->learns_classes_in_evaluation && rows != training && rows->labels &&
-        (design->targets.count == 0 || wants_accuracy))
+        (!design->has_target || wants_accuracy))
         TRY(design->kind->evaluate(simulation->model, training, summary_root(arena),
                                    (Confusion){0}));
     Summary *metrics = summary_root(arena);
@@ -40,20 +40,10 @@ static void extend_curves(Simulation *simulation, CurvePoint point) {
     }
 }
 
-static bool meets_all(const Targets *targets, const CurvePoint *point) {
-    for (const Target *target = targets->items; target < targets->items + targets->count;
-         target++) {
-        const int metric = curve_metric_named(target->metric);
-        if (!metric_meets(metric, point->figures[metric], *target->value))
-            return false;
-    }
-    return true;
-}
-
 /* Where there are targets, they alone say whether a run has converged. */
 static void judge(Simulation *simulation, const CurvePoint *point) {
     const Design *design = &simulation->design;
-    if (meets_all(&design->targets, point)) {
+    if (point_meets(point, &design->target)) {
         simulation->ending = ENDING_CONVERGED;
         design->kind->settle(simulation->model);
     } else if (simulation->ending == ENDING_CONVERGED) {
@@ -72,23 +62,10 @@ Status checks_make(Simulation *simulation) {
     arena_free(&scratch);
     TRY(status);
     extend_curves(simulation, point);
-    if (simulation->design.targets.count > 0)
+    if (simulation->design.has_target)
         judge(simulation, &point);
     simulation->host.evaluate_seconds += clock_seconds() - began;
     return PNSIM_OK;
-}
-
-/* As "accuracy >= 0.85, rms_error <= 0.1". */
-static const char *targets_text(const Targets *targets, Arena *arena) {
-    const char *text = "";
-    char number[REAL_TEXT_BYTES];
-    for (int i = 0; text && i < targets->count; i++) {
-        const Target target = targets->items[i];
-        text = arena_format(arena, "%s%s%s %s %s", text, i ? ", " : "", target.metric,
-                            curve_metric_named(target.metric) == CURVE_ACCURACY ? ">=" : "<=",
-                            real_to_text(*target.value, number));
-    }
-    return text ? text : "";
 }
 
 void checks_describe(const Simulation *simulation, Summary *root) {
@@ -97,9 +74,9 @@ void checks_describe(const Simulation *simulation, Summary *root) {
         return;
     Summary *group = summary_group(root, "stop");
     summary_text(group, "rows", config_word(design->config, &design->stop->rows));
-    if (design->targets.count == 0)
+    if (!design->has_target)
         return;
-    summary_text(group, "target", targets_text(&design->targets, root->arena));
+    summary_text(group, "target", target_text(&design->target, root->arena));
     summary_text(group, "outcome",
                  simulation->ending == ENDING_CONVERGED ? "reached"
                  : simulation_is_over(simulation)       ? "missed"

@@ -1,5 +1,7 @@
 #include "run/design.h"
 
+#include "config/targets.h"
+
 enum { TRACE_ROWS = 100 };
 
 Status design_begin(Design *design, const Config *config) {
@@ -44,10 +46,14 @@ static Status resolve_stop(Design *design, const Schema *schema) {
     Config *config = design->config;
     const DataConfig *data = &config->data;
     StopConfig *stop = config_stop(config);
-    design->targets = config_targets(config);
-    if (!stop || (design->targets.count == 0 && !config_is_set(config, &stop->every)))
+    if (!config_makes_checks(config))
         return PNSIM_OK;
+    const Targets targets = config_targets(config);
     design->stop = stop;
+    design->has_target = targets.count > 0;
+    design->target = blank_point();
+    for (const Target *each = targets.items; each < targets.items + targets.count; each++)
+        design->target.figures[curve_metric_named(each->metric)] = each->value;
     if (config_claim(config, &stop->every))
         stop->every = schema->rows;
     if (config_claim(config, &stop->rows))

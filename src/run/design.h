@@ -2,7 +2,6 @@
 #ifndef RUN_DESIGN_H
 #define RUN_DESIGN_H
 
-#include "config/targets.h"
 #include "models/model.h"
 #include "record/curve.h"
 
@@ -21,7 +20,8 @@ typedef struct Design {
     const Plan *plan;
     Ledger *ledger;
     const StopConfig *stop; /* NULL unless its quality is checked */
-    Targets targets;
+    bool has_target;
+    CurvePoint target;
     Curve curve;
     Listener listener;    /* charges the ledger */
     bool has_pn_per_rank; /* machine.pns was unset */

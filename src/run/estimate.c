@@ -1,5 +1,6 @@
 #include "run/estimate.h"
 
+#include "config/idle_keys.h"
 #include "run/advance.h"
 
 static Status load_schema(Simulation *simulation, const void *context) {
@@ -34,5 +35,7 @@ Status estimate_with(const Config *config, DataLoader loader, PnsimSummary **sum
 }
 
 PnsimStatus pnsim_estimate(const PnsimConfig *config, PnsimSummary **summary) {
-    return estimate_with(config, (DataLoader){.load = load_schema}, summary);
+    TRY(estimate_with(config, (DataLoader){.load = load_schema}, summary));
+    config_notice_idle_keys(config);
+    return PNSIM_OK;
 }

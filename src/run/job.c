@@ -1,4 +1,5 @@
 /* A run from config to result file, with checkpoints on the way. */
+#include "config/idle_keys.h"
 #include "run/checkpoints.h"
 #include "run/output.h"
 #include "run/resume.h"
@@ -53,6 +54,7 @@ static Status run(Simulation *simulation, const Config *config, const PnsimJob *
     TRY(claim(simulation, config, job, &continues));
     if (!continues) {
         TRY(simulation_prepare(simulation, config, data_loader(NULL), transport->ranks));
+        config_notice_idle_keys(config);
         TRY(simulation_start(simulation));
         return train(simulation, job, summary);
     }

@@ -1,4 +1,5 @@
 /* The life of a simulation, as the public header offers it. */
+#include "config/idle_keys.h"
 #include "run/advance.h"
 #include "run/evaluate.h"
 #include "run/resume.h"
@@ -16,6 +17,8 @@ PnsimStatus pnsim_create(const PnsimConfig *config, const PnsimRows *rows, MPI_C
     TRY(simulation_open_on(comm, simulation));
     const Status status =
         simulation_prepare(*simulation, config, data_loader(rows), (*simulation)->transport.ranks);
+    if (status == PNSIM_OK)
+        config_notice_idle_keys(config);
     return keep_if(status == PNSIM_OK ? simulation_start(*simulation) : status, simulation);
 }
 

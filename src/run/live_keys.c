@@ -1,6 +1,7 @@
 /* Changing the live keys of a simulation, between steps. */
 #include <string.h>
 
+#include "config/needs.h"
 #include "config/value.h"
 #include "machine/plan.h"
 #include "run/simulation.h"
@@ -36,6 +37,9 @@ static Status commit(Simulation *simulation, const Config *trial, const Key *key
     const char *what = arena_format(&simulation->arena, "%s from %s to %s", key->name,
                                     before ? before : "unset", after);
     TRY(what ? simulation_note_change(simulation, what) : PNSIM_FAILED);
+    const char *need = config_unmet_need(config, key);
+    if (need)
+        notice("%s has no effect without %s", key->name, need);
     return config_assign(config, "set", key->name, after);
 }
 

@@ -151,6 +151,11 @@ static void print_remarks(FILE *out, const Study *study, const char *name, const
     fputs("' of `pnsim show --csv`\n", out);
 }
 
+static bool has_map_target(const Study *study) {
+    return frame_find(&study->runs, "stop/target") &&
+           frame_find(&study->runs, "cost/winner_search/cycles");
+}
+
 void study_print_table(FILE *out, const Study *study) {
     print_table(out, study);
     if (study->seeds > 1)
@@ -163,6 +168,10 @@ void study_print_table(FILE *out, const Study *study) {
     if (is_censored)
         fputs("A run that did not converge counts as costing more than any that did: 'never'.\n"
               "Without a stop rule (for backprop, epsilon 0) the table gives what each run paid.\n",
+              out);
+    if (has_map_target(study))
+        fputs("A map's cost to reach a target depends on the length of its schedule. For the least\n"
+              "cost, vary presentations, and show with --best-over presentations --sort FIGURE.\n",
               out);
     if (study->pending > 0)
         fprintf(out, "%" PRId64 " of %" PRId64 " runs are still to come.\n", study->pending,

@@ -290,17 +290,6 @@ static int64_t named_index(const SweepSpec *spec, int64_t variant) {
     return variant / (spec->variants / pair_count(spec->named));
 }
 
-Status sweep_spec_check_axes(const SweepSpec *spec, const Config *config) {
-    for (int axis = 0; axis < spec->axis_count; axis++) {
-        const Key *key = key_at(spec->axes[axis].key);
-        if (!key->level && !config_uses(config, key))
-            return CONFIG_INVALID(config, value_field(config, key),
-                                  "varying it does nothing for model %s",
-                                  config_word(config, &config->model));
-    }
-    return PNSIM_OK;
-}
-
 const Axis *sweep_spec_axis(const SweepSpec *spec, int key) {
     for (const Axis *axis = spec->axes; axis < spec->axes + spec->axis_count; axis++)
         if (axis->key == key)
@@ -313,9 +302,12 @@ const char *sweep_spec_key_name(const SweepSpec *spec, int key) {
     return axis ? axis->name : key_at(key)->name;
 }
 
-const char *sweep_spec_key_text(const Config *config, int index, Arena *arena) {
+const char *sweep_spec_key_text(const SweepSpec *spec, const Config *config, int index,
+                                Arena *arena) {
     const Key *key = key_at(index);
-    const char *yaml = config_value(config, key, arena);
+    /* A varied key tells variants apart even where it is another model's. */
+    const char *yaml =
+        (sweep_spec_axis(spec, index) ? config_text : config_value)(config, key, arena);
     if (yaml && (key->type == KEY_TEXT || key->type == KEY_PATH))
         yaml = arena_format(arena, "%s", *(const char *const *)value_field(config, key));
     return yaml ? yaml : "";
@@ -325,7 +317,7 @@ const char *sweep_spec_label(const SweepSpec *spec, int64_t variant, const Confi
                              Arena *arena) {
     const char *label = sweep_spec_name(spec, variant);
     for (const Axis *axis = spec->axes; label && axis < spec->axes + spec->axis_count; axis++) {
-        const char *value = sweep_spec_key_text(config, axis->key, arena);
+        const char *value = sweep_spec_key_text(spec, config, axis->key, arena);
         label = arena_format(arena, "%s%s%s=%s", label, *label ? ", " : "", axis->name,
                              *value ? value : "null");
     }

@@ -58,14 +58,12 @@ Status sweep_spec_apply(const SweepSpec *spec, int64_t variant, Config *config);
 /* Adds every file that some variant is made from. */
 Status sweep_spec_list_inputs(const SweepSpec *spec, Provenance *inputs);
 
-/* Refuses a variant's config if a varied key belongs to another model. */
-Status sweep_spec_check_axes(const SweepSpec *spec, const Config *config);
-
 /* NULL unless the key is varied. */
 const Axis *sweep_spec_axis(const SweepSpec *spec, int key);
 
 /* A key's value as a person would write it: names and paths without quotes, and "" for none. */
-const char *sweep_spec_key_text(const Config *config, int index, Arena *arena);
+const char *sweep_spec_key_text(const SweepSpec *spec, const Config *config, int index,
+                                Arena *arena);
 
 /* Such as "small, machine.pns=8", from the variant's config. NULL when memory runs out. */
 const char *sweep_spec_label(const SweepSpec *spec, int64_t variant, const Config *config,

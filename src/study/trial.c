@@ -64,7 +64,7 @@ static Outcome outcome_of(const Simulation *simulation) {
     const ModelKind *kind = design->kind;
     if (simulation->ending == ENDING_CONVERGED)
         return RUN_CONVERGED;
-    const bool has_rule = design->targets.count > 0 ||
+    const bool has_rule = design->has_target ||
                           (kind->converges_by_itself && kind->converges_by_itself(design->config));
     return has_rule ? RUN_UNCONVERGED : RUN_FINISHED;
 }

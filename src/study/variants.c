@@ -9,6 +9,7 @@
 #include "record/migrate.h"
 #include "run/init.h"
 #include "study/data_cache.h"
+#include "study/idle_axes.h"
 
 /* The files of an `init` key, which are read once however many variants name them. */
 typedef struct InitFiles {
@@ -61,7 +62,6 @@ static Status write_label(VariantChecker *checker, const Config *config, int64_t
     const SweepSpec *spec = checker->spec;
     Study *study = checker->study;
     const char *name = sweep_spec_name(spec, variant);
-    TRY(sweep_spec_check_axes(spec, config));
     const char *label = sweep_spec_label(spec, variant, config, scratch);
     if (!label || scratch->exhausted)
         return PNSIM_FAILED;
@@ -99,7 +99,7 @@ static Status write_keys(VariantChecker *checker, const Config *config, int64_t 
             continue;
         const Key *key = key_at(index);
         const char *name = sweep_spec_key_name(checker->spec, index);
-        const char *text = sweep_spec_key_text(config, index, &study->arena);
+        const char *text = sweep_spec_key_text(checker->spec, config, index, &study->arena);
         TRY(put_cell(&study->variants, "keys/", name, SUMMARY_TEXT, variant, (Cell){.text = text}));
         TRY(put_cell(&study->variants, "numbers/", name, SUMMARY_REAL, variant,
                      (Cell){.real = value_number(config, key, text)}));
@@ -317,6 +317,7 @@ static Status check_all(VariantChecker *checker) {
     TRY(frame_column(&study->runs, "message", SUMMARY_TEXT, &always_there));
     TRY(frame_column(&study->runs, "notices", SUMMARY_TEXT, &always_there));
     TRY(ARENA_NEW(&checker->arena, checker->checked, spec->variants));
+    TRY(sweep_spec_check_idle_keys(spec, false));
     TRY(write_shared(spec, study));
     for (int64_t variant = 0; variant < spec->variants; variant++)
         TRY(check_variant(checker, variant));

@@ -344,7 +344,7 @@ def test_a_lack_of_memory_leaves_no_wrong_row(sweep, config_file, tmp_path):
     ("", ["--vary", "seed=1,1.0"], "seed=1 is given twice"),
     ("", ["--vary", "seed=1", "--vary", "seed=2"], "varied twice"),
     ("", ["--vary", "seed=1", "--set", "seed=2"], "both --vary and --set"),
-    ("", ["--vary", "backprop.rate=1,2"], "does nothing for model kohonen"),
+    ("", ["--vary", "backprop.rate=1,2"], "has no effect on model kohonen"),
     ("", ["--vary", "data.source=square,absent.csv"], "absent.csv"),
     ("", ["--set", "machine.pns=null"], "needs machine.pns"),
     ("", ["--set", "machine.memory_bytes=1"], "machine.memory_bytes"),

@@ -8,8 +8,8 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import Result, assert_same, messages, pnsim
-from interruptions import checkpoint
+from harness import CONFIGS, ROOT, Result, assert_same, messages, pnsim
+from interruptions import PausedJob, checkpoint
 
 COSTS = ["presentations", "messages", "bits", "cycles", "seconds", "joules"]
 SIZES = {"a": 120, "b": 60, "c": 19, "lone": 1}
@@ -186,3 +186,52 @@ def test_a_study_keeps_the_curve_of_each_machine(train, config_file, tmp_path, b
     for name in ["messages", "bits"]:
         assert alone[f"curve/{name}"][-1] == study[f"runs/{name}"][3]
     assert [row["stop.rows"] for row in rows_of(study.path)] == ["validation"] * 4
+
+
+def test_another_target_costs_what_a_sweep_to_it_would(config_file, tmp_path, blobs):
+    def sweep(name, stop):
+        pnsim("sweep", config_file(network(stop=stop, epsilon=0)), "-o", tmp_path / name,
+              "--vary", "backprop.rate=0.001,0.25", "--vary", "machine.pns=2,5")
+        return tmp_path / name
+    curves = sweep("curves.h5", {"every": 50})
+    direct = sweep("direct.h5", {"every": 50, "accuracy": 0.8})
+    read_off, wanted = rows_of(curves, "--target", "accuracy >= 80%"), rows_of(direct)
+    assert [row["status"] for row in wanted] == ["unconverged"] * 2 + ["converged"] * 2
+    for ours, theirs in zip(read_off, wanted):
+        assert {"cost.joules", "bits", "metrics.validation.accuracy", "stop.target"} < set(ours)
+        rates = ("host.", "cost.per_", "cost.watts", "cost.pn_util", "traffic.", "notices")
+        assert [name for name in ours
+                if ours[name] != theirs[name] and not name.startswith(rates)] == []
+    [best] = rows_of(curves, "--target", "accuracy=0.8", "--sort", "joules", "--top", 1)
+    assert best["backprop.rate"] == "0.25"
+
+    assert "2 of 4 runs stopped" in pnsim("show", direct, "--target", "accuracy=1").stderr
+    for target, cause in [("accuracy=80", "expected a value"), ("accuracy<=0.5", "expected"),
+                          ("cycles=1", "is not accuracy"), ("topographic_error=0", "not measure")]:
+        assert cause in messages(pnsim("show", curves, "--target", target, status=2))[0]
+    old = ROOT / "tests/stored/1/studies/finished.h5"
+    assert "no curve" in messages(pnsim("show", old, "--target", "accuracy=1", status=2))[0]
+
+
+def test_the_best_schedule_is_the_shortest_that_reaches_the_target(tmp_path):
+    study = tmp_path / "study.h5"
+    pnsim("sweep", CONFIGS / "studies/shortest-schedule.yaml", "-o", study)
+    reaching = rows_of(study, "--where", "not problem and pns = 64")
+    lengths = [int(row["keys.presentations"]) for row in reaching]
+    assert 250 < min(lengths) < max(lengths)
+    best = rows_of(study, "--best-over", "presentations", "--sort", "cycles")
+    assert [(int(row["keys.presentations"]), row["machine.pns"]) for row in best] == \
+        [(min(lengths), "64"), (min(lengths), "4")]
+
+
+def test_a_sweep_notices_a_test_file_that_changes_beside_generated_rows(config_file, tmp_path):
+    (tmp_path / "labels.txt").write_text("a\nb\n" * 5)
+    (tmp_path / "test.csv").write_text("0.5,0.5,a\n0.6,0.4,b\n")
+    config = {"model": "category", "machine": {"pns": 2},
+              "data": {"source": "square", "rows": 10, "label_file": "labels.txt",
+                       "test": "test.csv"}}
+    job = PausedJob("saved:1", "sweep", config_file(config), "-o", tmp_path / "study.h5",
+                    "--seeds", 2)
+    (tmp_path / "test.csv").write_text("0.5,0.5,a\n0.7,0.4,b\n")
+    assert job.go_on().returncode != 0
+    assert b"data.test has changed" in Result(tmp_path / "study.h5")["runs/message"][-1]

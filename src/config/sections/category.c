@@ -4,7 +4,7 @@ const Key category_keys[] = {
     {KEY(category.inputs, KEY_CHOICE, CHANGES_LEARNING), .fallback = "normalized",
      .words = WORDS("normalized", "bipolar"),
      .meaning = "Rows scaled to unit length, or binary rows with one-bit weights."},
-    {KEY(category.format, KEY_FORMAT, CHANGES_LEARNING),
+    {KEY(category.format, KEY_FORMAT, CHANGES_LEARNING), .need = NEED_NORMALIZED_INPUTS,
      .derived = "float; U0.8 where data.scale is none",
      .meaning = "The number format of normalized inputs and weights."},
     {KEY(category.adjust, KEY_CHOICE, CHANGES_LEARNING), .fallback = "threshold",

@@ -24,9 +24,9 @@ const Key host_keys[] = {
      .most = MOST_PRESENTATIONS, .meaning = "Presentation counts at which to keep the weights."},
     {KEY(record.snapshot_every, KEY_INTEGER, CHANGES_HOST), .fallback = "0",
      .most = MOST_PRESENTATIONS, .meaning = "Presentations between further snapshots; 0 for none."},
-    {KEY(record.winners, KEY_BOOLEAN, CHANGES_HOST), .fallback = "false",
+    {KEY(record.winners, KEY_BOOLEAN, CHANGES_HOST), .need = NEED_MAP, .fallback = "false",
      .meaning = "Keep a map's input and winner at every presentation, for a test bench."},
-    {KEY(host.transport, KEY_CHOICE, CHANGES_HOST), .fallback = "auto",
+    {KEY(host.transport, KEY_CHOICE, CHANGES_HOST), .need = NEED_MAP, .fallback = "auto",
      .words = WORDS("auto", "faithful", "collective"), .per_launch = true,
      .meaning = "Whether ranks find a winner by the simulated search or by one reduction; auto "
                 "takes the search only where machine.pns is unset."},

@@ -25,7 +25,7 @@ typedef struct {
     {KEY(stop.every, KEY_INTEGER, CHANGES_LEARNING), .derived = "an epoch, if there is a target",\
      .least = 1, .most = MOST_PRESENTATIONS,                                                     \
      .meaning = "Presentations between checks. Without a target, checks only record the curve."},\
-    {KEY(stop.rows, KEY_CHOICE, CHANGES_LEARNING),                                               \
+    {KEY(stop.rows, KEY_CHOICE, CHANGES_LEARNING), .need = NEED_CHECKS,                          \
      .derived = "validation if there are such rows, else test, else training",                   \
      .words = WORDS("training", "validation", "test"),                                           \
      .meaning = "The rows that a check measures."}

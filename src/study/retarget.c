@@ -1,0 +1,133 @@
+/* Reads another target off a study's curves, as if its runs had stopped there. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "config/key.h"
+#include "study/figures.h"
+#include "study/study.h"
+
+/* The columns of the runs that hold a curve's costs. */
+static const char *const cost_columns[CURVE_COSTS] = {[CURVE_PRESENTATIONS] = "presentations",
+                                                      [CURVE_MESSAGES] = "messages",
+                                                      [CURVE_BITS] = "bits",
+                                                      [CURVE_CYCLES] = "cost/cycles",
+                                                      [CURVE_SECONDS] = "cost/seconds",
+                                                      [CURVE_JOULES] = "cost/joules"};
+
+/* As "accuracy=0.8", "accuracy >= 80%" or "rms_error<=0.1". */
+static Status read_target(const char *text, CurvePoint *target, Arena *arena) {
+    const char *equals = strchr(text, '=');
+    text += strspn(text, " ");
+    const char *name = arena_format(arena, "%.*s", (int)strcspn(text, " <>="), text);
+    TRY(arena_status(arena));
+    const int metric = curve_metric_named(name);
+    if (metric < 0)
+        return INVALID("--target: '%.80s' is not accuracy, rms_error, quantization_error or "
+                       "topographic_error",
+                       name);
+    const char *sign = text + strlen(name) + strspn(text + strlen(name), " ");
+    double value;
+    if (!equals || (sign != equals && (sign + 1 != equals || *sign != *metric_sign(metric))) ||
+        !text_to_share(equals + 1 + strspn(equals + 1, " "), &value) || value < 0 ||
+        (value > 1 && (metric == CURVE_ACCURACY || metric == CURVE_TOPOGRAPHIC_ERROR)))
+        return INVALID("--target: expected a value such as %s=0.8 or %s%s80%%, not '%.80s'", name,
+                       name, metric_sign(metric), text);
+    target->figures[metric] = value;
+    return PNSIM_OK;
+}
+
+static Status read_targets(const char *const *texts, CurvePoint *target, Arena *arena) {
+    *target = blank_point();
+    for (; *texts; texts++) {
+        char *rest = arena_format(arena, "%s", *texts);
+        TRY(arena_status(arena));
+        while (rest)
+            TRY(read_target(strsep(&rest, ","), target, arena));
+    }
+    return PNSIM_OK;
+}
+
+static Status check_curves(const Study *study, const CurvePoint *target) {
+    for (int64_t run = 0; run < study->runs.rows; run++) {
+        const char *label = study->labels->cells[run / study->seeds].text;
+        if (study_outcome(study, run) <= RUN_FAILED)
+            continue;
+        if (!study->curves || study->curves[run].count == 0)
+            return INVALID(
+                "--target: the variant %s made no checks, so it has no curve; sweep with "
+                "a target or with stop.every, such as backprop.stop.every=1000",
+                label);
+        for (int metric = CURVE_COSTS; metric < CURVE_FIGURES; metric++)
+            if (!isnan(target->figures[metric]) && !curve_has(&study->curves[run], metric))
+                return INVALID("--target: the checks of the variant %s did not measure %s", label,
+                               curve_figures[metric].name);
+    }
+    return PNSIM_OK;
+}
+
+/* Whether a column tells of a run's end, and cannot be known at an earlier check. */
+static bool is_of_the_end(const Column *column) {
+    for (int cost = 0; cost < CURVE_COSTS; cost++)
+        if (strcmp(column->name, cost_columns[cost]) == 0)
+            return false;
+    return figure_named(column->name)->is_total || strcmp(column->name, "checksum") == 0 ||
+           strncmp(column->name, "metrics/", strlen("metrics/")) == 0 ||
+           strncmp(column->name, "levels/", strlen("levels/")) == 0;
+}
+
+static void drop_columns_of_the_end(Frame *runs) {
+    for (Column **link = &runs->first; *link;)
+        if (is_of_the_end(*link))
+            *link = (*link)->next;
+        else
+            link = &(*link)->next;
+}
+
+static Status put_point(Study *study, int64_t run, const CurvePoint *point) {
+    for (int cost = 0; cost < CURVE_COSTS; cost++) {
+        const double value = point->figures[cost];
+        const bool is_count = cost < CURVE_SECONDS && value < 0x1p63;
+        TRY(frame_put(&study->runs, cost_columns[cost], is_count ? SUMMARY_COUNT : SUMMARY_REAL,
+                      run, is_count ? (Cell){.count = (int64_t)value} : (Cell){.real = value}));
+    }
+    const char *rows = study_first_text(study, "stop/rows", run / study->seeds);
+    const bool is_held_out = rows && strcmp(rows, "training") != 0;
+    for (int metric = CURVE_COSTS; metric < CURVE_FIGURES; metric++) {
+        char name[MESSAGE_BYTES];
+        snprintf(name, sizeof name, "metrics/%s%s%s", is_held_out ? rows : "",
+                 is_held_out ? "/" : "", curve_figures[metric].name);
+        if (!isnan(point->figures[metric]))
+            TRY(frame_put(&study->runs, name, SUMMARY_REAL, run,
+                          (Cell){.real = point->figures[metric]}));
+    }
+    return PNSIM_OK;
+}
+
+PnsimStatus pnsim_study_retarget(PnsimStudy *study, const char *const *targets) {
+    if (!targets || !*targets)
+        return PNSIM_OK;
+    CurvePoint target;
+    TRY(read_targets(targets, &target, &study->arena));
+    TRY(check_curves(study, &target));
+    const Cell text = {.text = target_text(&target, &study->arena)};
+    drop_columns_of_the_end(&study->runs);
+    int64_t cut_short = 0;
+    for (int64_t run = 0; run < study->runs.rows; run++) {
+        if (study_outcome(study, run) <= RUN_FAILED)
+            continue;
+        const Curve *curve = &study->curves[run];
+        const CurvePoint *point = curve->points;
+        while (point < curve->points + curve->count - 1 && !point_meets(point, &target))
+            point++;
+        const bool is_met = point_meets(point, &target);
+        cut_short += !is_met && study_outcome(study, run) == RUN_CONVERGED;
+        study->statuses->cells[run].text = outcome_words[is_met ? RUN_CONVERGED : RUN_UNCONVERGED];
+        TRY(frame_put(&study->runs, "stop/target", SUMMARY_TEXT, run, text));
+        TRY(put_point(study, run, point));
+    }
+    if (cut_short > 0)
+        notice("%" PRId64 " of %" PRId64 " runs stopped by their own rule before they met %s; they "
+               "count as missing it, but might have met it later",
+               cut_short, study->runs.rows, text.text);
+    return PNSIM_OK;
+}
