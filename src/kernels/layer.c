@@ -6,11 +6,11 @@ ISA_DECLARE(LayerKernels, layer_float);
 static Status fill_sigmoid(Arithmetic *arithmetic, Arena *arena) {
     const Format activation = {.fraction = arithmetic->activation_bits};
     const int64_t reach = sigmoid_reach(arithmetic);
-    int32_t *table;
+    uint16_t *table;
     TRY(ARENA_NEW(arena, table, 2 * reach));
     for (int64_t sum = -reach; sum < reach; sum++) {
         const double real = ldexp((double)sum, 2 - activation.fraction);
-        table[reach + sum] = word_from_real(1 / (1 + exp(-real)), activation).raw;
+        table[reach + sum] = (uint16_t)word_from_real(1 / (1 + exp(-real)), activation).raw;
     }
     arithmetic->sigmoid = table + reach;
     return PNSIM_OK;
@@ -60,6 +60,6 @@ Status layer_create(const Arithmetic *arithmetic, Area area, bool learns, Arena 
     const Area stored = layer->weights.stored;
     TRY(ARENA_NEW(arena, layer->queue.factors, cells.lessons * stored.nodes.count));
     TRY(ARENA_NEW(arena, layer->queue.inputs, cells.lessons * stored.inputs.count));
-    layer->scratch = arena_alloc(arena, max64(stored.nodes.count, stored.inputs.count), 4);
+    layer->scratch = arena_alloc(arena, max64(stored.nodes.count, stored.inputs.count), 8);
     return layer->scratch ? PNSIM_OK : PNSIM_FAILED;
 }

@@ -13,7 +13,7 @@
 
 enum {
     LAYER_MOST_NODES = 16000000, /* so many products of 24 by 16 bits fit in 64 */
-    QUEUE_LESSONS = 16,          /* so many can wait to join a layer's sums */
+    QUEUE_LESSONS = 64,          /* so many can wait to join a layer's sums */
     RATE_FRACTION = 16,          /* the fraction bits of rate and momentum */
 };
 
@@ -30,7 +30,7 @@ typedef struct {
     bool accumulates;
 
     /* Filled in by arithmetic_prepare. */
-    const int32_t *sigmoid; /* indexed by a node's clamped sum, which may be negative */
+    const uint16_t *sigmoid; /* indexed by a node's clamped sum, which may be negative */
     const struct LayerKernels *kernels;
 } Arithmetic;
 
@@ -58,7 +58,8 @@ typedef struct {
     Matrix sums;
     bool sums_in_use;
     LessonQueue queue;
-    void *scratch; /* four bytes per stored node or input, whichever are more */
+    void *scratch;      /* eight bytes per stored node or input, whichever are more */
+    bool goes_backward; /* updates alternate, to begin on what the last one left in cache */
 } Layer;
 
 /* A layer that does not learn has weights alone. */
@@ -71,12 +72,27 @@ Matrix *layer_sums(Layer *layer);
 /* May follow a change to them, so that the update need not allow for sums of any size. */
 void layer_sums_written(Layer *layer);
 
+/* Rows that go forward through a layer. Their inputs end with the bias. */
+typedef struct {
+    const Word *inputs;
+    Word *outputs;
+    int64_t rows, input_stride, output_stride;
+} Pass;
+
+/* The next row. An update may take it forward through the new weights, while it has them in hand.
+ */
+typedef struct {
+    Pass row;
+    bool is_done;
+} Preview;
+
 /* What one presentation teaches a layer. */
 typedef struct {
     const Word *inputs, *deltas;
     double rate, momentum;
     bool applies;                     /* else it only adds to the sums */
     uint64_t rounding_key, noise_key; /* random, and new for each layer and presentation */
+    Preview *preview;                 /* or NULL */
 } Lesson;
 
 /* How outputs are compared with their targets. */
@@ -102,8 +118,8 @@ typedef struct {
 } Watch;
 
 typedef struct LayerKernels {
-    /* Sets the outputs of the layer's own nodes. The inputs end with the bias. */
-    void (*forward)(Layer *layer, const Word *inputs, Word *outputs);
+    /* Sets the outputs of the layer's own nodes. */
+    void (*forward)(Layer *layer, const Pass *pass);
 
     /* Sets the deltas of a whole output layer. True if every error is below epsilon. */
     bool (*output_deltas)(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,

@@ -9,6 +9,14 @@ extern const LayerKernels layer_plain_fixed, layer_plain_float;
 /* A float change below this is zero. Else momentum would decay into slow denormal numbers. */
 #define SMALLEST_CHANGE 0x1p-100F
 
+static inline const Word *pass_inputs(const Pass *pass, int64_t row) {
+    return pass->inputs + row * pass->input_stride;
+}
+
+static inline Word *pass_outputs(const Pass *pass, int64_t row) {
+    return pass->outputs + row * pass->output_stride;
+}
+
 /* The sigmoid table runs from minus this to just below it. */
 static inline int32_t sigmoid_reach(const Arithmetic *arithmetic) {
     return 2 << arithmetic->activation_bits;

@@ -12,7 +12,7 @@ static Word output_of_sum(const Arithmetic *arithmetic, int64_t sum) {
     return (Word){.raw = arithmetic->sigmoid[clamp64(index, -reach, reach - 1)]};
 }
 
-static void forward(Layer *layer, const Word *inputs, Word *outputs) {
+static void forward_row(const Layer *layer, const Word *inputs, Word *outputs) {
     const Matrix weights = layer->weights;
     for (int64_t node = weights.held.nodes.first; node < range_end(weights.held.nodes); node++) {
         int64_t sum = 0;
@@ -20,6 +20,11 @@ static void forward(Layer *layer, const Word *inputs, Word *outputs) {
             sum += (int64_t)matrix_get(&weights, node, input).raw * inputs[input].raw;
         outputs[node] = output_of_sum(layer->arithmetic, sum);
     }
+}
+
+static void forward(Layer *layer, const Pass *pass) {
+    for (int64_t row = 0; row < pass->rows; row++)
+        forward_row(layer, pass_inputs(pass, row), pass_outputs(pass, row));
 }
 
 static Word delta_of(const Arithmetic *arithmetic, int64_t output, Wide error, int places) {

@@ -10,7 +10,7 @@ static float zero_below(float value, float limit) {
     return fabsf(value) < limit ? 0 : value;
 }
 
-static void forward(Layer *layer, const Word *inputs, Word *outputs) {
+static void forward_row(const Layer *layer, const Word *inputs, Word *outputs) {
     const Area held = layer->weights.held;
     for (int64_t node = held.nodes.first; node < range_end(held.nodes); node++) {
         float sum = 0;
@@ -18,6 +18,11 @@ static void forward(Layer *layer, const Word *inputs, Word *outputs) {
             sum += *cell(&layer->weights, node, input) * inputs[input].real;
         outputs[node].real = sigmoid((SigmoidReals){sum})[0];
     }
+}
+
+static void forward(Layer *layer, const Pass *pass) {
+    for (int64_t row = 0; row < pass->rows; row++)
+        forward_row(layer, pass_inputs(pass, row), pass_outputs(pass, row));
 }
 
 static Word delta_of(float output, float error, double limit) {

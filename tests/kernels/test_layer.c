@@ -4,7 +4,7 @@
 #include "kernels/layer.h"
 #include "support/suite.h"
 
-enum { MOST = 640, LESSONS = 9, CASES = 1200 };
+enum { MOST = 640, MOST_ROWS = 6, LESSONS = 9, CASES = 1200 };
 
 /* One random case, replayed on each instruction set. Every result goes into `digests`. */
 typedef enum { OUTPUTS, MARKS, SUMS, HIDDEN_DELTAS, WEIGHTS, DUE, RESULTS } Result;
@@ -19,7 +19,7 @@ typedef struct {
     Matrix copies;
     double threshold;
     WatchKind watch;
-    Word inputs[MOST], outputs[MOST], targets[MOST], deltas[MOST];
+    Word inputs[MOST_ROWS * MOST], outputs[MOST_ROWS * MOST], targets[MOST], deltas[MOST];
     uint64_t digests[RESULTS];
 } Trial;
 
@@ -101,15 +101,22 @@ static void digest_matrix(Trial *trial, const Matrix *matrix) {
     }
 }
 
+static void digest_outputs(Trial *trial, int64_t count) {
+    for (int64_t at = 0; at < count; at++)
+        digest(trial, OUTPUTS, (uint32_t)trial->outputs[at].raw);
+}
+
 static void try_forward(Trial *trial) {
     const Area held = trial->layer.weights.held;
     const int64_t nodes = range_end(held.nodes);
     fill(trial, trial->inputs, held.inputs.count, false);
     fill(trial, trial->outputs, nodes, false);
     fill(trial, trial->targets, nodes, false);
-    trial->arithmetic.kernels->forward(&trial->layer, trial->inputs, trial->outputs);
-    for (int64_t node = 0; node < MOST; node++)
-        digest(trial, OUTPUTS, (uint32_t)trial->outputs[node].raw);
+    const Pass pass = {trial->inputs, trial->outputs, roll(&trial->dice, 1, MOST_ROWS), MOST, MOST};
+    for (int64_t row = 1; row < pass.rows; row++)
+        fill(trial, trial->inputs + row * MOST, held.inputs.count, false);
+    trial->arithmetic.kernels->forward(&trial->layer, &pass);
+    digest_outputs(trial, pass.rows * MOST);
 
     double squares[MOST] = {0};
     const Marking marking = {(double)roll(&trial->dice, 1, 20) / 20, 0.01, squares};
@@ -145,13 +152,28 @@ static void try_backward(Trial *trial) {
     }
 }
 
-static void try_learning(Trial *trial) {
+/* Whether or not the update takes the next row forward, that row's outputs must be the same. */
+static bool learn_with_preview(Trial *trial, Lesson lesson) {
+    const LayerKernels *kernels = trial->arithmetic.kernels;
+    const Area held = trial->layer.weights.held;
+    Preview preview = {.row = {trial->inputs + MOST, trial->outputs, .rows = 1}};
+    fill(trial, trial->inputs + MOST, held.inputs.count, false);
+    memset(trial->outputs, 0, MOST * sizeof *trial->outputs);
+    lesson.preview = &preview;
+    const bool moved = kernels->learn(&trial->layer, &lesson);
+    if (!preview.is_done)
+        kernels->forward(&trial->layer, &preview.row);
+    digest_outputs(trial, range_end(held.nodes));
+    return moved;
+}
+
+static void try_learning(Trial *trial, bool whole_rows) {
     static const double rates[] = {0.0001, 0.01, 0.125, 0.25, 0.2501, 0.99, 1, 6, 100, 1000};
     static const double momenta[] = {0, 0.3, 0.5, 0.5, 0.75, 0.9, 0.99999, 0.999999};
     Dice *dice = &trial->dice;
     /* Some groups outlast the queue, and some keep to low rates, so that their sums stay small. */
-    const bool is_long = trial->arithmetic.accumulates && roll(dice, 0, 3) == 0;
-    const int lessons = is_long ? 3 * QUEUE_LESSONS : LESSONS;
+    const bool is_long = trial->arithmetic.accumulates && roll(dice, 0, 5) == 0;
+    const int lessons = is_long ? 2 * QUEUE_LESSONS : LESSONS;
     const int64_t rate_count = roll(dice, 0, 1) ? (int64_t)COUNT_OF(rates) : 5;
     for (int step = 0; step < lessons; step++) {
         fill(trial, trial->inputs, range_end(trial->layer.weights.held.inputs), false);
@@ -159,10 +181,13 @@ static void try_learning(Trial *trial) {
         Lesson lesson = {.inputs = trial->inputs, .deltas = trial->deltas};
         lesson.rate = rates[roll(dice, 0, rate_count - 1)];
         lesson.momentum = momenta[roll(dice, 0, COUNT_OF(momenta) - 1)];
-        lesson.applies = !trial->arithmetic.accumulates || roll(dice, 0, lessons / 3) == 0;
+        lesson.applies =
+            !trial->arithmetic.accumulates || roll(dice, 0, lessons / (is_long ? 2 : 3)) == 0;
         lesson.rounding_key = (uint64_t)roll(dice, 0, INT64_MAX - 1);
         lesson.noise_key = (uint64_t)roll(dice, 0, INT64_MAX - 1);
-        const bool moved = trial->arithmetic.kernels->learn(&trial->layer, &lesson);
+        const bool moved = whole_rows && lesson.applies && step % 2
+                               ? learn_with_preview(trial, lesson)
+                               : trial->arithmetic.kernels->learn(&trial->layer, &lesson);
         digest(trial, WEIGHTS, moved && trial->layer.weights.held.inputs.first == 0);
         if (is_long && !lesson.applies)
             continue;
@@ -209,7 +234,7 @@ static void run_trial(int64_t seed, Isa isa, Trial *trial) {
     if (whole_rows)
         try_forward(trial);
     try_backward(trial);
-    try_learning(trial);
+    try_learning(trial, whole_rows);
     if (whole_rows)
         try_watching(trial);
     arena_free(&trial->arena);

@@ -46,7 +46,7 @@ START_TEST(saturated_fan_in_does_not_wrap) {
                        (Word){.raw = input < WIDE / 2 ? most : -most});
         }
         Word outputs[TILE] = {0};
-        bench.arithmetic.kernels->forward(&bench.layer, bench.inputs, outputs);
+        bench.arithmetic.kernels->forward(&bench.layer, &(Pass){bench.inputs, outputs, .rows = 1});
         ck_assert_int_eq(outputs[0].raw, wide ? 65514 : 255); /* the sigmoid of 8, -8 and 0 */
         ck_assert_int_eq(outputs[1].raw, wide ? 22 : 0);
         ck_assert_int_eq(outputs[2].raw, wide ? 32768 : 128);

@@ -130,7 +130,8 @@ def beside_peers(folder: Path) -> None:
 def beside_released(folder: Path) -> None:
     """0.1.0 has no guard bits, so it does less work at its defaults."""
     tasks = [Task(*sizes, folder) for sizes in NETWORKS]
-    variants: list[Config] = [{}, {"momentum": 0.9}, {"rounding": "truncate"}, {"format": "float"}]
+    variants: list[Config] = [{}, {"momentum": 0.9}, {"rounding": "truncate"}, {"format": "float"},
+                              {"accumulate": 16}, {"accumulate": 256}]
     rows = [[described(keys),
              *(task.speed(keys, 1e9) / task.speed(keys, 1e9, build=released_build())
                for task in tasks)] for keys in variants]

@@ -8,6 +8,7 @@
 typedef enum {
     ECHO_EXACT,     /* the guard bits hold all of its fraction, as they do for a momentum of 1/2 */
     ECHO_UNGUARDED, /* it is truncated, and there are no guard bits */
+    ECHO_STRONG,    /* the momentum is above 1/2, so what the echo loses fits a signed product */
     ECHO_GUARDED,   /* serves always */
 } Echo;
 
@@ -23,9 +24,10 @@ VECTOR_INLINE CellTerms cell_terms(const Arithmetic *arithmetic, int32_t momentu
     const int guard_bits = arithmetic->guard_bits;
     const bool exact = ((int64_t)momentum << guard_bits) % (1 << RATE_FRACTION) == 0;
     const int32_t most = format_max(arithmetic->format);
-    return (CellTerms){.echo = exact        ? ECHO_EXACT
-                               : guard_bits ? ECHO_GUARDED
-                                            : ECHO_UNGUARDED,
+    return (CellTerms){.echo = exact                ? ECHO_EXACT
+                               : !guard_bits        ? ECHO_UNGUARDED
+                               : momentum > 1 << 15 ? ECHO_STRONG
+                                                    : ECHO_GUARDED,
                        .clamps = most != INT16_MAX,
                        .guard_bits = guard_bits,
                        .momentum = momentum,
@@ -38,11 +40,12 @@ VECTOR_INLINE CellTerms compiled_for(CellTerms terms, Echo echo, bool clamps) {
 }
 
 /* Calls `loop(terms, ...)`, compiled once for each echo. */
-#define FOR_ITS_ECHO(loop, terms, clamps, ...)                                               \
-    ((terms).echo == ECHO_EXACT ? loop(compiled_for(terms, ECHO_EXACT, clamps), __VA_ARGS__) \
-     : (terms).echo == ECHO_UNGUARDED                                                        \
-         ? loop(compiled_for(terms, ECHO_UNGUARDED, clamps), __VA_ARGS__)                    \
-         : loop(compiled_for(terms, ECHO_GUARDED, clamps), __VA_ARGS__))
+#define FOR_ITS_ECHO(loop, terms, clamps, ...)                                                   \
+    ((terms).echo == ECHO_EXACT ? loop(compiled_for(terms, ECHO_EXACT, clamps), __VA_ARGS__)     \
+     : (terms).echo == ECHO_UNGUARDED                                                            \
+         ? loop(compiled_for(terms, ECHO_UNGUARDED, clamps), __VA_ARGS__)                        \
+     : (terms).echo == ECHO_STRONG ? loop(compiled_for(terms, ECHO_STRONG, clamps), __VA_ARGS__) \
+                                   : loop(compiled_for(terms, ECHO_GUARDED, clamps), __VA_ARGS__))
 
 /* Likewise, with clamps and without. */
 #define FOR_ITS_TERMS(loop, terms, ...)                            \
@@ -87,6 +90,11 @@ VECTOR_INLINE U32 i32_size(I32 values) {
 VECTOR_INLINE I16 narrow_carry(CellTerms terms, I16 last) {
     if (terms.echo == ECHO_EXACT)
         return (I16)((U16)last - (U16)(last >> terms.guard_bits) * (uint16_t)decay_of(terms));
+    if (terms.echo == ECHO_STRONG) {
+        const I16 change = last & i16_all((int16_t) - (1 << terms.guard_bits));
+        const I16 loss = i16_signed_as(i16_all((int16_t)terms.momentum), change);
+        return last + i16_signed_as(i16_multiply_high(change, loss), change);
+    }
     const I16 remainder = last & i16_all((int16_t)((1 << terms.guard_bits) - 1));
     const U16 echo =
         u16_multiply_high(i16_size(last ^ remainder), (U16)i16_all((int16_t)terms.momentum));
@@ -108,14 +116,17 @@ VECTOR_INLINE I16 narrow_clamp(CellTerms terms, I16 value) {
     return terms.clamps ? i16_min(i16_max(value, ~most), most) : value;
 }
 
-VECTOR_INLINE void store_narrow(CellTerms terms, I16 next, I16 *weight, I16 *last) {
-    *weight = narrow_clamp(terms, i16_add_saturated(*weight, next >> terms.guard_bits));
+/* Gives the new weights. */
+VECTOR_INLINE I16 store_narrow(CellTerms terms, I16 next, I16 *weight, I16 *last) {
+    const I16 moved = narrow_clamp(terms, i16_add_saturated(*weight, next >> terms.guard_bits));
+    *weight = moved;
     *last = next;
+    return moved;
 }
 
-VECTOR_INLINE void step_narrow(CellTerms terms, I16 step, I16 *weight, I16 *last) {
+VECTOR_INLINE I16 step_narrow(CellTerms terms, I16 step, I16 *weight, I16 *last) {
     const I16 next = i16_add_saturated(step, narrow_carry(terms, *last));
-    store_narrow(terms, narrow_clamp(terms, next), weight, last);
+    return store_narrow(terms, narrow_clamp(terms, next), weight, last);
 }
 
 /* For steps that may not fit in a cell: those of an even input, and of the next. */

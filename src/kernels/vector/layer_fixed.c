@@ -1,100 +1,72 @@
 /* The passes that read a fixed-point layer. */
-#include "kernels/vector/layer_fixed.h"
+#include "kernels/vector/layer_forward.h"
 
-/*
- * So many products of a 16-bit weight and a byte fit in 32 bits. Activations and deltas of more
- * than a byte are multiplied a byte at a time.
- */
-enum { SAFE_TERMS = 256, MOST_BYTES = 2 };
-
-/* A tile's sums over some pairs of inputs, for each of the inputs' bytes. */
-VECTOR_INLINE void sum_run(const I16 *weights, InputPair *const pairs[], int64_t bytes, Range rows,
-                           I32 sums[][PARTS]) {
-    UNROLLED (at, bytes * PARTS)
-        sums[at / PARTS][at % PARTS] = (I32){0};
-#pragma GCC unroll 4
-    for (int64_t row = rows.first; row < range_end(rows); row++)
-        UNROLLED (byte, bytes)
-            UNROLLED (part, PARTS)
-                sums[byte][part] +=
-                    i16_multiply_pairs(weights[row * PARTS + part], (I16)i32_all(pairs[byte][row]));
-}
-
-/* A tile's sums, of any size. */
-VECTOR_INLINE void sum_narrow_tile(const I16 *weights, InputPair *const pairs[], int64_t bytes,
-                                   int64_t rows, int64_t totals[TILE]) {
-    I64 sums[TILE / LANES_64] = {0};
-    for (int64_t row = 0; row < rows; row += SAFE_TERMS / 2) {
-        I32 run[MOST_BYTES][PARTS];
-        sum_run(weights, pairs, bytes, (Range){row, min64(rows - row, SAFE_TERMS / 2)}, run);
-        UNROLLED (byte, bytes)
-            UNROLLED (at, TILE / LANES_64)
-                sums[at] += (I64)((U64)in_plain_order(run[byte][at / 2]).half[at % 2] << 8 * byte);
+/* For so many rows from `first_row` on, whose inputs have so many bytes. */
+VECTOR_INLINE void forward_narrow(const Layer *layer, const Pass *pass, int64_t first_row,
+                                  int64_t rows, int64_t bytes) {
+    const Matrix *weights = &layer->weights;
+    const int64_t stride = weights->stored.inputs.count / 2, arrays = rows * bytes;
+    const int64_t count = paired_inputs(weights).count / 2;
+    InputPair *pairs = layer->scratch;
+    UNROLLED (at, arrays)
+        pair_inputs(weights, pass_inputs(pass, first_row + at / bytes), 0, 8 * (int)(at % bytes),
+                    0xff, 0, pairs + at * stride);
+    for (int64_t first = last_tile(weights); first >= weights->stored.nodes.first; first -= TILE) {
+        I32 sums[ROWS_TOGETHER][PARTS];
+        Doubled totals[ROWS_TOGETHER][PARTS];
+        UNROLLED (at, rows * PARTS)
+            totals[at / PARTS][at % PARTS] = (Doubled){0};
+        const bool fits = bytes == 1 && count <= RUN_PAIRS;
+        int64_t pair = 0;
+        do {
+            const Range run = {pair, min64(count - pair, RUN_PAIRS)};
+            sum_run(tile_at(weights, first), pairs, arrays, stride, run, sums);
+            UNROLLED (at, arrays)
+                if (!fits)
+                    add_run(totals[at / bytes], sums[at], at % bytes);
+        } while ((pair += RUN_PAIRS) < count);
+        UNROLLED (row, rows)
+            if (fits)
+                outputs_of_run(layer, first, sums[row], pass_outputs(pass, first_row + row));
+            else
+                outputs_of_totals(layer, first, totals[row], pass_outputs(pass, first_row + row));
     }
-    memcpy(totals, sums, sizeof sums);
 }
 
-static void sum_wide_tile(const I64 *weights, const Word *inputs, int64_t count,
-                          int64_t totals[TILE]) {
+VECTOR_INLINE void forward_narrow_rows(const Layer *layer, const Pass *pass, int64_t bytes) {
+    int64_t row = 0;
+    for (; row + ROWS_TOGETHER / bytes <= pass->rows; row += ROWS_TOGETHER / bytes)
+        forward_narrow(layer, pass, row, ROWS_TOGETHER / bytes, bytes);
+    for (; row < pass->rows; row++)
+        forward_narrow(layer, pass, row, 1, bytes);
+}
+
+static void forward_wide_tile(const Layer *layer, int64_t first, const Word *inputs,
+                              Word *outputs) {
+    const I64 *weights = tile_at(&layer->weights, first);
     I64 even[PARTS] = {0}, odd[PARTS] = {0};
 #pragma GCC unroll 2
-    for (int64_t input = 0; input < count; input++)
+    for (int64_t input = 0; input < layer->weights.held.inputs.count; input++)
         UNROLLED (part, PARTS) {
             even[part] += times_natural(*weights, inputs[input].raw);
             odd[part] += times_natural(odd_words(*weights++), inputs[input].raw);
         }
-    UNROLLED (pair, TILE / 2) {
-        totals[2 * pair] = even[pair / LANES_64][pair % LANES_64];
-        totals[2 * pair + 1] = odd[pair / LANES_64][pair % LANES_64];
-    }
+    Doubled totals[PARTS];
+    UNROLLED (part, PARTS)
+        totals[part] = interleaved(even[part], odd[part]);
+    outputs_of_totals(layer, first, totals, outputs);
 }
 
-/* Finds where a tile's nodes stand in the sigmoid's table. One run of sums needs only 32 bits. */
-VECTOR_INLINE void find_indices(const Layer *layer, int64_t first, const Word *inputs,
-                                InputPair *const pairs[], int32_t indices[TILE]) {
+static void forward(Layer *layer, const Pass *pass) {
     const Matrix *weights = &layer->weights;
-    const int32_t reach = sigmoid_reach(layer->arithmetic);
-    const int places = layer->arithmetic->format.fraction + 2;
-    const int64_t rows = paired_inputs(weights).count / 2;
-    const void *tile = tile_at(weights, first);
-    int64_t totals[TILE];
-    if (!is_narrow(weights)) {
-        sum_wide_tile(tile, inputs, weights->held.inputs.count, totals);
-    } else if (layer->arithmetic->activation_bits > 8) {
-        sum_narrow_tile(tile, pairs, 2, rows, totals);
-    } else if (rows > SAFE_TERMS / 2) {
-        sum_narrow_tile(tile, pairs, 1, rows, totals);
-    } else {
-        I32 sums[1][PARTS];
-        sum_run(tile, pairs, 1, (Range){0, rows}, sums);
-        UNROLLED (part, PARTS)
-            ((I32 *)indices)[part] =
-                i32_clamp((sums[0][part] + (1 << (places - 1))) >> places, -reach, reach - 1);
-        return;
-    }
-    for (int lane = 0; lane < TILE; lane++)
-        indices[lane] =
-            (int32_t)clamp64((totals[lane] + (1 << (places - 1))) >> places, -reach, reach - 1);
-}
-
-static void forward(Layer *layer, const Word *inputs, Word *outputs) {
-    const Matrix *weights = &layer->weights;
-    const int32_t *sigmoid = layer->arithmetic->sigmoid;
-    InputPair *const pairs[] = {layer->scratch,
-                                (InputPair *)layer->scratch + weights->stored.inputs.count / 2};
-    if (is_narrow(weights)) {
-        pair_inputs(weights, inputs, 0, 0, 0xff, pairs[0]);
-        if (layer->arithmetic->activation_bits > 8)
-            pair_inputs(weights, inputs, 0, 8, 0xff, pairs[1]);
-    }
-    for (int64_t first = last_tile(weights); first >= weights->stored.nodes.first; first -= TILE) {
-        int32_t indices[TILE];
-        find_indices(layer, first, inputs, pairs, indices);
-        const Range held = range_overlap(weights->held.nodes, (Range){first, TILE});
-#pragma GCC unroll 4
-        for (int64_t node = held.first; node < range_end(held); node++)
-            outputs[node].raw = sigmoid[indices[node - first]];
-    }
+    if (!is_narrow(weights))
+        for (int64_t tile = last_tile(weights); tile >= weights->stored.nodes.first; tile -= TILE)
+            for (int64_t row = 0; row < pass->rows; row++)
+                forward_wide_tile(layer, tile, pass_inputs(pass, row), pass_outputs(pass, row));
+    else if (layer->arithmetic->activation_bits > 8)
+        forward_narrow_rows(layer, pass, 2);
+    else
+        forward_narrow_rows(layer, pass, 1);
 }
 
 /* Slope times error, with 30 fraction bits. Outputs of up to 10 bits lose nothing in that. */
@@ -102,12 +74,7 @@ VECTOR_INLINE I32 sloped_errors(I32 outputs, I32 errors, int bits) {
     const I32 slopes = outputs * ((1 << bits) - outputs);
     if (3 * bits <= 30)
         return (I32)((U32)(slopes * errors) << (30 - 3 * bits));
-    const I32 high_slopes = slopes << (32 - 2 * bits),
-              high_errors = (I32)((U32)errors << (30 - bits));
-    const Doubled a = from_words(high_slopes, high_slopes),
-                  b = from_words(high_errors, high_errors);
-    return high_words(
-        (Doubled){{signed_product(a.half[0], b.half[0]), signed_product(a.half[1], b.half[1])}});
+    return high_products(slopes << (32 - 2 * bits), (I32)((U32)errors << (30 - bits)), 0);
 }
 
 static bool output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
@@ -214,21 +181,25 @@ static void weigh(Layer *layer, const Word *deltas, const bool *share_ends, Sums
     }
 }
 
-/* Few vector units multiply 64 bits, so this goes node by node. Only huge sums need 128. */
+/* A slope is lifted so that the delta is a product's high word. Few sums are too large for that. */
 static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs, Sums sums,
                           int fraction, double delta_limit, Word *deltas) {
-    const int64_t one = 1 << arithmetic->activation_bits,
+    const int32_t one = 1 << arithmetic->activation_bits,
                   most = format_max(delta_format(arithmetic));
     const int places = 2 * arithmetic->activation_bits + fraction;
-    for (int64_t node = nodes.first; node < range_end(nodes); node++) {
-        const int64_t output = outputs[node].raw;
-        int64_t product;
-        if (__builtin_mul_overflow(output * (one - output), sums.raw[node], &product))
-            layer_plain_fixed.hidden_deltas(arithmetic, (Range){node, 1}, outputs, sums, fraction,
-                                            delta_limit, deltas);
-        else
-            deltas[node].raw =
-                (int32_t)clamp64(((product >> (places - 1)) + 1) >> 1, -most - 1, most);
+    const int lift = (int)max64(32 - places, 0), places_left = places + lift - 32;
+    for (int64_t node = nodes.first & -LANES_32; node < range_end(nodes); node += LANES_32) {
+        const I64 *wide = (const I64 *)&sums.raw[node];
+        const Doubled both = deal_blocks(wide[0], wide[1]);
+        const I32 sum = low_words(both), output = *(const I32 *)&outputs[node];
+        const I32 slope = (I32)((U32)output * (U32)(one - output) << lift);
+        const I32 delta =
+            high_products(slope, sum, INT64_C(1) << (31 + places_left)) >> places_left;
+        *(I32 *)&deltas[node] = i32_clamp(delta, -most - 1, most);
+        if (any_set(high_words(both) != sum >> 31))
+            layer_plain_fixed.hidden_deltas(arithmetic,
+                                            range_overlap(nodes, (Range){node, LANES_32}), outputs,
+                                            sums, fraction, delta_limit, deltas);
     }
 }
 

@@ -38,18 +38,19 @@ VECTOR_INLINE U16 low_halves(I32 a, I32 b) {
 }
 #endif
 
-/* Writes the stored inputs in 16 bits each: shifted up, then down, then masked. */
+/* Writes the stored inputs in 16 bits each: shifted up, then down, masked, and flipped. */
 VECTOR_INLINE void pair_inputs(const Matrix *matrix, const Word *inputs, int up, int down,
-                               uint16_t mask, InputPair *pairs) {
+                               uint16_t mask, uint16_t flipped, InputPair *pairs) {
     const Range stored = matrix->stored.inputs;
     for (int64_t at = 0; at < stored.count; at += TILE) {
         const I32 *values = (const I32 *)&inputs[stored.first + at];
 #if VECTOR_BYTES == 64
-        *(HalfI16 *)&pairs[at / 2] = __builtin_convertvector(*values << up >> down & mask, HalfI16);
+        *(HalfI16 *)&pairs[at / 2] =
+            __builtin_convertvector((*values << up >> down & mask) ^ flipped, HalfI16);
 #else
         UNROLLED (part, PARTS / 2)
             ((U16 *)&pairs[at / 2])[part] =
-                low_halves(values[2 * part], values[2 * part + 1]) << up >> down & mask;
+                (low_halves(values[2 * part], values[2 * part + 1]) << up >> down & mask) ^ flipped;
 #endif
     }
 }

@@ -3,8 +3,8 @@
  * factor is a node's rate times delta. The usual lesson stays in 16 bits throughout, and others
  * take their steps from layer_steps.h. Only steps of 2^30 or more go the plain way.
  */
-#include "kernels/vector/layer_cells.h"
-#include "kernels/vector/layer_steps.h"
+#include "kernels/vector/layer_forward.h"
+#include "kernels/vector/layer_queue.h"
 
 /* The steps for so many inputs are found at a time, and stay in the first cache. */
 enum { STRIP = 32 };
@@ -14,7 +14,7 @@ typedef enum {
     PRODUCT_ROUNDED,  /* to nearest, dropping 15 places */
     PRODUCT_HIGH,     /* to nearest or down, from the high half; nearest keeps a place for that */
     PRODUCT_OF_SIZES, /* truncated, from the high half of an unsigned product */
-    PRODUCT_LONG,     /* in 64 bits; serves always */
+    PRODUCT_LONG,     /* in 32 or 64 bits; serves always */
 } Product;
 
 typedef struct {
@@ -23,7 +23,8 @@ typedef struct {
     CellTerms terms;
     Product product;
     Scaling scaling;
-    Summing summing; /* for PRODUCT_LONG */
+    const InputPair *previewed; /* the next row's inputs, if the update takes it forward */
+    Summing summing;            /* for PRODUCT_LONG */
 } Update;
 
 /* Whether every sum, less `places`, is at most 2^bits in size. */
@@ -32,11 +33,22 @@ VECTOR_INLINE bool sums_fit(const Layer *layer, int places, int bits) {
     return room >= 0 && layer->queue.bound >> room == 0;
 }
 
+/*
+ * A signed product takes inputs of 16 bits less 2^15. Its high half is then short by half the
+ * factor, which must be even.
+ */
+VECTOR_INLINE bool has_offset(const Layer *layer, Product product) {
+    return product == PRODUCT_HIGH && layer->arithmetic->activation_bits == 16;
+}
+
 /* Takes a 16-bit product if inputs and factors, once lined up, fit in `bits`. */
 VECTOR_INLINE bool try_product(Update *update, Product product, int places, int bits) {
     const Layer *layer = update->layer;
-    const Scaling scaling = scaling_for(layer->arithmetic, places, bits);
-    if (scaling.input_lift < 0 || layer->queue.bound << scaling.factor_lift >> 15 ||
+    const bool offset = has_offset(layer, product);
+    Scaling scaling = scaling_for(layer->arithmetic, places, bits + offset);
+    if (offset && scaling.factor_lift == 0)
+        scaling = (Scaling){0, 1, scaling.places_left + 1};
+    if (scaling.input_lift < 0 || layer->queue.bound << scaling.factor_lift >> (15 - offset) ||
         scaling.places_left > (product == PRODUCT_ROUNDED ? 0 : 14))
         return false;
     update->product = product;
@@ -67,37 +79,62 @@ VECTOR_INLINE I16 rounded_product(I16 a, I16 b) {
     return (I16)(high + high + (U16)VECTOR_OP(avg_epu16)((Native)(low >> 14), (Native){0}));
 }
 
-VECTOR_INLINE I16 short_step(Product product, I16 factors, I16 inputs, I16 half, int places) {
+/* What a vector of nodes brings to a 16-bit product. */
+typedef struct {
+    I16 factors, addends;
+} ShortFactors;
+
+VECTOR_INLINE I16 short_step(Product product, ShortFactors own, I16 inputs, int places) {
     if (product == PRODUCT_ROUNDED)
-        return rounded_product(factors, inputs);
+        return rounded_product(own.factors, inputs);
     if (product == PRODUCT_HIGH)
-        return (i16_multiply_high(factors, inputs) + half) >> places;
-    const U16 sizes = u16_shift_right(u16_multiply_high(i16_size(factors), (U16)inputs), places);
-    return i16_signed_as((I16)sizes, factors);
+        return (I16)((U16)i16_multiply_high(own.factors, inputs) + (U16)own.addends) >> places;
+    const U16 sizes =
+        u16_shift_right(u16_multiply_high(i16_size(own.factors), (U16)inputs), places);
+    return i16_signed_as((I16)sizes, own.factors);
 }
 
-VECTOR_INLINE void learn_in_16_bits(CellTerms terms, const Update *update, int64_t first,
-                                    Product product) {
+/* Updates a run of a tile. A preview also sums the new weights over it. */
+VECTOR_INLINE void learn_run(CellTerms terms, const Update *update, int64_t first, Range run,
+                             Product product, I32 preview[PARTS]) {
     const Layer *layer = update->layer;
-    const InputPair *pairs = layer->scratch;
+    const InputPair *pairs = layer->scratch, *previewed = update->previewed;
     const bool nearest = product == PRODUCT_HIGH && layer->arithmetic->rounding == ROUND_NEAREST;
     const int places = update->scaling.places_left + nearest;
-    const I16 half = i16_all((int16_t)(nearest << update->scaling.places_left));
-    const int64_t rows = paired_inputs(&layer->weights).count / 2;
+    const U16 half = (U16)i16_all((int16_t)(nearest << update->scaling.places_left));
     I16 *weight = tile_at(&layer->weights, first), *last = tile_at(&layer->momentum, first);
-    I16 factors[PARTS];
+    ShortFactors own[PARTS];
+    I32 sums[PARTS] = {0};
     UNROLLED (part, PARTS) {
         const I32 factor = queued_factors(layer, 0, first)[part];
-        factors[part] = (I16)((U16)join(factor, factor) << update->scaling.factor_lift);
+        const I16 lifted = (I16)((U16)join(factor, factor) << update->scaling.factor_lift);
+        own[part] = (ShortFactors){lifted, (I16)half};
+        if (has_offset(layer, product))
+            own[part].addends = (I16)(half + (U16)(lifted >> 1));
     }
+    weight += run.first * PARTS;
+    last += run.first * PARTS;
 #pragma GCC unroll 2
-    for (int64_t row = 0; row < rows; row++) {
+    for (int64_t row = run.first; row < range_end(run); row++) {
         const I16 pair = (I16)i32_all(pairs[row]);
+        const I16 next = (I16)i32_all(preview ? previewed[row] : 0);
         UNROLLED (part, PARTS) {
-            const I16 step = short_step(product, factors[part], pair, half, places);
-            step_narrow(terms, step, weight++, last++);
+            const I16 moved =
+                step_narrow(terms, short_step(product, own[part], pair, places), weight++, last++);
+            sums[part] = i16_accumulate_pairs(sums[part], moved, next);
         }
     }
+    UNROLLED (part, PARTS)
+        if (preview)
+            preview[part] = sums[part];
+}
+
+VECTOR_INLINE void learn_in_16_bits(const Update *update, int64_t first, Range run, Product product,
+                                    I32 preview[PARTS]) {
+    if (preview)
+        FOR_ITS_ECHO(learn_run, update->terms, false, update, first, run, product, preview);
+    else
+        FOR_ITS_TERMS(learn_run, update->terms, update, first, run, product, NULL);
 }
 
 VECTOR_INLINE void step_narrow_strip(CellTerms terms, I32 steps[][PARTS], int64_t count,
@@ -118,7 +155,7 @@ VECTOR_INLINE void step_wide_strip(CellTerms terms, I32 steps[][PARTS], int64_t 
             step_wide(terms, steps[row][part], weight++, last++);
 }
 
-static void learn_in_64_bits(const Update *update, int64_t first) {
+static void learn_by_strips(const Update *update, int64_t first) {
     const Layer *layer = update->layer;
     const Range inputs = paired_inputs(&layer->weights);
     TileSteps tile;
@@ -128,6 +165,7 @@ static void learn_in_64_bits(const Update *update, int64_t first) {
     tile.count = layer->queue.count;
     tile.sums = layer->sums_in_use ? tile_at(&layer->sums, first) : NULL;
     tile.scaling = update->scaling;
+    tile.places = step_places(layer->arithmetic);
     tile.rounding = layer->arithmetic->rounding;
     tile.key = update->lesson->rounding_key;
     tile.first_input = inputs.first;
@@ -164,20 +202,39 @@ static void learn_in_64_bits(const Update *update, int64_t first) {
     }
 }
 
+VECTOR_INLINE void learn_by_product(const Update *update, int64_t first, Range run,
+                                    I32 preview[PARTS]) {
+    if (update->product == PRODUCT_ROUNDED)
+        learn_in_16_bits(update, first, run, PRODUCT_ROUNDED, preview);
+    else if (update->product == PRODUCT_HIGH)
+        learn_in_16_bits(update, first, run, PRODUCT_HIGH, preview);
+    else
+        learn_in_16_bits(update, first, run, PRODUCT_OF_SIZES, preview);
+}
+
 VECTOR_INLINE void learn_tile(const Update *update, int64_t first) {
-    switch (update->product) {
-    case PRODUCT_ROUNDED:
-        FOR_ITS_TERMS(learn_in_16_bits, update->terms, update, first, PRODUCT_ROUNDED);
-        break;
-    case PRODUCT_HIGH:
-        FOR_ITS_TERMS(learn_in_16_bits, update->terms, update, first, PRODUCT_HIGH);
-        break;
-    case PRODUCT_OF_SIZES:
-        FOR_ITS_TERMS(learn_in_16_bits, update->terms, update, first, PRODUCT_OF_SIZES);
-        break;
-    default:
-        learn_in_64_bits(update, first);
+    const Range all = {0, paired_inputs(&update->layer->weights).count / 2};
+    if (update->product == PRODUCT_LONG)
+        learn_by_strips(update, first);
+    else
+        learn_by_product(update, first, all, NULL);
+}
+
+/* Takes the next row forward through a tile, and updates the tile first if it `learns`. */
+VECTOR_INLINE void preview_tile(const Update *update, int64_t first, bool learns) {
+    const Layer *layer = update->layer;
+    const int64_t count = paired_inputs(&layer->weights).count / 2;
+    Doubled totals[PARTS] = {0};
+    for (int64_t pair = 0; pair < count; pair += RUN_PAIRS) {
+        const Range run = {pair, min64(count - pair, RUN_PAIRS)};
+        I32 sums[1][PARTS];
+        if (learns)
+            learn_by_product(update, first, run, sums[0]);
+        else
+            sum_run(tile_at(&layer->weights, first), update->previewed, 1, 0, run, sums);
+        add_run(totals, sums[0], 0);
     }
+    outputs_of_totals(layer, first, totals, update->lesson->preview->row.outputs);
 }
 
 /* Whether a momentum word of the tile holds a change. It looks first at the bias, which is never 0.
@@ -227,87 +284,8 @@ static void add_noise(const Layer *layer, int64_t first, uint64_t key) {
     }
 }
 
-/* Queues the factors, with zero for the nodes that are not held. */
-VECTOR_INLINE void queue_factors(Layer *layer, const Word *deltas, int32_t rate) {
-    const Range held = layer->weights.held.nodes, stored = layer->weights.stored.nodes;
-    I32 *factors = queued_factors(layer, layer->queue.count++, stored.first), largest = {0};
-    for (int64_t node = stored.first; node < range_end(stored); node += LANES_32) {
-        const I32 delta = load_within(deltas, node, held);
-        const I32 factor = delta * (rate >> 8) +
-                           ((i16_multiply_pairs((I16)delta, (I16)i32_all(rate & 0xff)) + 128) >> 8);
-        largest = i32_max(largest, (I32)i32_size(factor));
-        *factors++ = factor;
-    }
-    const int64_t size = ~u32_least_lane(~(U32)largest);
-    layer->queue.largest = layer->queue.count == 1 ? size : max64(layer->queue.largest, size);
-    layer->queue.bound += size;
-}
-
-VECTOR_INLINE void queue_inputs(const Layer *layer, int64_t lesson, const int32_t *inputs,
-                                int lift) {
-    I32 *queued = (I32 *)queued_inputs(layer, lesson);
-    const int64_t count = layer->weights.stored.inputs.count;
-    for (int64_t input = 0; input < count; input += LANES_32)
-        *queued++ = *(const I32 *)&inputs[input] << lift;
-}
-
-/* Joins each even row of a table with the next, or with zeros, into the first half of the rows. */
-static void pair_rows(int32_t *table, int64_t rows, int64_t columns) {
-    const int64_t width = columns / LANES_32;
-    I32 *vectors = (I32 *)table;
-    for (int64_t row = 0; row < rows; row += 2)
-        for (int64_t at = 0; at < width; at++) {
-            const I32 *even = &vectors[row * width + at];
-            vectors[row / 2 * width + at] =
-                (I32)join(*even, row + 1 < rows ? even[width] : i32_all(0));
-        }
-}
-
-/* Pairs the queue's lessons if they are small enough. The caller must then empty it. */
-static bool try_pairing(Layer *layer) {
-    LessonQueue *queue = &layer->queue;
-    const int bits = layer->arithmetic->activation_bits;
-    if (queue->count < 2 || bits > 15 || queue->largest > INT16_MAX ||
-        queue->largest * queue->count << bits > INT32_MAX)
-        return false;
-    pair_rows(queue->factors, queue->count, layer->weights.stored.nodes.count);
-    pair_rows(queue->inputs, queue->count, layer->weights.stored.inputs.count);
-    queue->count = (queue->count + 1) / 2;
-    return true;
-}
-
-VECTOR_INLINE void settle_tile(const Layer *layer, int64_t first, bool paired) {
-    const int64_t count = layer->queue.count, rows = paired_inputs(&layer->weights).count;
-    TileLessons tile;
-    tile.inputs = layer->queue.inputs;
-    tile.stride = layer->weights.stored.inputs.count;
-    for (int64_t lesson = 0; lesson < count; lesson++)
-        UNROLLED (part, PARTS) {
-            const I32 factors = queued_factors(layer, lesson, first)[part];
-            if (paired)
-                tile.pairs[lesson][part] = factors;
-            else
-                tile.factors[lesson][part] = in_plain_order(factors);
-        }
-    Doubled *stored = tile_at(&layer->sums, first);
-    for (int64_t row = 0; row < rows; row += 2)
-        UNROLLED (part, PARTS) {
-            Doubled sums[2] = {0};
-            I32 words[2];
-            if (paired)
-                sum_pairs(&tile, &tile.inputs[row], count, part, words);
-            else
-                add_products(&tile, &tile.inputs[row], count, part, sums);
-            UNROLLED (odd, 2) {
-                const Doubled sum = paired ? in_plain_order(words[odd]) : sums[odd];
-                UNROLLED (half, 2)
-                    stored[(row + odd) * PARTS + part].half[half] += sum.half[half];
-            }
-        }
-}
-
 void ISA_SYMBOL(layer_fixed_settle)(Layer *layer) {
-    const bool paired = try_pairing(layer);
+    const bool paired = try_pairing(layer, 31);
     EACH_TILE (first, &layer->sums)
         if (paired)
             settle_tile(layer, first, true);
@@ -323,29 +301,54 @@ VECTOR_INLINE void line_up(Update *update, const int32_t *inputs) {
     if (is_narrow(&layer->weights) && !layer->arithmetic->accumulates &&
         try_short_products(update)) {
         pair_inputs(&layer->weights, update->lesson->inputs, update->scaling.input_lift, 0,
-                    UINT16_MAX, layer->scratch);
+                    UINT16_MAX, has_offset(layer, update->product) ? 0x8000 : 0, layer->scratch);
         return;
     }
     const Scaling scaling = scaling_for(layer->arithmetic, 32, 31);
-    const bool lone = layer->queue.count == 1 && !layer->sums_in_use && scaling.places_left == 0;
-    queue_inputs(layer, layer->queue.count - 1, inputs, lone ? scaling.input_lift : 0);
+    LessonQueue *queue = &layer->queue;
+    queue_inputs(layer, queue->count - 1, inputs, 0);
+    if (layer->sums_in_use && queue->count >= SHORT_QUEUE / 4)
+        ISA_SYMBOL(layer_fixed_settle)(layer);
+    const int places = step_places(layer->arithmetic);
+    const bool is_whole = !layer->sums_in_use; /* the queue holds every lesson */
     update->product = PRODUCT_LONG;
     update->scaling = scaling;
-    update->summing = lone ? SUMMING_LONE : try_pairing(layer) ? SUMMING_PAIRED : SUMMING_ANY;
-    for (int lesson = 0; update->summing == SUMMING_ANY && lesson < layer->queue.count; lesson++)
+    update->summing = is_whole && places >= 1 && places <= 30 && try_pairing(layer, 30)
+                          ? SUMMING_PAIRED
+                      : is_whole && queue->count == 1 && scaling.places_left == 0 ? SUMMING_LONE
+                                                                                  : SUMMING_ANY;
+    for (int lesson = 0; update->summing != SUMMING_PAIRED && lesson < queue->count; lesson++)
         queue_inputs(layer, lesson, queued_inputs(layer, lesson), scaling.input_lift);
+}
+
+/* Only the usual formats have loops that do both. */
+VECTOR_INLINE void begin_preview(Update *update) {
+    const Layer *layer = update->layer;
+    Preview *preview = update->lesson->preview;
+    if (!preview || update->product == PRODUCT_LONG || update->terms.clamps ||
+        layer->arithmetic->activation_bits > 8 || layer->arithmetic->noise_bits)
+        return;
+    InputPair *pairs = (InputPair *)layer->scratch + layer->weights.stored.inputs.count / 2;
+    pair_inputs(&layer->weights, preview->row.inputs, 0, 0, 0xff, 0, pairs);
+    update->previewed = pairs;
+    preview->is_done = true;
+}
+
+/* As quantize(), which takes longer since it allows for any sign and size. */
+VECTOR_INLINE int64_t raw_rate(double rate) {
+    return (int64_t)(rate * (1 << RATE_FRACTION) + 0.5);
 }
 
 bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {
     const Arithmetic *arithmetic = layer->arithmetic;
-    const int64_t rate = quantize(lesson->rate, RATE_FRACTION);
-    const int64_t momentum = quantize(lesson->momentum, RATE_FRACTION);
+    const int64_t rate = raw_rate(lesson->rate);
+    const int64_t momentum = raw_rate(lesson->momentum);
     const int32_t *inputs = &lesson->inputs[layer->weights.stored.inputs.first].raw;
     if (rate << (arithmetic->delta_bits - 1) >> 8 >= INT32_MAX ||
         (lesson->applies && momentum > UINT16_MAX))
         return layer_plain_fixed.learn(layer, lesson);
 
-    if (layer->queue.count == QUEUE_LESSONS)
+    if (is_due_to_settle(layer))
         ISA_SYMBOL(layer_fixed_settle)(layer);
     queue_factors(layer, lesson->deltas, (int32_t)rate);
     if (!lesson->applies) {
@@ -360,12 +363,18 @@ bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {
     Update update = {
         .layer = layer, .lesson = lesson, .terms = cell_terms(arithmetic, (int32_t)momentum)};
     line_up(&update, inputs);
+    begin_preview(&update);
+    const Range stored = layer->weights.stored.nodes;
+    const bool backward = update.previewed && (layer->goes_backward ^= true);
     bool moved = false;
-    EACH_TILE (first, &layer->weights) {
-        if (!is_at_rest(layer, first)) {
+    for (int64_t done = 0; done < stored.count; done += TILE) {
+        const int64_t first = backward ? last_tile(&layer->weights) - done : stored.first + done;
+        const bool learns = !is_at_rest(layer, first);
+        if (update.previewed)
+            preview_tile(&update, first, learns);
+        else if (learns)
             learn_tile(&update, first);
-            moved = moved || holds_change(layer, first);
-        }
+        moved = moved || (learns && holds_change(layer, first));
         if (arithmetic->noise_bits)
             add_noise(layer, first, lesson->noise_key);
     }

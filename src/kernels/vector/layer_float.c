@@ -10,29 +10,40 @@ VECTOR_INLINE F32 zero_below(F32 value, float limit) {
     return (F32)((I32)value & ~(magnitude(value) < limit));
 }
 
-/* Each sum is one chain of additions, so several tiles go together to keep the adders busy. */
+/* Each sum is one chain of additions, so several tiles or rows go together to keep adders busy. */
 VECTOR_INLINE void forward_tiles(const Matrix *weights, int64_t first, int64_t tiles,
-                                 const Word *inputs, Word *outputs) {
-    const F32 *rows = tile_at(weights, first);
+                                 const Pass *pass, Range rows) {
+    const F32 *cells = tile_at(weights, first);
+    const Word *inputs = pass_inputs(pass, rows.first);
     const int64_t stride = weights->stored.inputs.count * PARTS;
-    F32 sums[2 * PARTS] = {0};
-    for (int64_t input = 0; input < weights->held.inputs.count; input++, rows += PARTS)
-        UNROLLED (at, tiles * PARTS)
-            sums[at] += rows[at / PARTS * stride + at % PARTS] * inputs[input].real;
-    UNROLLED (at, tiles * PARTS) {
-        const int64_t node = first + at * LANES_32;
-        I32 *output = (I32 *)&outputs[node];
-        *output = SELECT(lanes_within(node, weights->held.nodes), (I32)sigmoid(sums[at]), *output);
-    }
+    F32 sums[ROWS_TOGETHER][2 * PARTS] = {0};
+    for (int64_t input = 0; input < weights->held.inputs.count; input++, cells += PARTS)
+        UNROLLED (row, rows.count)
+            UNROLLED (at, tiles * PARTS)
+                sums[row][at] += cells[at / PARTS * stride + at % PARTS] *
+                                 inputs[row * pass->input_stride + input].real;
+    UNROLLED (row, rows.count)
+        UNROLLED (at, tiles * PARTS) {
+            const int64_t node = first + at * LANES_32;
+            I32 *output = (I32 *)&pass_outputs(pass, rows.first + row)[node];
+            *output = SELECT(lanes_within(node, weights->held.nodes), (I32)sigmoid(sums[row][at]),
+                             *output);
+        }
 }
 
-static void forward(Layer *layer, const Word *inputs, Word *outputs) {
+static void forward(Layer *layer, const Pass *pass) {
     const Matrix *weights = &layer->weights;
-    int64_t last = last_tile(weights);
-    for (; last > weights->stored.nodes.first; last -= 2 * (int64_t)TILE)
-        forward_tiles(weights, last - TILE, 2, inputs, outputs);
-    if (last == weights->stored.nodes.first)
-        forward_tiles(weights, last, 1, inputs, outputs);
+    int64_t row = 0;
+    for (; row + ROWS_TOGETHER <= pass->rows; row += ROWS_TOGETHER)
+        EACH_TILE (first, weights)
+            forward_tiles(weights, first, 1, pass, (Range){row, ROWS_TOGETHER});
+    for (; row < pass->rows; row++) {
+        int64_t last = last_tile(weights);
+        for (; last > weights->stored.nodes.first; last -= 2 * (int64_t)TILE)
+            forward_tiles(weights, last - TILE, 2, pass, (Range){row, 1});
+        if (last == weights->stored.nodes.first)
+            forward_tiles(weights, last, 1, pass, (Range){row, 1});
+    }
 }
 
 VECTOR_INLINE F32 deltas_of(F32 outputs, F32 errors, double limit) {

@@ -1,7 +1,7 @@
 /*
- * From lessons to steps, in any format. A weight's sum is formed in 64 bits, and is lifted so that
- * its step is the high word. Lessons wait in the layer's queue and are summed in registers, so that
- * accumulating seldom touches the matrix of sums.
+ * From lessons to steps, in any format. A weight's sum is formed in 32 bits where it fits. Else it
+ * takes 64, and is lifted so that its step is the high word. Lessons wait in the layer's queue and
+ * are summed in registers, so that accumulating seldom touches the matrix of sums.
  */
 #ifndef KERNELS_VECTOR_LAYER_STEPS_H
 #define KERNELS_VECTOR_LAYER_STEPS_H
@@ -33,7 +33,7 @@ VECTOR_INLINE int32_t *queued_inputs(const Layer *layer, int64_t lesson) {
 
 typedef enum {
     SUMMING_LONE,   /* one lesson, with no places left to drop */
-    SUMMING_PAIRED, /* the queue holds two lessons in each lane, and their sum fits in 32 bits */
+    SUMMING_PAIRED, /* the queue holds two lessons in each lane, and all is done in 32 bits */
     SUMMING_ANY,
 } Summing;
 
@@ -55,14 +55,23 @@ VECTOR_INLINE void add_products(const TileLessons *tile, const int32_t *inputs, 
                     times_natural(tile->factors[lesson][part].half[half], inputs[odd]);
 }
 
-/* The same products from paired lessons. */
+/* So many inputs share one reading of the factors. Their sums fill 8 registers. */
+enum { PAIRED_INPUTS = 8 / PARTS };
+
+/* The same products from paired lessons, for the whole tile. */
 VECTOR_INLINE void sum_pairs(const TileLessons *tile, const int32_t *inputs, int64_t count,
-                             int64_t part, I32 sums[2]) {
-    sums[0] = sums[1] = (I32){0};
-    for (int64_t pair = 0; pair < count; pair++, inputs += tile->stride)
-        UNROLLED (odd, 2)
-            sums[odd] = i16_accumulate_pairs(sums[odd], (I16)tile->pairs[pair][part],
-                                             (I16)i32_all(inputs[odd]));
+                             I32 sums[PAIRED_INPUTS][PARTS]) {
+    UNROLLED (at, PAIRED_INPUTS)
+        UNROLLED (part, PARTS)
+            sums[at][part] =
+                i16_multiply_pairs((I16)tile->pairs[0][part], (I16)i32_all(inputs[at]));
+    for (int64_t pair = 1; pair < count; pair++) {
+        inputs += tile->stride;
+        UNROLLED (at, PAIRED_INPUTS)
+            UNROLLED (part, PARTS)
+                sums[at][part] = i16_accumulate_pairs(sums[at][part], (I16)tile->pairs[pair][part],
+                                                      (I16)i32_all(inputs[at]));
+    }
 }
 
 /* All that decides a tile's steps. */
@@ -72,6 +81,7 @@ typedef struct {
     int64_t count;
     I64 *sums; /* of lessons that have left the queue, or NULL */
     Scaling scaling;
+    int places; /* from a sum that is not lifted */
     Rounding rounding;
     uint64_t key;
     U32 draws[PARTS];
@@ -92,6 +102,17 @@ VECTOR_INLINE I32 round_sums(Doubled sums, Doubled signs, Rounding rounding, int
     return high_words(sums) >> places_left;
 }
 
+/* The same for sums below 2^30 in size, and for 1 to 30 places. */
+VECTOR_INLINE I32 round_words(I32 sums, Rounding rounding, int places, U32 chance) {
+    if (rounding == ROUND_STOCHASTIC)
+        sums += (I32)(chance >> (32 - places));
+    else if (rounding == ROUND_TRUNCATE)
+        sums += sums >> 31 & ((1 << places) - 1);
+    else if (rounding == ROUND_NEAREST)
+        sums += 1 << (places - 1);
+    return sums >> places;
+}
+
 VECTOR_INLINE Doubled lifted(Doubled sums, Scaling scaling) {
     const int lift = scaling.input_lift + scaling.factor_lift;
     return (Doubled){{(I64)((U64)sums.half[0] << lift), (I64)((U64)sums.half[1] << lift)}};
@@ -102,27 +123,38 @@ VECTOR_INLINE Doubled lifted(Doubled sums, Scaling scaling) {
 VECTOR_INLINE void take_sums(const TileSteps *tile, Summing summing, int64_t row, int64_t part,
                              Doubled sums[2]) {
     const int32_t *inputs = &tile->lessons.inputs[row];
-    I32 words[2] = {0};
-    if (summing == SUMMING_PAIRED)
-        sum_pairs(&tile->lessons, inputs, tile->count, part, words);
     UNROLLED (odd, 2) {
-        sums[odd] =
-            summing == SUMMING_PAIRED ? from_words(words[odd], words[odd] >> 31) : (Doubled){0};
+        sums[odd] = (Doubled){0};
         if (summing != SUMMING_LONE && tile->sums) {
             I64 *stored = &tile->sums[((row + odd) * PARTS + part) * 2];
-            UNROLLED (half, 2)
-                sums[odd].half[half] += deal_blocks(stored[0], stored[1]).half[half];
+            sums[odd] = lifted(deal_blocks(stored[0], stored[1]), tile->scaling);
             stored[0] = stored[1] = (I64){0};
         }
-        sums[odd] = lifted(sums[odd], tile->scaling);
     }
-    if (summing != SUMMING_PAIRED)
-        add_products(&tile->lessons, inputs, summing == SUMMING_LONE ? 1 : tile->count, part, sums);
+    add_products(&tile->lessons, inputs, summing == SUMMING_LONE ? 1 : tile->count, part, sums);
+}
+
+/* It may go on to the end of a group of inputs. */
+VECTOR_INLINE void find_paired_steps(const TileSteps *restrict tile, Range rows, Rounding rounding,
+                                     I32 steps[restrict][PARTS]) {
+    for (int64_t row = rows.first; row < range_end(rows); row += PAIRED_INPUTS) {
+        I32 sums[PAIRED_INPUTS][PARTS];
+        sum_pairs(&tile->lessons, &tile->lessons.inputs[row], tile->count, sums);
+        UNROLLED (at, PAIRED_INPUTS)
+            UNROLLED (part, PARTS)
+                steps[row + at - rows.first][part] = round_words(
+                    sums[at][part], rounding, tile->places,
+                    weight_draws(tile->key, tile->draws[part], tile->first_input + row + at));
+    }
 }
 
 VECTOR_INLINE void find_steps_by(const TileSteps *restrict tile, Range rows, Rounding rounding,
                                  Summing summing, I32 steps[restrict][PARTS]) {
     const bool lone = summing == SUMMING_LONE;
+    if (summing == SUMMING_PAIRED) {
+        find_paired_steps(tile, rows, rounding, steps);
+        return;
+    }
     for (int64_t row = rows.first; row < range_end(rows); row += 2)
         UNROLLED (part, PARTS) {
             Doubled sums[2];

@@ -8,6 +8,9 @@
 /* A row of a tile has a 32-bit lane per node, in so many vectors. */
 enum { PARTS = TILE / LANES_32 };
 
+/* So many rows share one reading of the weights, in a forward pass. Their sums fill 8 registers. */
+enum { ROWS_TOGETHER = PARTS > 2 ? 2 : 4 };
+
 #define EACH_TILE(first_node, matrix)                       \
     for (int64_t first_node = (matrix)->stored.nodes.first; \
          (first_node) < range_end((matrix)->stored.nodes); (first_node) += TILE)

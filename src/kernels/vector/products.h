@@ -41,8 +41,25 @@ VECTOR_INLINE Doubled from_words(I32 low, I32 high) {
                       (I64)VECTOR_OP(unpackhi_epi32)((Native)low, (Native)high)}};
 }
 
+/* From the values of the even lanes, and those of the odd ones. */
+VECTOR_INLINE Doubled interleaved(I64 even, I64 odd) {
+    return (Doubled){{(I64)VECTOR_OP(unpacklo_epi64)((Native)even, (Native)odd),
+                      (I64)VECTOR_OP(unpackhi_epi64)((Native)even, (Native)odd)}};
+}
+
 VECTOR_INLINE I32 high_words(Doubled values) {
     return (I32)VECTOR_OP(shuffle_ps)((F32)values.half[0], (F32)values.half[1], 0xdd);
+}
+
+VECTOR_INLINE I32 low_words(Doubled values) {
+    return (I32)VECTOR_OP(shuffle_ps)((F32)values.half[0], (F32)values.half[1], 0x88);
+}
+
+/* The high words of a * b + addend. */
+VECTOR_INLINE I32 high_products(I32 a, I32 b, int64_t addend) {
+    const Doubled as = from_words(a, a), bs = from_words(b, b);
+    return high_words((Doubled){{signed_product(as.half[0], bs.half[0]) + addend,
+                                 signed_product(as.half[1], bs.half[1]) + addend}});
 }
 
 /* From 64-bit lanes in plain order: the even blocks of 128 bits, and the odd ones. */
@@ -83,6 +100,11 @@ VECTOR_INLINE I64 where_negative(I64 values) {
     return odd_words((I64)((I32)values >> 31));
 }
 
+VECTOR_INLINE void add_doubled(Doubled *sums, Doubled terms) {
+    UNROLLED (half, 2)
+        sums->half[half] += terms.half[half];
+}
+
 VECTOR_INLINE I64 add_halves(Doubled values, bool in_words) {
     if (in_words)
         return (I64)((I32)values.half[0] + (I32)values.half[1]);
@@ -91,12 +113,8 @@ VECTOR_INLINE I64 add_halves(Doubled values, bool in_words) {
 
 /* Lane i is the sum of the lanes of rows[i]. With `in_words`, a lane is two sums of 32 bits. */
 VECTOR_INLINE I64 sum_each(I64 rows[LANES_64], bool in_words) {
-    UNROLLED (row, LANES_64 / 2) {
-        const Native a = (Native)rows[2 * row], b = (Native)rows[2 * row + 1];
-        rows[row] = add_halves(
-            (Doubled){{(I64)VECTOR_OP(unpacklo_epi64)(a, b), (I64)VECTOR_OP(unpackhi_epi64)(a, b)}},
-            in_words);
-    }
+    UNROLLED (row, LANES_64 / 2)
+        rows[row] = add_halves(interleaved(rows[2 * row], rows[2 * row + 1]), in_words);
     UNROLLED (round, LANES_64 / 4)
         UNROLLED (row, LANES_64 / 4 - round)
             rows[row] = add_halves(deal_blocks(rows[2 * row], rows[2 * row + 1]), in_words);

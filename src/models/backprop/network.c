@@ -3,8 +3,8 @@
 
 #include "base/random.h"
 
-/* Evaluation takes rows forward in blocks of about this many values, to save on broadcasts. */
-enum { BLOCK_VALUES = 1 << 16, MOST_BLOCK = 256 };
+/* Rows go forward in blocks of about this many values, to share broadcasts and weights. */
+enum { BLOCK_VALUES = 1 << 16, LEAST_BLOCK = 4 };
 
 static NodeSet placement_of(const ModelSetup *setup, const NetworkShape *shape, int layer) {
     return nodes_of_layer(&setup->config->machine, shape->sizes, shape->layers, layer);
@@ -117,7 +117,8 @@ static Status create_parts(Network *network) {
     Arena *arena = setup->arena;
     network->arithmetic = arithmetic_of(&setup->config->backprop);
     network->layers = shape.layers;
-    network->block = clamp64(BLOCK_VALUES / (shape.widest + 1), 1, MOST_BLOCK);
+    network->block =
+        round_up(clamp64(BLOCK_VALUES / (shape.widest + 1), 1, MOST_BLOCK), LEAST_BLOCK);
     TRY(find_host_rule(setup->config, &network->rule));
     TRY(arithmetic_prepare(&network->arithmetic, setup->isa, arena));
     TRY(layer_broadcast_create(setup->transport, network->block * shape.widest, arena,

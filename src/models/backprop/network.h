@@ -50,6 +50,7 @@ typedef struct {
     Stage *stages;
     int64_t block; /* rows that can go forward together */
     Activations inputs;
+    Preview preview; /* of the first layer */
     Word *targets;
     Sums sums; /* per node of one hidden layer */
     LayerBroadcast broadcast;
@@ -71,6 +72,8 @@ static inline Stage *network_top(const Network *network) {
     return &network->stages[network->layers - 1];
 }
 
+enum { MOST_BLOCK = 256 };
+
 /* network.c */
 double backprop_bytes(const ModelSetup *whole);
 Status backprop_create(const ModelSetup *setup, Model **model);
@@ -85,13 +88,23 @@ Status backprop_check_state(const Network *network);
 Status backprop_start(Model *model);
 Status backprop_train(Model *model, const Batch *batch, Progress *progress);
 
-/* presentation.c: the first four are collective within a team */
+/* presentation.c: the first five are collective within a team */
 /* Takes up to `block` consecutive rows through every layer. */
 void backprop_forward(Network *network, const Rows *rows, Range which);
-/* Adds to a running sum per output. True if every error is below epsilon. */
-bool find_deltas(Network *network, const Rows *rows, int64_t row, double *squared_errors);
-void learn_deltas(Network *network, int64_t presentation, bool applies);
+/* The same for rows that are to be presented. Only the last of them may change the weights. */
+void begin_rows(Network *network, const Rows *rows, const int64_t *order, int64_t count);
+/*
+ * For the row at `place` among those. Adds to a running sum per output. True if every error is
+ * below epsilon.
+ */
+bool find_deltas(Network *network, const Rows *rows, int64_t row, int64_t place,
+                 double *squared_errors);
+void learn_deltas(Network *network, int64_t presentation, int64_t place, bool applies,
+                  Preview *preview);
 void receive_copies(Network *network);
+/* For the lesson of a row that went forward alone. `row` must be the next to go, also alone.
+ * NULL where a preview would not pay. */
+Preview *offer_preview(Network *network, const Rows *rows, int64_t row);
 void count_presentation(Network *network, bool passed);
 /* So many more can be presented before the run could be found to have converged. */
 int64_t rows_before_convergence(const Network *network);

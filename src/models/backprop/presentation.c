@@ -11,18 +11,33 @@
 /* An endless source has no epochs, and converges after this many good presentations in a row. */
 enum { ENDLESS_STREAK = 10 };
 
-void backprop_forward(Network *network, const Rows *rows, Range which) {
+enum { PREVIEWED_BYTES = 1 << 15 }; /* fewer weights stay in the first cache, and gain nothing */
+
+static void load_inputs(Network *network, const Rows *rows, int64_t row, int64_t place) {
     const int64_t inputs = network->inputs.count;
-    for (int64_t row = 0; row < which.count; row++)
-        memcpy(activations_row(&network->inputs, row), &rows->inputs[(which.first + row) * inputs],
-               (size_t)inputs * sizeof(Word));
+    memcpy(activations_row(&network->inputs, place), &rows->inputs[row * inputs],
+           (size_t)inputs * sizeof(Word));
+}
+
+static Pass pass_of(const Stage *stage, int64_t rows) {
+    return (Pass){stage->inputs->values, stage->outputs.values, rows, stage->inputs->stride,
+                  stage->outputs.stride};
+}
+
+static void forward_loaded(Network *network, int64_t rows) {
     for (Stage *stage = network->stages; stage <= network_top(network); stage++) {
-        for (int64_t row = 0; row < which.count; row++)
-            network->arithmetic.kernels->forward(&stage->own, activations_row(stage->inputs, row),
-                                                 activations_row(&stage->outputs, row));
-        layer_broadcast(&network->broadcast, stage->slices, stage->outputs.values, which.count,
-                        stage->outputs.stride);
+        const Pass pass = pass_of(stage, rows);
+        if (!network->preview.is_done)
+            network->arithmetic.kernels->forward(&stage->own, &pass);
+        network->preview.is_done = false;
+        layer_broadcast(&network->broadcast, stage->slices, pass.outputs, rows, pass.output_stride);
     }
+}
+
+void backprop_forward(Network *network, const Rows *rows, Range which) {
+    for (int64_t place = 0; place < which.count; place++)
+        load_inputs(network, rows, which.first + place, place);
+    forward_loaded(network, which.count);
 }
 
 static void take_copy(void *context, Parcel parcel) {
@@ -41,16 +56,33 @@ void receive_copies(Network *network) {
         sparse_send_finish(&network->parcels, network->broadcast.notes, take_copy, network);
 }
 
-static bool find_output_deltas(Network *network, double *squared_errors) {
+void begin_rows(Network *network, const Rows *rows, const int64_t *order, int64_t count) {
+    for (int64_t place = 0; place < count; place++)
+        load_inputs(network, rows, order[place], place);
+    forward_loaded(network, count);
+    receive_copies(network);
+}
+
+/* The first layer learns last, so nothing needs its old outputs by then. */
+Preview *offer_preview(Network *network, const Rows *rows, int64_t row) {
+    if (matrix_bytes(&network->stages->own.weights) < PREVIEWED_BYTES)
+        return NULL;
+    load_inputs(network, rows, row, 1);
+    network->preview.row = pass_of(network->stages, 1);
+    network->preview.row.inputs = activations_row(&network->inputs, 1);
+    return &network->preview;
+}
+
+static bool find_output_deltas(Network *network, int64_t place, double *squared_errors) {
     const BackpropConfig *backprop = &network->setup.config->backprop;
     const Marking marking = {backprop->epsilon, backprop->delta_limit, squared_errors};
     Stage *top = network_top(network);
     return network->arithmetic.kernels->output_deltas(&network->arithmetic, top->outputs.count,
-                                                      top->outputs.values, network->targets,
-                                                      &marking, top->deltas);
+                                                      activations_row(&top->outputs, place),
+                                                      network->targets, &marking, top->deltas);
 }
 
-static void find_hidden_deltas(Network *network, int layer) {
+static void find_hidden_deltas(Network *network, int layer, int64_t place) {
     const Arithmetic *arithmetic = &network->arithmetic;
     const bool partial = network->rule->traits.sending == SEND_PARTIAL_SUMS;
     Transport *transport = network->setup.transport;
@@ -64,25 +96,26 @@ static void find_hidden_deltas(Network *network, int layer) {
                                network->sums);
     if (partial)
         partial_sum_end(transport, arithmetic->format, network->sums, stage->outputs.count);
-    arithmetic->kernels->hidden_deltas(
-        arithmetic, stage->own.weights.held.nodes, stage->outputs.values, network->sums,
-        fan_out->format.fraction, network->setup.config->backprop.delta_limit, stage->deltas);
+    arithmetic->kernels->hidden_deltas(arithmetic, stage->own.weights.held.nodes,
+                                       activations_row(&stage->outputs, place), network->sums,
+                                       fan_out->format.fraction,
+                                       network->setup.config->backprop.delta_limit, stage->deltas);
     if (layer > 0 && !partial)
         layer_broadcast(&network->broadcast, stage->slices, stage->deltas, 1, 0);
 }
 
-bool find_deltas(Network *network, const Rows *rows, int64_t row, double *squared_errors) {
+bool find_deltas(Network *network, const Rows *rows, int64_t row, int64_t place,
+                 double *squared_errors) {
     const int64_t outputs = network_top(network)->outputs.count;
     memcpy(network->targets, &rows->targets[row * outputs], (size_t)outputs * sizeof(Word));
-    backprop_forward(network, rows, (Range){row, 1});
-    receive_copies(network);
-    const bool passed = find_output_deltas(network, squared_errors);
+    const bool passed = find_output_deltas(network, place, squared_errors);
     for (int layer = network->layers - 2; layer >= 0; layer--)
-        find_hidden_deltas(network, layer);
+        find_hidden_deltas(network, layer, place);
     return passed;
 }
 
-void learn_deltas(Network *network, int64_t presentation, bool applies) {
+void learn_deltas(Network *network, int64_t presentation, int64_t place, bool applies,
+                  Preview *preview) {
     const BackpropConfig *backprop = &network->setup.config->backprop;
     const RuleSteps *steps = network->rule->steps;
     const int64_t seed = network->setup.config->seed;
@@ -91,7 +124,8 @@ void learn_deltas(Network *network, int64_t presentation, bool applies) {
                      .applies = applies};
     for (int64_t layer = (int64_t)network->layers - 1; layer >= 0; layer--) {
         Stage *stage = &network->stages[layer];
-        lesson.inputs = stage->inputs->values;
+        lesson.inputs = activations_row(stage->inputs, place);
+        lesson.preview = layer == 0 ? preview : NULL;
         lesson.deltas = stage->deltas;
         if (backprop->rounding == ROUND_STOCHASTIC)
             lesson.rounding_key = update_key(seed, RANDOM_ROUNDING, presentation, layer);

@@ -55,32 +55,61 @@ static void swap_sums(Network *network, int64_t own) {
     }
 }
 
-static Mark take_row(Network *network, const Batch *batch, int64_t presentation) {
-    const int64_t outputs = network_top(network)->outputs.count;
-    memset(network->row_errors, 0, (size_t)outputs * sizeof(double));
-    Mark mark = {.passed =
-                     find_deltas(network, batch->rows, batch->order[presentation - batch->first],
-                                 network->row_errors)};
-    learn_deltas(network, presentation, false);
-    for (int64_t node = 0; node < outputs; node++)
-        mark.squared_error += network->row_errors[node];
-    return mark;
+/* Presentations that will go forward together, replica by replica. */
+typedef struct {
+    int64_t count;
+    int64_t presentations[MOST_BLOCK], rows[MOST_BLOCK];
+} Block;
+
+/* The replica that takes a presentation, counted from this team's first. */
+static int64_t own_replica(const Network *network, int64_t presentation) {
+    return presentation % network->setup.config->backprop.replicas -
+           network->adder.layout.replicas.first;
 }
 
-/* The rows lie within one group. Their marks are counted from the first that is unread. */
+/* Marks are counted from the first that is unread. */
+static void take_row(Network *network, const Rows *rows, const Block *block, int64_t place) {
+    const int64_t outputs = network_top(network)->outputs.count;
+    const int64_t presentation = block->presentations[place];
+    memset(network->row_errors, 0, (size_t)outputs * sizeof(double));
+    Mark mark = {.passed =
+                     find_deltas(network, rows, block->rows[place], place, network->row_errors)};
+    learn_deltas(network, presentation, place, false, NULL);
+    for (int64_t node = 0; node < outputs; node++)
+        mark.squared_error += network->row_errors[node];
+    network->marks[presentation - network->course.presented] = mark;
+}
+
+static void take_block(Network *network, const Rows *rows, Block *block) {
+    if (block->count > 0)
+        begin_rows(network, rows, block->rows, block->count);
+    for (int64_t place = 0; place < block->count;) {
+        const int64_t own = own_replica(network, block->presentations[place]);
+        swap_sums(network, own);
+        while (place < block->count && own_replica(network, block->presentations[place]) == own)
+            take_row(network, rows, block, place++);
+        swap_sums(network, own);
+    }
+    block->count = 0;
+}
+
+/* The rows lie within one group. */
 static void take_rows(Network *network, const Batch *batch, Range rows) {
     const int64_t replicas = network->setup.config->backprop.replicas;
-    const Range own = network->adder.layout.replicas;
+    Block block;
+    block.count = 0;
     for (int64_t first = rows.first; first < min64(rows.first + replicas, range_end(rows));
          first++) {
-        const int64_t place = first % replicas - own.first;
-        if (place < 0 || place >= own.count)
+        if (!is_between(own_replica(network, first), 0, network->adder.layout.replicas.count - 1))
             continue;
-        swap_sums(network, place);
-        for (int64_t row = first; row < range_end(rows); row += replicas)
-            network->marks[row - network->course.presented] = take_row(network, batch, row);
-        swap_sums(network, place);
+        for (int64_t row = first; row < range_end(rows); row += replicas) {
+            block.presentations[block.count] = row;
+            block.rows[block.count++] = batch->order[row - batch->first];
+            if (block.count == network->block)
+                take_block(network, batch->rows, &block);
+        }
     }
+    take_block(network, batch->rows, &block);
 }
 
 static void add_up(Network *network, int layer, int64_t presentation) {
@@ -98,7 +127,7 @@ static void end_group(Network *network, int64_t presentation) {
         add_up(network, layer, presentation);
         memset(stage->deltas, 0, (size_t)stage->outputs.stride * sizeof(Word));
     }
-    learn_deltas(network, presentation, true);
+    learn_deltas(network, presentation, 0, true, NULL);
 }
 
 /* A row's errors count as one, since a sum of reals needs an order that no team can change. */

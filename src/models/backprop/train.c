@@ -1,13 +1,23 @@
 /* Starting, resuming, and a batch of presentations. */
 #include "models/backprop/network.h"
 
+/* Weights stand still within a group, so its rows go forward in blocks. */
 static void present(Network *network, const Batch *batch) {
-    const int64_t presentation = network->course.presented;
-    const bool passed = find_deltas(network, batch->rows, batch->order[presentation - batch->first],
-                                    network->squared_errors);
+    const NetworkState *course = &network->course;
     const int64_t group = network->setup.config->backprop.accumulate;
-    learn_deltas(network, presentation, group == 1 || (presentation + 1) % group == 0);
-    count_presentation(network, passed);
+    const int64_t *order = batch->order + (course->presented - batch->first);
+    const int64_t in_batch = batch->first + batch->count - course->presented;
+    const int64_t in_group = group == 1 ? 1 : group - course->presented % group;
+    const int64_t count = min64(min64(in_batch, in_group), network->block);
+    begin_rows(network, batch->rows, order, count);
+    for (int64_t place = 0; place < count && (place == 0 || !course->converged); place++) {
+        const int64_t presentation = course->presented;
+        count_presentation(network, find_deltas(network, batch->rows, order[place], place,
+                                                network->squared_errors));
+        const bool has_next = group == 1 && in_batch > 1 && !course->converged;
+        learn_deltas(network, presentation, place, place + 1 == in_group,
+                     has_next ? offer_preview(network, batch->rows, order[1]) : NULL);
+    }
 }
 
 static void hand_out(Network *network) {
