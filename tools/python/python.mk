@@ -2,7 +2,9 @@
 # setup.py builds the same extension module for pip.
 PYTHON_PACKAGE := $(BUILD)/python/pnsim
 PYTHON_EXTENSION := $(PYTHON_PACKAGE)/_library.abi3.so
-PYTHON_HEADERS = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
+# PYTHON is empty on a machine without the test packages.
+BINDING_PYTHON = $(or $(PYTHON),$(firstword $(wildcard /usr/bin/python3) python3))
+PYTHON_HEADERS = $(shell $(BINDING_PYTHON) -c 'import sysconfig as s; print(s.get_path("include"))')
 
 .PHONY: python
 python: $(PYTHON_EXTENSION)
@@ -12,10 +14,10 @@ python: $(PYTHON_EXTENSION)
 $(BUILD)/obj/python/library.c: tools/python/binding.py tools/python/glue.h \
                                $(wildcard include/pnsim/*.h) | $(BUILD)/libpnsim.a
 	$(call say,CFFI,$@)
-	@$(or $(PYTHON),false) -c 'import cffi' 2>/dev/null || { echo 'the Python package needs' \
+	@$(BINDING_PYTHON) -c 'import cffi' 2>/dev/null || { echo 'the Python package needs' \
 	    'python3-cffi and python3-dev: run tools/setup install python, or set PYTHON' >&2; exit 1; }
 	$(Q)mkdir -p $(@D) && $(CC) $(SOURCE_FLAGS) $(CFLAGS) -E tools/python/glue.h -o $(@:.c=.i)
-	$(Q)$(PYTHON) $< $(@:.c=.i) $@ >/dev/null && touch $@
+	$(Q)$(BINDING_PYTHON) $< $(@:.c=.i) $@ >/dev/null && touch $@
 
 # The library's symbols stay inside, so that another libpnsim in the process cannot replace them.
 $(PYTHON_EXTENSION): $(BUILD)/obj/python/library.c tools/python/glue.c $(BUILD)/libpnsim.a
