@@ -153,7 +153,8 @@ def test_a_price_that_replays_the_run_needs_its_rows(frame):
 
 
 def test_figures_are_drawn_and_named(trained):
-    assert trained.figure("u-matrix").axes[0].has_data()
+    figure = trained.figure("u-matrix")
+    assert figure.axes[0].has_data() and figure._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(pnsim.InvalidError, match="^the result has no figure 'v-matrix'"):
         trained.figure("v-matrix")
 

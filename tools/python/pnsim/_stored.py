@@ -2,6 +2,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import io
 import mmap
 import os
 from pathlib import Path
@@ -17,6 +19,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from .plot import Plot
+
+
+def png_of(figure: Figure) -> bytes:
+    image = io.BytesIO()
+    figure.savefig(image, format="png")
+    return image.getvalue()
 
 
 class Stored:
@@ -53,7 +61,10 @@ class Stored:
     def figure(self, name: str | None = None) -> Figure:
         """A Matplotlib figure, as `pnsim plot --figure` draws it; by default the report's first."""
         with self._plot() as plot:
-            return plot.figure(name)
+            figure = plot.figure(name)
+        # A notebook shows figures by itself only once pyplot has been used.
+        setattr(figure, "_repr_png_", functools.partial(png_of, figure))
+        return figure
 
     def report(self, path: FilePath, *, force: bool = False) -> None:
         """Writes the HTML report of `pnsim plot`."""
