@@ -170,9 +170,10 @@ void study_print_table(FILE *out, const Study *study) {
               "Without a stop rule (for backprop, epsilon 0) the table gives what each run paid.\n",
               out);
     if (has_map_target(study))
-        fputs("A map's cost to reach a target depends on the length of its schedule. For the least\n"
-              "cost, vary presentations, and show with --best-over presentations --sort FIGURE.\n",
-              out);
+        fputs(
+            "A map's cost to reach a target depends on the length of its schedule. For the least\n"
+            "cost, vary presentations, and show with --best-over presentations --sort FIGURE.\n",
+            out);
     if (study->pending > 0)
         fprintf(out, "%" PRId64 " of %" PRId64 " runs are still to come.\n", study->pending,
                 study->runs.rows);

@@ -17,7 +17,8 @@ def notices(done):
 def test_a_run_gets_one_notice_per_cause_and_its_later_uses_get_none(train):
     result = train(MAP, {"backprop.rate": 0.25, "kohonen.alpha": 1, "kohonen.beta": 2}, ranks=2)
     assert notices(result) == [
-        "pnsim: note: --set: kohonen.alpha, kohonen.beta have no effect without kohonen.rule: shift",
+        "pnsim: note: --set: kohonen.alpha, kohonen.beta have no effect "
+        "without kohonen.rule: shift",
         "pnsim: note: --set: backprop.rate has no effect on model kohonen"]
     assert notices(pnsim("price", result.path, "--vary", "machine.pns=1,3")) == []
     [notice] = notices(pnsim("price", result.path, "--set", "machine.off_chip.latency=9"))
@@ -49,7 +50,7 @@ def test_a_sweep_speaks_only_of_keys_that_no_variant_uses(config_file, tmp_path)
 @pytest.mark.parametrize("command", ["sweep", "estimate"])
 def test_varying_a_key_that_no_variant_uses_is_refused(config_file, tmp_path, command):
     output = ["-o", tmp_path / "study.h5"] if command == "sweep" else []
-    done = pnsim(command, config_file(NETWORK), *output, "--vary", "backprop.propagation=exact,sign",
-                 "--vary", "backprop.threshold=0.1,0.2", status=2)
+    done = pnsim(command, config_file(NETWORK), *output, "--vary", "backprop.threshold=0.1,0.2",
+                 "--vary", "backprop.propagation=exact,sign", status=2)
     assert "without backprop.propagation: threshold" in messages(done)[0]
     assert list(tmp_path.glob("study.h5*")) == []

@@ -18,6 +18,7 @@ typedef struct {
      .is_target = true, .meaning = "Stop once this error, and any other target, is reached."}
 
 /* The keys that every such section has. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is part of a name */
 #define STOP_KEYS(stop)                                                                          \
     {KEY(stop.accuracy, KEY_REAL, CHANGES_LEARNING), .derived = "no target", .most = 1,          \
      .is_target = true,                                                                          \
@@ -29,6 +30,7 @@ typedef struct {
      .derived = "validation if there are such rows, else test, else training",                   \
      .words = WORDS("training", "validation", "test"),                                           \
      .meaning = "The rows that a check measures."}
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 #endif
