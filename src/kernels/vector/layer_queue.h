@@ -85,7 +85,7 @@ VECTOR_INLINE void settle_tile(const Layer *layer, int64_t first, bool paired) {
     for (int64_t row = 0; paired && row < rows; row += PAIRED_INPUTS) {
         I32 words[PAIRED_INPUTS][PARTS];
         sum_pairs(&tile, &tile.inputs[row], count, words);
-        UNROLLED (at, PAIRED_INPUTS * PARTS)
+        UNROLLED (at, (int64_t)PAIRED_INPUTS * PARTS)
             if (row + at / PARTS < rows)
                 add_doubled(&stored[row * PARTS + at],
                             in_plain_order(words[at / PARTS][at % PARTS]));
