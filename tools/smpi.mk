@@ -7,7 +7,10 @@ smpi:
 	$(Q)$(MAKE) --no-print-directory FOR_SMPI=1 BUILD=$(BUILD)/smpi CC='$(SMPICC)' MPI_PACKAGE= \
 	    $(BUILD)/smpi/pnsim
 
-bench-cluster: smpi
+bench-cluster: smpi $(BUILD)/smpi/cluster_limit
+
+$(BUILD)/smpi/cluster_limit: tools/bench/cluster_limit.c
+	$(Q)mkdir -p $(@D) && $(SMPICC) -O2 $< -o $@
 
 ifdef FOR_SMPI
 # SimGrid loads the command as a library, and looks `main` up in it.

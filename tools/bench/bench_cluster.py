@@ -1,7 +1,7 @@
 """Scaling on a simulated cluster: SimGrid runs the real program, and models the network.
 
-Name parts (targets, replicas, batch, memory, strong, weak) to run only those. HOSTS=1024 takes the
-last two beyond 64 hosts, which takes far longer, since one core does the work of them all.
+Name parts (targets, limit, replicas, batch, memory, strong, weak) to run only those. HOSTS=1024
+takes the last two beyond 64 hosts, which takes far longer, since one core does the work of them all.
 """
 import json
 import os
@@ -136,6 +136,14 @@ def targets(folder: Path) -> None:
         *columns, ["90x", "", "70%", ""])))
 
 
+def limit(folder: Path) -> None:
+    """All simulated hosts share one real cache, which holds the slice of only one of them."""
+    alone, many = (float(output_of([ROOT / "tools" / "smpi" / "run", hosts, SMPI / "cluster_limit"]))
+                   for hosts in (1, 256))
+    print_table("A program that only reads its slice and reduces, on simulated hosts",
+                ["Seconds on 1", "On 256", "Efficiency"], [[alone, many, f"{alone / many:.0%}"]])
+
+
 def replicas(folder: Path) -> None:
     def timed(hosts: int, **keys: object) -> tuple[float, float]:
         return training(folder, hosts, {
@@ -197,7 +205,7 @@ def memory(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (targets, replicas, batch, memory, strong, weak)}
+    parts = {part.__name__: part for part in (targets, limit, replicas, batch, memory, strong, weak)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))
