@@ -4,6 +4,9 @@
 
 enum { TRACE_ROWS = 100 };
 
+/* Of a curve that no key asks for. Checks so far apart add little to a run's time. */
+enum { EPOCHS_BETWEEN_CHECKS = 8, FEWEST_CHECKS = 4 };
+
 Status design_begin(Design *design, const Config *config) {
     TRY(config_copy(config, &design->config));
     TRY(config_complete(design->config));
@@ -46,7 +49,10 @@ static Status resolve_stop(Design *design, const Schema *schema) {
     Config *config = design->config;
     const DataConfig *data = &config->data;
     StopConfig *stop = config_stop(config);
-    if (!config_makes_checks(config))
+    const bool is_asked = config_makes_checks(config);
+    const int64_t every = is_asked ? schema->rows : EPOCHS_BETWEEN_CHECKS * schema->rows;
+    if (!is_asked &&
+        !(stop && design->keeps_curve && config->presentations / every >= FEWEST_CHECKS))
         return PNSIM_OK;
     const Targets targets = config_targets(config);
     design->stop = stop;
@@ -55,7 +61,7 @@ static Status resolve_stop(Design *design, const Schema *schema) {
     for (const Target *each = targets.items; each < targets.items + targets.count; each++)
         design->target.figures[curve_metric_named(each->metric)] = each->value;
     if (config_claim(config, &stop->every))
-        stop->every = schema->rows;
+        stop->every = every;
     if (config_claim(config, &stop->rows))
         stop->rows = data->validation ? ROWS_VALIDATION : data->test ? ROWS_TEST : ROWS_TRAINING;
     if ((stop->rows == ROWS_VALIDATION && !data->validation) ||

@@ -20,6 +20,7 @@ typedef struct Design {
     const Plan *plan;
     Ledger *ledger;
     const StopConfig *stop; /* NULL unless its quality is checked */
+    bool keeps_curve;       /* of a long run, even without stop keys; a sweep sets it */
     bool has_target;
     CurvePoint target;
     Curve curve;

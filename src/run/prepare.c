@@ -20,6 +20,7 @@ DataLoader data_loader(const PnsimRows *rows) {
 }
 
 static Status begin_design(Simulation *simulation, const Config *config, Design *design) {
+    design->keeps_curve = simulation->design.keeps_curve;
     TRY(transport_agree(&simulation->transport, design_begin(design, config)));
     return init_fill_shape(design->config, &simulation->transport);
 }

@@ -149,6 +149,7 @@ static Status open_simulation(Trial *trial) {
     TRY(transport_split(trial->bench->group, 0, &transport));
     TRY(simulation_open(transport, &trial->simulation));
     trial->simulation->keeps_history = false;
+    trial->simulation->design.keeps_curve = true;
     trial->designs[0] = &trial->simulation->design;
     return PNSIM_OK;
 }

@@ -188,6 +188,18 @@ def test_a_study_keeps_the_curve_of_each_machine(train, config_file, tmp_path, b
     assert [row["stop.rows"] for row in rows_of(study.path)] == ["validation"] * 4
 
 
+def test_a_study_of_long_runs_keeps_curves_unasked(train, config_file, tmp_path):
+    config = {"model": "kohonen", "data": {"source": "disc", "rows": 10}, "kohonen": {"map": [3, 3]}}
+    pnsim("sweep", config_file(config), "-o", tmp_path / "study.h5",
+          "--vary", "presentations=310,330", "--vary", "machine.pns=1,3")
+    study = Result(tmp_path / "study.h5")
+    assert list(study["curves/run"]) == [2] * 5 + [3] * 5
+    assert list(study["curves/presentations"][5:]) == [80, 160, 240, 320, 330]
+    alone = train(config, {"presentations": 330, "machine.pns": 3}).summary
+    assert study["curves/quantization_error"][-1] == alone["metrics"]["quantization_error"]
+    assert study["curves/cycles"][-1] == alone["cost"]["cycles"]
+
+
 def test_another_target_costs_what_a_sweep_to_it_would(config_file, tmp_path, blobs):
     def sweep(name, stop):
         pnsim("sweep", config_file(network(stop=stop, epsilon=0)), "-o", tmp_path / name,
