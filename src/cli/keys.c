@@ -5,11 +5,13 @@
 static const char markdown_head[] =
     "# Config keys\n\n"
     "`pnsim keys --markdown` writes this page from the table that parses configs.\n"
-    "[Getting started](getting-started.md#configs) explains the syntax.\n\n"
-    "**Changes** says the most that a key can change: `learning` (the weights), `price` (only\n"
-    "simulated traffic and cost) or `host` (only what is recorded, and how fast). A `live` key "
-    "can\n"
-    "be set in the middle of a run, from the shell or the library.\n";
+    "[Configs](configs.md) explains the syntax.\n\n"
+    "The column **Changes** says what a key can affect:\n\n"
+    "- `learning`: the weights, and so everything else too.\n"
+    "- `price`: only the simulated traffic and cost, with\n"
+    "  [two exceptions](commands.md#what-results-depend-on).\n"
+    "- `host`: only what is recorded, and how fast pnsim runs.\n\n"
+    "A `live` key can be changed during a run, from the shell or the library.\n";
 
 static void print_entry(const PnsimKey *key) {
     printf("%s\n    %s\n    Takes %s.\n    Default: %s. Changes: %s%s.\n", key->name, key->meaning,

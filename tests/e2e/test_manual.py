@@ -1,7 +1,8 @@
-"""The manual's commands run, its links lead somewhere, and its generated page is current."""
+"""The manual's commands print what it shows, its links work, and its generated page is current."""
 import re
 import shutil
 import subprocess
+from fnmatch import fnmatchcase
 
 import pytest
 
@@ -16,10 +17,23 @@ def commands_of(page):
     return "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.M | re.S))
 
 
+def shown_lines_of(page):
+    """A `text` block shows some lines of the output, and `...` stands for any part of a line."""
+    blocks = re.findall(r"^```text\n(.*?)^```", page.read_text(), re.M | re.S)
+    return [" ".join(line.split()) for line in "".join(blocks).splitlines()]
+
+
+def lines_not_printed(page, output):
+    printed = iter(" ".join(line.split()) for line in output.splitlines())
+    return [shown for shown in shown_lines_of(page)
+            if not any(fnmatchcase(line, shown.replace(" ...", "*")) for line in printed)]
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)],
                          ids=lambda page: page.stem)
 def test_commands_run(tmp_path, page):
     shutil.copytree(CONFIGS, tmp_path / "configs")
+    (tmp_path / "src").symlink_to(ROOT / "src")
     environment = dict(ENVIRONMENT, PATH=f"{BUILD}:/usr/bin:{ENVIRONMENT['PATH']}",
                        OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
                        OMPI_MCA_rmaps_base_oversubscribe="1")
@@ -27,6 +41,7 @@ def test_commands_run(tmp_path, page):
                           stdin=subprocess.DEVNULL, text=True, capture_output=True,
                           timeout=HANG_SECONDS)
     assert done.returncode == 0, done.stderr
+    assert lines_not_printed(page, done.stdout) == []
 
 
 def anchors_of(page):
