@@ -21,7 +21,7 @@ PNSIM_API PnsimStatus pnsim_study_table(PnsimStudy *study, PnsimTable **table);
 PNSIM_API PnsimStatus pnsim_study_runs(PnsimStudy *study, PnsimTable **table);
 
 /* Each field holds what its option takes, as docs/queries.md describes; NULL or 0 leaves it out. */
-typedef struct {
+typedef struct PnsimQuery {
     const char *baseline;     /* a variant, or some of its keys: "machine.pns=1" */
     const char *const *where; /* conditions such as "test.accuracy >= 85%", then NULL */
     const char *best_over;    /* varied keys, with commas between them */

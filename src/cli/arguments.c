@@ -106,8 +106,8 @@ PnsimStatus arguments_parse(const Command *command, int count, char **words, Arg
         return misuse(command, "unexpected argument ", words[optind + command->most_operands]);
     if (count - optind < command->least_operands)
         return misuse(command, "a file name is missing", "");
-    for (int i = optind; i < count; i++)
-        arguments->operands[i - optind] = words[i];
+    arguments->operands = (const char *const *)words + optind;
+    arguments->operand_count = count - optind;
     for (int option = 0; option < OPTION_COUNT; option++)
         if (command->required & 1U << option && !option_value(arguments, option))
             return misuse(command, "missing --", options[option].name);

@@ -35,7 +35,8 @@ typedef enum {
 #define TAKES(option) (1U << OPTION_##option)
 
 typedef struct {
-    const char *operands[2];
+    const char *const *operands; /* then NULL */
+    int operand_count;
     /* Each option's values in order, then NULL. A flag's value is "". */
     const char **values[OPTION_COUNT];
 } Arguments;

@@ -53,19 +53,21 @@ MedianInterval study_interval(const Study *study, const Column *figure, int64_t 
 }
 
 /* Held-out rows say the most. Accuracy on the training rows says the least: it tends to 1. */
+const char *const study_qualities[] = {"metrics/test/accuracy",
+                                       "metrics/test/rms_error",
+                                       "metrics/test/quantization_error",
+                                       "metrics/validation/accuracy",
+                                       "metrics/validation/rms_error",
+                                       "metrics/validation/quantization_error",
+                                       "metrics/quantization_error",
+                                       "metrics/rms_error",
+                                       "metrics/accuracy",
+                                       NULL};
+
 static void choose_quality(Study *study) {
-    static const char *const preferred[] = {"metrics/test/accuracy",
-                                            "metrics/test/rms_error",
-                                            "metrics/test/quantization_error",
-                                            "metrics/validation/accuracy",
-                                            "metrics/validation/rms_error",
-                                            "metrics/validation/quantization_error",
-                                            "metrics/quantization_error",
-                                            "metrics/rms_error",
-                                            "metrics/accuracy"};
     study->quality = NULL;
-    for (int i = 0; !study->quality && i < COUNT_OF(preferred); i++)
-        study->quality = frame_find(&study->runs, preferred[i]);
+    for (int i = 0; !study->quality && study_qualities[i]; i++)
+        study->quality = frame_find(&study->runs, study_qualities[i]);
     study->high_is_best = study->quality && text_ends_with(study->quality->name, "accuracy");
 }
 

@@ -35,6 +35,9 @@ typedef struct PnsimStudy {
 typedef enum { RUN_PENDING, RUN_FAILED, RUN_FINISHED, RUN_CONVERGED, RUN_UNCONVERGED } Outcome;
 extern const char *const outcome_words[];
 
+/* The figures that can be a study's quality, the most telling first, and then NULL. */
+extern const char *const study_qualities[];
+
 /* An empty study, which study_size or study_read then fills. */
 Status study_create(Study **study);
 Status study_size(Study *study, int64_t variants, int64_t seeds);

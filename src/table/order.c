@@ -42,7 +42,7 @@ static int compare_in(Goal goal, int64_t a, int64_t b) {
     return goal.high_is_best ? -order : order;
 }
 
-static int compare_in_all(GoalList goals, int64_t a, int64_t b) {
+int rows_compare(GoalList goals, int64_t a, int64_t b) {
     int order = 0;
     for (int64_t i = 0; order == 0 && i < goals.count; i++)
         order = compare_in(goals.items[i], a, b);
@@ -58,7 +58,7 @@ typedef struct {
 static int compare_rows(const void *left, const void *right) {
     const SortedRow *a = left, *b = right;
     const int order = a->is_last != b->is_last ? a->is_last - b->is_last
-                                               : compare_in_all(*a->goals, a->row, b->row);
+                                               : rows_compare(*a->goals, a->row, b->row);
     return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
@@ -94,7 +94,7 @@ Status rows_group(const VariantTable *table, GoalList free, Arena *scratch, int6
     TRY(sort(NULL, axes, rows, scratch));
     TRY(ARENA_NEW(scratch, *groups, rows.count));
     for (int64_t i = 1, group = 0; i < rows.count; i++) {
-        group += compare_in_all(axes, rows.items[i - 1], rows.items[i]) != 0;
+        group += rows_compare(axes, rows.items[i - 1], rows.items[i]) != 0;
         (*groups)[rows.items[i]] = group;
     }
     return PNSIM_OK;
@@ -126,7 +126,7 @@ Status rows_keep_pareto_front(const VariantTable *table, GoalList goals, RowList
         double *point = front + points * goals.count;
         for (int64_t goal = 0; goal < goals.count; goal++)
             point[goal] = loss_of(goals.items[goal], row);
-        const bool is_tie = kept > 0 && compare_in_all(goals, rows->items[kept - 1], row) == 0;
+        const bool is_tie = kept > 0 && rows_compare(goals, rows->items[kept - 1], row) == 0;
         if (!is_tie && is_beaten(point, front, points, goals.count))
             continue;
         points += !is_tie;

@@ -24,6 +24,12 @@ Status rows_of_table(const VariantTable *table, Arena *arena, RowList *rows);
 /* Whether a row has no problem, and a finite number or a text for every goal. */
 bool row_can_win(const VariantTable *table, GoalList goals, int64_t row);
 
+/* Negative where row a is the better, and 0 for a tie. */
+int rows_compare(GoalList goals, int64_t a, int64_t b);
+
+/* Reads the figures of a query's field, such as "joules,accuracy:max". Defined in query.c. */
+Status table_read_goals(VariantTable *table, const char *list, Arena *arena, GoalList *goals);
+
 /* Best first, with ties in the table's order. Rows that cannot win follow all those that can. */
 Status rows_sort(const VariantTable *table, GoalList goals, RowList rows, Arena *scratch);
 

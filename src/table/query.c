@@ -68,16 +68,19 @@ static Status read_axis(VariantTable *table, const char *item, Arena *scratch, G
     return PNSIM_OK;
 }
 
-static Status read_list(Query *query, const char *list,
-                        Status (*read)(VariantTable *, const char *, Arena *, Goal *),
+static Status read_list(VariantTable *table, const char *list,
+                        Status (*read)(VariantTable *, const char *, Arena *, Goal *), Arena *arena,
                         GoalList *goals) {
     TextList items;
-    TRY(split_list(list, &query->scratch, &items));
-    TRY(ARENA_NEW(&query->scratch, goals->items, items.count));
+    TRY(split_list(list, arena, &items));
+    TRY(ARENA_NEW(arena, goals->items, items.count));
     for (goals->count = 0; goals->count < items.count; goals->count++)
-        TRY(read(query->table, items.items[goals->count], &query->scratch,
-                 &goals->items[goals->count]));
+        TRY(read(table, items.items[goals->count], arena, &goals->items[goals->count]));
     return PNSIM_OK;
+}
+
+Status table_read_goals(VariantTable *table, const char *list, Arena *arena, GoalList *goals) {
+    return read_list(table, list, read_goal, arena, goals);
 }
 
 static Status keep_where(Query *query) {
@@ -110,7 +113,7 @@ static Status keep_best(Query *query) {
     GoalList keys;
     int64_t *groups, kept = 0;
     bool *is_taken;
-    TRY(read_list(query, query->asked->best_over, read_axis, &keys));
+    TRY(read_list(query->table, query->asked->best_over, read_axis, &query->scratch, &keys));
     TRY(rows_group(query->table, keys, &query->scratch, &groups));
     TRY(ARENA_NEW(&query->scratch, is_taken, query->table->rows));
     TRY(rows_sort(query->table, query->sort, *rows, &query->scratch));
@@ -141,7 +144,7 @@ static void note_barred(const Query *query, GoalList goals, const char *fate) {
 
 static Status keep_front(Query *query) {
     GoalList goals;
-    TRY(read_list(query, query->asked->pareto, read_goal, &goals));
+    TRY(table_read_goals(query->table, query->asked->pareto, &query->scratch, &goals));
     if (goals.count < 2)
         return INVALID("give two or more figures, as in cost.joules,cost.seconds");
     for (int64_t i = 0; i < goals.count; i++)
@@ -158,7 +161,8 @@ static Status choose_rows(Query *query) {
     if (asked->top < 0)
         return INVALID("--top: expected a whole number from 1 up");
     if (asked->sort)
-        TRY(blame("--sort", read_list(query, asked->sort, read_goal, &query->sort)));
+        TRY(blame("--sort",
+                  table_read_goals(query->table, asked->sort, &query->scratch, &query->sort)));
     if (asked->where && *asked->where)
         TRY(blame("--where", keep_where(query)));
     if (asked->best_over)
