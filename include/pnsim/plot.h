@@ -11,6 +11,8 @@
 extern "C" {
 #endif
 
+struct PnsimQuery; /* see pnsim/table.h */
+
 /* A node of a map, on a sheet where the planes of the last two axes lie side by side. */
 typedef struct {
     int32_t row, column, chip;
@@ -20,8 +22,16 @@ typedef struct {
 /*
  * Writes what a drawing needs beyond the result file's datasets: the summary as JSON, with the
  * config and a map's geometry in its group "plot"; a zero byte; and for a map, each node's cell.
+ * For a study, the zero byte is followed by a comparison of its variants, as JSON.
  */
 PNSIM_API PnsimStatus pnsim_plot_write(const char *path, FILE *out);
+
+/*
+ * The same for a study with a query, or for several runs: each file's summary and a zero byte, and
+ * then the comparison. The query may be NULL, and must be for a single run.
+ */
+PNSIM_API PnsimStatus pnsim_plot_compare(const char *const *paths, int64_t count,
+                                         const struct PnsimQuery *query, FILE *out);
 
 /*
  * For a program that is about to read `result` with HDF5 and write a drawing to `path`. Refuses a

@@ -7,8 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/query.h"
 #include "cli/resources.h"
+
+enum { MOST_RUNS = 100 };
 
 /* Run without arguments, the package only says whether this Python has what it needs. */
 static bool can_draw(const char *python, const char *package) {
@@ -45,14 +47,14 @@ static PnsimStatus draw(const Arguments *arguments, FILE *numbers) {
                         "plot needs Python 3.9+ with h5py and matplotlib 3.6+: run `apt install "
                         "python3-h5py python3-matplotlib` or `pip install h5py matplotlib`, or set "
                         "PNSIM_PYTHON to a Python that has them");
-    const char *words[] = {python,
-                           "-B",
-                           package,
-                           arguments->operands[0],
-                           option_value(arguments, OPTION_OUTPUT),
-                           option_value(arguments, OPTION_FORCE) ? "replace" : "keep",
-                           option_value(arguments, OPTION_FIGURE),
-                           NULL};
+    const char *figure = option_value(arguments, OPTION_FIGURE);
+    const char *words[MOST_RUNS + 7] = {python,
+                                        "-B",
+                                        package,
+                                        option_value(arguments, OPTION_OUTPUT),
+                                        option_value(arguments, OPTION_FORCE) ? "replace" : "keep",
+                                        figure ? figure : ""};
+    memcpy(words + 6, arguments->operands, (size_t)arguments->operand_count * sizeof *words);
     if (lseek(fileno(numbers), 0, SEEK_SET) == 0 && dup2(fileno(numbers), STDIN_FILENO) >= 0)
         execvp(python, (char *const *)words);
     return cli_fail(PNSIM_FAILED, "cannot start %s: %s", python, strerror(errno));
@@ -62,10 +64,13 @@ static PnsimStatus plot(const Arguments *arguments) {
     FILE *numbers = tmpfile(); /* it has no name, so nothing is left however the command ends */
     if (!numbers)
         return cli_fail(PNSIM_FAILED, "cannot make a temporary file: %s", strerror(errno));
-    PnsimStatus status =
-        pnsim_plot_check(arguments->operands[0], option_value(arguments, OPTION_OUTPUT));
+    PnsimQuery query;
+    PnsimStatus status = arguments_query(arguments, &query);
+    for (int i = 0; status == PNSIM_OK && i < arguments->operand_count; i++)
+        status = pnsim_plot_check(arguments->operands[i], option_value(arguments, OPTION_OUTPUT));
     if (status == PNSIM_OK)
-        status = pnsim_plot_write(arguments->operands[0], numbers);
+        status = pnsim_plot_compare(arguments->operands, arguments->operand_count,
+                                    arguments_have_query(arguments) ? &query : NULL, numbers);
     if (status == PNSIM_OK)
         status = draw(arguments, numbers);
     fclose(numbers);
@@ -74,11 +79,11 @@ static PnsimStatus plot(const Arguments *arguments) {
 
 const Command plot_command = {
     .name = "plot",
-    .synopsis = "FILE.h5 -o REPORT.html [--figure NAME] [--force]",
-    .purpose = "Draw a run or a study: a whole report, or one figure as .png, .svg or .pdf.",
+    .synopsis = "FILE.h5... -o REPORT.html [--figure NAME] [QUERY] [--force]",
+    .purpose = "Draw runs or a study: a report, or one figure as .png, .svg, .pdf or .csv.",
     .least_operands = 1,
-    .most_operands = 1,
-    .options = TAKES(OUTPUT) | TAKES(FIGURE) | TAKES(FORCE),
+    .most_operands = MOST_RUNS,
+    .options = TAKES(OUTPUT) | TAKES(FIGURE) | TAKES_QUERY | TAKES(FORCE),
     .required = TAKES(OUTPUT),
     .main = plot,
 };

@@ -3,7 +3,7 @@
 #include "record/chunks.h"
 #include "record/table.h"
 
-enum { MOST_DRAWN_NODES = 1000000000 };
+enum { MOST_DRAWN_NODES = 1000000000, WINS_AT_ONCE = 1 << 16 };
 
 /* The chunks of the weights that were used last, as real values in the unit of the distances. */
 typedef struct {
@@ -24,9 +24,41 @@ static bool has_data_units(const Config *config) {
     return config->data.scale != SCALE_COLUMNS;
 }
 
-void plot_describe_cells(const Stored *stored, Summary *group) {
+/* Only the first replica's chips have nodes of their own. */
+static Status add_wins(Stored *stored, const Drawing *drawing, Summary *group) {
+    const Config *config = stored->config;
+    const int64_t chips = divide_up(config_replica_pns(config), config->machine.levels[0].size);
+    int64_t *sums, *wins;
+    TRY(ARENA_NEW(&stored->arena, sums, chips));
+    TRY(ARENA_NEW(&stored->arena, wins, WINS_AT_ONCE));
+    Table table = table_open(&stored->file, "metrics/wins", &(Tensor){.element = ELEMENT_INT64});
+    file_check(&stored->file, table.rows == drawing->nodes && table.columns == 0 ? 0 : -1,
+               table.path);
+    for (int64_t first = 0; first < drawing->nodes; first += WINS_AT_ONCE) {
+        const Range nodes = {first, min64(WINS_AT_ONCE, drawing->nodes - first)};
+        if (table_read(&table, nodes, wins) != PNSIM_OK)
+            break;
+        for (int64_t i = 0; i < nodes.count; i++)
+            sums[drawing->cell(drawing, first + i).chip] += wins[i];
+    }
+    table_close(&table);
+    for (int64_t chip = 0; chip < chips; chip++) {
+        const char *name = arena_format(&stored->arena, "%lld", (long long)chip);
+        TRY(arena_status(&stored->arena));
+        summary_count(group, name, sums[chip]);
+    }
+    return stored->file.status;
+}
+
+Status plot_describe_cells(Stored *stored, const Drawing *drawing, Summary *group) {
+    if (drawing->nodes > MOST_DRAWN_NODES)
+        return INVALID("%s: a map of more than %d nodes is too large to draw", stored->file.path,
+                       MOST_DRAWN_NODES);
     summary_text(group, "distance_unit",
                  has_data_units(stored->config) ? "data units" : "scaled units");
+    return file_has(&stored->file, "machine/chip_places")
+               ? add_wins(stored, drawing, summary_group(group, "wins_per_chip"))
+               : PNSIM_OK;
 }
 
 static Status weights_open(Weights *weights, Stored *stored, const Drawing *drawing) {
@@ -89,9 +121,6 @@ static float mean_distance(Weights *weights, const Drawing *drawing, int64_t nod
 }
 
 Status plot_write_cells(Stored *stored, const Drawing *drawing, FILE *out) {
-    if (drawing->nodes > MOST_DRAWN_NODES)
-        return INVALID("%s: a map of more than %d nodes is too large to draw", stored->file.path,
-                       MOST_DRAWN_NODES);
     Weights weights;
     const Status status = weights_open(&weights, stored, drawing);
     for (int64_t node = 0; status == PNSIM_OK && node < drawing->nodes; node++) {

@@ -4,8 +4,8 @@
 
 #include "run/stored.h"
 
-/* Adds the unit of their distances. */
-void plot_describe_cells(const Stored *stored, Summary *group);
+/* Adds the unit of their distances, and where there is a floor plan, the wins on each chip. */
+Status plot_describe_cells(Stored *stored, const Drawing *drawing, Summary *group);
 
 /* Writes a PnsimCell for each node, holding only a few chunks of the weights at a time. */
 Status plot_write_cells(Stored *stored, const Drawing *drawing, FILE *out);

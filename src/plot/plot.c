@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "plot/cells.h"
+#include "plot/comparison.h"
+#include "plot/run_table.h"
 #include "record/print.h"
 #include "run/output.h"
 
@@ -15,36 +17,87 @@ static Status write_summary(Summary *summary, const char *yaml, FILE *out) {
     return PNSIM_OK;
 }
 
-static Status write_run(Stored *stored, const char *path, FILE *out) {
-    TRY(stored_open(stored, path));
+static Status write_run(Stored *stored, FILE *out) {
     const ModelKind *kind = model_kind(stored->config);
     if (!kind->drawing)
         return write_summary(stored->summary, stored->yaml, out);
     const Drawing *drawing;
     Summary *geometry = summary_group(stored->summary, "plot");
     TRY(kind->drawing(stored->config, &stored->schema, geometry, &drawing));
-    plot_describe_cells(stored, geometry);
+    TRY(plot_describe_cells(stored, drawing, geometry));
     TRY(write_summary(stored->summary, stored->yaml, out));
     return plot_write_cells(stored, drawing, out);
 }
 
-static Status write_result(File *file, const char *path, FILE *out) {
+static Status write_study(const char *path, const PnsimQuery *query, FILE *out) {
+    Study *study = NULL;
+    VariantTable *table = NULL;
+    Status status = pnsim_study_load(path, &study);
+    if (status == PNSIM_OK)
+        status = pnsim_study_table(study, &table);
+    if (status == PNSIM_OK)
+        status = plot_write_comparison(table, study, query, out);
+    pnsim_table_destroy(table);
+    pnsim_study_destroy(study);
+    return status;
+}
+
+static Status write_one(File *file, const char *path, const PnsimQuery *query, FILE *out) {
     const char *yaml;
     TRY(result_open(file, path, RESULT_ANY));
     Summary *summary = summary_root(&file->arena);
     TRY(result_read_summary(file, summary, &yaml));
-    if (strcmp(summary_find(summary, "kind")->text, "study") == 0)
-        return write_summary(summary, yaml, out);
+    if (strcmp(summary_find(summary, "kind")->text, "study") == 0) {
+        TRY(write_summary(summary, yaml, out));
+        return write_study(path, query ? query : &(PnsimQuery){0}, out);
+    }
+    if (query)
+        return INVALID("%s holds one run, and a query needs a study or several runs", path);
     Stored stored;
-    return stored_close(&stored, write_run(&stored, path, out));
+    const Status status = stored_open(&stored, path);
+    return stored_close(&stored, status == PNSIM_OK ? write_run(&stored, out) : status);
 }
 
-PnsimStatus pnsim_plot_write(const char *path, FILE *out) {
+static Status compare_runs(const Stored *runs, VariantTable *table, const PnsimQuery *query,
+                           FILE *out) {
+    TRY(run_table_fill(table, runs));
+    for (const Stored *run = runs; run < runs + table->rows; run++)
+        TRY(write_summary(run->summary, run->yaml, out));
+    return plot_write_comparison(table, NULL, query ? query : &(PnsimQuery){0}, out);
+}
+
+static Status write_several(const char *const *paths, int64_t count, const PnsimQuery *query,
+                            FILE *out) {
+    VariantTable *table = NULL;
+    Stored *runs = NULL;
+    int64_t opened = 0;
+    Status status = variant_table_create(count, &table);
+    if (status == PNSIM_OK)
+        status = ARENA_NEW(&table->arena, runs, count);
+    for (; status == PNSIM_OK && opened < count; opened++)
+        status = stored_open(&runs[opened], paths[opened]);
+    if (status == PNSIM_OK)
+        status = compare_runs(runs, table, query, out);
+    while (opened > 0)
+        status = stored_close(&runs[--opened], status);
+    pnsim_table_destroy(table);
+    return status;
+}
+
+PnsimStatus pnsim_plot_compare(const char *const *paths, int64_t count, const PnsimQuery *query,
+                               FILE *out) {
     File file;
-    TRY(file_close(&file, write_result(&file, path, out)));
+    if (count < 1)
+        return INVALID("there is no result to draw");
+    TRY(count > 1 ? write_several(paths, count, query, out)
+                  : file_close(&file, write_one(&file, paths[0], query, out)));
     if (fflush(out) != 0 || ferror(out))
         return FAILED("cannot keep the numbers to draw: %s", strerror(errno));
     return PNSIM_OK;
+}
+
+PnsimStatus pnsim_plot_write(const char *path, FILE *out) {
+    return pnsim_plot_compare(&path, 1, NULL, out);
 }
 
 static Status read_inputs(File *file, const char *path, Provenance *inputs) {

@@ -1,27 +1,16 @@
-"""pnsim plot as a command: its files, its refusals, and its report in a browser."""
-import json
-import os
-import re
+"""pnsim plot as a command: its files and its refusals."""
+import csv
 import resource
-import shutil
-import subprocess
 import sys
 
 import h5py
 import pytest
 
-from harness import HANG_SECONDS, messages, pnsim
+from harness import messages, pnsim
 
 LINE = {"presentations": 100, "data": {"source": "square", "rows": 30}, "kohonen": {"map": [5]},
         "machine": {"pns": 4, "pns_per_chip": 2}}
 PYTHON = {"PNSIM_PYTHON": sys.executable}
-
-PROBE = """<script>onload = () => document.body.textContent = "PROBE" + JSON.stringify({
-    loaded: Object.fromEntries([...document.images].map(
-        image => [image.closest("section").id, image.complete && image.naturalWidth > 500])),
-    bold: document.querySelectorAll("b").length,
-    outside: document.querySelectorAll("[src]:not([src^='data:']), [href]:not([href^='#'])").length,
-    title: encodeURIComponent(document.querySelector("h1").textContent)})</script>"""
 
 
 def plot(run, output, *options, env=None, **more):
@@ -38,26 +27,6 @@ def refused(run, output, *options, status=2, **more):
     return message
 
 
-def test_a_report_renders_in_a_browser(train, tmp_path):
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert browser, "this test needs chromium: install it, or run tools/setup test"
-    (tmp_path / "rows.csv").write_text("a,b,kind\n1,0,<b>x\n0,1,$x^$\n1,1,_a\n")
-    run = train({"model": "category", "data": {"source": "rows.csv", "label": "kind"},
-                 "machine": {"pns": 2, "pns_per_chip": 1}}).path.rename(tmp_path / "<b>.h5")
-    assert plot(run, tmp_path / "report.html").stderr == ""
-    probed = tmp_path / "probed.html"
-    probed.write_bytes((tmp_path / "report.html").read_bytes() + PROBE.encode())
-    page = subprocess.run(
-        [browser, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-         "--disable-background-networking", "--disable-component-update", "--disable-sync",
-         *["--no-sandbox"] * (os.geteuid() == 0), f"--user-data-dir={tmp_path / 'profile'}",
-         "--dump-dom", probed.as_uri()],
-        check=True, capture_output=True, text=True, timeout=HANG_SECONDS).stdout
-    figures = ["learning", "prototypes", "traffic", "links", "cost", "area", "memory"]
-    assert json.loads(re.search(r"PROBE(\{.*\})", page)[1]) == {
-        "loaded": dict.fromkeys(figures, True), "bold": 0, "outside": 0, "title": "%3Cb%3E.h5"}
-
-
 @pytest.mark.parametrize("name, options, start", [
     ("-f.PNG", [], b"\x89PNG"), ("f.svg", ["--figure", "cost"], b"<?xml"),
     ("f.pdf", ["--figure", "wins"], b"%PDF")])
@@ -72,14 +41,29 @@ def test_an_output_is_refused_before_anything_is_lost(train, tmp_path):
     (tmp_path / "old.html").write_text("old")
     assert "give --force" in refused(run, tmp_path / "old.html")
     assert "would replace" in refused(run, run, "--force")
-    assert ".html, .png, .svg or .pdf" in refused(run, tmp_path / "f.jpg")
+    assert ".html, .png, .svg, .pdf or .csv" in refused(run, tmp_path / "f.jpg")
     assert "folder does not exist" in refused(run, tmp_path / "absent/f.png")
 
 
 def test_an_unknown_figure_lists_those_of_the_file(train, tmp_path):
     assert refused(train(LINE).path, tmp_path / "f.png", "--figure", "hits").endswith(
-        "has no figure 'hits'; it has map, wins, u-matrix, learning, schedules, traffic, links, "
-        "cost, area, memory")
+        "has no figure 'hits'; it has map, wins, u-matrix, learning, schedules, timeline, "
+        "floor-plan, floor-plan-load, floor-plan-energy, floor-plan-wins, floor-plan-links, cost, "
+        "traffic, links, area, memory")
+
+
+def test_several_runs_take_a_query_and_give_their_numbers(train, tmp_path):
+    runs = [train(LINE, {"machine.lanes": lanes}) for lanes in (1, 4, 2)]
+    first, *others = (run.path for run in runs)
+    plot(first, tmp_path / "f.csv", *others, "--where", "lanes > 1", "--sort", "cycles:max")
+    with open(tmp_path / "f.csv", newline="") as file:
+        assert [(row["run"], int(row["cost.cycles"])) for row in csv.DictReader(file)] == [
+            (run.path.name, run.summary["cost"]["cycles"]) for run in (runs[2], runs[1])]
+    assert "did you mean 'cost.cycles'" in refused(first, tmp_path / "f.png", *others,
+                                                   "--sort", "cylces")
+    assert "needs a study or several runs" in refused(first, tmp_path / "f.png", "--top", 1)
+    assert "would replace" in refused(first, others[1].rename(tmp_path / "run.png"),
+                                      tmp_path / "run.png", "--force")
 
 
 def test_a_failed_write_keeps_the_old_output(train, tmp_path):

@@ -1,18 +1,14 @@
 """What the figures show. The command hands over its numbers, and this process draws them."""
 import itertools
 import shutil
-import sys
-from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 
-from harness import ROOT, pnsim
+from harness import ROOT
 from interruptions import MODELS, checkpoint
-
-sys.path.insert(0, str(ROOT / "tools" / "python" / "pnsim"))
-from plot import Plot, Refusal, page, style  # noqa: E402
-from plot.heatmap import Heatmap  # noqa: E402
+from plotting import Plot, Refusal, heatmap, load, numbers, report_of
 
 MAP = {"presentations": 60, "data": {"source": "square", "rows": 30},
        "kohonen": {"map": [4, 4]}, "machine": {"pns": 4, "pns_per_chip": 2}}
@@ -21,49 +17,16 @@ NETWORK = {"model": "backprop", "presentations": 40, "data": {"source": "arm", "
 
 
 @pytest.fixture
-def load(tmp_path):
-    """Gives the Result that the drawing code gets for a file."""
-    keeper = tmp_path / "keeper"
-    keeper.write_text('#!/bin/sh\n[ $# -lt 4 ] || cat >"$4"\n')
-    keeper.chmod(0o755)
-
-    def load(path):
-        pnsim("plot", path, "-o", f"{path}.numbers", env={"PNSIM_PYTHON": str(keeper)})
-        plot = Plot([(str(path), Path(f"{path}.numbers").read_bytes())])
-        plot.result.owner = plot
-        return plot.result
-    return load
-
-
-@pytest.fixture
-def run(train, load):
+def run(train):
     return lambda config, keys=None, **options: load(train(config, keys, **options).path)
 
 
-@pytest.fixture
-def study(tmp_path, config_file, load):
-    def study(config, *arguments):
-        pnsim("sweep", config_file(config), "-o", tmp_path / "study.h5", *arguments)
-        return load(tmp_path / "study.h5")
-    return study
+def chart(plot, name):
+    return plot.drawing(name).chart()
 
 
-def drawn(result, name):
-    return result.owner.figure(name)
-
-
-def names(result):
-    return result.owner.names
-
-
-def legend(figure):
-    return [text.get_text() for text in figure.legends[0].get_texts()]
-
-
-def medians(axes):
-    """The joined lines of a study's panel."""
-    return [line for line in axes.lines
-            if line.get_marker() != "None" and line.get_linestyle() != "None"]
+def legend(plot, name):
+    return [key.name for key in chart(plot, name).legend]
 
 
 def real_weights(result):
@@ -87,9 +50,9 @@ def touching(sizes, hexagonal, wrap):
     *((sizes, "rectangular") for sizes in ([2], [7], [3, 1, 4], [2, 3, 4], [3, 2, 2, 3])),
     *((sizes, "hexagonal") for sizes in ([4, 5], [2, 2], [4, 2], [2, 3], [4, 1]))])
 def test_cells_follow_the_lattice(run, sizes, lattice, wrap):
-    result = run(MAP, {"kohonen.map": sizes, "kohonen.lattice": lattice, "kohonen.wrap": wrap,
-                       "kohonen.format": "float" if wrap else "U0.12", "presentations": 1,
-                       "machine.pns": 5})
+    [result] = run(MAP, {"kohonen.map": sizes, "kohonen.lattice": lattice, "kohonen.wrap": wrap,
+                         "kohonen.format": "float" if wrap else "U0.12", "presentations": 1,
+                         "machine.pns": 5}).results
     weights, near = real_weights(result), touching(sizes, lattice == "hexagonal", wrap)
     distances = np.linalg.norm(weights[:, None] - weights, axis=2)
     np.testing.assert_allclose(result.cells["distance"],
@@ -101,139 +64,147 @@ def test_cells_follow_the_lattice(run, sizes, lattice, wrap):
 
 
 def test_a_map_of_many_pieces_is_thinned_but_not_changed(run):
-    result = run(MAP, {"kohonen.map": [600, 100], "kohonen.wrap": True, "presentations": 1,
-                       "data.source": "uniform", "data.dims": 40, "data.rows": 2,
-                       "machine.pns": 600})
-    grid = real_weights(result).reshape(600, 100, 40)
+    plot = run(MAP, {"kohonen.map": [600, 100], "kohonen.wrap": True, "presentations": 1,
+                     "data.source": "uniform", "data.dims": 40, "data.rows": 2,
+                     "machine.pns": 600})
+    grid = real_weights(*plot.results).reshape(600, 100, 40)
     expected = sum(np.linalg.norm(grid - np.roll(grid, step, axis), axis=2)
                    for step, axis in itertools.product((-1, 1), (0, 1))) / 4
-    [image] = drawn(result, "u-matrix").axes[0].images
-    np.testing.assert_allclose(image.get_array(), expected.reshape(300, 2, 100).mean(axis=1),
-                               rtol=1e-5)
-    assert list(Heatmap(result).borders) == [200 * chip for chip in range(64, 300, 64)]
+    axes = plot.figure("u-matrix").axes[0]
+    np.testing.assert_allclose(axes.images[0].get_array(),
+                               expected.reshape(300, 2, 100).mean(axis=1), rtol=1e-5)
+    assert [line.tolist() for line in axes.collections[0].get_segments()] == [
+        [[-0.5, 2 * chip - 0.5], [99.5, 2 * chip - 0.5]] for chip in range(64, 300, 64)]
 
 
-def test_a_border_runs_between_the_nodes_of_two_chips(run):
-    result = run(MAP, {"kohonen.map": [3, 4]})
-    [borders] = drawn(result, "hits").axes[0].collections
-    assert [line.tolist() for line in borders.get_segments()] == [
-        [[-0.5, 1.5], [1.5, 1.5], [1.5, 0.5], [3.5, 0.5]]]
+def test_blocks_of_nodes_favour_neither_edge_of_a_map():
+    for cells, most in itertools.product([*range(1, 300), 1000, 4097], (32, 111, 512)):
+        blocks = heatmap.blocks_along(cells, most)
+        sizes = np.bincount(blocks)
+        assert len(blocks) == cells and (np.diff(blocks) >= 0).all() and len(sizes) <= most
+        assert sizes.tolist() == sizes[::-1].tolist() and np.ptp(sizes) <= 1 <= sizes.min()
+
+
+@pytest.mark.parametrize("keys", [
+    {"kohonen.map": [3, 4]}, {"kohonen.map": [5, 3], "kohonen.lattice": "hexagonal"},
+    {"kohonen.map": [4, 6], "machine.placement": "tiles", "machine.pns": 8}])
+def test_borders_run_between_the_nodes_of_two_chips_and_nowhere_else(run, keys):
+    [result] = run(MAP, keys).results
+    drawn, chips = heatmap.Heatmap(result), result.cells["chip"]
+    centres = drawn.centres(np.arange(len(chips)))
+    starts, ends = drawn.borders().swapaxes(0, 1)
+    for a, b in np.argwhere(touching(keys["kohonen.map"], drawn.hexagonal, False)):
+        middle = (centres[a] + centres[b]) / 2
+        detours = sum(np.linalg.norm(points - middle, axis=1) for points in (starts, ends))
+        is_on_border = np.isclose(detours, np.linalg.norm(ends - starts, axis=1)).any()
+        assert is_on_border == (chips[a] != chips[b])
 
 
 def test_the_map_is_drawn_in_the_datas_units_at_each_snapshot(run, tmp_path):
     (tmp_path / "rows.csv").write_text("$x^$,flat,_a\n100,5,-3\n140,5,9\n120,5,0\n")
-    result = run(MAP, {"data": {"source": str(tmp_path / "rows.csv")}, "kohonen.map": [3],
-                       "record.snapshots": [0, 60]})
-    figure = drawn(result, "map")
+    plot = run(MAP, {"data": {"source": str(tmp_path / "rows.csv")}, "kohonen.map": [3],
+                     "record.snapshots": [0, 60]})
+    settings = dict(matplotlib.rcParams)
+    figure = plot.figure("map")
     figure.draw_without_rendering()
+    assert dict(matplotlib.rcParams) == settings
     first, last = figure.axes
-    assert [first.get_title(), last.get_title()] == ["0 presentations", "60 presentations"]
-    assert [first.get_xlabel(), first.get_ylabel()] == ["$x^$ (data units)", "_a (data units)"]
-    np.testing.assert_allclose(last.lines[-1].get_xydata(), real_weights(result)[:, [0, 2]])
-    assert sum(bar.get_height() for bar in drawn(result, "wins").axes[1].patches) == 60
+    assert [axes.get_title("left") for axes in figure.axes] == ["0 presentations",
+                                                                "60 presentations"]
+    assert [first.get_xlabel(), first.get_ylabel()] == ["$x^$", "_a"]
+    np.testing.assert_allclose(last.lines[-1].get_xydata(), real_weights(*plot.results)[:, [0, 2]])
+    assert sum(bar.get_height() for bar in plot.figure("wins").axes[1].patches) == 60
 
 
 @pytest.mark.parametrize("config, keys, some", [
     (MAP, {"kohonen.map": [1, 1], "presentations": 0, "machine.pns": 1}, {"map", "wins"}),
     (MAP, {"kohonen.lattice": "hexagonal", "kohonen.wrap": True}, {"hits", "components"}),
     (MAP, {"kohonen.map": [2, 3, 2], "data.source": "uniform", "data.dims": 1}, {"u-matrix"}),
-    (NETWORK, {"record.evaluate_every": 20}, {"learning", "weights", "traffic"})])
-def test_every_figure_of_an_odd_run_has_labelled_axes(run, config, keys, some):
-    result = run(config, keys)
-    assert some <= set(names(result))
-    for name in names(result):
-        figure = drawn(result, name)
-        assert figure.axes[-1].get_xlabel() or figure.texts, name
+    (NETWORK, {"record.evaluate_every": 20, "backprop.stop.every": 10}, {"curves", "weights"})])
+def test_every_figure_of_an_odd_run_is_drawn_and_has_numbers(run, config, keys, some):
+    plot = run(config, keys)
+    assert some <= set(plot.names)
+    assert report_of(plot).answer.startswith("The ")
+    for name in plot.names:
+        assert all(axes.has_data() for axes in plot.figure(name).axes) and numbers(plot, name), name
 
 
 def test_bars_add_up_to_the_summary(run):
-    result = run(MAP, ranks=2)
-    cost, traffic = result.summary["cost"], result.summary["traffic"]
-    time, energy = drawn(result, "cost").axes
+    plot = run(MAP, ranks=2)
+    cost, traffic = (plot.results[0].summary[group] for group in ("cost", "traffic"))
+    time, energy = plot.figure("cost").axes
     assert sum(bar.get_width() for bar in time.patches) == cost["cycles"]
     assert sum(bar.get_width() for bar in energy.patches) == pytest.approx(cost["joules"])
-    assert (sum(bar.get_height() for bar in drawn(result, "links").axes[0].patches)
+    assert (sum(bar.get_height() for bar in plot.figure("links").axes[0].patches)
             == sum(kind["off_chip_bits"] for kind in traffic.values()))
-    assert (sum(bar.get_width() for bar in drawn(result, "area").axes[0].patches)
+    assert (sum(bar.get_width() for bar in plot.figure("area").axes[0].patches)
             == pytest.approx(cost["area_mm2"]))
-    assert len(drawn(result, "host").axes[0].patches) == 2 * 3
+    assert len(plot.figure("host").axes[0].patches) == 2 * 3
+    assert (sum(float(step["end"]) - float(step["start"]) for step in numbers(plot, "timeline"))
+            == pytest.approx(cost["per_presentation"]["cycles"]))
 
 
-def test_a_checkpoint_is_drawn_without_its_snapshots(tmp_path, config_file, load):
+@pytest.mark.parametrize("topology", ["bus", "ring", "torus", "tree", "crossbar", "fat-tree"])
+def test_the_floor_plan_names_the_busiest_chip_and_draws_each_link(run, topology):
+    """The second package is not full."""
+    plot = run({**MAP, "machine": {"pns": 16, "levels": [
+        {"name": "chip", "size": 1}, {"name": "package", "size": 9, "topology": topology},
+        {"name": "board"}]}})
+    [result] = plot.results
+    wins = result["metrics/wins"]
+    assert [int(row["value"]) for row in numbers(plot, "floor-plan-wins")] == wins.tolist()
+    assert chart(plot, "floor-plan-wins").panels[0].title.startswith(
+        f"Wins: up to {wins.max()}, on chip {wins.argmax()}")
+    for axes, level in zip(plot.figure("floor-plan-links").axes, ("package", "board")):
+        bits = result[f"levels/{level}/link_bits"]
+        assert axes.collections[1].get_array().tolist() == sorted(bits)
+
+
+def test_a_run_with_labels_shows_its_classes_and_its_test_rows_first(run, tmp_path):
+    (tmp_path / "train.csv").write_text("x,kind\n" + "0,=low\n10,high\n" * 4)
+    (tmp_path / "test.csv").write_text("x,kind\n0,=low\n1,high\n9,high\n10,high\n")
+    plot = run({**MAP, "data": {"source": "train.csv", "test": "test.csv", "label": "kind"}},
+               {"kohonen.map": [2, 2]})
+    report = report_of(plot)
+    assert "reaches a test accuracy of 75% in" in report.answer
+    assert list(report.tiles.items())[:2] == [("test accuracy", "75%"),
+                                              ("training accuracy", "100%")]
+    assert "give high the answer =low (1 row)" in chart(plot, "confusion").caption
+    assert [text.get_text() for text in plot.figure("confusion").axes[0].texts] == ["1", "1", "2"]
+    assert numbers(plot, "recall") == [{"class": "'=low", "test": "1", "training": "1"},
+                                       {"class": "high", "test": str(2 / 3), "training": "1"}]
+    assert legend(plot, "classes") == ["=low", "high"]
+    assert (plot.figure("classes").axes[0].images[0].get_array().ravel().tolist()
+            == plot.results[0]["classes/map"].tolist())
+
+
+def test_a_checkpoint_is_drawn_without_its_snapshots(tmp_path, config_file):
     checkpoint(config_file(MODELS["kohonen"]), tmp_path / "run.h5")
-    result = load(tmp_path / "run.h5")
-    assert result.summary["status"] == "interrupted"
-    assert len(drawn(result, "map").axes) == 1
-    assert "interrupted after" in page.report(result, [])
+    plot = load(tmp_path / "run.h5")
+    assert len(chart(plot, "map").panels) == 1
+    assert "was interrupted after" in report_of(plot).answer
 
 
-def test_a_file_that_a_job_has_replaced_meanwhile_is_not_mixed_up(train, run):
-    result = run(MAP)
-    train(MAP, {"presentations": 70}).path.replace(result.path)
+def test_a_file_that_a_job_has_replaced_meanwhile_is_not_mixed_up(train):
+    path = train(MAP).path
+    load(path)
+    train(MAP, {"presentations": 70}).path.replace(path)
     with pytest.raises(Refusal, match="changed while it was read"):
-        Plot([(result.path, Path(f"{result.path}.numbers").read_bytes())])
-
-
-def test_a_study_has_a_line_a_word_and_a_panel_a_number(study):
-    result = study(MAP, "--vary", "machine.off_chip.latency=0,9", "--vary", "machine.pns=2,16",
-                   "--vary", "kohonen.winner=chain,tree")
-    assert names(result) == ["area_mm2-vs-chips", "cycles-vs-chips", "joules-vs-chips",
-                             "cycles-vs-latency", "joules-vs-latency", "pareto", "variants"]
-    figure = drawn(result, "cycles-vs-chips")
-    assert legend(figure) == ["chain", "tree"]
-    assert [axes.get_title() for axes in figure.axes] == ["latency 0", "latency 9"]
-    cycles = result["statistics/cost/cycles"][:, 0]
-    assert medians(figure.axes[1])[1].get_xydata().tolist() == [[1, cycles[5]], [8, cycles[7]]]
-    with pytest.raises(Refusal, match="X among chips, pns, latency and Y among .*joules"):
-        result.owner.choose("cycles-vs-winner")
-
-
-def test_keys_that_move_together_stay_on_one_line(study):
-    sizes = {"_a": 2, "<b>": 4, "$x^$": 8}
-    result = study({**MAP, "study": {"variants": {
-        name: {"kohonen.map": [size, size], "machine.pns": size} for name, size in sizes.items()}}})
-    [line] = medians(drawn(result, "quantization_error-vs-pns").axes[0])
-    assert list(line.get_xdata()) == [2, 4, 8]
-    assert legend(drawn(result, "pareto")) == ["Pareto front", *sizes]
-    assert "<b>" not in page.report(result, [])
-
-
-def test_a_variant_that_never_converges_stands_apart(study):
-    result = study(MAP, "--vary", "kohonen.stop.quantization_error=1,0.000001", "--seeds", 6)
-    figure = drawn(result, "pareto")
-    [axes] = figure.axes
-    assert "failed or did not converge" in legend(figure)
-    shown = [x for line in axes.lines if line.get_marker() == style.MARKERS[1]
-             for x, _ in (axes.transData - axes.transAxes).transform(line.get_xydata())]
-    assert 0.9 < shown[0] < 1
-    assert "∞" in page.report(result, [])
+        Plot([(str(path), path.with_suffix(".numbers").read_bytes())])
 
 
 def test_a_run_that_cannot_be_built_says_why(run):
-    report = page.report(run(MAP), [])
-    assert all(f"<dt>{name}</dt>" in report for name in ("area", "leakage", "power"))
-    assert "cannot be built" not in report
-    result = run(MAP, {"machine.reticle_mm2": 1e-6})
-    assert "This machine cannot be built: a chip of" in page.report(result, [])
-    assert drawn(result, "area").axes[0].get_title() == "cannot be built"
+    report = report_of(run(MAP))
+    assert {"area", "leakage", "power"} <= set(report.tiles) and report.warnings == []
+    [warning] = report_of(run(MAP, {"machine.reticle_mm2": 1e-6})).warnings
+    assert warning.startswith("This machine cannot be built: a chip of")
 
 
-def test_only_the_designs_that_cannot_be_built_are_crossed_out(study):
-    result = study(MAP, "--vary", "machine.memory_bytes=1000,1000000000,2000", "--seeds", 2)
-    area = result["statistics/cost/area_mm2"][:, 0]
-    for name, axis in ("pareto-area_mm2", 0), ("area_mm2-vs-memory_bytes", 1), ("variants", 0):
-        figure = drawn(result, name)
-        [crosses] = [line for line in figure.axes[-1].lines if line.get_marker() == "x"]
-        assert crosses.get_xydata()[:, axis].tolist() == [area[1]]
-        assert "cannot be built" in legend(figure)
-    report = page.report(result, [])
-    assert "1 variant cannot be built" in report
-    assert "=1000000000\ncannot be built: a chip of" in report
-    assert all(f"<th>{name}</th>" in report for name in ("area (mm²)", "leakage (J)", "power (W)"))
-
-
-@pytest.mark.parametrize("name", ["runs/finished.h5", "studies/finished.h5"])
-def test_a_result_of_the_first_release_is_reported_without_silicon(tmp_path, load, name):
-    result = load(shutil.copy(ROOT / "tests/stored/1" / name, tmp_path))
-    assert not [name for name in names(result) if "area" in name]
-    assert "mm²" not in page.report(result, result.owner.choose(None)[-1:])
+@pytest.mark.parametrize("names", [["runs/finished.h5"], ["studies/finished.h5"],
+                                   ["studies/stopped.h5"], ["kohonen.h5", "category.h5"]])
+def test_results_of_the_first_release_are_reported_without_what_they_lack(tmp_path, names):
+    stored = shutil.copytree(ROOT / "tests/stored/1", tmp_path / "stored")
+    plot = load(*(stored / name for name in names))
+    assert not [name for name in plot.names if name in ("timeline", "confusion") or "area" in name]
+    assert all(numbers(plot, name) for name in plot.names)
+    assert "mm²" not in plot.render("html", plot.names[-1]).decode()

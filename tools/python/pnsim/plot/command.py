@@ -8,8 +8,10 @@ import signal
 import sys
 import warnings
 from pathlib import Path
+from typing import Iterator, Sequence
 
 from .plots import FAILED, FORMS, Plot, Refusal
+from .result import Numbers
 
 
 def check_output(output: str, force: bool) -> None:
@@ -21,12 +23,22 @@ def check_output(output: str, force: bool) -> None:
         raise Refusal(f"cannot write {output}: its folder does not exist")
 
 
-def render(source: str, form: str, name: str | None) -> bytes:
+def parts(sources: Sequence[str], numbers: mmap.mmap) -> Iterator[tuple[str, Numbers]]:
+    """Cuts what the library wrote at the zero byte after each summary but the last."""
+    start = 0
+    for source in sources[:-1]:
+        end = numbers.find(b"\0", start) + 1
+        yield source, numbers[start:end]
+        start = end
+    yield sources[-1], numbers[start:] if start else numbers
+
+
+def render(sources: Sequence[str], form: str, name: str | None) -> bytes:
     try:
-        with Plot([(source, mmap.mmap(0, 0, access=mmap.ACCESS_READ))]) as drawn:
+        with Plot(list(parts(sources, mmap.mmap(0, 0, access=mmap.ACCESS_READ)))) as drawn:
             return drawn.render(form, name)
     except (OSError, KeyError) as error:
-        raise Refusal(f"{source} is damaged: {error}") from error
+        raise Refusal(f"{' or '.join(sources)} is damaged: {error}") from error
 
 
 def publish(output: str, content: bytes) -> None:
@@ -48,28 +60,29 @@ def publish(output: str, content: bytes) -> None:
         raise Refusal(f"cannot write {output}: {error.strerror}", FAILED) from error
 
 
-def plot(source: str, output: str, force: bool, name: str | None) -> None:
+def plot(sources: Sequence[str], output: str, force: bool, name: str | None) -> None:
     form = Path(output).suffix[1:].lower()
     if form not in FORMS:
-        raise Refusal(f"cannot write '{output}': the name must end in .html, .png, .svg or .pdf")
+        raise Refusal(f"cannot write '{output}': the name must end in .html, .png, .svg, .pdf "
+                      "or .csv")
     check_output(output, force)
-    content = render(source, form, name)
+    content = render(sources, form, name)
     check_output(output, force)  # it may have appeared meanwhile
     publish(output, content)
 
 
-def main(source: str, output: str, existing: str, name: str | None = None) -> int:
+def main(output: str, existing: str, name: str, *sources: str) -> int:
     logging.disable(logging.WARNING)  # matplotlib's remarks on its caches and fonts
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
     try:
-        plot(source, output, existing == "replace", name)
+        plot(sources, output, existing == "replace", name or None)
         return 0
     except Refusal as refusal:
         message, status = str(refusal), refusal.status
     except Exception as error:
         if sys.flags.dev_mode:
             raise
-        message, status = f"cannot draw {source}: {type(error).__name__}: {error}", FAILED
+        message, status = f"cannot draw {output}: {type(error).__name__}: {error}", FAILED
     print("pnsim:", *message.splitlines(), file=sys.stderr)
     return status

@@ -2,26 +2,29 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from . import style
+from . import floor_plan, style, timeline, words
+from .chart import Chart, Drawing, Key, Panel
 from .result import Array, Result, binned, spaced
-from .style import Drawing
+from .timeline import COMPUTING, WAITING
 
-MOST_POINTS, MOST_NAMED_LINKS = 1000, 16
+MOST_POINTS, MOST_NAMED_LINKS = 1000, 8
 
 
 def drawings(result: Result) -> list[Drawing]:
-    found = [("traffic", "Traffic over time", traffic, bool(traced_kinds(result))),
+    found = [("cost", "Cycles and energy by phase", cost, result.summary["cost"]["cycles"] > 0),
+             ("traffic", "Traffic over time", traffic, bool(traced_kinds(result))),
              ("links", "Load per link between chips", links, "machine/link_ends" in result),
-             ("cost", "Cycles and energy", cost, result.summary["cost"]["cycles"] > 0),
              ("area", "Area", area, "area" in result.summary["cost"]),
              ("memory", "Memory per PN", memory, "cost/memory_per_pn" in result),
              ("host", "The host's time", host, result.summary["host"]["ranks"] > 1)]
-    return [Drawing(name, title, partial(draw, result)) for name, title, draw, has in found if has]
+    return [*timeline.drawings({result.name: result}), *floor_plan.drawings(result),
+            *(Drawing(name, title, partial(draw, result))
+              for name, title, draw, has in found if has)]
 
 
 def kinds(result: Result) -> list[str]:
@@ -36,133 +39,117 @@ def traced_kinds(result: Result) -> list[str]:
             if f"trace/traffic/{kind}" in result and result[f"trace/traffic/{kind}/bits"][-1] > 0]
 
 
-def traffic(result: Result, figure: Figure) -> str:
-    presentations, names = result["trace/presentations"], traced_kinds(result)
+def traffic(result: Result) -> Chart:
+    presentations, units = result["trace/presentations"], ("messages", "bits")
     rows = spaced(len(presentations), MOST_POINTS)
-    grid = style.panels(figure, 2, shape=0.68)
-    for axes, unit in zip(grid, ("messages", "bits")):
-        for kind in names:
-            totals = result[f"trace/traffic/{kind}/{unit}"][rows]
-            axes.plot(presentations[rows], np.where(totals > 0, totals, np.nan),
-                      marker="o" if len(rows) < 3 else "",
-                      **style.line_style(kinds(result).index(kind)))
+    keys = [style.line(kind, kinds(result).index(kind))
+            ._replace(marker="o" if len(rows) < 3 else "", size=4) for kind in traced_kinds(result)]
+
+    def totals(key: Key, unit: str) -> Array:
+        return result[f"trace/traffic/{key.name}/{unit}"]
+
+    def draw(unit: str, axes: Axes) -> None:
+        for key in keys:
+            shown = totals(key, unit)[rows]
+            axes.plot(presentations[rows], np.where(shown > 0, shown, np.nan), **key.look)
         axes.set(xlabel="presentations", ylabel=f"{unit} so far")
         axes.grid(axis="y")
         style.count_axis(axes.xaxis)
         style.log_axis(axes, "y")
-    style.legend(grid[-1], grid[-1].lines, names)
-    return "Simulated messages and their bits, by kind, since the start. A broadcast counts once."
+    return Chart([Panel(partial(draw, unit)) for unit in units],
+                 "Simulated messages and their bits, by kind. A broadcast counts once.",
+                 lambda: ({"kind": key.name, "presentations": presentations,
+                           **{unit: totals(key, unit) for unit in units}} for key in keys), keys)
 
 
-def stack(axes: Axes, layers: dict[str, Array], order: list[str]) -> Array:
-    """Stacked bars, coloured by their names' places in `order`. Gives the totals."""
-    total = np.zeros(len(next(iter(layers.values()))))
-    handles = []
-    for name, values in layers.items():
-        handles.append(style.bars(axes, values, total, style.colour(order.index(name))))
-        total = total + values
-    style.legend(axes, handles[::-1], [name.replace("_", " ") for name in layers][::-1])
-    axes.set_ylim(0, 1.05 * total.max() or 1)
-    axes.locator_params("y", nbins=5, steps=[1, 2, 5, 10])
-    axes.grid(axis="y")
-    return total
+def stacked(layers: dict[str, Array], item: str, label: str, caption: str,
+            order: Sequence[str] = (), names: Sequence[str] = ()) -> Chart:
+    """A bar per item, with its layers coloured by their places in `order`."""
+    total = np.sum(list(layers.values()), axis=0, dtype=float)
+    keys = [Key(words.spoken(name), style.colour(list(order or layers).index(name)))
+            for name in layers]
+    is_binned = len(total) > style.MOST_BARS
+
+    def draw(axes: Axes) -> None:
+        base = np.zeros(len(total))
+        for key, values in zip(keys, layers.values()):
+            style.bars(axes, values, base, key.colour)
+            base = base + values
+        if is_binned:  # means would hide the one item that sets the limit
+            edges, _, peaks = binned(total, style.MOST_BARS)
+            axes.stairs(peaks, edges, baseline=None, color=style.INK, linewidth=0.7)
+        if len(total) < 4:
+            axes.set_xlim(len(total) / 2 - 2.5, len(total) / 2 + 1.5)
+            axes.set_xticks(range(len(total)))
+        axes.set(xlabel=item + style.bars_note(len(total)), ylabel=label,
+                 ylim=(0, 1.05 * total.max() or 1))
+        if names:
+            axes.set_xticks(range(len(names)), names)
+        axes.grid(axis="y")
+    return Chart([Panel(draw, height=1.9)],
+                 caption + " Each bar is the mean of a group." * is_binned,
+                 lambda: [{item: np.arange(len(total)), **layers}],
+                 keys + [Key("the most in a group", style.INK, (), "")] * is_binned)
 
 
-def mark_peaks(axes: Axes, total: Array, items: str) -> str:
-    """Means would hide the one item that sets the limit."""
-    if len(total) <= style.MOST_BARS:
-        return ""
-    edges, _, peaks = binned(total, style.MOST_BARS)
-    axes.stairs(peaks, edges, baseline=None, color=style.INK, linewidth=0.7)
-    return f" Each bar is the mean of a run of {items}, and the black line the most among them."
-
-
-def links(result: Result, figure: Figure) -> str:
+def links(result: Result) -> Chart:
     ends, order = result["machine/link_ends"], kinds(result) or list(result.summary["traffic"])
     loads = {kind: result[f"traffic/{kind}/bits_per_link"] for kind in order}
-    [axes] = style.panels(figure, 1, shape=0.34, alone=style.WIDTH if len(ends) > 6 else 5.5)
-    total = stack(axes, {kind: load for kind, load in loads.items() if load.any()} or loads, order)
-    if len(ends) < 4:
-        axes.set_xlim(len(ends) / 2 - 2.5, len(ends) / 2 + 1.5)
-    axes.set(xlabel="link number" + style.bars_note(len(ends)), ylabel="bits carried")
-
-    def name(link: int) -> str:
-        return "bus" if max(ends[link]) < 0 else "→".join(
-            "switch" if chip < 0 else str(chip) for chip in ends[link])
-
-    if len(ends) <= MOST_NAMED_LINKS:
-        axes.set_xticks(range(len(ends)), [name(link) for link in range(len(ends))],
-                        rotation=45 if len(ends) > 10 else 0)
-        axes.set_xlabel("link (chip to chip)")
-    return (f"The bits that each link carried over the whole run. The busiest "
-            f"({name(int(total.argmax()))}) carried {style.amount(total.max(), 'bit')}."
-            + mark_peaks(axes, total, "links"))
+    has_names = len(ends) <= MOST_NAMED_LINKS and ends.min() >= 0
+    return stacked({kind: load for kind, load in loads.items() if load.any()} or loads, "link",
+                   "bits carried", "The bits that each link carried in the whole run, by kind.",
+                   order, [f"{start}→{end}" for start, end in ends] if has_names else ())
 
 
-def label_shares(axes: Axes, values: Array, label: str) -> None:
-    """For horizontal bars that add up to a whole."""
-    axes.set(xlabel=label, xlim=(0, 1.2 * values.max() or 1))
-    axes.locator_params("x", nbins=5)
-    style.prefix_axis(axes.xaxis)
-    for place, value in enumerate(values):
-        share = value / (values.sum() or 1)
-        axes.annotate("<0.1%" if 0 < share < 0.001 else f"{share:.1%}", (value, place), (3, 0),
-                      textcoords="offset points", va="center", fontsize=7.5)
+def memory(result: Result) -> Chart:
+    group = "cost/memory_per_pn"
+    return stacked({name: result[f"{group}/{name}"] for name in result.members(group)
+                    if name != "total"}, "PN", "memory (bytes)",
+                   f"The fullest PN needs {int(result[f'{group}/total'].max()):,} bytes.")
 
 
-def cost(result: Result, figure: Figure) -> str:
-    bill = result.summary["cost"]
-    phases = {name: phase for name, phase in bill["phases"].items()
-              if phase["cycles"] or phase["joules"]}
-    figure.set_size_inches(style.WIDTH, 1.1 + 0.27 * len(phases))
-    time, energy = figure.subplots(1, 2, sharey=True)
-    places = range(len(phases))
-    cycles, waiting, joules = (np.array([float(phase[key]) for phase in phases.values()])
-                               for key in ("cycles", "communication_cycles", "joules"))
-    time.barh(places, cycles - waiting, 0.7, color=style.BLUE, label="computing")
-    time.barh(places, waiting, 0.7, cycles - waiting, color=style.ORANGE, label="communicating")
-    energy.barh(places, joules, 0.7, color=style.GREEN)
-    time.set_yticks(places, [name.replace("_", " ") for name in phases])
-    time.set(ylabel="phase", ylim=(len(phases) - 0.5, -0.5))
-    time.legend(loc="lower left", bbox_to_anchor=(0, 1), ncol=2, borderaxespad=0.1)
-    label_shares(time, cycles, "time (cycles)")
-    label_shares(energy, joules, "energy (J)")
-    leakage = (f" and leakage {style.amount(bill['static_joules'], 'J')}"
-               if "static_joules" in bill else "")
-    return (f"The whole run by phase: {bill['cycles']:,} cycles and "
-            f"{style.amount(bill['joules'], 'J')}, of which the links take "
-            f"{style.amount(bill['communication_joules'], 'J')}{leakage}. Communication that "
-            "overlaps computing takes no cycles of its own.")
-
-
-def area(result: Result, figure: Figure) -> str:
-    bill, machine = result.summary["cost"], result.summary["machine"]
-    parts = np.array(list(bill["area"].values()), float)
-    [axes] = style.panels(figure, 1, shape=0.24)
-    axes.barh(list(bill["area"]), parts, 0.7, color=style.PURPLE)
-    axes.invert_yaxis()
-    label_shares(axes, parts, "area (mm²)")
-    if "cannot_be_built" in machine:
-        axes.set_title("cannot be built")
-    return (f"All chips take {bill['area_mm2']:,.4g} mm² and draw "
-            f"{style.amount(bill['watts'], 'W')}. The fullest takes {machine['chip_mm2']:,.4g} "
-            f"mm², and its memory has {machine['cells']} cells.")
-
-
-def memory(result: Result, figure: Figure) -> str:
-    names = [name for name in result.members("cost/memory_per_pn") if name != "total"]
-    [axes] = style.panels(figure, 1, shape=0.3, alone=6)
-    total = stack(axes, {name: result[f"cost/memory_per_pn/{name}"] for name in names}, names)
-    axes.set(xlabel="PN number" + style.bars_note(len(total)), ylabel="memory (bytes)")
-    style.count_axis(axes.yaxis)
-    return (f"What each simulated PN holds. The fullest needs {int(total.max()):,} bytes."
-            + mark_peaks(axes, total, "PNs"))
-
-
-def host(result: Result, figure: Figure) -> str:
+def host(result: Result) -> Chart:
     parts = {"computing": "compute", "communicating": "communication", "writing": "write"}
-    [axes] = style.panels(figure, 1, shape=0.3, alone=6)
-    total = stack(axes, {name: result[f"host/{part}_seconds"] for name, part in parts.items()},
-                  list(parts))
-    axes.set(xlabel="MPI rank" + style.bars_note(len(total)), ylabel="real time (s)")
-    return "Where each rank of the latest launch spent its time." + mark_peaks(axes, total, "ranks")
+    return stacked({name: result[f"host/{part}_seconds"] for name, part in parts.items()},
+                   "MPI rank", "real time (s)", "Each rank's time in the last launch.")
+
+
+def shares(names: list[str], layers: Sequence[tuple[str, Array]], label: str) -> Panel:
+    """Horizontal bars that add up to a whole. Each layer has a colour."""
+    def draw(axes: Axes) -> None:
+        total = np.zeros(len(names))
+        for colour, values in layers:
+            axes.barh(range(len(names)), values, 0.66, total, color=colour)
+            total = total + values
+        style.name_rows(axes, list(map(words.spoken, names)))
+        style.label_bars(axes, total, [words.percent(part / (total.sum() or 1)) for part in total])
+        axes.set(xlabel=label, xlim=(0, 1.2 * total.max() or 1))
+        style.amount_axis(axes.xaxis)
+    return Panel(draw, height=0.55 + 0.22 * len(names))
+
+
+def cost(result: Result) -> Chart:
+    bill = result.summary["cost"]
+    names = [name for name, phase in bill["phases"].items() if phase["cycles"] or phase["joules"]]
+    figures = {key: [bill["phases"][name][key] for name in names]
+               for key in ("cycles", "communication_cycles", "joules")}
+    cycles, waiting, joules = (np.array(values, float) for values in figures.values())
+    leakage = (f" and leakage {words.amount(bill['static_joules'], 'J')}"
+               if "static_joules" in bill else "")
+    return Chart([shares(names, [(COMPUTING.colour, cycles - waiting), (WAITING.colour, waiting)],
+                         "time (cycles)"), shares(names, [(style.GREEN, joules)], "energy (J)")],
+                 f"The run takes {bill['cycles']:,} cycles and {words.amount(bill['joules'], 'J')}"
+                 f", of which the links take {words.amount(bill['communication_joules'], 'J')}"
+                 f"{leakage}. Messages that pass during work take no cycles of their own.",
+                 lambda: [{"phase": names, **figures}], [COMPUTING, WAITING])
+
+
+def area(result: Result) -> Chart:
+    bill, machine = result.summary["cost"], result.summary["machine"]
+    names, parts = list(bill["area"]), np.array(list(bill["area"].values()), float)
+    panel = shares(names, [(style.PURPLE, parts)], "area (mm²)")
+    return Chart([panel._replace(title="Cannot be built" * ("cannot_be_built" in machine))],
+                 f"All chips take {words.rounded(bill['area_mm2'])} mm² and draw "
+                 f"{words.amount(bill['watts'], 'W')}. The fullest takes "
+                 f"{words.rounded(machine['chip_mm2'])} mm², and its memory has "
+                 f"{machine['cells']} cells.", lambda: [{"part": names, "area_mm2": parts}])

@@ -1,19 +1,22 @@
 """The figures of a Kohonen map."""
 from __future__ import annotations
 
-from functools import cached_property
-from typing import NamedTuple
+import math
+from functools import cached_property, partial
+from typing import Callable, Iterator, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.colors import ListedColormap, hsv_to_rgb, to_hex
 
-from . import mesh, style
-from .result import Array, Result, spaced
+from . import mesh, style, words
+from .chart import NORMAL, SMALL, Chart, Columns, Drawing, Key, Panel
+from .classes import class_names
 from .heatmap import MOST_HEXAGONS, MOST_PIXELS, Heatmap, spare_outliers
-from .style import Drawing
+from .result import Array, Result, spaced
 
-MOST_MOMENTS, MOST_COMPONENTS = 24, 12
+MOST_MOMENTS, MOST_COMPONENTS, MOST_KEYS, MOST_CLASS_LABELS = 24, 12, 26, 40
+COMPONENT_PIXELS = 256
 
 
 class Moment(NamedTuple):
@@ -29,15 +32,15 @@ class Map:
         self.sample = result["data/sample"]
 
     def drawings(self) -> list[Drawing]:
-        found = [Drawing("map", "The map over its data", self.over_data),
-                 Drawing("wins", "Wins per node", self.wins)]
-        if not self.heatmap.is_line:
-            found.append(Drawing("hits", "Wins across the map", self.hits))
-        if self.heatmap.nodes > 1:
-            found.append(Drawing("u-matrix", "U-matrix", self.u_matrix))
-        if not self.heatmap.is_line or self.inputs > 2:
-            found.append(Drawing("components", "Weights by input", self.components))
-        return found
+        is_line = self.heatmap.is_line
+        found = [("map", "The map over its data", self.over_data, True),
+                 ("wins", "Wins per node", self.wins, True),
+                 ("classes", "Classes on the map", self.classes, "classes/map" in self.result),
+                 ("hits", "Wins across the map", self.hits, not is_line),
+                 ("u-matrix", "U-matrix", self.u_matrix, self.heatmap.nodes > 1),
+                 ("components", "Weights by input", self.components,
+                  not is_line or self.inputs > 2)]
+        return [Drawing(name, title, chart) for name, title, chart, has in found if has]
 
     @cached_property
     def moments(self) -> list[Moment]:
@@ -47,19 +50,22 @@ class Map:
         return [*(Moment(at, f"snapshots/{at}/map", f"snapshots/{at}/wins") for at in earlier),
                 Moment(now, "weights/map", "metrics/wins")]
 
-    def moment_panels(self, figure: Figure, shape: float,
-                      shared: bool) -> list[tuple[Axes, Moment]]:
-        shown = [self.moments[i] for i in spaced(len(self.moments), MOST_MOMENTS)]
-        across = 3 if len(shown) in (5, 6, 9) else 4
-        grid = style.panels(figure, len(shown), across, shape, shared, alone=4.2)
-        for axes, moment in zip(grid, shown):
-            axes.set_title(style.plural(moment.presentations, "presentation"))
-        return list(zip(grid, shown))
+    @cached_property
+    def shown_moments(self) -> list[Moment]:
+        return [self.moments[i] for i in spaced(len(self.moments), MOST_MOMENTS)]
 
-    def moments_note(self) -> str:
-        if len(self.moments) > MOST_MOMENTS:
-            return f" Of {len(self.moments):,} moments, {MOST_MOMENTS} evenly spaced are shown."
-        return ""
+    def moment_chart(self, draw: Callable[[Moment, Axes], None], shape: float, caption: str,
+                     numbers: Callable[[Moment], Columns]) -> Chart:
+        """A panel for each moment, `shape` times as high as it is wide."""
+        shown = self.shown_moments
+        width = SMALL if len(shown) > 2 else NORMAL
+        note = f" Of {len(self.moments):,} moments, {len(shown)} evenly spaced are shown."
+        return Chart([Panel(partial(draw, moment),
+                            words.plural(moment.presentations, "presentation") * (len(shown) > 1),
+                            max(shape * width, 1.5)) for moment in shown],
+                     caption + note * (len(shown) < len(self.moments)),
+                     lambda: ({"presentations": moment.presentations, **numbers(moment)}
+                              for moment in shown), width=width)
 
     def widest_inputs(self, most: int) -> Array:
         """Those over which the data ranges furthest, as the map sees it; in file order."""
@@ -68,7 +74,7 @@ class Map:
 
     def input_name(self, column: int) -> str:
         if "data/input_names" in self.result:
-            return style.short(self.result.texts("data/input_names")[column], 24)
+            return words.short(self.result.texts("data/input_names")[column], 18)
         return f"input {column + 1}"
 
     def weights(self, path: str, nodes: Array, columns: Array) -> Array:
@@ -77,86 +83,137 @@ class Map:
         return np.asarray(self.result.reals(path, nodes, columns) / factor[columns]
                           + offset[columns])
 
-    def over_data(self, figure: Figure) -> str:
+    def over_data(self) -> Chart:
         grid, columns = mesh.thinned(self.heatmap.sizes), self.widest_inputs(2)
         nodes, whole = grid.ravel(), grid.size == self.heatmap.nodes
-        shown = self.moment_panels(figure, 1.03, shared=True)
-        for axes, moment in shown:
-            points = self.weights(moment.weights, nodes, columns)
-            if self.inputs == 1:
-                points = np.column_stack([points, nodes])
+        names = [*map(self.input_name, columns), "node"]
+        points = {moment: np.column_stack([self.weights(moment.weights, nodes, columns), nodes])
+                  [:, :2] for moment in self.shown_moments}
+        everywhere = np.concatenate(list(points.values()))
+
+        def draw(moment: Moment, axes: Axes) -> None:
+            axes.update_datalim(everywhere)  # so that all moments have the same scales
             mesh.draw_sample(axes, self.sample[:, columns])
-            mesh.draw_mesh(axes, points.reshape(*grid.shape, 2), self.heatmap.wrap,
+            mesh.draw_mesh(axes, points[moment].reshape(*grid.shape, 2), self.heatmap.wrap,
                            self.heatmap.hexagonal and whole)
-        names = [f"{self.input_name(column)} (data units)" for column in columns] + ["node number"]
-        style.label_shared(figure, [axes for axes, _ in shown], names[0], names[1])
-        return ("Grey: a sample of the training rows. Blue: the nodes' weights, with neighbours "
-                "joined." + " Orange lines close the wrap." * self.heatmap.wrap
-                + f" Of {self.inputs:,} inputs, the two that vary most." * (self.inputs > 2)
-                + f" Of {self.heatmap.nodes:,} nodes, an even mesh of {grid.size:,}." * (not whole)
-                + self.moments_note())
+            axes.set(xlabel=names[0], ylabel=names[1])
+        return self.moment_chart(
+            draw, 0.92, "The nodes' weights in the data's units, with neighbours joined, over a "
+            "grey sample of the training rows."
+            + " Orange lines close the wrap." * self.heatmap.wrap
+            + f" Of {self.inputs:,} inputs, these two vary most." * (self.inputs > 2)
+            + f" Of {self.heatmap.nodes:,} nodes, {grid.size:,} are shown." * (not whole),
+            lambda moment: {"node": nodes, **{f"{axis}: {name}": values for axis, name, values
+                                              in zip("xy", names, points[moment].T)}})
 
-    def wins(self, figure: Figure) -> str:
-        shown = self.moment_panels(figure, 0.75, shared=False)
-        for axes, moment in shown:
+    def wins(self) -> Chart:
+        def draw(moment: Moment, axes: Axes) -> None:
             self.heatmap.bars(axes, self.result[moment.wins])
-            axes.set_ylim(0, None if moment.presentations else 1)
-            axes.locator_params("y", nbins=5, integer=True, steps=[1, 2, 5, 10])
-        style.label_shared(figure, [axes for axes, _ in shown],
-                           "node number" + style.bars_note(self.heatmap.nodes),
-                           "wins" if self.heatmap.nodes <= style.MOST_BARS else "mean wins a node")
-        return (f"How often each node has won since the start; {self.heatmap.border_note()}."
-                + self.moments_note())
+            axes.set(xlabel="node", ylabel="wins", ylim=(0, None if moment.presentations else 1))
+            style.count_axis(axes.xaxis, 2 if len(self.moments) > 2 else 5)
+        return self.moment_chart(
+            draw, 0.8, "How often each node has won since the start"
+            f"{style.bars_note(self.heatmap.nodes)}."
+            + f" {self.heatmap.border_note()}" * self.heatmap.has_chips_in_order,
+            lambda moment: {"node": np.arange(self.heatmap.nodes),
+                            "wins": self.result[moment.wins]})
 
-    def one_heatmap(self, figure: Figure, values: Array, label: str, cmap: str,
-                    pixels: int = MOST_PIXELS) -> str:
-        figure.set_size_inches(5, min(max(3.6 * self.heatmap.shape, 2.3), 5) + 0.6)
-        axes = figure.subplots()
-        shown = self.heatmap.fill(axes, values, cmap, pixels)
-        self.heatmap.mark_chips(axes)
-        style.label_shared(figure, [axes], *self.heatmap.axis_names())
-        axes.set_title(self.heatmap.border_note(), loc="left", color=style.GREY, fontsize=7.5)
-        style.colour_bar(axes, shown, label, spare_outliers(shown))
-        down, across = self.heatmap.block(pixels)
-        return f" Each dot is the mean of {down:,} × {across:,} nodes." * (down * across > 1)
+    def height(self, width: float) -> float:
+        """Of a panel in which the map itself is so wide."""
+        return width * min(max(self.heatmap.shape, 0.3), 1.5) + 0.45
 
-    def hits(self, figure: Figure) -> str:
+    def heat_chart(self, values: Array, label: str, cmap: str, caption: str,
+                   pixels: int = MOST_PIXELS) -> Chart:
+        def draw(axes: Axes) -> None:
+            shown = self.heatmap.fill(axes, values, cmap, pixels)
+            self.heatmap.mark_chips(axes)
+            self.heatmap.label_axes(axes)
+            style.colour_bar(axes, shown, label, spare_outliers(shown))
+        return Chart([Panel(draw, height=self.height(2.4))],
+                     f"{caption} {self.heatmap.border_note()}{self.heatmap.blocks_note(pixels)}",
+                     lambda: [{**self.heatmap.numbers(), label: values}])
+
+    def hits(self) -> Chart:
         wins = self.result["metrics/wins"]
         # Where few nodes have ever won, only larger dots show where the winners lie.
         pixels = int(np.clip(np.sqrt(wins.sum() / 8), 32, MOST_PIXELS))
-        note = self.one_heatmap(figure, wins, "wins a node", "viridis",
-                                pixels if self.heatmap.nodes > MOST_HEXAGONS else MOST_PIXELS)
-        return f"How often each node has won, at its place on the map.{note}"
+        return self.heat_chart(wins, "wins", "viridis",
+                               "How often each node has won, at its place on the map.",
+                               pixels if self.heatmap.nodes > MOST_HEXAGONS else MOST_PIXELS)
 
-    def u_matrix(self, figure: Figure) -> str:
+    def u_matrix(self) -> Chart:
         distances = self.heatmap.cells["distance"]
-        label = f"distance to neighbours ({self.result.plot['distance_unit']})"
-        caption = "The mean Euclidean distance from a node's weights to its neighbours'"
-        if not self.heatmap.is_line:
-            note = self.one_heatmap(figure, distances, label, "magma")
-            return f"{caption}. Bright ridges part clusters.{note}"
-        [axes] = style.panels(figure, 1, shape=0.6)
-        self.heatmap.bars(axes, distances)
-        axes.set(xlabel="node number" + style.bars_note(self.heatmap.nodes), ylabel=label)
-        return f"{caption}; {self.heatmap.border_note()}. Peaks part clusters."
+        label = f"distance ({self.result.plot['distance_unit']})"
+        chart = self.heat_chart(distances, label, "magma", "The mean distance from a node's "
+                                "weights to its neighbours'. High values separate clusters.")
 
-    def components(self, figure: Figure) -> str:
+        def draw_line(axes: Axes) -> None:
+            self.heatmap.bars(axes, distances)
+            axes.set(xlabel="node" + style.bars_note(self.heatmap.nodes), ylabel=label)
+        return chart._replace(panels=[Panel(draw_line)]) if self.heatmap.is_line else chart
+
+    def name_regions(self, axes: Axes, nodes: Array, classes: Array, names: list[str]) -> None:
+        """Names each class at a node near its middle, the largest first, while there is room."""
+        centres, sizes = self.heatmap.centres(nodes).astype(float), np.bincount(classes)
+        inch = np.array([self.heatmap.columns / 2.9, self.heatmap.rows / (self.height(2.9) - 0.45)])
+        taken: list[tuple[Array, Array]] = []
+        for number in np.argsort(-sizes, kind="stable")[:min(np.count_nonzero(sizes),
+                                                             MOST_CLASS_LABELS)]:
+            own, name = centres[classes == number], words.short(names[number], 12)
+            place = own[np.abs(own - np.median(own, axis=0)).sum(axis=1).argmin()]
+            reach = inch * (0.033 * len(name) + 0.02, 0.07)
+            place[0] = min(max(place[0], reach[0] - 0.5), self.heatmap.columns - 0.5 - reach[0])
+            if not any((np.abs(place - other) < reach + more).all() for other, more in taken):
+                taken.append((place, reach))
+                axes.text(*place, name, ha="center", va="center", color="black", bbox={
+                    "boxstyle": "round,pad=0.12", "color": "white", "alpha": 0.75, "linewidth": 0})
+
+    def classes(self) -> Chart:
+        names, nodes = class_names(self.result), self.heatmap.sample()
+        classes = self.result["classes/map"]
+        # Steps of the golden ratio keep any number of hues apart.
+        colours = list(style.COLOURS[:len(names)]) if len(names) <= len(style.COLOURS) else [
+            to_hex(hsv_to_rgb(((0.57 + number * (math.sqrt(5) - 1) / 2) % 1,
+                               (0.7, 0.4, 0.55)[number % 3], (0.72, 0.95)[number % 2])))
+            for number in range(len(names))]
+        colours[0] = style.PIXEL_BLUE
+
+        def draw(axes: Axes) -> None:
+            shown = self.heatmap.fill(axes, classes[nodes], ListedColormap(colours), nodes=nodes)
+            shown.set_clim(-0.5, len(names) - 0.5)
+            self.heatmap.label_axes(axes)
+            self.name_regions(axes, nodes, classes[nodes], names)
+        return Chart([Panel(draw, height=self.height(2.9))],
+                     "Each node has the commonest class of the training rows that it wins. One "
+                     "that wins none has the class of the nearest node that does.",
+                     lambda: [{**self.heatmap.numbers(),
+                               "class": np.array(names, object)[classes]}],
+                     [Key(words.short(name, 24), colour) for name, colour in zip(names, colours)]
+                     if len(names) <= MOST_KEYS else [])
+
+    def components(self) -> Chart:
         heatmap, columns = self.heatmap, self.widest_inputs(MOST_COMPONENTS)
-        nodes = spaced(heatmap.nodes, mesh.MOST_IN_A_LINE) if heatmap.is_line else heatmap.sample()
-        weights = self.weights("weights/map", nodes, columns)
-        shape = 0.75 if heatmap.is_line else min(max(0.68 * heatmap.shape, 0.4), 1.5) + 0.14
-        grid = style.panels(figure, len(columns), 3, shape, shared=not heatmap.is_line)
-        for axes, column, values in zip(grid, columns, weights.T):
-            axes.set_title(self.input_name(column))
+        nodes = (spaced(heatmap.nodes, mesh.MOST_IN_A_LINE) if heatmap.is_line else
+                 heatmap.sample(COMPONENT_PIXELS))
+        weights = self.weights("weights/map", nodes, columns).T
+
+        def draw(values: Array, axes: Axes) -> None:
             if heatmap.is_line:
                 axes.plot(nodes, values, color=style.BLUE, marker="." if len(nodes) < 40 else "")
-                style.count_axis(axes.xaxis)
+                axes.set_xlabel("node")
+                style.count_axis(axes.xaxis, 3)
             else:
-                style.colour_bar(axes, heatmap.fill(axes, values, "viridis", nodes=nodes), "")
-        x, y = ("node number", "weight (data units)") if heatmap.is_line else heatmap.axis_names()
-        figure.supxlabel(x + "; colour: weight (data units)" * (not heatmap.is_line))
-        figure.supylabel(y)
-        return ("Each input's weight across the map."
-                + " An even sample of the nodes is shown." * (len(nodes) < heatmap.nodes)
-                + f" Of {self.inputs:,} inputs, the {len(columns)} that vary most."
-                * (self.inputs > len(columns)))
+                shown = heatmap.fill(axes, values, "viridis", COMPONENT_PIXELS, nodes)
+                style.colour_bar(axes, shown)
+                axes.set(xticks=[], yticks=[])
+
+        def numbers() -> Iterator[Columns]:
+            for column, values in zip(columns, weights):
+                yield {"input": self.input_name(column), **heatmap.numbers(nodes), "weight": values}
+        height = 1.4 if heatmap.is_line else max(self.height(1.2) - 0.3, 0.9)
+        return Chart([Panel(partial(draw, values), self.input_name(column), height)
+                      for column, values in zip(columns, weights)],
+                     "Each input's weight across the map, in the data's units."
+                     + " An even sample of the nodes is shown." * (len(nodes) < heatmap.nodes)
+                     + f" Of {self.inputs:,} inputs, these {len(columns)} vary most."
+                     * (self.inputs > len(columns)), numbers, width=SMALL)

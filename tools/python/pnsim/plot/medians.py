@@ -1,18 +1,20 @@
 """Medians with their intervals on a pair of axes, where any of them may be infinite."""
 from __future__ import annotations
 
-from typing import Any
+from typing import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from matplotlib.transforms import offset_copy
 
-from . import style
+from . import style, words
+from .chart import Columns, Key
 from .result import Array
-from .study import Measure, Scale
+from .variants import Measure, Scale, Variants
 
+INFINITE = Key("failed or missed the target", style.RULE)
+UNBUILDABLE = Key("cannot be built", style.INK, None, "x", 6)
+MOST_VECTOR_POINTS = 3000
 BAND = 0.09  # of an axis
 WIDE = 8  # the ratio from which a scale is logarithmic
 
@@ -42,20 +44,37 @@ def set_range(axes: Axes, which: str, values: Array, logarithmic: bool) -> None:
         axis.set_ticks([])
 
 
-def set_scale(axes: Axes, scale: Scale, most_ticks: int) -> None:
-    steps = np.unique(scale.values[np.isfinite(scale.values)])
+def set_scale(axes: Axes, scale: Scale, rows: Sequence[int]) -> None:
+    steps = np.unique(scale.values[rows])
+    steps = steps[np.isfinite(steps)]
     is_wide = steps[-1] >= WIDE * steps[steps > 0].min(initial=np.inf)
     is_even = len(steps) > 2 and np.allclose(np.diff(steps), steps[1] - steps[0], atol=0)
     set_range(axes, "x", steps, is_wide and not is_even)
     places = axes.xaxis.get_transform().transform(steps).ravel()
-    if np.diff(places).min() * most_ticks >= np.ptp(places):
-        axes.set_xticks(steps, [f"{step:g}" if step < 1e4 else style.compact(step)
+    if np.diff(places).min() * 8.01 >= np.ptp(places):
+        axes.set_xticks(steps, [f"{step:g}" if step < 1e4 else words.compact(step)
                                 for step in steps])
+    axes.set_xlabel(scale.label)
 
 
-def set_measure(axes: Axes, which: str, measure: Measure) -> None:
-    is_quality = measure.name.removeprefix("test.") in (*style.QUALITIES, "converged_share")
-    set_range(axes, which, measure.values, not is_quality)
+def set_measure(axes: Axes, which: str, measure: Measure, rows: Sequence[int]) -> None:
+    """Costs have logarithmic axes. A shaded band at the far edge stands for infinity."""
+    values, axis = measure.values[rows], getattr(axes, f"{which}axis")
+    is_share = words.is_share(measure.path)
+    set_range(axes, which, values, not is_share and not measure.path.startswith("metrics."))
+    if is_share:
+        style.amount_axis(axis, True)
+    axis.set_label_text(measure.label)
+    axes.grid(axis=which)
+    if not np.isinf(values).any():
+        return
+    corner = (1 - BAND, 0) if which == "x" else (0, 1 - BAND)
+    axes.add_artist(Rectangle(corner, 1 - corner[0], 1 - corner[1], transform=axes.transAxes,
+                              color=INFINITE.colour, linewidth=0, zorder=0.7))
+    # No value belongs to the band, so no tick does.
+    start = (axes.transAxes - axes.transData).transform(corner)["xy".index(which)]
+    axis.set_ticks([tick for tick in axis.get_majorticklocs()
+                    if min(axis.get_view_interval()) <= tick < start])
 
 
 def placed(axes: Axes, x: Array, y: Array) -> list[Array]:
@@ -64,51 +83,50 @@ def placed(axes: Axes, x: Array, y: Array) -> list[Array]:
     return [np.where(np.isinf(values), edge, values).T for values, edge in zip((x, y), far)]
 
 
-def points(axes: Axes, x: Array, y: Array, look: dict[str, Any], aside: float = 0) -> Line2D:
-    """Medians with their intervals, moved `aside` points."""
+def points(axes: Axes, x: Array, y: Array, key: Key, has_bars: bool = True) -> None:
+    """Medians with their intervals. No line leads to an infinite one."""
     (xs, *x_ends), (ys, *y_ends) = placed(axes, x, y)
-    moved = offset_copy(axes.transData, axes.figure, aside, units="points")
     gaps = np.full(len(xs), np.nan)
-    for ends in ((x_ends, (ys, ys)), ((xs, xs), y_ends)):
-        axes.plot(*(np.column_stack([*pair, gaps]).ravel() for pair in ends), color=look["color"],
-                  linewidth=0.8, alpha=0.6, transform=moved)
-    look = look | {"markersize": 4.5, "markerfacecolor": "none", "transform": moved}
+    for ends, values in ((x_ends, (ys, ys)), x), (((xs, xs), y_ends), y):
+        if has_bars and (values[:, 1] < values[:, 2]).any():
+            axes.plot(*(np.column_stack([*pair, gaps]).ravel() for pair in ends),
+                      color=key.colour, linewidth=0.8, alpha=0.6)
     beyond = np.isinf(x[:, 0]) | np.isinf(y[:, 0])
-    axes.plot(xs[beyond], ys[beyond], **look | {"linestyle": "none"})
-    return axes.plot(x[:, 0], y[:, 0], **look)[0]
+    if beyond.any():
+        axes.plot(xs[beyond], ys[beyond], **key._replace(dashes=None).look)
+    axes.plot(x[:, 0], y[:, 0], **key.look, label=key.name, rasterized=len(x) > MOST_VECTOR_POINTS)
 
 
-def cross_out(axes: Axes, x: Array, y: Array, is_unbuildable: Array,
-              aside: float = 0) -> dict[str, Line2D]:
-    """A cross on each design that cannot be built, and the legend's entry if there is one."""
-    if not is_unbuildable.any():
-        return {}
-    xs, ys = (values[0, is_unbuildable] for values in placed(axes, x, y))
-    [crosses] = axes.plot(xs, ys, "x", color=style.INK, markersize=8, markeredgewidth=0.9, zorder=3,
-                          transform=offset_copy(axes.transData, axes.figure, aside, units="points"))
-    return {"cannot be built": crosses}
+def cross_out(axes: Axes, x: Array, y: Array, is_unbuildable: Array) -> None:
+    if is_unbuildable.any():
+        points(axes, x[is_unbuildable], y[is_unbuildable], UNBUILDABLE, False)
 
 
-def shade_infinity(axes: Axes, which: str, measure: Measure) -> dict[str, Rectangle]:
-    """The band and its legend entry, if the measure needs one."""
-    if not np.isinf(measure.values).any():
-        return {}
-    corner = (1 - BAND, 0) if which == "x" else (0, 1 - BAND)
-    band = Rectangle(corner, 1 - corner[0], 1 - corner[1], transform=axes.transAxes,
-                     color="#EEEAE2", linewidth=0, zorder=1.2)
-    axes.add_artist(band)
-    # No value belongs to the band, so no tick does.
-    axis = getattr(axes, f"{which}axis")
-    start = (axes.transAxes - axes.transData).transform(corner)["xy".index(which)]
-    axis.set_ticks([tick for tick in axis.get_majorticklocs()
-                    if min(axis.get_view_interval()) <= tick < start])
-    return {"failed or did not converge": band}
+def caveats(variants: Variants, measures: Sequence[Measure], rows: Sequence[int]) -> list[Key]:
+    """The legend's entries for the band and the crosses, where a figure has them."""
+    has_band = any(np.isinf(measure.values[rows]).any() for measure in measures)
+    return [INFINITE] * has_band + [UNBUILDABLE] * bool(variants.is_unbuildable[rows].any())
+
+
+def medians_note(variants: Variants, medians: str = "Points", intervals: str = "bars") -> str:
+    return (f" {medians} are medians of {variants.seeds:,} seeds"
+            + f", and {intervals} their 95% intervals" * (variants.seeds >= 6) + "."
+            ) * (variants.seeds > 1)
+
+
+def numbers_of(variants: Variants, measures: Sequence[Measure], rows: Sequence[int]) -> Columns:
+    ends = ("", ".low", ".high") if variants.intervals else ("",)
+    return {variants.noun: [variants.labels[row] for row in rows],
+            **{measure.path + end: measure.values[rows, place]
+               for measure in measures for place, end in enumerate(ends)},
+            "problem": np.array(variants.texts("problem"), object)[rows]}
 
 
 def exact(values: Array) -> Array:
     return np.column_stack([values, np.full((len(values), 2), np.nan)])
 
 
-def look_of(index: int, joined: bool) -> dict[str, Any]:
-    return {**style.line_style(index), "marker": style.MARKERS[index % len(style.MARKERS)],
-            **({} if joined else {"linestyle": "none"})}
+def marked(key: Key, index: int, count: int) -> Key:
+    """Open markers that shrink from one key to the next, so that equal points nest."""
+    return key._replace(marker=style.MARKERS[index % len(style.MARKERS)], is_open=True,
+                        size=4 + min(1.5, 4 / max(count - 1, 1)) * (count - 1 - index))

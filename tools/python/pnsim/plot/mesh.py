@@ -39,22 +39,23 @@ def draw_mesh(axes: Axes, points: Array, wrap: bool = False, hexagonal: bool = F
         odd = np.arange(len(points))[:, None, None] % 2 == 1
         strands.append(np.where(odd, points[:, :-1], points[:, 1:]).swapaxes(0, 1))
     nodes = math.prod(sizes)
-    size = max(0.35, min(1.1, 12 / math.sqrt(nodes if min(sizes) > 1 else nodes / 4)))
+    size = max(0.3, min(1.2, 9 / math.sqrt(nodes if min(sizes) > 1 else nodes / 4)))
     axes.plot(*joined(closing).T, color=style.ORANGE, linewidth=0.8 * size)
-    axes.plot(*joined(strands).T, color=style.BLUE, linewidth=0.9 * size)
+    axes.plot(*joined(strands).T, color=style.PIXEL_BLUE, linewidth=0.9 * size,
+              rasterized=nodes > MOST_DOTS)
     if nodes <= MOST_DOTS:
-        axes.plot(*points.reshape(-1, 2).T, "o", color=style.BLUE, markersize=3 * size,
+        axes.plot(*points.reshape(-1, 2).T, "o", color=style.PIXEL_BLUE, markersize=3 * size,
                   markeredgewidth=0)
 
 
 def draw_sample(axes: Axes, rows: Array) -> None:
     """Rows of two inputs as dots; of one, as ticks along the bottom."""
-    axes.locator_params(nbins=4, steps=[1, 2, 2.5, 5, 10])
+    axes.locator_params(nbins=3, steps=[1, 2, 2.5, 5, 10])
     if rows.shape[1] == 1:
         axes.plot(rows, np.full(len(rows), 0.025), "|", color=style.GREY, alpha=0.15,
                   transform=axes.get_xaxis_transform(), rasterized=True)
         axes.set_ymargin(0.1)
         style.count_axis(axes.yaxis)
     else:
-        axes.plot(*rows.T, "o", color=style.PALE, markeredgewidth=0, rasterized=True,
-                  markersize=1.8 if len(rows) > 300 else 3)
+        axes.plot(*rows.T, "o", color=style.MIST, markeredgewidth=0, rasterized=True,
+                  alpha=0.2 if len(rows) > 300 else 0.5, markersize=1.7 if len(rows) > 300 else 3)

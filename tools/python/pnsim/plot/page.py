@@ -1,126 +1,101 @@
 """The report: one HTML file that needs no other, and runs no script."""
 from __future__ import annotations
 
-import base64
-import math
-import struct
 from html import escape
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Sequence
 
-from . import studies, style
-from .result import Result, Tree
-from .study import Study
-from .style import Drawing
+from . import style, svg
+from .chart import NORMAL, SMALL, WIDE, Drawing, Panel, Report, Table
 
-CSS_PIXELS_A_DOT = 0.62
-
-
-def number(value: Any) -> str:
-    if value is None:
-        return "–"
-    if isinstance(value, float):
-        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
-    return f"{value:,}" if isinstance(value, int) else str(value)
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+SIZES = {SMALL: "small", NORMAL: "normal", WIDE: "wide"}
+LONGEST_UNBROKEN = 18
+PORTRAIT_LETTERS, LANDSCAPE_LETTERS = 100, 140  # in a printed row
 
 
-def leaves(tree: Tree, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in tree.items():
-        if isinstance(value, dict):
-            yield from leaves(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
+def panel_html(panel: Panel, width: float, name: str, title: str) -> str:
+    versions = {"on-desktop": WIDE, "on-phone": NORMAL} if width == WIDE else {"": width}
+    images = "".join(
+        f'<svg class="{version}" role="img" aria-label="{escape(panel.title or title)}" '
+        f'viewBox="0 0 {72 * inches:g} {72 * panel.height:g}">'
+        f"{svg.of_panel(panel, inches, name + version)}</svg>"
+        for version, inches in versions.items())
+    return f'<div>{f"<h3>{escape(panel.title)}</h3>" * bool(panel.title)}{images}</div>\n'
 
 
-def table(header: list[str], rows: list[list[str]]) -> str:
-    def row(tag: str, cells: list[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>\n"
-    body = "".join(row("td", cells) for cells in rows)
-    return f'<div class="table"><table>\n{row("th", header)}{body}</table></div>'
+def section_html(drawing: Drawing) -> str:
+    chart, name = drawing.chart(), escape(drawing.name)
+    legend = "".join(f"<li>{svg.of_key(key)}{escape(key.name)}</li>" for key in chart.legend)
+    panels = "".join(panel_html(panel, chart.width, f"{name}{place}", drawing.title)
+                     for place, panel in enumerate(chart.panels))
+    span = "half" if len(chart.panels) * chart.width <= NORMAL else "full"
+    return (f'<figure id="{name}" class="{span}"><header><h2>{escape(drawing.title)}</h2>'
+            f"<code>--figure {name}</code></header>\n"
+            f'<p class="caption">{escape(chart.caption)}</p>\n'
+            + f'<ul class="legend">{legend}</ul>\n' * bool(legend)
+            + f'<div class="panels {SIZES[chart.width]}">{panels}</div></figure>\n')
 
 
-def section(drawing: Drawing) -> str:
-    figure, caption = style.draw(drawing)
-    image = style.image(figure, "png")
-    width, height = (round(dots * CSS_PIXELS_A_DOT) for dots in struct.unpack(">II", image[16:24]))
-    name, title = escape(drawing.name), escape(drawing.title)
-    return (f'<section id="{name}"><h2>{title} <code>--figure {name}</code></h2>\n'
-            f'<figure><img alt="{title}" width="{width}" height="{height}" '
-            f'src="data:image/png;base64,{base64.b64encode(image).decode()}">\n'
-            f"<figcaption>{escape(caption)}</figcaption></figure></section>\n")
+def with_details(text: str) -> str:
+    first, *details = escape(text).split("\n")
+    return first + "".join(f"<small>{line}</small>" for line in details)
 
 
-def run_lead(summary: Tree) -> str:
-    machine, cost, metrics = summary["machine"], summary["cost"], summary.get("metrics", {})
-    tiles = {name.replace("_", " "): number(metrics[name])
-             for name in (*style.QUALITIES, "prototypes", "traced_error") if name in metrics}
-    tiles |= {"cycles": style.amount(cost["cycles"]),
-              "simulated time": style.amount(cost["seconds"], "s"),
-              "energy": style.amount(cost["joules"], "J")}
-    if "area_mm2" in cost:  # 0.1.0 priced no silicon
-        tiles |= {"leakage": style.amount(cost["static_joules"], "J"),
-                  "power": style.amount(cost["watts"], "W"),
-                  "area": f"{number(cost['area_mm2'])} mm²"}
-    words = (f"A {summary['model']} run on {style.plural(machine['pns'], 'PN')} and "
-             f"{style.plural(machine['chips'], 'chip')}, {summary['status']} after "
-             f"{style.plural(summary['presentations'], 'presentation')}.")
-    if "cannot_be_built" in machine:
-        words += f" This machine cannot be built: {machine['cannot_be_built']}."
-    return f'<p>{escape(words)}</p>\n<dl>' + "".join(
-        f"<div><dt>{name}</dt><dd>{escape(value)}</dd></div>" for name, value in tiles.items()
-    ) + "</dl>"
+def row_html(tag: str, cells: Sequence[str], texts: int) -> str:
+    """Short words stay on one line, as numbers do."""
+    kinds = ["" if place >= texts else ' class="words"' if len(cell) <= LONGEST_UNBROKEN else
+             ' class="words long"' for place, cell in enumerate(cells)]
+    return "<tr>" + "".join(f"<{tag}{kind}>{with_details(cell)}</{tag}>"
+                            for kind, cell in zip(kinds, cells)) + "</tr>\n"
 
 
-def study_lead(study: Study) -> str:
-    summary = study.result.summary
-    words = (f"A study of {style.plural(summary['variants'], 'variant')} at "
-             f"{style.plural(summary['seeds'], 'seed')}, {summary['status']}.")
-    for state in ("failed", "pending"):
-        if summary[state] > 0:
-            words += f" {state.capitalize()}: {style.plural(summary[state], 'run')}."
-    if study.is_unbuildable.any():
-        words += f" {style.plural(int(study.is_unbuildable.sum()), 'variant')} cannot be built."
-    return f"<p>{escape(words)}</p>"
+def anchor(table: Table) -> str:
+    return "table-" + table.title.lower().replace(" ", "-")
 
 
-def interval(median: float, low: float, high: float) -> str:
-    def text(value: float) -> str:
-        if math.isinf(value):
-            return "∞"
-        return f"{value:.3g}" if 0.01 <= value < 1 else style.compact(value)
-    if math.isnan(median):
-        return "–"
-    return text(median) + (f"\n{text(low)} to {text(high)}" if low < high else "")
+def paper_of(table: Table) -> str:
+    """The classes that keep a table's columns on the page."""
+    letters = sum(1.5 + max(*map(len, heading.split() or [""]),
+                            *(min(len(line), LONGEST_UNBROKEN)
+                              for cell in cells for line in cell.split("\n")))
+                  for heading, *cells in zip(table.header, *table.rows))
+    return "landscape" * (letters > PORTRAIT_LETTERS) + " folded" * (letters > LANDSCAPE_LETTERS)
 
 
-def study_table(study: Study) -> str:
-    measures = studies.compared(study)
-    rows = [[label + f"\ncannot be built: {cause}" * bool(cause),
-             *(interval(*measure.values[variant]) for measure in measures)]
-            for variant, (label, cause) in enumerate(zip(study.labels, study.obstacles))]
-    return ('<details open><summary>Variants</summary><p>Medians, over their 95% intervals. A run '
-            "that failed or did not converge counts as ∞.</p>"
-            f"{table(['variant', *(measure.label for measure in measures)], rows)}</details>")
+def table_html(table: Table) -> str:
+    return (f'<details id="{anchor(table)}" class="{paper_of(table)}"{" open" * table.is_open}>'
+            f"<summary>{escape(table.title)}</summary>"
+            + f"<p>{escape(table.note)}</p>" * bool(table.note)
+            + f'<div class="table" tabindex="0"><table>'
+            f'<thead>{row_html("th", table.header, table.texts)}</thead><tbody>'
+            + "".join(row_html("td", cells, table.texts) for cells in table.rows)
+            + "</tbody></table></div></details>\n")
 
 
-def report(result: Result, drawings: list[Drawing]) -> str:
-    study = Study(result) if result.is_study else None
-    title = escape(Path(result.path).name)
-    contents = " ".join(f'<a href="#{escape(drawing.name)}">{escape(drawing.title)}</a>'
-                        for drawing in drawings)
-    figures = [[name, number(value)] for name, value in leaves(result.summary)]
+def html_of(report: Report, drawings: Sequence[Drawing]) -> str:
+    with style.styled():
+        figures = "".join(map(section_html, drawings))
+    links = {**{drawing.name: drawing.title for drawing in drawings},
+             **{anchor(table): table.title for table in report.tables}}
+    contents = " ".join(f'<a href="#{escape(name)}">{escape(title)}</a>'
+                        for name, title in links.items())
+    tiles = "".join(f"<div><dt>{escape(name)}</dt><dd>{with_details(value)}</dd></div>"
+                    for name, value in report.tiles.items())
+    warnings = "".join(f"<p>{escape(warning)}</p>" for warning in report.warnings)
+    config = f'<details id="config"><summary>Config</summary><pre>{escape(report.config)}</pre>'
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title} – pnsim</title>
+<title>{escape(report.title)} – pnsim</title>
 <style>{Path(__file__).with_name("page.css").read_text()}</style></head>
-<body><h1>{title}</h1>
-{study_lead(study) if study else run_lead(result.summary)}
+<body><h1>{escape(report.title)}</h1>
+<p class="subtitle">{escape(report.subtitle)}</p>
+<p id="answer">{escape(report.answer)}</p>
+{f"<aside>{warnings}</aside>" * bool(warnings)}{f"<dl>{tiles}</dl>" * bool(tiles)}
 <nav>{contents}</nav>
-{"".join(map(section, drawings))}
-{study_table(study) if study else ""}
-<details><summary>Summary</summary>{table(["name", "value"], figures)}</details>
-<details><summary>Config</summary><pre>{escape(result.plot["config"])}</pre></details>
-<footer>From a result of pnsim {escape(result.summary["pnsim_version"])}.</footer>
+<main>{figures}</main>
+{"".join(map(table_html, report.tables))}{f"{config}</details>" * bool(report.config)}
 </body></html>
 """

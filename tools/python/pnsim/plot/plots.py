@@ -5,13 +5,13 @@ from typing import Sequence
 
 from matplotlib.figure import Figure
 
-from . import page, runs, studies, style
+from . import comparison, files, page, run_report, runs, study_report
+from .chart import Drawing
 from .result import Numbers, Result
-from .study import Study
-from .style import Drawing
+from .variants import Variants
 
 FAILED, INVALID = 1, 2
-FORMS = ("html", "png", "svg", "pdf")
+FORMS = ("html", "png", "svg", "pdf", "csv")
 
 
 class Refusal(Exception):
@@ -23,23 +23,29 @@ class Refusal(Exception):
 
 
 class Plot:
-    """Takes a study or runs, each as its path and what `pnsim_plot_write` wrote for it.
+    """Takes a run or a study, as its path and what `pnsim_plot_write` wrote for it.
 
-    The files stay open until the `with` block ends. Figures outlive it.
+    `pnsim_plot_compare` serves a query or several runs. Each path then takes its own summary and
+    zero byte, and the last also what follows. The files stay open until the `with` block ends.
+    Figures outlive it.
     """
 
     def __init__(self, results: Sequence[tuple[str, Numbers]]) -> None:
-        [self.result] = [Result(path, numbers) for path, numbers in results]
-        if not self.result.is_current():
-            raise Refusal(f"{self.result.path} changed while it was read: try again", FAILED)
-        self.study = Study(self.result) if self.result.is_study else None
-        self.drawings = studies.drawings(self.study) if self.study else runs.drawings(self.result)
+        self.results = [Result(path, numbers) for path, numbers in results]
+        for result in self.results:
+            if not result.is_current():
+                raise Refusal(f"{result.path} changed while it was read: try again", FAILED)
+        is_one_run = len(results) == 1 and not self.results[0].is_study
+        self.variants = None if is_one_run else Variants(self.results)
+        self.drawings = (comparison.drawings(self.variants) if self.variants
+                         else runs.drawings(self.results[0]))
 
     def __enter__(self) -> Plot:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.result.file.close()
+        for result in self.results:
+            result.file.close()
 
     @property
     def names(self) -> list[str]:
@@ -48,22 +54,28 @@ class Plot:
 
     def figure(self, name: str | None = None) -> Figure:
         """The named figure, or else the report's first."""
-        return style.draw(self.choose(name)[0])[0]
+        return files.figure_of(self.drawing(name).chart())
 
     def render(self, form: str, name: str | None = None) -> bytes:
         """The content of a file that ends in `form`, which is one of FORMS."""
-        if form == "html":
-            return page.report(self.result, self.choose(name)).encode(errors="replace")
-        return style.image(self.figure(name), form)
+        if form == "csv":
+            return files.csv_of(self.drawing(name).chart()).encode(errors="replace")
+        if form != "html":
+            return files.image_of(self.drawing(name).chart(), form)
+        report = (study_report.report(self.variants) if self.variants
+                  else run_report.report(self.results[0]))
+        shown = [self.drawing(each) for each in ([name] if name else self.names)]
+        return page.html_of(report, shown).encode(errors="replace")
 
-    def choose(self, name: str | None) -> list[Drawing]:
-        chosen = [drawing for drawing in self.drawings
-                  if (drawing.in_report if name is None else drawing.name == name)]
-        if not self.drawings:
-            raise Refusal(f"{self.result.path} has nothing to draw: none of its runs has a result")
-        if not chosen:
-            names = ", ".join(drawing.name for drawing in self.drawings
-                              if drawing.in_report or "-vs-" not in drawing.name)
-            raise Refusal(f"{self.result.path} has no figure '{name}'; it has {names}"
-                          + (studies.further_names(self.study) if self.study else ""))
-        return chosen
+    def drawing(self, name: str | None) -> Drawing:
+        for drawing in self.drawings:
+            if drawing.in_report if name is None else drawing.name == name:
+                return drawing
+        source = self.results[0].path if len(self.results) == 1 else "the comparison"
+        if self.variants and not self.drawings:
+            raise Refusal(f"{source} has nothing to draw: no {self.variants.noun} "
+                          + ("has a result" if self.variants.kept else "meets --where"))
+        names = ", ".join(drawing.name for drawing in self.drawings
+                          if drawing.in_report or "-vs-" not in drawing.name)
+        raise Refusal(f"{source} has no figure '{name}'; it has {names}"
+                      + (comparison.further_names(self.variants) if self.variants else ""))

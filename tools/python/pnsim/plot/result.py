@@ -3,7 +3,8 @@ from __future__ import annotations
 
 import json
 import mmap
-from typing import Any, Union
+from pathlib import Path
+from typing import Any, Iterator, Union
 
 import h5py
 import numpy as np
@@ -27,12 +28,16 @@ def open_file(path: str) -> h5py.File:
 class Result:
     def __init__(self, path: str, content: Numbers) -> None:
         end = content.find(b"\0", 0)
-        self.path = path
+        self.path, self.name = path, Path(path).name
         self.summary: Tree = json.loads(content[:end].decode(errors="replace"))
         self.plot: Tree = self.summary.pop("plot")
         self.is_study = self.summary["kind"] == "study"
-        self.cells: Array = np.frombuffer(content, CELL, offset=end + 1)
+        self.rest = memoryview(content)[end + 1:]  # a map's cells, or a comparison
         self.file = open_file(path)
+
+    @property
+    def cells(self) -> Array:
+        return np.frombuffer(self.rest, CELL)
 
     def is_current(self) -> bool:
         """A running job may have replaced the file since the command read it."""
@@ -58,6 +63,15 @@ class Result:
         blocks = np.split(rows, np.flatnonzero(np.diff(rows // step)) + 1)
         raw = [table[block[0]:block[-1] + 1][np.ix_(block - block[0], columns)] for block in blocks]
         return np.asarray(np.concatenate(raw) / 2.0 ** table.attrs.get("fraction_bits", 0))
+
+
+def leaves(tree: Tree, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The figures of a summary, under their dotted names."""
+    for name, value in tree.items():
+        if isinstance(value, dict):
+            yield from leaves(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
 
 
 def spaced(count: int, most: int) -> Array:

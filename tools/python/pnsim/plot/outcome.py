@@ -1,0 +1,50 @@
+"""What a run or a variant reached, at what cost, and what limited it. Figures have dotted names."""
+from __future__ import annotations
+
+from typing import Iterator
+
+from . import words
+from .result import Tree
+
+
+def qualities(figures: Tree) -> Iterator[tuple[str, str]]:
+    """Each with the name of its rows, held-out rows first."""
+    for name, label in words.QUALITIES.items():
+        for rows, group in words.ROW_SETS.items():
+            if figures.get(f"metrics.{group}{name}") is not None:
+                yield f"{rows} {label}", words.quality(name, figures[f"metrics.{group}{name}"])
+
+
+def reached(figures: Tree) -> str:
+    """As "reaches a test accuracy of 85% in 2 M cycles (80 ms) and 20 µJ, on 8 PNs in 2 chips"."""
+    verb = next((f"reaches a {label} of {value} in" for label, value in qualities(figures)),
+                "takes")
+    if figures.get("stop.target") and figures.get("status") != "interrupted":
+        target = f"its target ({figures['stop.target']} on the {figures['stop.rows']} rows)"
+        verb = (f"misses {target}, and {verb}" if figures.get("stop.outcome") == "missed" else
+                f"meets {target}, and {verb}")
+    mm2 = figures.get("cost.area_mm2")  # 0.1.0 priced no silicon
+    area = f" ({words.rounded(mm2)}\N{NO-BREAK SPACE}mm²)" if mm2 else ""
+    return (f"{verb} {words.amount(figures['cost.cycles'])} cycles "
+            f"({words.amount(figures['cost.seconds'], 's')}) and "
+            f"{words.amount(figures['cost.joules'], 'J')}, with "
+            f"{words.plural(int(figures['machine.pns']), 'PN')} on "
+            f"{words.plural(int(figures['machine.chips']), 'chip')}{area}")
+
+
+def limit(figures: Tree) -> str:
+    """A sentence on the longest phase; none where no time has passed."""
+    total = figures["cost.cycles"]
+    phases = {path.split(".")[2]: cycles for path, cycles in figures.items()
+              if path.startswith("cost.phases.") and path.endswith(".cycles")}
+    if not total or not phases:
+        return ""
+    phase = max(phases, key=phases.__getitem__)
+    place = figures.get(f"cost.phases.{phase}.busiest")
+    causes = {"work": f"the work of {place}", "bandwidth": f"the bandwidth of the {place}",
+              "latency": "the latency of its messages"}
+    cause = causes.get(figures.get(f"cost.phases.{phase}.limited_by", ""))
+    waiting = words.percent(figures["cost.communication_cycles"] / total)
+    return (f" The {words.spoken(phase)} phase takes {words.percent(phases[phase] / total)} of the "
+            + (f"time, and is limited by {cause}." if cause else
+               f"time, and the PNs wait for messages in {waiting} of all cycles."))

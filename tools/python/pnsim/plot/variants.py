@@ -1,0 +1,259 @@
+"""A study's variants, or several runs: what sets them apart, and how the library ranked them."""
+from __future__ import annotations
+
+import json
+import math
+from functools import cached_property
+from typing import Any, NamedTuple, Sequence
+
+import numpy as np
+
+from . import style, words
+from .chart import Key
+from .result import Array, Result, Tree
+
+MOST_NAMED = 8
+OTHERS = Key("others", style.PALE, None, "o", 3.5)
+# By a measure's name, which is its column's without `cost.` or `metrics.`.
+LABELS = {"cycles": "cycles", "seconds": "time (s)", "joules": "energy (J)",
+          "bits": "traffic (bits)", "static_joules": "leakage (J)", "area_mm2": "area (mm²)",
+          "watts": "power (W)", "energy_delay": "energy × delay (J s)", "speedup": "speed-up",
+          "area.logic": "area of logic (mm²)", "area.memory": "area of memory (mm²)",
+          "area.links": "area of links (mm²)", "machine.chip_mm2": "area of a chip (mm²)",
+          "off_chip_bits": "off-chip traffic (bits)", "converged_share": "share of runs converged",
+          "per_presentation.cycles": "cycles per presentation",
+          "per_presentation.joules": "energy per presentation (J)",
+          "machine.pns": "PNs", "machine.chips": "chips", "machine.pns_per_chip": "PNs per chip",
+          "machine.on_chip.latency": "on-chip latency (cycles per hop)",
+          "machine.off_chip.latency": "off-chip latency (cycles per hop)",
+          "machine.on_chip.width": "on-chip link width (bits per cycle)",
+          "machine.off_chip.width": "off-chip link width (bits per cycle)",
+          "kohonen.delay": "delay (presentations)", "kohonen.map": "nodes in the map",
+          **{group + name: f"{rows} {label}" for rows, group in words.ROW_SETS.items()
+             for name, label in words.QUALITIES.items()}}
+COUNTED = {"data.dims": "input"}  # keys whose last word would not say what they count
+
+
+class Measure(NamedTuple):
+    path: str  # of its column
+    values: Array  # [variant]: median, and the low and high ends of its interval
+
+    @property
+    def name(self) -> str:
+        return measure_name(self.path)
+
+    @property
+    def label(self) -> str:
+        return label_of(self.path)
+
+    @property
+    def noun(self) -> str:
+        return self.label.partition(" (")[0]
+
+    @property
+    def prefixed_unit(self) -> str:
+        """One that takes SI prefixes, and so stands beside each value."""
+        return next((unit for unit in "sJW" if self.label.endswith(f"({unit})")), "")
+
+    @property
+    def heading(self) -> str:
+        return self.noun if self.prefixed_unit else self.label
+
+    def text(self, value: Any) -> str:
+        """With as many digits as `words.exact` gives."""
+        if isinstance(value, (int, float)) and math.isfinite(value):
+            if self.prefixed_unit:
+                return words.amount(value, self.prefixed_unit, 6)
+            if words.is_share(self.path):
+                return f"{100 * value:.4g}%"
+        return words.exact(value)
+
+
+class Scale(NamedTuple):
+    """A number that differs between variants, and can serve as an axis."""
+    name: str
+    label: str
+    values: Array
+    free_keys: list[str]  # those that set its lines apart
+
+
+def measure_name(path: str) -> str:
+    return path.removeprefix("cost.").removeprefix("metrics.")
+
+
+def label_of(path: str) -> str:
+    if path.startswith("ratio."):
+        return label_of(path.removeprefix("ratio.")).partition(" (")[0] + " ratio"
+    name = measure_name(path.removeprefix("keys."))
+    return LABELS.get(name, words.spoken(name))
+
+
+def differs(values: Array) -> bool:
+    return len(np.unique(values[~np.isnan(values)])) > 1
+
+
+class Variants:
+    def __init__(self, results: Sequence[Result]) -> None:
+        given: Tree = json.loads(bytes(results[-1].rest).decode(errors="replace"))
+        self.results, self.is_study = results, results[0].is_study
+        self.noun = "variant" if self.is_study else "run"
+        self.seeds: int = results[0].summary.get("seeds", 1)
+        self.query: Tree = given["query"]
+        self.columns: dict[str, list[Any]] = given["columns"]
+        self.intervals: dict[str, list[Any]] = given["intervals"]
+        self.remarks: dict[str, list[str]] = given["remarks"]  # per run
+        self.goals: dict[str, bool] = given["goals"] | self.query["sort"] | self.query["pareto"]
+        self.orders: dict[str, list[Any]] = given["orders"]
+        self.headlines: list[str] = given["headlines"]
+        self.kept: list[int] = sorted(given["kept"])  # by --where and --best-over
+        cycles = self.columns.get("cost.cycles")
+        self.drawn = [row for row in self.kept if cycles and cycles[row] is not None]
+        self.answer: list[int] = given["answer"]
+        self.labels: list[str] = self.columns["variant"]
+        self.names = self.texts("name")
+
+        keys = {path.removeprefix("keys."): self.texts(path)
+                for path in self.columns if path.startswith("keys.")}
+        axes = results[0].texts("axes") if self.is_study else []
+        self.keys = {key: keys[key] for key in [*axes, *keys] if len(set(keys.get(key, ()))) > 1}
+        self.grid = [key for key in axes if key in self.keys]
+        self.measures = {measure.name: measure for measure in map(self.measure, self.columns)
+                         if not measure.path.startswith("keys.") and measure.path != "index"
+                         and not np.isnan(measure.values[:, 0]).all()}
+        ranked = [self.measures[name] for name in map(measure_name, given["goals"])
+                  if name in self.measures]
+        self.costs = [each for each in ranked if not each.path.startswith("metrics.")]
+        self.quality = next((each for each in ranked if each.path.startswith("metrics.")), None)
+
+    def texts(self, path: str) -> list[str]:
+        return ["" if cell is None else str(cell)
+                for cell in self.columns.get(path, [None] * len(self.labels))]
+
+    def measure(self, path: str) -> Measure:
+        values = np.full((len(self.labels), 3), np.nan)
+        values[:, 0] = [math.nan if isinstance(cell, str) else cell for cell in self.columns[path]]
+        if path.replace(".", "/") in self.intervals:
+            values[:, 1:] = np.array(self.intervals[path.replace(".", "/")], float).reshape(-1, 2)
+        return Measure(path, values)
+
+    def figures(self, variant: int) -> Tree:
+        return {path: cells[variant] for path, cells in self.columns.items()
+                if cells[variant] is not None}
+
+    def varies(self, measure: Measure) -> bool:
+        return differs(measure.values[self.drawn, 0])
+
+    @cached_property
+    def time(self) -> Measure:
+        """Cycles, unless the clocks differ."""
+        cycles, seconds = self.measures["cycles"], self.measures["seconds"]
+        with np.errstate(invalid="ignore"):
+            clocks = cycles.values[:, 0] / seconds.values[:, 0]
+        clocks = clocks[np.isfinite(clocks)]
+        return cycles if np.allclose(clocks, clocks[:1]) else seconds
+
+    @cached_property
+    def ranked_by(self) -> Measure:
+        return self.measure(next(iter(self.query["sort"]))) if self.query["sort"] else self.time
+
+    @cached_property
+    def ranking(self) -> list[list[int]]:
+        """The variants that can win, best first, in lists of those that tie."""
+        return self.orders["sort"] if self.query["sort"] else self.orders.get("cost.seconds", [])
+
+    @cached_property
+    def best_first(self) -> list[int]:
+        """The query's answer, with those that cannot win at its end."""
+        answer = set(self.answer)
+        ranked = [variant for tied in self.ranking for variant in tied if variant in answer]
+        return list(dict.fromkeys([*ranked, *self.answer]))
+
+    def front(self, first: Measure, second: Measure) -> list[int]:
+        return self.orders.get(f"{first.path},{second.path}",
+                               self.orders.get(f"{second.path},{first.path}", []))
+
+    @cached_property
+    def is_unbuildable(self) -> Array:
+        return np.array([bool(cause) for cause in self.texts("machine.cannot_be_built")])
+
+    def legend(self, preferred: Sequence[int]) -> dict[int, Key]:
+        """Few variants all get a look of their own; of many, only the preferred."""
+        named = self.drawn if len(self.drawn) <= MOST_NAMED else preferred[:MOST_NAMED]
+        return {variant: style.line(self.brief_labels[variant], index)
+                for index, variant in enumerate(named)}
+
+    # ---- Keys ----
+
+    def short_key(self, key: str) -> str:
+        """Its last word; or, where another key shares that, as many as tell them apart."""
+        parts = key.split(".")
+        endings = (".".join(parts[-count:]) for count in range(1, len(parts)))
+        return next((ending for ending in endings
+                     if sum(other.endswith("." + ending) for other in self.keys) == 1), key)
+
+    def numbers(self, key: str) -> Array:
+        """A study also has one for a list of sizes."""
+        if self.is_study:
+            return self.results[0][f"variants/numbers/{key}"]
+        return self.measure(f"keys.{key}").values[:, 0]
+
+    def is_numeric(self, key: str) -> bool:
+        return bool(np.isfinite(self.numbers(key)).all())
+
+    @cached_property
+    def scales(self) -> list[Scale]:
+        """Those along which a line can be drawn. Presets differ in too much for that."""
+        numbers = {key: self.numbers(key) for key in self.keys if self.is_numeric(key)}
+        found = [Scale(self.short_key(key), LABELS.get(key, words.spoken(self.short_key(key))),
+                       values, self.free_keys(values)) for key, values in numbers.items()]
+        chips, pns = (self.measures[f"machine.{name}"].values[:, 0] for name in ("chips", "pns"))
+        free = [key for key in self.free_keys(chips) if key in self.free_keys(pns)]
+        # Chips come first, unless machines of several sizes have the same number of them.
+        found.insert(0 if free == self.free_keys(chips) else len(found),
+                     Scale("chips", "chips", chips, free))
+        return [scale for scale in found
+                if any(differs(scale.values[line]) for line in self.group_by(scale.free_keys))]
+
+    def free_keys(self, values: Array) -> list[str]:
+        """All but those that simply move with the values, as a map's size does in weak scaling,
+        and those that --best-over has chosen."""
+        known = [variant for variant in self.drawn if np.isfinite(values[variant])]
+        steps = len(set(values[known]))
+        return [key for key, texts in self.keys.items()
+                if f"keys.{key}" not in self.query["best_over"] and (
+                    key == "machine.preset" or
+                    len({(values[variant], texts[variant]) for variant in known}) > steps)]
+
+    def group_by(self, keys: Sequence[str]) -> list[list[int]]:
+        """The drawn variants that agree in these keys, in order of first appearance."""
+        found: dict[tuple[str, ...], list[int]] = {}
+        for variant in self.drawn:
+            found.setdefault(tuple(self.keys[key][variant] for key in keys), []).append(variant)
+        return list(found.values())
+
+    def phrase(self, key: str, value: str) -> str:
+        if key in COUNTED and value.isdigit():
+            return words.plural(int(value), COUNTED[key])
+        is_word = value.lstrip("[")[:1].isalpha() and value not in ("true", "false")
+        return value if is_word else f"{self.short_key(key)} {value}"
+
+    def describe(self, variants: Sequence[int], keys: Sequence[str]) -> str:
+        """What these variants have in common: their name, and the keys that it does not cover."""
+        first = variants[0]
+        named = (any(key not in self.grid for key in keys) and self.names[first] != ""
+                 and all(self.names[variant] == self.names[first] for variant in variants))
+        phrases = [self.names[first]] if named else []
+        for key in keys:
+            value = self.keys[key][first]
+            if value and (key in self.grid or not named):
+                phrases.append(self.phrase(key, value))
+        return words.short(", ".join(phrases), 90)
+
+    @cached_property
+    def brief_labels(self) -> list[str]:
+        """One for each variant, all different."""
+        briefs = [self.describe([variant], list(self.keys)) for variant in range(len(self.labels))]
+        for labels in [briefs] * self.is_study + [[words.short(text, 90) for text in self.labels]]:
+            if all(labels) and len(set(labels)) == len(labels):
+                return labels
+        return [f"{variant}: {words.short(label)}" for variant, label in enumerate(self.labels)]
