@@ -94,7 +94,23 @@ def recording(folder: Path) -> None:
     print_table("Milliseconds for each", ["Run", "Snapshot", "Checkpoint"], rows)
 
 
+def study_report(folder: Path) -> None:
+    study = folder / "study.h5"
+    config: Config = {"presentations": 50, "data": {"source": "uniform", "rows": 20, "dims": 16},
+                      "kohonen": {"map": [16, 16], "stop": {"every": 10}},
+                      "machine": {"pns": 64, "pns_per_chip": 16}}
+    varied = ["kohonen.winner=chain,central,tree,bus,grid", "machine.pns=16..256*2",
+              "machine.lanes=1..16*2", "machine.off_chip.latency=1,4",
+              "machine.off_chip.width=4..32*2"]
+    output_of([BUILD / "pnsim", "sweep", config_file(config, folder), "-o", study, "--seeds", 6,
+               *(word for values in varied for word in ("--vary", values))])
+    print_table("Seconds for a report", ["Study", "`plot`"], [[
+        "1,000 variants, 6 seeds",
+        seconds_of("plot", study, "-o", folder / "report.html", "--force")]])
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         commands(Path(scratch))
         recording(Path(scratch))
+        study_report(Path(scratch))
