@@ -8,8 +8,8 @@
 #SBATCH --time=1:00:00
 set -euo pipefail
 [[ -v SLURM_JOB_ID ]] && default=$SLURM_SUBMIT_DIR/jobs || default=$(dirname "$0")
-# shellcheck source=jobs/site.sh
-source "${PNSIM_JOBS:=$default}/site.sh"
+# shellcheck source=jobs/common.sh
+source "${PNSIM_JOBS:=$default}/common.sh"
 
 side=${SIDE:-512}
 if (($# < 2)) || [[ $1 != strong && $1 != weak ]]; then
@@ -23,6 +23,7 @@ while [[ ${1:-} =~ ^[1-9][0-9]*$ ]]; do
     shift
 done
 if ((${#counts[@]} == 0)); then
+    [[ ! -v SLURM_JOB_ID ]] || require_tasks
     for ((ranks = 1; ranks <= ${SLURM_NTASKS:-$(nproc)}; ranks *= 2)); do counts+=("$ranks"); done
 fi
 

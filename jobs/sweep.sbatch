@@ -7,6 +7,6 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -euo pipefail
-# shellcheck source=jobs/requeue.sh
-source "${PNSIM_JOBS:=$SLURM_SUBMIT_DIR/jobs}/requeue.sh"
+# shellcheck source=jobs/common.sh
+source "${PNSIM_JOBS:=${SLURM_SUBMIT_DIR:-$PWD}/jobs}/common.sh"
 run_until_done sweep "$@"
