@@ -3,30 +3,34 @@
 # make lint       format check, clang-tidy, flake8, mypy, shellcheck
 # make install    into PREFIX, under DESTDIR; also uninstall and dist
 # Further targets live beside their tools, in tools/*.mk and tools/*/*.mk.
+# DOWNLOAD=1 fetches the small libraries that are missing; docs/install.md has every variable.
 # V=1 shows commands; WERROR=1 makes warnings errors; SANITIZE=1 builds with ASan and UBSan.
 
 VERSION := 0.2.0
 SONAME := libpnsim.so.0
-BUILD ?= build$(if $(SANITIZE),/sanitize)
-CFLAGS ?= -O2 -g
-PKG_CONFIG ?= pkg-config
-OBJCOPY ?= objcopy
-# The pkg-config names of MPI and HDF5. With CC=mpicc, set MPI_PACKAGE to nothing.
-MPI_PACKAGE ?= ompi-c
-HDF5_PACKAGE ?= hdf5
+# Not from the environment, where conda's compilers use this name for something else.
+BUILD := build$(if $(SANITIZE),/sanitize)
+# Sanitized kernels take minutes to compile with more optimization or debug information.
+CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
+# A module that sets CFLAGS for its include folder does not mean to turn optimization off.
+override CFLAGS := $(if $(filter -O%,$(CFLAGS)),,-O2 )$(CFLAGS)
+
+# The compiler's own tools understand its objects, which an older system's may not.
+$(foreach tool,LD AR,$(if $(filter default,$(origin $(tool))),$(eval undefine $(tool))))
+LD ?= $(shell $(CC) -print-prog-name=ld)
+AR ?= $(shell $(CC) -print-prog-name=ar)
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
 Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-5s %s\n' $(1) $(2))
 
-PACKAGES := $(MPI_PACKAGE) $(HDF5_PACKAGE) yaml-0.1 zlib
-package_flags = $(foreach package,$(2),$(shell $(PKG_CONFIG) $(1) $(package) 2>/dev/null))
-INCLUDES := -Iinclude -Isrc $(patsubst -I%,-isystem %,$(call package_flags,--cflags,$(PACKAGES)))
-LIBS := $(call package_flags,--libs,$(PACKAGES)) -lcsv -lm -pthread
+include tools/libraries.mk
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion \
             -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DPNSIM_VERSION='"$(VERSION)"' $(INCLUDES) $(CPPFLAGS)
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DPNSIM_VERSION='"$(VERSION)"' -Iinclude -Isrc \
+                -DPNSIM_BUILD_PYTHON='"$(shell command -v python3)"' $(LIBRARY_FLAGS) $(CPPFLAGS)
 # Contraction would fuse multiplies and adds on some processors only, and move float results.
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -ffp-contract=off \
           -fno-math-errno -fPIC -fvisibility=hidden -MMD -MP
@@ -53,7 +57,8 @@ INTERNAL := $(BUILD)/obj/internal.a
 .PHONY: all clean
 .DELETE_ON_ERROR:
 .SECONDARY:
-all: $(BUILD)/pnsim $(BUILD)/libpnsim.a $(BUILD)/$(SONAME)
+.DEFAULT_GOAL := all
+all: libraries $(BUILD)/pnsim $(BUILD)/libpnsim.a $(BUILD)/$(SONAME)
 
 $(BUILD)/pnsim: $(CLI_OBJECTS) $(BUILD)/libpnsim.a
 	$(call say,LINK,$@)
@@ -62,49 +67,34 @@ $(BUILD)/pnsim: $(CLI_OBJECTS) $(BUILD)/libpnsim.a
 # One object with its inner symbols made local, so that they cannot clash with a program's own.
 $(BUILD)/libpnsim.a: $(LIBRARY_OBJECTS)
 	$(call say,AR,$@)
-	$(Q)$(LD) -r -o $(BUILD)/obj/pnsim.o $^
+	$(Q)$(LD) -r -o $(BUILD)/obj/pnsim.o $^ $(SUPPLIED_OBJECTS)
 	$(Q)$(OBJCOPY) --localize-hidden $(BUILD)/obj/pnsim.o
 	$(Q)rm -f $@ && $(AR) qcs $@ $(BUILD)/obj/pnsim.o
 
 $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
 	$(call say,LINK,$@)
-	$(Q)$(LINK) -shared -Wl,-soname,$(SONAME) -o $@ $^ $(LIBS)
+	$(Q)$(LINK) -shared -Wl,-soname,$(SONAME) -o $@ $^ $(SUPPLIED_OBJECTS) $(LIBS)
 	$(Q)ln -sf $(SONAME) $(BUILD)/libpnsim.so
 
 $(INTERNAL): $(LIBRARY_OBJECTS)
-	$(Q)rm -f $@ && $(AR) qcs $@ $^
+	$(Q)rm -f $@ && $(AR) qcs $@ $^ $(SUPPLIED_OBJECTS)
 
-$(BUILD)/obj/%.o: %.c | $(BUILD)/obj/libraries-found
+$(BUILD)/obj/%.o: %.c | libraries
 	$(call say,CC,$<)
 	$(Q)mkdir -p $(@D) && $(COMPILE) -c $< -o $@
 
 define vector_rule
-$(BUILD)/obj/%.$(1).o: %.c | $(BUILD)/obj/libraries-found
+$(BUILD)/obj/%.$(1).o: %.c | libraries
 	$$(call say,CC,"$$< ($(1))")
 	$(Q)mkdir -p $$(@D) && $$(COMPILE) $(FLAGS_$(1)) -c $$< -o $$@
 endef
 $(foreach isa,$(ISAS),$(eval $(call vector_rule,$(isa))))
 
-$(BUILD)/obj/embedded.o: tools/embed $(EMBEDDED) | $(BUILD)/obj/libraries-found
+$(BUILD)/obj/embedded.o: tools/embed $(EMBEDDED) | libraries
 	$(Q)tools/embed $(EMBEDDED) >$(@:.o=.c) && $(COMPILE) -c $(@:.o=.c) -o $@
-
-# $(call need,HEADER,DEBIAN PACKAGE) stops with one line, in place of a page of compiler errors.
-HASH := \#
-need = echo '$(HASH)include <$(1)>' | $(CC) $(SOURCE_FLAGS) -E -x c - >/dev/null 2>&1 || \
-       { echo 'pnsim needs <$(1)>: install $(2), or run tools/setup' >&2; exit 1; }
-
-$(BUILD)/obj/libraries-found:
-	@$(call need,mpi.h,libopenmpi-dev and pkg-config)
-	@$(call need,hdf5.h,libhdf5-dev and pkg-config)
-	@$(call need,yaml.h,libyaml-dev)
-	@$(call need,csv.h,libcsv-dev)
-	@$(call need,zlib.h,zlib1g-dev)
-	@$(call need,Random123/philox.h,librandom123-dev)
-	@$(call need,simde/x86/sse2.h,libsimde-dev)
-	@mkdir -p $(@D) && touch $@
 
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk $(sort $(wildcard tools/*.mk tools/*/*.mk))
+include tests/tests.mk $(filter-out $(MAKEFILE_LIST),$(sort $(wildcard tools/*.mk tools/*/*.mk)))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,6 +1,13 @@
 PREFIX ?= /usr/local
+# Installed files record the prefix, so it must be absolute. Some shells leave ~ in an argument.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
+override PREFIX := $(if $(filter-out /%,$(firstword $(PREFIX))),$(CURDIR)/)$(PREFIX)
 ROOT := $(DESTDIR)$(PREFIX)
 DIST := pnsim-$(VERSION)
+
+# For the installed job scripts: the launcher beside MPI's wrapper, and how Slurm starts that MPI.
+MPIRUN ?= $(or $(wildcard $(dir $(shell command -v $(MPICC)))mpirun),mpirun)
+SLURM_MPI ?= $(if $(findstring Open MPI,$(shell $(MPIRUN) --version 2>&1)),pmix,pmi2)
 
 EXAMPLES := $(patsubst tools/%.c,$(BUILD)/%,$(wildcard tools/examples/*.c))
 
@@ -33,10 +40,15 @@ install: all
 	$(Q)$(call install_tree,tools/examples,$(ROOT)/share/doc/pnsim/examples)
 	$(Q)$(call install_tree,configs,$(ROOT)/share/pnsim/configs)
 	$(Q)$(call install_tree,jobs,$(ROOT)/share/pnsim/jobs)
+	$(Q)sed -i -e 's|$$PNSIM_JOBS/../build/pnsim|$(PREFIX)/bin/pnsim|' \
+	    -e 's|^mpirun=.*|mpirun=$(MPIRUN)|' -e 's|^slurm_mpi=.*|slurm_mpi=$(SLURM_MPI)|' \
+	    '$(ROOT)/share/pnsim/jobs/site.sh'
 	$(Q)$(call install_tree,tools/python/pnsim/plot,$(ROOT)/share/pnsim/plot)
-	$(Q)sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' -e 's|@MPI@|$(MPI_PACKAGE)|' \
-	    -e 's|@LIBS@|$(LIBS)|' tools/pnsim.pc.in | install -D -m 644 /dev/stdin \
-	    '$(ROOT)/lib/pkgconfig/pnsim.pc'
+	$(Q)sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' -e 's|@LIBS@|$(LIBS)|' \
+	    -e 's|@RPATH@|$(call rpath_flags,$(PREFIX)/lib)|' \
+	    -e 's|@MPI_CFLAGS@|$(call compile_flags,$(MPI_FLAGS))|' \
+	    -e 's|@MPI_LIBS@|$(call link_flags,$(MPI_FLAGS)) $(RPATH_FLAGS)|' tools/pnsim.pc.in | \
+	    install -D -m 644 /dev/stdin '$(ROOT)/lib/pkgconfig/pnsim.pc'
 
 uninstall:
 	$(Q)rm -rf '$(ROOT)/include/pnsim' '$(ROOT)/share/pnsim' '$(ROOT)/share/doc/pnsim'

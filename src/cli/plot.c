@@ -28,7 +28,8 @@ static bool can_draw(const char *python, const char *package) {
 }
 
 static const char *find_python(const char *package) {
-    const char *const pythons[] = {getenv("PNSIM_PYTHON"), "python3", "/usr/bin/python3"};
+    const char *const pythons[] = {getenv("PNSIM_PYTHON"), "python3", PNSIM_BUILD_PYTHON,
+                                   "/usr/bin/python3"};
     for (size_t i = 0; i < sizeof pythons / sizeof *pythons; i++)
         if (pythons[i] && can_draw(pythons[i], package))
             return pythons[i];
