@@ -34,11 +34,14 @@ test: test-unit test-e2e
 test-unit: $(TEST_PROGRAMS)
 	$(Q)echo $^ | xargs -n 1 -P 2 sh -c 'lines=$$($$0 2>&1); status=$$?; echo "$$lines"; exit $$status'
 
+# More workers than a small machine has cores, since tests often wait for mpirun or the disk.
+TEST_WORKERS ?= 3
+
 # TESTS narrows the run, as in TESTS=tests/e2e/test_resume.py or TESTS='-k chain'.
 test-e2e: all examples $(BUILD)/tests/pnsim-faulty | $(filter test-unit,$(MAKECMDGOALS:test=test-unit))
 	@test -n '$(PYTHON)' || { echo 'the tests need python3-h5py, python3-pytest and' \
 	    'python3-pytest-xdist: install them, or run tools/setup test' >&2; exit 1; }
-	$(Q)PNSIM_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini -n 2 \
+	$(Q)PNSIM_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini -n $(TEST_WORKERS) \
 	    $(or $(TESTS),tests/e2e)
 
 # Needs root, and `tools/setup install cluster`.

@@ -12,29 +12,34 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PNSIM_BUILD", ROOT / "build"))
 PNSIM = BUILD / "pnsim"
 FAULTY = BUILD / "tests" / "pnsim-faulty"
+LOCAL_MPI = ROOT / "tools" / "local-mpi"
 CONFIGS = ROOT / "configs"
 VECTORS = ROOT / "tests" / "vectors"
 SANITIZED = BUILD.name == "sanitize"
 HANG_SECONDS = 300
 
-# Ranks outnumber cores in tests, and probing for fast networks only slows each start.
-ENVIRONMENT = dict(os.environ, OMPI_MCA_mpi_yield_when_idle="1", OMPI_MCA_pml="ob1",
-                   OMPI_MCA_btl="self,vader")
-# So does listing the host's devices, which every rank would do.
-ENVIRONMENT["HWLOC_COMPONENTS"] = "-linuxio,-pci,-x86,-opencl,-gl"
 # Two mpiruns that start together race to make their shared folder, so each worker has its own.
 SESSIONS = tempfile.TemporaryDirectory(prefix="mpi")
-ENVIRONMENT["OMPI_MCA_orte_tmpdir_base"] = SESSIONS.name
+# Each MPI ignores the variables of the others. PRTE is the launcher of Open MPI 5.
+ENVIRONMENT = {
+    **os.environ,
+    "OMPI_MCA_orte_tmpdir_base": SESSIONS.name, "PRTE_MCA_prte_tmpdir_base": SESSIONS.name,
+    # Several tests share the cores.
+    "OMPI_MCA_mpi_yield_when_idle": "1", "OPENBLAS_NUM_THREADS": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none", "PRTE_MCA_hwloc_default_binding_policy": "none",
+    # Looking for fast networks and for the host's devices only slows each start.
+    "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader",
+    "HWLOC_COMPONENTS": "-linuxio,-pci,-x86,-opencl,-gl", "HWLOC_PLUGINS_PATH": "",
+    # Otherwise a failed job lingers for a second.
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+}
 # Open MPI leaks from plug-ins that it has unloaded; the Check suites look for our own leaks.
 ENVIRONMENT["ASAN_OPTIONS"] = "detect_leaks=0:allocator_may_return_null=1"
 
 
 def command(*arguments, ranks=1, mpirun=(), program=PNSIM):
     """The command line; one rank runs without a launcher."""
-    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks, *mpirun]
-    launcher += ["--mca", "odls_base_sigkill_timeout", 0]  # else a failed job lingers for a second
-    if os.geteuid() == 0:
-        launcher.append("--allow-run-as-root")
+    launcher = [LOCAL_MPI, "mpirun", "-n", ranks, *mpirun]
     return [str(word) for word in [*(launcher if ranks > 1 else []), program, *arguments]]
 
 

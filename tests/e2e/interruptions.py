@@ -28,7 +28,12 @@ def wait_until(condition):
     deadline = time.monotonic() + HANG_SECONDS
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.001)
+        time.sleep(0.005)
+
+
+def children_of(pid):
+    return [int(child) for task in Path(f"/proc/{pid}/task").iterdir()
+            for child in (task / "children").read_text().split()]
 
 
 class Job:
@@ -44,8 +49,8 @@ class Job:
     def rank_pids(self):
         if self.ranks == 1:
             return [self.process.pid]
-        return [int(pid) for task in Path(f"/proc/{self.process.pid}/task").iterdir()
-                for pid in (task / "children").read_text().split()]
+        return [pid for child in children_of(self.process.pid)
+                for pid in children_of(child) or [child]]  # MPICH has a proxy in between
 
     def holds(self, path):
         try:

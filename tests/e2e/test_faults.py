@@ -57,8 +57,7 @@ def test_a_disk_that_is_really_full(halfway, tmp_path):
         pytest.skip("this user cannot mount a small disk")
     (tmp_path / "disk").mkdir()
     size = sum(path.stat().st_size for path in tmp_path.glob("out.h5*")) * 3 // 2
-    run = shlex.join(command("run", config, "-o", "disk/out.h5", "--resume", ranks=2,
-                             mpirun=["--allow-run-as-root"]))
+    run = shlex.join(command("run", config, "-o", "disk/out.h5", "--resume", ranks=2))
     script = (f"mount -t tmpfs -o size={size} none disk && cp out.h5* disk && {run}; "
               "echo status $?; cmp out.h5 disk/out.h5 && ls disk")
     done = subprocess.run([*private, "sh", "-c", script], cwd=tmp_path, env=ENVIRONMENT, text=True,

@@ -27,7 +27,7 @@ def launch(*tasks, status=0):
     words = []
     for folder, line in tasks:
         script = line.replace("pnsim", shlex.quote(str(PNSIM)))
-        words += [":", "-n", 1, "--wdir", folder, "sh", "-c", script]
+        words += [":", "-n", 1, "-wdir", folder, "sh", "-c", script]
     return pnsim(*launcher[1:], *words[1:], program=launcher[0], status=status)
 
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from harness import BUILD, CONFIGS, ENVIRONMENT, HANG_SECONDS, ROOT, pnsim
+from harness import BUILD, CONFIGS, ENVIRONMENT, HANG_SECONDS, LOCAL_MPI, ROOT, pnsim
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NAMES = [page.stem for page in PAGES]
@@ -34,12 +34,10 @@ def lines_not_printed(page, output):
 def test_commands_run(tmp_path, page):
     shutil.copytree(CONFIGS, tmp_path / "configs")
     (tmp_path / "src").symlink_to(ROOT / "src")
-    environment = dict(ENVIRONMENT, PATH=f"{BUILD}:/usr/bin:{ENVIRONMENT['PATH']}",
-                       OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
-                       OMPI_MCA_rmaps_base_oversubscribe="1")
-    done = subprocess.run(["bash", "-e", "-c", commands_of(page)], cwd=tmp_path, env=environment,
-                          stdin=subprocess.DEVNULL, text=True, capture_output=True,
-                          timeout=HANG_SECONDS)
+    environment = dict(ENVIRONMENT, PATH=f"{BUILD}:/usr/bin:{ENVIRONMENT['PATH']}")
+    done = subprocess.run([LOCAL_MPI, "bash", "-e", "-c", commands_of(page)], cwd=tmp_path,
+                          env=environment, stdin=subprocess.DEVNULL, text=True,
+                          capture_output=True, timeout=HANG_SECONDS)
     assert done.returncode == 0, done.stderr
     assert lines_not_printed(page, done.stdout) == []
 

@@ -54,7 +54,7 @@ def test_a_shortage_of_shared_memory_changes_nothing(config, train, tmp_path, sh
         pytest.skip("this user cannot make shared memory short")
     program, *words = [*wrapper, PNSIM, "run", config, "-o", tmp_path / "out.h5"]
     launch = command(*words, program=program, ranks=3, mpirun=[
-        "--allow-run-as-root", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"])
+        "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"])
     done = subprocess.run([*PRIVATE, "sh", "-c", f"{shortage} && {shlex.join(launch)}"], text=True,
                           env=ENVIRONMENT, capture_output=True, timeout=HANG_SECONDS)
     assert done.returncode == 0, done.stderr

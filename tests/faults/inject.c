@@ -26,7 +26,7 @@ static long allocations, writes, syncs, saves, journal_writes;
 /* The N of FAULT=kind:N on this rank, or -1. */
 static long ordinal(const char *kind) {
     const char *fault = getenv("FAULT"), *victim = getenv("FAULT_RANK");
-    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
+    const char *rank = getenv(getenv("PMI_RANK") ? "PMI_RANK" : "OMPI_COMM_WORLD_RANK");
     if (!fault || strncmp(fault, kind, strlen(kind)) != 0 ||
         strcmp(victim ? victim : "0", rank ? rank : "0") != 0)
         return -1;

@@ -176,8 +176,7 @@ def settled_megabytes(folder: Path, ranks: int, build: Path, source: Config) -> 
         "presentations": 10 ** 12, "data": source, "kohonen": {"map": [16, 16]},
         "machine": {"pns": 8}, "record": {"checkpoint_seconds": 0.2}}, default=str))
     output.unlink(missing_ok=True)
-    crowd = ["--oversubscribe", "--mca", "mpi_yield_when_idle", "1"] if ranks > 1 else []
-    with subprocess.Popen([*launcher(ranks), *crowd, str(build / "pnsim"), "run", str(config), "-o",
+    with subprocess.Popen([*launcher(ranks), str(build / "pnsim"), "run", str(config), "-o",
                            str(output)], stdout=subprocess.DEVNULL,
                           stderr=subprocess.DEVNULL) as job:
         while not output.exists():

@@ -23,10 +23,9 @@ def output_of(command: Sequence[object], environment: Mapping[str, str] | None =
 def launcher(ranks: int, tcp: bool = False) -> list[str]:
     if ranks == 1:
         return []
-    as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
     loopback = ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp",
                 "--mca", "btl_tcp_if_include", "lo"] if tcp else []
-    return ["mpirun", "-n", str(ranks), *as_root, *loopback]
+    return [str(ROOT / "tools" / "local-mpi"), "mpirun", "-n", str(ranks), *loopback]
 
 
 def run(config: Mapping[str, Any], ranks: int = 1, tcp: bool = False,

@@ -80,12 +80,10 @@ class Lab:
               vary: Mapping[str, Iterable[object]] = {}) -> Study:
         path = self.folder / f"{output or name}.h5"
         print(f"  SWEEP {path}", flush=True)
-        # Open MPI counts cores where the system counts threads.
         output_of([*launcher(self.ranks), PNSIM, "sweep", CONFIGS / "studies" / f"{name}.yaml",
                    "-o", path, "--force", *self.options,
                    *(f"--set={setting}" for setting in settings),
-                   *(f"--vary={key}={','.join(map(str, values))}" for key, values in vary.items())],
-                  {"OMPI_MCA_rmaps_base_oversubscribe": "1"})
+                   *(f"--vary={key}={','.join(map(str, values))}" for key, values in vary.items())])
         return Study(path)
 
     def run(self, config: str, output: str, *settings: str) -> Path:
