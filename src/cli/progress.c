@@ -60,7 +60,7 @@ static void draw(int64_t done, int64_t most) {
         return;
     const double rate = (double)(done - line.first) / seconds;
     const long long left = (long long)((double)(most - done) / rate + 0.5);
-    fprintf(stderr, "\r%lld of %lld %s, %.*f a second, %lld:%02lld:%02lld left\033[K",
+    fprintf(stderr, "\r%lld of %lld %s, %.*f per second, %lld:%02lld:%02lld left\033[K",
             (long long)done, (long long)most, line.unit, rate < 100, rate, left / 3600,
             left / 60 % 60, left % 60);
     line.drawn = seconds;

@@ -167,7 +167,7 @@ static Status set_speeds(Config *config, LevelConfig *keys, Level *level) {
     const double bits = has_rate ? keys->gb_per_s * 8e3 / megahertz : (double)keys->width;
     if (has_rate && (bits < least_bits_a_cycle || bits > most_bits_a_cycle))
         return CONFIG_INVALID(config, &keys->gb_per_s,
-                              "is %.3g bits a cycle, which must be from %g to %g", bits,
+                              "is %.3g bits per cycle, which must be from %g to %g", bits,
                               least_bits_a_cycle, most_bits_a_cycle);
     level->latency = (int64_t)latency;
     level->width = has_rate || keys->width != UNLIMITED ? llround(bits * MICROBITS) : 0;

@@ -28,7 +28,7 @@ static Status check_size(const MessageExport *job) {
     if (messages <= most_messages)
         return PNSIM_OK;
     if (each > most_messages)
-        return INVALID("%s has %.3g messages a presentation, and a trace may hold 1e8, so no "
+        return INVALID("%s has %.3g messages per presentation, and a trace may hold 1e8, so no "
                        "--presentations is small enough",
                        job->run.path, each);
     return INVALID("%s has %.3g messages in %" PRId64 " presentations, and a trace may hold 1e8; "

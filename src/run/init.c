@@ -164,7 +164,7 @@ static Status find_path(Origin *origin, const char **path) {
     }
     if (paths.count != layers)
         return INVALID("takes a result file or %ld table%s, not %ld", layers,
-                       layers == 1 ? "" : "s, one a layer", paths.count);
+                       layers == 1 ? "" : "s, one per layer", paths.count);
     *path = paths.items[origin->layer];
     return PNSIM_OK;
 }

@@ -166,9 +166,10 @@ void study_print_table(FILE *out, const Study *study) {
     for (int64_t run = 0; run < study->runs.rows; run++)
         is_censored |= study_outcome(study, run) == RUN_UNCONVERGED;
     if (is_censored)
-        fputs("A run that did not converge counts as costing more than any that did: 'never'.\n"
-              "Without a stop rule (for backprop, epsilon 0) the table gives what each run paid.\n",
-              out);
+        fputs(
+            "A run that did not converge counts as costing more than any that did: 'never'.\n"
+            "Without a stop rule (for backprop, epsilon 0) the table gives each run's own cost.\n",
+            out);
     if (has_map_target(study))
         fputs(
             "A map's cost to reach a target depends on the length of its schedule. For the least\n"

@@ -115,4 +115,4 @@ def test_a_terminal_gets_a_progress_line(config_file, tmp_path, ranks):
             seen += os.read(terminal, 200)
         process.send_signal(signal.SIGUSR1)
     os.close(terminal)
-    assert re.search(rb"\d+ of 10000000000000 presentations, [\d.]+ a second, [\d:]+ left", seen)
+    assert re.search(rb"\d+ of 10000000000000 presentations, [\d.]+ per second, [\d:]+ left", seen)

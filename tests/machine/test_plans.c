@@ -267,7 +267,7 @@ static const struct {
     {CHARACTERS, "machine.placement=tiles", "machine.placement: only a map"},
     {MAP, "machine.on_chip.topology=bus machine.on_chip.latency=1000000000",
      "the longest link would take 2e+10"},
-    {LWTA, "machine.off_chip.gb_per_s=1e-6", "gb_per_s: is 0.00032 bits a cycle"},
+    {LWTA, "machine.off_chip.gb_per_s=1e-6", "gb_per_s: is 0.00032 bits per cycle"},
     {LWTA, "kohonen.winner=grid machine.grid=[3,3]", "machine.grid: needs [rows, columns]"},
     {CHARACTERS,
      "backprop.hidden=[16000000,16000000] presentations=1e15 machine.pns=100000 "

@@ -15,7 +15,7 @@ const Key run_keys[] = {
 const Key host_keys[] = {
     {KEY(record.checkpoint_seconds, KEY_REAL, CHANGES_HOST), .fallback = "600", .most = 1e9,
      .per_launch = true, .meaning = "Seconds between checkpoints; 0 writes one only on a signal."},
-    {KEY(record.trace_every, KEY_INTEGER, CHANGES_HOST), .derived = "about 100 rows a run",
+    {KEY(record.trace_every, KEY_INTEGER, CHANGES_HOST), .derived = "about 100 rows per run",
      .least = 1, .most = MOST_PRESENTATIONS, .meaning = "Presentations between rows of /trace."},
     {KEY(record.evaluate_every, KEY_INTEGER, CHANGES_HOST), .fallback = "0",
      .most = MOST_PRESENTATIONS,

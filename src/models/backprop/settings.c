@@ -73,7 +73,7 @@ static Status check_replicas(const Config *config) {
                               replicas, (long long)backprop->accumulate, replicas);
     if (compresses(backprop) && replicas == 1)
         return CONFIG_INVALID(config, &backprop->gradient,
-                              "a lone network sends no gradient; set backprop.replicas above 1");
+                              "a single replica sends no gradient; set backprop.replicas above 1");
     if (backprop->pipeline && backprop->accumulate == replicas)
         return CONFIG_INVALID(config, &backprop->pipeline,
                               "needs several rows between updates; make backprop.accumulate at "
@@ -90,7 +90,7 @@ static Status check_keys(const Config *config) {
                               MOST_LAYERS - 1);
     if (schedule_largest(&backprop->momentum) >= 1)
         return CONFIG_INVALID(config, &backprop->momentum,
-                              "must stay below 1, or a change would never die away");
+                              "must stay below 1, or a weight change would never decay");
     TRY(check_format(config));
     TRY(check_rate(config));
     TRY(check_replicas(config));
