@@ -1,5 +1,6 @@
-# The thesis's arm task: joint angles from the hand's position, on a 40-20-32 network with a PN per
-# node. The thesis states no rate, momentum or first weights; these are pnsim's defaults.
+# The thesis's arm task: a 40-20-32 network learns the joint angles from the hand's position, with
+# one PN per node. The thesis states no rate, momentum or first weights, so pnsim's defaults
+# are used.
 model: backprop
 presentations: 200000
 data:

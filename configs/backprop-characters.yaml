@@ -1,4 +1,4 @@
-# The thesis's character task: 26 letters in 11 fonts, on a 144-30-26 network with a PN per node.
+# The thesis's character task: 26 letters in 11 fonts, on a 144-30-26 network with one PN per node.
 # The thesis states no rate, momentum or first weights; these are pnsim's defaults.
 model: backprop
 presentations: 200000

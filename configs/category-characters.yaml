@@ -1,5 +1,6 @@
-# Thesis table 6.1, the column for 8 bits: 26 capitals in 11 fonts, until an epoch changes nothing.
-# The other columns: --set category.format=float, and --set category.inputs=bipolar.
+# The 8-bit column of the thesis's table 6.1. The network learns 26 capitals in 11 fonts, until an
+# epoch changes nothing. For the other two columns, add --set category.format=float or
+# --set category.inputs=bipolar.
 model: category
 data:
   source: characters

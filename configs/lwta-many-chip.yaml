@@ -1,5 +1,6 @@
-# The LWTA paper's rule and chain at a size that it could not build: 65,536 nodes, one a PN, on
-# 256 chips. The paper's neighbourhood reaches eight nodes, so here it starts stretched.
+# The LWTA paper's rule and chain search at a size that its authors could not build: 65,536 nodes,
+# one per PN, on 256 chips. The paper's neighbourhood reaches only eight nodes from the winner, so
+# `stretch` widens it here.
 model: kohonen
 presentations: 100000
 data: {source: square, rows: 100000, scale: fit}

@@ -1,5 +1,5 @@
 # The LWTA paper's second experiment: ten nodes in a line learn a spiral, in 8 bits and
-# without a multiplier. The snapshots are the moments that its figures show.
+# without a multiplier. The snapshots are taken where the paper's figures show the map.
 model: kohonen
 presentations: 18000
 data: {source: spiral, rows: 1000, scale: none}

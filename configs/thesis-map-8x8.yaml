@@ -1,5 +1,5 @@
-# The thesis's 8x8 map (figures 7.1, 7.2 and 7.4). Try data.source=disc or cross, and
-# kohonen.format=U0.8, in which the map stops moving as the rate falls.
+# The thesis's 8x8 map (figures 7.1, 7.2 and 7.4). Try --set data.source=disc or cross.
+# With --set kohonen.format=U0.8, the map stops moving as the learning rate falls.
 model: kohonen
 presentations: 20000
 data: {source: square, rows: 5000, scale: none}

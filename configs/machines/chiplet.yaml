@@ -1,4 +1,5 @@
-# A package of 16 chiplets, as one might be built today. It is no product: every figure is assumed.
+# A package of 16 chiplets, as one might be built today.
+# It is not a real product, and every figure is assumed.
 # A PN's energies are the defaults, which are M. Horowitz's for 45 nm (ISSCC 2014).
 machine:
   pns: 4096

@@ -2,7 +2,7 @@
 # the Adaptive Solutions CNAPS Neurocomputer Chip (NIPS 1990). Energies are the defaults, for a
 # far later process.
 machine:
-  pns: 512            # McCartor: the eight chips of the published rates
+  pns: 512            # McCartor: the published speeds are for eight chips
   pns_per_chip: 64    # McCartor
   memory_bytes: 4096  # McCartor
   clock_mhz: 25       # McCartor
@@ -11,7 +11,7 @@ machine:
     topology: bus
     latency: 0
     width: 8
-  off_chip:           # assumed: the same bus runs on to the other chips
+  off_chip:           # assumed: the same bus continues to the other chips
     topology: bus
     latency: 0
     width: 8

@@ -9,7 +9,7 @@ machine:
   on_chip:            # section 4.4: each signal has wires of its own, with no register on the way
     latency: 0
     width: unlimited
-    wires: ideal    # the paper gives a ripple no time
+    wires: ideal    # the paper counts no delay for a value to ripple along the chain
   off_chip:           # assumed: the paper measured one chip only
     latency: 1
     width: 16

@@ -1,4 +1,5 @@
-# A rack of 64 packages, each of 16 chiplets with 256 PNs. It is no product: every figure is assumed.
+# A rack of 64 packages, each of 16 chiplets with 256 PNs.
+# It is not a real product, and every figure is assumed.
 machine:
   pns: 262144
   memory_bytes: 65536

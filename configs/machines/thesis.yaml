@@ -3,12 +3,13 @@
 machine:
   pns: per-node       # chapter 3
   clock_mhz: 25       # assumed: the thesis counts cycles only
-  on_chip:            # assumed: the thesis names no links, but its tables imply a weight a cycle
+  on_chip:            # assumed: the thesis names no links, but its tables imply one
+                      # weight per cycle
     topology: bus
     latency: 0
     width: 16
     wires: ideal    # the thesis gives a bus no length and no load
-  off_chip:           # assumed: the same bus, should pns_per_chip be set
+  off_chip:           # assumed: the same bus, if pns_per_chip is set
     topology: bus
     latency: 0
     width: 16

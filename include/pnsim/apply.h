@@ -11,8 +11,8 @@ extern "C" {
 #endif
 
 /*
- * Collective. pnsim_apply, with the rows shared out. Every rank reads `run`, and holds the whole
- * network. Only rank 0 reads `data`, takes `settings` and writes to `out`.
+ * Collective. Like pnsim_apply, but the ranks divide the rows among them. Every rank reads `run`,
+ * and holds the whole network. Only rank 0 reads `data`, takes `settings` and writes to `out`.
  */
 PNSIM_API PnsimStatus pnsim_apply_on(const char *run, const char *data, const char *const *settings,
                                      FILE *out, MPI_Comm comm);

@@ -15,21 +15,21 @@ extern "C" {
 PNSIM_API bool pnsim_launched(void);
 
 /*
- * Joins the other tasks of this launch, and gives the world rank. A task that has none does not
- * start MPI. Fails if MPI cannot find them, as under another MPI's launcher. Collective.
+ * Starts MPI if the launcher started several tasks, and gives the rank in MPI_COMM_WORLD. Fails if
+ * MPI cannot find the other tasks, as happens under the launcher of another MPI. Collective.
  */
 PNSIM_API PnsimStatus pnsim_join_tasks(int *rank);
 
 /*
- * MPI_Init, if a launcher started this process, for a program that needs MPI even as a single task.
- * Returns the world rank, and checks nothing. Collective.
+ * Calls MPI_Init if a launcher started this process, even as a single task. Returns the rank in
+ * MPI_COMM_WORLD, and does not check that MPI found the other tasks. Collective.
  */
 PNSIM_API int pnsim_start_mpi(void);
 
 /* MPI_COMM_WORLD once MPI has been started, else MPI_COMM_NULL. Not collective. */
 PNSIM_API MPI_Comm pnsim_world(void);
 
-/* MPI_Finalize, once every rank is here. Collective. */
+/* Waits for every rank, and then calls MPI_Finalize. Collective. */
 PNSIM_API void pnsim_end_mpi(void);
 
 /* Gives every rank the status and message of the lowest rank that failed. Collective. */

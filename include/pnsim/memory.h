@@ -14,7 +14,7 @@ extern "C" {
 typedef enum {
     PNSIM_CELL_REAL = 'f',     /* of 2, 4 or 8 bytes; NAN is a missing value */
     PNSIM_CELL_SIGNED = 'i',   /* of 1, 2, 4 or 8 bytes */
-    PNSIM_CELL_UNSIGNED = 'u', /* likewise */
+    PNSIM_CELL_UNSIGNED = 'u', /* of 1, 2, 4 or 8 bytes */
     PNSIM_CELL_TEXT = 't',     /* a const char * to UTF-8; NULL is a missing value */
 } PnsimCellKind;
 
@@ -22,7 +22,7 @@ typedef enum {
 typedef struct {
     const void *cells; /* the first column's cell in the first row */
     PnsimCellKind kind;
-    int bytes; /* of a number */
+    int bytes; /* the size of one number */
     int64_t columns;
     int64_t row_stride, column_stride;
 } PnsimBlock;
@@ -34,14 +34,15 @@ typedef struct {
     const PnsimBlock *blocks;
     int64_t block_count;
     const char *const *column_names; /* or NULL */
-    int64_t targets;                 /* so many of the last columns are targets */
+    int64_t targets;                 /* how many of the last columns are targets */
     bool ends_in_label;              /* one more column follows those, and holds the label */
 } PnsimSource;
 
 /*
- * Until this thread calls it again, a source's name can stand for a data file: in data.source,
- * data.label_file or data.test, and as the data of `apply`. Nothing is copied, and no source is
- * needed after the call that reads it. A run reads rank 0's sources; a sweep may read any rank's.
+ * Registers sources for this thread, and forgets any earlier ones. A source's name can then be used
+ * in place of a data file: in data.source, data.label_file or data.test, and as the data of
+ * `apply`. Nothing is copied, and no source is needed after the call that reads it. A run reads
+ * rank 0's sources; a sweep may read any rank's.
  */
 PNSIM_API void pnsim_provide(const PnsimSource *sources, int64_t count);
 

@@ -2,9 +2,9 @@
  * libpnsim: an array of processor nodes that trains neural networks.
  *
  * A function that can fail returns a PnsimStatus, with its outputs last; pnsim_error() then has the
- * message. One that is collective must be called by every rank of the communicator, with the same
- * arguments, and gives each the same status. With MPI_COMM_NULL a process works alone, and need not
- * start MPI.
+ * message. A collective function must be called by every rank of the communicator, with the same
+ * arguments, and returns the same status on each. With MPI_COMM_NULL a process works alone, and
+ * need not start MPI.
  */
 #ifndef PNSIM_PNSIM_H
 #define PNSIM_PNSIM_H
@@ -33,14 +33,14 @@ PNSIM_API const char *pnsim_version(void);
 
 /* ---- Configs: none of these is collective ---- */
 
-/* From a YAML file, or with every key at its default where `path` is NULL. */
+/* Reads a config from a YAML file. If `path` is NULL, every key has its default. */
 PNSIM_API PnsimStatus pnsim_config_create(const char *path, PnsimConfig **config);
 
-/* From YAML or JSON text. `origin`, which may be NULL, is its name in messages. */
+/* Reads YAML or JSON text. `origin`, which may be NULL, is its name in messages. */
 PNSIM_API PnsimStatus pnsim_config_parse(const char *text, const char *origin,
                                          PnsimConfig **config);
 
-/* Takes "key=value", with a YAML value. `origin`, such as "--set", is its place in messages. */
+/* Takes "key=value", with a YAML value. `origin`, such as "--set", names it in messages. */
 PNSIM_API PnsimStatus pnsim_config_set(PnsimConfig *config, const char *assignment,
                                        const char *origin);
 PNSIM_API void pnsim_config_destroy(PnsimConfig *config);
@@ -50,22 +50,22 @@ typedef struct {
     const char *fallback; /* the default as YAML; or NULL, and `derived` describes it */
     const char *derived;
     const char *changes; /* "learning", "price" or "host" */
-    bool live;           /* pnsim_set takes it */
+    bool live;           /* pnsim_set can change it during a run */
     char accepts[1024];
 } PnsimKey;
 
-/* Describes the keys in turn; false past the last. */
+/* Describes key number `index`, counted from 0. Returns false if there is no such key. */
 PNSIM_API bool pnsim_key(int index, PnsimKey *description);
 
 /* ---- Summaries: trees of figures, as `pnsim show` prints. None of these is collective ---- */
 
-/* The summary stored in a result file. */
+/* Loads the summary stored in a result file. */
 PNSIM_API PnsimStatus pnsim_summary_load(const char *path, PnsimSummary **summary);
 
-/* The figures that do not depend on the data, without building or training the network. */
+/* Computes the figures that do not depend on the data. No network is built or trained. */
 PNSIM_API PnsimStatus pnsim_estimate(const PnsimConfig *config, PnsimSummary **summary);
 
-/* By a dotted path such as "cost.cycles"; NAN, -1 or NULL where there is no such figure. */
+/* Look up a figure by a path such as "cost.cycles". A missing one gives NAN, -1 or NULL. */
 PNSIM_API double pnsim_summary_number(const PnsimSummary *summary, const char *path);
 PNSIM_API int64_t pnsim_summary_count(const PnsimSummary *summary, const char *path);
 PNSIM_API const char *pnsim_summary_text(const PnsimSummary *summary, const char *path);
@@ -79,7 +79,7 @@ typedef enum {
 
 /* A part of a summary. The pointers last as long as the whole summary; do not destroy them. */
 typedef struct {
-    const char *name;     /* "" for the whole */
+    const char *name;     /* "" for the whole summary */
     PnsimFigureKind kind; /* says which of the next four holds its value */
     const PnsimSummary *first;
     int64_t count;
@@ -100,7 +100,7 @@ PNSIM_API void pnsim_summary_destroy(PnsimSummary *summary);
 
 /* ---- Simulations ---- */
 
-/* Training rows in the program's own units, to stand in for data.source. Rank 0's are used. */
+/* Training rows in the program's own units, in place of data.source. Rank 0's are used. */
 typedef struct {
     int64_t rows, inputs, outputs;
     const double *values;      /* [rows][inputs] */
@@ -108,7 +108,10 @@ typedef struct {
     const char *const *labels; /* [rows], or NULL */
 } PnsimRows;
 
-/* Called on each rank every few hundredths of a second of training; true on any rank stops it. */
+/*
+ * Called on each rank every few hundredths of a second during training. Training stops if it
+ * returns true on any rank.
+ */
 typedef struct {
     bool (*call)(int64_t presentations, int64_t most, void *context);
     void *context;
@@ -119,8 +122,8 @@ PNSIM_API PnsimStatus pnsim_create(const PnsimConfig *config, const PnsimRows *r
                                    Pnsim **simulation);
 
 /*
- * Collective, on any number of ranks. A NULL config means the stored one. In another, the keys that
- * are set must match it, and the others take its values.
+ * Collective, on any number of ranks. Continues the run stored at `path`. If `config` is not NULL,
+ * each key that it sets must match the stored config. All other keys take their stored values.
  */
 PNSIM_API PnsimStatus pnsim_resume(const char *path, const PnsimConfig *config,
                                    const PnsimRows *rows, MPI_Comm comm, Pnsim **simulation);
@@ -138,21 +141,29 @@ PNSIM_API PnsimStatus pnsim_step(Pnsim *simulation, int64_t count, const PnsimWa
 PNSIM_API int64_t pnsim_presentations(const Pnsim *simulation);
 PNSIM_API bool pnsim_is_over(const Pnsim *simulation);
 
-/* Collective. Changes a live key, as "key=value"; the result records when. */
+/* Collective. Changes a live key, as "key=value"; the result file records when. */
 PNSIM_API PnsimStatus pnsim_set(Pnsim *simulation, const char *assignment);
 
-/* Collective. Traffic and cost so far; with `evaluate`, also the metrics, from a pass over the
- * data. */
+/*
+ * Collective. Gives the traffic and cost so far. With `evaluate`, it also passes over the data to
+ * compute the metrics.
+ */
 PNSIM_API PnsimStatus pnsim_summary(Pnsim *simulation, bool evaluate, PnsimSummary **summary);
 
-/* Not collective. The names of the arrays of weights, then NULL. The simulation keeps them. */
+/*
+ * Not collective. Lists the names of the weight arrays, ending in NULL. The simulation owns the
+ * list.
+ */
 PNSIM_API PnsimStatus pnsim_weight_arrays(Pnsim *simulation, const char *const **names);
 
 /* Not collective. The shape of an array, named as in a result file: "weights/map". */
 PNSIM_API PnsimStatus pnsim_shape(Pnsim *simulation, const char *array, int64_t *rows,
                                   int64_t *columns);
 
-/* Collective. Gives every rank some of its rows; fixed-point values come as raw integers. */
+/*
+ * Collective. Gives every rank `count` rows of an array, starting at row `first`. Fixed-point
+ * values come as raw integers.
+ */
 PNSIM_API PnsimStatus pnsim_read(Pnsim *simulation, const char *array, int64_t first, int64_t count,
                                  double *values);
 
@@ -165,19 +176,19 @@ PNSIM_API PnsimStatus pnsim_write(Pnsim *simulation, const char *array, int64_t 
                                   int64_t count, const double *values);
 
 /*
- * Collective. Writes a result file, which replaces any other at `path` once it is whole. Refuses a
- * file that the simulation was made from, and one that a job is writing.
+ * Collective. Writes a result file, which replaces any other at `path` once it is complete. It
+ * refuses to replace an input of the simulation, or a file that a job is writing.
  */
 PNSIM_API PnsimStatus pnsim_save(Pnsim *simulation, const char *path);
 
 /* ---- All weights at once ---- */
 
-/* A user's units are those that `pnsim export` writes; raw values are those of a result file. */
+/* User units are the data's units, as `pnsim export` writes. Raw values are as in a result file. */
 typedef enum { PNSIM_USER_UNITS, PNSIM_RAW } PnsimUnits;
 
 typedef struct {
     const char *name;      /* within /weights, such as "map" */
-    int64_t rows, columns; /* no columns: one number per row */
+    int64_t rows, columns; /* 0 columns means one number per row */
     bool is_whole;         /* holds raw integers, or the numbers of classes */
     const double *values;
 } PnsimWeightArray;
@@ -212,14 +223,17 @@ PNSIM_API PnsimStatus pnsim_apply_rows(Pnsim *simulation, const PnsimRows *rows,
 PNSIM_API PnsimStatus pnsim_apply_stored(const char *run, const PnsimRows *rows,
                                          PnsimOutputs **outputs);
 
-/* The same two for a file, a built-in source or a provided one, read as `pnsim apply` does. */
+/*
+ * Like the two functions above, but `data` names a file, a built-in source or a source given to
+ * pnsim_provide. It is read as `pnsim apply` reads it.
+ */
 PNSIM_API PnsimStatus pnsim_apply_source(Pnsim *simulation, const char *data,
                                          PnsimOutputs **outputs);
 PNSIM_API PnsimStatus pnsim_apply_stored_source(const char *run, const char *data,
                                                 PnsimOutputs **outputs);
 
 typedef struct {
-    bool is_whole;            /* holds whole numbers, such as a node's or a class's */
+    bool is_whole;            /* holds whole numbers, such as node or class numbers */
     const char *const *texts; /* the labels or verdicts that those stand for, or NULL */
     int64_t text_count;
 } PnsimOutputColumn;
@@ -241,7 +255,7 @@ typedef struct {
     PnsimWatcher watcher;
 } PnsimJob;
 
-/* Collective. Trains with checkpoints. PNSIM_INTERRUPTED, like PNSIM_OK, comes with a summary. */
+/* Collective. Trains with checkpoints. Gives a summary with PNSIM_OK or PNSIM_INTERRUPTED. */
 PNSIM_API PnsimStatus pnsim_run(const PnsimConfig *config, const PnsimJob *job, MPI_Comm comm,
                                 PnsimSummary **summary);
 

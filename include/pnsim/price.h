@@ -9,9 +9,9 @@ extern "C" {
 #endif
 
 /*
- * What pnsim_estimate gives, with a row for each variant of the sweep; `seeds` and `group` do not
- * count. Where only some designs fail, it gives the table with PNSIM_FAILED, and their rows have a
- * `problem`. After any other failure the table is NULL.
+ * Like pnsim_estimate, with one row per variant of the sweep. `seeds` and `group` are ignored. If
+ * only some designs fail, it returns PNSIM_FAILED and still gives the table, in which their rows
+ * have a `problem`. After any other failure the table is NULL.
  */
 PNSIM_API PnsimStatus pnsim_estimate_sweep(const PnsimSweep *sweep, PnsimTable **table);
 
@@ -24,8 +24,8 @@ PNSIM_API PnsimStatus pnsim_price(const char *path, const char *const *sets,
                                   const char *const *varies, PnsimTable **table);
 
 /*
- * Writes the packets of the first `presentations` of `run` as a message trace; 0 stands for all.
- * Only `force` replaces a file that is there, and nothing replaces one that the run was made from.
+ * Writes the packets of the first `presentations` of `run` as a message trace; 0 means all. An
+ * existing file is replaced only with `force`, and an input of the run is never replaced.
  */
 PNSIM_API PnsimStatus pnsim_export_messages(const char *run, const char *path,
                                             int64_t presentations, bool force);

@@ -12,18 +12,18 @@ typedef struct {
     const char *name; /* for backprop.propagation */
 
     /*
-     * The copy that the hidden node should hold, asked of every weight after each update. Any
-     * answer but `copy` is sent, counted and priced as one `weight` message. An answer is first
-     * rounded and saturated to backprop.format. `threshold` is backprop.threshold. The answer must
-     * follow from the arguments alone, or results would depend on the ranks.
+     * Returns the copy that the hidden node should hold. It is called for every weight after each
+     * update. The result is rounded and saturated to backprop.format. If it differs from `copy`, it
+     * is sent, counted and priced as one `weight` message. `threshold` is backprop.threshold. The
+     * result must depend on the arguments alone, or the run would depend on the number of ranks.
      */
     double (*follow)(double weight, double copy, double threshold);
 
-    /* The first copy. NULL gives the weight itself. */
+    /* Returns the first copy. If this is NULL, the first copy is the weight itself. */
     double (*first)(double weight);
 
-    int copy_bits;    /* the size of a copy, held or sent; 0 for that of a weight */
-    int check_cycles; /* what `follow` costs a PN */
+    int copy_bits;    /* the size of a copy, held or sent; 0 means the size of a weight */
+    int check_cycles; /* the cycles that a PN takes per call of `follow` */
 } PnsimRule;
 
 /*

@@ -1,4 +1,4 @@
-/* How libpnsim reports: it never prints and never exits. Nothing here is collective. */
+/* Errors and notices. libpnsim never prints and never exits. Nothing here is collective. */
 #ifndef PNSIM_STATUS_H
 #define PNSIM_STATUS_H
 
@@ -11,7 +11,7 @@ extern "C" {
 /* The values are the exit statuses of the pnsim command. */
 typedef enum {
     PNSIM_OK = 0,
-    PNSIM_FAILED = 1,      /* the system let us down: memory, disk */
+    PNSIM_FAILED = 1,      /* a system failure, such as no memory or a full disk */
     PNSIM_INVALID = 2,     /* bad usage, config or data */
     PNSIM_INTERRUPTED = 3, /* stopped on request, with a checkpoint saved */
 } PnsimStatus;

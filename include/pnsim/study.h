@@ -12,10 +12,10 @@ typedef struct PnsimStudy PnsimStudy;
 
 typedef struct {
     const char *path;          /* a config, which may have a `study` section */
-    const char *const *sets;   /* each "key=value", then NULL; or NULL */
-    const char *const *varies; /* each "key=a,b,c", then NULL; or NULL */
-    int64_t seeds;             /* 0 leaves it to the file */
-    int64_t group;             /* the ranks that share a run; 0 means 1 */
+    const char *const *sets;   /* a NULL-terminated list of "key=value", or NULL */
+    const char *const *varies; /* a NULL-terminated list of "key=a,b,c", or NULL */
+    int64_t seeds;             /* 0 takes the number from the config */
+    int64_t group;             /* the number of ranks per run; 0 means 1 */
     const char *text;          /* where `path` is NULL: the config itself, as YAML or JSON */
 } PnsimSweep;
 
@@ -31,12 +31,13 @@ PNSIM_API PnsimStatus pnsim_sweep(const PnsimSweep *sweep, const PnsimJob *job, 
 PNSIM_API PnsimStatus pnsim_study_load(const char *path, PnsimStudy **study);
 
 /*
- * Not collective. Makes each run stop at its first check that meets the targets, such as
- * "accuracy=0.8", then NULL. Figures that its curve lacks are dropped. No file changes.
+ * Not collective. Makes each run stop at its first check that meets the targets, which are a
+ * NULL-terminated list of texts such as "accuracy=0.8". Figures that the run's curve lacks are
+ * dropped. No file changes.
  */
 PNSIM_API PnsimStatus pnsim_study_retarget(PnsimStudy *study, const char *const *targets);
 
-/* Not collective. Text and JSON give statistics per variant; CSV gives a row a run. */
+/* Not collective. Text and JSON give statistics per variant; CSV gives one row per run. */
 PNSIM_API PnsimStatus pnsim_study_write(PnsimStudy *study, PnsimStyle style, FILE *out);
 
 /* Not collective. */

@@ -12,16 +12,16 @@ extern "C" {
 #endif
 
 /*
- * Writes CSV with a header, then a row for each row of `data`: what the network in the result file
- * `run` makes of it. `settings` are "data.key=value" assignments up to a NULL, or NULL for none.
+ * Applies the network in the result file `run` to `data`. Writes CSV with a header and one row per
+ * input row. `settings` is a NULL-terminated list of "data.key=value", or NULL.
  */
 PNSIM_API PnsimStatus pnsim_apply(const char *run, const char *data, const char *const *settings,
                                   FILE *out);
 
 /*
- * Writes the weights of `run` in the form that `path` ends in: .csv, .npy, .cod or .hex. Layers go
- * to files of their own, as in "path.layer1.csv". Only `force` replaces a file that is there,
- * and nothing replaces one that the run was made from.
+ * Writes the weights of `run` in the format that the extension of `path` names: .csv, .npy, .cod or
+ * .hex. Each layer gets its own file, as in "path.layer1.csv". An existing file is replaced only
+ * with `force`, and an input of the run is never replaced.
  */
 PNSIM_API PnsimStatus pnsim_export(const char *run, const char *path, bool force);
 

@@ -24,7 +24,7 @@ static PnsimStatus apply(const Arguments *arguments) {
 const Command apply_command = {
     .name = "apply",
     .synopsis = "RUN.h5 DATA [--set data.key=value]... [--no-mpi]",
-    .purpose = "Print a trained network's winner, outputs or class for each row of DATA, as CSV.",
+    .purpose = "Apply a trained network to data, and print one CSV row of results per input row.",
     .least_operands = 2,
     .most_operands = 2,
     .options = TAKES(SET) | TAKES(NO_MPI),

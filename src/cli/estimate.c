@@ -17,8 +17,7 @@ static PnsimStatus estimate(const Arguments *arguments) {
 const Command estimate_command = {
     .name = "estimate",
     .synopsis = "CONFIG [--set KEY=VALUE]... [--vary KEY=A,B,C]... [QUERY] [--json | --csv]",
-    .purpose =
-        "Give memory, fixed traffic, cycles and energy of one design or many, without training.",
+    .purpose = "Estimate the memory, traffic, cycles and energy of designs, without training.",
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(SET) | TAKES(VARY) | TAKES_QUERY | TAKES(JSON) | TAKES(CSV),

@@ -18,7 +18,7 @@ static PnsimStatus export_run(const Arguments *arguments) {
     const char *limit = option_value(arguments, OPTION_PRESENTATIONS);
     const bool force = option_value(arguments, OPTION_FORCE);
     if (!option_value(arguments, OPTION_MESSAGES))
-        return limit ? cli_fail(PNSIM_INVALID, "--presentations goes with --messages")
+        return limit ? cli_fail(PNSIM_INVALID, "--presentations needs --messages")
                      : pnsim_export(run, path, force);
     int64_t presentations = 0;
     const PnsimStatus status = limit ? read_presentations(limit, &presentations) : PNSIM_OK;
@@ -28,7 +28,8 @@ static PnsimStatus export_run(const Arguments *arguments) {
 const Command export_command = {
     .name = "export",
     .synopsis = "RUN.h5 -o FILE.{csv,npy,cod,hex} [--messages [--presentations N]] [--force]",
-    .purpose = "Write the weights, in the data's units or raw for Verilog; or a message trace.",
+    .purpose =
+        "Write a run's weights (in the data's units, or raw for Verilog) or its message trace.",
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(OUTPUT) | TAKES(MESSAGES) | TAKES(PRESENTATIONS) | TAKES(FORCE),

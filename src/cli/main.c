@@ -20,19 +20,23 @@ static void print_help(void) {
                (*command)->purpose);
     char examples[PATH_MAX];
     if (resource_find("configs", "", "", examples))
-        printf("\nA CONFIG may name an example, such as lwta-band, from %s.", examples);
+        printf("\nA CONFIG is a YAML file, or the name of an example, such as lwta-band, in %s.",
+               examples);
     puts("\nA QUERY is any of --baseline, --where, --best-over, --pareto, --sort, --top and "
          "--columns.\n"
-         "run, sweep and apply also work under mpirun. `pnsim COMMAND --help` explains the "
-         "options.\n"
-         "Exit status: 0 done, 1 failure, 2 bad usage, config or data, 3 stopped with a "
-         "checkpoint.");
+         "The commands run, sweep and apply also work under mpirun.\n"
+         "`pnsim COMMAND --help` explains a command's options.\n\n"
+         "Exit status:\n"
+         "  0  done\n"
+         "  1  failed, for example because memory or disk space ran out\n"
+         "  2  the command line, the config or the data is invalid\n"
+         "  3  stopped early, with a checkpoint that --resume continues");
 }
 
 /* Leaves every rank with the same command, or with a failure. `usage` is how its parsing went. */
 static PnsimStatus join_ranks(const char *name, PnsimStatus usage) {
     char asked[CLI_MESSAGE_BYTES + 16];
-    snprintf(asked, sizeof asked, "mistaken (%s)", cli_message());
+    snprintf(asked, sizeof asked, "invalid (%s)", cli_message());
     int rank = 0;
     PnsimStatus status = pnsim_join_tasks(&rank);
     cli_set_rank(rank);

@@ -15,7 +15,7 @@ const Command price_command = {
     .name = "price",
     .synopsis =
         "{RUN.h5 | TRACE.csv} [--set KEY=VALUE]... [--vary KEY=A,B,C]... [QUERY] [--json | --csv]",
-    .purpose = "Give the cost of a finished run, or of any tool's messages, on other machines.",
+    .purpose = "Compute what a finished run, or a message trace, would cost on other machines.",
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(SET) | TAKES(VARY) | TAKES_QUERY | TAKES(JSON) | TAKES(CSV),

@@ -82,7 +82,8 @@ static PnsimStatus run_shell(const Arguments *arguments) {
 const Command shell_command = {
     .name = "shell",
     .synopsis = "CONFIG|RUN.h5 [--set KEY=VALUE]...",
-    .purpose = "Step, inspect and change a simulation at a prompt, or from a pipe.",
+    .purpose =
+        "Step through, inspect and change a simulation, with commands from a prompt or a pipe.",
     .least_operands = 1,
     .most_operands = 1,
     .options = TAKES(SET),

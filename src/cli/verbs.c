@@ -179,18 +179,18 @@ static PnsimStatus help(Shell *shell, const char *operands) {
 }
 
 const Verb verbs[] = {
-    {"step", "[N]", "present one row, or N", step},
-    {"run", "[PRESENTATION]", "train up to there, or to the end; Ctrl-C stops", run},
+    {"step", "[N]", "train on the next N rows; N is 1 by default", step},
+    {"run", "[PRESENTATION]", "train up to that presentation, or to the end; Ctrl-C stops", run},
     {"metrics", "", "evaluate the network now", metrics},
-    {"traffic", "", "the simulated messages so far", traffic},
-    {"show", "[FIGURE]", "the summary, or a part such as cost or cost.cycles", show},
-    {"weights", "[LAYER] NODE", "a node's raw weights, as in `weights 3` or `weights layer2 3`",
+    {"traffic", "", "print the counts of simulated messages so far", traffic},
+    {"show", "[FIGURE]", "print the summary, or a part such as cost or cost.cycles", show},
+    {"weights", "[LAYER] NODE", "print a node's raw weights: `weights 3`, `weights layer2 3`",
      weights},
-    {"set", "KEY=VALUE", "change a live key; `pnsim keys` marks them", set},
-    {"trace", "VALUE [every N]", "print a FIGURE or `weights NODE` while training; `trace off`",
-     trace},
+    {"set", "KEY=VALUE", "change a key that `pnsim keys` marks as live", set},
+    {"trace", "VALUE [every N]",
+     "print a FIGURE or `weights NODE` during training; `trace off` ends it", trace},
     {"save", "[--force] FILE", "write a result file, which can be resumed", save},
-    {"help", "", "this list", help},
-    {"quit", "", "leave without saving; also Ctrl-D", quit},
+    {"help", "", "print this list", help},
+    {"quit", "", "leave without saving; Ctrl-D does the same", quit},
     {0},
 };

@@ -116,10 +116,10 @@ static Status visit(Resolver *resolver, int id, const yaml_node_t *parent, int64
     const yaml_node_t *node = document_node(document, id);
     int64_t size = resolver->sizes[id];
     if (size == OPEN)
-        return DOCUMENT_INVALID(document, parent, "an alias stands inside its own anchor");
+        return DOCUMENT_INVALID(document, parent, "an alias is used inside its own anchor");
     resolver->repeated += size;
     if (resolver->repeated > YAML_MOST_BYTES)
-        return DOCUMENT_INVALID(document, parent, "aliases repeat more than the limit of 4 MiB");
+        return DOCUMENT_INVALID(document, parent, "aliases expand to more than the limit of 4 MiB");
     if (size == UNSEEN) {
         resolver->sizes[id] = OPEN;
         size = 1;

@@ -40,13 +40,14 @@ static Status count_pns_of_chips(Config *config) {
                               "needs machine.pns_per_chip, or a size for the first level");
     const int64_t pns = machine->chips * machine->levels[0].size;
     if (pns > MOST_PNS)
-        return CONFIG_INVALID(config, &machine->chips, "%" PRId64 " PNs are more than the most, %d",
-                              pns, MOST_PNS);
+        return CONFIG_INVALID(config, &machine->chips,
+                              "%" PRId64 " PNs are more than the limit of %d", pns, MOST_PNS);
     CONFIG_DERIVE(config, machine.pns, pns);
     if (machine->pns != pns)
-        return CONFIG_INVALID(
-            config, &machine->chips,
-            "these hold %" PRId64 " PNs, which is not machine.pns; give one of the two", pns);
+        return CONFIG_INVALID(config, &machine->chips,
+                              "these chips hold %" PRId64
+                              " PNs, which is not machine.pns; give only one of the two keys",
+                              pns);
     return PNSIM_OK;
 }
 

@@ -73,7 +73,7 @@ static const char *unmet(const Config *config, const Key *key, Need need) {
                       "data.source: uniform or centered");
     case NEED_EPOCHS:
         return unless(strcmp(config->data.source, "arm") != 0,
-                      "a source that has epochs, which arm has not");
+                      "a source that has epochs (arm has none)");
     case NEED_DATA_FILE:
         return unless(reads_rows(config), "a data file");
     case NEED_VALIDATION_SHARE:

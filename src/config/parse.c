@@ -24,9 +24,10 @@ static Status refuse_syntax(const Document *document, const yaml_parser_t *parse
             line += text[at] == '\n';
         snprintf(cause, sizeof cause, "%s; a config is text saved as UTF-8", parser->problem);
     } else if (parser->buffer.pointer && *parser->buffer.pointer == '\t') {
-        snprintf(cause, sizeof cause, "a tab; YAML is indented with spaces");
+        snprintf(cause, sizeof cause, "found a tab; YAML is indented with spaces");
     } else if (parser->buffer.pointer && *parser->buffer.pointer == '`') {
-        snprintf(cause, sizeof cause, "a backquote; leave out the fence of a Markdown block");
+        snprintf(cause, sizeof cause,
+                 "found a backquote; remove the ``` lines of a Markdown block");
     } else if (parser->context && parser->context_mark.line != line) {
         snprintf(cause, sizeof cause, "not valid YAML: %s, %s from line %zu", parser->problem,
                  parser->context, parser->context_mark.line + 1);
@@ -47,10 +48,11 @@ static Status check_text(const Document *document, const char *text, size_t byte
         line += text[at] == '\n';
         is_bare = text[at] == '\n' || (is_bare && !strchr("#'\"", text[at]));
         if (is_bare && memcmp(text + at, "\xc2\xa0", 2) == 0)
-            return refuse_at(document, line, "a no-break space; retype it as a plain one");
+            return refuse_at(document, line,
+                             "found a no-break space; replace it with a plain space");
         if (bytes - at > 4 && memcmp(text + at, "%TAG", 4) == 0 &&
             (at == 0 || text[at - 1] == '\n' || text[at - 1] == '\r'))
-            return refuse_at(document, line, "a %TAG directive; a config needs no tags");
+            return refuse_at(document, line, "found a %TAG directive; a config needs no tags");
     }
     return PNSIM_OK;
 }
@@ -78,7 +80,8 @@ static Status check_limits(Document *document, yaml_parser_t *parser, const char
         aliases += type == YAML_ALIAS_EVENT;
         depth += type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT;
         if (documents > 1 && (depth > 0 || (type == YAML_SCALAR_EVENT && !is_empty)))
-            return refuse_at(document, line, "a second YAML document; remove the --- above it");
+            return refuse_at(document, line,
+                             "found a second YAML document; remove the --- above it");
         depth -= type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
         if (depth > YAML_MOST_DEPTH)
             return refuse_at(document, line, "nested deeper than the limit of 32 levels");

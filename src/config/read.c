@@ -43,7 +43,7 @@ static Status refuse_unknown(const Walk *walk, const yaml_node_t *where, const c
         return DOCUMENT_INVALID(walk->document, where, "this is a study: give it to `pnsim sweep`");
     if (strpbrk(name, ":="))
         return DOCUMENT_INVALID(walk->document, where,
-                                "unknown key '%s'; a key is followed by a colon and a space", name);
+                                "unknown key '%s'; put a colon and a space after a key", name);
     char nearest[NAME_BYTES] = "", candidate[NAME_BYTES];
     int least = INT_MAX;
     for (int index = 0; index < key_listed_count(); index++) {

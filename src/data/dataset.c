@@ -63,7 +63,7 @@ static Status prepare(const Loader *loader, const char *name, const char *label_
 static Status check_keys(const Config *config) {
     const DataConfig *keys = &config->data;
     if (keys->label && keys->label_file)
-        return CONFIG_INVALID(config, &keys->label_file, "cannot be set beside data.label");
+        return CONFIG_INVALID(config, &keys->label_file, "cannot be set together with data.label");
     if (keys->test_label_file && !keys->test)
         return CONFIG_INVALID(config, &keys->test_label_file, "needs data.test");
     if (keys->validation_label_file && !has_validation_file(keys))
@@ -98,7 +98,7 @@ static Status hold_out_share(Loader *loader) {
                         &count));
     if (count == 0)
         return CONFIG_INVALID(loader->config, &keys->validation,
-                              "this share takes none of the %lld rows of %s%s",
+                              "this share is too small to take any of the %lld rows of %s%s",
                               (long long)source->rows, source->request.name,
                               source->labels ? ", since each class keeps a row for training" : "");
     loader->train = &loader->tables[KEPT];

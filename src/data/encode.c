@@ -118,7 +118,8 @@ static Status normalize(Encoder *encoder, const double *values, Word *words) {
 static Status polarize(const Encoder *encoder, const double *values, Word *words) {
     for (int64_t i = 0; i < encoder->table->inputs; i++) {
         if (fabs(values[i]) * (fabs(values[i]) - 1) != 0)
-            return refuse_value(encoder, i, values[i], "is not 0, 1 or -1, as bipolar inputs are");
+            return refuse_value(encoder, i, values[i],
+                                "is not 0, 1 or -1, as bipolar inputs must be");
         words[i].raw = values[i] > 0 ? 1 : -1;
     }
     return PNSIM_OK;

@@ -172,7 +172,7 @@ static Status check_totals(RawTable *table) {
         if (fabs(above - total) < fabs(total) / 100) /* the cells may be rounded */
             return TABLE_INVALID(
                 table, table->lines[last], NO_COLUMN,
-                "holds the totals of the rows above it; put # and a space before it");
+                "holds the totals of the rows above it; put # and a space before it to skip it");
     }
     return PNSIM_OK;
 }

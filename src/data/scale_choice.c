@@ -80,6 +80,7 @@ Scale scale_choose(RawTable *table, const Encoding *encoding) {
         scale == SCALE_FIT || (scale == SCALE_NONE && encoding->treatment == INPUTS_NORMALIZED);
     if (shares_factor && spans.widest > DROWNED_RATIO * spans.narrowest)
         mention(table, &spans,
-                "which hardly counts beside it; data.scale: columns weighs them alike");
+                "so the second has almost no effect; set data.scale to columns to give them equal "
+                "weight");
     return scale;
 }

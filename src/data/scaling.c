@@ -143,8 +143,8 @@ Status scaling_fit(RawTable *table, const Encoding *encoding, Arena *arena, Sche
 
     if (classes.count > CLASSES_UNQUESTIONED && 2 * classes.count > table->rows)
         return TABLE_INVALID(table, 0, table->label_column,
-                             "has %ld different labels in %ld rows, so it holds no classes; name "
-                             "it in data.targets or data.ignore",
+                             "has %ld different labels in %ld rows, which is too many for classes; "
+                             "name it in data.targets or data.ignore",
                              classes.count, table->rows);
     if (classes.count > CLASSES_UNREMARKED && 2 * classes.count > table->rows)
         notice("%s has %ld different labels in %ld rows; if they are measurements, name their "

@@ -8,7 +8,7 @@
 typedef struct {
     Transport *transport;
     Slices above, below;
-    int64_t band; /* nodes a message */
+    int64_t band; /* nodes per message */
     char *outgoing, *incoming;
 } BlockSend;
 

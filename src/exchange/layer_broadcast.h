@@ -23,7 +23,7 @@ typedef struct {
     char *message;
 } LayerBroadcast;
 
-/* For up to `most_values` a call, all rows together. */
+/* For up to `most_values` per call, all rows together. */
 Status layer_broadcast_create(Transport *transport, int64_t most_values, Arena *arena,
                               LayerBroadcast *broadcast);
 

@@ -4,7 +4,7 @@
 
 enum {
     DEALT_RUN = 4 * TILE_NODES,   /* of consecutive nodes, where squares do not fit */
-    FEWEST_DEALT = 4 * DEALT_RUN, /* nodes a rank */
+    FEWEST_DEALT = 4 * DEALT_RUN, /* nodes per rank */
     MOST_UNEVEN_PERCENT = 115,    /* the largest share of squares, against an even one */
 };
 

@@ -6,7 +6,7 @@
 
 static const double least_bits_a_cycle = 0.01, most_bits_a_cycle = 1e9, most_latency = 1e9;
 static const double most_shared_pns = 2e7;
-static const double most_ripple = 10; /* cycles a stage, so that sums of them fit 31 bits */
+static const double most_ripple = 10; /* cycles per stage, so that sums of them fit 31 bits */
 
 /* The links that a level's relays were made for. */
 static TopologyKind own_topology(const Plan *plan, int level) {
@@ -61,12 +61,12 @@ static Status count_stations(Config *config, int index, Fabric *fabric) {
     const bool is_last = index == fabric->count - 1, has_size = config_is_set(config, &keys->size);
     if (!has_size && !is_last && config->machine.level_names.count > 0)
         return CONFIG_INVALID(config, &config->machine.level_names,
-                              "the level '%s' needs a size; only the last takes the rest",
+                              "the level '%s' needs a size; only the last level may leave it out",
                               level->name);
     if (has_size && is_last && keys->size < level->stations)
         return CONFIG_INVALID(config, &keys->size,
-                              "the last level holds %" PRId64 " of the %d %ss; leave its size out, "
-                              "and it takes them all",
+                              "the last level holds %" PRId64
+                              " of the %d %ss; remove its size, so that it holds them all",
                               keys->size, level->stations, station_name(fabric, index));
     if ((!is_last || index == 0) && config_claim(config, &keys->size))
         keys->size = level->stations;
@@ -92,8 +92,10 @@ static Status tile_grid(Config *config, Fabric *fabric) {
         columns *= fabric->levels[index].columns;
     TRY(derive_shape(config, grid, fabric->pns, columns));
     if (shape_size(*grid, 2) != fabric->pns || grid->items[1] != columns)
-        return CONFIG_INVALID(config, grid, "with tiles, the shapes of the levels make it [%d, %d]",
-                              fabric->pns / columns, columns);
+        return CONFIG_INVALID(
+            config, grid,
+            "with machine.placement: tiles, it must be [%d, %d] to match the shapes of the levels",
+            fabric->pns / columns, columns);
     fabric->grid_columns = columns;
     return PNSIM_OK;
 }
@@ -161,7 +163,7 @@ static Status set_speeds(Config *config, LevelConfig *keys, Level *level) {
                                ? ceil(keys->latency_ns * megahertz / 1e3 * (1 - 1e-12))
                                : (double)keys->latency;
     if (latency > most_latency)
-        return CONFIG_INVALID(config, &keys->latency_ns, "is %.3g cycles, and the most is %.0e",
+        return CONFIG_INVALID(config, &keys->latency_ns, "is %.3g cycles, but the limit is %.0e",
                               latency, most_latency);
     const bool has_rate = config_is_set(config, &keys->gb_per_s);
     const double bits = has_rate ? keys->gb_per_s * 8e3 / megahertz : (double)keys->width;
@@ -187,7 +189,7 @@ static Status number_links(Config *config, Fabric *fabric) {
         links += (int64_t)level->links * level->groups;
         if (links > INT32_MAX - 2 * (MOST_PNS + 2))
             return CONFIG_INVALID(config, &config->machine.pns,
-                                  "so many need more links than the most, 1.9e9");
+                                  "this many PNs need more links than the limit of 1.9e9");
     }
     fabric->links = (int32_t)links;
     return PNSIM_OK;
@@ -222,8 +224,8 @@ static Status check_replicas(const Config *config, const Fabric *fabric) {
     }
     if (reached > most_shared_pns)
         return CONFIG_INVALID(config, config_replicas(config),
-                              "the broadcasts of so many would reach %.2g PNs in all, and the most "
-                              "is %.0e; add a level whose groups have %d PNs",
+                              "the broadcasts of this many replicas would reach %.2g PNs in total, "
+                              "but the limit is %.0e; add a level whose groups have %d PNs",
                               reached, most_shared_pns, fabric->replica_pns);
     return PNSIM_OK;
 }
@@ -231,8 +233,9 @@ static Status check_replicas(const Config *config, const Fabric *fabric) {
 Status fabric_create(Config *config, const Plan *plan, Fabric *fabric) {
     MachineConfig *machine = &config->machine;
     if (machine->pns > MOST_PNS)
-        return CONFIG_INVALID(config, &machine->pns, "%" PRId64 " PNs are more than the most, %d",
-                              machine->pns, MOST_PNS);
+        return CONFIG_INVALID(config, &machine->pns,
+                              "%" PRId64 " PNs are more than the limit of %d", machine->pns,
+                              MOST_PNS);
     *fabric = (Fabric){.pns = (int32_t)machine->pns,
                        .replicas = (int32_t)*config_replicas(config),
                        .replica_pns = (int32_t)config_replica_pns(config),
@@ -295,7 +298,7 @@ Status fabric_lay_wires(const Config *config, double pn_mm2, double delay, Fabri
         const double longest = (double)longest_link(level) * (double)level->latency;
         if (longest > most_latency)
             return CONFIG_INVALID(config, &machine->levels[index].latency,
-                                  "the longest link would take %.3g cycles, and the most is %.0e",
+                                  "the longest link would take %.3g cycles, but the limit is %.0e",
                                   longest, most_latency);
     }
     return PNSIM_OK;

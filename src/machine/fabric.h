@@ -13,7 +13,7 @@
 enum {
     NO_LINK = -1,
     CYCLE_PARTS = 1 << 16, /* for delays that are shorter than a cycle */
-    MICROBITS = 1000000,   /* in a bit: a rate in GB/s need not be whole bits a cycle */
+    MICROBITS = 1000000,   /* in a bit: a rate in GB/s need not be whole bits per cycle */
 };
 
 typedef struct {
@@ -29,10 +29,10 @@ typedef struct {
     int64_t latency;      /* between neighbours */
     int64_t ripple;       /* parts of a cycle by which their wire is slower than that */
     bool has_long_links;  /* or ones that add up to a cycle's ripple */
-    int64_t width;        /* microbits a cycle, or 0 for no limit */
-    int64_t buffer;       /* flits a channel, or 0 for no limit */
+    int64_t width;        /* microbits per cycle, or 0 for no limit */
+    int64_t buffer;       /* flits per channel, or 0 for no limit */
     int32_t channels;
-    bool has_wide_links; /* that carry several flits a cycle */
+    bool has_wide_links; /* that carry several flits per cycle */
     double pj_per_bit;
 } Level;
 

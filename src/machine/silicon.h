@@ -21,7 +21,7 @@ Status silicon_check(const Config *config);
 
 Process process_of(const MachineConfig *machine);
 
-/* With as many banks as it takes to give so many bits a cycle. */
+/* With as many banks as it takes to give this many bits per cycle. */
 Memory memory_of(const MachineConfig *machine, double bytes, double bits_a_cycle);
 
 /* The datapaths and the control of one PN. */

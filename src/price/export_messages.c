@@ -28,12 +28,13 @@ static Status check_size(const MessageExport *job) {
     if (messages <= most_messages)
         return PNSIM_OK;
     if (each > most_messages)
-        return INVALID("%s has %.3g messages per presentation, and a trace may hold 1e8, so no "
-                       "--presentations is small enough",
+        return INVALID("%s has %.3g messages per presentation, but a trace may hold at most 1e8, "
+                       "so no --presentations is small enough",
                        job->run.path, each);
-    return INVALID("%s has %.3g messages in %" PRId64 " presentations, and a trace may hold 1e8; "
-                   "give --presentations %.0f or less",
-                   job->run.path, messages, job->presentations, floor(most_messages / each));
+    return INVALID(
+        "%s has %.3g messages in %" PRId64
+        " presentations, but a trace may hold at most 1e8; give --presentations %.0f or less",
+        job->run.path, messages, job->presentations, floor(most_messages / each));
 }
 
 /* ---- Rows ---- */

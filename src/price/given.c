@@ -138,7 +138,7 @@ static Status refuse_doubts(const Guess *guess) {
     if (!*doubts)
         return PNSIM_OK;
     return INVALID("%s comes from pnsim 0.1.0, which did not record whether some keys were given "
-                   "or derived; give them values, or derive them anew by putting this before the "
+                   "or derived; give them values, or derive them again by putting this before the "
                    "other options: --set 'machine={%s}'",
                    run->path, doubts);
 }

@@ -24,7 +24,7 @@ static Status name_row(Machines *machines, int64_t machine, Config *config) {
 Status machines_open(Machines *machines, const Config *base) {
     TRY(sweep_spec_over(base, machines->sets, machines->varies, &machines->spec));
     if (machines->spec.variants > MOST_MACHINES)
-        return INVALID("--vary gives %lld machines, and the most is %d",
+        return INVALID("--vary gives %lld machines, but the limit is %d",
                        (long long)machines->spec.variants, MOST_MACHINES);
     TRY(sweep_spec_check_idle_keys(&machines->spec, true));
     return variant_table_create(machines->spec.variants, &machines->table);

@@ -29,8 +29,8 @@ static Status find_dependence(PastRun *run, Design *design) {
 static Status check_changes(const PastRun *run) {
     const char *changes = pnsim_summary_text(run->stored.summary, "changes");
     if (changes && (run->needs_events || strstr(changes, " from ")))
-        return INVALID("%s was changed while it ran (%.300s), so its config does not give its "
-                       "messages",
+        return INVALID("%s was changed while it ran (%.300s), so its messages cannot be worked out "
+                       "from its config",
                        run->path, changes);
     return PNSIM_OK;
 }
@@ -99,8 +99,9 @@ static Status check_weights(const PastRun *run, Simulation *simulation) {
     const Config *config = simulation->design.config;
     const MachineConfig *machine = &config->machine;
     if (!past_run_may_differ(run, config))
-        return INVALID("a replay of %s does not reach its weights, so its messages cannot be known",
-                       run->path);
+        return INVALID(
+            "a replay of %s does not reproduce its weights, so its messages cannot be known",
+            run->path);
     const bool has_same_pns = machine->pns == run->config->machine.pns;
     return CONFIG_INVALID(config, has_same_pns ? (const void *)&machine->placement : &machine->pns,
                           "this machine would change the weights of %s, whose learning depends on "

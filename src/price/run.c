@@ -26,8 +26,8 @@ static Status check_learning_keys(const RunPricing *job, Config *config) {
         const bool is_touched =
             is_from_option(config, index) || (given->places[index] && !config->places[index]);
         if (key->effect == CHANGES_LEARNING && is_touched && !is_moved_file(job, config, index))
-            return INVALID("%s is a learning key, so it needs a new run; `pnsim keys` marks those "
-                           "that change only the price",
+            return INVALID("%s is a learning key, so it needs a new run; only keys that `pnsim "
+                           "keys` marks with 'price' can be changed here",
                            key->name);
     }
     return PNSIM_OK;

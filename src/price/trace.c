@@ -60,7 +60,7 @@ static Status read_end(const NamedRows *rows, int column, const int64_t *numbers
     if (numbers[column] >= machine->pns)
         return ROW_INVALID(rows, column,
                            "there is no PN %" PRId64 ": machine.pns is %" PRId64
-                           ", and they count from 0",
+                           ", and PNs are numbered from 0",
                            numbers[column], machine->pns);
     if (numbers[column] < 0 && !span_is(cell, "sequencer"))
         return ROW_INVALID(rows, column, "expected the number of a PN%s, not \"%.*s\"",
@@ -91,8 +91,8 @@ static Status send(const NamedRows *rows, const int64_t *numbers, const TracedMa
     Message message = {.scope = UNICAST, .bits = numbers[BITS]};
     if (message.bits > MOST_BUFFERED_BITS && has_buffers(keys))
         return ROW_INVALID(rows, BITS,
-                           "a packet may have 1e9 bits where buffers are limited; set them to "
-                           "unlimited, or machine.timing to bound");
+                           "a packet may have at most 1e9 bits where buffers are limited; set them "
+                           "to unlimited, or machine.timing to bound");
     TRY(read_end(rows, SOURCE, numbers, keys, &message.source));
     if (numbers[DESTINATION] < 0)
         message.scope = scope_named(keys, named_rows_cell(rows, DESTINATION));

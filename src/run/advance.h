@@ -1,4 +1,4 @@
-/* Training, in batches. Many times a second, the ranks vote on whether and how to go on. */
+/* Training, in batches. Many times per second, the ranks vote on whether and how to go on. */
 #ifndef RUN_ADVANCE_H
 #define RUN_ADVANCE_H
 

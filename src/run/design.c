@@ -22,7 +22,7 @@ static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
     const int64_t *replicas = config_replicas(config);
     CONFIG_DERIVE(config, machine.pns, round_up(default_pns, *replicas));
     if (config->machine.pns != PNS_PER_NODE && config->machine.pns % *replicas != 0)
-        return CONFIG_INVALID(config, replicas, "%lld do not divide the %lld PNs into equal shares",
+        return CONFIG_INVALID(config, replicas, "%lld replicas cannot share the %lld PNs equally",
                               (long long)*replicas, (long long)config->machine.pns);
     if (config->machine.pns != PNS_PER_NODE)
         return PNSIM_OK;
@@ -32,8 +32,8 @@ static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
         return CONFIG_INVALID(config, &config->machine.placement,
                               "must be consecutive or tiles with 'pns: per-node'");
     if (nodes > (int64_t)key_at(key_named("machine.pns"))->most)
-        return CONFIG_INVALID(config, &config->machine.pns, "%lld nodes are too many for a PN each",
-                              (long long)nodes);
+        return CONFIG_INVALID(config, &config->machine.pns,
+                              "%lld nodes are too many for one PN per node", (long long)nodes);
     config->machine.pns = nodes;
     return PNSIM_OK;
 }

@@ -58,7 +58,7 @@ static Status match_outputs(Earlier *earlier) {
     for (int64_t i = 0; i < now->count; i++)
         alike &= scales_alike(old, earlier->old_outputs[i], now, i);
     if (!alike)
-        notice("%s: its targets had another range, so its first outputs will be inaccurate",
+        notice("%s: its targets had another range, so its outputs will be inaccurate at first",
                earlier->stored.file.path);
     if (!moved)
         earlier->old_outputs = NULL;

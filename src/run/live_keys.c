@@ -23,8 +23,8 @@ static Status try_change(Simulation *simulation, const char *assignment, Config 
     const Plan *plan;
     TRY(simulation->design.kind->plan(*trial, &simulation->data.schema, &(*trial)->arena, &plan));
     if (*changed && !plans_work_alike(plan, simulation->design.plan))
-        return INVALID("%s: that adds or removes work whose price was fixed when the run began; "
-                       "give the config a schedule of steps for it",
+        return INVALID("%s: this change adds or removes work whose cost was fixed when the run "
+                       "began; put the change in the config, as a schedule of steps",
                        (*changed)->name);
     return arena_status(&(*trial)->arena);
 }

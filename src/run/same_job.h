@@ -10,7 +10,7 @@
 
 #define DIFFERENT(format, ...)                                                                  \
     INVALID("the ranks were given different jobs: " format ". The ranks of one launch share a " \
-            "job; to give each its own, add --no-mpi",                                          \
+            "job; to give each rank its own job, add --no-mpi",                                 \
             __VA_ARGS__)
 
 /* Whether the ranks that have a digest all have the same. */

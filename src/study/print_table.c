@@ -160,21 +160,21 @@ void study_print_table(FILE *out, const Study *study) {
     print_table(out, study);
     if (study->seeds > 1)
         fprintf(out, "\nMedians of %" PRId64 " seeds%s.\n", study->seeds,
-                study->seeds > 5 ? ", each above its 95% interval where runs differ"
-                                 : "; a 95% interval needs at least 6");
+                study->seeds > 5 ? ". Where runs differ, the 95% interval is on the next line"
+                                 : "; a 95% interval needs at least 6 seeds");
     bool is_censored = false;
     for (int64_t run = 0; run < study->runs.rows; run++)
         is_censored |= study_outcome(study, run) == RUN_UNCONVERGED;
     if (is_censored)
         fputs(
-            "A run that did not converge counts as costing more than any that did: 'never'.\n"
-            "Without a stop rule (for backprop, epsilon 0) the table gives each run's own cost.\n",
+            "A run that did not converge counts as infinitely costly, which is shown as 'never'.\n"
+            "To see what such runs cost, sweep without a stop rule (for backprop, epsilon 0).\n",
             out);
     if (has_map_target(study))
-        fputs(
-            "A map's cost to reach a target depends on the length of its schedule. For the least\n"
-            "cost, vary presentations, and show with --best-over presentations --sort FIGURE.\n",
-            out);
+        fputs("A map's cost to reach a target depends on the length of its schedule. To find the\n"
+              "lowest cost, sweep with --vary presentations=A,B,C, and then run\n"
+              "`pnsim show STUDY.h5 --best-over presentations --sort FIGURE`.\n",
+              out);
     if (study->pending > 0)
         fprintf(out, "%" PRId64 " of %" PRId64 " runs are still to come.\n", study->pending,
                 study->runs.rows);

@@ -51,7 +51,7 @@ Status progression_parse(const char *text, int64_t most, Progression *range) {
                        text);
     const double count = floor(steps + 1e-9) + 1; /* a rounding error must not lose the end */
     if (count > (double)most)
-        return INVALID("the range %.80s has %.15g values, and the most is %lld", text, count,
+        return INVALID("the range %.80s has %.15g values, but the limit is %lld", text, count,
                        (long long)most);
     range->count = (int64_t)count;
     return PNSIM_OK;

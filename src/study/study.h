@@ -1,5 +1,5 @@
 /*
- * A study's results in memory: a row a variant, and a row a run. Run r is variant r / seeds.
+ * A study's results in memory: one row per variant, and one per run. Run r is variant r / seeds.
  * statistics.c sums it up, store.c takes it to and from a file, and print_*.c show it.
  */
 #ifndef STUDY_STUDY_H
@@ -27,7 +27,7 @@ typedef struct PnsimStudy {
     int64_t pending, failed;
     const Column *quality; /* or NULL */
     bool high_is_best;
-    double *sample; /* room for a value a seed */
+    double *sample; /* room for one value per seed */
     Arena arena;
 } Study;
 

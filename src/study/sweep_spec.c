@@ -221,8 +221,8 @@ static Status count_variants(SweepSpec *spec) {
     for (int axis = 0; axis < spec->axis_count; axis++)
         variants *= (double)spec->axes[axis].length;
     if (variants > MOST_VARIANTS || variants * (double)spec->seeds > MOST_RUNS)
-        return INVALID("%.15g variants with %lld seeds are past a study's limit of 100,000 "
-                       "variants and 1,000,000 runs",
+        return INVALID("%.15g variants with %lld seeds exceed a study's limit of 100,000 variants "
+                       "and 1,000,000 runs",
                        variants, (long long)spec->seeds);
     spec->variants = (int64_t)variants;
     return PNSIM_OK;

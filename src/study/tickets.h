@@ -19,7 +19,9 @@ typedef struct {
     int64_t run_count;
 } Tickets;
 
-/* Every rank deals alike, so that the groups have about equal work. `is_due` has a flag a run. */
+/*
+ * Every rank deals alike, so that the groups have about equal work. `is_due` has one flag per run.
+ */
 Status tickets_deal(const SweepSpec *spec, const Member *members, const bool *is_due, int groups,
                     Arena *arena, Tickets *tickets);
 

@@ -25,7 +25,7 @@ Status machine_file_digest(const Config *config, uint64_t *digest);
 
 /*
  * Refuses a variant with bad keys or bad data, and a study in which no variant can run. Makes the
- * study, with every run pending, and fills a member a variant, sorted by data and then by team,
+ * study, with every run pending, and fills one member per variant, sorted by data and then by team,
  * and each variant's digests.
  */
 Status variants_check(const SweepSpec *spec, Study *study, Member *members, Digests *digests);

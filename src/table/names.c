@@ -125,7 +125,7 @@ Status table_resolve(const VariantTable *table, const char *name, TableColumn **
 Status table_resolve_axis(const VariantTable *table, const char *name, TableColumn **column) {
     *column = find_within(table, "keys.", name);
     if (*column && !(*column)->is_axis)
-        return INVALID("%s is set by the named variants, so give 'name' in its place", name);
+        return INVALID("%s is set by the named variants, so use 'name' instead", name);
     return *column ? PNSIM_OK : resolve_ending(table, name, true, column);
 }
 

@@ -98,8 +98,8 @@ static Status keep_where(Query *query) {
             query->rows.items[query->rows.count++] = row;
     }
     if (unknown > 0)
-        notice("--where leaves out %" PRId64 " of %" PRId64 " variants for lack of a number that "
-               "it compares",
+        notice("--where leaves out %" PRId64 " of %" PRId64
+               " variants, because they lack a figure that it compares",
                unknown, count);
     if (query->rows.count == 0)
         notice("none of the %" PRId64 " variants meets --where", count);
@@ -150,9 +150,9 @@ static Status keep_front(Query *query) {
     for (int64_t i = 0; i < goals.count; i++)
         for (int64_t row = 0; row < query->table->rows; row++)
             if (table_column_text(goals.items[i].column, row))
-                return INVALID("%s holds text, and a front needs numbers",
+                return INVALID("%s holds text, but a Pareto front needs numbers",
                                table_column_heading(query->table, goals.items[i].column));
-    note_barred(query, goals, "are left off the front");
+    note_barred(query, goals, "are left off the Pareto front");
     return rows_keep_pareto_front(query->table, goals, &query->rows, &query->scratch);
 }
 
@@ -205,7 +205,7 @@ static Status keep_named(Query *query, const char *name) {
         is_found = column->is_headline = true;
         TRY(keep_column(query, column, true));
     }
-    return is_found ? PNSIM_OK : INVALID("no full name matches '%.80s'", name);
+    return is_found ? PNSIM_OK : INVALID("no column's full name matches '%.80s'", name);
 }
 
 /* What says how far to trust a row stays in every answer, where it has anything to say. */

@@ -181,7 +181,7 @@ static Status read_either(Condition *condition, Truth *truths);
 
 static Status read_term(Condition *condition, Truth *truths) {
     if (++condition->depth > MOST_DEPTH)
-        return INVALID("a condition may be nested %d deep", MOST_DEPTH);
+        return INVALID("a condition may be nested at most %d deep", MOST_DEPTH);
     if (take(condition, "not") || take(condition, "!")) {
         TRY(read_term(condition, truths));
         for (int64_t row = 0; row < condition->table->rows; row++)

@@ -52,7 +52,7 @@ static void write_line(const TextColumn *columns, int64_t count, const TableColu
 
 static Status write_text(const VariantTable *table, FILE *out) {
     if (table->rows == 0) {
-        fputs("No variant answers this query.\n", out);
+        fputs("No variant matches this query.\n", out);
         return PNSIM_OK;
     }
     Arena scratch = {0};

@@ -86,7 +86,7 @@ int64_t transport_receive(Transport *transport, int from, void *values, int64_t 
 void transport_send_and_receive(Transport *transport, int to, const void *out, int64_t out_bytes,
                                 int from, void *in, int64_t in_bytes);
 
-/* Starts one of at most two sends a rank; `values` stays untouched until they are finished. */
+/* Starts one of at most two sends per rank; `values` stays untouched until they are finished. */
 void transport_start_send(Transport *transport, int to, const void *values, int64_t bytes);
 void transport_finish_sends(Transport *transport);
 

@@ -66,7 +66,7 @@ static void write_codebook_row(const ExportFile *part, const double *raw) {
     write_values(part, raw, ' ');
 }
 
-/* A word a line: two's complement, or a float's bits. */
+/* One word per line: two's complement, or a float's bits. */
 static void write_hex_row(const ExportFile *part, const double *raw) {
     for (int64_t i = 0; i < max64(part->table.columns, 1); i++) {
         const int64_t word = part->is_float    ? (Word){.real = (float)raw[i]}.raw

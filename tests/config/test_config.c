@@ -51,25 +51,25 @@ static const char *const refusals[][2] = {
      "machine.levels.a.size is given twice"},
     {"kohonen: {winner: [chain, ring]}", "not 'ring'"},
     {"kohonen: 5", "kohonen must hold lines"},
-    {"kohonen:\n\tmap: [8]", "c.yaml:2: a tab"},
+    {"kohonen:\n\tmap: [8]", "c.yaml:2: found a tab"},
     {"kohonen:\n  map: [8, 8\nseed: 1", "from line 2"},
     {"seed: 1\n# caf\xe9\nmodel: kohonen", "c.yaml:2: "},
-    {"seed: 1\n---\nseed: 2", "c.yaml:3: a second YAML document"},
+    {"seed: 1\n---\nseed: 2", "c.yaml:3: found a second YAML document"},
     {"# \xc2\xa0\nseed:\xc2\xa0"
      "1",
-     "c.yaml:2: a no-break space"},
-    {"```yaml\nseed: 1", "c.yaml:1: a backquote"},
+     "c.yaml:2: found a no-break space"},
+    {"```yaml\nseed: 1", "c.yaml:1: found a backquote"},
     {"\x89HDF\r\n", "is an HDF5 file"},
     {"# nothing\n", "the config is empty"},
     {"- seed: 1", "a config must hold lines"},
-    {"machine: &loop {on_chip: *loop}", "c.yaml:1: an alias stands inside its own anchor"},
-    {"machine: &loop {<<: *loop}", "an alias stands inside its own anchor"},
+    {"machine: &loop {on_chip: *loop}", "c.yaml:1: an alias is used inside its own anchor"},
+    {"machine: &loop {<<: *loop}", "an alias is used inside its own anchor"},
     {"seed: 1\n<<: 5", "c.yaml:2: << takes a mapping"},
     {"<<: {seed: 1}\n<<: {seed: 2}", "c.yaml:2: << is given twice"},
     {"<<: {seed: 1}\nseed: 2\nseed: 3", "c.yaml:3: seed is given twice"},
     {"'<<': {seed: 1}", "unknown key '<<'"},
     {"data: {order: yes}", "expected shuffle or sequential"},
-    {"%TAG !a! b\n---\nseed: 1", "c.yaml:1: a %TAG directive"},
+    {"%TAG !a! b\n---\nseed: 1", "c.yaml:1: found a %TAG directive"},
 };
 
 START_TEST(a_bad_config_is_refused_with_place_and_cause) {
@@ -122,7 +122,7 @@ START_TEST(aliases_that_double_are_refused) {
         text = arena_format(&arena,
                             _i ? "%sk%d: &k%d {<<: [*k%d, *k%d]}\n" : "%sk%d: &k%d [*k%d, *k%d]\n",
                             text, level, level, level - 1, level - 1);
-    assert_invalid(config_read_text(config, "c", text), "aliases repeat more than the limit");
+    assert_invalid(config_read_text(config, "c", text), "aliases expand to more than the limit");
 }
 END_TEST
 
@@ -173,7 +173,7 @@ END_TEST
 
 static const char *const disagreements[][2] = {
     {"machine: {chips: 4}", "machine.chips: needs machine.pns_per_chip"},
-    {"machine: {chips: 4, pns_per_chip: 2, pns: 9}", "these hold 8 PNs"},
+    {"machine: {chips: 4, pns_per_chip: 2, pns: 9}", "these chips hold 8 PNs"},
     {"machine: {off_chip: {latency: 1, latency_ns: 5}}", "give this or latency_ns, not both"},
     {"machine: {levels: [{name: a}], off_chip: {width: 4}}", "the machine has no level 2"},
     {"machine: {preset: configs/lwta-band.yaml}", "a machine file holds only machine keys"},

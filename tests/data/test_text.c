@@ -154,7 +154,7 @@ static const Case refused[] = {
     {"2\n1 x\n", "line 2, column 2: the value is missing", .name = "ex.dat"},
     {"1\n5\n6\n", "data.format", .name = "ex.dat"},
     {"2 2 1\n0 0\n0\n1 1\n", "ends before the 2 FANN pairs", .name = "xor.data"},
-    {"1 2 1\n0 0\n0\n1\n", "line 4: goes on after", .name = "xor.data"},
+    {"1 2 1\n0 0\n0\n1\n", "line 4: has more data after", .name = "xor.data"},
 };
 
 static char said[2 * MESSAGE_BYTES];

@@ -273,8 +273,8 @@ def test_weights_at_their_limits_are_reported(train):
     ({"noise_bits": 16}, "backprop.noise_bits: Q3.12 has only 15 bits"),
     ({"noise_bits": 1, "format": "float"}, "noise needs a fixed-point format"),
     ({"guard_bits": 15}, "backprop.guard_bits: Q3.12 has room for at most 14"),
-    ({"delta_limit": 0.01}, "backprop.delta_limit: a limit is for float only"),
-    ({"accumulate": 10 ** 9, "delta_bits": 16, "activation_bits": 16}, "could pass 64 bits"),
+    ({"delta_limit": 0.01}, "backprop.delta_limit: this key is for float only"),
+    ({"accumulate": 10 ** 9, "delta_bits": 16, "activation_bits": 16}, "could overflow 64 bits"),
     ({"hidden": [2] * 256}, "at most 255 hidden layers"),
     ({"hidden": [16_000_000, 16_000_000]}, "bytes"),
 ])

@@ -157,8 +157,8 @@ def test_a_network_trained_by_replicas_is_applied(train):
 
 
 @pytest.mark.parametrize("keys, key, reason", [
-    (backprop(replicas=4, accumulate=6), "replicas", "do not divide a group of 6"),
-    ({**backprop(replicas=4, accumulate=8), "machine.pns": 6}, "replicas", "divide the 6 PNs"),
+    (backprop(replicas=4, accumulate=6), "replicas", "cannot share the 6 rows"),
+    ({**backprop(replicas=4, accumulate=8), "machine.pns": 6}, "replicas", "share the 6 PNs"),
     (backprop(gradient="top-k"), "gradient", "backprop.replicas"),
     (backprop(replicas=2, accumulate=2, pipeline=True), "pipeline", "at least 4"),
     ({**backprop(accumulate=8, pipeline=True), "machine.pns": 4}, "pipeline", "consecutive"),

@@ -148,7 +148,7 @@ def test_a_bad_last_line_stops_every_rank_with_one_message(refusal, tmp_path):
     ("a.npy", np.array([[1, np.inf]]), "row 1, column 2: the value is missing"),
     ("a.npy", np.zeros((0, 3)), "no rows"),
     ("a.idx", idx(VALUES)[:-1], "cut short"),
-    ("a.idx", idx(VALUES) + b"\0", "goes on after the 30 rows"),
+    ("a.idx", idx(VALUES) + b"\0", "has more data after the 30 rows"),
     ("a.csv.gz", gzip.compress(lines(VALUES).encode())[:-9], "damaged or cut short"),
     ("a.csv", "x,y\n1,2\n".encode("utf-16"), "CSV UTF-8"),
     ("a.xlsx", b"PK\3\4\24\0\0\0", "CSV UTF-8"),

@@ -113,7 +113,7 @@ def test_a_replay_must_reach_the_stored_weights(train):
     with h5py.File(path, "r+") as file:
         del file["host/text_checksums"]
         file.attrs["config"] = file.attrs["config"].replace("seed: 1", "seed: 2")
-    assert "does not reach its weights" in refused("price", path)
+    assert "does not reproduce its weights" in refused("price", path)
 
 
 def test_a_machine_file_must_be_as_it_was(config_file, train):

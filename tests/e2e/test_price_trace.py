@@ -90,7 +90,7 @@ def test_a_trace_reads_as_any_table_does(form, trace):
     (HEADER + "0,1,2.5,8\n", "line 2, column 3"),
     (HEADER + "0,1,2,0\n", "line 2, column 4 (bits): expected a whole number from 1"),
     (HEADER + "0,1,2,\n", "line 2, column 4 (bits)"),
-    (HEADER + "0,1,2,6e14\n", "line 2, column 4 (bits): a packet may have 1e9 bits"),
+    (HEADER + "0,1,2,6e14\n", "line 2, column 4 (bits): a packet may have at most 1e9 bits"),
     (HEADER + '0,1,2,"1,024"\n', "thousands separator"),
     ("step;source;destination;bits\n0;1;2;1.000\n", "thousands separator"),
     (HEADER + "1,1,2,8\n\n0,1,2,8\n", "line 4, column 1 (step): step 0 is out of order"),
@@ -183,5 +183,5 @@ def test_an_export_that_is_refused_leaves_every_file_as_it_was(train, tmp_path):
                            ([run, "-o", new, "--presentations", 0], "from 1 up"),
                            ([large, "-o", new], "give --presentations 4")]:
         assert words in refused("export", "--messages", *options)
-    assert "goes with --messages" in refused("export", run, "-o", new, "--presentations", 1)
+    assert "needs --messages" in refused("export", run, "-o", new, "--presentations", 1)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -125,7 +125,7 @@ def check_a_winner_with_a_problem_says_so(study):
 def check_an_empty_answer_says_so(study):
     words = ["show", study, "--where", "joules < 0", "--columns", "joules"]
     done = pnsim(*words)
-    assert done.stdout == "No variant answers this query.\n"
+    assert done.stdout == "No variant matches this query.\n"
     assert "none of the 48 variants meets --where" in done.stderr
     assert json.loads(pnsim(*words, "--json").stdout) == []
     assert pnsim(*words, "--csv").stdout.splitlines() == [
@@ -159,7 +159,7 @@ DESIGNS = ["estimate", BAND, "--vary", "machine.pns=1,4,per-node", "--vary",
     (["--where", "winner = 'chain"], "this quote is never closed"),
     (["--where", "winner > 2"], "kohonen.winner holds no numbers"),
     (["--where", "winner != chian"], "did you mean 'chain'?"),
-    (["--where", "(" * 200 + "pns > 1" + ")" * 200], "nested 100 deep"),
+    (["--where", "(" * 200 + "pns > 1" + ")" * 200], "nested at most 100 deep"),
     (["--sort", "cost.joles"], "did you mean 'cost.joules'?"),
     (["--sort", "energy"], "did you mean 'cost.joules'?"),
     (["--sort", "topology"], "may be levels.chip.topology, levels.board.topology"),
@@ -294,7 +294,7 @@ def test_a_study_file_takes_ranges(tmp_path):
     *((text, "never reaches its end")
       for text in "4..1 1..4+0 1..4*1 0..4*2 1..4*0.5 1..4*-2 1..4/0 4..1*0".split()),
     *((text, "expected a range") for text in ["1..", "1...4", "1..4*", "1..inf", "1..4%2"]),
-    ("1..1e18", "has 1e+18 values, and the most is 100000"),
+    ("1..1e18", "has 1e+18 values, but the limit is 100000"),
     ("1..1e5,1..2", "100002 variants"),
 ])
 def test_a_bad_range_is_refused(text, message):

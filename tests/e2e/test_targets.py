@@ -141,7 +141,7 @@ def test_an_estimate_counts_the_rows_that_a_share_leaves(train, config_file):
 
 @pytest.mark.parametrize("keys, cause", [
     ({"data.validation": 1}, "a share between 0 and 1"),
-    ({"data.validation": 0.001}, "takes none of the 200 rows"),
+    ({"data.validation": 0.001}, "too small to take any of the 200 rows"),
     ({"data.validation": 0.2, "data.validation_label_file": "x"}, "needs a file"),
     ({"kohonen.stop.rows": "test"}, "needs data.test"),
     ({"data.source": "disc", "data.label": None, "data.validation": None}, "have no classes"),

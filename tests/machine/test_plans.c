@@ -273,7 +273,7 @@ static const struct {
      "backprop.hidden=[16000000,16000000] presentations=1e15 machine.pns=100000 "
      "machine.placement=spread "
      "machine.on_chip.topology=chain",
-     "presentations: so many"},
+     "presentations: this many"},
 };
 
 START_TEST(a_network_that_does_not_fit_its_machine_is_refused) {

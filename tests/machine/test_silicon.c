@@ -135,10 +135,10 @@ static const struct {
     {"machine.memory_bytes=32768 machine.clock_mhz=800", "low-leakage", NULL},
     {"machine.memory_bytes=32768 machine.clock_mhz=850", "fast", NULL},
     {"machine.memory_bytes=32768 machine.clock_mhz=850 machine.cells=low-leakage", "low-leakage",
-     "takes 1.22 ns, and a cycle lasts 1.18"},
+     "takes 1.22 ns, but a cycle lasts only 1.18 ns"},
     {"machine.memory_bytes=1048576 machine.clock_mhz=1000", "fast", "takes 1.87 ns"},
     {"machine.memory_bytes=4194304 machine.pns=68", "low-leakage", NULL},
-    {"machine.memory_bytes=4194304 machine.pns=69", "low-leakage", "past the reticle of 850"},
+    {"machine.memory_bytes=4194304 machine.pns=69", "low-leakage", "the reticle of 850 mm2"},
     {"machine.memory_bytes=4194304 machine.pns=69 machine.pns_per_chip=35", "low-leakage", NULL},
 };
 

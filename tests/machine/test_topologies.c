@@ -19,7 +19,7 @@ static const struct {
     {"fat-tree", 16, 8, 4, 2 * (12 + 2) + 4 * 16, 4 * 2, 2 * 3 + 4 * 2, 40 + 2},
 };
 
-/* Six chips of one PN: a byte a message and a cycle, and ten cycles a hop. */
+/* Six chips of one PN: one byte per message and per cycle, and ten cycles per hop. */
 static void check_transfer(int row, Transfer transfer, int hops, const char *path, int expected) {
     Rig rig = {0};
     rig_configure(&rig, arena_format(&rig.arena,

@@ -111,7 +111,7 @@ START_TEST(a_refused_change_leaves_the_run_as_it_was) {
     Pnsim *simulation = start(1);
     assert_invalid(pnsim_set(simulation, "backprop.hidden=[9]"), "cannot change");
     assert_invalid(pnsim_set(simulation, "backprop.momentum=1"), "momentum");
-    assert_invalid(pnsim_set(simulation, "backprop.momentum=0"), "price was fixed");
+    assert_invalid(pnsim_set(simulation, "backprop.momentum=0"), "cost was fixed");
     assert_invalid(pnsim_set(simulation, "backprop={rate: 1, hidden: 2}"), "one key at a time");
     char *refused = finish(simulation);
     ck_assert_msg(strcmp(refused, untouched) == 0, "the runs differ");

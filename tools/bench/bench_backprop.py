@@ -83,7 +83,7 @@ class Task:
 
     def speed(self, keys: Config, work: float = 4e9, ranks: int = 1, tcp: bool = False,
               build: Path = BUILD) -> float:
-        """pnsim's, in 10^9 connections a second."""
+        """pnsim's, in 10^9 connections per second."""
         seconds = train_seconds(self.config(keys, work), ranks, tcp, build)
         return self.connections * self.epochs(work) * ROWS / seconds / 1e9
 
@@ -122,7 +122,7 @@ def beside_peers(folder: Path) -> None:
         fixed, real = task.speed({}), task.speed({"format": "float"}, work=2e9)
         rows.append([task, fann, blas, kernels, fixed, fixed / fann, fixed / blas, real,
                      real / fann])
-    print_table("Back propagation on one core, in 10^9 connections a second",
+    print_table("Back propagation on one core, in 10^9 connections per second",
                 ["Network", "FANN", "OpenBLAS", "Its kernels", "pnsim Q3.12", "x FANN (target 8)",
                  "x OpenBLAS (2.5)", "pnsim float", "x FANN (3)"], rows)
 
@@ -167,8 +167,8 @@ def two_ranks(folder: Path) -> None:
         for link, tcp, target in [("shared memory", False, 1.7), ("TCP", True, 1.5)]:
             two = task.speed(keys, work, ranks=2, tcp=tcp)
             rows.append([threshold, messages, link, one, two, two / one, target])
-    print_table(f"{task} by ranks, in 10^9 connections a second",
-                ["Threshold", "Weights sent a presentation", "Link", "1 rank", "2 ranks",
+    print_table(f"{task} by ranks, in 10^9 connections per second",
+                ["Threshold", "Weights sent per presentation", "Link", "1 rank", "2 ranks",
                  "Speed-up", "Target"], rows)
 
 

@@ -132,7 +132,7 @@ def targets(folder: Path) -> None:
                         f"{waiting:.0%}"])
     print_table("On simulated hosts", ["", "0.1.0", "Now", "Target"], list(zip(
         ["1000x1000 x 120 on 128 hosts, over 0.1.0 on one", "its collectives",
-         "Weak scaling, 16,384 nodes x 128 a host, 256 hosts", "its share of time in MPI"],
+         "Weak scaling, 16,384 nodes x 128 per host, 256 hosts", "its share of time in MPI"],
         *columns, ["90x", "", "70%", ""])))
 
 

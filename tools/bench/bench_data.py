@@ -74,9 +74,9 @@ def main() -> None:
                           round(path.stat().st_size / seconds / 1e6),
                           *(peer_speed(*peer, path, columns) for peer in PEERS.values())])
     print_table("Loading a file; the last columns are in MB/s",
-                ["file", "shape", "peak MB", "ns a value", "pnsim", *PEERS], table)
+                ["file", "shape", "peak MB", "ns per value", "pnsim", *PEERS], table)
     figures = {source: load(source) for source in ["band", "characters", "arm"]}
-    print_table("Built-in sources", ["source", "ms to load", "ns to deal a presentation"],
+    print_table("Built-in sources", ["source", "ms to load", "ns per presentation"],
                 [[source, each[0] * 1e3, each[2] * 1e9] for source, each in figures.items()])
 
 

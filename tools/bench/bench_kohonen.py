@@ -65,7 +65,7 @@ def beside_peer() -> None:
         ours, theirs = billions * presentations / train_seconds(config), peer[side, inputs]
         rows.append([f"{side}x{side} x {inputs}", number_format, ours, theirs, ours / theirs,
                      target])
-    print_table("Kohonen map on one core, in 10^9 connections a second",
+    print_table("Kohonen map on one core, in 10^9 connections per second",
                 ["Map x inputs", "Format", "pnsim", "R kohonen", "Ratio", "Target"], rows)
 
 

@@ -1,4 +1,4 @@
-"""Flit-hops a second through `pnsim price`, with the reading of the trace included."""
+"""Flit-hops per second through `pnsim price`, with the reading of the trace included."""
 import json
 import random
 import resource
@@ -46,7 +46,7 @@ def main() -> None:
         for trace, load in zip(traces, LOADS.values()):
             write_trace(trace, *load)
         for has_buffers, title in (False, "unlimited buffers"), (True, "buffers of 8 flits"):
-            print_table(f"Million flit-hops a CPU second on {PNS} PNs, {title}",
+            print_table(f"Million flit-hops per CPU second on {PNS} PNs, {title}",
                         ["Topology", *LOADS],
                         [[topology, *(max(million_hops_a_second(trace, topology, has_buffers)
                                           for _ in range(REPEATS)) for trace in traces)]

@@ -58,7 +58,7 @@ def write_patterns(path: Path) -> None:
 
 
 def pricing_share(config: Config) -> list[float]:
-    """Microseconds a presentation of training and of pricing, and the second as a percentage."""
+    """Microseconds per presentation of training and of pricing, and the second as a percentage."""
     runs = [run(config) for _ in range(REPEATS)]
     pricing = min(each["host"]["pricing_seconds"] for each in runs)
     training = min(each["host"]["train_seconds"] - each["host"]["pricing_seconds"] for each in runs)
@@ -96,7 +96,7 @@ def print_pricing(patterns: Path) -> None:
     cases = {f"{network}, {machine}": {**config, "machine": keys}
              for network, config in networks.items() for machine, keys in MACHINES.items()}
     cases["1000x1000 map, a million PNs"] = LARGE_MAP
-    print_table("Pricing beside training, in microseconds a presentation",
+    print_table("Pricing beside training, in microseconds per presentation",
                 ["Run", "training", "pricing", "added, %"],
                 [[name, *pricing_share(config)] for name, config in cases.items()])
 

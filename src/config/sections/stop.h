@@ -13,23 +13,25 @@ typedef struct {
 } StopConfig;
 
 /* clang-format off */
-#define STOP_ERROR_KEY(field, largest)                                                           \
-    {KEY(field, KEY_REAL, CHANGES_LEARNING), .derived = "no target", .most = (largest),          \
-     .is_target = true, .meaning = "Stop once this error, and any other target, is reached."}
+#define STOP_ERROR_KEY(field, largest)                                                             \
+    {KEY(field, KEY_REAL, CHANGES_LEARNING), .derived = "no target", .most = (largest),            \
+     .is_target = true,                                                                            \
+     .meaning = "Stop when the error is this low and every other target is met."}
 
 /* The keys that every such section has. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is part of a name */
-#define STOP_KEYS(stop)                                                                          \
-    {KEY(stop.accuracy, KEY_REAL, CHANGES_LEARNING), .derived = "no target", .most = 1,          \
-     .is_target = true,                                                                          \
-     .meaning = "Stop once this accuracy, and any other target, is reached."},                   \
-    {KEY(stop.every, KEY_INTEGER, CHANGES_LEARNING), .derived = "an epoch, if there is a target",\
-     .least = 1, .most = MOST_PRESENTATIONS,                                                     \
-     .meaning = "Presentations between checks. Without a target, checks only record the curve."},\
-    {KEY(stop.rows, KEY_CHOICE, CHANGES_LEARNING), .need = NEED_CHECKS,                          \
-     .derived = "validation if there are such rows, else test, else training",                   \
-     .words = WORDS("training", "validation", "test"),                                           \
-     .meaning = "The rows that a check measures."}
+#define STOP_KEYS(stop)                                                                            \
+    {KEY(stop.accuracy, KEY_REAL, CHANGES_LEARNING), .derived = "no target", .most = 1,            \
+     .is_target = true,                                                                            \
+     .meaning = "Stop when the accuracy is this high and every other target is met."},             \
+    {KEY(stop.every, KEY_INTEGER, CHANGES_LEARNING), .derived = "one epoch, if there is a target", \
+     .least = 1, .most = MOST_PRESENTATIONS,                                                       \
+     .meaning = "The number of presentations between checks of the targets. "                      \
+                "Without a target, the checks only record the learning curve."},                   \
+    {KEY(stop.rows, KEY_CHOICE, CHANGES_LEARNING), .need = NEED_CHECKS,                            \
+     .derived = "the first that exists of validation, test and training",                          \
+     .words = WORDS("training", "validation", "test"),                                             \
+     .meaning = "The rows on which a check measures the network."}
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 

@@ -10,7 +10,8 @@ enum { GATHERED_VALUES = 1 << 16 };
 Status array_begin(const Array *array, RawTable *table) {
     const char *name = table->request.name;
     if (array->is_text && table->request.want != WANT_ONLY_LABELS)
-        return INVALID("%s: holds text, not numbers; labels are named in data.label_file", name);
+        return INVALID("%s: holds text, not numbers; give a file of labels in data.label_file",
+                       name);
     if (array->axes == 0)
         return INVALID("%s: holds a single value, not rows of them", name);
     if (array->shape[0] > ROWS_MOST)
@@ -110,7 +111,7 @@ Status array_read(const Array *array, Input *input, RawTable *table) {
     Span rest;
     TRY(input_peek(input, 1, &rest));
     if (rest.length > 0)
-        return INVALID("%s: goes on after the %ld rows that its header promises", input->name,
+        return INVALID("%s: has more data after the %ld rows that its header promises", input->name,
                        array->shape[0]);
     return PNSIM_OK;
 }

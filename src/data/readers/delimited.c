@@ -13,7 +13,7 @@ typedef struct {
     RawTable *table;
     Splitter splitter;
     Sample sample;
-    unsigned char *uses; /* a Use a column */
+    unsigned char *uses; /* one Use per column */
     double *values;
     Marks marks;
     Range empty_lines; /* rows of empty cells that count, should a row of data follow */

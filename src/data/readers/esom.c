@@ -1,6 +1,6 @@
 /*
  * Databionic ESOM's .lrn: four lines that start with %, for the rows, the columns, their types and
- * their names; then a row a line.
+ * their names; then one row per line.
  */
 #include "data/blame.h"
 #include "data/number.h"
@@ -57,7 +57,7 @@ static Status split_entry(Splitter *splitter, const RawTable *table, const char 
     TRY(next_entry(splitter->input, &entry));
     if (!entry.text)
         return TABLE_INVALID(table, splitter->input->line, NO_COLUMN,
-                             "ESOM's header goes on with %% and the columns' %s", what);
+                             "expected an ESOM header line with %% and the columns' %s", what);
     return split(splitter, table, entry, columns);
 }
 

@@ -66,7 +66,7 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
     bool rectangular;
     TRY(read_counts(&(Words){input, span_of("")}, &counts, recognised));
     TRY(is_rectangular(input, &rectangular));
-    /* With three numbers a line, only the total can tell a pair from a row of a table. */
+    /* With three numbers per line, only the total can tell a pair from a row of a table. */
     const bool pairs_by_three =
         counts.inputs + counts.outputs == 3 || (counts.inputs == 3 && counts.outputs == 3);
     if (rectangular && format != TEXT_FANN && (!pairs_by_three || format == TEXT_TABLE))
@@ -126,7 +126,7 @@ static Status read_fann(Input *input, RawTable *table) {
     TRY(next_word(&words, &extra));
     if (extra.length > 0)
         return TABLE_INVALID(table, input->line, NO_COLUMN,
-                             "goes on after the %ld FANN pairs that it promises" IF_A_TABLE,
+                             "has more data after the %ld FANN pairs that it promises" IF_A_TABLE,
                              counts.pairs);
     return PNSIM_OK;
 }

@@ -30,7 +30,7 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
     for (int64_t at = 0; at + bytes <= head.length; at += MATLAB_PREFACE_BYTES)
         *recognised |= memcmp(head.text + at, signature, (size_t)bytes) == 0;
     if (!*recognised && strcmp(request->name, input->name) != 0)
-        return INVALID("%s: is no HDF5 file, so \"%s\" names nothing in it", input->name,
+        return INVALID("%s: is not an HDF5 file, so it has no dataset \"%s\"", input->name,
                        request->name + strlen(input->name));
     return PNSIM_OK;
 }
@@ -130,7 +130,7 @@ static Status read_slab(const Hdf5Source *source, Range rows, hid_t type, void *
                        "to its folder, or save the data with gzip",
                        source->table->request.name, source->storage.absent_filter);
     return TABLE_INVALID(source->table, rows.first + 1, NO_COLUMN,
-                         "HDF5 cannot read on: the file is damaged");
+                         "HDF5 cannot read any further: the file is damaged");
 }
 
 static Status read_numbers(Hdf5Source *source) {

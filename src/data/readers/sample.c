@@ -78,7 +78,8 @@ static Status take_with(Input *input, char separator, Sample *sample) {
     return status;
 }
 
-/* Numbers a row, over the later half, which is past any title. More than one cell breaks a tie. */
+/* Numbers per row, over the later half, which is past any title. More than one cell breaks a tie.
+ */
 static double score(const Sample *sample) {
     const int first = sample->count / 2;
     double total = 0;

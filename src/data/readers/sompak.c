@@ -1,6 +1,6 @@
 /*
  * SOM_PAK's and LVQ_PAK's data and codebooks: "DIM [lvq | hexa|rect XDIM YDIM ...]", then numbers
- * and a label a line.
+ * and a label per line.
  */
 #include "data/blame.h"
 #include "data/number.h"
@@ -112,8 +112,9 @@ static Status read_sompak(Input *input, RawTable *table) {
     TRY(input_line(input, &line));
     const Preamble preamble = preamble_of(line);
     if (preamble.dims < 1 || preamble.dims >= COLUMNS_MOST)
-        return INVALID("%s, line %ld: SOM_PAK's first line is the count of inputs, below %d",
-                       input->name, input->line, COLUMNS_MOST);
+        return INVALID(
+            "%s, line %ld: SOM_PAK's first line must be the count of inputs, and below %d",
+            input->name, input->line, COLUMNS_MOST);
     table->grid = preamble.grid;
 
     Heading heading = {.count = preamble.dims + 1, .label = preamble.dims + 1};

@@ -55,7 +55,7 @@ typedef struct {
 /* What a step has cost so far. */
 typedef struct {
     Wide times;       /* that its passage counts */
-    double tasks;     /* its work: once each time, or once a node where the nodes vary */
+    double tasks;     /* its work: once each time, or once per node where the nodes vary */
     Wide cycles;      /* that the array spent on it */
     Wide work_cycles; /* of those, on the busiest PN; the rest is exposed communication */
     Wide lead;        /* of those, before the first presentation */

@@ -60,13 +60,15 @@ Footprint ledger_area(const Ledger *ledger) {
 /* NULL where nothing stands in the way. */
 static const char *obstacles(const MachineConfig *machine, const Footprint *area, Arena *arena) {
     const double cycle_ns = 1e3 / machine->clock_mhz;
-    const char *large = area->chip > machine->reticle_mm2
-                            ? arena_format(arena, "a chip of %.4g mm2 is past the reticle of %g",
-                                           area->chip, machine->reticle_mm2)
-                            : NULL;
+    const char *large =
+        area->chip > machine->reticle_mm2
+            ? arena_format(arena, "a chip of %.4g mm2 is larger than the reticle of %g mm2",
+                           area->chip, machine->reticle_mm2)
+            : NULL;
     const char *slow =
         area->pn_memory.bytes > 0 && area->pn_memory.access_ns > cycle_ns
-            ? arena_format(arena, "a memory of %.0f bytes takes %.3g ns, and a cycle lasts %.3g",
+            ? arena_format(arena,
+                           "a memory of %.0f bytes takes %.3g ns, but a cycle lasts only %.3g ns",
                            area->pn_memory.bytes, area->pn_memory.access_ns, cycle_ns)
             : NULL;
     return large && slow ? arena_format(arena, "%s; %s", large, slow) : large ? large : slow;

@@ -97,7 +97,8 @@ static Status check_range(const Ledger *ledger, int64_t presentations) {
                 passage->traffic[PAYLOAD].level_bits[level] / max64(entry->step->transfer.bits, 1);
         if ((double)most * (double)presentations > 1e33)
             return CONFIG_INVALID(ledger->config, &ledger->config->presentations,
-                                  "so many would take more than 1e33 cycles or hops to count");
+                                  "this many presentations would take more than 1e33 cycles or "
+                                  "hops, which is the limit");
     }
     return PNSIM_OK;
 }

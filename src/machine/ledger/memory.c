@@ -68,10 +68,10 @@ Status memory_check(Ledger *ledger, Arena *arena) {
     const Wide bytes = memory_bytes_on(ledger, NULL, ledger->fullest_pn);
     if (machine->memory_bytes == UNLIMITED || bytes <= machine->memory_bytes)
         return PNSIM_OK;
-    return CONFIG_INVALID(ledger->config, &machine->memory_bytes,
-                          "PN %" PRId64 " needs %.0f bytes, %.0f of them for weights, and has "
-                          "%" PRId64 "; add PNs or memory",
-                          ledger->fullest_pn, (double)bytes,
-                          (double)memory_bytes_on(ledger, "weights", ledger->fullest_pn),
-                          machine->memory_bytes);
+    return CONFIG_INVALID(
+        ledger->config, &machine->memory_bytes,
+        "PN %" PRId64 " needs %.0f bytes, %.0f of them for weights, but has only %" PRId64
+        "; add PNs or memory",
+        ledger->fullest_pn, (double)bytes,
+        (double)memory_bytes_on(ledger, "weights", ledger->fullest_pn), machine->memory_bytes);
 }

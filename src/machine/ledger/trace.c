@@ -82,7 +82,8 @@ static Status check_sums(const Ledger *ledger) {
              entry->step->transfer.pattern == SEND_SUMS && level < fabric->levels + fabric->count;
              level++)
             if (level->stations % level->layout.stations != 0)
-                return INVALID("a trace cannot hold sums that pass the empty places of a %s",
+                return INVALID("a message trace cannot hold partial sums that are routed through "
+                               "the empty places of a partly filled %s",
                                level->name);
     }
     return PNSIM_OK;
@@ -127,7 +128,7 @@ Status ledger_send(Ledger *ledger, Message message) {
         return PNSIM_OK;
     Traffic *traffic = &ledger->entries->passage.traffic[PAYLOAD];
     if (message.bits > TRACE_MOST_BITS - traffic->bits)
-        return INVALID("the trace passes the limit of 1e15 bits");
+        return INVALID("the trace exceeds the limit of 1e15 bits");
     traffic_count(traffic, 1, message.bits);
     return burst_send(&ledger->entries->meter->pricer->burst, message);
 }

@@ -64,7 +64,7 @@ typedef struct {
     FlowMode mode;
     const int32_t *from, *to;
     int64_t senders, receivers; /* in all; a station counts as one sender of sums */
-    int32_t *spare;             /* room for two numbers a station */
+    int32_t *spare;             /* room for two numbers per station */
 } Flow;
 
 /* A group of one station has no links, and is never asked. */

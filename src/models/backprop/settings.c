@@ -25,17 +25,17 @@ static Status check_format(const Config *config) {
     if (format.is_float && backprop->noise_bits > 0)
         return CONFIG_INVALID(config, &backprop->noise_bits, "noise needs a fixed-point format");
     if (backprop->noise_bits >= format_bits(format))
-        return CONFIG_INVALID(config, &backprop->noise_bits, "%s has only %d bits beside its sign",
-                              name, format_bits(format) - 1);
+        return CONFIG_INVALID(config, &backprop->noise_bits,
+                              "%s has only %d bits apart from its sign", name,
+                              format_bits(format) - 1);
     const int most_guard_bits = (int)max64(format_bits(format) - 2, 0);
     if (backprop->guard_bits > most_guard_bits)
         return CONFIG_INVALID(config, &backprop->guard_bits,
-                              "%s has room for at most %d, beside a change and its sign", name,
-                              most_guard_bits);
+                              "%s has room for at most %d guard bits", name, most_guard_bits);
     if (!format.is_float && backprop->delta_limit > 0)
-        return CONFIG_INVALID(config, &backprop->delta_limit,
-                              "a limit is for float only; in %s, backprop.delta_bits sets one",
-                              name);
+        return CONFIG_INVALID(
+            config, &backprop->delta_limit,
+            "this key is for float only; in %s, backprop.delta_bits sets the smallest delta", name);
     return PNSIM_OK;
 }
 
@@ -58,7 +58,7 @@ static Status check_rate(const Config *config) {
     if (!backprop->format.is_float &&
         ldexp(largest * (double)backprop->accumulate, term_bits) > 0x1p63)
         return CONFIG_INVALID(config, &backprop->accumulate,
-                              "at rate %g a weight's sum could pass 64 bits; the most is %.0f",
+                              "at rate %g a weight's sum could overflow 64 bits; the limit is %.0f",
                               largest, floor(ldexp(1 / largest, 63 - term_bits)));
     return PNSIM_OK;
 }
@@ -68,12 +68,13 @@ static Status check_replicas(const Config *config) {
     const long long replicas = backprop->replicas;
     if (backprop->accumulate % replicas != 0)
         return CONFIG_INVALID(config, &backprop->replicas,
-                              "%lld do not divide a group of %lld into equal shares; make "
+                              "%lld replicas cannot share the %lld rows of an update equally; make "
                               "backprop.accumulate a multiple of %lld",
                               replicas, (long long)backprop->accumulate, replicas);
     if (compresses(backprop) && replicas == 1)
-        return CONFIG_INVALID(config, &backprop->gradient,
-                              "a single replica sends no gradient; set backprop.replicas above 1");
+        return CONFIG_INVALID(
+            config, &backprop->gradient,
+            "a network without replicas sends no gradients; set backprop.replicas above 1");
     if (backprop->pipeline && backprop->accumulate == replicas)
         return CONFIG_INVALID(config, &backprop->pipeline,
                               "needs several rows between updates; make backprop.accumulate at "
@@ -90,7 +91,7 @@ static Status check_keys(const Config *config) {
                               MOST_LAYERS - 1);
     if (schedule_largest(&backprop->momentum) >= 1)
         return CONFIG_INVALID(config, &backprop->momentum,
-                              "must stay below 1, or a weight change would never decay");
+                              "must stay below 1, or a change would never die away");
     TRY(check_format(config));
     TRY(check_rate(config));
     TRY(check_replicas(config));

@@ -14,7 +14,7 @@ static Status category_encoding(Config *config, Encoding *encoding) {
         CONFIG_DERIVE(config, data.scale, SCALE_NONE);
     if (bipolar && config->data.scale != SCALE_NONE)
         return CONFIG_INVALID(config, &config->data.scale,
-                              "bipolar inputs are taken as they are; use none");
+                              "bipolar inputs cannot be scaled; set it to none");
     *encoding = (Encoding){.format = category_format(&config->category),
                            .treatment = category_treatment(&config->category),
                            .needs_labels = true};
@@ -24,9 +24,10 @@ static Status category_encoding(Config *config, Encoding *encoding) {
 static Status category_resolve(Config *config, const Schema *schema, int64_t *nodes) {
     if (config->category.adjust == ADJUST_LENGTH &&
         config->category.threshold < least_cosine_for_length)
-        return CONFIG_INVALID(config, &config->category.threshold,
-                              "adjust: length divides by it, so it must be at least %g",
-                              least_cosine_for_length);
+        return CONFIG_INVALID(
+            config, &config->category.threshold,
+            "must be at least %g, because 'category.adjust: length' divides by it",
+            least_cosine_for_length);
     CONFIG_DERIVE(config, category.format, normalized_format(schema->scale));
     CONFIG_DERIVE(config, presentations, MOST_EPOCHS * schema->rows);
     CONFIG_DERIVE(config, record.trace_every, schema->rows);

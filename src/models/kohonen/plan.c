@@ -16,7 +16,7 @@ typedef struct {
     int top; /* the level at which all PNs of a replica meet */
 } MapSizes;
 
-/* Thesis equation 7.5 keeps each node's squared length, and needs one product an input. */
+/* Thesis equation 7.5 keeps each node's squared length, and needs one product per input. */
 static bool keeps_lengths(const MapSizes *map) {
     return map->keys->metric == METRIC_EUCLIDEAN && map->keys->distance_form == FORM_DOT;
 }
@@ -45,7 +45,7 @@ static Operations distance_operations(const MapSizes *map) {
 static Operations update_operations(const MapSizes *map) {
     const KohonenConfig *keys = map->keys;
     const int64_t inputs = map->inputs;
-    /* Three steps an axis give the grid distance. A weight takes a subtraction and an addition. */
+    /* Three steps per axis give the grid distance. A weight takes a subtraction and an addition. */
     Operations each = {.simple = 3 * keys->map.count + 2 * inputs,
                        .read_bits = inputs * map->bits,
                        .written_bits = inputs * map->bits};
@@ -301,8 +301,9 @@ static Status find_top_level(const Config *config, int *top) {
                               "names %d searches for a machine of %d level%s", keys->winner.count,
                               levels, levels == 1 ? "" : "s");
     if (keys->replicas > 1 && keys->winner.count == 1 && keys->winner.items[0] == SEARCH_GRID)
-        return CONFIG_INVALID(config, &keys->winner,
-                              "one grid would span all replicas; give a search for each level");
+        return CONFIG_INVALID(
+            config, &keys->winner,
+            "a single grid search would span all replicas; give a list with one search per level");
     int64_t group = 1;
     for (int level = 0; keys->replicas > 1 && level < *top; level++) {
         const int64_t size = config->machine.levels[level].size;
@@ -310,7 +311,7 @@ static Status find_top_level(const Config *config, int *top) {
         if (searches_by_level(keys) && group % pns != 0 && pns % group != 0)
             return CONFIG_INVALID(
                 config, &keys->replicas,
-                "a search by levels cannot cut groups of %lld PNs into replicas of %lld",
+                "a list of searches cannot split groups of %lld PNs into replicas of %lld",
                 (long long)group, (long long)pns);
         *top = group >= pns ? level : *top;
     }

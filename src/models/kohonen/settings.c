@@ -92,7 +92,7 @@ static Status check_online(const Config *config) {
     if (map->replicas == 1)
         return PNSIM_OK;
     return CONFIG_INVALID(config, &map->replicas,
-                          "copies of a map need kohonen.training: batch, since online training "
+                          "replicas of a map need kohonen.training: batch, since online training "
                           "moves the map after every row");
 }
 
@@ -107,12 +107,13 @@ static Status resolve_batch(Config *config, const Schema *schema) {
     const int64_t most = INT64_C(1) << (SUM_BITS - term_bits(map));
     CONFIG_DERIVE(config, kohonen.batch, min64(schema->rows, most));
     if (map->batch > most)
-        return CONFIG_INVALID(config, &map->batch,
-                              "the sums of this format and rule hold at most %lld rows, not %lld",
-                              (long long)most, (long long)map->batch);
+        return CONFIG_INVALID(
+            config, &map->batch,
+            "with this format and rule, a batch can have at most %lld rows, not %lld",
+            (long long)most, (long long)map->batch);
     if (map->batch % map->replicas != 0)
         return CONFIG_INVALID(config, &map->replicas,
-                              "%lld do not divide the %lld rows of kohonen.batch into equal shares",
+                              "%lld replicas cannot share the %lld rows of kohonen.batch equally",
                               (long long)map->replicas, (long long)map->batch);
     return PNSIM_OK;
 }

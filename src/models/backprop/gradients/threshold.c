@@ -13,7 +13,7 @@ static int64_t choose(const Adder *adder, SumRow held, int64_t *words) {
     return count;
 }
 
-/* Events give the count. Adding is charged as one value a weight, however many arrive. */
+/* Events give the count. Adding is charged as one value per weight, however many arrive. */
 static GradientCost cost(const Config *config, int64_t weights, int sum_bits) {
     (void)config;
     return (GradientCost){.count = 1,
