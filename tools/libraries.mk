@@ -4,7 +4,8 @@ MPICC ?= mpicc
 HDF5_PACKAGE ?= hdf5
 ARCHIVES ?= archives
 
-package_flags = $(foreach package,$(2),$(shell $(PKG_CONFIG) $(1) $(package) 2>/dev/null))
+# Conda's pkg-config would search in PREFIX, which Make 4.4 passes on to it.
+package_flags = $(foreach package,$(2),$(shell PREFIX= $(PKG_CONFIG) $(1) $(package) 2>/dev/null))
 # $(call library,PACKAGE,FLAGS): the package's flags, or FLAGS where pkg-config does not know it.
 library = $(or $(strip $(call package_flags,--cflags --libs,$(1))),$(2))
 compile_flags = $(filter -I% -D%,$(1))
