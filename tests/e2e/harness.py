@@ -28,7 +28,7 @@ ENVIRONMENT = {
     "OMPI_MCA_mpi_yield_when_idle": "1", "OPENBLAS_NUM_THREADS": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none", "PRTE_MCA_hwloc_default_binding_policy": "none",
     # Looking for fast networks and for the host's devices only slows each start.
-    "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "UCX_TLS": "self,posix",
     "HWLOC_COMPONENTS": "-linuxio,-pci,-x86,-opencl,-gl", "HWLOC_PLUGINS_PATH": "",
     # Otherwise a failed job lingers for a second.
     "OMPI_MCA_odls_base_sigkill_timeout": "0",

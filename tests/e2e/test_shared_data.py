@@ -11,6 +11,9 @@ from interruptions import PausedJob
 
 ROWS, INPUTS = 3000, 100
 PRIVATE = ["unshare", "--map-root-user", "--mount", "--ipc"]
+# Messages then need no shared memory.
+LOOPBACK = {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo",
+            "MPIR_CVAR_NOLOCAL": "1", "UCX_TLS": "self,tcp", "UCX_NET_DEVICES": "lo"}
 
 
 @pytest.fixture
@@ -47,15 +50,15 @@ def test_the_ranks_share_one_copy(config, tmp_path, words, point):
     ("echo 4096 >/proc/sys/kernel/shmmax", []),
     # Each rank in a container of its own, where other programs have segments too.
     ("true", ["unshare", "--ipc", "sh", "-c",
-              'for _ in $(seq $((OMPI_COMM_WORLD_RANK * 2))); do ipcmk -M 4096; done; "$@"', "sh"]),
+              'for _ in $(seq $((${PMI_RANK:-$OMPI_COMM_WORLD_RANK} * 2))); do '
+              'ipcmk -M 4096; done; "$@"', "sh"]),
 ], ids=["small /dev/shm", "small segments", "containers"])
 def test_a_shortage_of_shared_memory_changes_nothing(config, train, tmp_path, shortage, wrapper):
     if subprocess.run([*PRIVATE, "sh", "-c", shortage], capture_output=True).returncode:
         pytest.skip("this user cannot make shared memory short")
     program, *words = [*wrapper, PNSIM, "run", config, "-o", tmp_path / "out.h5"]
-    launch = command(*words, program=program, ranks=3, mpirun=[
-        "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"])
+    launch = command(*words, program=program, ranks=3)
     done = subprocess.run([*PRIVATE, "sh", "-c", f"{shortage} && {shlex.join(launch)}"], text=True,
-                          env=ENVIRONMENT, capture_output=True, timeout=HANG_SECONDS)
+                          env=ENVIRONMENT | LOOPBACK, capture_output=True, timeout=HANG_SECONDS)
     assert done.returncode == 0, done.stderr
     assert_same(Result(tmp_path / "out.h5"), train(config))
