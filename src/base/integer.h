@@ -18,6 +18,10 @@ static inline int64_t max64(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
+static inline Wide wide_min(Wide a, Wide b) {
+    return a < b ? a : b;
+}
+
 static inline Wide wide_max(Wide a, Wide b) {
     return a > b ? a : b;
 }

@@ -240,12 +240,12 @@ static __attribute__((noinline)) Match scan_pruned(Codebook *book, const InputQu
     book->ahead = 0;
     codebook_present(book, queued_input(queue, place));
     const Match match = book->boxes.search->nearest(book);
-    boxes_settle(book, &book->boxes.for_nearest);
+    boxes_settle(book);
     return match;
 }
 
 Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place) {
-    const bool prunes = codebook->is_large && boxes_begin(codebook, &codebook->boxes.for_nearest);
+    const bool prunes = codebook->is_large && boxes_begin(codebook);
     return prunes ? scan_pruned(codebook, queue, place) : scan_all(codebook, queue, place);
 }
 

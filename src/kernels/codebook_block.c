@@ -42,7 +42,7 @@ Status row_block_create(Codebook *codebook, Arena *arena) {
 }
 
 static void tighten_boxes(Codebook *book) {
-    boxes_begin(book, &(Payoff){0});
+    boxes_hold(book);
     for (int64_t tile = 0; tile < book->tiling.tiles; tile++)
         if (book->boxes.loose[tile])
             book->boxes.fit(book, tile);

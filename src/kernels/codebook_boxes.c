@@ -37,7 +37,7 @@ Status boxes_create(Codebook *codebook, Arena *arena) {
         (Boxes){.groups = count / lanes_of(codebook),
                 .search = (shape->format.is_float ? kernels->real : kernels->packed)[shape->metric],
                 .fit = ISA_PICK(codebook_motion, shape->isa)->fit,
-                .for_nearest.pause = FIRST_PAUSE};
+                .payoff.pause = FIRST_PAUSE};
     TRY(ARENA_NEW(arena, boxes->corners, count * 2 * codebook->node_cells));
     TRY(ARENA_NEW(arena, boxes->loose, count));
     TRY(ARENA_NEW(arena, boxes->pulls, count));
@@ -51,25 +51,31 @@ Status boxes_create(Codebook *codebook, Arena *arena) {
     return ARENA_NEW(arena, boxes->kept_distances, count * TILE_NODES);
 }
 
-bool boxes_begin(Codebook *codebook, Payoff *payoff) {
+void boxes_hold(Codebook *codebook) {
     Boxes *boxes = &codebook->boxes;
+    if (boxes->hold)
+        return;
+    for (int64_t tile = 0; tile < codebook->tiling.tiles; tile++)
+        boxes->fit(codebook, tile);
+    memset(boxes->bounded, 0, (size_t)boxes->groups * sizeof *boxes->bounded);
+    boxes->hold = true;
+    boxes->work = (BoxWork){0};
+}
+
+bool boxes_begin(Codebook *codebook) {
+    Payoff *payoff = &codebook->boxes.payoff;
     if (payoff->wait > 0) {
         payoff->wait--;
         return false;
     }
     if (payoff->savings <= 0)
         payoff->savings = (double)codebook->tiling.tiles;
-    if (!boxes->hold) {
-        for (int64_t tile = 0; tile < codebook->tiling.tiles; tile++)
-            boxes->fit(codebook, tile);
-        memset(boxes->bounded, 0, (size_t)boxes->groups * sizeof *boxes->bounded);
-        boxes->hold = true;
-        boxes->work = (BoxWork){0};
-    }
+    boxes_hold(codebook);
     return true;
 }
 
-void boxes_settle(Codebook *codebook, Payoff *payoff) {
+void boxes_settle(Codebook *codebook) {
+    Payoff *payoff = &codebook->boxes.payoff;
     const BoxWork work = codebook->boxes.work;
     codebook->boxes.work = (BoxWork){0};
     const double full_cost = (double)codebook->tiling.tiles;

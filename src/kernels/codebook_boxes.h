@@ -27,7 +27,7 @@ typedef struct {
 
 ISA_DECLARE(PrunedKernels, codebook_pruned);
 
-/* Whether pruning pays for one kind of search. Costs count full scans of one tile. */
+/* Whether pruning pays for the search of one input. Costs count full scans of one tile. */
 typedef struct {
     double savings; /* of late; pruning stops when they run out */
     int64_t wait;   /* searches until it is tried again */
@@ -61,15 +61,18 @@ typedef struct {
     uint32_t *kept_distances; /* by slot of those tiles */
 
     BoxWork work; /* since the last search was settled */
-    Payoff for_nearest;
+    Payoff payoff;
 } Boxes;
 
 /* These two need the codebook's layout. */
 double boxes_bytes(const Codebook *codebook);
 Status boxes_create(Codebook *codebook, Arena *arena);
 
+/* Fits the boxes, unless they hold already. */
+void boxes_hold(Codebook *codebook);
+
 /* Whether the next search should be pruned. If so, the boxes hold, and boxes_settle must follow. */
-bool boxes_begin(Codebook *codebook, Payoff *payoff);
-void boxes_settle(Codebook *codebook, Payoff *payoff);
+bool boxes_begin(Codebook *codebook);
+void boxes_settle(Codebook *codebook);
 
 #endif

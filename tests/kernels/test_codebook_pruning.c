@@ -199,7 +199,7 @@ static void compare_with_plain(int64_t seed, Isa isa) {
     }
     const InputQueue queue = {rows, shape.inputs, order, ROUNDS};
     for (int64_t round = 0; round < ROUNDS; round++) {
-        trial.fast->boxes.for_nearest.wait = seed % 4 == 0 && round / 5 % 2;
+        trial.fast->boxes.payoff.wait = seed % 4 == 0 && round / 5 % 2;
         const Match expected = codebook_nearest(trial.plain, &queue, round);
         const Match seen = codebook_nearest(trial.fast, &queue, round);
         ck_assert_msg(seen.node == expected.node && seen.distance == expected.distance,

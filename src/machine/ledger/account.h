@@ -94,10 +94,6 @@ static inline Wide entry_cycles(const Entry *entry, Wide work) {
     return wide_max(entry->passage.cycles, entry->passage.latency + work) - entry->lead;
 }
 
-static inline Wide wide_min(Wide a, Wide b) {
-    return -wide_max(-a, -b);
-}
-
 /* Lanes share one lane's cycles, but cannot shorten a single operation. */
 static inline Wide cycles_on_lanes(const Ledger *ledger, Wide cycles, int64_t serial_cycles) {
     const int64_t lanes = ledger->config->machine.lanes;
