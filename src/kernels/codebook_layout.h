@@ -90,6 +90,11 @@ ISA_DECLARE(WithinKernels, codebook_within);
 ISA_DECLARE(SearchKernels, codebook_search);
 ISA_DECLARE(MoveKernels, codebook_motion);
 
+static inline double weight_bytes(const Codebook *book) {
+    return (double)(book->panels * book->panel_nodes) * (double)book->node_cells *
+           sizeof *book->cells;
+}
+
 /* Runs a statement with `cells` set to a node's. The smallest nodes get copies without loops. */
 #define WITH_CELLS(book, ...)                     \
     if ((book)->node_cells == 1) {                \
