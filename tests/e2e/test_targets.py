@@ -189,7 +189,8 @@ def test_a_study_keeps_the_curve_of_each_machine(train, config_file, tmp_path, b
 
 
 def test_a_study_of_long_runs_keeps_curves_unasked(train, config_file, tmp_path):
-    config = {"model": "kohonen", "data": {"source": "disc", "rows": 10}, "kohonen": {"map": [3, 3]}}
+    config = {"model": "kohonen", "data": {"source": "disc", "rows": 10},
+              "kohonen": {"map": [3, 3]}}
     pnsim("sweep", config_file(config), "-o", tmp_path / "study.h5",
           "--vary", "presentations=310,330", "--vary", "machine.pns=1,3")
     study = Result(tmp_path / "study.h5")

@@ -69,7 +69,7 @@ def test_missing_values_follow_the_config(rows):
     (dict(data=np.zeros((3, 0))), "has no columns"),
     (dict(data=3.5), "expected rows of values, not float"),
     (dict(data=[[1j, 2]]), "complex"),
-    (dict(data=[[1, 2], [3, "?"]]), r"row 2: '\?' stands in a column of numbers"),
+    (dict(data=[[1, 2], [3, "?"]]), r"row 2: '\?' is in a column of numbers"),
     (dict(data=[[1], [2]], labels=[1]), "has 1 labels, but memory:data has 2 rows"),
     (dict(data=[[1], [2]], labels=["a\0b", "a\0c"]), "zero character"),
     (dict(data=[[1], [2]], labels=[b"\xff", b"a"]), "not UTF-8"),

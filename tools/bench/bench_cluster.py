@@ -1,7 +1,7 @@
 """Scaling on a simulated cluster: SimGrid runs the real program, and models the network.
 
 Name parts (targets, limit, replicas, batch, memory, strong, weak) to run only those. HOSTS=1024
-takes the last two beyond 64 hosts, which takes far longer, since one core does the work of them all.
+takes the last two beyond 64 hosts. That takes far longer, since one core does the work of all.
 """
 import json
 import os
@@ -23,7 +23,7 @@ from timing import BUILD, ROOT, launcher, output_of, print_table
 Config = dict[str, Any]
 
 HOSTS = [hosts for hosts in (1, 4, 16, 64, 256, 1024) if hosts <= int(os.environ.get("HOSTS", 64))]
-SMPI = BUILD / "smpi"
+SMPI, RUN = BUILD / "smpi", ROOT / "tools" / "smpi" / "run"
 IMAGES = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
 MACHINE = {"pns": 4096}
 
@@ -32,7 +32,7 @@ def simulate(folder: Path, hosts: int, build: Path, command: str, config: Config
              *options: str) -> float:
     """The simulated seconds of a whole command, which leaves its result in out.h5."""
     (folder / "job.yaml").write_text(json.dumps(config, default=str))
-    done = subprocess.run([str(ROOT / "tools" / "smpi" / "run"), str(hosts), str(build / "pnsim"),
+    done = subprocess.run([str(RUN), str(hosts), str(build / "pnsim"),
                            command, "job.yaml", "-o", "out.h5", "--force", *options],
                           cwd=folder, text=True, capture_output=True)
     ending = re.search(r"Simulated time: (\S+) seconds", done.stderr)
@@ -138,8 +138,7 @@ def targets(folder: Path) -> None:
 
 def limit(folder: Path) -> None:
     """All simulated hosts share one real cache, which holds the slice of only one of them."""
-    alone, many = (float(output_of([ROOT / "tools" / "smpi" / "run", hosts, SMPI / "cluster_limit"]))
-                   for hosts in (1, 256))
+    alone, many = (float(output_of([RUN, hosts, SMPI / "cluster_limit"])) for hosts in (1, 256))
     print_table("A program that only reads its slice and reduces, on simulated hosts",
                 ["Seconds on 1", "On 256", "Efficiency"], [[alone, many, f"{alone / many:.0%}"]])
 
@@ -204,7 +203,8 @@ def memory(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (targets, limit, replicas, batch, memory, strong, weak)}
+    parts = {part.__name__: part
+             for part in (targets, limit, replicas, batch, memory, strong, weak)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))

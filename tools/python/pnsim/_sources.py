@@ -155,7 +155,7 @@ def from_objects(name: str, cells: list[Any], are_labels: bool) -> Array:
     cells = [None if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
     if not are_labels and any(cell is not None and type(cell) not in others for cell in cells):
         row = next(row for row, cell in enumerate(cells) if type(cell) in others)
-        raise InvalidError(f"{name}, row {row + 1}: {cells[row]!r} stands in a column of numbers; "
+        raise InvalidError(f"{name}, row {row + 1}: {cells[row]!r} is in a column of numbers; "
                            "a missing value is None or NaN")
     return np.array([cell.decode(errors="surrogateescape") if isinstance(cell, bytes)
                      else None if cell is None else str(cell) for cell in cells], object)
