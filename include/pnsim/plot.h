@@ -28,10 +28,12 @@ PNSIM_API PnsimStatus pnsim_plot_write(const char *path, FILE *out);
 
 /*
  * The same for a study with a query, or for several runs: each file's summary and a zero byte, and
- * then the comparison. The query may be NULL, and must be for a single run.
+ * then the comparison. The query may be NULL, and must be for a single run. The targets are those
+ * of pnsim_study_retarget, and need a study.
  */
 PNSIM_API PnsimStatus pnsim_plot_compare(const char *const *paths, int64_t count,
-                                         const struct PnsimQuery *query, FILE *out);
+                                         const char *const *targets, const struct PnsimQuery *query,
+                                         FILE *out);
 
 /*
  * For a program that is about to read `result` with HDF5 and write a drawing to `path`. Refuses a

@@ -71,6 +71,7 @@ static PnsimStatus plot(const Arguments *arguments) {
         status = pnsim_plot_check(arguments->operands[i], option_value(arguments, OPTION_OUTPUT));
     if (status == PNSIM_OK)
         status = pnsim_plot_compare(arguments->operands, arguments->operand_count,
+                                    arguments->values[OPTION_TARGET],
                                     arguments_have_query(arguments) ? &query : NULL, numbers);
     if (status == PNSIM_OK)
         status = draw(arguments, numbers);
@@ -80,11 +81,11 @@ static PnsimStatus plot(const Arguments *arguments) {
 
 const Command plot_command = {
     .name = "plot",
-    .synopsis = "FILE.h5... -o REPORT.html [--figure NAME] [QUERY] [--force]",
+    .synopsis = "FILE.h5... -o REPORT.html [--figure NAME] [--target METRIC=X] [QUERY] [--force]",
     .purpose = "Draw runs or a study: a report, or one figure as .png, .svg, .pdf or .csv.",
     .least_operands = 1,
     .most_operands = MOST_RUNS,
-    .options = TAKES(OUTPUT) | TAKES(FIGURE) | TAKES_QUERY | TAKES(FORCE),
+    .options = TAKES(OUTPUT) | TAKES(FIGURE) | TAKES(TARGET) | TAKES_QUERY | TAKES(FORCE),
     .required = TAKES(OUTPUT),
     .main = plot,
 };

@@ -257,7 +257,7 @@ static void put_query(FILE *out, const Comparison *comparison, const PnsimQuery 
 }
 
 static Status compare(Comparison *comparison, const VariantTable *table, const Study *study,
-                      const PnsimQuery *query, FILE *out) {
+                      const PnsimQuery *query, const NoticeLog *log, FILE *out) {
     TRY(ask(table, *query, &comparison->arena, &comparison->answer, &comparison->answer_rows));
     const NoticeHandler callers = notice_redirect((NoticeHandler){0});
     const Status status = ask_parts(comparison, table, *query);
@@ -281,16 +281,20 @@ static Status compare(Comparison *comparison, const VariantTable *table, const S
     put_intervals(out, study);
     fputs(",\n\"remarks\":", out);
     put_remarks(out, study);
-    fputs(",\n\"orders\":", out);
+    fputs(",\n\"notices\":[", out);
+    for (int64_t i = 0; i < log->kept.texts.count; i++)
+        put_cell(out, i, text_cell(log->kept.texts.items[i]));
+    fputs("],\n\"orders\":", out);
     TRY(put_orders(out, comparison, &comparison->arena));
     fputs("}\n", out);
     return PNSIM_OK;
 }
 
 Status plot_write_comparison(const VariantTable *table, const Study *study, const PnsimQuery *query,
-                             FILE *out) {
+                             const NoticeLog *log, FILE *out) {
     Comparison comparison = {0};
-    const Status status = compare(&comparison, table, study, query, out);
+    const Status status =
+        compare(&comparison, table, study, query ? query : &(PnsimQuery){0}, log, out);
     pnsim_table_destroy(comparison.all);
     pnsim_table_destroy(comparison.kept);
     pnsim_table_destroy(comparison.answer);

@@ -9,6 +9,12 @@
 #include "record/print.h"
 #include "run/output.h"
 
+typedef struct {
+    const char *const *targets; /* NULL for none */
+    const PnsimQuery *query;    /* likewise */
+    NoticeLog log;
+} Request;
+
 static Status write_summary(Summary *summary, const char *yaml, FILE *out) {
     summary_text(summary_group(summary, "plot"), "config", yaml);
     TRY(arena_status(summary->arena));
@@ -29,45 +35,51 @@ static Status write_run(Stored *stored, FILE *out) {
     return plot_write_cells(stored, drawing, out);
 }
 
-static Status write_study(const char *path, const PnsimQuery *query, FILE *out) {
+static Status write_study(const char *path, const Request *request, FILE *out) {
     Study *study = NULL;
     VariantTable *table = NULL;
     Status status = pnsim_study_load(path, &study);
     if (status == PNSIM_OK)
+        status = pnsim_study_retarget(study, request->targets);
+    if (status == PNSIM_OK)
         status = pnsim_study_table(study, &table);
     if (status == PNSIM_OK)
-        status = plot_write_comparison(table, study, query, out);
+        status = plot_write_comparison(table, study, request->query, &request->log, out);
     pnsim_table_destroy(table);
     pnsim_study_destroy(study);
     return status;
 }
 
-static Status write_one(File *file, const char *path, const PnsimQuery *query, FILE *out) {
+static Status write_one(File *file, const char *path, const Request *request, FILE *out) {
     const char *yaml;
     TRY(result_open(file, path, RESULT_ANY));
     Summary *summary = summary_root(&file->arena);
     TRY(result_read_summary(file, summary, &yaml));
     if (strcmp(summary_find(summary, "kind")->text, "study") == 0) {
         TRY(write_summary(summary, yaml, out));
-        return write_study(path, query ? query : &(PnsimQuery){0}, out);
+        return write_study(path, request, out);
     }
-    if (query)
+    if (request->targets)
+        return INVALID("%s holds one run, and --target needs a study", path);
+    if (request->query)
         return INVALID("%s holds one run, and a query needs a study or several runs", path);
     Stored stored;
     const Status status = stored_open(&stored, path);
     return stored_close(&stored, status == PNSIM_OK ? write_run(&stored, out) : status);
 }
 
-static Status compare_runs(const Stored *runs, VariantTable *table, const PnsimQuery *query,
+static Status compare_runs(const Stored *runs, VariantTable *table, const Request *request,
                            FILE *out) {
     TRY(run_table_fill(table, runs));
     for (const Stored *run = runs; run < runs + table->rows; run++)
         TRY(write_summary(run->summary, run->yaml, out));
-    return plot_write_comparison(table, NULL, query ? query : &(PnsimQuery){0}, out);
+    return plot_write_comparison(table, NULL, request->query, &request->log, out);
 }
 
-static Status write_several(const char *const *paths, int64_t count, const PnsimQuery *query,
+static Status write_several(const char *const *paths, int64_t count, const Request *request,
                             FILE *out) {
+    if (request->targets)
+        return INVALID("--target needs one study, not several files");
     VariantTable *table = NULL;
     Stored *runs = NULL;
     int64_t opened = 0;
@@ -77,27 +89,33 @@ static Status write_several(const char *const *paths, int64_t count, const Pnsim
     for (; status == PNSIM_OK && opened < count; opened++)
         status = stored_open(&runs[opened], paths[opened]);
     if (status == PNSIM_OK)
-        status = compare_runs(runs, table, query, out);
+        status = compare_runs(runs, table, request, out);
     while (opened > 0)
         status = stored_close(&runs[--opened], status);
     pnsim_table_destroy(table);
     return status;
 }
 
-PnsimStatus pnsim_plot_compare(const char *const *paths, int64_t count, const PnsimQuery *query,
-                               FILE *out) {
+PnsimStatus pnsim_plot_compare(const char *const *paths, int64_t count, const char *const *targets,
+                               const PnsimQuery *query, FILE *out) {
     File file;
     if (count < 1)
         return INVALID("there is no result to draw");
-    TRY(count > 1 ? write_several(paths, count, query, out)
-                  : file_close(&file, write_one(&file, paths[0], query, out)));
+    Arena scratch = {0};
+    Request request = {.targets = targets && *targets ? targets : NULL, .query = query};
+    notice_log_begin(&request.log, &scratch);
+    Status status = count > 1 ? write_several(paths, count, &request, out)
+                              : file_close(&file, write_one(&file, paths[0], &request, out));
+    status = notice_log_end(&request.log, status);
+    arena_free(&scratch);
+    TRY(status);
     if (fflush(out) != 0 || ferror(out))
         return FAILED("cannot keep the numbers to draw: %s", strerror(errno));
     return PNSIM_OK;
 }
 
 PnsimStatus pnsim_plot_write(const char *path, FILE *out) {
-    return pnsim_plot_compare(&path, 1, NULL, out);
+    return pnsim_plot_compare(&path, 1, NULL, NULL, out);
 }
 
 static Status read_inputs(File *file, const char *path, Provenance *inputs) {

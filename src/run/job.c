@@ -1,5 +1,4 @@
 /* A run from config to result file, with checkpoints on the way. */
-#include "config/idle_keys.h"
 #include "run/checkpoints.h"
 #include "run/output.h"
 #include "run/resume.h"
@@ -53,9 +52,7 @@ static Status run(Simulation *simulation, const Config *config, const PnsimJob *
     bool continues = false;
     TRY(claim(simulation, config, job, &continues));
     if (!continues) {
-        TRY(simulation_prepare(simulation, config, data_loader(NULL), transport->ranks));
-        config_notice_idle_keys(config);
-        TRY(simulation_start(simulation));
+        TRY(simulation_begin(simulation, config, data_loader(NULL)));
         return train(simulation, job, summary);
     }
     TRY(restore_unless_ended(simulation, config, job->output));

@@ -1,5 +1,4 @@
 /* The life of a simulation, as the public header offers it. */
-#include "config/idle_keys.h"
 #include "run/advance.h"
 #include "run/evaluate.h"
 #include "run/resume.h"
@@ -15,11 +14,7 @@ static Status keep_if(Status status, Simulation **simulation) {
 PnsimStatus pnsim_create(const PnsimConfig *config, const PnsimRows *rows, MPI_Comm comm,
                          Pnsim **simulation) {
     TRY(simulation_open_on(comm, simulation));
-    const Status status =
-        simulation_prepare(*simulation, config, data_loader(rows), (*simulation)->transport.ranks);
-    if (status == PNSIM_OK)
-        config_notice_idle_keys(config);
-    return keep_if(status == PNSIM_OK ? simulation_start(*simulation) : status, simulation);
+    return keep_if(simulation_begin(*simulation, config, data_loader(rows)), simulation);
 }
 
 PnsimStatus pnsim_resume(const char *path, const PnsimConfig *config, const PnsimRows *rows,

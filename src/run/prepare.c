@@ -1,6 +1,8 @@
 #include "run/prepare.h"
 
+#include "config/idle_keys.h"
 #include "machine/placement.h"
+#include "record/notice_log.h"
 #include "run/history.h"
 #include "run/init.h"
 #include "transport/host_memory.h"
@@ -122,4 +124,18 @@ Status simulation_start(Simulation *simulation) {
     TRY(simulation->design.kind->start(simulation->model));
     TRY(note_first_weights(simulation));
     return history_record(simulation);
+}
+
+static Status begin(Simulation *simulation, const Config *config, DataLoader loader) {
+    TRY(simulation_prepare(simulation, config, loader, simulation->transport.ranks));
+    config_notice_idle_keys(config);
+    return simulation_start(simulation);
+}
+
+Status simulation_begin(Simulation *simulation, const Config *config, DataLoader loader) {
+    NoticeLog log;
+    notice_log_begin(&log, &simulation->arena);
+    const Status status = notice_log_end(&log, begin(simulation, config, loader));
+    simulation->start_notices = log.kept.texts;
+    return transport_agree(&simulation->transport, status);
 }

@@ -26,4 +26,7 @@ Status simulation_allocate(Simulation *simulation);
 /* Builds the network, gives it its first weights and resets the array. */
 Status simulation_start(Simulation *simulation);
 
+/* Prepares and starts a run on one machine, and keeps the notices of that for its file. */
+Status simulation_begin(Simulation *simulation, const Config *config, DataLoader loader);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "config/value.h"
 #include "record/chunks.h"
+#include "record/notice_log.h"
 #include "run/init.h"
 #include "run/provenance.h"
 #include "run/share_text.h"
@@ -30,6 +31,9 @@ static Status read_head(Simulation *simulation, SavedRun *saved) {
     TRY(stored_open(&saved->stored, saved->path));
     TRY(stored_facts(&saved->stored, &saved->facts));
     simulation->init_fingerprint = saved->facts.init_fingerprint;
+    notices_load(&saved->stored.file, START_NOTICES_PATH, &simulation->arena,
+                 &simulation->start_notices);
+    TRY(saved->stored.file.status);
     return read_inputs(simulation, &saved->stored);
 }
 

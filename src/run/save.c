@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "record/attributes.h"
+#include "record/notice_log.h"
 #include "record/result.h"
 #include "record/table.h"
 #include "run/output.h"
@@ -98,8 +99,10 @@ static Status write_inputs(Simulation *simulation, File *file) {
 
 /* The parts that rank 0 holds alone. */
 static Status write_head(Simulation *simulation, File *file, Detail detail, const Summary *summary,
-                         const TensorList *tensors) {
+                         TextList end_notices, const TensorList *tensors) {
     attributes_write_tree(file, "", summary);
+    notices_save(file, START_NOTICES_PATH, simulation->start_notices);
+    notices_save(file, END_NOTICES_PATH, end_notices);
     result_write_schema(file, &simulation->data.schema);
     TRY(write_sample(file, &simulation->data, tensors->arena));
     TRY(write_inputs(simulation, file));
@@ -111,7 +114,7 @@ static Status write_head(Simulation *simulation, File *file, Detail detail, cons
 }
 
 static Status save(Simulation *simulation, const char *path, Detail detail, const Summary *summary,
-                   Arena *scratch) {
+                   TextList end_notices, Arena *scratch) {
     Transport *transport = &simulation->transport;
     TensorList tensors = {.arena = scratch};
     const char *yaml = NULL;
@@ -126,7 +129,7 @@ static Status save(Simulation *simulation, const char *path, Detail detail, cons
     File file = {0};
     Status status = transport->rank == 0 ? result_create(&file, path, RESULT_RUN, yaml) : PNSIM_OK;
     if (transport->rank == 0 && status == PNSIM_OK)
-        status = write_head(simulation, &file, detail, summary, &tensors);
+        status = write_head(simulation, &file, detail, summary, end_notices, &tensors);
     status = transport_agree(transport, status);
     if (status == PNSIM_OK)
         status = result_write_tensors(transport, &file, &tensors);
@@ -134,10 +137,14 @@ static Status save(Simulation *simulation, const char *path, Detail detail, cons
 }
 
 Status simulation_save(Simulation *simulation, const char *path, Detail detail, Summary **summary) {
-    TRY(simulation_summarise(simulation, detail, summary));
-    const double began = clock_seconds();
     Arena scratch = {0};
-    const Status status = save(simulation, path, detail, *summary, &scratch);
+    NoticeLog log;
+    notice_log_begin(&log, &scratch);
+    Status status = notice_log_end(&log, simulation_summarise(simulation, detail, summary));
+    status = transport_agree(&simulation->transport, status);
+    const double began = clock_seconds();
+    if (status == PNSIM_OK)
+        status = save(simulation, path, detail, *summary, log.kept.texts, &scratch);
     arena_free(&scratch);
     simulation->host.write_seconds += clock_seconds() - began;
     return summary_keep_if(status, summary);

@@ -54,6 +54,7 @@ typedef struct Pnsim {
     uint64_t init_fingerprint; /* of the files that gave the first weights; 0 for none */
     const char *given_yaml;    /* the keys that its user gave; NULL if a stored run did not say */
     TextList earlier_inputs;   /* the files that a stored run was made from */
+    TextList start_notices;    /* of its first launch */
 
     bool keeps_history; /* trace, evaluations and snapshots; a sweep turns it off before starting */
     Series trace, evaluations;    /* on rank 0 */

@@ -27,6 +27,8 @@ const Figure figures[] = {
     {"cost/per_presentation/seconds", FROM_MACHINE, "s", false},
     {"cost/per_presentation/joules", FROM_MACHINE, "J", false},
     {"cost/phases/*/cycles", FROM_MACHINE, "cycles", true},
+    {"cost/longest_phase/time_share", FROM_MACHINE, "1", false},
+    {"cost/longest_phase/*", FROM_MACHINE, NULL, false},
     {"cost/fullest_pn_bytes/total", FROM_MACHINE, "bytes", false},
     {"cost/winner_search/cycles", FROM_MACHINE, "cycles", false},
     {"cost/winner_search/comparators", FROM_MACHINE, "1", false},

@@ -73,7 +73,7 @@ static Status put_figure(const Study *study, const Column *figure, VariantTable 
     return PNSIM_OK;
 }
 
-/* Numbers that have a median, and texts about the machine, which all seeds share. */
+/* Numbers that have a median, and texts about the machine, for which the first seed speaks. */
 static bool describes_variant(const Column *figure) {
     return figure->kind == SUMMARY_TEXT ? strchr(figure->name, '/') != NULL
                                         : figure_named(figure->name)->unit != NULL;

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "record/attributes.h"
+#include "record/notice_log.h"
 #include "record/result.h"
 #include "record/table.h"
 #include "study/figures.h"
@@ -74,6 +75,7 @@ static Status save_contents(File *file, Study *study, const Provenance *inputs) 
     TRY(arena_status(&file->arena));
     attributes_write_tree(file, "", root);
     table_save_texts(file, "axes", study->axes);
+    notices_save(file, START_NOTICES_PATH, study->notices);
     table_save_texts(file, given_path, (TextList){&study->given, 1});
     const Tensor version = counts_tensor(version_path, "1", 1, &study->first_version);
     table_save(file, &version);
@@ -163,6 +165,7 @@ static Status read_contents(File *file, Study *study) {
     TRY(file->status);
     TRY(study_size(study, variants, seeds));
     table_load_texts(file, "axes", &study->arena, &study->axes);
+    notices_load(file, START_NOTICES_PATH, &study->arena, &study->notices);
     frame_load(file, "variants", "", &study->variants);
     frame_load(file, "runs", "", &study->runs);
     frame_load(file, "host/runs", "host/", &study->runs);

@@ -19,6 +19,7 @@ typedef struct PnsimStudy {
     uint64_t fingerprint, data_fingerprint; /* of the variants' keys, and of their data */
     int64_t seeds;
     TextList axes;
+    TextList notices; /* about keys and data, from its first launch */
     Frame variants, runs;
     Curve *curves;             /* per run; NULL until one has points */
     Column *labels, *statuses; /* of the variants, and of the runs */

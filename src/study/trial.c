@@ -59,6 +59,24 @@ static void add_total_traffic(Summary *machine, const char *name) {
         summary_real(machine, name, (double)total + beyond);
 }
 
+/* Every phase has its limit, but a row has room only for the one that matters most. */
+static void add_longest_phase(Summary *machine) {
+    const Summary *phases = summary_find(machine, "cost.phases"), *longest = NULL;
+    double most = 0;
+    for (const Summary *phase = phases ? phases->first : NULL; phase; phase = phase->next)
+        if (pnsim_summary_number(phase, "cycles") > most) {
+            longest = phase;
+            most = pnsim_summary_number(phase, "cycles");
+        }
+    if (!longest)
+        return;
+    Summary *group = summary_group(summary_group(machine, "cost"), "longest_phase");
+    summary_real(group, "time_share", most / pnsim_summary_number(machine, "cost.cycles"));
+    summary_text(group, "phase", longest->name);
+    summary_text(group, "limited_by", pnsim_summary_text(longest, "limited_by"));
+    summary_text(group, "busiest", pnsim_summary_text(longest, "busiest"));
+}
+
 static Outcome outcome_of(const Simulation *simulation) {
     const Design *design = &simulation->design;
     const ModelKind *kind = design->kind;
@@ -73,6 +91,8 @@ static Status describe(const Trial *trial, const Design *design, Summary *machin
     TRY(ledger_summarise(design->ledger, machine));
     summary_text(machine, "status", outcome_words[outcome_of(trial->simulation)]);
     summary_text(machine, "pnsim_version", PNSIM_VERSION);
+    TRY(arena_status(machine->arena));
+    add_longest_phase(machine);
     add_total_traffic(machine, "messages");
     add_total_traffic(machine, "bits");
     add_total_traffic(machine, "off_chip_bits");

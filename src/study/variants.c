@@ -7,6 +7,7 @@
 #include "config/value.h"
 #include "data/builtin.h"
 #include "record/migrate.h"
+#include "record/notice_log.h"
 #include "run/init.h"
 #include "study/data_cache.h"
 #include "study/idle_axes.h"
@@ -336,7 +337,10 @@ static int compare_members(const void *left, const void *right) {
 
 Status variants_check(const SweepSpec *spec, Study *study, Member *members, Digests *digests) {
     VariantChecker checker = {.spec = spec, .study = study, .members = members, .digests = digests};
-    const Status status = check_all(&checker);
+    NoticeLog log;
+    notice_log_begin(&log, &study->arena);
+    const Status status = notice_log_end(&log, check_all(&checker));
+    study->notices = log.kept.texts;
     data_cache_empty(&checker.cache);
     arena_free(&checker.arena);
     qsort(members, (size_t)spec->variants, sizeof *members, compare_members);

@@ -7,13 +7,14 @@ import io
 import mmap
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Iterator
+from typing import TYPE_CHECKING, Any, Iterator
 
-from ._calls import HDF5_LOCK, Call, FilePath, Summary, encode
+from ._calls import HDF5_LOCK, Call, FilePath, Summary, Texts, encode
 from ._files import MemoryFile, NamedFile
 from ._inputs import Data
 from ._library import ffi, lib
 from .errors import FailedError, InvalidError
+from .table import Names, Query, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,19 +59,22 @@ class Stored:
         with self._plot() as plot:
             return plot.names
 
-    def figure(self, name: str | None = None) -> Figure:
-        """A Matplotlib figure, as `pnsim plot --figure` draws it; by default the report's first."""
-        with self._plot() as plot:
+    def figure(self, name: str | None = None, **query: Any) -> Figure:
+        """A Matplotlib figure, as `pnsim plot --figure` draws it; by default the report's first.
+
+        For a study, `query` takes the arguments of `Study.query`.
+        """
+        with self._plot(**query) as plot:
             figure = plot.figure(name)
         # A notebook shows figures by itself only once pyplot has been used.
         setattr(figure, "_repr_png_", functools.partial(png_of, figure))
         return figure
 
-    def report(self, path: FilePath, *, force: bool = False) -> None:
-        """Writes the HTML report of `pnsim plot`."""
+    def report(self, path: FilePath, *, force: bool = False, **query: Any) -> None:
+        """Writes the HTML report of `pnsim plot`. It takes a query as `figure` does."""
         if Path(path).suffix.lower() != ".html":
             raise InvalidError(f"cannot write '{os.fspath(path)}': the name must end in .html")
-        with self._plot() as plot:
+        with self._plot(**query) as plot:
             page = plot.render("html")
         with self._opened() as (call, own):
             call(lib.pnsim_save_derived, own, encode(path), page, len(page), force)
@@ -81,11 +85,15 @@ class Stored:
             yield (data or Data()).call({path: self._file.name}), encode(path)
 
     @contextlib.contextmanager
-    def _plot(self) -> Iterator[Plot]:
+    def _plot(self, target: Names = None, **options: Any) -> Iterator[Plot]:
         from .plot import Plot, Refusal
+        targets, query = Texts(listed(target)), Query(**options)
         with HDF5_LOCK, self._opened() as (call, path):
+            paths = Texts([os.fsdecode(path)])
+            numbers = call.written(lib.pnsim_plot_compare, paths.pointer, 1, targets.pointer,
+                                   query.pointer if any(options.values()) else ffi.NULL)
             try:
-                with Plot([(os.fsdecode(path), call.written(lib.pnsim_plot_write, path))]) as plot:
+                with Plot([(os.fsdecode(path), numbers)]) as plot:
                     yield plot
             except Refusal as refusal:
                 kind = InvalidError if refusal.status == lib.PNSIM_INVALID else FailedError

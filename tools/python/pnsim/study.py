@@ -4,10 +4,10 @@ from __future__ import annotations
 import contextlib
 from typing import TYPE_CHECKING, Any, Iterator
 
-from ._calls import Call, Summary
+from ._calls import Call, Summary, Texts
 from ._library import lib
 from ._stored import Stored
-from .table import Names, Table
+from .table import Names, Table, listed
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,8 +25,7 @@ class Study(Stored):
     @property
     def variants(self) -> Table:
         """One row per variant, in which each figure is the median over the seeds."""
-        with self._loaded() as (call, study):
-            return Table(call, lib.pnsim_study_table, study)
+        return self._variants(None)
 
     @property
     def statistics(self) -> list[Summary]:
@@ -34,12 +33,12 @@ class Study(Stored):
         with self._loaded() as (call, study):
             return list(call.parsed(lib.pnsim_study_write, study)["variants"])
 
-    def query(self, *, baseline: str | None = None, where: Names = None, best_over: Names = None,
-              pareto: Names = None, sort: Names = None, top: int = 0,
+    def query(self, *, target: Names = None, baseline: str | None = None, where: Names = None,
+              best_over: Names = None, pareto: Names = None, sort: Names = None, top: int = 0,
               columns: Names = None) -> Table:
-        """A query on the variants."""
-        return self.variants.query(baseline=baseline, where=where, best_over=best_over,
-                                   pareto=pareto, sort=sort, top=top, columns=columns)
+        """A query on the variants. With `target`, as "accuracy=80%", on the costs of that."""
+        return self._variants(target).query(baseline=baseline, where=where, best_over=best_over,
+                                            pareto=pareto, sort=sort, top=top, columns=columns)
 
     def to_pandas(self) -> DataFrame:
         """One row per run."""
@@ -52,6 +51,12 @@ class Study(Stored):
     def __str__(self) -> str:
         with self._loaded() as (call, study):
             return call.text(lib.pnsim_study_write, study, lib.PNSIM_TEXT)
+
+    def _variants(self, target: Names) -> Table:
+        targets = Texts(listed(target))
+        with self._loaded() as (call, study):
+            call(lib.pnsim_study_retarget, study, targets.pointer)
+            return Table(call, lib.pnsim_study_table, study)
 
     @contextlib.contextmanager
     def _loaded(self) -> Iterator[tuple[Call, Any]]:

@@ -33,6 +33,20 @@ def cell_value(cell: Any) -> int | float | str | None:
     return float(cell.real) if is_defined else None
 
 
+class Query:
+    """A PnsimQuery, which keeps its texts alive."""
+
+    def __init__(self, *, baseline: str | None = None, where: Names = None,
+                 best_over: Names = None, pareto: Names = None, sort: Names = None, top: int = 0,
+                 columns: Names = None) -> None:
+        fields = {"baseline": baseline, "best_over": best_over, "pareto": pareto, "sort": sort,
+                  "columns": columns}
+        given = {name: ",".join(listed(value)) for name, value in fields.items() if value}
+        self._texts, self._conditions = Texts(list(given.values())), Texts(listed(where))
+        self.pointer = ffi.new("PnsimQuery *", {**dict(zip(given, self._texts.items)),
+                                                "where": self._conditions.pointer, "top": top})
+
+
 class Table:
     """`table["cost.joules"]` is a column, and `table[0]` is a row in the form of a summary."""
 
@@ -72,13 +86,9 @@ class Table:
               pareto: Names = None, sort: Names = None, top: int = 0,
               columns: Names = None) -> Table:
         """Each argument is the command's option of that name; a list stands for several values."""
-        fields = {"baseline": baseline, "best_over": best_over, "pareto": pareto, "sort": sort,
-                  "columns": columns}
-        given = {name: ",".join(listed(value)) for name, value in fields.items() if value}
-        texts, conditions = Texts(list(given.values())), Texts(listed(where))
-        query = ffi.new("PnsimQuery *", {**dict(zip(given, texts.items)),
-                                         "where": conditions.pointer, "top": top})
-        return Table(Call(), lib.pnsim_table_query, self._queried, query)
+        query = Query(baseline=baseline, where=where, best_over=best_over, pareto=pareto,
+                      sort=sort, top=top, columns=columns)
+        return Table(Call(), lib.pnsim_table_query, self._queried, query.pointer)
 
     def to_dict(self) -> dict[str, Array]:
         """Each column as an array. An absent number is NaN, and an absent text is None."""

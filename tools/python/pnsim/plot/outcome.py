@@ -32,19 +32,29 @@ def reached(figures: Tree) -> str:
             f"{words.plural(int(figures['machine.chips']), 'chip')}{area}")
 
 
-def limit(figures: Tree) -> str:
-    """A sentence on the longest phase; none where no time has passed."""
-    total = figures["cost.cycles"]
+def longest_phase(figures: Tree) -> tuple[str, float, str] | None:
+    """Its name, its share of the time, and the group that has its limit."""
+    if "cost.longest_phase.phase" in figures:  # a study keeps only this one's limit
+        return (figures["cost.longest_phase.phase"], figures["cost.longest_phase.time_share"],
+                "cost.longest_phase")
     phases = {path.split(".")[2]: cycles for path, cycles in figures.items()
               if path.startswith("cost.phases.") and path.endswith(".cycles")}
-    if not total or not phases:
-        return ""
+    if not figures["cost.cycles"] or not phases:
+        return None
     phase = max(phases, key=phases.__getitem__)
-    place = figures.get(f"cost.phases.{phase}.busiest")
+    return phase, phases[phase] / figures["cost.cycles"], f"cost.phases.{phase}"
+
+
+def limit(figures: Tree) -> str:
+    """A sentence on the longest phase; none where no time has passed."""
+    if not (longest := longest_phase(figures)):
+        return ""
+    phase, share, group = longest
+    place = figures.get(f"{group}.busiest")
     causes = {"work": f"the work of {place}", "bandwidth": f"the bandwidth of the {place}",
               "latency": "the latency of its messages"}
-    cause = causes.get(figures.get(f"cost.phases.{phase}.limited_by", ""))
-    waiting = words.percent(figures["cost.communication_cycles"] / total)
-    return (f" The {words.spoken(phase)} phase takes {words.percent(phases[phase] / total)} of the "
-            + (f"time, and is limited by {cause}." if cause else
-               f"time, and the PNs wait for messages in {waiting} of all cycles."))
+    opening = f" The {words.spoken(phase)} phase takes {words.percent(share)} of the time, and "
+    if cause := causes.get(figures.get(f"{group}.limited_by", "")):
+        return f"{opening}is limited by {cause}."
+    waiting = words.percent(figures["cost.communication_cycles"] / figures["cost.cycles"])
+    return f"{opening}the PNs wait for messages in {waiting} of all cycles."

@@ -56,6 +56,12 @@ class Result:
     def texts(self, path: str) -> list[str]:
         return [text.decode(errors="replace") for text in self[path]]
 
+    @property
+    def notices(self) -> list[str]:
+        """What the command said when it made the file. A study's runs have their own."""
+        return [text for path in ("notices/start", "notices/end") if path in self
+                for text in self.texts(path)]
+
     def reals(self, path: str, rows: Array, columns: Array) -> Array:
         """Some rows, in ascending order, and columns of a table that may not fit in memory."""
         table = self.file[path]

@@ -17,17 +17,19 @@ def answer(figures: Tree) -> str:
     return f"The {network} {opening}{outcome.reached(figures)}.{outcome.limit(figures)}"
 
 
-def warnings(figures: Tree) -> list[str]:
+def warnings(figures: Tree, notices: list[str]) -> list[str]:
     texts = {"machine.cannot_be_built": "This machine cannot be built: {}.",
-             "cost.incomplete": "The cost {}.",
-             "metrics.stalled": "The map has stopped moving for lack of precision.",
-             "metrics.stalled_layers": "Layers that have stopped moving for lack of precision: {}."}
+             "cost.incomplete": "The cost {}."}
+    if not notices:  # a file of 0.1.0 has only the figures
+        texts |= {"metrics.stalled": "The map has stopped moving for lack of precision.",
+                  "metrics.stalled_layers": "Layers that have stopped moving for lack of "
+                                            "precision: {}."}
     found = [text.format(figures[path]) for path, text in texts.items() if figures.get(path)]
     if figures.get("cost.timing") == "bound":
         found.append("The cycles are a lower bound, in which no packet waits for another.")
     if figures.get("stop.rows") == "test" and figures.get("stop.outcome") == "reached":
         found.append("The test rows decided when to stop, so their score is too high.")
-    return found
+    return found + list(map(words.note, notices))
 
 
 def tiles(figures: Tree) -> dict[str, str]:
@@ -54,4 +56,5 @@ def report(run: Result) -> Report:
     figures = dict(leaves(run.summary))
     return Report(run.name, f"A run of pnsim {figures['pnsim_version']}: {figures['status']} after "
                   f"{words.plural(figures['presentations'], 'presentation')}", answer(figures),
-                  warnings(figures), tiles(figures), [summary_table(run)], run.plot["config"])
+                  warnings(figures, run.notices), tiles(figures), [summary_table(run)],
+                  run.plot["config"])

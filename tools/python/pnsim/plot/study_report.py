@@ -61,12 +61,18 @@ def tiles(variants: Variants) -> dict[str, str]:
     return found
 
 
+def notices(variants: Variants) -> list[str]:
+    """Per run, with one on each line."""
+    return (variants.remarks.get("notices", []) if variants.is_study else
+            ["\n".join(run.notices) for run in variants.results])
+
+
 def warnings(variants: Variants) -> Iterator[str]:
     statuses, subjects = variants.remarks.get("status", []), f"{variants.noun.capitalize()}s"
     counts = {"Runs that failed": statuses.count("failed"),
               "Runs that missed the stop target": statuses.count("unconverged"),
               "Runs that are still to come": statuses.count("pending"),
-              "Runs with a notice": sum(map(bool, variants.remarks.get("notices", []))),
+              "Runs with a notice": sum(map(bool, notices(variants))),
               f"{subjects} that cannot be built": variants.is_unbuildable.sum(),
               f"{subjects} whose cycles are a lower bound":
               variants.texts("cost.timing").count("bound")}
@@ -76,13 +82,17 @@ def warnings(variants: Variants) -> Iterator[str]:
         yield f"The first failure: {reason}."
     if "priced_by" in variants.results[0].summary:
         yield f"Several versions priced these runs: {variants.results[0].summary['priced_by']}."
+    if variants.is_study:
+        yield from map(words.note, variants.results[0].notices)
+    yield from map(words.note, variants.notices)
 
 
 def remarks(variants: Variants) -> Table:
     """Each different text once, with the variants that gave it."""
     found: dict[tuple[str, str], list[int]] = {}
     for name, kind in REMARKS.items():
-        texts = variants.remarks.get(name) or variants.texts(name.replace("/", "."))
+        texts = (notices(variants) if name == "notices" else
+                 variants.remarks.get(name) or variants.texts(name.replace("/", ".")))
         for run, text in enumerate(texts):
             for line in text.splitlines():
                 found.setdefault((kind, line), []).append(run // variants.seeds)

@@ -102,6 +102,7 @@ class Variants:
         self.columns: dict[str, list[Any]] = given["columns"]
         self.intervals: dict[str, list[Any]] = given["intervals"]
         self.remarks: dict[str, list[str]] = given["remarks"]  # per run
+        self.notices: list[str] = given["notices"]  # about the target and the query
         self.goals: dict[str, bool] = given["goals"] | self.query["sort"] | self.query["pareto"]
         self.orders: dict[str, list[Any]] = given["orders"]
         self.headlines: list[str] = given["headlines"]

@@ -34,6 +34,10 @@ def short(text: str, most: int = LONGEST_LABEL) -> str:
     return text if len(text) <= most else f"{text[:most // 2]}…{text[1 - most // 2:]}"
 
 
+def note(notice: str) -> str:
+    return f"Note: {notice}."
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
