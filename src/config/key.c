@@ -88,15 +88,14 @@ bool key_within(const Key *key, const char *section) {
     return strncmp(key->name, section, length) == 0 && key->name[length] == '.';
 }
 
+/* Moving the exponent gives 85.1% the very value of 0.851, which a division need not. */
 bool text_to_share(const char *text, double *share) {
-    char number[REAL_TEXT_BYTES];
-    const bool is_percent = text_ends_with(text, "%");
-    const int length =
-        snprintf(number, sizeof number, "%.*s", (int)strlen(text) - is_percent, text);
-    if (length >= REAL_TEXT_BYTES || !text_to_real(number, share))
-        return false;
-    *share /= is_percent ? 100 : 1;
-    return true;
+    char number[2 * REAL_TEXT_BYTES];
+    const int length = (int)strlen(text);
+    if (!text_ends_with(text, "%") || length > REAL_TEXT_BYTES)
+        return text_to_real(text, share);
+    snprintf(number, sizeof number, "%.*se-2", length - 1, text);
+    return text_to_real(number, share);
 }
 
 bool key_path_is_file(const Key *key, const char *path) {

@@ -48,6 +48,9 @@ static bool number_within(const yaml_node_t *node, double least, double most, do
 static Status read_real(const Reading *reading, const yaml_node_t *node, double *real) {
     const int word = word_index(reading->key->words, node);
     *real = -1 - word;
+    if (reading->key->is_target && node_text(node) && text_to_share(node_text(node), real) &&
+        *real >= reading->key->least && *real <= reading->key->most)
+        return PNSIM_OK;
     return word >= 0 || number_within(node, reading->key->least, reading->key->most, real)
                ? PNSIM_OK
                : mismatch(reading, node);

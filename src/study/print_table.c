@@ -156,6 +156,15 @@ static bool has_map_target(const Study *study) {
            frame_find(&study->runs, "cost/winner_search/cycles");
 }
 
+static bool is_stopped_by_test_rows(const Study *study) {
+    for (int64_t variant = 0; variant < study->variants.rows; variant++) {
+        const char *rows = study_first_text(study, "stop/rows", variant);
+        if (rows && strcmp(rows, "test") == 0 && study_first_text(study, "stop/target", variant))
+            return true;
+    }
+    return false;
+}
+
 void study_print_table(FILE *out, const Study *study) {
     print_table(out, study);
     if (study->seeds > 1)
@@ -170,6 +179,10 @@ void study_print_table(FILE *out, const Study *study) {
             "A run that did not converge counts as infinitely costly, which is shown as 'never'.\n"
             "To see what such runs cost, sweep without a stop rule (for backprop, epsilon 0).\n",
             out);
+    if (is_stopped_by_test_rows(study))
+        fputs("The test rows decided when to stop, so their score is too high. To avoid that, set\n"
+              "data.validation.\n",
+              out);
     if (has_map_target(study))
         fputs("A map's cost to reach a target depends on the length of its schedule. To find the\n"
               "lowest cost, sweep with --vary presentations=A,B,C, and then run\n"

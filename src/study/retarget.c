@@ -14,17 +14,35 @@ static const char *const cost_columns[CURVE_COSTS] = {[CURVE_PRESENTATIONS] = "p
                                                       [CURVE_SECONDS] = "cost/seconds",
                                                       [CURVE_JOULES] = "cost/joules"};
 
-/* As "accuracy=0.8", "accuracy >= 80%" or "rms_error<=0.1". */
-static Status read_target(const char *text, CurvePoint *target, Arena *arena) {
+/* A name as a table gives it, such as "test.accuracy", must be of the rows that were checked. */
+static Status check_rows(const Study *study, const char *name, const char *metric) {
+    for (int64_t variant = 0; metric != name && variant < study->variants.rows; variant++) {
+        const char *rows = study_first_text(study, "stop/rows", variant);
+        char whole[MESSAGE_BYTES];
+        snprintf(whole, sizeof whole, "metrics.%s.%s", rows ? rows : "", metric);
+        const bool is_named =
+            strcmp(name, whole) == 0 || strcmp(name, whole + strlen("metrics.")) == 0;
+        if (rows && !is_named)
+            return INVALID("--target: the checks of this study measured the %s rows, so give "
+                           "%s.%s, not '%.80s'",
+                           rows, rows, metric, name);
+    }
+    return PNSIM_OK;
+}
+
+/* As "accuracy=0.8", "test.accuracy >= 80%" or "rms_error<=0.1". */
+static Status read_target(const Study *study, const char *text, CurvePoint *target, Arena *arena) {
     const char *equals = strchr(text, '=');
     text += strspn(text, " ");
     const char *name = arena_format(arena, "%.*s", (int)strcspn(text, " <>="), text);
     TRY(arena_status(arena));
-    const int metric = curve_metric_named(name);
+    const char *last_word = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+    const int metric = curve_metric_named(last_word);
     if (metric < 0)
         return INVALID("--target: '%.80s' is not accuracy, rms_error, quantization_error or "
                        "topographic_error",
                        name);
+    TRY(check_rows(study, name, last_word));
     const char *sign = text + strlen(name) + strspn(text + strlen(name), " ");
     double value;
     if (!equals || (sign != equals && (sign + 1 != equals || *sign != *metric_sign(metric))) ||
@@ -36,13 +54,14 @@ static Status read_target(const char *text, CurvePoint *target, Arena *arena) {
     return PNSIM_OK;
 }
 
-static Status read_targets(const char *const *texts, CurvePoint *target, Arena *arena) {
+static Status read_targets(const Study *study, const char *const *texts, CurvePoint *target,
+                           Arena *arena) {
     *target = blank_point();
     for (; *texts; texts++) {
         char *rest = arena_format(arena, "%s", *texts);
         TRY(arena_status(arena));
         while (rest)
-            TRY(read_target(strsep(&rest, ","), target, arena));
+            TRY(read_target(study, strsep(&rest, ","), target, arena));
     }
     return PNSIM_OK;
 }
@@ -107,7 +126,7 @@ PnsimStatus pnsim_study_retarget(PnsimStudy *study, const char *const *targets) 
     if (!targets || !*targets)
         return PNSIM_OK;
     CurvePoint target;
-    TRY(read_targets(targets, &target, &study->arena));
+    TRY(read_targets(study, targets, &target, &study->arena));
     TRY(check_curves(study, &target));
     const Cell text = {.text = target_text(&target, &study->arena)};
     drop_columns_of_the_end(&study->runs);

@@ -99,12 +99,21 @@ static void keep_equal(const TableColumn *column, const char *text, RowList *row
     rows->count = kept;
 }
 
+/* A name may hold commas and equals signs, which then separate nothing. */
+static bool is_a_name(const VariantTable *table, const char *text) {
+    const TableColumn *names = variant_table_find(table, "name");
+    for (int64_t row = 0; names && row < table->rows; row++)
+        if (table_cell_is(names, row, text, NAN))
+            return true;
+    return false;
+}
+
 /* A part is KEY=VALUE, or the name of a named variant. */
 static Status read_part(const VariantTable *table, const char *part, Arena *scratch, Goal *axis,
                         RowList *rows) {
     const char *equals = strchr(part, '='), *value = part;
     TableColumn *column = variant_table_find(table, "name");
-    if (equals) {
+    if (equals && !is_a_name(table, part)) {
         const Span key = span_trim((Span){part, equals - part});
         const char *name = arena_format(scratch, "%.*s", (int)key.length, key.text);
         TRY(arena_status(scratch));
@@ -134,10 +143,11 @@ static Status find_partners(const VariantTable *table, const char *baseline, Are
             (*partners)[row] = rows.items[0];
         return PNSIM_OK;
     }
-    TextList parts;
+    TextList parts = {&baseline, 1};
     GoalList named = {0};
     TRY(rows_of_table(table, scratch, &rows));
-    TRY(split_list(baseline, scratch, &parts));
+    if (!is_a_name(table, baseline))
+        TRY(split_list(baseline, scratch, &parts));
     TRY(ARENA_NEW(scratch, named.items, parts.count));
     for (; named.count < parts.count; named.count++)
         TRY(read_part(table, parts.items[named.count], scratch, &named.items[named.count], &rows));

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "config/key.h"
 #include "record/print.h"
 #include "table/names.h"
 
@@ -67,15 +68,21 @@ static Status read_text(Condition *condition, const char *expected, const char *
     return arena_status(condition->scratch);
 }
 
-/* Moving the exponent gives 85.1% the very value of 0.851, which a division need not. */
 static double number_in(const char *text) {
-    char digits[2 * REAL_TEXT_BYTES];
-    const int length = (int)strlen(text);
     double number;
-    if (!text_ends_with(text, "%") || length > REAL_TEXT_BYTES)
-        return text_to_real(text, &number) ? number : NAN;
-    snprintf(digits, sizeof digits, "%.*se-2", length - 1, text);
-    return text_to_real(digits, &number) ? number : NAN;
+    return text_to_share(text, &number) ? number : NAN;
+}
+
+/* Such a comparison would hold for every variant or for none. */
+static Status check_share(const TableColumn *column, const Operand *operand) {
+    static const char *const shares[] = {"accuracy", "topographic_error", "_share", "utilisation"};
+    if (operand->number <= 1 || strncmp(column->path, RATIO_GROUP, strlen(RATIO_GROUP)) == 0)
+        return PNSIM_OK;
+    for (int i = 0; i < COUNT_OF(shares); i++)
+        if (text_ends_with(column->path, shares[i]))
+            return INVALID("%s lies between 0 and 1, so give a value such as 0.85 or 85%%",
+                           column->path);
+    return PNSIM_OK;
 }
 
 static int read_comparison(Condition *condition) {
@@ -129,7 +136,7 @@ static Status read_operand(Condition *condition, int outcomes, TableColumn **col
     TRY(read_text(condition, "a value", &operand->text));
     operand->number = number_in(operand->text);
     if (!isnan(operand->number))
-        return PNSIM_OK;
+        return check_share(*column, operand);
     if (!is_order(outcomes) && key_of(table, *column)) {
         *column = key_of(table, *column);
         return table_check_value(table, *column, operand->text);

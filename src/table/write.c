@@ -14,6 +14,12 @@ static const char *cell_text(const TableColumn *column, int64_t row, char text[F
     const Summary figure = table_cell_figure(column->cells[row]);
     if (figure.kind == SUMMARY_GROUP || isnan(figure.real))
         return "-";
+    if (figure.kind == SUMMARY_REAL && figure.real > 1000 && fmod(figure.real, 1) == 0.5) {
+        /* The median of an even number of counts may lie halfway between two. */
+        print_figure(&(Summary){.kind = SUMMARY_COUNT, .count = (int64_t)figure.real}, text);
+        snprintf(text + strlen(text), FIGURE_BYTES - strlen(text), ".5");
+        return text;
+    }
     return isinf(figure.real) ? "never" : print_figure(&figure, text);
 }
 

@@ -6,6 +6,8 @@ from typing import Iterator
 from . import words
 from .result import Tree
 
+FLATTERED = "The test rows decided when to stop, so their score is too high."
+
 
 def qualities(figures: Tree) -> Iterator[tuple[str, str]]:
     """Each with the name of its rows, held-out rows first."""

@@ -28,7 +28,7 @@ def warnings(figures: Tree, notices: list[str]) -> list[str]:
     if figures.get("cost.timing") == "bound":
         found.append("The cycles are a lower bound, in which no packet waits for another.")
     if figures.get("stop.rows") == "test" and figures.get("stop.outcome") == "reached":
-        found.append("The test rows decided when to stop, so their score is too high.")
+        found.append(outcome.FLATTERED)
     return found + list(map(words.note, notices))
 
 

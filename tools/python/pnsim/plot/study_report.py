@@ -44,7 +44,8 @@ def answer(variants: Variants) -> str:
     figures = variants.figures(best)
     return (f"{among}, “{variants.brief_labels[best]}” has the "
             f"{superlative(variants, variants.ranked_by)}{others}: it {outcome.reached(figures)}."
-            + outcome.limit(figures))
+            + outcome.limit(figures)
+            + f" These are medians of {variants.seeds:,} seeds." * (variants.seeds > 1))
 
 
 def tiles(variants: Variants) -> dict[str, str]:
@@ -80,6 +81,9 @@ def warnings(variants: Variants) -> Iterator[str]:
     reason = next(filter(None, variants.remarks.get("message", [])), "")
     if reason:
         yield f"The first failure: {reason}."
+    if any(rows == "test" and target for rows, target in zip(variants.texts("stop.rows"),
+                                                             variants.texts("stop.target"))):
+        yield outcome.FLATTERED
     if "priced_by" in variants.results[0].summary:
         yield f"Several versions priced these runs: {variants.results[0].summary['priced_by']}."
     if variants.is_study:
