@@ -162,6 +162,40 @@ def test_failures_notices_and_obstacles_are_given_with_their_variants(tmp_path):
         area[2], area[5]]
 
 
+def test_the_answer_names_the_limit_that_a_single_run_has(designs, train):
+    keys = {"machine.lanes": 8, "kohonen.winner": "bus", "machine.pns": 64}
+    plot = load(designs, query=[f"--where={key}={value}" for key, value in keys.items()])
+    limit = report_of(load(train(MAP, keys).path)).answer.rpartition(". The ")[2]
+    assert "is limited by" in limit and report_of(plot).answer.endswith(limit)
+
+
+def test_another_target_is_drawn_as_it_is_shown(tmp_path):
+    config = {**MAP, "data": {"source": "square", "rows": 30, "test": str(tmp_path / "test.csv")},
+              "kohonen": {"map": [8, 8], "stop": {"every": 10}}}
+    (tmp_path / "test.csv").write_text("0.2,0.3\n0.7,0.6\n")
+    study = sweep(tmp_path, config, "machine.pns=2,4")
+    query = ["--target=quantization_error=1", "--sort=joules"]
+    plot = load(study, query=query)
+    shown = json.loads(pnsim("show", study, "--json", *query).stdout)
+    assert [row["presentations"] for row in shown] == [10, 10]
+    assert [float(row["cost.joules"]) for row in numbers(plot, "variants")] == [
+        row["cost"]["joules"] for row in shown]
+    assert "is limited by" in report_of(plot).answer
+    assert any("test rows decided" in warning for warning in report_of(plot).warnings)
+    with pytest.raises(Refusal, match="did you mean 'joules-vs-pns'"):
+        plot.drawing("jouls-vs-pns")
+
+
+def test_half_a_cycle_is_printed_in_full(tmp_path):
+    config = {**MAP, "presentations": 2000, "machine": {"pns": 4}}
+    study = sweep(tmp_path, config, "machine.lanes=1..6", seeds=2)
+    cycles = [row["cost"]["cycles"]
+              for row in json.loads(pnsim("show", study, "--json", "--top=6").stdout)]
+    assert any(value % 1 for value in cycles)
+    lines = pnsim("show", study, "--columns=cycles").stdout.splitlines()[1:]
+    assert [line.split()[-1] for line in lines] == [f"{value:,}" for value in cycles]
+
+
 def test_a_study_whose_runs_all_failed_still_gives_the_reason(tmp_path):
     config = {"model": "category", "data": {"source": "characters"},
               "machine": {"pns": 1, "memory_bytes": 200}}

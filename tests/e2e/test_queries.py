@@ -155,6 +155,7 @@ DESIGNS = ["estimate", BAND, "--vary", "machine.pns=1,4,per-node", "--vary",
     (["--where", "pns > 1 chips < 2"], "at character 9 of"),
     (["--where", "1 < pns"], "and the number after it"),
     (["--where", "joules < 5mJ"], "character 10 of 'joules < 5mJ': expected a number without"),
+    (["--where", "pn_utilisation > 85"], "lies between 0 and 1"),
     (["--where", "joules"], "put the condition in quotes"),
     (["--where", "winner = 'chain"], "this quote is never closed"),
     (["--where", "winner > 2"], "kohonen.winner holds no numbers"),
@@ -226,6 +227,10 @@ def test_names_stay_text(config_file):
     rows = table("estimate", path, "--baseline", 'a, "b"', "--where", "name != 007")
     assert [(row["name"], row["ratio.machine.pns"]) for row in rows] == [
         ("'=1+1", "0.25"), ('a, "b"', "1")]
+    for name in "=1+1", 'a, "b"':  # only a part of each label
+        rows = table("estimate", path, "--vary", "machine.lanes=1,2", "--baseline", name)
+        assert [float(row["ratio.machine.pns"]) for row in rows] == [
+            pns / names[name] for pns in names.values() for _ in range(2)]
 
 
 # ---- estimate --vary ----

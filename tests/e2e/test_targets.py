@@ -207,19 +207,21 @@ def test_another_target_costs_what_a_sweep_to_it_would(config_file, tmp_path, bl
               "--vary", "backprop.rate=0.001,0.25", "--vary", "machine.pns=2,5")
         return tmp_path / name
     curves = sweep("curves.h5", {"every": 50})
-    direct = sweep("direct.h5", {"every": 50, "accuracy": 0.8})
+    direct = sweep("direct.h5", {"every": 50, "accuracy": "80%"})
     read_off, wanted = rows_of(curves, "--target", "accuracy >= 80%"), rows_of(direct)
     assert [row["status"] for row in wanted] == ["unconverged"] * 2 + ["converged"] * 2
     for ours, theirs in zip(read_off, wanted):
         assert {"cost.joules", "bits", "metrics.validation.accuracy", "stop.target"} < set(ours)
-        rates = ("host.", "cost.per_", "cost.watts", "cost.pn_util", "traffic.", "notices")
+        rates = ("host.", "cost.per_", "cost.watts", "cost.pn_util", "traffic.", "notices",
+                 "cost.longest_phase.time_share")
         assert [name for name in ours
                 if ours[name] != theirs[name] and not name.startswith(rates)] == []
-    [best] = rows_of(curves, "--target", "accuracy=0.8", "--sort", "joules", "--top", 1)
+    [best] = rows_of(curves, "--target", "validation.accuracy=0.8", "--sort", "joules", "--top", 1)
     assert best["backprop.rate"] == "0.25"
 
     assert "2 of 4 runs stopped" in pnsim("show", direct, "--target", "accuracy=1").stderr
     for target, cause in [("accuracy=80", "expected a value"), ("accuracy<=0.5", "expected"),
+                          ("test.accuracy=0.5", "measured the validation rows"),
                           ("cycles=1", "is not accuracy"), ("topographic_error=0", "not measure")]:
         assert cause in messages(pnsim("show", curves, "--target", target, status=2))[0]
     old = ROOT / "tests/stored/1/studies/finished.h5"

@@ -120,6 +120,20 @@ def test_a_sweep_equals_the_commands(frame):
         study.query(sort="cost.joule")
 
 
+def test_a_study_takes_a_target_and_draws_a_query(rows):
+    study = pnsim.sweep(MAP, data=rows, vary={"machine.pns": [1, 4]}, seeds=1, output="study.h5",
+                        set={"kohonen.stop.every": 10})
+    query = {"target": "quantization_error=1e9", "sort": "joules", "where": "pns > 1"}
+    options = [f"--{name}={value}" for name, value in query.items()]
+    assert list(study.query(**query)) == shown("show", "study.h5", *options)
+    assert list(study.query(**query)["presentations"]) == [10]
+    study.report("ours.html", **query)
+    with open("ours.html") as page:
+        assert "The query keeps 1 of 2 variants" in page.read()
+    with pytest.raises(pnsim.InvalidError, match="did you mean 'cost.joules'"):
+        study.figure(sort="joule")
+
+
 def test_a_sweep_with_failed_runs_keeps_the_others(rows):
     with pytest.raises(pnsim.FailedError, match="1 of 2 runs failed; error.partial") as raised:
         pnsim.sweep(MAP, data=rows, vary={"machine.memory_bytes": [1, 10**6]})

@@ -1,6 +1,7 @@
 """The entry point: the figures and the report of some results."""
 from __future__ import annotations
 
+import difflib
 from typing import Sequence
 
 from matplotlib.figure import Figure
@@ -12,6 +13,7 @@ from .variants import Variants
 
 FAILED, INVALID = 1, 2
 FORMS = ("html", "png", "svg", "pdf", "csv")
+LEAST_LIKENESS = 0.8  # of a misspelt name and the right one
 
 
 class Refusal(Exception):
@@ -77,5 +79,8 @@ class Plot:
                           + ("has a result" if self.variants.kept else "meets --where"))
         names = ", ".join(drawing.name for drawing in self.drawings
                           if drawing.in_report or "-vs-" not in drawing.name)
-        raise Refusal(f"{source} has no figure '{name}'; it has {names}"
+        nearest = difflib.get_close_matches(name or "", [each.name for each in self.drawings], 1,
+                                            LEAST_LIKENESS)
+        raise Refusal(f"{source} has no figure '{name}'; "
+                      + (f"did you mean '{nearest[0]}'? It" if nearest else "it") + f" has {names}"
                       + (comparison.further_names(self.variants) if self.variants else ""))
