@@ -5,9 +5,12 @@
 #include "data/dictionary.h"
 #include "record/table.h"
 
-/* In a result file: those given before training, and those about the trained network. */
-#define START_NOTICES_PATH "notices/start"
-#define END_NOTICES_PATH "notices/end"
+/*
+ * In a result file: those given before training, and those about the trained network. They are in
+ * /host because they quote paths as the user typed them.
+ */
+#define START_NOTICES_PATH "host/notices/start"
+#define END_NOTICES_PATH "host/notices/end"
 
 typedef struct {
     Dictionary kept; /* each different text once */

@@ -128,8 +128,9 @@ Status simulation_start(Simulation *simulation) {
 
 static Status begin(Simulation *simulation, const Config *config, DataLoader loader) {
     TRY(simulation_prepare(simulation, config, loader, simulation->transport.ranks));
+    TRY(simulation_start(simulation));
     config_notice_idle_keys(config);
-    return simulation_start(simulation);
+    return PNSIM_OK;
 }
 
 Status simulation_begin(Simulation *simulation, const Config *config, DataLoader loader) {

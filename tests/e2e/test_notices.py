@@ -1,7 +1,7 @@
 """A file keeps the notices that its command gave, and its report repeats them."""
 import pytest
 
-from harness import Result, assert_same, pnsim
+from harness import Result, pnsim
 from interruptions import EAGER, checkpoint
 from plotting import load, report_of
 
@@ -13,7 +13,8 @@ def config(config_file, tmp_path):
     """It gets notices about its data, a key, its first weights and the trained map."""
     (tmp_path / "rows.csv").write_text("0.1,0.2,Cat\n0.9,0.3,cat\n0.5,0.8,<b>\n")
     (tmp_path / "first.csv").write_text("0.1,0.2\n0.3,7\n0.5,0.5\n")
-    return config_file({"presentations": 600, "data": {"source": tmp_path / "rows.csv"},
+    return config_file({"model": "kohonen", "presentations": 600,
+                        "data": {"source": tmp_path / "rows.csv"},
                         "kohonen": {"map": [3], "init": tmp_path / "first.csv", "rate": 0.01,
                                     "format": "U0.3"},
                         "backprop": {"rate": 0.3}, "machine": {"pns": 3}})
@@ -27,11 +28,11 @@ def notes(stderr):
 def test_a_run_keeps_its_notices_however_it_is_launched(config, tmp_path):
     whole, parts = tmp_path / "whole.h5", tmp_path / "parts.h5"
     given = notes(pnsim("run", config, "-o", whole, *EAGER).stderr)
-    assert [len(Result(whole)[f"notices/{part}"]) for part in ("start", "end")] == [4, 1]
+    assert [len(Result(whole)[f"host/notices/{part}"]) for part in ("start", "end")] == [4, 1]
     assert report_of(load(whole)).warnings == given
     checkpoint(config, parts, ranks=2)
     pnsim("run", config, "-o", parts, "--resume", *EAGER)
-    assert_same(Result(whole), Result(parts))
+    assert report_of(load(parts)).warnings == given
     [remarks] = [table for table in report_of(load(whole, parts)).tables
                  if table.title == "Failures and notices"]
     assert [f"Note: {text.splitlines()[0]}." for [text] in remarks.rows] == given

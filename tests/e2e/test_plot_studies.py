@@ -187,8 +187,9 @@ def test_another_target_is_drawn_as_it_is_shown(tmp_path):
 
 
 def test_half_a_cycle_is_printed_in_full(tmp_path):
-    config = {**MAP, "presentations": 2000, "machine": {"pns": 4}}
-    study = sweep(tmp_path, config, "machine.lanes=1..6", seeds=2)
+    config = {"model": "backprop", "presentations": 600, "data": {"source": "arm"},
+              "backprop": {"hidden": [6], "propagation": "sign", "epsilon": 0}}
+    study = sweep(tmp_path, config, "machine.pns=1..6", seeds=2)
     cycles = [row["cost"]["cycles"]
               for row in json.loads(pnsim("show", study, "--json", "--top=6").stdout)]
     assert any(value % 1 for value in cycles)

@@ -71,10 +71,13 @@ def test_each_row_is_what_a_run_of_its_own_gives(sweep, config_file, tmp_path, c
         pnsim("run", config_file(config), "-o", tmp_path / "run.h5", "--force", "--set", "seed=7",
               *[f"--set={key}={row['keys.' + key] or 'null'}" for key in vary])
         run = Result(tmp_path / "run.h5").summary
+        phase, longest = max(run["cost"]["phases"].items(), key=lambda item: item[1]["cycles"])
+        run["cost"]["longest_phase"] = {**longest, "phase": phase,
+                                        "time_share": longest["cycles"] / run["cost"]["cycles"]}
         assert (row["checksum"], row["host.shared_by"]) == (run["checksum"], str(shared_by))
         for name, value in row.items():
             if value and name.startswith(("presentations", "cost.", "metrics.", "traffic.")):
-                stored = value if name == "cost.timing" else float(value)
+                stored = value if isinstance(figure(run, name), str) else float(value)
                 assert stored == figure(run, name), name
         for name in "messages", "bits", "off_chip_bits":
             assert int(row[name]) == sum(kind[name] for kind in run["traffic"].values())

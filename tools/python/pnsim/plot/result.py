@@ -59,8 +59,8 @@ class Result:
     @property
     def notices(self) -> list[str]:
         """What the command said when it made the file. A study's runs have their own."""
-        return [text for path in ("notices/start", "notices/end") if path in self
-                for text in self.texts(path)]
+        return [text for path in ("host/notices/start", "host/notices/end")
+                if path in self for text in self.texts(path)]
 
     def reals(self, path: str, rows: Array, columns: Array) -> Array:
         """Some rows, in ascending order, and columns of a table that may not fit in memory."""
