@@ -3,7 +3,7 @@
 #include "kernels/codebook_layout.h"
 
 enum {
-    FIRST_PAUSE = 32,
+    FIRST_PAUSE = 4, /* searches; a few wide moves can make a random map smooth */
     PAUSE_GROWTH = 4,
     LONGEST_PAUSE = 2048,
     MOST_SAVED_SCANS = 32,
