@@ -12,65 +12,80 @@ static int64_t most_words(int64_t replicas, int64_t fan_in) {
     return replicas * (1 + SPARSE_WORDS * fan_in);
 }
 
-static int64_t message_room(int64_t replicas, int64_t fan_in) {
-    return max64(BAND_WORDS, most_words(replicas, fan_in));
+/*
+ * The nodes of a tile share cache lines, so a band is whole tiles. Where there are many teams it
+ * may be less, so that a message needs no more room than two tiles of each of a team's own sums.
+ */
+static int64_t band_nodes(int64_t replicas, int teams, int64_t fan_in) {
+    const int64_t fitting = BAND_WORDS / most_words(replicas, fan_in);
+    return fitting >= TILE ? fitting / TILE * TILE : max64(fitting, max64(TILE / teams, 1));
 }
 
-static int64_t totals_room(int64_t replicas, int64_t fan_in) {
-    return message_room(replicas, fan_in) / replicas / SPARSE_WORDS;
+/* For nodes of `fan_in` weights, or fewer. */
+static int64_t message_room(int64_t replicas, int teams, int64_t fan_in) {
+    return max64(BAND_WORDS, band_nodes(replicas, teams, fan_in) * most_words(replicas, fan_in));
 }
 
-double compression_bytes(int64_t replicas, int64_t fan_in) {
-    return (double)(message_room(replicas, fan_in) + totals_room(replicas, fan_in) + 2 * fan_in) *
-           sizeof(Sum);
+double compression_bytes(int64_t replicas, int teams, int64_t fan_in) {
+    return (double)(message_room(replicas, teams, fan_in) + fan_in) * sizeof(Sum);
 }
 
 Status compression_create(Adder *adder, int64_t fan_in, Arena *arena) {
-    const int64_t replicas = adder->config->backprop.replicas;
-    TRY(ARENA_NEW(arena, adder->row, fan_in));
+    const int teams = adder->layout.count;
     TRY(ARENA_NEW(arena, adder->scratch, fan_in));
-    TRY(ARENA_NEW(arena, adder->totals, totals_room(replicas, fan_in)));
-    TRY(ARENA_NEW(arena, adder->starts, adder->layout.count + 1));
-    return ARENA_NEW(arena, adder->message, message_room(replicas, fan_in));
+    TRY(ARENA_NEW(arena, adder->starts, teams + 1));
+    return ARENA_NEW(arena, adder->message,
+                     message_room(adder->config->backprop.replicas, teams, fan_in));
 }
 
-static SumRow row_of(const Matrix *matrix, Sum *sums) {
-    return (SumRow){sums, matrix->held.inputs.count, matrix->cell_bytes == sizeof(float)};
+static SumRow row_of(const Matrix *matrix, int64_t node, int64_t limit) {
+    return (SumRow){matrix_cell(matrix, node, 0), matrix->held.inputs.count, limit,
+                    matrix->cell_bytes == sizeof(float)};
 }
 
-/* Integers saturate at `limit`, so that what is held back can never make a total wrap. */
-static void load_row(const Matrix *matrix, int64_t node, int64_t limit, SumRow row) {
-    const void *cells = matrix_cell(matrix, node, 0);
-    for (int64_t input = 0; input < row.count; input++)
-        row.sums[input] = row.is_float
-                              ? sum_of_real(((const float *)cells)[input * TILE])
-                              : clamp64(((const int64_t *)cells)[input * TILE], -limit, limit);
-}
-
-static void store_row(Matrix *matrix, int64_t node, SumRow row) {
-    void *cells = matrix_cell(matrix, node, 0);
-    for (int64_t input = 0; input < row.count; input++)
-        if (row.is_float)
-            ((float *)cells)[input * TILE] = sum_real(row.sums[input]);
-        else
-            ((int64_t *)cells)[input * TILE] = row.sums[input];
+/*
+ * A bit for each node of `node`'s tile that has a sum above `size`. This reads memory in order,
+ * and so is several times as quick as a pass over each node.
+ */
+static unsigned nodes_above(const Matrix *sums, int64_t node, Sum size) {
+    const void *tile = matrix_cell(sums, node / TILE * TILE, 0);
+    const int64_t cells = sums->held.inputs.count * TILE;
+    uint64_t margins[TILE] = {0}; /* the top bit is set once one has been negative */
+    if (sums->cell_bytes == sizeof(float))
+        for (const Word *cell = tile; cell < (const Word *)tile + cells; cell += TILE)
+            for (int lane = 0; lane < TILE; lane++)
+                margins[lane] |= (uint64_t)(size - (cell[lane].raw & INT32_MAX));
+    else
+        for (const uint64_t *cell = tile; cell < (const uint64_t *)tile + cells; cell += TILE)
+            _Pragma("GCC unroll 16") for (int lane = 0; lane < TILE; lane++) margins[lane] |=
+                ((uint64_t)size - cell[lane]) | ((uint64_t)size + cell[lane]);
+    unsigned above = 0;
+    for (int lane = 0; lane < TILE; lane++)
+        above |= (unsigned)(margins[lane] >> 63) << lane;
+    return above;
 }
 
 /* Writes the entries of one of this team's replicas, and returns their length. */
 static int64_t compress(Adder *adder, LayerSums sums, int64_t own, Range band, int64_t *message) {
     const int64_t replicas = adder->config->backprop.replicas;
     const int64_t replica = adder->layout.replicas.first + own;
-    const SumRow held = row_of(sums.total, adder->row);
+    const int64_t limit = (INT64_C(1) << 62) / replicas;
+    const GradientRule *rule = adder->rule;
+    const Matrix *held = &sums.replicas[own];
+    unsigned may_send = ~0U;
     int64_t length = 0;
     for (int64_t node = band.first; node < range_end(band); node++) {
-        load_row(&sums.replicas[own], node, (INT64_C(1) << 62) / replicas, held);
-        const int64_t words = adder->rule->choose(adder, held, &message[length + 1]);
-        store_row(&sums.replicas[own], node, held);
+        if (rule->threshold && (node == band.first || node % TILE == 0))
+            may_send =
+                nodes_above(held, node, min64(rule->threshold(&adder->config->backprop), limit));
+        if (!(may_send >> node % TILE & 1))
+            continue;
+        const int64_t words = rule->choose(adder, row_of(held, node, limit), &message[length + 1]);
         if (words == 0)
             continue;
         message[length] = node << 32 | words;
         length += 1 + words;
-        if (adder->rule->is_logged)
+        if (rule->threshold)
             event_log_add(adder->events, (Event){sums.presentation, sums.stream,
                                                  (int32_t)(node * replicas + replica),
                                                  (int32_t)(words / SPARSE_WORDS)});
@@ -92,27 +107,23 @@ static int64_t pass_round(Adder *adder, int64_t own_length) {
 }
 
 static void add_up_band(Adder *adder, LayerSums sums, Range band) {
-    const int64_t fan_in = sums.total->held.inputs.count;
     int64_t length = 0;
     for (int64_t own = 0; own < adder->layout.replicas.count; own++)
         length += compress(adder, sums, own, band, &adder->message[length]);
     length = pass_round(adder, length);
 
-    memset(adder->totals, 0, (size_t)(band.count * fan_in) * sizeof(Sum));
     for (const int64_t *entry = adder->message; entry < adder->message + length;) {
-        const int64_t place = (*entry >> 32) - band.first, words = *entry & INT32_MAX;
-        adder->rule->add(row_of(sums.total, &adder->totals[place * fan_in]), entry + 1, words);
+        const int64_t node = *entry >> 32, words = *entry & INT32_MAX;
+        adder->rule->add(row_of(sums.total, node, INT64_MAX), entry + 1, words);
         entry += 1 + words;
     }
-    for (int64_t place = 0; place < band.count; place++)
-        store_row(sums.total, band.first + place,
-                  row_of(sums.total, &adder->totals[place * fan_in]));
 }
 
 void add_up_compressed(Adder *adder, LayerSums sums) {
     const Area held = sums.total->held;
     const int64_t band =
-        max64(1, BAND_WORDS / most_words(adder->config->backprop.replicas, held.inputs.count));
+        band_nodes(adder->config->backprop.replicas, adder->layout.count, held.inputs.count);
+    memset(sums.total->cells, 0, (size_t)matrix_bytes(sums.total));
     for (int64_t first = held.nodes.first; first < range_end(held.nodes); first += band)
         add_up_band(adder, sums, range_overlap(held.nodes, (Range){first, band}));
 }

@@ -19,22 +19,39 @@ static inline float sum_real(Sum sum) {
     return (Word){.raw = (int32_t)sum}.real;
 }
 
-/* One node's sums, the bias last. */
+/* One node's sums where they lie in a matrix, the bias last. */
 typedef struct {
-    Sum *sums;
+    void *cells;
     int64_t count;
+    int64_t limit; /* integers saturate here when read, so that no total can wrap */
     bool is_float;
 } SumRow;
 
+static inline void sum_set(SumRow row, int64_t input, Sum sum) {
+    if (row.is_float)
+        ((float *)row.cells)[input * TILE] = sum_real(sum);
+    else
+        ((int64_t *)row.cells)[input * TILE] = sum;
+}
+
+static inline Sum sum_at(SumRow row, int64_t input) {
+    if (row.is_float)
+        return sum_of_real(((const float *)row.cells)[input * TILE]);
+    int64_t *cell = &((int64_t *)row.cells)[input * TILE];
+    if (*cell > row.limit || *cell < -row.limit)
+        *cell = clamp64(*cell, -row.limit, row.limit);
+    return *cell;
+}
+
 /* Itself a Sum. Sizes compare as integers, in float too. */
 static inline Sum sum_size(SumRow row, int64_t input) {
-    const Sum sum = row.sums[input];
+    const Sum sum = sum_at(row, input);
     return row.is_float ? sum & INT32_MAX : max64(sum, -sum);
 }
 
 static inline void sum_add(SumRow row, int64_t input, Sum term) {
-    Sum *sum = &row.sums[input];
-    *sum = row.is_float ? sum_of_real(sum_real(*sum) + sum_real(term)) : *sum + term;
+    const Sum sum = sum_at(row, input);
+    sum_set(row, input, row.is_float ? sum_of_real(sum_real(sum) + sum_real(term)) : sum + term);
 }
 
 /* What the replicas of one rank need to add their sums to those of all others. */
@@ -47,8 +64,8 @@ typedef struct {
     float **terms; /* per replica of this team */
 
     /* Where the rule compresses. */
-    Sum *row, *totals, *scratch; /* for a node, for a band of nodes, and for `choose` */
-    int64_t *message, *starts;   /* of a band; where each team's part begins */
+    Sum *scratch;              /* for `choose`: one per weight of a node */
+    int64_t *message, *starts; /* of a band; where each team's part begins */
 } Adder;
 
 /* One layer's sums, on one rank. */
@@ -76,7 +93,8 @@ typedef struct GradientRule {
     /* Takes what it sends out of `held`. Returns the words written: at most two a sum. */
     int64_t (*choose)(const Adder *adder, SumRow held, int64_t *words);
     void (*add)(SumRow total, const int64_t *words, int64_t count);
-    bool is_logged; /* how many sparse values it sends depends on the data */
+    /* If set, no sum up to this size is sent, and so the count of values depends on the data. */
+    Sum (*threshold)(const BackpropConfig *backprop);
 } GradientRule;
 
 extern const GradientRule exact_gradient, sign_gradient, threshold_gradient, top_k_gradient;
@@ -93,7 +111,7 @@ static inline const GradientRule *gradient_rule(const BackpropConfig *backprop) 
 
 /* Room for nodes of up to `fan_in` weights. */
 Status compression_create(Adder *adder, int64_t fan_in, Arena *arena);
-double compression_bytes(int64_t replicas, int64_t fan_in);
+double compression_bytes(int64_t replicas, int teams, int64_t fan_in);
 
 /* Every replica's message goes to all, and each adds them in the order of the replicas. */
 void add_up_compressed(Adder *adder, LayerSums sums);
@@ -103,8 +121,8 @@ enum { SPARSE_WORDS = 2 };
 
 static inline int64_t sparse_take(SumRow held, int64_t input, int64_t *words) {
     words[0] = input;
-    words[1] = held.sums[input];
-    held.sums[input] = 0;
+    words[1] = sum_at(held, input);
+    sum_set(held, input, 0);
     return SPARSE_WORDS;
 }
 

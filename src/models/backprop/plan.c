@@ -177,7 +177,7 @@ static void plan_all_reduce(Plan *plan, const Net *net) {
         PlanStep step = blank;
         step.transfer = (Transfer){pattern,    "gradient",    cost.bits,
                                    cost.count, .from = nodes, .is_compressed = compresses(keys)};
-        if (gradient_rule(keys)->is_logged) { /* such a step has messages or work, never both */
+        if (gradient_rule(keys)->threshold) { /* such a step has messages or work, never both */
             step.when = WHEN_LOGGED;
             step.stream = gradient_stream(net->shape.layers, layer);
             plan_step(plan, step);

@@ -17,7 +17,9 @@ double replicas_bytes(const Config *config, TeamLayout layout, const NetworkShap
         (double)layout.replicas.count * (double)cells *
         (backprop->format.is_float ? (double)sizeof(float) : (double)sizeof(int64_t));
     return (keeps_sums_apart(backprop) ? sums : 0) +
-           (compresses(backprop) ? compression_bytes(backprop->replicas, shape->widest + 1) : 0);
+           (compresses(backprop)
+                ? compression_bytes(backprop->replicas, layout.count, shape->widest + 1)
+                : 0);
 }
 
 static Status create_sums(Network *network, Stage *stage) {

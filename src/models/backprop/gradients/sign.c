@@ -28,7 +28,7 @@ static int64_t choose(const Adder *adder, SumRow held, int64_t *words) {
     for (int64_t first = 0; first < held.count; first += WORD_BITS) {
         uint64_t bits = 0;
         for (int64_t input = first; input < min64(first + WORD_BITS, held.count); input++) {
-            const Sum sum = held.sums[input];
+            const Sum sum = sum_at(held, input);
             const bool is_negative = held.is_float ? sum_real(sum) < 0 : sum < 0;
             bits |= (uint64_t)is_negative << (input - first);
             sum_add(held, input, taken[is_negative]);
@@ -54,4 +54,4 @@ static GradientCost cost(const Config *config, int64_t weights, int sum_bits) {
                           .adding = {.simple = config->backprop.replicas * weights}};
 }
 
-const GradientRule sign_gradient = {add_up_compressed, cost, choose, add, .is_logged = false};
+const GradientRule sign_gradient = {add_up_compressed, cost, choose, add, .threshold = NULL};

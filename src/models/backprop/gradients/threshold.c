@@ -1,11 +1,14 @@
 /* A replica sends each sum that has grown beyond backprop.gradient_threshold. */
 #include "models/backprop/gradient.h"
 
-static int64_t choose(const Adder *adder, SumRow held, int64_t *words) {
-    const BackpropConfig *backprop = &adder->config->backprop;
+static Sum threshold_of(const BackpropConfig *backprop) {
     const int fraction = (int)(backprop->delta_bits + 8 + backprop->activation_bits);
-    const Sum threshold = held.is_float ? sum_of_real(fabsf((float)backprop->gradient_threshold))
-                                        : quantize(backprop->gradient_threshold, fraction);
+    return backprop->format.is_float ? sum_of_real(fabsf((float)backprop->gradient_threshold))
+                                     : quantize(backprop->gradient_threshold, fraction);
+}
+
+static int64_t choose(const Adder *adder, SumRow held, int64_t *words) {
+    const Sum threshold = threshold_of(&adder->config->backprop);
     int64_t count = 0;
     for (int64_t input = 0; input < held.count; input++)
         if (sum_size(held, input) > threshold)
@@ -22,5 +25,4 @@ static GradientCost cost(const Config *config, int64_t weights, int sum_bits) {
                           .adding = {.simple = weights}};
 }
 
-const GradientRule threshold_gradient = {add_up_compressed, cost, choose, sparse_add,
-                                         .is_logged = true};
+const GradientRule threshold_gradient = {add_up_compressed, cost, choose, sparse_add, threshold_of};

@@ -51,4 +51,4 @@ static GradientCost cost(const Config *config, int64_t weights, int sum_bits) {
 }
 
 const GradientRule top_k_gradient = {add_up_compressed, cost, choose, sparse_add,
-                                     .is_logged = false};
+                                     .threshold = NULL};
