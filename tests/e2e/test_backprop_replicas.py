@@ -167,3 +167,10 @@ def test_senseless_combinations_are_refused(tmp_path, keys, key, reason):
     [message] = messages(pnsim("run", CHARACTERS, "-o", tmp_path / "out.h5", *settings(keys),
                                status=2))
     assert f"backprop.{key}" in message and reason in message
+
+
+def test_many_replicas_keep_up_with_exact_sums_at_the_default_threshold(train):
+    exact, sparse = (train(CHARACTERS, {
+        **backprop(replicas=64, accumulate=64, rate=0.06, gradient=rule), "machine.pns": 64,
+        "presentations": 12800}).summary["metrics"]["accuracy"] for rule in ("exact", "threshold"))
+    assert sparse > 0.75 * exact > 0.5

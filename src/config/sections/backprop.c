@@ -43,7 +43,8 @@ const Key backprop_keys[] = {
      .meaning = "How a replica compresses the gradients that it sends. It keeps what it does not "
                 "send, and adds that to its next gradients."},
     {KEY(backprop.gradient_threshold, KEY_REAL, CHANGES_LEARNING), .need = NEED_THRESHOLD_GRADIENT,
-     .fallback = "0.02", .most = 1e6, .live = true,
+     .derived = "1.5 / (f sqrt(replicas)), where f is the most weights of any node", .most = 1e6,
+     .live = true,
      .meaning = "For `gradient: threshold`: a gradient is sent when the weight change that it asks "
                 "for is larger than this."},
     {KEY(backprop.top_k, KEY_INTEGER, CHANGES_LEARNING), .need = NEED_TOP_K_GRADIENT,

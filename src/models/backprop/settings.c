@@ -137,6 +137,18 @@ static int64_t usual_guard_bits(const BackpropConfig *backprop) {
     return max64(min64(fitting, useful), 0);
 }
 
+/*
+ * A node's sums tend to cross the threshold together, and so move its net input by the threshold
+ * times its fan-in. More replicas hold back more, though not all in the same direction.
+ */
+static double usual_gradient_threshold(const Config *config, const Schema *schema) {
+    const NetworkShape shape = network_shape(config, schema);
+    int64_t fan_in = 1;
+    for (int layer = 0; layer < shape.layers; layer++)
+        fan_in = max64(fan_in, shape_fan_in(&shape, layer));
+    return 1.5 / ((double)fan_in * sqrt((double)config->backprop.replicas));
+}
+
 Status backprop_resolve(Config *config, const Schema *schema, int64_t *nodes) {
     TRY(check_keys(config));
     if (max64(schema->inputs.count, schema->targets.count) > LAYER_MOST_NODES)
@@ -144,6 +156,7 @@ Status backprop_resolve(Config *config, const Schema *schema, int64_t *nodes) {
                               "a network has at most %d inputs, and as many outputs",
                               LAYER_MOST_NODES);
     CONFIG_DERIVE(config, backprop.guard_bits, usual_guard_bits(&config->backprop));
+    CONFIG_DERIVE(config, backprop.gradient_threshold, usual_gradient_threshold(config, schema));
     const bool has_target = config_targets(config).count > 0;
     CONFIG_DERIVE(config, backprop.epsilon, schema->classes.count > 0 && !has_target ? 0.4 : 0);
     CONFIG_DERIVE(config, presentations, usual_presentations(config, schema));
