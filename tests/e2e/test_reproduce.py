@@ -29,9 +29,12 @@ def test_runs_that_never_converge_prove_nothing(tmp_path):
     assert "| 5.6 | sign | 0/6 | never | 209,900 | never | 499.0 |" in tables["arm"]
 
 
-@pytest.mark.parametrize("trials, best", [({2: 5, 1: 5, 0.5: 6}, 1), ({1: inf, 2: 9, 4: inf}, 2)])
-def test_the_best_rate_is_the_quickest_and_the_lower_on_a_tie(trials, best):
-    assert propagation.best_rate(trials) == best
+def test_the_best_rate_is_the_quickest_and_the_lower_on_a_tie(tmp_path):
+    tuning = Lab(tmp_path, 1, ["--seeds=1"]).sweep(
+        "propagation-rates", "data.source=arm", "backprop.epsilon=0.15", "presentations=9000",
+        vary={"backprop.propagation": ["exact"], "backprop.rate": [0.01, 0.5, 1, 1.000001]})
+    slow, quick, equal = (tuning["exact", rate]["presentations"] for rate in (0.5, 1, 1.000001))
+    assert slow > quick == equal and propagation.best_rates(tuning) == {"exact": 1}
 
 
 def test_a_conclusion_names_the_changes_that_overturn_it(tmp_path):

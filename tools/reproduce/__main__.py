@@ -5,13 +5,14 @@ from pathlib import Path
 
 from PIL import Image
 
-from . import papers, propagation, winner_search
+from . import papers, propagation, splits, winner_search
 from .lab import Lab
 
 BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 FIGURE = re.compile(r"\]\(figures/([^)]+)\)")
 # With the factor by which each page's figures shrink.
-PAGES = {"papers.md": 2, "study-propagation.md": 1, "study-winner-search.md": 1}
+PAGES = {"papers.md": 2, "study-propagation.md": 1, "study-splits.md": 1,
+         "study-winner-search.md": 1}
 
 
 def write_report(lab: Lab, blocks: dict[str, str]) -> Path:
@@ -45,7 +46,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="reproduce", description=__doc__)
     parser.add_argument("folder", type=Path, help="where the results go")
     parser.add_argument("--studies", action="store_true",
-                        help="run the two further studies in place of the papers'")
+                        help="run the three further studies in place of the papers'")
     parser.add_argument("--docs", type=Path, help="run both, and renew the pages of this manual")
     arguments = parser.parse_args()
     lab = Lab(arguments.folder)
@@ -54,7 +55,7 @@ def main() -> None:
         blocks |= papers.tables(lab)
         papers.figures(lab)
     if arguments.docs or arguments.studies:
-        blocks |= propagation.tables(lab) | winner_search.tables(lab)
+        blocks |= propagation.tables(lab) | winner_search.tables(lab) | splits.tables(lab)
     report = write_report(lab, blocks)
     verdicts = [text for name, text in blocks.items() if name.endswith("verdicts")]
     print("", *verdicts, f"The tables and figures are in {report}", sep="\n")

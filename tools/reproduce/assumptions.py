@@ -60,4 +60,4 @@ def verdict_table(conclusions: Callable[..., list[Conclusion]], files: dict[str,
                  if verdict != conclusion.verdict()]
         rows.append([conclusion.claim, conclusion.verdict(),
                      f"{len(found) - len(moved)} of {len(found)}", ", ".join(moved)])
-    return table(["Conclusion", "Verdict", "The same in", "Changed by"], rows)
+    return table(["Conclusion", "Verdict", "Changes that keep it", "Changes that do not"], rows)

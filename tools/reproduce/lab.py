@@ -1,5 +1,6 @@
 """Runs pnsim, and reads what `pnsim show` says of a study. No statistic is worked out here."""
 import copy
+import csv
 import json
 import math
 import os
@@ -12,7 +13,9 @@ from timing import BUILD, ROOT, launcher, output_of
 
 PNSIM, CONFIGS = BUILD / "pnsim", ROOT / "configs"
 MOST_RANKS = 16
+ERRORS = "metrics.quantization_error", "metrics.topographic_error"
 Key = str | tuple[object, ...]
+Row = dict[str, Any]
 
 
 class Interval(NamedTuple):
@@ -61,6 +64,14 @@ class Study:
     def __getitem__(self, which: Key) -> Variant:
         return self.variants[which if isinstance(which, str) else tuple(map(str, which))]
 
+    def query(self, *options: str) -> list[Row]:
+        """The variants that `pnsim show` picks from the whole file, with their medians."""
+        rows: list[Row] = json.loads(output_of([PNSIM, "show", self.path, "--json", *options]))
+        return rows
+
+    def runs(self) -> list[dict[str, str]]:
+        return list(csv.DictReader(output_of([PNSIM, "show", self.path, "--csv"]).splitlines()))
+
     def where_last_is(self, value: object) -> "Study":
         """The part of the grid with one value of its last key."""
         part = copy.copy(self)
@@ -97,6 +108,10 @@ class Lab:
         print(f"  PLOT  {path}", flush=True)
         output_of([PNSIM, "plot", result, "--figure", figure, "-o", path, "--force"])
         self.figures.append(path)
+
+
+def three_digits(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,g}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -1,8 +1,7 @@
 """The tables and figures of the thesis and of the LWTA paper."""
 from . import published, verdicts
-from .lab import Lab, Study, table
+from .lab import ERRORS, Lab, Study, table
 
-ERRORS = "metrics.quantization_error", "metrics.topographic_error"
 FINAL = "record.snapshots=[]"
 GUARDED = "backprop.guard_bits=null"  # the default, in place of the thesis's 0
 
@@ -22,8 +21,8 @@ def rate_table(characters: Study, arm: Study) -> str:
         return [f"{study[name]['traffic.weight.messages_per_presentation'].median:.3g}",
                 f"{study[name]['cost.per_presentation.cycles'].median:,.0f}",
                 f"{1e6 * (row.million_cycles or 0) / row.presentations:,.0f}"]
-    return table(["Variant", "Characters: weights sent", "cycles", "thesis",
-                  "Arm: weights sent", "cycles", "thesis"],
+    return table(["Variant", "Characters: weights sent", "Cycles", "Thesis's cycles",
+                  "Arm: weights sent", "Cycles", "Thesis's cycles"],
                  ([name, *cells(characters, published.CHARACTERS, name),
                    *cells(arm, published.ARM, name)]
                   for name, row in published.CHARACTERS.items() if row.million_cycles))
@@ -37,8 +36,8 @@ def category_table(study: Study) -> str:
 
 
 def map_table(study: Study) -> str:
-    return table(["Variant", "Quantization error", "Topographic error", "Cycles a presentation",
-                  "Of those, distance"],
+    return table(["Variant", "Quantization error", "Topographic error", "Cycles per presentation",
+                  "Of those, for the distance"],
                  ([name, variant[ERRORS[0]].show(".4f"), variant[ERRORS[1]].show(".3f"),
                    variant["cost.per_presentation.cycles"].show(),
                    variant["cost.phases.distance.cycles"].show(
@@ -53,8 +52,8 @@ def lwta_table(study: Study) -> str:
 
 
 def guard_table(thesis: tuple[Study, Study], guarded: tuple[Study, Study]) -> str:
-    return table(["Variant", "Characters: no guard bits", "the default's", "Arm: no guard bits",
-                  "the default's"],
+    return table(["Variant", "Characters: no guard bits", "Default guard bits",
+                  "Arm: no guard bits", "Default guard bits"],
                  ([name, *(study[name]["presentations"].show() if name in study.variants else ""
                            for pair in zip(thesis, guarded) for study in pair)]
                   for name in published.ARM if not name.startswith("float")))

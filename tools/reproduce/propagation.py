@@ -7,6 +7,7 @@ from .verdicts import Check, Conclusion
 
 RULES = "exact", "sign", "threshold", "mirror", "partial-sum", "random"
 TUNED_AS = {"mirror": "exact", "partial-sum": "exact"}  # they learn the same weights
+RATE, RATES = "backprop.rate", (0.125, 0.25, 0.5, 1, 2, 4)
 ARM = "data.source=arm", "backprop.hidden=[20]", "backprop.epsilon=0.15"
 TASKS = {"characters": ("propagation", ()), "arm": ("propagation-arm", ARM)}
 # The topology and latency between chips, and PNs a chip, of 32 PNs.
@@ -16,39 +17,34 @@ MACHINES = {"1 chip": ONE_CHIP, "Bus of 32": BUS, "Mesh of 32": MESH, "Slow mesh
 CYCLES, JOULES, EACH = "cost.cycles", "cost.joules", "cost.per_presentation.cycles"
 
 
-def trials_of(tuning: Study, rule: str) -> dict[float, float]:
-    """Median presentations to converge, by rate."""
-    return {float(str(key[1])): variant["presentations"].median
-            for key, variant in tuning.variants.items() if key[0] == rule}
+def best_rates(tuning: Study) -> dict[str, float]:
+    """A tie keeps the study's order, and so goes to the lower rate."""
+    return {row["keys"]["backprop.propagation"]: row["keys"][RATE]
+            for row in tuning.query(f"--best-over={RATE}", "--sort=presentations")}
 
 
-def best_rate(trials: dict[float, float]) -> float:
-    return min(sorted(trials), key=trials.__getitem__)
-
-
-def check_rates(study: Study, tuning: Study) -> None:
+def check_rates(study: Study, best: dict[str, float]) -> None:
     for rule in RULES:
-        best = best_rate(trials_of(tuning, TUNED_AS.get(rule, rule)))
-        if float(study[(rule, *ONE_CHIP)].figures["keys"]["backprop.rate"]) != best:
+        rate = best[TUNED_AS.get(rule, rule)]
+        if float(study[(rule, *ONE_CHIP)].figures["keys"][RATE]) != rate:
             raise SystemExit(f"configs/studies/{study.path.stem}.yaml must give {rule} "
-                             f"its best rate, which is now {best:g}")
+                             f"its best rate, which is now {rate:g}")
 
 
 def rate_table(tunings: dict[str, Study]) -> str:
-    def cells(trials: dict[float, float]) -> Iterable[str]:
-        for rate, median in trials.items():
-            text = f"{median / 1e3:.1f}".replace("inf", "never")
-            yield f"**{text}**" if rate == best_rate(trials) else text
-    rates = trials_of(tunings["characters"], RULES[0])
-    return table(["Task", "Rule", *(f"{rate:g}" for rate in rates)],
-                 ([task, f"`{rule}`", *cells(trials_of(tuning, rule))]
+    def cells(tuning: Study, rule: str, best: float) -> Iterable[str]:
+        for rate in RATES:
+            text = f"{tuning[rule, rate]['presentations'].median / 1e3:.1f}".replace("inf", "never")
+            yield f"**{text}**" if rate == best else text
+    return table(["Task", "Rule", *map(str, RATES)],
+                 ([task, f"`{rule}`", *cells(tuning, rule, best_rates(tuning)[rule])]
                   for task, tuning in tunings.items() for rule in RULES if rule not in TUNED_AS))
 
 
 def learning_table(study: Study) -> str:
     variants = {rule: study[(rule, *ONE_CHIP)] for rule in RULES}
     return table(["Rule", "Converged", "Thousand presentations", "Million messages",
-                  "Weights sent a presentation", "Bytes in the fullest PN", "mm², 1 chip"],
+                  "Weights sent per presentation", "Bytes in the fullest PN", "mm² on 1 chip"],
                  ([f"`{rule}`", variant.converged, variant["presentations"].show(".1f", 1e3),
                    variant["messages"].show(".2f", 1e6),
                    f"{variant['traffic.weight.messages_per_presentation'].median:.3g}"
@@ -86,8 +82,8 @@ def conclusions(characters: Study, arm: Study) -> list[Conclusion]:
                     "threshold", ONE_CHIP),
             cheaper("`threshold` takes fewer cycles than `mirror` on one chip", CYCLES, "threshold",
                     "mirror", ONE_CHIP),
-            cheaper("`threshold` takes fewer cycles than `random` on all three", CYCLES,
-                    "threshold", "random", ONE_CHIP, MESH, SLOW_MESH),
+            cheaper("`threshold` takes fewer cycles than `random` on one chip and both meshes",
+                    CYCLES, "threshold", "random", ONE_CHIP, MESH, SLOW_MESH),
             cheaper("On the slow mesh, `mirror` has a quicker presentation than `threshold`",
                     EACH, "mirror", "threshold", SLOW_MESH)]
 
@@ -98,7 +94,7 @@ def tables(lab: Lab) -> dict[str, str]:
     studies = {task: lab.sweep(name) for task, (name, _) in TASKS.items()}
     blocks = {"rule-rates": rate_table(tunings), "rule-presentation": presentation_table(studies)}
     for task, study in studies.items():
-        check_rates(study, tunings[task])
+        check_rates(study, best_rates(tunings[task]))
         blocks |= {f"rule-learning-{task}": learning_table(study),
                    f"rule-cycles-{task}": cost_table(study, CYCLES, ".1f", 1e6),
                    f"rule-energy-{task}": cost_table(study, JOULES, ".2f", 1e-3)}

@@ -1,5 +1,5 @@
 # make reproduce          both papers' tables and figures, and the verdicts, in build/reproduce/
-# make reproduce-studies  the two further studies, also with each assumption halved and doubled
+# make reproduce-studies  the three further studies; one needs Debian's dataset-fashion-mnist
 # make reproduce-docs     all of those, and brings their manual pages up to date
 .PHONY: reproduce reproduce-studies reproduce-docs
 reproduce-studies: REPRODUCE_OPTIONS = --studies

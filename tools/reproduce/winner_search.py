@@ -2,7 +2,7 @@
 from collections.abc import Iterable
 
 from . import assumptions
-from .lab import Key, Lab, Study, table
+from .lab import ERRORS, Key, Lab, Study, Variant, table, three_digits
 from .verdicts import Check, Conclusion
 
 GATHER, ROWS = "[chain, central]", "[chain, grid]"
@@ -11,15 +11,19 @@ WIRINGS = {"own": (), "mesh": ("machine.on_chip.topology=mesh", "machine.off_chi
 CHIPS, INPUTS, DELAY = (1, 4, 16, 64, 256, 1024, 4096), (2, 128), 16
 CYCLES, JOULES = "cost.per_presentation.cycles", "cost.per_presentation.joules"
 AREA = "cost.area_mm2"
+CHIP_HEADINGS = ["1 chip", *(f"{count:,}" for count in CHIPS[1:])]
+BATCH, SHORT_BITS = 2048, 10
+# Equal quality is that of so many online presentations, within a factor and a difference.
+REFERENCE, FIT_MARGIN, ORDER_MARGIN = 12288, 1.01, 0.02
 Wirings = dict[str, Study]
 
 
+def map_of(chips: int) -> list[int]:
+    return [4 * round(chips ** 0.5)] * 2
+
+
 def point(search: str, inputs: int, chips: int, delay: int = 0) -> Key:
-    return search, inputs, delay, [4 * round(chips ** 0.5)] * 2
-
-
-def three_digits(value: float) -> str:
-    return f"{float(f'{value:.3g}'):,g}"
+    return search, inputs, delay, map_of(chips)
 
 
 def cycle_rows(study: Study, inputs: int, delay: int, searches: Iterable[str]) -> list[list[str]]:
@@ -28,7 +32,7 @@ def cycle_rows(study: Study, inputs: int, delay: int, searches: Iterable[str]) -
 
 
 def cycle_tables(studies: Wirings) -> dict[str, str]:
-    header = ["Search", "1 chip", *(f"{count:,}" for count in CHIPS[1:])]
+    header = ["Search", *CHIP_HEADINGS]
     blocks = {f"search-cycles-{wiring}": table(
         ["Inputs", *header],
         ([inputs, *row] for inputs in INPUTS for row in cycle_rows(study, inputs, 0, SEARCHES)))
@@ -48,17 +52,77 @@ def silicon_table(studies: Wirings, leakless: Study, chips: int) -> str:
             yield three_digits(study[key][JOULES].median / 1e-6)
         for study, key in (own, now), (own, delayed), (mesh, now):
             yield three_digits(study[key][AREA].median)
-    return table(["Inputs", "Search", "µJ: own", "no leakage", "delayed", "mesh", "delayed",
-                  "mm²: own", "delayed", "mesh"],
+    return table(["Inputs", "Search", "µJ: own links", "own, no leakage", "own, delayed", "mesh",
+                  "mesh, delayed", "mm²: own links", "own, delayed", "mesh"],
                  ([inputs, f"`{search}`", *cells(search, inputs)]
                   for inputs in INPUTS for search in SEARCHES))
 
 
+def priced_rows(lab: Lab, searches: Iterable[str], label: object, *settings: str,
+                chips: Iterable[int] = CHIPS) -> dict[tuple[object, ...], list[str]]:
+    study = lab.sweep("winner-search", *settings, output="search-priced", vary={
+        "kohonen.winner": searches, "kohonen.delay": [0], "kohonen.map": map(map_of, chips)})
+    return {(inputs, f"`{search}`", label):
+            [f"{study[point(search, inputs, count)][CYCLES].median:,.0f}" for count in chips]
+            for inputs in INPUTS for search in searches}
+
+
+def shortcut_tables(lab: Lab) -> dict[str, str]:
+    """Cycles per presentation with short distances, and in batches."""
+    def by_inputs(label: str, rows: dict[tuple[object, ...], list[str]], sizes: int) -> str:
+        return table(["Inputs", "Search", label, *CHIP_HEADINGS[:sizes]],
+                     ([*key, *cells] for inputs in INPUTS for key, cells in rows.items()
+                      if key[0] == inputs))
+
+    batch = "kohonen.training=batch", f"kohonen.batch={BATCH}", f"presentations={BATCH}"
+    sizes = CHIPS[:5]
+    batches = priced_rows(lab, ["chain", "central", "tree", ROWS], "one", *batch, chips=sizes)
+    for count in sizes:
+        for key, cells in priced_rows(lab, ["chain"], "one per chip", *batch,
+                                      f"kohonen.replicas={count}", f"machine.chips={count}",
+                                      chips=[count]).items():
+            batches.setdefault(key, []).extend(cells)
+    short = priced_rows(lab, [*SEARCHES[:4], ROWS], SHORT_BITS,
+                        f"kohonen.distance_bits={SHORT_BITS}")
+    return {"search-cycles-batch": by_inputs("Copies of the map", batches, len(sizes)),
+            "search-cycles-short": by_inputs("Bits", short, len(CHIPS))}
+
+
+def training_tables(study: Study) -> dict[str, str]:
+    """Each way of training at the reference length, and at the least length of equal quality."""
+    names = list(dict.fromkeys(key[0] for key in study.variants))
+
+    def equal_quality(name: object, inputs: int) -> list[str]:
+        fit, order = (study["online", inputs, REFERENCE, "chain"][error].median for error in ERRORS)
+        rows = study.query(f"--where=name = '{name}' and dims = {inputs}",
+                           f"--where={ERRORS[0]} <= {fit * FIT_MARGIN}",
+                           f"--where={ERRORS[1]} <= {order + ORDER_MARGIN}",
+                           "--best-over=presentations", "--sort=presentations")
+        costs = [row["cost"] for search in ("chain", "tree") for row in rows
+                 if row["keys"]["kohonen.winner"] == search]
+        return [f"{rows[0]['presentations']:,}", *(
+            three_digits(cost[figure] / unit) for figure, unit in
+            [("cycles", 1e6), ("joules", 1e-3), ("area_mm2", 1)] for cost in costs)
+        ] if rows else ["never", *[""] * 6]
+
+    return {
+        "search-training-quality": table(
+            ["Inputs", "Training", "Quantization error", "Topographic error"],
+            ([inputs, name, *errors(study[name, inputs, REFERENCE, "chain"])]
+             for inputs in INPUTS for name in names if "replicas" not in str(name))),
+        "search-training-cost": table(
+            ["Inputs", "Training", "Presentations", "Million cycles: `chain`", "`tree`",
+             "mJ: `chain`", "`tree`", "mm²: `chain`", "`tree`"],
+            ([inputs, name, *equal_quality(name, inputs)] for inputs in INPUTS for name in names))}
+
+
+def errors(variant: Variant) -> list[str]:
+    return [variant[ERRORS[0]].show("#.4g"), variant[ERRORS[1]].show(".3f")]
+
+
 def quality_table(study: Study) -> str:
     return table(["Map", "Delay", "Quantization error", "Topographic error"],
-                 ([key[0], f"{int(str(key[1])):,}",
-                   variant["metrics.quantization_error"].show("#.4g"),
-                   variant["metrics.topographic_error"].show(".3f")]
+                 ([key[0], f"{int(str(key[1])):,}", *errors(variant)]
                   for key, variant in study.variants.items()))
 
 
@@ -85,13 +149,15 @@ def conclusions(own: Study, mesh: Study) -> list[Conclusion]:
         beats(f"From 4 chips, `{ROWS}` is quicker than `chain`", ROWS, ["chain"], 4, on=both),
         beats("On its own links, `tree` is quicker than `chain` from 16 chips", "tree", ["chain"],
               16),
-        beats("It also takes less energy", "tree", ["chain"], 16, figure=JOULES),
-        beats("It also takes less area", "tree", ["chain"], 16, figure=AREA),
-        beats("It is quicker than either grid from 256 chips", "tree", ["grid", ROWS], 256),
+        beats("On its own links, `tree` also takes less energy", "tree", ["chain"], 16,
+              figure=JOULES),
+        beats("On its own links, `tree` also takes less area", "tree", ["chain"], 16, figure=AREA),
+        beats("On its own links, `tree` is quicker than either grid from 256 chips", "tree",
+              ["grid", ROWS], 256),
         beats(f"On the shared mesh, `{ROWS}` is quicker than `tree` from 4 chips", ROWS, ["tree"],
               4, on=[mesh]),
-        beats("It also takes less energy than `tree` or `chain` from 16 chips", ROWS,
-              ["tree", "chain"], 16, on=[mesh], figure=JOULES),
+        beats(f"On the shared mesh, `{ROWS}` takes less energy than `tree` or `chain` from 16 "
+              "chips", ROWS, ["tree", "chain"], 16, on=[mesh], figure=JOULES),
         beats(f"`{GATHER}` is quicker than `chain` from 64 chips", GATHER, ["chain"], 64, on=both),
         hidden(256), hidden(1024)]
 
@@ -113,7 +179,8 @@ def tables(lab: Lab) -> dict[str, str]:
                          "machine.sram.low_leakage_share=0", output="search-leakless")
     draw(lab, "own", "readme.png")
     draw(lab, "mesh", "search-cycles.png")
-    return {**cycle_tables(studies),
+    return {**cycle_tables(studies), **shortcut_tables(lab),
+            **training_tables(lab.sweep("winner-training")),
             **{f"search-silicon-{chips}": silicon_table(studies, leakless, chips)
                for chips in (16, 4096)},
             "search-quality": quality_table(lab.sweep("winner-delay")),

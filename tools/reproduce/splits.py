@@ -1,0 +1,132 @@
+"""The tables of docs/study-splits.md."""
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import NamedTuple
+
+from .lab import Lab, Row, Study, table, three_digits
+
+CHIPS, GROUPS = (4, 16, 64, 256), (1, 16, 64, 256)
+GROUP, RATE = "backprop.accumulate", "backprop.rate"
+SECONDS, JOULES = "seconds", "joules"
+
+
+class Links(NamedTuple):
+    latency: int
+    width: int
+    pj_per_bit: float
+
+
+class Split(NamedTuple):
+    family: str
+    detail: str
+    condition: str
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.family, self.detail]))
+
+
+ALL_LINKS = [Links(*values) for values in product((4, 100), (64, 8), (0.5, 10))]
+SHOWN_LINKS = {"fast": ALL_LINKS[0], "slow": ALL_LINKS[-1]}
+ONE_COPY = [*(Split("spread", f"single rows, `{rule}`", f"accumulate = 1 and propagation = {rule}")
+              for rule in ("exact", "threshold", "mirror")),
+            Split("spread", "groups", "accumulate > 1 and not pipeline"),
+            Split("pipeline", "", "pipeline")]
+REPLICAS = [Split("replicas", f"`{shape}`, `{rule}`",
+                  f"all_reduce = {shape} and backprop.gradient = {rule}")
+            for rule in ("exact", "threshold") for shape in ("ring", "tree")]
+# Each split's best variant, by the links and the number of chips.
+Best = dict[Split, dict[tuple[Links, int], Row]]
+
+
+def best_variants(one_copy: Study, replicas: Study, figure: str) -> Best:
+    def machine(row: Row) -> tuple[Links, int]:
+        return (Links(*(row["keys"][f"machine.off_chip.{key}"] for key in Links._fields)),
+                row["keys"]["machine.chips"])
+    # The best comes last, and so is the one that stays.
+    return {split: {machine(row): row for row in reversed(study.query(
+        f"--where={split.condition}", "--where=not problem", f"--sort={figure}"))}
+        for study, splits in [(one_copy, ONE_COPY), (replicas, REPLICAS)] for split in splits}
+
+
+def thousandths(row: Row | None, figure: str) -> str:
+    return three_digits(row["cost"][figure] * 1e3) if row else ""
+
+
+def cost_table(best: Best, figure: str) -> str:
+    return table(["Links", "Split", *(f"{chips} chips" for chips in CHIPS)],
+                 ([name, split, *(thousandths(rows.get((links, chips)), figure) for chips in CHIPS)]
+                  for name, links in SHOWN_LINKS.items() for split, rows in best.items()))
+
+
+def winner_table(best: Best, figure: str, kinds: Iterable[Links]) -> str:
+    """The best family of splits on each machine, and how many times more the next one costs."""
+    def cell(machine: tuple[Links, int]) -> str:
+        ranked = sorted((rows[machine]["cost"][figure], split.family)
+                        for split, rows in best.items() if machine in rows)
+        least, family = ranked[0]
+        second = next(cost for cost, other in ranked if other != family)
+        return f"{family}, {three_digits(least * 1e3)} ({second / least:.2f})"
+    return table(["Latency", "Width", "pJ per bit", *(f"{chips} chips" for chips in CHIPS)],
+                 ([*links, *(cell((links, chips)) for chips in CHIPS)] for links in kinds))
+
+
+def shares_table(best: Best, chips: int) -> str:
+    def cells(row: Row) -> list[object]:
+        cost = row["cost"]
+        return [row["keys"][GROUP], three_digits(cost["area_mm2"]), f"{cost['pn_utilisation']:.0%}",
+                *(f"{cost[part] / cost[JOULES]:.0%}"
+                  for part in ("static_joules", "communication_joules"))]
+    return table(["Split", "Rows per group", "Area in mm²", "Lanes in use", "Energy that leaks",
+                  "Energy on links"],
+                 ([split, *cells(rows[SHOWN_LINKS["fast"], chips])]
+                  for split, rows in best.items() if (SHOWN_LINKS["fast"], chips) in rows))
+
+
+def learning_table(one_copy: Study, replicas: Study) -> str:
+    def training(run: dict[str, str]) -> tuple[int, int, str]:
+        group = int(run[f"keys.{GROUP}"])
+        if run.get("keys.backprop.gradient") == "threshold":
+            count = int(run["keys.backprop.replicas"])
+            return group, count, f"`threshold` gradients, {count} replicas"
+        if run.get("keys.backprop.propagation") == "threshold":
+            return group, 1, "`threshold` propagation"
+        return group, 0, "exact"
+
+    seeds: dict[tuple[int, int, str], dict[str, dict[str, str]]] = {}
+    for run in one_copy.runs() + replicas.runs():
+        seeds.setdefault(training(run), {})[run["seed"]] = run
+    return table(["Rows per group", "Training", "Thousand presentations", "Test accuracy in %"], (
+        [group, name,
+         ", ".join(f"{int(run['presentations']) / 1e3:.1f}" if run["status"] == "converged"
+                   else "never" for run in runs.values()),
+         ", ".join(f"{100 * float(run['metrics.test.accuracy']):.1f}" for run in runs.values())]
+        for (group, _, name), runs in sorted(seeds.items())))
+
+
+def rate_table(tuning: Study, *studies: Study) -> str:
+    def cells(group: int) -> Iterator[str]:
+        where = f"--where={GROUP} = {group}"
+        best, = tuning.query(where, "--sort=presentations", "--top=1")
+        if {row["keys"][RATE] for study in studies
+                for row in study.query(where)} != {best["keys"][RATE]}:
+            raise SystemExit(f"configs/studies/splits-*.yaml must give groups of {group} their "
+                             f"best rate, which is now {best['keys'][RATE]}")
+        for row in tuning.query(where):
+            needed = f"{row['presentations'] / 1e3:.1f}" if row["converged"] else "never"
+            text = f"{row['name'].split()[-1]}: {needed}"
+            yield f"**{text}**" if row == best else text
+    return table(["Rows per group", "Lowest rate", "Middle rate", "Highest rate"],
+                 ([group, *cells(group)] for group in GROUPS))
+
+
+def tables(lab: Lab) -> dict[str, str]:
+    tuning, *studies = (lab.sweep(f"splits-{name}") for name in ("rates", "one-copy", "replicas"))
+    one_copy, replicas = studies
+    quickest, thriftiest = (best_variants(one_copy, replicas, name) for name in (SECONDS, JOULES))
+    return {"splits-rates": rate_table(tuning, *studies),
+            "splits-learning": learning_table(*studies),
+            "splits-time": cost_table(quickest, SECONDS),
+            "splits-energy": cost_table(thriftiest, JOULES),
+            "splits-least-time": winner_table(quickest, SECONDS, ALL_LINKS[::2]),
+            "splits-least-energy": winner_table(thriftiest, JOULES, ALL_LINKS),
+            "splits-shares": shares_table(thriftiest, 64)}
