@@ -1,5 +1,6 @@
 # One copy of the network on many chips, with its nodes spread or its layers in a pipeline.
 # Each size of group has the rate that splits-rates.yaml chooses for it.
+backprop: {threshold: 0.01}  # the default is as large as the first weights
 study:
   base: splits-base.yaml
   seeds: 3

@@ -111,7 +111,7 @@ class Lab:
 
 
 def three_digits(value: float) -> str:
-    return f"{float(f'{value:.3g}'):,g}"
+    return f"{float(f'{value:.3g}'):,.10g}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
