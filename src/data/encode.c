@@ -4,6 +4,7 @@
 
 #include "data/blame.h"
 #include "data/scaling.h"
+#include "transport/cancel.h"
 
 typedef struct {
     const RawTable *table;
@@ -190,6 +191,8 @@ Status encode_table(RawTable *table, const Schema *schema, const Encoding *encod
     Encoder encoder = {table, schema, encoding, format, .reach = format_reach(format)};
     TRY(ARENA_NEW(&table->arena, encoder.centred, schema->inputs.count + 1));
     for (int64_t row = 0; row < table->rows; row++) {
+        if (row % ROWS_PER_CANCEL_CHECK == 0)
+            TRY(cancel_check());
         encoder.line = table->lines[row];
         TRY(encode_row(&encoder, raw_table_row(table, row), rows, row));
     }

@@ -6,6 +6,7 @@
 #include "data/blame.h"
 #include "data/number.h"
 #include "data/roles.h"
+#include "transport/cancel.h"
 
 enum { SLAB_VALUES = 4096 };
 
@@ -48,6 +49,7 @@ static void observe(Statistics *statistics, const double *row, int64_t width) {
 
 static Status store_stage(RawTable *table) {
     const int64_t width = raw_table_width(table), count = table->staged.count * width;
+    TRY(cancel_check());
     for (int64_t row = 0; row < table->staged.count; row++)
         observe(table->statistics, table->stage + row * width, width);
     Slab slab = {.rows = table->staged.count, .type = cells_narrowest(table->stage, count)};
@@ -82,6 +84,8 @@ static Span label_of(const RawTable *table, const double *values, Span text, cha
         const int32_t label = file->labels[table->rows + table->dropped_count];
         return span_of(label == NO_LABEL ? "" : file->classes.texts.items[label]);
     }
+    if (text.text && table->heading.keeps_text)
+        return text;
     double value = values[table->label_column];
     if (text.text && (span_to_count(text) >= 0 || !span_to_number(text, '.', &value) ||
                       value != floor(value) || fabs(value) >= 1e15))

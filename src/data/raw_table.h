@@ -49,6 +49,7 @@ typedef struct {
     Range targets;      /* where the format says so */
     int64_t label;      /* likewise, counted from 1; such a format's other text is left out */
     bool binary;        /* has rows, not lines */
+    bool keeps_text;    /* labels that are text stay so, even if they read as numbers */
 } Heading;
 
 /* Rows in the narrowest type that holds them exactly, so that images stay bytes. */

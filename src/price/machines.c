@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "study/idle_axes.h"
+#include "transport/cancel.h"
 
 static bool has_variants(const Machines *machines) {
     return machines->spec.axis_count > 0 || machines->spec.named;
@@ -31,6 +32,7 @@ Status machines_open(Machines *machines, const Config *base) {
 }
 
 static Status visit_one(Machines *machines, int64_t machine, MachineVisitor *visit, void *context) {
+    TRY(cancel_check());
     Config *config = NULL;
     Status status = sweep_spec_config(&machines->spec, machine, &config);
     if (status == PNSIM_OK && has_variants(machines))

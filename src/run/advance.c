@@ -4,6 +4,7 @@
 #include "machine/plan.h"
 #include "run/checks.h"
 #include "run/history.h"
+#include "transport/cancel.h"
 
 /* Short enough to answer a signal at once, long enough to hide the agreement. */
 static const double round_seconds = 0.02;
@@ -132,6 +133,7 @@ Status simulation_advance(Simulation *simulation, int64_t count, const PnsimWatc
         /* The watcher may have been waiting to speak; and alone, a vote costs nothing. */
         if (simulation->presentations == first || simulation->transport.ranks == 1)
             end = min64(end, history_next(simulation));
+        TRY(cancel_check());
         TRY(run_round(simulation, end, watcher, &stop));
     }
     return PNSIM_OK;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "run/advance.h"
+#include "transport/cancel.h"
 
 /* Pauses training for the caller's watcher, and for the checkpoint timer. */
 typedef struct {
@@ -17,14 +18,14 @@ static bool ring(int64_t presentations, int64_t most, void *context) {
     return alarm->interrupted || clock_seconds() >= alarm->deadline;
 }
 
-/* The last pass over the data cannot be interrupted, so a long stretch is saved before it. */
+/* A job may be killed during the last pass over the data, so a long stretch is saved before it. */
 static bool is_worth_saving(Simulation *simulation, double seconds, double interval) {
     int64_t is_long = interval > 0 && seconds > interval / 10;
     transport_reduce(&simulation->transport, REDUCE_MAX, &is_long, 1);
     return is_long;
 }
 
-Status simulation_train(Simulation *simulation, const PnsimWatcher *watcher, Saver saver) {
+static Status train(Simulation *simulation, const PnsimWatcher *watcher, Saver saver) {
     const double interval = simulation->design.config->record.checkpoint_seconds;
     while (!simulation_is_over(simulation)) {
         const double began = clock_seconds();
@@ -38,4 +39,16 @@ Status simulation_train(Simulation *simulation, const PnsimWatcher *watcher, Sav
             return PNSIM_INTERRUPTED;
     }
     return PNSIM_OK;
+}
+
+Status simulation_train(Simulation *simulation, const PnsimWatcher *watcher, Saver saver) {
+    /* Only the watcher stops training, since it does so in a state that can be saved. */
+    const PnsimCanceller callers = pnsim_set_canceller((PnsimCanceller){0});
+    Status status = train(simulation, watcher, saver);
+    pnsim_set_canceller(callers);
+    TRY(status);
+    status = saver.finish(simulation, saver.context);
+    if (status == PNSIM_INTERRUPTED)
+        TRY(saver.save(simulation, saver.context));
+    return status;
 }

@@ -4,13 +4,14 @@
 
 #include "run/simulation.h"
 
-/* `save` is collective, with the same status on every rank. */
+/* Both are collective, with the same status on every rank. `finish` follows the last row. */
 typedef struct {
     Status (*save)(Simulation *simulation, void *context);
+    Status (*finish)(Simulation *simulation, void *context);
     void *context;
 } Saver;
 
-/* Saves every record.checkpoint_seconds. If the watcher stops it, saves and is interrupted. */
+/* Saves every record.checkpoint_seconds. If stopped or cancelled, saves and is interrupted. */
 Status simulation_train(Simulation *simulation, const PnsimWatcher *watcher, Saver saver);
 
 #endif

@@ -42,6 +42,7 @@ void simulation_list_confusions(const Simulation *simulation, const Summary *sum
 
 Status simulation_evaluate(Simulation *simulation, Summary *metrics) {
     const double began = clock_seconds();
+    simulation->is_evaluated = false;
     for (RowSet set = 0; set < ROW_SETS; set++) {
         const Rows *rows = dataset_rows(&simulation->data, set);
         const char *group = places[set].group;

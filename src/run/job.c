@@ -17,13 +17,17 @@ static Status checkpoint(Simulation *simulation, void *context) {
     return PNSIM_OK;
 }
 
-static Status train(Simulation *simulation, const PnsimJob *job, Summary **summary) {
-    Output output = {job->output, summary};
-    TRY(simulation_train(simulation, &job->watcher, (Saver){checkpoint, &output}));
-    summary_destroy(*summary);
-    TRY(simulation_save(simulation, job->output, DETAIL_WHOLE, summary));
+static Status finish(Simulation *simulation, void *context) {
+    const Output *output = context;
+    summary_destroy(*output->summary);
+    TRY(simulation_save(simulation, output->path, DETAIL_WHOLE, output->summary));
     simulation->journal.is_needed = false;
     return PNSIM_OK;
+}
+
+static Status train(Simulation *simulation, const PnsimJob *job, Summary **summary) {
+    Output output = {job->output, summary};
+    return simulation_train(simulation, &job->watcher, (Saver){checkpoint, finish, &output});
 }
 
 static Status claim(Simulation *simulation, const Config *config, const PnsimJob *job,

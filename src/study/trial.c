@@ -8,6 +8,7 @@
 #include "run/init.h"
 #include "run/resume.h"
 #include "run/save.h"
+#include "transport/cancel.h"
 
 typedef struct {
     Bench *bench;
@@ -203,7 +204,7 @@ static void form_team(Trial *trial, const int64_t *runs, int64_t count) {
         if ((trial->count > 0 || open_simulation(trial) == PNSIM_OK) &&
             take_on(trial, trial->count, runs[i], NULL) == PNSIM_OK)
             trial->runs[trial->count++] = runs[i];
-        else
+        else if (cancel_check() == PNSIM_OK)
             report_failure(trial->bench, runs[i]);
 }
 
@@ -258,6 +259,11 @@ static Status save_checkpoint(Simulation *simulation, void *context) {
     return PNSIM_OK;
 }
 
+static Status summarise(Simulation *simulation, void *context) {
+    Trial *trial = context;
+    return simulation_summarise(simulation, DETAIL_WHOLE, &trial->training);
+}
+
 static void keep_notice(const char *text, void *context) {
     char *notices = context;
     const size_t length = strlen(notices);
@@ -271,8 +277,7 @@ static Status train(Trial *trial) {
     if (trial->has_checkpoint)
         TRY(take_up_checkpoint(trial));
     TRY(simulation_train(trial->simulation, &trial->bench->watcher,
-                         (Saver){save_checkpoint, trial}));
-    TRY(simulation_summarise(trial->simulation, DETAIL_WHOLE, &trial->training));
+                         (Saver){save_checkpoint, summarise, trial}));
     summary_text(trial->training, "notices", trial->notices);
     summary_count(summary_group(trial->training, "host"), "shared_by", trial->count);
     return transport_agree(trial->bench->group, arena_status(trial->training->arena));
@@ -284,7 +289,9 @@ bool trial_run(Bench *bench, const int64_t *runs, int64_t count) {
     const NoticeHandler callers = notice_redirect((NoticeHandler){0});
     form_team(&trial, runs, count);
     notice_redirect((NoticeHandler){keep_notice, trial.notices});
-    const Status status = trial.count > 0 ? train(&trial) : PNSIM_OK;
+    Status status = cancel_check();
+    if (status == PNSIM_OK && trial.count > 0)
+        status = train(&trial);
     notice_redirect(callers);
     if (status == PNSIM_OK && bench->group->rank == 0) {
         report_all(&trial);

@@ -11,6 +11,7 @@
 #include "run/init.h"
 #include "study/data_cache.h"
 #include "study/idle_axes.h"
+#include "transport/cancel.h"
 
 /* The files of an `init` key, which are read once however many variants name them. */
 typedef struct InitFiles {
@@ -247,6 +248,7 @@ static Status write_machine_file(VariantChecker *checker, const Config *config, 
 static Status check_variant(VariantChecker *checker, int64_t variant) {
     Config *config = NULL;
     Design design = {0};
+    TRY(cancel_check());
     Status status = sweep_spec_config(checker->spec, variant, &config);
     if (status == PNSIM_OK)
         status = write_label(checker, config, variant, &config->arena);

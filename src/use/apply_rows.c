@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "run/evaluate.h"
+#include "transport/cancel.h"
 #include "use/network.h"
 
 /* Outlives the network, so it keeps its own names. */
@@ -57,7 +58,12 @@ static Status fill(const Trained *network, Given given, RawTable *table, OwnedOu
     TRY(transport_agree(transport,
                         network->kind->outputs(network->model, &table->arena, &owned->outputs)));
     TRY(transport_agree(transport, make_room(owned, rows.count + table->dropped_count, &values)));
-    TRY(network->kind->apply(network->model, &rows, (Range){0, rows.count}, values));
+    for (int64_t first = 0; first < rows.count; first += ROWS_PER_CANCEL_CHECK) {
+        const Range chunk = {first, min64(ROWS_PER_CANCEL_CHECK, rows.count - first)};
+        TRY(cancel_check());
+        TRY(network->kind->apply(network->model, &rows, chunk,
+                                 values + first * owned->shown.columns));
+    }
     restore_dropped(table, owned->shown.columns, values);
     return PNSIM_OK;
 }

@@ -1,4 +1,6 @@
 """However the same rows are held, they give one result; bad ones give one message."""
+from fractions import Fraction
+
 import numpy as np
 import pandas
 import pytest
@@ -30,7 +32,8 @@ def test_every_form_of_rows_gives_one_result(rows, trained, form):
 
 
 @pytest.mark.parametrize("names", [[7, -1, 2**53 + 1], [2**53, 2**53 + 1, 0], ["1", "2", "3"],
-                                   ["007", "é", "class"], [1.0, 2.5, -3.0]], ids=str)
+                                   ["007", "é", "class"], [1.0, 2.5, -3.0],
+                                   ["1.0", "1", "2E1"], [2**64 - 1, 2**64 - 2, 2**63]], ids=str)
 def test_labels_come_back_as_they_were_given(rows, names):
     labels = names * 20
     result = pnsim.run(CONFIGS["category"], data=rows, labels=labels, test=(rows[:9], labels[:9]))
@@ -48,13 +51,48 @@ def test_targets_are_columns_or_an_array(frame, rows):
     assert named.summary["metrics"] == apart.summary["metrics"]
 
 
+@pytest.mark.parametrize("names", [None, ["x", "y", "z"]])
+def test_targets_and_columns_pair_by_name(rows, names):
+    table, order = pandas.DataFrame(rows, columns=names), [2, 0, 1]
+    for data, test in ((rows, rows), (table, rows), (table, table.iloc[:, order])):
+        result = pnsim.run(CONFIGS["backprop"], data=data, targets=table**2,
+                           test=(test, table.iloc[:, order]**2))
+        metrics = result.summary["metrics"]
+        assert metrics["test"]["rms_error"] == metrics["rms_error"]
+        assert_array_equal(result.apply(test), result.apply(rows))
+
+
+@pytest.mark.parametrize("name", [0, 3, "no", "1e3", "null", "a: b, c", "a\x85\x7f\u2028b"],
+                         ids=repr)
+def test_a_column_is_found_by_any_name(rows, name):
+    table = pandas.DataFrame(rows, columns=[1, 2, 4])
+    table[name] = ["1", "2", "3"] * 20
+    result = pnsim.run(CONFIGS["category"], data=table, labels=name)
+    assert result.apply(table)["class"].tolist() == list(table[name])
+
+
+def test_targets_are_named_by_any_sequence(frame):
+    for names in (("x", "y"), frame.columns[:2]):
+        result = pnsim.run(CONFIGS["backprop"], data=frame.iloc[:, :3], targets=names)
+        assert result.apply(frame).dtype.names == ("x", "y")
+
+
+@pytest.mark.parametrize("labels", [
+    ["a", pandas.NA], ["a", pandas.NaT], ["a", np.float32("nan")], [1, pandas.NA],
+    pandas.array(["a", None], "string"), pandas.Index(["a", None], "string"),
+    np.array(["2020-01-01", "NaT"], "M8[D]")], ids=lambda labels: "")
+def test_a_missing_label_is_no_class(labels):
+    with pytest.raises(pnsim.InvalidError, match="row 2: the label is missing"):
+        pnsim.run(CONFIGS["category"], data=[[1], [2]], labels=labels)
+
+
 def test_missing_values_follow_the_config(rows):
     gaps = rows.copy()
     gaps[4, 1] = np.nan
     expected = pnsim.run(MAP, data=np.delete(rows, 4, 0)).checksum
     for given in (gaps, np.ma.array(rows.astype(int), mask=np.isnan(gaps)),
                   pandas.DataFrame(gaps).astype("Int64")):
-        with pytest.raises(pnsim.InvalidError, match="^memory:data, row 5, column 2: .* missing"):
+        with pytest.raises(pnsim.InvalidError, match="^memory:data, row 5, column 2.* missing"):
             pnsim.run(MAP, data=given)
         with pytest.warns(pnsim.Notice, match="dropped 1 row") as heard:
             result = pnsim.run(MAP, data=given, set={"data.missing": "drop"})
@@ -78,6 +116,9 @@ def test_missing_values_follow_the_config(rows):
     (dict(data=pandas.DataFrame({"x": [1, 2]}), test=pandas.DataFrame({"x": ["a", "b"]})),
      r"column 1 \(x\): holds text"),
     (dict(set={"seed": object()}), "a config holds numbers"),
+    (dict(set={"kohonen.map": {3, 4}}), "a config holds numbers"),
+    (dict(set=["seed=2"]), "set: expected a dict of keys, not list"),
+    (dict(data=[{"x": 1}, {"x": 2}]), "a cell holds several values"),
     (dict(resume=True), "resume needs the output"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 @pytest.mark.filterwarnings("ignore::numpy.VisibleDeprecationWarning")
@@ -106,5 +147,5 @@ def test_an_exception_has_the_commands_message():
 def test_a_config_takes_numpy_values_and_schedules(rows):
     plain = {**MAP, "kohonen": {"map": [4, 5], "rate": {0: 0.5, 100: 0.05}}}
     fancy = {**MAP, "kohonen.map": np.array([4, 5]), "seed": np.int8(1),
-             "kohonen": {"rate": {np.int64(0): np.float32(0.5), 100: 5e-2}}}
+             "kohonen": {"rate": {np.int64(0): np.float32(0.5), 100: Fraction(1, 20)}}}
     assert pnsim.run(plain, data=rows).checksum == pnsim.run(fancy, data=rows).checksum

@@ -1,19 +1,23 @@
 """Stepping, signals, threads, ranks and memory."""
 import concurrent.futures
+import copy
 import ctypes
 import gc
+import itertools
 import os
 import re
 import signal
 import sys
 import threading
 
+import numpy as np
 import pytest
-from conftest import MAP, simulated
+from conftest import CONFIGS, MAP, simulated
 from numpy.testing import assert_array_equal
 
 import harness
 import pnsim
+from pnsim._library import ffi, lib
 
 ENDLESS = {**MAP, "presentations": 10**12}
 
@@ -24,7 +28,7 @@ def python(script, **options):
 
 def test_steps_and_a_resume_reach_the_same_result(rows, trained):
     with pnsim.Simulation(MAP, data=rows) as simulation:
-        assert (simulation.step(), simulation.step(149), simulation.is_over) == (1, 150, False)
+        assert (simulation.step(), simulation.step(149.0), simulation.is_over) == (1, 150, False)
         halfway = simulation.result()
         assert_array_equal(simulation.weights["map"], halfway.weights["map"])
         assert_array_equal(simulation.apply(rows), halfway.apply(rows))
@@ -68,6 +72,78 @@ def test_ctrl_c_stops_the_work_and_loses_none(rows):
     with pytest.raises(KeyboardInterrupt):
         pnsim.run(ENDLESS, data=rows, output="run.h5", progress=interrupt)
     assert pnsim.load("run.h5").summary["status"] == "interrupted"
+
+
+def test_ctrl_c_during_the_metrics_saves_the_training(rows):
+    config = {"model": "backprop", "backprop.hidden": [700, 700], "presentations": 1}
+    timer = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        pnsim.run(config, data=np.tile(rows, (5000, 1)), labels=np.arange(300000) % 3,
+                  output="run.h5", progress=lambda *_: timer.ident or timer.start())
+    timer.join()
+    summary = pnsim.load("run.h5").summary
+    assert (summary["status"], summary["presentations"]) == ("interrupted", 1)
+
+
+def cancel_at_each_check(work, monkeypatch):
+    """Yields after each cancellation, until the work ends before the check that would cancel it."""
+    class Library:
+        def __getattr__(self, name):
+            return (lambda watcher: None) if name == "cancel_at_pace" else getattr(lib, name)
+    monkeypatch.setattr("pnsim._calls.lib", Library())
+    monkeypatch.setattr("pnsim._calls.Call.watcher", lambda *_: ffi.new("PnsimWatcher *"))
+    for limit in itertools.count():
+        checks = itertools.count()
+        canceller = ffi.callback("bool(void *)", lambda context: next(checks) >= limit)
+        lib.pnsim_set_canceller({"call": canceller})
+        try:
+            work()
+            assert limit > 0
+            return
+        except KeyboardInterrupt:
+            pass
+        finally:
+            lib.pnsim_set_canceller({"call": ffi.NULL})
+        yield
+
+
+SMALL = {**MAP, "kohonen": {"map": [1, 2]}}
+
+
+def test_a_run_that_is_cancelled_at_any_point_can_be_resumed(frame, monkeypatch):
+    given = dict(config={**SMALL, "presentations": 4}, data=frame, labels="kind")
+    whole = simulated(pnsim.run(**given).summary)
+    for _ in cancel_at_each_check(lambda: pnsim.run(**given, output="run.h5"), monkeypatch):
+        assert simulated(pnsim.run(**given, output="run.h5", resume=True).summary) == whole
+        os.remove("run.h5")
+
+
+def test_a_cancelled_sweep_has_no_failed_runs(rows, monkeypatch):
+    given = dict(config=SMALL, data=rows)
+    whole = pnsim.sweep(**given).runs[0]["metrics"]
+    for _ in cancel_at_each_check(lambda: pnsim.sweep(**given, output="study.h5"), monkeypatch):
+        if os.path.exists("study.h5"):
+            assert list(pnsim.load("study.h5").runs["status"]) == ["pending"]
+            assert pnsim.sweep(**given, output="study.h5", resume=True).runs[0]["metrics"] == whole
+            os.remove("study.h5")
+
+
+@pytest.mark.filterwarnings("ignore::pnsim.Notice")
+@pytest.mark.parametrize("model", CONFIGS)
+def test_a_simulation_outlives_cancelled_work(frame, model, monkeypatch):
+    simulation = pnsim.Simulation(CONFIGS[model], data=frame)
+    simulation.step(None)
+    expected = simulation.apply(frame)
+    for work in (simulation.summary, lambda: simulation.apply(frame)):
+        for _ in cancel_at_each_check(work, monkeypatch):
+            assert_array_equal(simulation.apply(frame), expected)
+
+
+def test_nothing_is_shared_by_accident(rows, trained):
+    with pytest.raises(TypeError, match="a simulation cannot be copied"):
+        copy.copy(pnsim.Simulation(MAP, data=rows))
+    with pytest.raises(ValueError, match="read-only"):
+        trained.weights["map"][0] = 0
 
 
 def test_progress_is_drawn_and_erased_in_a_notebook(rows, capsys, monkeypatch):
@@ -145,8 +221,16 @@ said = [result.checksum, result.summary["host"]["ranks"], result.raw_weights["ma
 with pnsim.Simulation(config, data=rows, comm=comm) as simulation:
     simulation.step(None)
     said.append(simulation.raw_weights["map"].sum())
+    for call in (lambda: simulation.step(-comm.rank), lambda: simulation.step(comm.rank),
+                 lambda: simulation.set({{"kohonen.rate": comm.rank}})):
+        try:
+            call()
+        except ValueError:
+            said.append("refused")
 for arguments in (dict(data=rows[comm.rank:]), dict(data=[rows, 1][comm.rank]),
-                  dict(set={{"presentations": 1e12}}, progress=lambda *_: 1 / (1 - comm.rank))):
+                  dict(resume=comm.rank), dict(output=[None, "run.h5"][comm.rank]),
+                  dict(set={{"presentations": 1e12}}, progress=lambda *_: 1 / (1 - comm.rank),
+                       output="run.h5")):
     try:
         pnsim.run(config, comm=comm, **arguments)
     except Exception as error:
@@ -156,4 +240,4 @@ for theirs in comm.gather(said) or []:
 """, ranks=2).splitlines()
     total = trained.raw_weights["map"].sum()
     assert lines == [f"{trained.checksum} 2 {total} {trained.checksum} {total} "
-                     "InvalidError InvalidError ZeroDivisionError"] * 2
+                     + "refused " * 3 + "InvalidError " * 4 + "ZeroDivisionError"] * 2

@@ -55,6 +55,9 @@ def test_an_output_is_written_kept_and_resumed(rows, trained):
     pnsim.run(MAP, data=rows, output="run.h5", force=True, set={"seed": 2})
     with pytest.raises(pnsim.InvalidError, match="run.h5 has changed since it was loaded"):
         result.weights
+    Path("run.h5").unlink()
+    with pytest.raises(pnsim.InvalidError, match="^run.h5: No such file"):
+        result.save("copy.h5")
 
 
 def test_a_saved_result_is_the_commands_file_and_replaces_no_input(rows):

@@ -19,6 +19,7 @@ FROM_OTHERS = """
 
     extern "Python" void hear_notice(const char *notice, void *context);
     extern "Python" bool hear_progress(int64_t done, int64_t most, void *context);
+    extern "Python" bool hear_signals(int64_t done, int64_t most, void *context);
 """
 
 

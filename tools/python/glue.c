@@ -12,3 +12,11 @@ bool watch_at_pace(int64_t done, int64_t most, void *context) {
     }
     return watcher->stops;
 }
+
+static bool cancels(void *watcher) {
+    return watch_at_pace(0, 0, watcher);
+}
+
+PacedWatcher *cancel_at_pace(PacedWatcher *watcher) {
+    return pnsim_set_canceller((PnsimCanceller){watcher ? cancels : NULL, watcher}).context;
+}

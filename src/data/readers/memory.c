@@ -59,7 +59,7 @@ static Status count_columns(const PnsimSource *source, const char *name, int64_t
 }
 
 static Status begin(const PnsimSource *source, RawTable *table) {
-    Heading heading = {.binary = true};
+    Heading heading = {.binary = true, .keeps_text = true};
     Dictionary names = {0};
     TRY(count_columns(source, table->request.name, &heading.count));
     const int64_t unlabelled = heading.count - source->ends_in_label;

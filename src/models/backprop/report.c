@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/backprop/network.h"
+#include "transport/cancel.h"
 
 /* A layer has stalled once it has stood still for an epoch and for at least this many updates. */
 enum { STALL_UPDATES = 100 };
@@ -98,6 +99,8 @@ Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics, Confu
     double worst = 0, squares = 0;
     int64_t right = 0;
     for (int64_t row = 0; row < rows->count; row++) {
+        if (row % ROWS_PER_CANCEL_CHECK == 0)
+            TRY(cancel_check());
         const Word *outputs = outputs_for(network, rows, (Range){0, rows->count}, row);
         const float *targets = &rows->unrounded_targets[row * columns->count];
         for (int64_t node = 0; node < columns->count; node++) {

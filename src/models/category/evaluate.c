@@ -1,6 +1,7 @@
 /* Using a network without changing it: its metrics, and the classes that `apply` prints. */
 #include "exchange/votes.h"
 #include "models/category/classifier.h"
+#include "transport/cancel.h"
 
 enum { BALLOTS_AT_ONCE = 16 * BLOCK_ROWS };
 
@@ -91,6 +92,7 @@ static int verdict_of(const Poll *poll, int64_t place) {
 Status category_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion confusion) {
     int64_t verdicts[VERDICT_CONFUSED + 1] = {0}, right = 0, guessed = 0;
     for (int64_t row = 0; row < rows->count;) {
+        TRY(cancel_check());
         Poll poll;
         take_poll(classifier_of(model), rows, (Range){row, rows->count - row}, &poll);
         for (int64_t place = 0; place < poll.which.count; place++, row++) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "models/kohonen/map.h"
+#include "transport/cancel.h"
 
 enum { CHUNK_WORDS = 1 << 16 };
 
@@ -86,6 +87,7 @@ static Status label_nodes(Map *map, const int64_t *winners, Arena *scratch) {
     TRY(transport_agree(map->setup.transport,
                         count_votes(map->setup.rows, winners, scratch, &labelled)));
     TRY(gather_weights(map, scratch, &labelled));
+    map->has_classes = false; /* in case this is cancelled */
     for (int64_t i = 0; i < map->shape.count; i++)
         map->classes[i] = -1;
     for (const Label *label = labelled.labels; label < labelled.labels + labelled.count; label++) {
@@ -93,9 +95,11 @@ static Status label_nodes(Map *map, const int64_t *winners, Arena *scratch) {
         if (local >= 0)
             map->classes[local] = label->class_number;
     }
-    for (int64_t i = 0; i < map->shape.count; i++)
+    for (int64_t i = 0; i < map->shape.count; i++) {
+        TRY(cancel_check());
         if (map->classes[i] < 0)
             map->classes[i] = nearest_class(map, &labelled, i);
+    }
     map->has_classes = true;
     return PNSIM_OK;
 }

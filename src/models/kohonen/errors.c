@@ -7,6 +7,7 @@
 
 #include "kernels/best_two.h"
 #include "models/kohonen/map.h"
+#include "transport/cancel.h"
 
 enum {
     ROW_BLOCK_VALUES = 1 << 22,
@@ -173,12 +174,13 @@ static void settle_winners(ErrorScan *scan, const Rows *rows, Range block) {
         scan->winners[scan->doubtful[i]] = candidate_node(scan->settled[i]);
 }
 
-static MapErrors measure(ErrorScan *scan, const Rows *rows, int64_t *winners) {
+static Status measure(ErrorScan *scan, const Rows *rows, MapErrors *errors, int64_t *winners) {
     Map *map = scan->map;
     const Lattice *lattice = &map->neighbourhood.lattice;
     double length = 0;
     int64_t torn = 0;
     for (int64_t first = 0; first < rows->count; first += scan->block_rows) {
+        TRY(cancel_check());
         const Range block = {first, min64(scan->block_rows, rows->count - first)};
         const InputQueue queue = {rows->inputs + first * scan->inputs, scan->inputs, scan->in_order,
                                   block.count};
@@ -196,17 +198,18 @@ static MapErrors measure(ErrorScan *scan, const Rows *rows, int64_t *winners) {
         if (winners)
             memcpy(winners + first, scan->winners, (size_t)block.count * sizeof *winners);
     }
-    return (MapErrors){length / (double)rows->count,
-                       lattice->nodes > 1 ? share_of(torn, rows->count) : NAN};
+    *errors = (MapErrors){length / (double)rows->count,
+                          lattice->nodes > 1 ? share_of(torn, rows->count) : NAN};
+    return PNSIM_OK;
 }
 
 Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors, int64_t *winners) {
     Arena arena = {0};
     ErrorScan scan;
-    const Status status =
+    Status status =
         transport_agree(map->setup.transport, create_scan(map, rows->count, &arena, &scan));
     if (status == PNSIM_OK)
-        *errors = measure(&scan, rows, winners);
+        status = measure(&scan, rows, errors, winners);
     arena_free(&arena);
     return status;
 }

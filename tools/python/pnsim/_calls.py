@@ -4,6 +4,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import sys
 import threading
 import warnings
@@ -20,8 +21,8 @@ Summary = dict[str, Any]
 # HDF5 is seldom built thread-safe, so calls that may reach it take turns.
 HDF5_LOCK = threading.RLock()
 
-# A dict reaches the library as one line of JSON, and that line's number would tell a user nothing.
-PLACES = {"the config:1": "the config"}
+# A line number tells a user nothing if the config was a dict, or if it is held in memory.
+UNSEEN_LINE = re.compile(r"(\bthe config(?: in the result)?):\d+")
 
 
 def encode(text: FilePath) -> bytes:
@@ -50,13 +51,20 @@ class Call:
                  warns: bool = True) -> None:
         """`names` says what messages should call the paths of temporary files."""
         self.sources = ffi.new("PnsimSource[]", list(sources))
-        self.names = {**PLACES, **(names or {})}
+        self.names = dict(names or {})
         self.warns = warns
         self.report: Report = ignore
         self.status: int = lib.PNSIM_OK
         self.product: Any = ffi.NULL  # some failures still make one
         self.raised: BaseException | None = None
         self.kept: list[object] = []  # what the sources point into
+        self.canceller: Any = ffi.NULL
+
+    def cancellable(self, allowed: bool = True) -> Call:
+        """Lets Ctrl-C abandon the work. Ranks that share the work cannot allow that."""
+        if allowed:
+            self.canceller = ffi.new("PacedWatcher *", {"slow": {"call": lib.hear_signals}})
+        return self
 
     def watcher(self, report: Report) -> Any:
         """A PnsimWatcher. Python's signal handlers run in it, and any exception stops the work."""
@@ -69,11 +77,13 @@ class Call:
         """cffi releases the GIL while the function runs."""
         with lock:
             outer = THREAD.call  # a callback may use pnsim too
+            outer_canceller = lib.cancel_at_pace(self.canceller)
             try:
                 make_current(self)
                 self.status = function(*arguments)
                 message = self.reword(decode(lib.pnsim_error()))
             finally:
+                lib.cancel_at_pace(outer_canceller)
                 make_current(outer)
         if self.raised:
             raise self.raised
@@ -85,7 +95,7 @@ class Call:
     def reword(self, message: str) -> str:
         for name, better in self.names.items():
             message = message.replace(name, better)
-        return message
+        return UNSEEN_LINE.sub(r"\1", message)
 
     @contextlib.contextmanager
     def made(self, destroy: Any, function: Any, *arguments: Any) -> Iterator[Any]:
@@ -166,8 +176,14 @@ def hear_notice(notice: Any, context: Any) -> None:
 
 def hear_progress(done: int, most: int, context: Any) -> bool:
     THREAD.call.report(done, most)
+    return hear_signals()
+
+
+def hear_signals(*_: object) -> bool:
+    """Python runs its signal handlers on the way into any function."""
     return THREAD.call.raised is not None
 
 
 ffi.def_extern(onerror=keep_exception)(hear_notice)
 ffi.def_extern(onerror=keep_exception, error=True)(hear_progress)
+ffi.def_extern(onerror=keep_exception, error=True)(hear_signals)

@@ -33,15 +33,16 @@ class NamedFile:
         self.name = os.fspath(path)
         self.identity = self.identify()
 
-    def identify(self) -> tuple[int, int, int] | None:
-        if not self.path.exists():
-            return None
-        facts = self.path.stat()
+    def identify(self) -> tuple[int, int, int]:
+        try:
+            facts = self.path.stat()
+        except OSError as error:
+            raise InvalidError(f"{self.name}: {error.strerror}") from None
         return facts.st_ino, facts.st_size, facts.st_mtime_ns
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[str]:
-        if self.identify() not in (self.identity, None):
+        if self.identify() != self.identity:
             raise InvalidError(f"{self.name} has changed since it was loaded: load it again")
         yield str(self.path)
 

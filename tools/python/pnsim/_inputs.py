@@ -2,9 +2,12 @@
 from __future__ import annotations
 
 import contextlib
+import decimal
 import json
+import math
 import numbers
 import os
+import re
 from typing import Any, Iterable, Iterator, Mapping, Union
 
 import numpy as np
@@ -33,28 +36,55 @@ def plain(value: Any) -> Any:
         return os.fspath(value)
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, Iterable):
+    if isinstance(value, Iterable) and not isinstance(value, (bytes, set, frozenset)):
         return [plain(item) for item in value]
-    if value is None or isinstance(value, (int, float)):
+    if value is None or isinstance(value, int):
         return value
+    if isinstance(value, (numbers.Real, decimal.Decimal)):
+        return float(value)
     raise InvalidError(f"a config holds numbers, texts, lists and dicts, not {value!r}")
 
 
 def to_yaml(value: Any) -> str:
-    """JSON is YAML."""
-    return json.dumps(plain(value), ensure_ascii=False)
+    """JSON is YAML, once the characters that YAML refuses or reads as line ends are escaped."""
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}",
+                  json.dumps(plain(value), ensure_ascii=False))
+
+
+def keyed(argument: str, keys: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    if keys is not None and not isinstance(keys, Mapping):
+        raise InvalidError(f"{argument}: expected a dict of keys, not {type(keys).__name__}")
+    return keys or {}
+
+
+def whole(argument: str, count: Any, least: int) -> int:
+    """As in a config, 1e6 is a whole number."""
+    if not (isinstance(count, numbers.Real) and least <= float(count) and count % 1 == 0):
+        raise InvalidError(f"{argument}: expected a whole number from {least} up, not {count!r}")
+    return min(math.floor(count), 2**63 - 1)
 
 
 def assignments(settings: Settings) -> list[str]:
-    return [f"{key}={to_yaml(value)}" for key, value in (settings or {}).items()]
+    return [f"{key}={to_yaml(value)}" for key, value in keyed("set", settings).items()]
 
 
 def variations(vary: Variations | None) -> list[str]:
     """As the command's --vary takes them."""
-    for key, values in (vary or {}).items():
-        if isinstance(values, (str, Mapping)) or not isinstance(values, Iterable):
+    for key, values in keyed("vary", vary).items():
+        if isinstance(values, (str, Mapping, set)) or not isinstance(values, Iterable):
             raise InvalidError(f"vary: {key}: expected a list of values to try")
     return [f"{key}={to_yaml(values)[1:-1]}" for key, values in (vary or {}).items()]
+
+
+def is_numbered_column(value: object, data: Rows) -> bool:
+    """A DataFrame's columns may have numbers as names."""
+    return isinstance(value, numbers.Integral) and value in getattr(data, "columns", ())
+
+
+def is_names(value: Any) -> bool:
+    """Targets are never text, so texts in their place name columns."""
+    is_flat = isinstance(value, (list, tuple)) or getattr(value, "ndim", None) == 1
+    return isinstance(value, str) or (is_flat and all(isinstance(one, str) for one in value))
 
 
 class Data:
@@ -64,10 +94,11 @@ class Data:
                  test: Rows = None, validation: Rows = None) -> None:
         self.keys: dict[str, Any] = {}
         self.sources: list[Source] = []
-        if isinstance(labels, str):
-            self.keys["data.label"], labels = labels, None
-        if isinstance(targets, str) or (
-                isinstance(targets, list) and all(isinstance(one, str) for one in targets)):
+        if isinstance(labels, str) or is_numbered_column(labels, data):
+            self.keys["data.label"], labels = str(labels), None
+        if is_numbered_column(targets, data):
+            targets = str(targets)
+        if is_names(targets):
             self.keys["data.targets"], targets = targets, None
         self.add("data.source", "data", data, targets)
         self.add("data.label_file", "labels", labels, are_labels=True)
@@ -94,15 +125,14 @@ class Data:
         elif rows is not None:
             self.keys[key] = rows
 
-    @property
-    def has_text_labels(self) -> bool:
-        return any(source.name == "memory:labels" and source.has_text for source in self.sources)
+    def held_as_text(self, labels: list[str]) -> bool:
+        return any(source.texts.issuperset(labels) for source in self.sources)
 
-    def call(self, names: Mapping[str, str] | None = None, warns: bool = True) -> Call:
+    def call(self, names: Mapping[str, str] | None = None, ranks: Ranks = Ranks(None)) -> Call:
         kept: list[object] = []
-        call = Call([source.describe(kept) for source in self.sources], names, warns)
+        call = Call([source.describe(kept) for source in self.sources], names, ranks.is_root)
         call.kept = kept
-        return call
+        return call.cancellable(ranks.comm is None)
 
     def check_same(self, ranks: Ranks) -> None:
         """A user might expect each rank to bring its own share of the rows."""

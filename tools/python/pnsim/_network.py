@@ -28,9 +28,9 @@ def read_weights(call: Call, function: Any, network: Any, raw: bool) -> dict[str
                 for one in weights.arrays[0:weights.count]}
 
 
-def as_labels(texts: list[str], keeps_text: bool) -> Array:
+def as_labels(texts: list[str], training: Data) -> Array:
     """A result stores labels as text. They become numbers again if that loses nothing of it."""
-    for kind in () if keeps_text else (np.int64, np.float64):
+    for kind in () if training.held_as_text(texts) else (np.int64, np.uint64, np.float64):
         with contextlib.suppress(ValueError, OverflowError):
             labels = np.array(texts).astype(kind)
             if [str(label).removesuffix(".0") for label in labels.tolist()] == texts:
@@ -38,11 +38,11 @@ def as_labels(texts: list[str], keeps_text: bool) -> Array:
     return np.array(texts)
 
 
-def read_column(values: Array, about: Any, keeps_text: bool) -> Array:
+def read_column(values: Array, about: Any, training: Data) -> Array:
     if not about.texts:
         is_whole = about.is_whole and not np.isnan(values).any()
         return values.astype(np.int64) if is_whole else values
-    labels = as_labels([decode(text) for text in about.texts[0:about.text_count]], keeps_text)
+    labels = as_labels([decode(text) for text in about.texts[0:about.text_count]], training)
     is_known = values >= 0
     column = labels[np.where(is_known, values, 0).astype(np.intp)]
     if is_known.all():
@@ -57,7 +57,7 @@ def apply(function: Any, network: Any, rows: Rows, training: Data, ranks: Ranks,
         if rows is None:
             raise InvalidError("apply: expected rows of values, not None")
         given.add("rows", "rows", rows)
-        call = given.call(names, ranks.is_root)
+        call = given.call(names, ranks)
         source = encode(given.keys["rows"])
     given.check_same(ranks)
     with call.made(lib.pnsim_outputs_destroy, function, network, source) as outputs:
@@ -66,8 +66,7 @@ def apply(function: Any, network: Any, rows: Rows, training: Data, ranks: Ranks,
             name = decode(outputs.names[index])
             while name in columns:  # a class may itself be named "class"
                 name += f"_{index + 1}"
-            columns[name] = read_column(values, lib.pnsim_output_column(outputs, index),
-                                        training.has_text_labels)
+            columns[name] = read_column(values, lib.pnsim_output_column(outputs, index), training)
         table = np.empty(outputs.rows, [(name, column.dtype) for name, column in columns.items()])
         for name, column in columns.items():
             table[name] = column

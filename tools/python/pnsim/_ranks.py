@@ -43,7 +43,10 @@ class Ranks:
         try:
             yield
         except BaseException as error:
-            self.gather(error)
+            for theirs in self.gather(error):
+                # One rank's exception stops the others as Ctrl-C would.
+                if isinstance(error, KeyboardInterrupt) and isinstance(theirs, Exception):
+                    raise theirs from None
             raise
         for theirs in self.gather(None):
             raise theirs
@@ -55,6 +58,10 @@ class Ranks:
         if error and type(error).__module__ not in ("builtins", "pnsim.errors"):
             error = RuntimeError(f"rank {self.comm.rank} raised {error!r}")
         return [one for one in self.comm.allgather(error) if one]
+
+    def check_same(self, what: str, value: object) -> None:
+        if self.comm is not None and any(one != value for one in self.comm.allgather(value)):
+            raise InvalidError(f"the ranks differ in {what}; each must give the same arguments")
 
     def from_root(self, work: Callable[[], T]) -> T:
         """Rank 0 does the work, and every rank gets its outcome."""

@@ -2,11 +2,12 @@
 from __future__ import annotations
 
 import decimal
+import functools
 import math
 import numbers
 import sys
 import zlib
-from typing import Any, Iterator
+from typing import Any, Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,14 +38,18 @@ class Source:
         if trained and len(names) != len(trained):
             raise InvalidError(f"{self.name}: has {len(names)} columns of targets, but the "
                                f"training rows have {len(trained)}")
+        if names != trained and len(set(names) & set(trained)) == len(names):
+            columns = dict(zip(names, (column for block in blocks for column in block.T)))
+            blocks = [columns[name].reshape(-1, 1) for name in trained]
         self.blocks += blocks
-        self.target_names = names if set(names) >= set(trained) else trained
+        self.target_names = trained or names
         if self.column_names:
-            self.column_names += self.target_names
+            self.column_names += [f"target{i + 1}" if name in self.column_names else name
+                                  for i, name in enumerate(self.target_names)]
 
-    @property
-    def has_text(self) -> bool:
-        return any(block.dtype == object for block in self.blocks)
+    @functools.cached_property
+    def texts(self) -> set[str | None]:
+        return {cell for block in self.blocks if block.dtype == object for cell in set(block.flat)}
 
     def checksum(self) -> str:
         total = 0
@@ -97,12 +102,15 @@ def read_table(name: str, values: Any, are_labels: bool) -> tuple[list[Array], l
 def split_columns(name: str, values: Any) -> tuple[list[Array], list[str] | None]:
     """Arrays that stand side by side, and the names of their columns if they have any."""
     pandas = sys.modules.get("pandas")
-    if pandas and isinstance(values, (pandas.Series, pandas.DataFrame)):
-        frame = pandas.DataFrame(values)
-        is_unnamed = list(frame.columns) == list(range(frame.shape[1]))
-        parts = [frame] if frame.dtypes.nunique() == 1 else [part for _, part in frame.items()]
-        return ([from_pandas(part) for part in parts],
-                None if is_unnamed else [str(column) for column in frame.columns])
+    if pandas and isinstance(values, pandas.DataFrame):
+        parts = [values] if values.dtypes.nunique() == 1 else [part for _, part in values.items()]
+        return [from_pandas(part) for part in parts], [str(column) for column in values.columns]
+    if pandas and isinstance(values, (pandas.Series, pandas.Index,
+                                      pandas.api.extensions.ExtensionArray)):
+        series = pandas.Series(values)
+        return [from_pandas(series)], None if series.name is None else [str(series.name)]
+    if isinstance(values, Mapping):
+        raise InvalidError(f"{name}: expected rows of values, not a dict; give a DataFrame")
     try:
         array = values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
     except ValueError as error:
@@ -137,7 +145,9 @@ def as_blocks(name: str, array: Any, are_labels: bool) -> Iterator[Array]:
         yield array.astype(array.dtype.newbyteorder("=") if array.itemsize <= 8 else float,
                            copy=False)
     else:
-        for column in (array.astype(str) if kind in "mM" else array).T:
+        if array.dtype.kind in "mM":
+            array = with_gaps(array.astype(str), np.isnat(array), None)
+        for column in array.T:
             yield from_objects(name, column.tolist(), are_labels).reshape(-1, 1)
 
 
@@ -146,16 +156,27 @@ def from_objects(name: str, cells: list[Any], are_labels: bool) -> Array:
     kinds = set(map(type, cells))
     if kinds == {str}:
         return np.array(cells, object)
+    if pandas := sys.modules.get("pandas"):
+        if gaps := kinds & {type(pandas.NA), type(pandas.NaT)}:
+            return from_objects(name, [None if type(cell) in gaps else cell for cell in cells],
+                                are_labels)
     others = {kind for kind in kinds if not issubclass(kind, NUMBERS)}
     if not others:
         whole = np.array(cells)  # large integers stay exact
         return whole if whole.dtype.kind in "iu" else np.array(cells, float)
-    if any(issubclass(kind, (list, tuple, np.ndarray)) for kind in others):
+    if any(issubclass(kind, (list, tuple, dict, np.ndarray)) for kind in others):
         raise InvalidError(f"{name}: its rows differ in length, or a cell holds several values")
-    cells = [None if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
+    cells = [None if isinstance(cell, (float, np.floating)) and math.isnan(cell) else cell
+             for cell in cells]
     if not are_labels and any(cell is not None and type(cell) not in others for cell in cells):
         row = next(row for row, cell in enumerate(cells) if type(cell) in others)
         raise InvalidError(f"{name}, row {row + 1}: {cells[row]!r} is in a column of numbers; "
                            "a missing value is None or NaN")
-    return np.array([cell.decode(errors="surrogateescape") if isinstance(cell, bytes)
-                     else None if cell is None else str(cell) for cell in cells], object)
+    return np.array([None if cell is None else as_text(cell) for cell in cells], object)
+
+
+def as_text(cell: object) -> str:
+    """The numbers 3.0 and 3 are one class."""
+    if isinstance(cell, bytes):
+        return cell.decode(errors="surrogateescape")
+    return str(cell).removesuffix(".0") if isinstance(cell, NUMBERS) else str(cell)

@@ -2,13 +2,12 @@
 from __future__ import annotations
 
 import contextlib
-import operator
 from typing import TYPE_CHECKING, Any, ContextManager, Iterator, overload
 
 from ._calls import Call, FilePath, Summary, Texts, encode
 from ._files import MemoryFile, NamedFile, shared_temporary_path
 from ._inputs import (Config, Data, Rows, Settings, Variations, assignments, config_source,
-                      open_config, variations)
+                      open_config, variations, whole)
 from ._library import ffi, lib
 from ._progress import Progress, reporting
 from ._ranks import Ranks
@@ -39,17 +38,18 @@ def run(config: Config = None, *, data: Rows = None, labels: Rows = None, target
     comm: an mpi4py communicator. Each of its ranks must give the same arguments.
     progress: whether to show it, or a function that takes the count so far and the total.
     """
-    check_output(output, resume)
+    ranks = Ranks(comm)
+    check_output(output, resume, ranks)
     if output is None:
         simulation = Simulation(config, data=data, labels=labels, targets=targets, test=test,
                                 validation=validation, set=set, comm=comm)
         with contextlib.closing(simulation):
-            simulation.step(None, progress=progress)
+            simulation._step(None, progress, may_be_lost=True)
             return simulation.result()
-    path, ranks = output, Ranks(comm)
+    path = output
     with ranks.together():
         given = Data(data, labels, targets, test, validation)
-        call = given.call(warns=ranks.is_root)
+        call = given.call(ranks=ranks)
     with open_config(config, set, given, ranks) as made, \
             open_job(call, output, force, resume, ranks, progress, "presentations") as job:
         call.summary(lib.pnsim_run, made, job, ranks.handle)
@@ -70,15 +70,15 @@ def sweep(config: Config = None, *, vary: Variations | None = None, seeds: int |
     group: the number of ranks that share a run.
     The other arguments are those of `run`. The config may have a `study` section.
     """
-    check_output(output, resume)
     ranks = Ranks(comm)
+    check_output(output, resume, ranks)
     with output_path(output, ranks) as path:
         with ranks.together():
             given = Data(data, labels, targets, test, validation)
-            call = given.call({str(path): "error.partial"} if output is None else {}, ranks.is_root)
+            call = given.call({str(path): "error.partial"} if output is None else {}, ranks)
             asked = describe_sweep(call, config, set, vary, given)
-            asked.seeds = 0 if seeds is None else positive("seeds", seeds)
-            asked.group = positive("group", group)
+            asked.seeds = 0 if seeds is None else whole("seeds", seeds, 1)
+            asked.group = whole("group", group, 1)
         Call(warns=False)(lib.pnsim_same_sweep, asked, ranks.handle)
         given.check_same(ranks)
 
@@ -141,22 +141,18 @@ def price(source: Result | FilePath, *, set: Settings = None,
     """The cost of a run or a message trace on another machine; with `vary`, a table of machines."""
     if isinstance(source, Result):
         return source.price(set=set, vary=vary)
-    return price_file(Call(), encode(source), set, vary)
+    return price_file(Call().cancellable(), encode(source), set, vary)
 
 
-def check_output(output: FilePath | None, resume: bool) -> None:
-    if resume and output is None:
-        raise InvalidError("resume needs the output to continue")
+def check_output(output: FilePath | None, resume: bool, ranks: Ranks) -> None:
+    with ranks.together():
+        if resume and output is None:
+            raise InvalidError("resume needs the output to continue")
+    ranks.check_same("whether there is an output", output is not None)
 
 
 def output_path(output: FilePath | None, ranks: Ranks) -> ContextManager[FilePath]:
     return shared_temporary_path(ranks) if output is None else contextlib.nullcontext(output)
-
-
-def positive(name: str, count: int) -> int:
-    if not 0 < operator.index(count) < 2**63:
-        raise InvalidError(f"{name}: expected a whole number from 1 up, not {count}")
-    return operator.index(count)
 
 
 def describe_sweep(call: Call, config: Config, settings: Settings, vary: Variations | None,

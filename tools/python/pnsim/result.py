@@ -76,4 +76,7 @@ class Result(Stored):
 
     def _weights(self, raw: bool) -> dict[str, Array]:
         with self._opened() as (call, path):
-            return _network.read_weights(call, lib.pnsim_weights_stored, path, raw)
+            weights = _network.read_weights(call, lib.pnsim_weights_stored, path, raw)
+        for array in weights.values():
+            array.flags.writeable = False  # they are kept, so a change would pass for the run's
+        return weights

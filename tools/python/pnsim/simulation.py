@@ -2,9 +2,8 @@
 from __future__ import annotations
 
 import contextlib
-import operator
 import threading
-from typing import TYPE_CHECKING, Any, Iterator
+from typing import TYPE_CHECKING, Any, Iterator, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 from . import _network
 from ._calls import Call, Summary, encode
 from ._files import MemoryFile, NamedFile, shared_temporary_path
-from ._inputs import Config, Data, Rows, Settings, assignments, open_config
+from ._inputs import Config, Data, Rows, Settings, assignments, open_config, whole
 from ._library import ffi, lib
 from ._progress import Progress, reporting
 from ._ranks import Ranks
@@ -55,7 +54,7 @@ class Simulation:
         self._data, self._ranks, self._lock = data, ranks, threading.RLock()
         self._is_busy = False
         with ranks.together():
-            call = data.call(names, ranks.is_root)
+            call = data.call(names, ranks)
         # The garbage collector cannot make a collective call, since ranks collect at other times.
         destroy = lib.pnsim_destroy if ranks.comm is None else lambda handle: None
         with ranks.together():
@@ -66,14 +65,16 @@ class Simulation:
 
         Ctrl-C leaves the simulation ready to go on.
         """
-        count = MOST_PRESENTATIONS if presentations is None else operator.index(presentations)
-        if count < 0:
-            raise InvalidError(f"step: expected a count of presentations, not {count}")
-        with self._used() as (call, handle), \
+        return self._step(presentations, progress, may_be_lost=False)
+
+    def _step(self, presentations: int | None, progress: Progress, may_be_lost: bool) -> int:
+        with self._ranks.together():
+            count = MOST_PRESENTATIONS if presentations is None else whole("step", presentations, 0)
+        self._ranks.check_same("the presentations of a step", count)
+        with self._used(cancellable=may_be_lost) as (call, handle), \
                 reporting(progress, "presentations", self._ranks.is_root) as report:
             try:
-                call(lib.pnsim_step, handle, min(count, MOST_PRESENTATIONS), call.watcher(report),
-                     lock=self._lock)
+                call(lib.pnsim_step, handle, count, call.watcher(report), lock=self._lock)
             finally:
                 if call.status != lib.PNSIM_OK:
                     self._destroy()
@@ -121,7 +122,10 @@ class Simulation:
 
     def set(self, settings: Settings) -> None:
         """Changes live keys, one after another. The result records each change."""
-        for assignment in assignments(settings):
+        with self._ranks.together():
+            changes = assignments(settings)
+        self._ranks.check_same("the keys to set", changes)
+        for assignment in changes:
             with self._used() as (call, handle):
                 call(lib.pnsim_set, handle, encode(assignment))
 
@@ -145,6 +149,15 @@ class Simulation:
             with self._used():
                 self._destroy()
 
+    def __repr__(self) -> str:
+        with self._lock:
+            state = "closed" if self._handle is None else f"{self.presentations} presentations"
+        return f"<pnsim.Simulation: {state}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a simulation cannot be copied or pickled; its result() can, and "
+                        "result().resume() gives a second simulation")
+
     def __enter__(self) -> Simulation:
         return self
 
@@ -164,7 +177,7 @@ class Simulation:
         ffi.gc(handle, None)
 
     @contextlib.contextmanager
-    def _used(self) -> Iterator[tuple[Call, Any]]:
+    def _used(self, cancellable: bool = True) -> Iterator[tuple[Call, Any]]:
         """Other threads wait. A callback cannot, since it is in the middle of a call."""
         with self._lock:
             if self._is_busy:
@@ -172,6 +185,7 @@ class Simulation:
             try:
                 self._is_busy = True
                 with self._ranks.together():
-                    yield Call(warns=self._ranks.is_root), self._live()
+                    call = Call(warns=self._ranks.is_root)
+                    yield call.cancellable(cancellable and self._ranks.comm is None), self._live()
             finally:
                 self._is_busy = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from typing import TYPE_CHECKING, Any, Iterator, Sequence, Union
+from typing import TYPE_CHECKING, Any, Iterator, NoReturn, Sequence, Union
 
 import numpy as np
 
@@ -100,6 +100,9 @@ class Table:
 
     def __repr__(self) -> str:
         return Call().text(lib.pnsim_table_write, self._table, lib.PNSIM_TEXT)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a table cannot be copied or pickled; its to_dict() and to_pandas() can")
 
     def _column(self, column: int) -> Array:
         values = [cell_value(lib.pnsim_table_cell(self._table, row, column))
