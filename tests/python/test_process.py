@@ -110,6 +110,7 @@ def cancel_at_each_check(work, monkeypatch):
 SMALL = {**MAP, "kohonen": {"map": [1, 2]}}
 
 
+@pytest.mark.filterwarnings("ignore::pnsim.Notice")
 def test_a_run_that_is_cancelled_at_any_point_can_be_resumed(frame, monkeypatch):
     given = dict(config={**SMALL, "presentations": 4}, data=frame, labels="kind")
     whole = simulated(pnsim.run(**given).summary)
@@ -118,6 +119,7 @@ def test_a_run_that_is_cancelled_at_any_point_can_be_resumed(frame, monkeypatch)
         os.remove("run.h5")
 
 
+@pytest.mark.filterwarnings("ignore::pnsim.Notice")
 def test_a_cancelled_sweep_has_no_failed_runs(rows, monkeypatch):
     given = dict(config=SMALL, data=rows)
     whole = pnsim.sweep(**given).runs[0]["metrics"]
