@@ -142,7 +142,7 @@ def beside_released(folder: Path) -> None:
 def slowdowns(task: Task, keys: Config, build: Path = BUILD) -> list[float]:
     """The time of each precision over that of the default one, all with these keys."""
     usual = task.speed(keys, 4e8, build=build)
-    return [usual / task.speed({**keys, **wide}, 1e8, build=build) for wide, _ in PRECISIONS]
+    return [usual / task.speed({**keys, **wide}, 4e8, build=build) for wide, _ in PRECISIONS]
 
 
 def precision(folder: Path) -> None:
