@@ -1,4 +1,5 @@
 import json
+import signal
 
 import numpy as np
 import pandas
@@ -22,6 +23,15 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(temporary))
     yield
     assert list(temporary.iterdir()) == []
+
+
+@pytest.fixture(autouse=True)
+def signals():
+    """A background job starts with Ctrl-C ignored. The alarm ends a test that hangs in C."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.alarm(harness.HANG_SECONDS)
+    yield
+    signal.alarm(0)
 
 
 @pytest.fixture(scope="session")
