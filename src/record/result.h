@@ -8,7 +8,7 @@
 #include "record/file.h"
 #include "transport/transport.h"
 
-enum { FORMAT_VERSION = 2 };
+enum { FORMAT_VERSION = 3 };
 
 typedef enum { RESULT_RUN, RESULT_STUDY, RESULT_ANY } ResultKind;
 

@@ -16,7 +16,7 @@ from interruptions import MODELS
 def test_layout(train, model):
     result = train(MODELS[model])
     with h5py.File(result.path) as file:
-        assert file.attrs["format_version"] == 2
+        assert file.attrs["format_version"] == 3
         assert {"weights", "state", "snapshots", "trace", "traffic", "cost", "host"} <= set(file)
         datasets = []
         file.visititems(lambda _, item: datasets.append(item) if hasattr(item, "dtype") else None)
@@ -57,7 +57,7 @@ def make_foreign(path):
 
 def make_newer(path):
     with h5py.File(path, "r+") as file:
-        file.attrs.modify("format_version", 3)
+        file.attrs.modify("format_version", 4)
 
 
 @pytest.mark.parametrize("spoil, words", [(truncate, "truncated"),

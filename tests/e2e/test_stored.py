@@ -68,23 +68,21 @@ def test_a_study_shows_its_rows(stored):
     assert pnsim("show", stored.with_suffix(".h5"), "--csv").stdout == stored.read_text()
 
 
-@pytest.mark.parametrize("name", ["runs/finished", "runs/momentum", "studies/finished"])
+@pytest.mark.parametrize("name", ["1/runs/finished", "1/runs/momentum", "1/studies/finished",
+                                  "2/runs/finished", "2/studies/finished"])
 def test_a_stored_file_plots(tmp_path, name):
-    pnsim("plot", STORED / "1" / f"{name}.h5", "-o", tmp_path / "figure.svg")
+    pnsim("plot", STORED / f"{name}.h5", "-o", tmp_path / "figure.svg")
     assert "<svg" in (tmp_path / "figure.svg").read_text()
 
 
-def test_a_stopped_study_ends_with_the_weights_of_its_release(tmp_path):
-    folder = STORED / "1/studies"
-    copy = copy_of(folder / "stopped.h5", tmp_path)
-    with h5py.File(copy, "r+") as file:
-        file.attrs["pnsim_version"] = "0.0.9"  # whichever this pnsim is, the two then differ
+@each("*/studies/stopped.h5")
+def test_a_stopped_study_ends_with_the_weights_of_its_release(tmp_path, stored):
+    folder, copy = stored.parent, copy_of(stored, tmp_path)
     again = ["sweep", folder / "models.yaml", "-o", copy, "--resume"]
     assert "presentations was 600" in pnsim(*again, "--set", "presentations=9", status=2).stderr
     assert "variants" in pnsim(*again, "--vary", "model=backprop,kohonen,category", status=2).stderr
-    assert "0.0.9 (3 runs)" in pnsim(*again, ranks=2).stdout
+    pnsim(*again, ranks=2)
     assert "0 of 12 runs to go" in pnsim(*again).stderr
-    assert Result(copy).summary["study"]["priced_by"].startswith("0.0.9 (3 runs), ")
     assert ([row["checksum"] for row in rows(pnsim("show", copy, "--csv").stdout)] ==
             [row["checksum"] for row in rows((folder / "finished.csv").read_text())])
     # Any other key here has a default that changed without a row in src/record/migrate.c.
@@ -92,6 +90,15 @@ def test_a_stopped_study_ends_with_the_weights_of_its_release(tmp_path):
     assert {line.split(":")[0] for line in given.decode().splitlines()[1:-1]} == {
         "model", "presentations", "data.source", "kohonen.map", "backprop.hidden",
         "machine.preset", "machine.pns"}
+
+
+def test_a_resumed_study_says_which_release_priced_its_runs(tmp_path):
+    copy = copy_of(STORED / "1/studies/stopped.h5", tmp_path)
+    with h5py.File(copy, "r+") as file:
+        file.attrs["pnsim_version"] = "0.0.9"  # whichever this pnsim is, the two then differ
+    done = pnsim("sweep", STORED / "1/studies/models.yaml", "-o", copy, "--resume")
+    assert "0.0.9 (3 runs)" in done.stdout
+    assert Result(copy).summary["study"]["priced_by"].startswith("0.0.9 (3 runs), ")
 
 
 def test_a_study_that_a_total_past_63_bits_broke_opens():

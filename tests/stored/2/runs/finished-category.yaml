@@ -1,0 +1,4 @@
+# Ends with checksum 890d6c4eac89edb1.
+model: category
+data: {source: characters}
+machine: {pns: 2}
