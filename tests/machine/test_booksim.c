@@ -44,26 +44,33 @@ static double cycles_of(char **network, bool has_buffers) {
     return cycles;
 }
 
+/* As README.md and docs/validation.md give them, without and with limited buffers. */
+static const struct {
+    int equal;
+    double largest_percent, last_digit;
+} claims[] = {{41, 2.0, 0.1}, {31, 6.25, 0.01}};
+
 /* PNSIM_SHOW_BOOKSIM=1 prints each case. */
 START_TEST(cycles_agree_with_booksim) {
     const bool has_buffers = _i;
     FILE *file = fopen("tests/network/expected.csv", "r");
     char line[MESSAGE_BYTES], *network[FIELDS];
     ck_assert(file && read_row(file, line, network));
-    int cases = 0, within_a_tenth = 0;
+    int cases = 0, equal = 0;
+    double largest = 0;
     for (; read_row(file, line, network); cases++) {
         const double theirs = number_in(network[has_buffers ? SMALL : IDEAL]);
-        const double ours = cycles_of(network, has_buffers), error = fabs(ours - theirs);
+        const double ours = cycles_of(network, has_buffers);
         if (getenv("PNSIM_SHOW_BOOKSIM"))
             printf("%-28s %-9s %4.0f %4.0f %+6.1f%%\n", network[NAME],
                    has_buffers ? "buffers" : "unlimited", theirs, ours, 100 * (ours / theirs - 1));
-        within_a_tenth += error <= 0.1 * theirs;
-        ck_assert_msg(error <= (has_buffers ? 0.2 * theirs : fmax(1, 0.03 * theirs)),
-                      "%s takes %.0f cycles, not %.0f", network[NAME], ours, theirs);
+        equal += ours == theirs;
+        largest = fmax(largest, fabs(ours / theirs - 1));
     }
     fclose(file);
     ck_assert_int_eq(cases, CASES);
-    ck_assert_double_ge(within_a_tenth, 0.9 * CASES);
+    ck_assert_int_eq(equal, claims[_i].equal);
+    ck_assert_double_eq_tol(100 * largest, claims[_i].largest_percent, claims[_i].last_digit / 2);
 }
 END_TEST
 
