@@ -2,13 +2,10 @@
 
 #include <string.h>
 
+#include "machine/timing/credits.h"
+
 /* Routing a packet, and its two ports, take about as long as so many hops. */
 enum { HOPS_A_PACKET = 10 };
-
-/* Broadcasts, relays and sums hold no buffers, so only other packets meet back-pressure. */
-static bool meets_back_pressure(const Burst *burst) {
-    return burst->fabric->has_buffers && !burst->is_collective && burst->broadcasts < burst->count;
-}
 
 Status pricer_run(Pricer *pricer, Passage *passage) {
     const Burst *burst = &pricer->burst;

@@ -21,6 +21,7 @@ static const struct {
 enum {
     OUTCOME_COLUMN,
     FIRST_COST,
+    CYCLES_COLUMN = FIRST_COST + 3,
     AREA_COLUMN = FIRST_COST + COUNT_OF(costs),
     QUALITY_COLUMN,
     COLUMNS
@@ -59,6 +60,11 @@ static MedianInterval interval_of(const Study *study, const char *name, int64_t 
     return study_interval(study, frame_find(&study->runs, name), variant);
 }
 
+static bool is_bound(const Study *study, int64_t variant) {
+    const char *timing = study_first_text(study, "cost/timing", variant);
+    return timing && strcmp(timing, "bound") == 0;
+}
+
 /* Variant -1 gives the headings. */
 static TableRow entry_of(const Study *study, int64_t variant) {
     TableRow entry = {.above = {[OUTCOME_COLUMN] = "converged", [AREA_COLUMN] = "mm2"}};
@@ -80,6 +86,11 @@ static TableRow entry_of(const Study *study, int64_t variant) {
                  study_of_variant(study, "failed", variant));
     for (int i = 0; i < COUNT_OF(costs); i++)
         fill_interval(&entry, FIRST_COST + i, interval_of(study, costs[i].figure, variant), true);
+    if (is_bound(study, variant)) {
+        char *cycles = entry.above[CYCLES_COLUMN];
+        memmove(cycles + 1, cycles, strlen(cycles) + 1);
+        *cycles = '>';
+    }
     fill_interval(&entry, AREA_COLUMN, interval_of(study, "cost/area_mm2", variant), false);
     if (study_first_text(study, OBSTACLES, variant)) {
         char *area = entry.above[AREA_COLUMN];
@@ -156,6 +167,13 @@ static bool has_map_target(const Study *study) {
            frame_find(&study->runs, "cost/winner_search/cycles");
 }
 
+static bool has_bounds(const Study *study) {
+    for (int64_t variant = 0; variant < study->variants.rows; variant++)
+        if (is_bound(study, variant))
+            return true;
+    return false;
+}
+
 static bool is_stopped_by_test_rows(const Study *study) {
     for (int64_t variant = 0; variant < study->variants.rows; variant++) {
         const char *rows = study_first_text(study, "stop/rows", variant);
@@ -179,6 +197,8 @@ void study_print_table(FILE *out, const Study *study) {
             "A run that did not converge counts as infinitely costly, which is shown as 'never'.\n"
             "To see what such runs cost, sweep without a stop rule (for backprop, epsilon 0).\n",
             out);
+    if (has_bounds(study))
+        fputs("Cycles marked > are only a lower bound, and so are the joules beside them.\n", out);
     if (is_stopped_by_test_rows(study))
         fputs("The test rows decided when to stop, so their score is too high. To avoid that, set\n"
               "data.validation.\n",

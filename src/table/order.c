@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "table/bounds.h"
+
 Status rows_of_table(const VariantTable *table, Arena *arena, RowList *rows) {
     TRY(ARENA_NEW(arena, rows->items, table->rows));
     for (rows->count = 0; rows->count < table->rows; rows->count++)
@@ -49,16 +51,26 @@ int rows_compare(GoalList goals, int64_t a, int64_t b) {
     return order;
 }
 
+/* Even among the rows that cannot win, a bound follows what was simulated. */
+typedef enum { TIER_CAN_WIN, TIER_BARRED, TIER_UNKNOWN } Tier;
+
+static Tier tier_of(const VariantTable *table, GoalList goals, int64_t row) {
+    if (!table || row_can_win(table, goals, row))
+        return TIER_CAN_WIN;
+    const bool is_missing = goals.count > 0 && rank_of(goals.items[0], row) == RANK_MISSING;
+    return is_missing || row_is_bound(table, row) ? TIER_UNKNOWN : TIER_BARRED;
+}
+
 typedef struct {
     const GoalList *goals;
     int64_t row;
-    bool is_last;
+    int tier;
 } SortedRow;
 
 static int compare_rows(const void *left, const void *right) {
     const SortedRow *a = left, *b = right;
-    const int order = a->is_last != b->is_last ? a->is_last - b->is_last
-                                               : rows_compare(*a->goals, a->row, b->row);
+    const int order =
+        a->tier != b->tier ? a->tier - b->tier : rows_compare(*a->goals, a->row, b->row);
     return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
@@ -67,8 +79,7 @@ static Status sort(const VariantTable *table, GoalList goals, RowList rows, Aren
     SortedRow *sorted;
     TRY(ARENA_NEW(scratch, sorted, rows.count));
     for (int64_t i = 0; i < rows.count; i++)
-        sorted[i] =
-            (SortedRow){&goals, rows.items[i], table && !row_can_win(table, goals, rows.items[i])};
+        sorted[i] = (SortedRow){&goals, rows.items[i], tier_of(table, goals, rows.items[i])};
     qsort(sorted, (size_t)rows.count, sizeof *sorted, compare_rows);
     for (int64_t i = 0; i < rows.count; i++)
         rows.items[i] = sorted[i].row;

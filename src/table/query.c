@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "table/bounds.h"
 #include "table/derive.h"
 #include "table/names.h"
 #include "table/order.h"
@@ -98,9 +99,10 @@ static Status keep_where(Query *query) {
             query->rows.items[query->rows.count++] = row;
     }
     if (unknown > 0)
-        notice("--where leaves out %" PRId64 " of %" PRId64
-               " variants, because they lack a figure that it compares",
-               unknown, count);
+        notice(
+            "--where leaves out %" PRId64 " of %" PRId64
+            " variants, because they lack a figure that it compares, or have only a bound for it",
+            unknown, count);
     if (query->rows.count == 0)
         notice("none of the %" PRId64 " variants meets --where", count);
     return PNSIM_OK;
@@ -138,7 +140,7 @@ static void note_barred(const Query *query, GoalList goals, const char *fate) {
     const int64_t barred = count_barred(query, goals);
     if (barred > 0)
         notice("%" PRId64 " of %" PRId64 " variants %s, because they failed, missed the stop "
-               "target, cannot be built or lack a figure",
+               "target, cannot be built, are timed by a lower bound or lack a figure",
                barred, query->rows.count, fate);
 }
 
@@ -154,6 +156,17 @@ static Status keep_front(Query *query) {
                                table_column_heading(query->table, goals.items[i].column));
     note_barred(query, goals, "are left off the Pareto front");
     return rows_keep_pareto_front(query->table, goals, &query->rows, &query->scratch);
+}
+
+/* Bounds compete only where no simulated design can. */
+static void note_bounds(const Query *query) {
+    int64_t bounds = 0;
+    for (int64_t i = 0; i < query->rows.count; i++)
+        bounds += row_is_bound(query->table, query->rows.items[i]) &&
+                  row_can_win(query->table, (GoalList){0}, query->rows.items[i]);
+    if (bounds > 0)
+        notice("this answer compares lower bounds on time, and a simulation may give another; "
+               "see machine.timing and machine.packet_hops");
 }
 
 static Status choose_rows(Query *query) {
@@ -175,6 +188,8 @@ static Status choose_rows(Query *query) {
     }
     if (asked->top > 0)
         query->rows.count = min64(query->rows.count, asked->top);
+    if (asked->sort || asked->pareto || (asked->where && *asked->where))
+        note_bounds(query);
     return PNSIM_OK;
 }
 

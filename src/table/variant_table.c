@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "table/bounds.h"
+
 static const char keys_prefix[] = "keys.";
 
 Status variant_table_create(int64_t rows, VariantTable **table) {
@@ -194,7 +196,8 @@ Status variant_table_finish(VariantTable *table, const char *const *headlines) {
         if (column)
             column->is_headline = true;
     }
-    return add_problems(table);
+    TRY(add_problems(table));
+    return bounds_bar(table);
 }
 
 /* ---- Reading a table ---- */

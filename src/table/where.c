@@ -12,6 +12,7 @@
 
 #include "config/key.h"
 #include "record/print.h"
+#include "table/bounds.h"
 #include "table/names.h"
 
 enum { MOST_DEPTH = 100 };
@@ -178,9 +179,12 @@ static Status read_test(Condition *condition, Truth *truths) {
     TRY(read_operand(condition, outcomes, &column, &operand));
     column->is_headline |= !column->is_axis;
     const TableColumn *key = key_of(condition->table, column); /* a failed variant still has it */
-    for (int64_t row = 0; row < condition->table->rows; row++)
-        truths[row] = compare(key && column->cells[row].kind == SUMMARY_GROUP ? key : column, row,
-                              outcomes, &operand);
+    for (int64_t row = 0; row < condition->table->rows; row++) {
+        const bool is_open = bound_leaves_open(condition->table, column, row) ||
+                             bound_leaves_open(condition->table, operand.figure, row);
+        const TableColumn *left = key && column->cells[row].kind == SUMMARY_GROUP ? key : column;
+        truths[row] = is_open ? TRUTH_UNKNOWN : compare(left, row, outcomes, &operand);
+    }
     return PNSIM_OK;
 }
 

@@ -102,9 +102,81 @@ START_TEST(every_flit_arrives_through_the_smallest_buffers) {
         assert_ok(pricer_run(&quick, &bound));
         ck_assert_mem_eq(exact.traffic, bound.traffic, sizeof exact.traffic);
         ck_assert_int_le((int64_t)bound.cycles, cycles_by(&buffer_timing, &quick.burst));
-        ck_assert_int_le((int64_t)bound.cycles, cycles_by(&queue_timing, &quick.burst));
         rig_free(&trial.rig);
     }
+}
+END_TEST
+
+static int64_t bound_of(Trial *trial, const Burst *scattered) {
+    Pricer quick = pricer_for(trial, TIMING_BOUND);
+    Passage bound = {0};
+    if (scattered)
+        quick.burst = *scattered;
+    assert_ok(scattered ? pricer_run(&quick, &bound)
+                        : transfer_price(&trial->transfer, &quick, &bound));
+    return (int64_t)bound.cycles;
+}
+
+/* For two patterns in their closed form, and for packets between random PNs. */
+START_TEST(credits_raise_the_bound_but_never_above_the_simulation) {
+    int raised = 0;
+    for (int64_t seed = 0; seed < 300; seed++) {
+        Dice dice = {.seed = 1000 * (int64_t)_i + seed};
+        Trial trial = {0};
+        const char *keys = arena_format(&trial.rig.arena, "buffer: %d, channels: %d",
+                                        (int)roll(&dice, 1, 3), (int)roll(&dice, 1, 3));
+        start_trial(&dice, keys, _i == 0 ? SEND_REPORTS : SEND_PAIRS, &trial);
+        Burst burst = {.fabric = &trial.fabric, .arena = &trial.rig.arena};
+        const Burst *scattered = _i == 2 ? &burst : NULL;
+        for (int64_t left = scattered ? roll(&dice, 1, 20) : 0; left > 0; left--)
+            assert_ok(burst_send(&burst, roll_message(&dice, trial.walker)));
+        if (!scattered)
+            assert_ok(transfer_list(&trial.transfer, &burst));
+        const int64_t bound = bound_of(&trial, scattered);
+        ck_assert_msg(bound <= cycles_by(&buffer_timing, &burst), "on %s", trial.machine);
+
+        trial.fabric.has_buffers = false;
+        for (int level = 0; level <= trial.fabric.count; level++)
+            trial.fabric.levels[level].buffer = 0;
+        const int64_t unlimited = bound_of(&trial, scattered);
+        ck_assert_msg(unlimited <= cycles_by(&queue_timing, &burst), "on %s", trial.machine);
+        raised += bound > unlimited;
+        rig_free(&trial.rig);
+    }
+    ck_assert_int_ge(raised, 30);
+}
+END_TEST
+
+/* Two flits enter every six cycles, so the last of 100 enters in cycle 49 x 6 + 1. */
+START_TEST(the_bound_of_a_lone_packet_is_the_pace_of_its_credits) {
+    Rig rig = {0};
+    rig_configure(&rig, arena_format(&rig.arena,
+                                     "machine: {pns: 3, timing: %s, on_chip: {topology: chain, "
+                                     "buffer: 2, latency: 3, width: 4, wires: ideal}}",
+                                     _i ? "bound" : "packet"));
+    assert_ok(ledger_create_for_trace(rig.config, &rig.arena, &rig.ledger));
+    assert_ok(ledger_send(rig.ledger, (Message){0, 2, UNICAST, 400}));
+    assert_ok(ledger_end_step(rig.ledger));
+    assert_figure(rig_summary(&rig), "cost.cycles", 49 * 6 + 2 + 2 * 3);
+    rig_free(&rig);
+}
+END_TEST
+
+/* Each step has 16 x 15 packets of one hop, and the limit has room for only one of the steps. */
+START_TEST(a_step_that_recurs_is_simulated_before_the_reset) {
+    Rig rig = {0};
+    rig_configure(&rig, "machine: {pns: 16, packet_hops: 4000, on_chip: {topology: bus}}");
+    Plan *plan;
+    assert_ok(plan_create(8, 8, false, &rig.arena, &plan));
+    Transfer pairs = {.pattern = SEND_PAIRS, .kind = "x", .bits = 8};
+    pairs.from = pairs.to = nodes_spread(16);
+    plan_step(plan, (PlanStep){.phase = "reset", .when = WHEN_RESET, .transfer = pairs});
+    pairs.bits = 4;
+    plan_step(plan, (PlanStep){.phase = "each", .when = WHEN_PRESENTED, .transfer = pairs});
+    assert_ok(ledger_create(rig.config, plan, &rig.arena, &rig.ledger));
+    ck_assert_str_eq(summary_find(rig_summary(&rig), "cost.phases_past_packet_hops")->text,
+                     "reset");
+    rig_free(&rig);
 }
 END_TEST
 
@@ -205,6 +277,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_bound_of_a_pattern_is_never_above_its_packets, SEND_FEED, end);
     tcase_add_loop_test(tests, every_flit_arrives_through_the_smallest_buffers, 0,
                         COUNT_OF(routers));
+    tcase_add_loop_test(tests, credits_raise_the_bound_but_never_above_the_simulation, 0, 3);
+    tcase_add_loop_test(tests, the_bound_of_a_lone_packet_is_the_pace_of_its_credits, 0, 2);
+    tcase_add_test(tests, a_step_that_recurs_is_simulated_before_the_reset);
     tcase_add_loop_test(tests, a_ring_that_is_full_all_round_does_not_lock, 0, COUNT_OF(routers));
     tcase_add_test(tests, a_lone_packet_takes_its_latencies_and_its_flits);
     tcase_add_loop_test(tests, a_trace_of_a_pattern_loads_the_links_between_chips_alike, SEND_FEED,

@@ -34,6 +34,7 @@ typedef struct {
     Wide work_cycles; /* the same on all its lanes; where the nodes vary, of those that work now */
     Wide lead; /* the latency of values that are sent ahead, which only the first waits for */
     Task task;
+    bool is_priced;   /* its passage serves every step that sends the same */
     double hops_left; /* of machine.packet_hops, when it was priced */
     Meter *meter;     /* of a logged step */
     Involved involved;

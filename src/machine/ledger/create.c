@@ -53,14 +53,31 @@ static bool is_metered(const PlanStep *step) {
 /* Each takes a pass over the machine, and layers repeat themselves. */
 static Status price_transfer(const Ledger *ledger, Entry *entry, Pricer *pricer) {
     const Transfer *transfer = &entry->step->transfer;
-    for (const Entry *earlier = ledger->entries; earlier < entry; earlier++) {
-        if (!is_metered(earlier->step) && transfers_match(&earlier->step->transfer, transfer)) {
-            entry->passage = earlier->passage;
+    FOR_EACH_ENTRY(other, ledger) {
+        if (other->is_priced && transfers_match(&other->step->transfer, transfer)) {
+            entry->passage = other->passage;
+            entry->hops_left = other->hops_left;
             return PNSIM_OK;
         }
     }
+    entry->is_priced = true;
     entry->hops_left = pricer->hops_left;
     return transfer_price(transfer, pricer, &entry->passage);
+}
+
+/* The steps that recur take most of a run's time, so they get machine.packet_hops first. */
+static Status price_transfers(const Ledger *ledger, Arena *scratch) {
+    static const When order[] = {WHEN_PRESENTED, WHEN_CREATED, WHEN_SCHEDULED, WHEN_RESET};
+    Pricer pricer = pricer_on(&ledger->fabric, &ledger->config->machine, scratch);
+    for (int turn = 0; turn < COUNT_OF(order); turn++) {
+        FOR_EACH_ENTRY(entry, ledger) {
+            if (entry->step->when != order[turn])
+                continue;
+            TRY(price_transfer(ledger, entry, &pricer));
+            entry->lead = is_sent_ahead(ledger, entry->step) ? entry->passage.latency : 0;
+        }
+    }
+    return PNSIM_OK;
 }
 
 /* The inputs follow in the same stream, so its latency is paid once, by them. */
@@ -107,7 +124,6 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next)
         ledger->count++;
     TRY(ARENA_NEW(arena, ledger->entries, ledger->count));
-    Pricer pricer = pricer_on(&ledger->fabric, &ledger->config->machine, scratch);
     Entry *entry = ledger->entries;
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next, entry++) {
         entry->step = step;
@@ -115,10 +131,8 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
         if (step->ends_run && ledger->config->presentations % entry->period != 0)
             entry->short_end = ledger->config->presentations;
         TRY(price_work(ledger, entry, arena));
-        if (!is_metered(step))
-            TRY(price_transfer(ledger, entry, &pricer));
-        entry->lead = is_sent_ahead(ledger, step) ? entry->passage.latency : 0;
     }
+    TRY(price_transfers(ledger, scratch));
     join_parameters_to_inputs(ledger);
     price_comparators(ledger);
     TRY(find_pipelined_work(ledger, scratch));

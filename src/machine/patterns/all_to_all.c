@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "machine/patterns/pattern.h"
+#include "machine/timing/credits.h"
 
 typedef struct {
     const Exchange *exchange;
@@ -138,6 +139,16 @@ static void note_busy(Passage *passage, int32_t link, int64_t busy, int64_t late
     }
 }
 
+/* Broadcasts and sums need no credits. */
+static void bound_by_link(const Loads *loads, const Level *level, int32_t link, int64_t values) {
+    const int64_t flits = least_flits(loads, level, values);
+    Passage *passage = loads->passage;
+    note_busy(passage, link, divide_up(flits, level_capacity(level, link)),
+              links_latency(level, link, 1));
+    if (loads->parties->values.mode == FLOW_PAIRS)
+        passage->cycles = wide_max(passage->cycles, crossed_with_credits(level, link, flits));
+}
+
 static void take_loads(void *context, int index, int32_t first_link, const int64_t *messages) {
     Loads *loads = context;
     const Level *level = &loads->parties->exchange->fabric->levels[index];
@@ -160,10 +171,7 @@ static void take_loads(void *context, int index, int32_t first_link, const int64
         wide_max(traffic->busiest_bits, index > 0 ? most * loads->bits_each : 0);
     for (int32_t link = is_even ? busiest : 0;
          is_payload && link < (is_even ? busiest + 1 : level->links); link++)
-        note_busy(loads->passage, first_link + link,
-                  divide_up(least_flits(loads, level, messages[link]),
-                            level_capacity(level, first_link + link)),
-                  links_latency(level, first_link + link, 1));
+        bound_by_link(loads, level, first_link + link, messages[link]);
     for (int32_t link = 0;
          loads->totals && first_link < loads->totals->links && link < level->links; link++) {
         const int64_t bits = messages[link] * loads->bits_each;

@@ -1,4 +1,5 @@
-/* Each packet by itself: the latencies of its links, and its flits on the narrowest. */
+/* Each packet by itself: the latencies of its links, and its flits on the slowest. */
+#include "machine/timing/credits.h"
 #include "machine/timing/timing.h"
 
 typedef struct {
@@ -8,11 +9,11 @@ typedef struct {
     bool has_ahead;
 } TreeWalk;
 
-static int64_t cross(Usage *usage, const Crossing *crossing, int64_t flits_before) {
+static int64_t cross(Usage *usage, const Crossing *crossing, int64_t slowest_before) {
     const int64_t flits = crossing_flits(usage->burst, crossing);
     usage_cross(usage, crossing, flits);
-    usage_arrive(usage, crossing->latency + max64(flits, flits_before));
-    return max64(flits, flits_before);
+    usage_arrive(usage, crossing->latency + max64(flits, slowest_before));
+    return max64(flits, slowest_before);
 }
 
 static void walk_tree(Usage *usage, const Crossing *start, int64_t flits);
@@ -39,18 +40,27 @@ static void walk_tree(Usage *usage, const Crossing *start, int64_t flits) {
     }
 }
 
+/* A packet keeps to one channel of a link, and so has only that channel's credits. */
+static int64_t cycles_in_one_channel(const Burst *burst, const Crossing *crossing) {
+    return cycles_for_credits(&burst->fabric->levels[crossing->stretch.level],
+                              crossing->stretch.link, crossing_flits(burst, crossing), 1);
+}
+
 static Status run(void *state, const Burst *burst, Usage *usage) {
     (void)state;
+    const bool needs_credits = meets_back_pressure(burst);
     for (int32_t packet = 0; packet < burst->count; packet++) {
         Crossing crossing = burst_start(burst, packet);
         if (is_broadcast(burst, &crossing)) {
             walk_tree(usage, &crossing, 0);
             continue;
         }
-        int64_t flits = 0;
-        do
-            flits = cross(usage, &crossing, flits);
-        while (crossing_advance(burst, &crossing));
+        int64_t slowest = 0;
+        do {
+            if (needs_credits)
+                slowest = max64(slowest, cycles_in_one_channel(burst, &crossing));
+            slowest = cross(usage, &crossing, slowest);
+        } while (crossing_advance(burst, &crossing));
     }
     return PNSIM_OK;
 }

@@ -1,5 +1,7 @@
 #include "machine/timing/usage.h"
 
+#include "machine/timing/credits.h"
+
 Status usage_begin(Usage *usage, const Burst *burst, Passage *passage, LinkTotals *totals) {
     usage->burst = burst;
     usage->passage = passage;
@@ -26,6 +28,17 @@ static void take_flits(void *context, Range links, int64_t flits) {
     usage_note_busy(usage, link, capacity == 1 ? flits : divide_up(flits, capacity));
 }
 
+/* For a burst whose flits all need credits. */
+static void take_credited_flits(void *context, Range links, int64_t flits) {
+    Usage *usage = context;
+    const Fabric *fabric = usage->burst->fabric;
+    const int32_t link = (int32_t)links.first;
+    take_flits(usage, links, flits);
+    if (link < fabric->links)
+        usage_arrive(usage, crossed_with_credits(&fabric->levels[fabric_level_of(fabric, link)],
+                                                 link, flits));
+}
+
 static void take_bits(void *context, Range links, int64_t bits) {
     (void)links;
     *(int64_t *)context = max64(*(int64_t *)context, bits);
@@ -42,7 +55,9 @@ static int64_t latency_around_bottleneck(const Usage *usage) {
 
 void usage_end(Usage *usage) {
     Passage *passage = usage->passage;
-    if (!usage->is_lone)
+    if (!usage->is_lone && meets_back_pressure(usage->burst) && usage->burst->broadcasts == 0)
+        tally_drain(&usage->flits, take_credited_flits, usage);
+    else if (!usage->is_lone)
         tally_drain(&usage->flits, take_flits, usage);
     for (int part = 0; part < PARTS; part++) {
         if (!usage->is_lone)
