@@ -17,8 +17,14 @@ typedef struct Ledger Ledger;
  */
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger);
 
+/* Whether the PNs of a growing network would, with so many nodes in all, have slower wires. */
+bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes);
+
 /* Charges the next presentations. `events` are all ranks', in order of presentation. */
 Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count);
+
+/* A live key, at `field` in the config, has taken a new value for the next presentations. */
+void ledger_change_key(Ledger *ledger, const void *field);
 
 /* Adds the groups `machine`, `levels`, `traffic` and `cost`. */
 Status ledger_summarise(const Ledger *ledger, Summary *root);

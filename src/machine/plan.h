@@ -100,7 +100,6 @@ typedef struct PlanStep {
     const char *phase;
     When when;
     int64_t period;
-    bool ends_run; /* it also follows a last period that is cut short */
     const Schedule *schedule;
     bool whole; /* the schedule's values are floored, so a ramp changes only now and then */
     int stream;
@@ -143,6 +142,10 @@ typedef struct Plan {
 
     /* A growing network starts empty. Node k lives on PN k mod P, and every holding is per node. */
     bool grows;
+    int64_t final_nodes; /* its wires are laid for PNs that hold so many in all */
+
+    /* What is left of the run after its last whole period joins that period. */
+    bool last_period_takes_rest;
 
     /* The pipelined steps of so many presentations may be under way at once, and then all end. */
     int64_t pipeline;

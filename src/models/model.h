@@ -106,15 +106,21 @@ typedef struct {
     void (*destroy)(Model *model);
     /* Before tensors other than weights are read: adds up what ranks hold apart. May be NULL. */
     void (*collect)(Model *model);
-    /* Resets the array once weights have come from outside. A resumed run does not call it. */
+    /* Resets the array once weights have come from outside. */
     Status (*start)(Model *model);
+    /* Takes its place once a file has filled the tensors, and refuses their damage. May be NULL. */
+    Status (*resume)(Model *model);
     /*
      * How presentations are cut into batches changes no result. The network settles when it
      * converges or reaches config->presentations.
      */
     Status (*train)(Model *model, const Batch *batch, Progress *progress);
-    /* Ends training at a target: a map applies its waiting updates. NULL without stop keys. */
-    void (*settle)(Model *model);
+    /*
+     * Makes the network what it would be if training ended now, for a check: a map applies its
+     * waiting updates. If training goes on, `unsettle` takes that back. Both may be NULL.
+     */
+    Status (*settle)(Model *model);
+    void (*unsettle)(Model *model);
     /*
      * Adds a row of the trace, always with the same figures: `error` over the presentations since
      * the last row (NAN for none), and the parameters in force after `presentations`.

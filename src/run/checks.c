@@ -42,13 +42,10 @@ static void extend_curves(Simulation *simulation, CurvePoint point) {
 
 /* Where there are targets, they alone say whether a run has converged. */
 static void judge(Simulation *simulation, const CurvePoint *point) {
-    const Design *design = &simulation->design;
-    if (point_meets(point, &design->target)) {
+    if (point_meets(point, &simulation->design.target))
         simulation->ending = ENDING_CONVERGED;
-        design->kind->settle(simulation->model);
-    } else if (simulation->ending == ENDING_CONVERGED) {
+    else if (simulation->ending == ENDING_CONVERGED)
         simulation->ending = ENDING_SHORT_OF_TARGET;
-    }
 }
 
 Status checks_make(Simulation *simulation) {
@@ -56,14 +53,19 @@ Status checks_make(Simulation *simulation) {
     if (!stop || (simulation->presentations % stop->every != 0 && !simulation_is_over(simulation)))
         return PNSIM_OK;
     const double began = clock_seconds();
+    const ModelKind *kind = simulation->design.kind;
+    if (kind->settle)
+        TRY(kind->settle(simulation->model));
     Arena scratch = {0};
     CurvePoint point;
     const Status status = measure(simulation, &scratch, &point);
     arena_free(&scratch);
+    if (status == PNSIM_OK && simulation->design.has_target)
+        judge(simulation, &point);
+    if (kind->unsettle && !simulation_is_over(simulation))
+        kind->unsettle(simulation->model);
     TRY(status);
     extend_curves(simulation, point);
-    if (simulation->design.has_target)
-        judge(simulation, &point);
     simulation->host.evaluate_seconds += clock_seconds() - began;
     return PNSIM_OK;
 }

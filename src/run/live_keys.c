@@ -40,6 +40,7 @@ static Status commit(Simulation *simulation, const Config *trial, const Key *key
     const char *need = config_unmet_need(config, key);
     if (need)
         notice("%s has no effect without %s", key->name, need);
+    ledger_change_key(simulation->design.ledger, value_field(config, key));
     return config_assign(config, "set", key->name, after);
 }
 

@@ -3,6 +3,7 @@
 #include "config/idle_keys.h"
 #include "machine/placement.h"
 #include "record/notice_log.h"
+#include "run/growth.h"
 #include "run/history.h"
 #include "run/init.h"
 #include "transport/host_memory.h"
@@ -34,6 +35,7 @@ static Status charge(void *ledger, Range presentations, const Event *events, int
 static Status finish_design(Simulation *simulation, Design *design) {
     TRY(transport_agree(&simulation->transport,
                         design_finish(design, &simulation->data.schema, simulation->default_pns)));
+    TRY(growth_lay_wires(simulation, design));
     design->listener = (Listener){.hear = charge, .context = design->ledger};
     simulation_listen(simulation, &design->listener);
     return PNSIM_OK;

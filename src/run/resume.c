@@ -158,6 +158,9 @@ Status simulation_restore(Simulation *simulation, SavedRun *saved) {
     TRY(chunks_checksum(transport, &loaded, &checksum));
     if (checksum != saved->facts.checksum)
         return INVALID("%s is damaged: its weights do not match its checksum", saved->path);
+    const ModelKind *kind = simulation->design.kind;
+    if (kind->resume)
+        TRY(transport_agree(transport, kind->resume(simulation->model)));
     return transport_agree(transport, transport->rank == 0 ? load_history(simulation, file, &loaded)
                                                            : PNSIM_OK);
 }

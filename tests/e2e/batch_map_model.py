@@ -55,8 +55,8 @@ def train(keys, weights, rows, presentations):
     weights, winners, is_float = weights.copy(), [], keys["format"] == "float"
     steps = 2.0 ** (np.frexp(abs(rows).max(0))[1] - 24)
     terms = np.floor(rows / steps + 0.5).astype(int) if is_float else rows
-    for first in range(0, presentations, keys["batch"]):
-        end = min(first + keys["batch"], presentations)
+    firsts = range(0, max(presentations - keys["batch"], 0) + 1, keys["batch"])
+    for first, end in zip(firsts, [*firsts[1:], presentations]):
         sums, totals = np.zeros(weights.shape, int), np.zeros(len(weights), int)
         for t in range(first, end):
             winners.append(winner(keys, weights, rows[t % len(rows)]))

@@ -161,7 +161,7 @@ def test_fixed_point_learns_overlapping_classes_as_float_does(train, tmp_path, r
     ({"accumulate": 10}, 2), ({"accumulate": 1000}, 0), ({"format": "Q3.3"}, 4),
     ({"format": "Q3.20"}, 3)])
 def test_guard_bits_leave_room_for_a_large_change(train, keys, guard_bits):
-    result = train({"model": "backprop", "presentations": 1, "data": {"source": "arm"},
+    result = train({"model": "backprop", "presentations": 0, "data": {"source": "arm"},
                     "backprop": keys})
     with h5py.File(result.path) as file:
         momentum, weights = (file[f"{folder}/layer1"].attrs["fraction_bits"]
@@ -280,3 +280,11 @@ def test_weights_at_their_limits_are_reported(train):
 ])
 def test_senseless_settings_are_refused(refusal, keys, words):
     assert words in refusal({"model": "backprop", "data": {"source": "arm"}, "backprop": keys})
+
+
+def test_a_run_that_would_end_before_its_first_update_is_refused(refusal, train):
+    config = {"model": "backprop", "data": {"source": "characters"}, "backprop": {"hidden": [2]}}
+    message = refusal(config, {"presentations": 100, "backprop.accumulate": 101})
+    assert "backprop.accumulate" in message and "nothing would be learned" in message
+    assert train(config, {"presentations": 100, "backprop.accumulate": 100}).checksum != \
+        train(config, {"presentations": 0}).checksum

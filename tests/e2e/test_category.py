@@ -164,3 +164,15 @@ def test_per_node_gives_every_prototype_a_pn(train, table):
 ], ids=["zero row", "negative", "not binary", "rescaled", "division by zero"])
 def test_what_makes_no_sense_is_refused(refusal, table, rows, keys, words):
     assert words in refusal(table(rows, "ab"), keys)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_wires_are_laid_for_the_memory_that_the_trained_network_needs(train, ranks):
+    config = {"model": "category", "data": {"source": "characters"},
+              "machine": {"pns": 4, "clock_mhz": 2000, "wire_ns_per_mm": 20,
+                          "on_chip": {"topology": "mesh"}}}
+    grown = train(config, ranks=ranks).summary
+    prototypes = -(-grown["metrics"]["prototypes"] // 4)
+    bits = 144 * 8 + 16 + 5  # the weights, a threshold and a class
+    fixed = train(config, {"machine.memory_bytes": -(-prototypes * bits // 8)}).summary
+    assert grown["cost"] == fixed["cost"]

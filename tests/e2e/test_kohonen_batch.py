@@ -109,15 +109,31 @@ def test_default_schedules_come_within_five_percent_of_online_training(train, so
     assert batch["metrics"]["quantization_error"] < 1.05 * online["metrics"]["quantization_error"]
 
 
-@pytest.mark.parametrize("presentations", [360, 250])
-def test_the_price_counts_sums_means_and_short_winners(train, presentations):
+@pytest.mark.parametrize("presentations, batches, bits", [(360, 3, 7), (250, 2, 8), (50, 1, 7)])
+def test_the_price_counts_sums_means_and_short_winners(train, presentations, batches, bits):
     keys = {"presentations": presentations, "kohonen.replicas": 2, "kohonen.distance_bits": 9}
     traffic = train(DISC, keys).summary["traffic"]
     assert traffic["winner"]["messages"] == presentations * 2 * (6 - 1)
     assert traffic["winner"]["bits"] == traffic["winner"]["messages"] * (9 + 6)
-    # In each of 3 batches, long or short, both replicas send the worth
-    # of 63 nodes' 3 sums of 16 + 7 bits.
-    assert traffic["sums"]["bits"] == 3 * 2 * 63 * 3 * 23
+    # In each batch, both replicas send the worth of 63 nodes' 3 sums, as wide as the longest needs.
+    assert traffic["sums"]["bits"] == batches * 2 * 63 * 3 * (16 + bits)
+
+
+@pytest.mark.parametrize("rule", ["bubble", "gaussian", "shift"])
+def test_a_few_more_presentations_change_little(train, rule):
+    keys = {"data.rows": 999, "kohonen.map": [10, 10], "kohonen.rule": rule}
+    whole, *longer = (train(DISC, {**keys, "presentations": count}).summary["metrics"]
+                      for count in [19980, 19981, 20000, 20978])
+    for metrics in longer:
+        assert metrics["quantization_error"] == pytest.approx(whole["quantization_error"], rel=0.05)
+
+
+def test_a_run_resumed_at_its_last_presentation_equals_the_unbroken_one(train, config_file,
+                                                                        tmp_path):
+    config, output = config_file(DISC), tmp_path / "again.h5"
+    pnsim("shell", config, input="run\nsave whole.h5\n", cwd=tmp_path)
+    pnsim("shell", "whole.h5", input=f"save {output}\n", cwd=tmp_path)
+    assert_same(Result(output), train(config))
 
 
 def test_a_batch_map_starts_on_the_principal_axes_unless_told_otherwise(train):

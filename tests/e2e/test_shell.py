@@ -3,6 +3,8 @@ import pty
 import signal
 import subprocess
 
+import pytest
+
 from harness import CONFIGS, ENVIRONMENT, Result, assert_same, command, messages, pnsim
 
 BAND = CONFIGS / "lwta-band.yaml"
@@ -24,6 +26,21 @@ def test_a_change_equals_a_schedule_and_is_recorded(train, config_file, tmp_path
     changed = Result(tmp_path / "out.h5").summary
     assert changed["changes"] == "at 300, kohonen.rate from 0.4 to 0.05"
     assert changed["checksum"] == train(config, {"kohonen.rate": {0: 0.4, 300: 0.05}}).checksum
+
+
+@pytest.mark.parametrize("keys, key, before, after", [
+    ({}, "radius", 6, 1), ({}, "rate", 0.4, 0.1), ({"rule": "shift"}, "alpha", 0, 14),
+    ({"training": "batch", "batch": 100}, "radius", 6, 1)])
+def test_a_change_costs_what_a_schedule_does(train, config_file, tmp_path, keys, key, before,
+                                             after):
+    config = config_file({"presentations": 900, "machine": {"pns": 4},
+                          "kohonen": {"map": [8, 8], "radius": 6, **keys, key: before}})
+    pnsim("shell", config, input=f"run 300\nset kohonen.{key}={after}\nrun\nsave out.h5\n",
+          cwd=tmp_path)
+    changed = Result(tmp_path / "out.h5").summary
+    scheduled = train(config, {f"kohonen.{key}": {0: before, 300: after}}).summary
+    for part in "checksum", "traffic", "cost":
+        assert changed[part] == scheduled[part]
 
 
 def test_tracing_a_value():

@@ -250,3 +250,25 @@ def test_a_sweep_notices_a_test_file_that_changes_beside_generated_rows(config_f
     (tmp_path / "test.csv").write_text("0.5,0.5,a\n0.7,0.4,b\n")
     assert job.go_on().returncode != 0
     assert b"data.test has changed" in Result(tmp_path / "study.h5")["runs/message"][-1]
+
+
+DELAYED = {"model": "kohonen", "data": {"source": "disc"}, "machine": {"pns": 4},
+           "presentations": 6000, "kohonen": {"map": [8, 8], "delay": 256}}
+
+
+def test_a_delayed_map_is_saved_with_the_error_that_it_claims(train):
+    stop = {"kohonen.stop.quantization_error": 0.07, "kohonen.stop.every": 100}
+    delayed, prompt = (train(DELAYED, {**stop, "kohonen.delay": delay}).summary
+                       for delay in [256, 0])
+    assert delayed["stop"]["outcome"] == "reached"
+    assert delayed["metrics"]["quantization_error"] <= 0.07
+    assert delayed["presentations"] > prompt["presentations"] / 2
+
+
+@pytest.mark.parametrize("ranks, keys", [
+    (1, {}), (2, {"kohonen.rounding": "stochastic", "kohonen.map": [40, 40], "data.dims": 32,
+                  "data.source": "uniform", "data.rows": 50})])
+def test_checks_change_nothing_that_a_delayed_map_learns(train, ranks, keys):
+    keys = {**keys, "presentations": 700}
+    checked = train(DELAYED, {**keys, "kohonen.stop.every": 100}, ranks=ranks)
+    assert checked.checksum == train(DELAYED, keys).checksum

@@ -27,7 +27,7 @@ static inline void task_add(Task *sum, double times, Task task) {
 typedef struct {
     const PlanStep *step;
     int64_t period;        /* presentations from one time to the next */
-    int64_t short_end;     /* the presentations of a run whose last period is cut short, or 0 */
+    int64_t late_end;      /* where a last period that takes the rest of the run ends, or 0 */
     Passage passage;       /* of one time; of a logged step, of all so far */
     Wide node_cycles;      /* of one task, on one lane of the busiest PN */
     int64_t serial_cycles; /* of its longest operation, which no lanes can share */
@@ -38,6 +38,7 @@ typedef struct {
     double hops_left; /* of machine.packet_hops, when it was priced */
     Meter *meter;     /* of a logged step */
     Involved involved;
+    bool resends_value; /* its schedule has just been replaced */
 
     /* What does not follow from the number of presentations. */
     Wide values;     /* of a schedule, sent so far */

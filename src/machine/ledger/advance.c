@@ -46,8 +46,22 @@ void ledger_follow_schedules(Ledger *ledger, Range presentations) {
         overlap_charge(ledger, (Range){first, end - first});
     }
     FOR_EACH_ENTRY(entry, ledger) {
-        if (entry->step->when == WHEN_SCHEDULED)
-            entry->values += entry_times(entry, presentations);
+        if (entry->step->when != WHEN_SCHEDULED || presentations.count == 0)
+            continue;
+        const bool sends_first = entry_times(entry, (Range){presentations.first, 1}) > 0;
+        entry->values += entry_times(entry, presentations) + (entry->resends_value && !sends_first);
+        entry->resends_value = false;
+    }
+}
+
+/* A batch that has begun keeps its reach. */
+void ledger_change_key(Ledger *ledger, const void *field) {
+    const int64_t now = ledger->so_far.presentations;
+    FOR_EACH_ENTRY(entry, ledger) {
+        entry->involved.until =
+            min64(entry->involved.until, round_up(now, max64(ledger->plan->pipeline, 1)));
+        if (entry->step->schedule == field)
+            entry->resends_value = true;
     }
 }
 

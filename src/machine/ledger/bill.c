@@ -13,12 +13,19 @@ static int64_t values_sent(const PlanStep *step, int64_t presentations) {
     return min64(values, 1 + (int64_t)fabs(floor(last) - floor(first)));
 }
 
+static int64_t periods_ended(const Entry *entry, int64_t presentations) {
+    const int64_t whole = presentations / entry->period;
+    if (entry->late_end == 0)
+        return whole;
+    const int64_t all = max64(entry->late_end / entry->period, 1);
+    return presentations >= entry->late_end ? all : min64(whole, all - 1);
+}
+
 int64_t entry_times(const Entry *entry, Range presentations) {
     const PlanStep *step = entry->step;
     const int64_t first = presentations.first, end = range_end(presentations);
     if (step->when == WHEN_PRESENTED)
-        return end / entry->period - first / entry->period +
-               (first < entry->short_end && end >= entry->short_end);
+        return periods_ended(entry, end) - periods_ended(entry, first);
     if (step->when == WHEN_SCHEDULED)
         return values_sent(step, end) - values_sent(step, first);
     return step->when == WHEN_RESET && first == 0;

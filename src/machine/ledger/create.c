@@ -128,8 +128,8 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next, entry++) {
         entry->step = step;
         entry->period = step->period ? step->period : ledger->fabric.replicas;
-        if (step->ends_run && ledger->config->presentations % entry->period != 0)
-            entry->short_end = ledger->config->presentations;
+        if (step->period && ledger->plan->last_period_takes_rest)
+            entry->late_end = ledger->config->presentations;
         TRY(price_work(ledger, entry, arena));
     }
     TRY(price_transfers(ledger, scratch));
@@ -159,6 +159,22 @@ static Status create_meters(Ledger *ledger, Arena *arena) {
     return PNSIM_OK;
 }
 
+/* A PN's size sets the length of its wires. Only a growing network has any use for `nodes`. */
+static Status lay_wires(Ledger *ledger, int64_t nodes) {
+    Ledger grown = *ledger;
+    grown.so_far.nodes = nodes;
+    return fabric_lay_wires(ledger->config, ledger_area(&grown).pn,
+                            process_of(&ledger->config->machine).delay, &ledger->fabric);
+}
+
+bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes) {
+    Ledger grown = *ledger;
+    bool is_slower = lay_wires(&grown, nodes) != PNSIM_OK;
+    for (int level = 0; level < ledger->fabric.count; level++)
+        is_slower |= grown.fabric.levels[level].ripple > ledger->fabric.levels[level].ripple;
+    return is_slower;
+}
+
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger) {
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
@@ -166,8 +182,7 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     TRY(silicon_check(config));
     TRY(fabric_create(config, plan, &created->fabric));
     TRY(memory_check(created, arena));
-    TRY(fabric_lay_wires(config, ledger_area(created).pn, process_of(&config->machine).delay,
-                         &created->fabric));
+    TRY(lay_wires(created, plan->final_nodes));
     Arena scratch = {0};
     const Status status = price_steps(created, arena, &scratch);
     arena_free(&scratch);

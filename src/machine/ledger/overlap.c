@@ -91,7 +91,11 @@ void overlap_charge(Ledger *ledger, Range presentations) {
     const int64_t replicas = ledger->fabric.replicas;
     const int64_t first = presentations.first / replicas, end = range_end(presentations) / replicas;
     const int64_t group = max64(ledger->plan->pipeline / replicas, 1);
-    const int64_t filling = divide_up(end, group) - divide_up(first, group);
+    const int64_t groups = ledger->plan->last_period_takes_rest
+                               ? max64(ledger->config->presentations / ledger->plan->pipeline, 1)
+                               : INT64_MAX;
+    const int64_t filling =
+        min64(divide_up(end, group), groups) - min64(divide_up(first, group), groups);
     share_out(ledger, filling, cycles_saved(ledger), cycles_ahead_or_late);
     if (filling == end - first)
         return;

@@ -54,11 +54,6 @@ static void forget_training(Config *config) {
     config->backprop.gradient = GRADIENT_EXACT;
 }
 
-/* An unfinished group is dropped, so the weights stay those that were checked. */
-static void settle(Model *model) {
-    ((Network *)model)->course.converged = true;
-}
-
 const ModelKind backprop_model = {
     .encoding = backprop_encoding,
     .resolve = backprop_resolve,
@@ -77,8 +72,8 @@ const ModelKind backprop_model = {
     .destroy = backprop_destroy,
     .collect = backprop_collect,
     .start = backprop_start,
+    .resume = backprop_resume,
     .train = backprop_train,
-    .settle = settle,
     .probe = backprop_probe,
     .evaluate = backprop_evaluate,
     .inspect = backprop_inspect,

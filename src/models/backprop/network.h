@@ -55,7 +55,6 @@ typedef struct {
     Sums sums; /* per node of one hidden layer */
     LayerBroadcast broadcast;
     SparseSend parcels;
-    bool handed_out;
 
     NetworkState course;
     int64_t *last_moved;    /* per layer: `presented` when a weight last changed */
@@ -86,6 +85,7 @@ Status backprop_check_state(const Network *network);
 
 /* train.c */
 Status backprop_start(Model *model);
+Status backprop_resume(Model *model);
 Status backprop_train(Model *model, const Batch *batch, Progress *progress);
 
 /* presentation.c: the first five are collective within a team */

@@ -45,8 +45,6 @@ static void forward_block(Network *network, const Rows *rows, Range block) {
 /* The outputs for a row. Rows are asked for in order, and go forward a block at a time. */
 static const Word *outputs_for(Network *network, const Rows *rows, Range which, int64_t row) {
     const int64_t place = (row - which.first) % network->block;
-    if (row == which.first && !network->handed_out) /* the run has just resumed */
-        replicas_take_state(network);
     if (place == 0)
         forward_block(network, rows, range_overlap(which, (Range){row, network->block}));
     return activations_row(&network_top(network)->outputs, place);
@@ -144,9 +142,6 @@ static bool has_stalled(const Network *network, int layer) {
 
 Status backprop_inspect(Model *model, Summary *metrics) {
     Network *network = (Network *)model;
-    TRY(backprop_check_state(network));
-    if (!network->handed_out)
-        replicas_take_state(network);
     const Format format = network->arithmetic.format;
     char name[FORMAT_NAME_BYTES];
     format_name(format, name);

@@ -115,7 +115,8 @@ static int64_t usual_presentations(const Config *config, const Schema *schema) {
     for (int layer = 0; layer < shape.layers; layer++)
         weights += min64(shape.sizes[layer] * shape_fan_in(&shape, layer), CONNECTIONS);
     const int64_t affordable = clamp64(CONNECTIONS / max64(weights, 1), LEAST, MOST);
-    return max64(round_up(affordable, schema->rows), LEAST_EPOCHS * schema->rows);
+    const int64_t least = LEAST_EPOCHS * max64(schema->rows, config->backprop.accumulate);
+    return max64(round_up(affordable, schema->rows), least);
 }
 
 /*

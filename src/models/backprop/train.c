@@ -24,14 +24,27 @@ static void hand_out(Network *network) {
     replicas_take_state(network);
     for (int layer = 0; network->rule->steps->hand_out && layer < network->layers - 1; layer++)
         network->rule->steps->hand_out(&network->stages[layer].fan_out);
-    network->handed_out = true;
     teams_account(&network->teams);
 }
 
 Status backprop_start(Model *model) {
     Network *network = (Network *)model;
+    const Config *config = network->setup.config;
+    if (is_between(config->presentations, 1, config->backprop.accumulate - 1))
+        return CONFIG_INVALID(config, &config->backprop.accumulate,
+                              "the run ends after %lld presentations, before its first update of "
+                              "%lld rows, so nothing would be learned",
+                              (long long)config->presentations,
+                              (long long)config->backprop.accumulate);
     for (int layer = 0; network->rule->steps->reset && layer < network->layers - 1; layer++)
         network->rule->steps->reset(&network->stages[layer].fan_out);
+    hand_out(network);
+    return PNSIM_OK;
+}
+
+Status backprop_resume(Model *model) {
+    Network *network = (Network *)model;
+    TRY(backprop_check_state(network));
     hand_out(network);
     return PNSIM_OK;
 }
@@ -51,10 +64,6 @@ static Status end_batch(Network *network) {
 Status backprop_train(Model *model, const Batch *batch, Progress *progress) {
     Network *network = (Network *)model;
     NetworkState *course = &network->course;
-    if (!network->handed_out) { /* the run has just resumed */
-        TRY(backprop_check_state(network));
-        hand_out(network);
-    }
     const bool has_replicas = network->setup.config->backprop.replicas > 1;
     course->presented = batch->first;
     *progress = (Progress){0};

@@ -23,10 +23,20 @@ static inline int term_bits(const KohonenConfig *config) {
            (config->format.is_float ? FLOAT_TERM_BITS : format_bits(config->format));
 }
 
-/* Where the batch that holds a presentation ends. Its last presentation sets the schedules. */
+/*
+ * Where the batch that holds a presentation ends. Its last presentation sets the schedules. Rows
+ * that are left over join the last batch, since the means of a few rows would overwrite the map.
+ */
 static inline int64_t batch_end(const Config *config, int64_t presentation) {
     const int64_t end = round_up(presentation + 1, config->kohonen.batch);
-    return min64(end, max64(config->presentations, presentation + 1));
+    return end + config->kohonen.batch <= config->presentations
+               ? end
+               : max64(config->presentations, presentation + 1);
+}
+
+static inline int64_t longest_batch(const Config *config) {
+    const int64_t batch = config->kohonen.batch;
+    return config->presentations < batch ? batch : batch + config->presentations % batch;
 }
 
 /* How much a row counts for a node at this measure from its winner. */

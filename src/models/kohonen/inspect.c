@@ -113,7 +113,6 @@ static void tally_stalls(Map *map, int64_t *tallies) {
 
 Status kohonen_inspect(Model *model, Summary *metrics) {
     Map *map = (Map *)model;
-    TRY(kohonen_check_state(map));
     int64_t tallies[TALLIES] = {[AT_LIMITS] = count_at_limits(map)};
     Arena arena = {0};
     const Status status = tally_wins(map, &arena, tallies);

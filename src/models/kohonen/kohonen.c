@@ -1,5 +1,6 @@
 /* Builds a rank's share of a map. */
 #include "base/random.h"
+#include "config/targets.h"
 #include "models/kohonen/layout.h"
 #include "models/kohonen/map.h"
 #include "models/kohonen/plan.h"
@@ -34,7 +35,9 @@ static double host_bytes(const ModelSetup *setup) {
     const double presentation = (double)shape.inputs * sizeof(Word) + sizeof(int64_t);
     const double waiting = presentation + sizeof(Setting) + 5 * sizeof(Ranked);
     const double per_node = (setup->schema->classes.count > 0 ? 2 : 1) * (double)sizeof(int64_t);
+    const bool keeps_weights = config->delay > 0 && config_makes_checks(setup->config);
     return codebook_bytes(&shape) + (double)shape.count * per_node +
+           (keeps_weights ? (double)shape.count * (double)shape.inputs * sizeof(Word) : 0) +
            (needs_trainer(setup) ? batch_bytes(setup, &shape) : 0) +
            (rule_of(config)->even ? 0 : profiles_bytes(&lattice)) +
            (double)(config->delay + 1) * waiting + (double)kept_presentations(setup) * presentation;
@@ -150,6 +153,7 @@ static void randomise(Model *model) {
 
 static Status start(Model *model) {
     Map *map = (Map *)model;
+    map->has_begun = true;
     if (map->trainer)
         map->trainer->is_copied = false;
     return winner_search_reset(&map->search, partition_pns(map->setup.partition));
@@ -198,8 +202,10 @@ const ModelKind kohonen_model = {
     .destroy = destroy,
     .collect = collect,
     .start = start,
+    .resume = kohonen_resume,
     .train = kohonen_train,
     .settle = kohonen_settle,
+    .unsettle = kohonen_unsettle,
     .probe = kohonen_probe,
     .evaluate = evaluate,
     .inspect = kohonen_inspect,

@@ -13,6 +13,9 @@ typedef struct {
     Setting *settings;
     int64_t *winners;
     Ranked *candidates; /* this rank's, of the searches since the last exchange */
+    /* What a check has to put back, once it has applied them all. */
+    Word *kept_weights;
+    int64_t kept_updates;
 } Pipeline;
 
 typedef struct {
@@ -31,7 +34,7 @@ typedef struct {
     Pipeline pipeline;
     BatchTrainer *trainer; /* NULL unless it is being trained in batches */
     MapCounters counts;
-    bool is_checked;  /* state from a file has passed kohonen_check_state */
+    bool has_begun;   /* it has been started or resumed */
     double error_sum; /* of the winners' distances since the last row of the trace */
     int64_t *wins;    /* of this rank's nodes */
     int64_t *classes; /* likewise; NULL where the data has no labels */
@@ -85,9 +88,10 @@ Status kohonen_encoding(Config *config, Encoding *encoding);
 Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes);
 Status kohonen_lay_on_principal_axes(Model *model);
 void kohonen_list(Model *model, TensorList *list);
-Status kohonen_check_state(const Map *map);
+Status kohonen_resume(Model *model);
 Status kohonen_train(Model *model, const Batch *batch, Progress *progress);
-void kohonen_settle(Model *model);
+Status kohonen_settle(Model *model);
+void kohonen_unsettle(Model *model);
 void kohonen_probe(Model *model, int64_t presentations, Summary *row);
 /* Collective. `winners`, unless NULL, gets each row's. */
 Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors, int64_t *winners);
@@ -95,10 +99,10 @@ Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors, int64_t *wi
 Status kohonen_label_nodes(Map *map, const int64_t *winners);
 /* Collective: the share of labelled rows whose winner has their class. */
 double kohonen_accuracy(Map *map, const Rows *rows, const int64_t *winners, Confusion confusion);
-/* Collective: the winners of some rows, without learning. */
 /* A codebook's own candidate for each input. */
 void find_candidates(ShortDistance form, Codebook *codebook, const InputQueue *queue,
                      Ranked *candidates);
+/* Collective: the winners of some rows, without learning. */
 void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners);
 /* Collective: from some rows as they were given to a node each, in the user's units. */
 void kohonen_distances(Map *map, Metric metric, const Rows *rows, Range which, const int64_t *nodes,

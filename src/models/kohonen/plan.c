@@ -9,7 +9,7 @@ typedef struct {
     const KohonenConfig *keys;
     const MachineConfig *machine;
     NodeSet nodes;
-    int64_t inputs, pns;
+    int64_t inputs, pns, longest_batch;
     int bits, distance_bits, node_bits;
     int compared_bits; /* of a distance in a search, with its node's number */
     bool shortens;
@@ -66,7 +66,7 @@ static Operations update_operations(const MapSizes *map) {
 
 /* A batch map's node has a sum for each input, and one of the shares. */
 static int sum_bits(const MapSizes *map) {
-    return term_bits(map->keys) + bits_for(map->keys->batch - 1);
+    return term_bits(map->keys) + bits_for(map->longest_batch - 1);
 }
 
 static int64_t node_sum_bits(const MapSizes *map) {
@@ -215,7 +215,6 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
         /* The radius, or beta and the stretch. */
         plan_step(plan, (PlanStep){.phase = "parameters",
                                    .period = keys->batch,
-                                   .ends_run = true,
                                    .transfer = feed("parameter", keys->rule == RULE_SHIFT ? 2 : 1,
                                                     keys->format.is_float ? 32 : 16)});
     } else if (keys->rule == RULE_SHIFT) {
@@ -231,6 +230,7 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
 /* Every PN sees each row and its winner, so only replicas send their sums. */
 static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reach) {
     const int64_t batch = plan->pipeline = map->keys->batch;
+    plan->last_period_takes_rest = true;
     plan_step(plan, (PlanStep){.phase = "sum",
                                .is_pipelined = true,
                                .involvement = reach,
@@ -238,13 +238,11 @@ static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reac
     if (map->keys->replicas > 1)
         plan_step(plan, (PlanStep){.phase = "all_reduce",
                                    .period = batch,
-                                   .ends_run = true,
                                    .transfer = {SEND_REPLICA_RING, "sums", sum_bits(map),
                                                 map->inputs + 1, .from = map->nodes}});
-    plan_step(plan, (PlanStep){.phase = "update",
-                               .period = batch,
-                               .ends_run = true,
-                               .work = {map->nodes, mean_operations(map)}});
+    plan_step(
+        plan,
+        (PlanStep){.phase = "update", .period = batch, .work = {map->nodes, mean_operations(map)}});
 }
 
 /* The hand-overs that follow one another, were this search among all PNs. */
@@ -332,6 +330,7 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
                           .nodes = nodes,
                           .inputs = schema->inputs.count,
                           .pns = config_replica_pns(config),
+                          .longest_batch = trains_in_batches(keys) ? longest_batch(config) : 1,
                           .bits = format_bits(keys->format),
                           .distance_bits = exact_distance_bits(keys, schema->inputs.count),
                           .node_bits = bits_for(nodes.count - 1),

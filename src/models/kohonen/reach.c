@@ -131,8 +131,9 @@ static Involved involved_in_batch(Involvement *involvement, int64_t presentation
     const Config *config = ((Reach *)involvement)->config;
     const int64_t end = batch_end(config, presentation);
     Involved involved = involved_at(involvement, end - 1);
-    if (involved.until < config->presentations)
-        involved.until -= involved.until % config->kohonen.batch;
+    const int64_t batch = config->kohonen.batch;
+    if (involved.until < config->presentations) /* up to the start of the batch that holds it */
+        involved.until = (min64(involved.until, config->presentations - batch) / batch) * batch;
     return involved;
 }
 

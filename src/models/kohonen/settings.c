@@ -105,12 +105,13 @@ static Status resolve_batch(Config *config, const Schema *schema) {
     /* The first means of random weights lie close together, and may unfold with a twist. */
     CONFIG_DERIVE(config, kohonen.init, (Init){.kind = INIT_PCA});
     const int64_t most = INT64_C(1) << (SUM_BITS - term_bits(map));
-    CONFIG_DERIVE(config, kohonen.batch, min64(schema->rows, most));
-    if (map->batch > most)
+    CONFIG_DERIVE(config, kohonen.batch, min64(schema->rows, most / 2));
+    if (longest_batch(config) > most)
         return CONFIG_INVALID(
             config, &map->batch,
-            "with this format and rule, a batch can have at most %lld rows, not %lld",
-            (long long)most, (long long)map->batch);
+            "with this format and rule, a batch can have at most %lld rows, not %lld%s",
+            (long long)most, (long long)longest_batch(config),
+            map->batch > most ? "" : " as in the last one, which takes the rows left over");
     if (map->batch % map->replicas != 0)
         return CONFIG_INVALID(config, &map->replicas,
                               "%lld replicas cannot share the %lld rows of kohonen.batch equally",

@@ -62,10 +62,9 @@ static void list_batch(Map *map, TensorList *list) {
         counts_tensor("state/batch_sums", "raw inputs times shares, then shares",
                       sums->lattice.nodes, sums->totals + map->trainer->owned.first * sums->width);
     totals.columns = sums->width;
-    /* Between batches all are zero, and a file has none. An unchecked map may be about to read one.
-     */
+    /* Between batches all are zero, and a file has none. A map that has not begun may read some. */
     totals.found = &map->trainer->has_stored_sums;
-    if (map->counts.updated < map->counts.presented || !map->is_checked)
+    if (map->counts.updated < map->counts.presented || !map->has_begun)
         add_per_node(list, map, totals, false);
     tensor_add(list, settings_tensor("state/batch_schedules", 1, &sums->setting));
 }
@@ -130,23 +129,26 @@ static bool is_possible(const Setting *setting, const KohonenConfig *config) {
 
 static Status check_batch(const Map *map) {
     const MapCounters *counts = &map->counts;
-    const bool is_over = counts->presented == map->setup.config->presentations;
-    if (counts->updated !=
-        counts->presented - (is_over ? 0 : counts->presented % map->config->batch))
+    const Config *config = map->setup.config;
+    const bool is_over = counts->presented == config->presentations;
+    if (is_over ? counts->updated != counts->presented
+                : !is_between(counts->updated, 0, counts->presented) ||
+                      counts->updated % map->config->batch != 0 ||
+                      batch_end(config, counts->updated) <= counts->presented)
         return refuse_state("state/map_counts");
-    if (!map->trainer || counts->updated == counts->presented)
+    if (counts->updated == counts->presented)
         return PNSIM_OK;
     if (!is_possible(&map->trainer->sums.setting, map->config))
         return refuse_state("state/batch_schedules");
     const bool is_sound =
-        map->is_checked ||
-        (map->trainer->has_stored_sums &&
-         batch_sums_are_possible(&map->trainer->sums, counts->presented - counts->updated));
-    return transport_agree(map->setup.transport,
-                           is_sound ? PNSIM_OK : refuse_state("state/batch_sums"));
+        map->trainer->has_stored_sums &&
+        batch_sums_are_possible(&map->trainer->sums, counts->presented - counts->updated);
+    return is_sound ? PNSIM_OK : refuse_state("state/batch_sums");
 }
 
-Status kohonen_check_state(const Map *map) {
+Status kohonen_resume(Model *model) {
+    Map *map = (Map *)model;
+    map->has_begun = true;
     const MapCounters *counts = &map->counts;
     const Pipeline *ring = &map->pipeline;
     const int64_t presented = counts->presented;

@@ -126,24 +126,47 @@ static void present(Map *map, const Batch *batch) {
     decide_waiting(map);
 }
 
-/* A batch map keeps the weights that were checked. */
-void kohonen_settle(Model *model) {
-    Map *map = (Map *)model;
-    while (!map->trainer && map->counts.updated < map->counts.presented) {
+/* A batch map has none: the rows of an unfinished batch are never applied. */
+static int64_t waiting_updates(const Map *map) {
+    return map->trainer ? 0 : map->counts.presented - map->counts.updated;
+}
+
+static void apply_waiting(Map *map) {
+    while (waiting_updates(map) > 0)
         apply_oldest(map);
-        map->has_classes = false;
-    }
+    map->has_classes = false;
+}
+
+Status kohonen_settle(Model *model) {
+    Map *map = (Map *)model;
+    Pipeline *ring = &map->pipeline;
+    ring->kept_updates = waiting_updates(map);
+    if (ring->kept_updates == 0)
+        return PNSIM_OK;
+    if (!ring->kept_weights)
+        TRY(transport_agree(map->setup.transport,
+                            ARENA_NEW(map->setup.arena, ring->kept_weights,
+                                      max64(map->shape.count * map->shape.inputs, 1))));
+    codebook_get(map->codebook, (Range){0, map->shape.count}, ring->kept_weights);
+    apply_waiting(map);
+    return PNSIM_OK;
+}
+
+void kohonen_unsettle(Model *model) {
+    Map *map = (Map *)model;
+    if (map->pipeline.kept_updates == 0)
+        return;
+    codebook_put(map->codebook, (Range){0, map->shape.count}, map->pipeline.kept_weights);
+    map->counts.updated -= map->pipeline.kept_updates;
+    map->has_classes = false;
 }
 
 Status kohonen_train(Model *model, const Batch *batch, Progress *progress) {
     Map *map = (Map *)model;
-    if (!map->is_checked)
-        TRY(kohonen_check_state(map));
-    map->is_checked = true;
     map->has_classes = false;
     present(map, batch);
     if (map->counts.presented == map->setup.config->presentations)
-        kohonen_settle(model);
+        apply_waiting(map);
     *progress = (Progress){.presented = batch->count};
     return PNSIM_OK;
 }

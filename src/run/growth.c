@@ -1,0 +1,66 @@
+#include "run/growth.h"
+
+#include "machine/plan.h"
+#include "run/advance.h"
+#include "run/prepare.h"
+
+static Status borrow_data(Simulation *trial, const void *simulation) {
+    trial->data = ((const Simulation *)simulation)->data;
+    trial->data.block = (HostBlock){0};
+    return PNSIM_OK;
+}
+
+static Status count_created(void *context, Range presentations, const Event *events,
+                            int64_t count) {
+    (void)presentations;
+    Simulation *trial = context;
+    for (const PlanStep *step = trial->design.plan->steps; step; step = step->next)
+        for (int64_t i = 0; step->when == WHEN_CREATED && i < count; i++)
+            trial->final_nodes += events[i].stream == step->stream;
+    return PNSIM_OK;
+}
+
+static Status train_unpriced(const Simulation *simulation, Simulation *trial) {
+    trial->keeps_history = false;
+    trial->knows_final_nodes = true;
+    TRY(simulation_prepare(trial, simulation->design.config, (DataLoader){borrow_data, simulation},
+                           simulation->default_pns));
+    trial->design.config->record.winners = false;
+    trial->design.listener = (Listener){.hear = count_created, .context = trial};
+    TRY(simulation_start(trial));
+    return simulation_advance(trial, INT64_MAX, NULL);
+}
+
+static Status find_final_nodes(Simulation *simulation) {
+    Transport transport;
+    Simulation *trial;
+    TRY(transport_split(&simulation->transport, 0, &transport));
+    TRY(simulation_open(transport, &trial));
+    const NoticeHandler callers = notice_redirect((NoticeHandler){0});
+    const Status status = train_unpriced(simulation, trial);
+    notice_redirect(callers);
+    simulation->final_nodes = trial->final_nodes;
+    simulation->knows_final_nodes = status == PNSIM_OK;
+    simulation_close(trial);
+    return status;
+}
+
+static Status lay_for_nodes(Design *design, int64_t nodes) {
+    Arena *arena = &design->config->arena;
+    Plan *plan;
+    TRY(ARENA_NEW(arena, plan, 1));
+    *plan = *design->plan;
+    plan->final_nodes = nodes;
+    design->plan = plan;
+    return ledger_create(design->config, plan, arena, &design->ledger);
+}
+
+Status growth_lay_wires(Simulation *simulation, Design *design) {
+    /* A presentation makes one node at most, and so does a row. */
+    const int64_t most = min64(simulation->data.schema.rows, design->config->presentations);
+    if (!design->plan->grows || !ledger_growth_slows_wires(design->ledger, most))
+        return PNSIM_OK;
+    if (!simulation->knows_final_nodes)
+        TRY(find_final_nodes(simulation));
+    return transport_agree(&simulation->transport, lay_for_nodes(design, simulation->final_nodes));
+}
