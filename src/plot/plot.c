@@ -53,6 +53,7 @@ static Status write_study(const char *path, const Request *request, FILE *out) {
 static Status write_one(File *file, const char *path, const Request *request, FILE *out) {
     const char *yaml;
     TRY(result_open(file, path, RESULT_ANY));
+    TRY(result_check(file));
     Summary *summary = summary_root(&file->arena);
     TRY(result_read_summary(file, summary, &yaml));
     if (strcmp(summary_find(summary, "kind")->text, "study") == 0) {
@@ -87,7 +88,8 @@ static Status write_several(const char *const *paths, int64_t count, const Reque
     if (status == PNSIM_OK)
         status = ARENA_NEW(&table->arena, runs, count);
     for (; status == PNSIM_OK && opened < count; opened++)
-        status = stored_open(&runs[opened], paths[opened]);
+        if ((status = stored_open(&runs[opened], paths[opened])) == PNSIM_OK)
+            status = result_check(&runs[opened].file);
     if (status == PNSIM_OK)
         status = compare_runs(runs, table, request, out);
     while (opened > 0)

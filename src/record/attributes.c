@@ -1,22 +1,30 @@
 #include "record/attributes.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "data/readers/hdf5_conventions.h"
+#include "record/heap_texts.h"
+#include "record/table.h"
 #include "record/texts.h"
 
 enum { MOST_DEPTH = 8 }; /* ends the walk of a file whose links form a loop */
 
+/* A header, and so its checksum, covers an attribute of at most 64 KiB with its name and type. */
+enum { MOST_TEXT_BYTES = 64000 };
+
+/* Without a value, the attribute is empty. */
 static void write_scalar(File *file, hid_t object, const char *name, hid_t type,
                          const void *value) {
-    if (file->status != PNSIM_OK)
+    if (!file_is_ready(file))
         return;
-    const hid_t space = H5Screate(H5S_SCALAR), properties = H5Pcreate(H5P_ATTRIBUTE_CREATE);
+    const hid_t space = H5Screate(value ? H5S_SCALAR : H5S_NULL);
+    const hid_t properties = H5Pcreate(H5P_ATTRIBUTE_CREATE);
     H5Pset_char_encoding(properties, H5T_CSET_UTF8);
     const hid_t attribute =
         file_check(file, H5Acreate2(object, name, type, space, properties, H5P_DEFAULT), name);
-    file_check(file, H5Awrite(attribute, type, value), name);
-    if (H5Tis_variable_str(type) > 0)
-        texts_note_attribute(file, attribute, name, *(const char *const *)value);
+    if (value)
+        file_check(file, H5Awrite(attribute, type, value), name);
     file_release(file, attribute);
     file_release(file, properties);
     file_release(file, space);
@@ -26,14 +34,28 @@ void attribute_write_count(File *file, hid_t object, const char *name, int64_t c
     write_scalar(file, object, name, H5T_NATIVE_INT64, &count);
 }
 
-void attribute_write_text(File *file, hid_t object, const char *name, const char *text) {
-    const hid_t type = texts_type(file);
-    write_scalar(file, object, name, type, &text);
-    file_release(file, type);
+static void join(char joined[MESSAGE_BYTES], const char *path, const char *name) {
+    snprintf(joined, MESSAGE_BYTES, "%.*s%s%s", MESSAGE_BYTES / 2, path, *path ? "/" : "", name);
 }
 
-static void join(char joined[MESSAGE_BYTES], const char *path, const char *name) {
-    snprintf(joined, MESSAGE_BYTES, "%s%s%s", path, *path ? "/" : "", name);
+/* A longer text is the group's dataset of the same name, and its attribute is empty. */
+static const char *long_text_path(char path[MESSAGE_BYTES], hid_t group, const char *name) {
+    char owner[MESSAGE_BYTES] = "/";
+    H5Iget_name(group, owner, sizeof owner);
+    join(path, owner + 1, name);
+    return path;
+}
+
+void attribute_write_text(File *file, hid_t object, const char *name, const char *text) {
+    if (!file_is_ready(file))
+        return;
+    char path[MESSAGE_BYTES];
+    const bool fits = strlen(text) <= MOST_TEXT_BYTES;
+    const hid_t type = texts_cell_type(file, (TextList){&text, 1});
+    write_scalar(file, object, name, type, fits ? text : NULL);
+    file_release(file, type);
+    if (!fits)
+        table_save_texts(file, long_text_path(path, object, name), (TextList){&text, 1});
 }
 
 void attributes_write_tree(File *file, const char *path, const Summary *summary) {
@@ -59,66 +81,77 @@ void attributes_write_tree(File *file, const char *path, const Summary *summary)
     file_release(file, group);
 }
 
-typedef struct {
-    File *file;
-    Summary *summary;
-} AttributeReader;
+static const char *read_text(File *file, hid_t attribute, hid_t stored, const char *name,
+                             Arena *scratch) {
+    if (H5Tis_variable_str(stored) > 0)
+        return texts_read_attribute(file, attribute, name, scratch);
+    const char *text = "";
+    const hid_t type = file_check(file, text_type_for(stored), name);
+    void *cell = arena_alloc(scratch, 1, H5Tget_size(type));
+    if (file_is_ready(file) && (file->status = arena_status(scratch)) == PNSIM_OK)
+        file_check(file, H5Aread(attribute, type, cell), name);
+    texts_take(file, type, cell, scratch, (TextList){&text, 1});
+    file_release(file, type);
+    return file->status == PNSIM_OK ? text : "";
+}
 
-static void read_scalar(const AttributeReader *reading, hid_t attribute, hid_t type,
-                        const char *name) {
-    File *file = reading->file;
+static void read_scalar(File *file, hid_t attribute, hid_t type, const char *name, Summary *summary,
+                        Arena *scratch) {
     if (H5Tget_class(type) == H5T_INTEGER) {
         int64_t count = 0;
         file_check(file, H5Aread(attribute, H5T_NATIVE_INT64, &count), name);
-        summary_count(reading->summary, name, count);
+        summary_count(summary, name, count);
     } else if (H5Tget_class(type) == H5T_FLOAT) {
         double real = 0;
         file_check(file, H5Aread(attribute, H5T_NATIVE_DOUBLE, &real), name);
-        summary_real(reading->summary, name, real);
-    } else if (H5Tis_variable_str(type) > 0) {
-        summary_text(reading->summary, name,
-                     texts_read_attribute(file, attribute, name, &file->arena));
+        summary_real(summary, name, real);
+    } else if (H5Tget_class(type) == H5T_STRING) {
+        summary_text(summary, name, read_text(file, attribute, type, name, scratch));
     }
 }
 
-static herr_t read_attribute(hid_t object, const char *name, const H5A_info_t *facts,
-                             void *context) {
-    (void)facts;
-    const AttributeReader *reading = context;
-    const hid_t attribute = file_check(reading->file, H5Aopen(object, name, H5P_DEFAULT), name);
-    const hid_t type = H5Aget_type(attribute), space = H5Aget_space(attribute);
-    if (H5Sget_simple_extent_type(space) == H5S_SCALAR)
-        read_scalar(reading, attribute, type, name);
-    file_release(reading->file, space);
-    file_release(reading->file, type);
-    file_release(reading->file, attribute);
-    return 0;
+static void read_long_text(File *file, hid_t group, const char *name, Summary *summary,
+                           Arena *scratch) {
+    char path[MESSAGE_BYTES];
+    TextList texts = {0};
+    if (H5Iget_type(group) == H5I_GROUP && file_has(file, long_text_path(path, group, name)))
+        table_load_texts(file, path, scratch, &texts);
+    if (texts.count == 1)
+        summary_text(summary, name, texts.items[0]);
 }
 
-static void read_in_order(File *file, hid_t object, H5_index_t order, Summary *summary) {
-    AttributeReader reading = {file, summary};
-    if (file->status == PNSIM_OK)
-        file_check(file, H5Aiterate2(object, order, H5_ITER_INC, NULL, read_attribute, &reading),
-                   "its attributes");
+void attributes_read(File *file, hid_t object, Summary *summary) {
+    Arena scratch = {0};
+    const TextList names = file_attributes(file, object, &scratch);
+    for (int64_t i = 0; i < names.count && file_is_ready(file); i++) {
+        const char *name = names.items[i];
+        const hid_t attribute = file_check(file, H5Aopen(object, name, H5P_DEFAULT), name);
+        const hid_t type = file_check(file, H5Aget_type(attribute), name);
+        const hid_t space = file_check(file, H5Aget_space(attribute), name);
+        if (H5Sget_simple_extent_type(space) == H5S_SCALAR)
+            read_scalar(file, attribute, type, name, summary, &scratch);
+        else if (H5Sget_simple_extent_type(space) == H5S_NULL && H5Tget_class(type) == H5T_STRING)
+            read_long_text(file, object, name, summary, &scratch);
+        file_release(file, space);
+        file_release(file, type);
+        file_release(file, attribute);
+    }
+    arena_free(&scratch);
     if (file->status == PNSIM_OK)
         file->status = summary ? arena_status(summary->arena) : PNSIM_FAILED;
 }
 
-void attributes_read(File *file, hid_t object, Summary *summary) {
-    read_in_order(file, object, H5_INDEX_NAME, summary);
-}
-
 static void read_group(File *file, hid_t group, Summary *summary, int depth) {
-    read_in_order(file, group, file_order(file, group), summary);
-    int64_t count;
-    const char **names = file_members(file, group, &count);
-    for (int64_t i = 0; i < count && depth < MOST_DEPTH && file->status == PNSIM_OK; i++) {
-        const hid_t member = file_check(file, H5Oopen(group, names[i], H5P_DEFAULT), names[i]);
+    attributes_read(file, group, summary);
+    const TextList names = file_members(file, group, &file->arena);
+    for (int64_t i = 0; i < names.count && depth < MOST_DEPTH && file_is_ready(file); i++) {
+        const char *name = names.items[i];
+        const hid_t member = file_check(file, H5Oopen(group, name, H5P_DEFAULT), name);
         Summary below = {.arena = summary->arena};
         if (H5Iget_type(member) == H5I_GROUP)
             read_group(file, member, &below, depth + 1);
         file_release(file, member);
-        Summary *added = below.first ? summary_group(summary, names[i]) : NULL;
+        Summary *added = below.first ? summary_group(summary, name) : NULL;
         if (added) {
             added->first = below.first;
             added->last = below.last;

@@ -4,8 +4,6 @@
 
 #include "base/hash.h"
 
-enum { CHUNK_BYTES = 1 << 20 };
-
 /* On rank 0, `by_rank` holds a chunk as the ranks hold it, and `in_order` as the file does. */
 typedef struct {
     Transport *transport;

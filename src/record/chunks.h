@@ -5,6 +5,8 @@
 #include "base/tensor.h"
 #include "transport/transport.h"
 
+enum { CHUNK_BYTES = 1 << 20 };
+
 /* Rank 0 is handed, or asked for, each chunk in ascending order: whole rows, row-major. */
 typedef Status (*ChunkHandler)(void *context, Range rows, void *values);
 

@@ -7,6 +7,7 @@
 
 #include <hdf5.h>
 
+#include "base/text.h"
 #include "record/draft.h"
 #include "record/heap.h"
 
@@ -22,12 +23,13 @@ typedef struct {
     int64_t version; /* of a result's format */
     Status status;
 
-    /* For texts.c: */
+    /* For heap_texts.c: */
     Heap heap;
     TextChecksum *checksums;
     int64_t checksum_count;
 
     Arena arena;
+    bool has_begun;              /* HDF5 has been called */
     H5E_auto2_t callers_handler; /* HDF5's error printing is off while the file is open */
     void *callers_context;
 } File;
@@ -42,6 +44,9 @@ Status file_create(File *file, const char *path);
  */
 Status file_close(File *file, Status status);
 
+/* Whether nothing has failed, and HDF5 has the memory for one more object or chunk. */
+bool file_is_ready(File *file);
+
 /* Passes an HDF5 result through, noting a failure. `what` names the object for a reader. */
 hid_t file_check(File *file, hid_t result, const char *what);
 
@@ -54,10 +59,8 @@ bool file_has(File *file, const char *path);
 hid_t file_group(File *file, const char *path);
 void file_make_groups_above(File *file, const char *path);
 
-/* That of creation; or that of names, in a group that a user has added with another tool. */
-H5_index_t file_order(File *file, hid_t group);
-
-/* The names of a group's members, in that order. */
-const char **file_members(File *file, hid_t group, int64_t *count);
+/* Names in the order of creation; or sorted, in a group that a user has added with another tool. */
+TextList file_members(File *file, hid_t group, Arena *arena);
+TextList file_attributes(File *file, hid_t object, Arena *arena);
 
 #endif

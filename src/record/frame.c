@@ -129,16 +129,15 @@ static void load_column(File *file, const char *path, const char *name, H5T_clas
 
 void frame_load(File *file, const char *group, const char *prefix, Frame *frame) {
     const hid_t id = file_group(file, group);
-    int64_t count;
-    const char **members = file_members(file, id, &count);
-    for (int64_t i = 0; i < count && file->status == PNSIM_OK; i++) {
+    const TextList members = file_members(file, id, &file->arena);
+    for (int64_t i = 0; i < members.count && file_is_ready(file); i++) {
         char path[MESSAGE_BYTES], name[MESSAGE_BYTES];
-        const int length = snprintf(path, sizeof path, "%s/%s", group, members[i]);
+        const int length = snprintf(path, sizeof path, "%s/%s", group, members.items[i]);
         /* The limit also ends the walk of a file whose links form a loop. */
         const hid_t member = file_check(
-            file, length < MESSAGE_BYTES ? H5Oopen(id, members[i], H5P_DEFAULT) : -1, path);
+            file, length < MESSAGE_BYTES ? H5Oopen(id, members.items[i], H5P_DEFAULT) : -1, path);
         const bool is_group = H5Iget_type(member) == H5I_GROUP;
-        snprintf(name, sizeof name, "%s%s%s", prefix, members[i], is_group ? "/" : "");
+        snprintf(name, sizeof name, "%s%s%s", prefix, members.items[i], is_group ? "/" : "");
         if (is_group) {
             frame_load(file, path, name, frame);
         } else {

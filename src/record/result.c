@@ -4,9 +4,9 @@
 
 #include "record/attributes.h"
 #include "record/chunks.h"
+#include "record/heap_texts.h"
 #include "record/migrate.h"
 #include "record/table.h"
-#include "record/texts.h"
 
 static const char *const kind_names[] = {[RESULT_RUN] = "run", [RESULT_STUDY] = "study"};
 
@@ -17,20 +17,6 @@ Status result_create(File *file, const char *path, ResultKind kind, const char *
     attribute_write_text(file, file->id, "kind", kind_names[kind]);
     attribute_write_text(file, file->id, "config", config_yaml);
     return file->status;
-}
-
-Status result_finish(File *file, Status status) {
-    /* The table's own unit is the last text to gain a row. */
-    const Tensor shape = {.unit = "hashes of a place and of its text",
-                          .element = ELEMENT_INT64,
-                          .rows = file->checksum_count + 1,
-                          .columns = sizeof(TextChecksum) / sizeof(int64_t)};
-    if (status == PNSIM_OK) {
-        Table table = table_create(file, TEXT_CHECKSUMS_PATH, &shape);
-        table_write(&table, (Range){0, shape.rows}, file->checksums);
-        table_close(&table);
-    }
-    return file_close(file, status);
 }
 
 static Summary *read_top(File *file, Arena *arena) {
@@ -125,6 +111,8 @@ static void check_dataset(File *file, hid_t dataset, const char *path, Arena *sc
 
 static herr_t check_member(hid_t root, const char *path, const H5L_info_t *link, void *context) {
     File *file = context;
+    if (!file_is_ready(file))
+        return -1;
     if (link->type != H5L_TYPE_HARD)
         return 0;
     Arena scratch = {0};

@@ -12,9 +12,8 @@ enum { FORMAT_VERSION = 3 };
 
 typedef enum { RESULT_RUN, RESULT_STUDY, RESULT_ANY } ResultKind;
 
-/* Whatever its status, call result_finish, which closes it as file_close does. */
+/* Whatever its status, call file_close. */
 Status result_create(File *file, const char *path, ResultKind kind, const char *config_yaml);
-Status result_finish(File *file, Status status);
 
 /* Whatever its status, call file_close. Refuses foreign and newer files. */
 Status result_open(File *file, const char *path, ResultKind kind);
@@ -25,7 +24,7 @@ Status result_read_config(File *file, Arena *arena, const char **yaml);
 /* Every figure of the file; and apart from them its config, unless `config_yaml` is NULL. */
 Status result_read_summary(File *file, Summary *summary, const char **config_yaml);
 
-/* Checks all that HDF5 does not, for a caller that will hand the file to another reader. */
+/* Reads every header, for a caller that will hand the file to a less careful reader. */
 Status result_check(File *file);
 
 /* Scaling and names. Sizes come with the summary's `data` group. */

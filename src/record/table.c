@@ -1,7 +1,11 @@
 #include "record/table.h"
 
+#include <string.h>
+
+#include "data/readers/hdf5_conventions.h"
 #include "record/attributes.h"
 #include "record/chunks.h"
+#include "record/heap_texts.h"
 #include "record/texts.h"
 
 static hid_t memory_type(const Tensor *tensor) {
@@ -26,7 +30,7 @@ static hid_t stored_type(const Tensor *tensor) {
 static hid_t create(File *file, const char *path, hid_t type, int64_t rows, int64_t columns,
                     int64_t chunk_rows, bool compress) {
     file_make_groups_above(file, path);
-    if (file->status != PNSIM_OK)
+    if (!file_is_ready(file))
         return H5I_INVALID_HID;
 
     const int axes = columns > 0 ? 2 : 1;
@@ -57,7 +61,7 @@ Table table_create(File *file, const char *path, const Tensor *like) {
     return (Table){file, path, id, memory_type(like), like->rows, like->columns};
 }
 
-/* HDF5's index of chunks has no checksum, and a chunk that it cannot find would read as zeros. */
+/* Before format 3 the index of chunks had no checksum, and a lost chunk would read as zeros. */
 void table_check_chunks(File *file, hid_t dataset, const char *path) {
     const hid_t properties = H5Dget_create_plist(dataset), space = H5Dget_space(dataset);
     hsize_t shape[H5S_MAX_RANK] = {0}, chunk[H5S_MAX_RANK] = {0}, corner[H5S_MAX_RANK] = {0};
@@ -76,7 +80,7 @@ void table_check_chunks(File *file, hid_t dataset, const char *path) {
 
 static Table open_as(File *file, const char *path, hid_t type) {
     Table table = {file, path, H5I_INVALID_HID, type, 0, 0};
-    if (file->status != PNSIM_OK)
+    if (!file_is_ready(file))
         return table;
     table.id = file_check(file, H5Dopen2(file->id, path, H5P_DEFAULT), path);
     const hid_t space = H5Dget_space(table.id);
@@ -110,7 +114,7 @@ static H5T_conv_ret_t refuse_to_clamp(H5T_conv_except_t exception, hid_t from, h
 
 static Status transfer(const Table *table, Range rows, void *values, bool is_write) {
     File *file = table->file;
-    if (file->status != PNSIM_OK || rows.count == 0)
+    if (rows.count == 0 || !file_is_ready(file))
         return file->status;
     const hsize_t start[] = {rows.first, 0}, shape[] = {rows.count, table->columns};
     const hid_t stored = H5Dget_space(table->id), properties = H5Pcreate(H5P_DATASET_XFER);
@@ -156,19 +160,65 @@ void table_load(File *file, Arena *arena, Tensor *tensor) {
     table_close(&table);
 }
 
+/* Every cell is as long as the longest text, so only a chunk of them is in memory at a time. */
+static int64_t text_chunk_rows(int64_t rows, size_t cell_bytes) {
+    return min64(rows, max64(1, CHUNK_BYTES / max64(1, (int64_t)cell_bytes)));
+}
+
 void table_save_texts(File *file, const char *path, TextList texts) {
-    const hid_t type = texts_type(file);
-    Table table = {file, path,        create(file, path, type, texts.count, 0, 0, false),
+    if (!file_is_ready(file))
+        return;
+    const hid_t type = texts_cell_type(file, texts);
+    const int64_t bytes = (int64_t)H5Tget_size(type), step = text_chunk_rows(texts.count, bytes);
+    const bool compress = texts.count > 1 && texts.count * bytes > CHUNK_BYTES / 16;
+    Table table = {file, path,        create(file, path, type, texts.count, 0, step, compress),
                    type, texts.count, 0};
-    table_write(&table, (Range){0, texts.count}, texts.items);
-    texts_note_dataset(file, path, texts);
+    Arena scratch = {0};
+    char *cells = NULL;
+    if (file->status == PNSIM_OK)
+        file->status = ARENA_NEW(&scratch, cells, step * bytes);
+    for (int64_t first = 0; first < texts.count && file->status == PNSIM_OK; first += step) {
+        const Range rows = {first, min64(step, texts.count - first)};
+        for (int64_t i = 0; i < rows.count; i++)
+            strncpy(cells + i * bytes, texts.items[first + i], bytes);
+        table_write(&table, rows, cells);
+    }
+    arena_free(&scratch);
     table_close(&table);
     file_release(file, type);
 }
 
+static Status read_texts(Table *table, Arena *scratch, Arena *arena, TextList *texts) {
+    const size_t bytes = H5Tget_size(table->memory_type);
+    const int64_t step = text_chunk_rows(table->rows, bytes - 1);
+    void *cells = arena_alloc(scratch, step, bytes);
+    TRY(arena_status(scratch));
+    const char **items;
+    TRY(ARENA_NEW(arena, items, table->rows));
+    for (int64_t first = 0; first < table->rows; first += step) {
+        const Range rows = {first, min64(step, table->rows - first)};
+        table_read(table, rows, cells);
+        texts_take(table->file, table->memory_type, cells, arena,
+                   (TextList){items + first, rows.count});
+        TRY(table->file->status);
+    }
+    *texts = (TextList){items, table->rows};
+    return PNSIM_OK;
+}
+
 void table_load_texts(File *file, const char *path, Arena *arena, TextList *texts) {
-    const Table table = open_as(file, path, H5I_INVALID_HID);
-    file_check(file, table.columns == 0 ? 0 : -1, path);
-    *texts = texts_read_dataset(file, table.id, path, table.rows, arena);
+    *texts = (TextList){0};
+    Table table = open_as(file, path, H5I_INVALID_HID);
+    const hid_t stored = H5Dget_type(table.id);
+    file_check(file, table.columns == 0 && H5Tget_class(stored) == H5T_STRING ? 0 : -1, path);
+    table.memory_type = file_check(file, text_type_for(stored), path);
+    Arena scratch = {0};
+    if (H5Tis_variable_str(stored) > 0)
+        *texts = texts_read_dataset(file, table.id, path, table.rows, arena);
+    else if (file->status == PNSIM_OK)
+        file->status = read_texts(&table, &scratch, arena, texts);
+    arena_free(&scratch);
+    file_release(file, table.memory_type);
+    file_release(file, stored);
     table_close(&table);
 }

@@ -61,16 +61,15 @@ static Status open_part(Stored *stored, ExportFile *part) {
 static Status list_parts(Export *job, const char *path) {
     Stored *stored = &job->stored;
     const hid_t group = file_group(&stored->file, "weights");
-    int64_t count;
-    const char **names = file_members(&stored->file, group, &count);
+    const TextList names = file_members(&stored->file, group, &stored->arena);
     file_release(&stored->file, group);
     TRY(stored->file.status);
-    TRY(ARENA_NEW(&stored->arena, job->parts, count));
-    for (int64_t i = 0; i < count; i++) {
+    TRY(ARENA_NEW(&stored->arena, job->parts, names.count));
+    for (int64_t i = 0; i < names.count; i++) {
         ExportFile *part = &job->parts[job->count++];
-        *part =
-            (ExportFile){stored, &job->layout, arena_format(&stored->arena, "weights/%s", names[i]),
-                         .table = {.file = &stored->file, .id = H5I_INVALID_HID}};
+        *part = (ExportFile){stored, &job->layout,
+                             arena_format(&stored->arena, "weights/%s", names.items[i]),
+                             .table = {.file = &stored->file, .id = H5I_INVALID_HID}};
         TRY(arena_status(&stored->arena));
         TRY(open_part(stored, part));
         part->path = part->units.inputs ? path : array_file_path(path, part->array, &stored->arena);

@@ -64,6 +64,12 @@ def messages(done):
             if line.startswith("pnsim: ") and not line.startswith("pnsim: note: ")]
 
 
+def attribute(item, name):
+    """An attribute of an h5py file, group or dataset, with text as str."""
+    value = item.attrs[name]
+    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else value
+
+
 class Result:
     """A result file: result["weights/map"] is a dataset and result.summary is `show --json`."""
 
@@ -81,7 +87,7 @@ class Result:
     @property
     def checksum(self):
         with h5py.File(self.path) as file:
-            return file.attrs["checksum"]
+            return attribute(file, "checksum")
 
     def contents(self):
         """Every dataset and attribute outside /host, as bytes or text."""
@@ -89,12 +95,12 @@ class Result:
 
         def keep(name, value):
             array = np.asarray(value)
-            found[name] = str(array.tolist()) if array.dtype.kind in "OU" else array.tobytes()
+            found[name] = str(array.tolist()) if array.dtype.kind in "OSU" else array.tobytes()
 
         def visit(name, item):
             if not name.startswith("host"):
-                for attribute, value in item.attrs.items():
-                    keep(f"{name}@{attribute}", value)
+                for key in item.attrs:
+                    keep(f"{name}@{key}", attribute(item, key))
                 if isinstance(item, h5py.Dataset):
                     keep(name, item[()])
 

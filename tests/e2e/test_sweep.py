@@ -245,7 +245,6 @@ def test_keys_left_unset_take_the_stored_values(sweep):
     study, whole = sweep(config, *keys), sweep(config, *keys)
     with h5py.File(study.path, "r+") as file:
         file["runs/status"][1] = "pending"
-        del file["host/text_checksums"]
     assert "1 of 2 runs to go" in sweep(config, "--resume", path=study.path, ranks=2).stderr
     assert_same(study, whole)
 

@@ -98,3 +98,5 @@ class Stored:
             except Refusal as refusal:
                 kind = InvalidError if refusal.status == lib.PNSIM_INVALID else FailedError
                 raise kind(call.reword(str(refusal))) from None
+            except OSError as error:
+                raise InvalidError(f"{self._file.name} is damaged: {error}") from None

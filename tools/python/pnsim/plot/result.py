@@ -41,8 +41,10 @@ class Result:
 
     def is_current(self) -> bool:
         """A running job may have replaced the file since the command read it."""
-        return all(self.file.attrs.get(name) == self.summary.get(name)
-                   for name in ("checksum", "presentations", "pending"))
+        stored = {name: self.file.attrs.get(name)
+                  for name in ("checksum", "presentations", "pending")}
+        return all((value.decode() if isinstance(value, bytes) else value) == self.summary.get(name)
+                   for name, value in stored.items())
 
     def __contains__(self, path: str) -> bool:
         return path in self.file

@@ -1,0 +1,95 @@
+"""One flipped bit in a result is refused with one message, or changes nothing that is read."""
+import collections
+import os
+import random
+import re
+import subprocess
+
+import h5py
+import pytest
+
+from harness import ENVIRONMENT, Result, command, messages, pnsim
+from interruptions import MODELS
+
+FLIPS = int(os.environ.get("PNSIM_FLIPS", 12))
+
+
+def flip(path, sound, offset, bit):
+    path.write_bytes(sound[:offset] + bytes([sound[offset] ^ 1 << bit]) + sound[offset + 1:])
+
+
+def read(path, is_study, seconds):
+    """How a command that reads the whole file ends, and what it has read."""
+    copy = path.with_name("copy.h5")
+    done = subprocess.run(command(*(["show", path, "--csv"] if is_study else ["shell", path])),
+                          input=f"save --force {copy}\n", capture_output=True, text=True,
+                          errors="replace", timeout=seconds, env=ENVIRONMENT)
+    return done, done.returncode == 0 and (done.stdout if is_study else Result(copy).contents())
+
+
+def outcomes(path, offsets, seconds=60):
+    """The offsets by what a flipped bit at each one leads to."""
+    with h5py.File(path) as file:
+        is_study = "runs" in file
+    sound, dice = path.read_bytes(), random.Random(1)
+    _, expected = read(path, is_study, seconds)
+    assert expected
+    found = collections.defaultdict(list)
+    for offset in offsets:
+        flip(path, sound, offset, dice.randrange(8))
+        try:
+            done, values = read(path, is_study, seconds)
+        except subprocess.TimeoutExpired:
+            found["hang"].append(offset)
+            continue
+        is_clear = (done.stderr.splitlines() == messages(done)[:1] and
+                    re.search(f"{path.name} is .*(damaged|not a pnsim result)", done.stderr))
+        found["crash" if done.returncode < 0 else
+              "refused" if done.returncode == 2 and is_clear else
+              "unclear" if done.returncode else
+              "harmless" if values == expected else "wrong"].append(offset)
+    path.write_bytes(sound)
+    return found
+
+
+@pytest.mark.parametrize("verb, model", [*(("run", model) for model in MODELS),
+                                         ("sweep", "kohonen")])
+def test_a_flipped_bit_anywhere(config_file, tmp_path, verb, model):
+    path = tmp_path / "out.h5"
+    pnsim(verb, config_file(MODELS[model]), "-o", path)
+    found = outcomes(path, random.Random(model).sample(range(path.stat().st_size), FLIPS))
+    print({outcome: len(offsets) for outcome, offsets in found.items()})
+    assert found.pop("refused") and set(found) <= {"harmless"}
+
+
+def test_a_flipped_bit_in_the_index_of_a_large_group(train):
+    path = train(MODELS["kohonen"]).path
+    blocks = [block.start() + 9 for block in re.finditer(b"FHDB", path.read_bytes())]
+    assert list(outcomes(path, blocks[:4])) == ["refused"]
+
+
+def test_the_address_of_a_chunk_has_a_checksum(train):
+    path = train(MODELS["kohonen"]).path
+    with h5py.File(path) as file:
+        address = file["weights/map"].id.get_chunk_info(0).byte_offset
+    sound = path.read_bytes()
+    assert list(outcomes(path, [address + 9])) == ["refused"]
+    # Zeros have a Fletcher checksum of zero, so they would pass for a chunk.
+    zeros = re.search(bytes(300), sound).start()
+    path.write_bytes(sound.replace(address.to_bytes(8, "little"), zeros.to_bytes(8, "little")))
+    [message] = messages(pnsim("export", path, "-o", path.with_suffix(".csv"), status=2))
+    assert "is damaged" in message
+
+
+@pytest.mark.parametrize("snapshots", [0, 2000, 20_000], ids=["short", "long", "past a header"])
+def test_a_flipped_bit_in_a_text_is_noticed_by_every_reader(train, tmp_path, snapshots):
+    (tmp_path / "d.csv").write_text("width,height,kind\n1,2,quince\n3,5,medlar\n")
+    path = train({"model": "backprop", "presentations": 9, "data": {"source": "d.csv"},
+                  "record": {"snapshots": list(range(100, 100 + snapshots))}}).path
+    sound = path.read_bytes()
+    offsets = [sound.index(text) + 4 for text in (b"Q3.12", b"medlar", b"height", b"finished")]
+    assert list(outcomes(path, offsets)) == ["refused"]
+    for offset in offsets:
+        flip(path, sound, offset, 1)
+        with pytest.raises((OSError, KeyError, RuntimeError)):
+            Result(path).contents()
