@@ -121,6 +121,8 @@ static const char *unmet(const Config *config, const Key *key, Need need) {
                       "kohonen.distance_form: root");
     case NEED_PACKET_TIMING:
         return unless(config->machine.timing != TIMING_BOUND, "machine.timing: packet");
+    case NEED_TRACE:
+        return unless(config->machine.prices_trace, "a message trace to price");
     case NEED_MEMORY_BY_SIZE:
         return unless(config->machine.pj.memory == BY_SIZE, "machine.pj.memory: by-size");
     case NEED_SLOW_CELLS:

@@ -65,6 +65,12 @@ Status ledger_write_trace(Ledger *ledger, Range presentations, const Event *even
 /* A ledger without a model, which is given one step's messages after another. */
 Status ledger_create_for_trace(Config *config, Arena *arena, Ledger **ledger);
 
+/* Whether the machine has a mesh or a torus, whose stations can be numbered in two ways. */
+bool ledger_needs_numbering(const Ledger *ledger);
+
+/* The PN that a trace means by this number, by machine.numbering. It may be past the last. */
+int64_t ledger_traced_pn(const Ledger *ledger, int64_t number);
+
 /* Its PNs and its scope must be the machine's. One from a PN to itself costs nothing. */
 Status ledger_send(Ledger *ledger, Message message);
 Status ledger_end_step(Ledger *ledger);

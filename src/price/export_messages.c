@@ -3,6 +3,7 @@
 
 #include "pnsim/price.h"
 #include "price/replay.h"
+#include "price/trace_layout.h"
 #include "use/export_output.h"
 
 /* A trace of so many takes a gigabyte or two. */
@@ -80,12 +81,20 @@ static Status hear(void *context, Range presentations, const Event *events, int6
     return ledger_write_trace(job->design->ledger, presentations, events, count, &job->writer);
 }
 
+static Status write_header(MessageExport *job, const Design *design) {
+    job->design = design;
+    TRY(trace_layout_write(design->config, &job->run.stored.arena, job->file));
+    fputs("step,source,destination,bits\n", job->file);
+    return PNSIM_OK;
+}
+
 static Status write_replayed(MessageExport *job) {
     Simulation *simulation = NULL;
     Listener listener = {.hear = hear, .context = job};
     Status status = replay_prepare(&job->run, job->run.config, &simulation);
+    if (status == PNSIM_OK)
+        status = write_header(job, &simulation->design);
     if (status == PNSIM_OK) {
-        job->design = &simulation->design;
         simulation_listen(simulation, &listener);
         status = replay_train(&job->run, simulation, job->presentations);
     }
@@ -96,10 +105,11 @@ static Status write_replayed(MessageExport *job) {
 static Status write_planned(MessageExport *job) {
     const Config *config = job->run.config;
     Design design = {0};
-    job->design = &design;
     Status status = design_begin(&design, config);
     if (status == PNSIM_OK)
         status = design_finish(&design, &job->run.stored.schema, config->machine.pns);
+    if (status == PNSIM_OK)
+        status = write_header(job, &design);
     if (status == PNSIM_OK)
         status = hear(job, (Range){0, job->presentations}, NULL, 0);
     job->design = NULL;
@@ -112,7 +122,6 @@ static Status write_trace(FILE *file, void *context) {
     job->file = file;
     job->writer = (TraceWriter){.write = write_row, .context = job};
     job->run.config->machine.timing = TIMING_BOUND; /* the packets are the same, and not timed */
-    fputs("step,source,destination,bits\n", file);
     return job->run.needs_events && job->presentations > 0 ? write_replayed(job)
                                                            : write_planned(job);
 }

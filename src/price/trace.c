@@ -4,6 +4,7 @@
 #include "data/readers/named_rows.h"
 #include "machine/ledger.h"
 #include "price/price.h"
+#include "price/trace_layout.h"
 
 enum { STEP, SOURCE, DESTINATION, BITS, COLUMNS };
 static const char *column_names[COLUMNS] = {"step", "source", "destination", "bits"};
@@ -18,6 +19,7 @@ typedef struct {
 
 typedef struct {
     Machines *machines;
+    const Config *layout; /* that the trace names */
     TracedMachine *each;
     int64_t count;
     NamedRows rows;
@@ -40,6 +42,7 @@ static Status add_machine(void *context, int64_t index, Config *given) {
     TRY(check_keys(given));
     TRY(config_copy(given, &machine->config));
     Config *config = machine->config;
+    TRY(trace_layout_yield(job->layout, config));
     TRY(config_complete(config));
     if (!config_is_set(config, &config->machine.pns))
         return INVALID("a trace needs machine.pns, the size of its machine; try --set "
@@ -48,26 +51,41 @@ static Status add_machine(void *context, int64_t index, Config *given) {
         return CONFIG_INVALID(config, &config->machine.pns,
                               "a trace has no nodes to count; give a number, as in --set "
                               "machine.pns=16");
-    return ledger_create_for_trace(config, &config->arena, &machine->ledger);
+    TRY(ledger_create_for_trace(config, &config->arena, &machine->ledger));
+    if (ledger_needs_numbering(machine->ledger) &&
+        !config_is_set(config, &config->machine.numbering))
+        return INVALID("%s does not say how it numbers a mesh or torus; add --set "
+                       "machine.numbering=rows if all rows run the same way, as in most tools, or "
+                       "=snake if alternate rows run backward, as in pnsim",
+                       job->rows.input.name);
+    return PNSIM_OK;
 }
 
 /* ---- A row ---- */
 
 /* `numbers` has -1 for a cell that holds none. */
 static Status read_end(const NamedRows *rows, int column, const int64_t *numbers,
-                       const MachineConfig *machine, int32_t *end) {
+                       const TracedMachine *machine, int32_t *end) {
     const Span cell = named_rows_cell(rows, column);
-    if (numbers[column] >= machine->pns)
+    const int64_t pns = machine->config->machine.pns;
+    const int64_t pn =
+        numbers[column] < 0 ? SEQUENCER : ledger_traced_pn(machine->ledger, numbers[column]);
+    if (pn >= pns && numbers[column] < pns)
+        return ROW_INVALID(rows, column,
+                           "with machine.numbering: rows, %" PRId64
+                           " is an empty place of a partly filled mesh or torus",
+                           numbers[column]);
+    if (pn >= pns)
         return ROW_INVALID(rows, column,
                            "there is no PN %" PRId64 ": machine.pns is %" PRId64
                            ", and PNs are numbered from 0",
-                           numbers[column], machine->pns);
+                           numbers[column], pns);
     if (numbers[column] < 0 && !span_is(cell, "sequencer"))
         return ROW_INVALID(rows, column, "expected the number of a PN%s, not \"%.*s\"",
                            column == SOURCE ? " or 'sequencer'"
                                             : ", 'sequencer', 'all' or the name of a level",
                            SPAN_SHOWN(cell));
-    *end = numbers[column] < 0 ? SEQUENCER : (int32_t)numbers[column];
+    *end = (int32_t)pn;
     return PNSIM_OK;
 }
 
@@ -93,11 +111,11 @@ static Status send(const NamedRows *rows, const int64_t *numbers, const TracedMa
         return ROW_INVALID(rows, BITS,
                            "a packet may have at most 1e9 bits where buffers are limited; set them "
                            "to unlimited, or machine.timing to bound");
-    TRY(read_end(rows, SOURCE, numbers, keys, &message.source));
+    TRY(read_end(rows, SOURCE, numbers, machine, &message.source));
     if (numbers[DESTINATION] < 0)
         message.scope = scope_named(keys, named_rows_cell(rows, DESTINATION));
     if (message.scope == UNICAST)
-        TRY(read_end(rows, DESTINATION, numbers, keys, &message.destination));
+        TRY(read_end(rows, DESTINATION, numbers, machine, &message.destination));
     const Status status = ledger_send(machine->ledger, message);
     return status == PNSIM_INVALID ? ROW_INVALID(rows, BITS, "%s", pnsim_error()) : status;
 }
@@ -157,9 +175,12 @@ static Status take_rows(TracePricing *job) {
     }
 }
 
-static Status price_on_all(TracePricing *job, const char *path, const Config *defaults) {
+static Status price_on_all(TracePricing *job, const char *path, Config *layout) {
     TRY(named_rows_open(path, (TextList){column_names, COLUMNS}, &job->rows));
-    TRY(machines_open(job->machines, defaults));
+    layout->machine.prices_trace = true;
+    TRY(trace_layout_read(job->rows.input.name, job->rows.above, layout));
+    job->layout = layout;
+    TRY(machines_open(job->machines, layout));
     TRY(ARENA_NEW(&job->arena, job->each, job->machines->table->rows));
     job->count = job->machines->table->rows;
     TRY(machines_visit(job->machines, add_machine, job));
@@ -174,14 +195,14 @@ static Status price_on_all(TracePricing *job, const char *path, const Config *de
 }
 
 Status price_trace(const char *path, Machines *machines) {
-    Config *defaults;
-    TRY(config_create(&defaults));
+    Config *layout;
+    TRY(config_create(&layout));
     TracePricing job = {.machines = machines};
-    const Status status = price_on_all(&job, path, defaults);
+    const Status status = price_on_all(&job, path, layout);
     for (int64_t machine = 0; machine < job.count; machine++)
         config_destroy(job.each[machine].config);
     named_rows_close(&job.rows);
     arena_free(&job.arena);
-    config_destroy(defaults);
+    config_destroy(layout);
     return status;
 }

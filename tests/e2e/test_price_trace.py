@@ -11,6 +11,8 @@ from pricing import MAP, MODELS, SIGN, THREE_LEVELS, costs, price, refused
 HEADER = "step,source,destination,bits\n"
 ROWS = "0,sequencer,all,1000\n0,3,17,32\n1,5,package,64\n4,23,sequencer,8\n4,2,2,8\n"
 RACK = {"machine": THREE_LEVELS}
+SNAKE = {"machine.numbering": "snake"}
+TRACED_RACK = {**RACK, **SNAKE}
 LINE = {"pns": 8, "on_chip": {"topology": "chain", "latency": 3, "width": 32, "wires": "ideal"}}
 
 
@@ -33,7 +35,7 @@ def test_steps_follow_one_another(trace):
 
 def test_a_broadcast_fills_the_group_that_it_names(trace):
     def levels_used(scope):
-        levels = price(trace(f"{HEADER}0,5,{scope},8\n"), RACK)["levels"]
+        levels = price(trace(f"{HEADER}0,5,{scope},8\n"), TRACED_RACK)["levels"]
         return [name for name, level in levels.items() if level["bits"]]
     assert levels_used("chip") == ["chip"]
     assert levels_used("package") == ["chip", "package"]
@@ -45,15 +47,15 @@ def test_the_command_agrees_with_booksim():
     for case in list(csv.DictReader((folder / "expected.csv").open()))[::7]:
         links = {"topology": case["topology"], "latency": int(case["latency"]), "wires": "ideal"}
         summary = price(folder / "cases" / f"{case['case']}.csv",
-                        {"machine": {"pns": int(case["stations"]), "on_chip": links}})
+                        {"machine": {"pns": int(case["stations"]), "on_chip": links}, **SNAKE})
         assert summary["cost"]["cycles"] == pytest.approx(int(case["cycles_ideal"]), 0.03, 1)
 
 
 def test_varied_machines_share_one_reading_of_a_pipe(trace):
     name = "machine.levels.package.latency"
-    rows = price("/dev/stdin", RACK, "--vary", f"{name}=50,900", input=HEADER + ROWS)
+    rows = price("/dev/stdin", TRACED_RACK, "--vary", f"{name}=50,900", input=HEADER + ROWS)
     assert [costs(row) for row in rows] == [
-        costs(price(trace(HEADER + ROWS), {**RACK, name: value})) for value in (50, 900)]
+        costs(price(trace(HEADER + ROWS), {**TRACED_RACK, name: value})) for value in (50, 900)]
     assert rows[0]["cost"]["cycles"] < rows[1]["cost"]["cycles"]
 
 
@@ -77,8 +79,8 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 def test_a_trace_reads_as_any_table_does(form, trace):
-    clean = price(trace(HEADER + ROWS), RACK)
-    assert price(trace(SAVED[form]), RACK) == clean
+    clean = price(trace(HEADER + ROWS), TRACED_RACK)
+    assert price(trace(SAVED[form]), TRACED_RACK) == clean
 
 
 @pytest.mark.parametrize("content, words", [
@@ -99,6 +101,9 @@ def test_a_trace_reads_as_any_table_does(form, trace):
     (HEADER + "0,1,2,1,024\n", "line 2: has 5 cells"),
     ("id," + HEADER + "#1,0,1,2,8\n", "line 2: could be a comment or a row"),
     ("step,source,target,bits\n0,1,2,8\n", "line 1: has no column 'destination'"),
+    ("cycle,src,dst,bytes\n0,0,8,4\n",
+     "line 1: has no column 'step' or 'source' or 'destination' or 'bits'"),
+    ("# machine.pns: many\n" + HEADER, "line 1"),
     ("bits," + HEADER, "two columns named 'bits'"),
     (ROWS, "has no header"),
     ("", "has no header"),
@@ -106,13 +111,14 @@ def test_a_trace_reads_as_any_table_does(form, trace):
     (b"PK\3\4", "ZIP archive"),
 ])
 def test_a_bad_trace_gets_the_line_and_the_cause(content, words, trace):
-    assert words in refused("price", trace(content), *settings(RACK))
+    assert words in refused("price", trace(content), *settings(TRACED_RACK))
 
 
 @pytest.mark.parametrize("keys, words", [
     ({}, "a trace needs machine.pns"),
     ({"machine.preset": "thesis"}, "machine.pns: a trace has no nodes"),
-    ({**RACK, "kohonen.winner": "tree"}, "kohonen.winner: a trace takes only `machine` keys"),
+    ({**TRACED_RACK, "kohonen.winner": "tree"},
+     "kohonen.winner: a trace takes only `machine` keys"),
 ])
 def test_a_trace_needs_a_machine_and_nothing_else(keys, words, trace):
     assert words in refused("price", trace(HEADER + ROWS), *settings(keys))
@@ -124,6 +130,49 @@ def test_memory_follows_the_largest_step(trace):
         resource.setrlimit(resource.RLIMIT_DATA, (24 << 20, 24 << 20))
     path = trace(HEADER + "".join(f"{step},0,7,32\n" * 1000 for step in range(2000)))
     assert price(path, {"machine": LINE}, preexec_fn=cap)["traffic"]["trace"]["messages"] == 2e6
+
+
+MESH = {"machine": {"pns": 64, "on_chip": {"topology": "mesh", "latency": 1}}}
+COLUMNS = HEADER + "".join(f"0,{pn},{pn + 8},256\n" for pn in range(4))
+
+
+def test_a_mesh_needs_its_numbering(trace):
+    assert "machine.numbering=rows" in refused("price", trace(COLUMNS), *settings(MESH))
+    for numbering, cycles in ("rows", 1 + 8), ("snake", 37):
+        told = price(trace(COLUMNS), {**MESH, "machine.numbering": numbering})
+        assert told["cost"]["cycles"] == cycles
+        comments = f"# machine.pns is 64\r\n#machine.numbering: {numbering},,,\r\n"
+        assert price(trace(comments + COLUMNS), MESH) == told
+
+
+def test_rows_number_the_mesh_of_each_level(trace):
+    mesh = {"topology": "mesh", "shape": [2, 3, 4]}
+    keys = {"machine": {"pns": 24 * 24, "pns_per_chip": 24, "on_chip": mesh, "off_chip": mesh,
+                        "numbering": "rows"}}
+    for number in range(24):
+        hops = number // 12 + number // 4 % 3 + number % 4
+        for level, span in ("chip", 1), ("board", 24):
+            levels = price(trace(f"{HEADER}0,0,{number * span},1\n"), keys)["levels"]
+            assert levels[level]["bits"] == hops
+    keys["machine"]["pns"] = 29
+    del keys["machine"]["off_chip"]
+    assert "empty place" in refused("price", trace(HEADER + "0,0,28,1\n"), *settings(keys))
+
+
+def test_options_change_the_layout_that_an_export_names(train, tmp_path):
+    path, links = tmp_path / "trace.csv", {"topology": "torus", "shape": [2, 8]}
+    run = train({**MAP, "machine": {"pns": 16, "on_chip": links}}).path
+    pnsim("export", run, "--messages", "--presentations", 1, "-o", path)
+    for keys, layout in [({}, ("torus", "2x8")), ({"machine.pns": 16}, ("torus", "2x8")),
+                         ({"machine.pns": 25}, ("torus", "5x5")),
+                         ({"machine.pns_per_chip": 4}, ("torus", "2x2")),
+                         ({"machine.on_chip.topology": "ring"}, ("ring", "")),
+                         ({"machine.levels": [{"name": "chip"}]}, ("bus", "")),
+                         ({"machine.preset": "cnaps"}, ("bus", ""))]:
+        chip = price(path, keys)["levels"]["chip"]
+        assert (chip["topology"], chip["shape"]) == layout, keys
+    assert "without a message trace" in pnsim("price", run, "--set",
+                                              "machine.numbering=rows").stderr
 
 
 def topologies(inner, outer, pns):
@@ -138,6 +187,9 @@ MACHINES = {"buses": topologies("bus", "bus", 10), "meshes": topologies("mesh", 
 def assert_trace_prices_to_the_run(result, machine, path):
     pnsim("export", result.path, "--messages", "-o", path)
     ran, traced = result.summary, price(path, {"machine": machine})
+    for name, level in price(path)["levels"].items():  # by its comments alone
+        assert all(level[key] == traced["levels"][name][key]
+                   for key in ("topology", "size", "shape", "links", "bits"))
     between_chips = {name: level["bits"] for name, level in list(ran["levels"].items())
                      if name != "chip"}
     assert all(between_chips.values())

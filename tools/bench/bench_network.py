@@ -33,7 +33,7 @@ def million_hops_a_second(trace: Path, topology: str, has_buffers: bool) -> floa
     links = {"topology": topology, "latency": 3, "width": WIDTH, "wires": "ideal"}
     if has_buffers:
         links |= {"buffer": 8, "channels": 4 if topology in ("ring", "torus") else 2}
-    machine = json.dumps({"pns": PNS, "on_chip": links})
+    machine = json.dumps({"pns": PNS, "on_chip": links, "numbering": "snake"})
     began = children_seconds()
     text = output_of([BUILD / "pnsim", "price", trace, "--set", f"machine={machine}", "--json"])
     seconds = children_seconds() - began

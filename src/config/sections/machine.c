@@ -52,6 +52,11 @@ const Key machine_keys[] = {
      .fallback = "1e7", .most = 1e9,
      .meaning = "The largest number of packet hops to simulate for traffic that does not depend on "
                 "the data. Traffic beyond this limit is timed by the lower bound."},
+    {KEY(machine.numbering, KEY_CHOICE, CHANGES_PRICE), .need = NEED_TRACE,
+     .derived = "what the trace's comments say", .words = WORDS("snake", "rows"),
+     .meaning =
+         "How a message trace numbers the stations of a mesh or torus. With `rows`, all rows "
+         "run the same way. With `snake`, alternate rows run backward."},
     {KEY(machine.reticle_mm2, KEY_REAL, CHANGES_PRICE), .fallback = "850", .most = 1e9,
      .meaning = "The area of the largest chip that can be made, in square millimetres."},
     {KEY(machine.logic_mw_per_mm2, KEY_REAL, CHANGES_PRICE), .fallback = "20", .most = 1e9,

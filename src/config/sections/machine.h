@@ -13,6 +13,7 @@ enum {
 
 typedef enum { PLACEMENT_SPREAD, PLACEMENT_CONSECUTIVE, PLACEMENT_TILES } Placement;
 typedef enum { TIMING_PACKET, TIMING_BOUND } TimingChoice;
+typedef enum { NUMBERING_SNAKE, NUMBERING_ROWS } Numbering;
 typedef enum { CELLS_AUTO, CELLS_FAST, CELLS_LOW_LEAKAGE } Cells;
 typedef enum { WIRES_LAID_OUT, WIRES_IDEAL } Wires;
 
@@ -51,6 +52,8 @@ typedef struct {
     double process_nm, reticle_mm2, logic_mw_per_mm2, wire_ns_per_mm, compare_ns, bus_load;
     TimingChoice timing;
     double packet_hops;
+    Numbering numbering;
+    bool prices_trace;               /* no key: the machine runs a message trace, and no model */
     TextList level_names;            /* none in the short form, which has two levels */
     LevelConfig levels[MOST_LEVELS]; /* innermost first */
     struct {

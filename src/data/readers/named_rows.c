@@ -17,7 +17,7 @@ static int64_t column_named(const Record *record, const char *name, int64_t firs
     return NO_COLUMN;
 }
 
-/* The row with the most of the names; NULL where none has any. */
+/* The row with the most of the names, or else the first of several words; or NULL. */
 static const Record *find_header(const Sample *sample, TextList names) {
     const Record *best = NULL;
     int64_t most = 0;
@@ -25,7 +25,8 @@ static const Record *find_header(const Sample *sample, TextList names) {
         int64_t found = 0;
         for (int64_t name = 0; name < names.count; name++)
             found += column_named(&row->record, names.items[name], 0) != NO_COLUMN;
-        if (found > most) {
+        const bool is_words = row->record.used > 1 && row->numbers == 0;
+        if (found > most || (!best && is_words)) {
             best = &row->record;
             most = found;
         }
@@ -41,17 +42,21 @@ static const char *usual_header(NamedRows *rows) {
 }
 
 static Status place_columns(NamedRows *rows, const Record *header) {
-    const char *path = rows->input.name;
+    const char *path = rows->input.name, *missing = "";
     TRY(ARENA_NEW(&rows->input.arena, rows->columns, rows->names.count));
     for (int64_t index = 0; index < rows->names.count; index++) {
         const char *name = rows->names.items[index];
         const int64_t column = rows->columns[index] = column_named(header, name, 0);
         if (column == NO_COLUMN)
-            return INVALID("%s, line %ld: has no column '%s'; the header must name %s", path,
-                           header->line, name, usual_header(rows));
-        if (column_named(header, name, column + 1) != NO_COLUMN)
+            missing =
+                arena_format(&rows->input.arena, "%s%s'%s'", missing, *missing ? " or " : "", name);
+        else if (column_named(header, name, column + 1) != NO_COLUMN)
             return INVALID("%s, line %ld: has two columns named '%s'", path, header->line, name);
+        TRY(arena_status(&rows->input.arena));
     }
+    if (*missing)
+        return INVALID("%s, line %ld: has no column %s; the header must name %s", path,
+                       header->line, missing, usual_header(rows));
     rows->width = header->count;
     return PNSIM_OK;
 }
@@ -70,9 +75,14 @@ static Status read_header(NamedRows *rows, Sample *sample) {
                header->line);
     rows->splitter = (Splitter){.input = input, .separator = sample->separator};
     input_release(input);
-    while (input->line < header->last_line)
-        TRY(input_any_line(input, &(Span){0}));
-    return PNSIM_OK;
+    TRY(ARENA_NEW(&input->arena, rows->above.items, header->line));
+    for (Span line; input->line < header->last_line;) {
+        TRY(input_any_line(input, &line));
+        if (input->line < header->line)
+            rows->above.items[rows->above.count++] =
+                arena_format(&input->arena, "%.*s", (int)line.length, line.text);
+    }
+    return arena_status(&input->arena);
 }
 
 Status named_rows_open(const char *path, TextList names, NamedRows *rows) {

@@ -8,6 +8,7 @@ typedef struct {
     Input input;
     Splitter splitter; /* its record is the current row */
     TextList names;
+    TextList above;   /* the lines before the header */
     int64_t *columns; /* the file's, for each name */
     int64_t width;    /* of the header */
 } NamedRows;

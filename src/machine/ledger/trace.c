@@ -123,6 +123,27 @@ Status ledger_create_for_trace(Config *config, Arena *arena, Ledger **ledger) {
     return ledger_create(config, plan, arena, ledger);
 }
 
+int64_t ledger_traced_pn(const Ledger *ledger, int64_t number) {
+    const Fabric *fabric = &ledger->fabric;
+    int64_t pn = number;
+    if (ledger->config->machine.numbering == NUMBERING_SNAKE || number >= MOST_PNS)
+        return pn;
+    for (const Level *level = fabric->levels; level < fabric->levels + fabric->count; level++) {
+        const int32_t station = (int32_t)(number / level->span % level->layout.stations);
+        if (level->layout.topology->has_shape)
+            pn += (int64_t)(mesh_station_by_rows(&level->layout, station) - station) * level->span;
+    }
+    return pn;
+}
+
+bool ledger_needs_numbering(const Ledger *ledger) {
+    const Fabric *fabric = &ledger->fabric;
+    for (const Level *level = fabric->levels; level < fabric->levels + fabric->count; level++)
+        if (level->layout.topology->has_shape && level->links > 0)
+            return true;
+    return false;
+}
+
 Status ledger_send(Ledger *ledger, Message message) {
     if (message.scope == UNICAST && message.source == message.destination)
         return PNSIM_OK;

@@ -26,6 +26,12 @@ static inline int32_t station_at(const Layout *layout, Place place) {
     return plane * area + (plane % 2 ? area - 1 - in_plane : in_plane);
 }
 
+int32_t mesh_station_by_rows(const Layout *layout, int32_t number) {
+    const int32_t columns = layout->shape[0], rows = layout->shape[1];
+    return station_at(
+        layout, (Place){{number % columns, number / columns % rows, number / columns / rows}});
+}
+
 /* Its links forward and then its links back, each numbered in the order of travel. */
 typedef struct {
     int32_t places, gaps, first_link;

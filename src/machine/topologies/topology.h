@@ -99,6 +99,9 @@ extern const Topology bus_topology, chain_topology, ring_topology, mesh_topology
 /* `name` is a word of the topology keys. */
 const Topology *topology_named(const char *name);
 
+/* The station of a mesh or torus that has this number where all rows and planes run one way. */
+int32_t mesh_station_by_rows(const Layout *layout, int32_t number);
+
 /* The messages on a link that lies between all these senders and all these receivers. */
 static inline int64_t flow_between(FlowMode mode, int64_t senders, int64_t receivers) {
     return senders * (mode == FLOW_BROADCASTS ? receivers > 0 : receivers);
