@@ -20,5 +20,7 @@ machine:
   clock_mhz: 25
   on_chip: {latency: 0, width: 32, pj_per_bit: 0.1}
   off_chip: {latency: 4, width: 8, pj_per_bit: 10}
+host:
+  transport: faithful  # the ranks pass the chain's messages; `collective` scales better
 record:
   snapshots: [0, 1000, 10000, 100000]

@@ -112,6 +112,7 @@ static bool is_headline(const Summary *group, const Summary *figure) {
         {"host", "pns"},
         {"host", "train_seconds"},
         {"host", "mpi_messages"},
+        {"host", "mpi_collectives"},
     };
     bool is_filtered = false;
     for (int i = 0; i < COUNT_OF(headlines); i++)

@@ -101,8 +101,9 @@ static void add_host(Simulation *simulation, Summary *host) {
     summary_real(host, "pricing_seconds", use->pricing_seconds);
     summary_real(host, "evaluate_seconds", use->evaluate_seconds);
     summary_count(host, "mpi_messages", use->earlier_messages + sums[MESSAGES]);
+    summary_count(host, "mpi_collectives",
+                  use->earlier_collectives + sums[COLLECTIVES] / transport->ranks);
     summary_count(host, "mpi_bytes", use->earlier_bytes + sums[BYTES]);
-    summary_count(host, "mpi_collectives", sums[COLLECTIVES] / transport->ranks);
     summary_count(host, "peak_memory_bytes", peak);
 }
 

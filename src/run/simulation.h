@@ -29,7 +29,7 @@ typedef struct {
     double communication_seconds, pricing_seconds;
     double evaluate_seconds, write_seconds;
     double earlier_train_seconds;
-    int64_t earlier_messages, earlier_bytes;
+    int64_t earlier_messages, earlier_bytes, earlier_collectives;
 } HostUse;
 
 /* Why a run has ended by a rule, and not by its length. Files store these values. */

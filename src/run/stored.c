@@ -39,7 +39,8 @@ Status stored_facts(Stored *stored, SavedFacts *facts) {
         .has_pn_per_rank = summary_find(summary, "host.pns") != NULL,
         .host = {.earlier_train_seconds = pnsim_summary_number(summary, "host.train_seconds"),
                  .earlier_messages = pnsim_summary_count(summary, "host.mpi_messages"),
-                 .earlier_bytes = pnsim_summary_count(summary, "host.mpi_bytes")},
+                 .earlier_bytes = pnsim_summary_count(summary, "host.mpi_bytes"),
+                 .earlier_collectives = pnsim_summary_count(summary, "host.mpi_collectives")},
     };
     File *file = &stored->file;
     if (file_has(file, INIT_FINGERPRINT_PATH)) {

@@ -62,6 +62,7 @@ const Figure figures[] = {
     {"host/train_seconds", FROM_TRAINING, "s", false},
     {"host/communication_share", FROM_TRAINING, "1", false},
     {"host/mpi_messages", FROM_TRAINING, "messages", false},
+    {"host/mpi_collectives", FROM_TRAINING, "calls", false},
     {"host/shared_by", FROM_TRAINING, "runs", false},
     {0},
 };
