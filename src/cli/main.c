@@ -51,11 +51,11 @@ static PnsimStatus run_named(const Command *command, int count, char **words) {
     PnsimStatus status = arguments_parse(command, count, words, &arguments, &wants_help);
     if (command->options & TAKES(RESUME)) /* a signal then asks for a checkpoint */
         progress_catch_signals();
-    if (command_uses_mpi(command) && !option_value(&arguments, OPTION_NO_MPI))
-        status = join_ranks(wants_help ? "--help" : command->name, status);
+    if (command_uses_mpi(command) && !wants_help && !option_value(&arguments, OPTION_NO_MPI))
+        status = join_ranks(command->name, status);
     if (status == PNSIM_OK && !wants_help)
         status = command->main(&arguments);
-    else if (status == PNSIM_OK && cli_speaks())
+    else if (status == PNSIM_OK)
         arguments_describe(command);
     arguments_free(&arguments);
     return status;

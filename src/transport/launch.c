@@ -1,8 +1,11 @@
 /* Starting and ending MPI, for programs that ask. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "pnsim/launch.h"
+#include "transport/ancestors.h"
 #include "transport/communicator.h"
 
 /* The variables in which a launcher tells a task about itself. */
@@ -40,19 +43,38 @@ static bool defers_to_slurm(const Launcher *launcher) {
            (!job || strstr(job, "slurm.") == job);
 }
 
+/* Without --mpi, srun gives its tasks no way to find each other. */
+static bool is_plain_srun(const Launcher *launcher) {
+    return launcher == &launchers[COUNT_OF(launchers) - 1] && !getenv("PMIX_RANK");
+}
+
+/*
+ * `srun --pty` gives its first task a terminal, and a command in that shell is no task. Where srun
+ * offers MPI, it may be a task's script instead, unless job control shows that it was typed.
+ */
+static bool is_in_srun_shell(const Launcher *launcher) {
+    if (!getenv("SLURM_PTY_PORT") || number_in(launcher->rank) != 0 ||
+        number_in("SLURM_TASK_PID") == getpid())
+        return false;
+    return is_plain_srun(launcher) || (isatty(STDIN_FILENO) && getpgrp() != getsid(0));
+}
+
+/* A process that has only inherited a task's variables has no launcher. */
 static Task this_task(void) {
-    for (const Launcher *one = launchers; one < launchers + COUNT_OF(launchers); one++)
-        if (getenv(one->sign) && !defers_to_slurm(one))
-            return (Task){one, number_in(one->rank), number_in(one->tasks)};
+    for (const Launcher *one = launchers; one < launchers + COUNT_OF(launchers); one++) {
+        if (!getenv(one->sign) || defers_to_slurm(one))
+            continue;
+        if (is_in_srun_shell(one) || ancestor_runs_mpi(one->sign))
+            break;
+        return (Task){one, number_in(one->rank), number_in(one->tasks)};
+    }
     return (Task){0};
 }
 
 /* A plain srun of one task has no MPI to offer. */
 bool pnsim_launched(void) {
     const Task task = this_task();
-    const bool is_plain_srun =
-        task.launcher == &launchers[COUNT_OF(launchers) - 1] && !getenv("PMIX_RANK");
-    return task.launcher && !(is_plain_srun && task.tasks == 1);
+    return task.launcher && !(is_plain_srun(task.launcher) && task.tasks == 1);
 }
 
 /* Alone, MPI_Init takes 0.3 s; and its quick mode fails when two processes start together. */
@@ -65,14 +87,24 @@ int pnsim_start_mpi(void) {
     return rank;
 }
 
+/* MPI_Init aborts without a way to the launcher. A parent process may have closed MPICH's. */
+static bool can_reach_launcher(const Launcher *launcher) {
+    const bool is_closed = strcmp(launcher->sign, "PMI_RANK") == 0 && getenv("PMI_FD") &&
+                           fcntl((int)number_in("PMI_FD"), F_GETFD) < 0;
+    return !is_closed && !is_plain_srun(launcher);
+}
+
 PnsimStatus pnsim_join_tasks(int *rank) {
     const Task task = this_task();
     *rank = 0;
     if (!task.launcher || task.tasks == 1)
         return PNSIM_OK;
-    *rank = pnsim_start_mpi();
-    int ranks;
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    int ranks = 1;
+    if (can_reach_launcher(task.launcher)) {
+        MPI_Init(NULL, NULL);
+        MPI_Comm_rank(MPI_COMM_WORLD, rank);
+        MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    }
     /* An MPI that does not know the launcher makes each task a world of its own, in silence. */
     const char *evidence = task.tasks > 1  ? task.launcher->tasks
                            : task.rank > 0 ? task.launcher->rank

@@ -1,6 +1,7 @@
 """Launchers, task farms, and ranks that were given different jobs."""
 import json
 import shlex
+import sys
 
 import pytest
 
@@ -113,3 +114,50 @@ def test_a_single_task_does_not_start_mpi(folders, train, variables):
     """Open MPI would abort for want of the component that is named here."""
     result = train(folders[0] / "job.yaml", env={**variables, "OMPI_MCA_pml": "absent"})
     assert result.summary["presentations"] == 40
+
+
+SRUN = {"SLURM_JOBID": "7", "SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_STEPID": "0",
+        "SLURM_NODELIST": "localhost", "SLURM_NTASKS": "8", "SLURM_STEP_NUM_TASKS": "8",
+        "SLURM_PROCID": "0"}
+SRUN_SHELL = {**SRUN, "SLURM_PTY_PORT": "1", "SLURM_TASK_PID": "1"}
+
+
+@pytest.mark.parametrize("name", ["run", "sweep", "apply"])
+def test_help_does_not_start_mpi(name):
+    variables = {"OMPI_COMM_WORLD_SIZE": "2", "OMPI_MCA_pml": "absent"}
+    assert "--no-mpi" in pnsim(name, "--help", env=variables).stdout
+
+
+def test_a_command_in_the_shell_of_srun_runs_alone(folders, train):
+    assert train(folders[0] / "job.yaml", env=SRUN_SHELL).summary["host"]["ranks"] == 1
+
+
+@pytest.mark.parametrize("variables", [SRUN, {**SRUN_SHELL, "SLURM_PROCID": "3"},
+                                       {"PMI_RANK": "0", "PMI_SIZE": "2", "PMI_FD": "99"}])
+def test_tasks_without_a_way_to_each_other_do_not_start_mpi(folders, variables):
+    done = pnsim("run", "job.yaml", "-o", "out.h5", cwd=folders[0], status=2,
+                 env={**variables, "OMPI_MCA_pml": "absent"})
+    [line] = done.stderr.splitlines()
+    assert "--no-mpi" in line
+
+
+@pytest.mark.parametrize("ranks", [0, 2], ids=["without mpirun", "under mpirun"])
+def test_a_subprocess_of_a_rank_runs_alone(folders, ranks):
+    pytest.importorskip("mpi4py")
+    line = f"{shlex.quote(str(PNSIM))} run job.yaml -o out.h5; exit $?"
+    (folders[0].parent / "farm.py").write_text(
+        f"import subprocess\nfrom mpi4py import MPI\nsubprocess.check_call({line!r}, shell=True)\n")
+    if ranks:
+        launch(*((folder, f"{sys.executable} ../farm.py") for folder in folders))
+    else:
+        pnsim("../farm.py", program=sys.executable, cwd=folders[0])
+    for folder in folders[:ranks or 1]:
+        assert Result(folder / "out.h5").summary["host"]["ranks"] == 1
+
+
+def test_the_main_job_passes_its_chain_between_the_ranks(tmp_path):
+    shown = pnsim("run", "lwta-many-chip", "-o", tmp_path / "run.h5", "--set", "presentations=50",
+                  "--set", "data.rows=50", "--set", "record.snapshots=[]", ranks=2).stdout
+    host = Result(tmp_path / "run.h5").summary["host"]
+    assert host["mpi_messages"] >= 2 * 50 and host["mpi_collectives"] > 0
+    assert "mpi_messages" in shown and "mpi_collectives" in shown
