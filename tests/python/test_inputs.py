@@ -121,7 +121,7 @@ def test_missing_values_follow_the_config(rows):
     (dict(data=[{"x": 1}, {"x": 2}]), "a cell holds several values"),
     (dict(resume=True), "resume needs the output"),
 ], ids=lambda value: value if isinstance(value, str) else "")
-@pytest.mark.filterwarnings("ignore::numpy.VisibleDeprecationWarning")
+@pytest.mark.filterwarnings("ignore:Creating an ndarray from ragged")
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(pnsim.InvalidError, match=message):
         pnsim.run(MAP, **arguments)

@@ -11,6 +11,8 @@ import warnings
 from types import FrameType
 from typing import Any, ContextManager, Iterator, Mapping, Sequence, Union
 
+import numpy as np
+
 from ._library import ffi, lib
 from ._progress import Report, ignore
 from .errors import FailedError, InvalidError, Notice
@@ -30,6 +32,19 @@ def encode(text: FilePath) -> bytes:
     if b"\0" in encoded:
         raise InvalidError(f"{text!r} holds a zero character")
     return encoded
+
+
+def checked_path(argument: str, path: object) -> str:
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        raise InvalidError(f"{argument}: expected the path of a file, not {type(path).__name__}")
+    return os.fsdecode(encode(os.fsdecode(path)))
+
+
+def checked_flag(argument: str, flag: object) -> bool:
+    """Any text would count as true, so force="no" would replace a file."""
+    if flag is not None and not isinstance(flag, (int, np.bool_, np.integer)):
+        raise InvalidError(f"{argument}: expected True or False, not {type(flag).__name__}")
+    return bool(flag)
 
 
 def decode(text: Any) -> str:

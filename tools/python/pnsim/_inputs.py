@@ -8,6 +8,7 @@ import math
 import numbers
 import os
 import re
+from pathlib import Path
 from typing import Any, Iterable, Iterator, Mapping, Union
 
 import numpy as np
@@ -142,10 +143,17 @@ class Data:
                    encode(checksums) or ffi.NULL, ranks.handle)
 
 
+def config_path(name: FilePath) -> FilePath:
+    """As in the command, a name that is no file may be an example's, such as lwta-band."""
+    example = Path(__file__).parent / "configs" / f"{os.fspath(name)}.yaml"
+    is_example = not os.path.isabs(name) and not os.path.exists(name) and os.path.exists(example)
+    return example.resolve() if is_example else name
+
+
 def config_source(config: Config) -> tuple[Any, Any]:
     """Its path and its text, of which one is NULL."""
     if isinstance(config, (str, os.PathLike)):
-        return ffi.new("char[]", encode(config)), ffi.NULL
+        return ffi.new("char[]", encode(config_path(config))), ffi.NULL
     if config is None or isinstance(config, Mapping):
         return ffi.NULL, ffi.new("char[]", encode(to_yaml(config or {})))
     raise InvalidError(f"config: expected a dict or a path, not {type(config).__name__}")

@@ -7,6 +7,10 @@ import sys
 import time
 from typing import Callable, Iterator, Union
 
+import numpy as np
+
+from .errors import InvalidError
+
 Report = Callable[[int, int], object]
 Progress = Union[bool, Report, None]
 
@@ -46,6 +50,9 @@ def reporting(progress: Progress, unit: str, may_draw: bool) -> Iterator[Report]
     if callable(progress):
         yield progress
         return
+    if progress is not None and not isinstance(progress, (int, np.bool_)):
+        raise InvalidError("progress: expected True, False or a function, "
+                           f"not {type(progress).__name__}")
     if progress is None:
         progress = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
     line = Line(unit)

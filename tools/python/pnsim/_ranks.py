@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from typing import TYPE_CHECKING, Callable, Iterator, TypeVar, cast
 
 from ._calls import decode
@@ -15,8 +16,9 @@ T = TypeVar("T")
 
 
 def check_communicator(comm: Intracomm) -> None:
-    from mpi4py import MPI
-    if not isinstance(comm, MPI.Intracomm) or not comm:
+    """Importing mpi4py would start MPI, and whoever has a communicator has done that already."""
+    MPI = sys.modules.get("mpi4py.MPI")
+    if not MPI or not isinstance(comm, MPI.Intracomm) or not comm:
         raise InvalidError(f"comm: expected an mpi4py communicator, not {comm!r}")
     version = ffi.new("char[]", lib.MPI_MAX_LIBRARY_VERSION_STRING)
     lib.MPI_Get_library_version(version, ffi.new("int *"))

@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Iterator
 
-from ._calls import HDF5_LOCK, Call, FilePath, Summary, Texts, encode
+from ._calls import HDF5_LOCK, Call, FilePath, Summary, Texts, checked_flag, checked_path, encode
 from ._files import MemoryFile, NamedFile
 from ._inputs import Data
 from ._library import ffi, lib
@@ -45,6 +45,7 @@ class Stored:
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Writes the file that the command would have written. Only `force` replaces a file."""
+        path, force = checked_path("path", path), checked_flag("force", force)
         if self.path and os.path.exists(f"{self.path.resolve()}.journal"):
             raise InvalidError(f"{self._file.name} is unfinished, and a part of it is in its "
                                "journal: copy the two files together")
@@ -64,6 +65,8 @@ class Stored:
 
         For a study, `query` takes the arguments of `Study.query`.
         """
+        if name is not None and not isinstance(name, str):
+            raise InvalidError(f"name: expected the name of a figure, not {type(name).__name__}")
         with self._plot(**query) as plot:
             figure = plot.figure(name)
         # A notebook shows figures by itself only once pyplot has been used.
@@ -72,8 +75,9 @@ class Stored:
 
     def report(self, path: FilePath, *, force: bool = False, **query: Any) -> None:
         """Writes the HTML report of `pnsim plot`. It takes a query as `figure` does."""
+        path, force = checked_path("path", path), checked_flag("force", force)
         if Path(path).suffix.lower() != ".html":
-            raise InvalidError(f"cannot write '{os.fspath(path)}': the name must end in .html")
+            raise InvalidError(f"cannot write '{path}': the name must end in .html")
         with self._plot(**query) as plot:
             page = plot.render("html")
         with self._opened() as (call, own):
@@ -87,11 +91,11 @@ class Stored:
     @contextlib.contextmanager
     def _plot(self, target: Names = None, **options: Any) -> Iterator[Plot]:
         from .plot import Plot, Refusal
-        targets, query = Texts(listed(target)), Query(**options)
+        targets, query = Texts(listed("target", target)), Query(**options)
         with HDF5_LOCK, self._opened() as (call, path):
             paths = Texts([os.fsdecode(path)])
             numbers = call.written(lib.pnsim_plot_compare, paths.pointer, 1, targets.pointer,
-                                   query.pointer if any(options.values()) else ffi.NULL)
+                                   ffi.NULL if query.is_empty else query.pointer)
             try:
                 with Plot([(os.fsdecode(path), numbers)]) as plot:
                     yield plot

@@ -2,9 +2,10 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from typing import TYPE_CHECKING, Any, ContextManager, Iterator, overload
 
-from ._calls import Call, FilePath, Summary, Texts, encode
+from ._calls import Call, FilePath, Summary, Texts, checked_flag, checked_path, encode
 from ._files import MemoryFile, NamedFile, shared_temporary_path
 from ._inputs import (Config, Data, Rows, Settings, Variations, assignments, config_source,
                       open_config, variations, whole)
@@ -27,7 +28,7 @@ def run(config: Config = None, *, data: Rows = None, labels: Rows = None, target
         comm: Intracomm | None = None, progress: Progress = None) -> Result:
     """Trains a network, and gives its weights, traffic and cost.
 
-    config: a dict, or the path of a YAML file.
+    config: a dict, the path of a YAML file, or the name of an example, such as "lwta-band".
     data: the training rows, in place of data.source: an array, a DataFrame or a path.
     labels, targets: one per row; or the names of their columns in `data`.
     test, validation: held-out rows, or a pair of those and their labels or targets.
@@ -39,7 +40,7 @@ def run(config: Config = None, *, data: Rows = None, labels: Rows = None, target
     progress: whether to show it, or a function that takes the count so far and the total.
     """
     ranks = Ranks(comm)
-    check_output(output, resume, ranks)
+    check_output(output, force, resume, ranks)
     if output is None:
         simulation = Simulation(config, data=data, labels=labels, targets=targets, test=test,
                                 validation=validation, set=set, comm=comm)
@@ -71,7 +72,7 @@ def sweep(config: Config = None, *, vary: Variations | None = None, seeds: int |
     The other arguments are those of `run`. The config may have a `study` section.
     """
     ranks = Ranks(comm)
-    check_output(output, resume, ranks)
+    check_output(output, force, resume, ranks)
     with output_path(output, ranks) as path:
         with ranks.together():
             given = Data(data, labels, targets, test, validation)
@@ -120,7 +121,7 @@ def load(path: FilePath, *, data: Rows = None, labels: Rows = None, targets: Row
 
     A run that was made from arrays needs them again only to resume, or for a price that replays it.
     """
-    file = NamedFile(path)
+    file = NamedFile(checked_path("path", path))
     if Call(warns=False).summary(lib.pnsim_summary_load, encode(path))["kind"] == "study":
         return Study(file)
     result = Result(file)
@@ -141,12 +142,18 @@ def price(source: Result | FilePath, *, set: Settings = None,
     """The cost of a run or a message trace on another machine; with `vary`, a table of machines."""
     if isinstance(source, Result):
         return source.price(set=set, vary=vary)
+    if not isinstance(source, (str, bytes, os.PathLike)):
+        raise InvalidError("price: expected a Result, or the path of a run or of a message trace, "
+                           f"not {type(source).__name__}; save a table of messages as CSV first")
     return price_file(Call().cancellable(), encode(source), set, vary)
 
 
-def check_output(output: FilePath | None, resume: bool, ranks: Ranks) -> None:
+def check_output(output: FilePath | None, force: bool, resume: bool, ranks: Ranks) -> None:
     with ranks.together():
-        if resume and output is None:
+        checked_flag("force", force)
+        if output is not None:
+            checked_path("output", output)
+        if checked_flag("resume", resume) and output is None:
             raise InvalidError("resume needs the output to continue")
     ranks.check_same("whether there is an output", output is not None)
 

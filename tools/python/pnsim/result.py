@@ -5,7 +5,7 @@ import functools
 from typing import TYPE_CHECKING, overload
 
 from . import _network
-from ._calls import Call, FilePath, Summary, Texts, encode
+from ._calls import Call, FilePath, Summary, Texts, checked_flag, checked_path, encode
 from ._inputs import Rows, Settings, Variations, assignments, variations
 from ._library import lib
 from ._ranks import Ranks
@@ -63,7 +63,8 @@ class Result(Stored):
     def export(self, path: FilePath, *, force: bool = False) -> None:
         """Writes the weights as `pnsim export` does: as .csv, .npy, .cod or .hex."""
         with self._opened() as (call, own):
-            call(lib.pnsim_export, own, encode(path), force)
+            call(lib.pnsim_export, own, encode(checked_path("path", path)),
+                 checked_flag("force", force))
 
     def resume(self, *, comm: Intracomm | None = None) -> Simulation:
         """A simulation that goes on from this state."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _network
-from ._calls import Call, Summary, encode
+from ._calls import Call, Summary, checked_flag, encode
 from ._files import MemoryFile, NamedFile, shared_temporary_path
 from ._inputs import Config, Data, Rows, Settings, assignments, open_config, whole
 from ._library import ffi, lib
@@ -94,7 +94,7 @@ class Simulation:
     def summary(self, *, evaluate: bool = True) -> Summary:
         """Traffic and cost so far; with `evaluate` also the metrics, from a pass over the data."""
         with self._used() as (call, handle):
-            return call.summary(lib.pnsim_summary, handle, evaluate)
+            return call.summary(lib.pnsim_summary, handle, checked_flag("evaluate", evaluate))
 
     @property
     def weights(self) -> dict[str, Array]:
@@ -112,7 +112,10 @@ class Simulation:
         """Replaces one array of `raw_weights`. This is not priced; the result records it."""
         array, rows, columns = encode(f"weights/{name}"), ffi.new("int64_t *"), ffi.new("int64_t *")
         with self._used() as (call, handle):
-            cells = np.ascontiguousarray(values, np.float64)
+            try:
+                cells = np.ascontiguousarray(values, np.float64)
+            except (TypeError, ValueError) as error:
+                raise InvalidError(f"values: expected an array of numbers: {error}") from None
             call(lib.pnsim_shape, handle, array, rows, columns)
             if cells.shape != (rows[0], columns[0]):
                 raise InvalidError(f"weights/{name} has the shape {rows[0], columns[0]}, "

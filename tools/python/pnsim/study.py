@@ -53,7 +53,7 @@ class Study(Stored):
             return call.text(lib.pnsim_study_write, study, lib.PNSIM_TEXT)
 
     def _variants(self, target: Names) -> Table:
-        targets = Texts(listed(target))
+        targets = Texts(listed("target", target))
         with self._loaded() as (call, study):
             call(lib.pnsim_study_retarget, study, targets.pointer)
             return Table(call, lib.pnsim_study_table, study)

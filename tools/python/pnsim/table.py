@@ -4,15 +4,15 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from typing import TYPE_CHECKING, Any, Iterator, NoReturn, Sequence, Union
+from typing import TYPE_CHECKING, Any, Iterable, Iterator, Mapping, NoReturn, Sequence, Union
 
 import numpy as np
 
 from ._calls import Call, Summary, Texts, decode
-from ._inputs import Variations
+from ._inputs import Variations, whole
 from ._library import ffi, lib
 from ._sources import Array
-from .errors import FailedError
+from .errors import FailedError, InvalidError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -20,8 +20,16 @@ if TYPE_CHECKING:
 Names = Union[str, Sequence[str], None]
 
 
-def listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
+def listed(argument: str, names: Any) -> list[str]:
+    if names is None:
+        return []
+    is_list = isinstance(names, Iterable) and getattr(names, "ndim", 1) == 1
+    items = list(names) if is_list and not isinstance(names, (str, Mapping)) else [names]
+    for item in items:
+        if not isinstance(item, str):
+            raise InvalidError(f"{argument}: expected a text or a list of texts, "
+                               f"not {type(item).__name__}")
+    return items
 
 
 def cell_value(cell: Any) -> int | float | str | None:
@@ -41,8 +49,11 @@ class Query:
                  columns: Names = None) -> None:
         fields = {"baseline": baseline, "best_over": best_over, "pareto": pareto, "sort": sort,
                   "columns": columns}
-        given = {name: ",".join(listed(value)) for name, value in fields.items() if value}
-        self._texts, self._conditions = Texts(list(given.values())), Texts(listed(where))
+        given = {name: text for name, value in fields.items()
+                 if (text := ",".join(listed(name, value)))}
+        conditions, top = listed("where", where), whole("top", top, 0)
+        self.is_empty = not (given or conditions or top)
+        self._texts, self._conditions = Texts(list(given.values())), Texts(conditions)
         self.pointer = ffi.new("PnsimQuery *", {**dict(zip(given, self._texts.items)),
                                                 "where": self._conditions.pointer, "top": top})
 
