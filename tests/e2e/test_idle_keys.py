@@ -1,4 +1,8 @@
 """Keys that have no effect. tests/run/test_idle_keys.c checks that they really have none."""
+import re
+import shutil
+import struct
+
 import h5py
 import pytest
 
@@ -31,8 +35,16 @@ def test_a_stored_config_runs_again_without_a_notice(train, tmp_path):
     assert notices(train(tmp_path / "again.yaml")) == []
 
 
-def test_the_shipped_configs_get_no_notice():
-    for path in [*CONFIGS.glob("*.yaml"), *CONFIGS.glob("studies/*.yaml")]:
+def test_the_shipped_configs_get_no_notice(tmp_path):
+    """Ten blank images stand in for Fashion-MNIST, which only the benchmarks install."""
+    images, labels = tmp_path / "images-idx3-ubyte", tmp_path / "labels-idx1-ubyte"
+    images.write_bytes(struct.pack(">4I", 0x803, 10, 28, 28) + bytes(10 * 28 * 28))
+    labels.write_bytes(struct.pack(">2I", 0x801, 10) + bytes(range(10)))
+    copies = shutil.copytree(CONFIGS, tmp_path / "configs")
+    for path in copies.rglob("*.yaml"):
+        path.write_text(re.sub(r"/usr/share/datasets/\S+", lambda name: str(
+            labels if "labels" in name[0] else images), path.read_text()))
+    for path in [*copies.glob("*.yaml"), *copies.glob("studies/*.yaml")]:
         quick = ["--set", "machine.timing=bound", "--set", "presentations=1"]
         assert notices(pnsim("estimate", path, *quick)) == [], path
 
