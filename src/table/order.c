@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "table/bounds.h"
-
 Status rows_of_table(const VariantTable *table, Arena *arena, RowList *rows) {
     TRY(ARENA_NEW(arena, rows->items, table->rows));
     for (rows->count = 0; rows->count < table->rows; rows->count++)

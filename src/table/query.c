@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/integer.h"
-#include "table/bounds.h"
 #include "table/derive.h"
 #include "table/names.h"
 #include "table/order.h"

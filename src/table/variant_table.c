@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "table/bounds.h"
-
 static const char keys_prefix[] = "keys.";
 
 Status variant_table_create(int64_t rows, VariantTable **table) {
@@ -190,6 +188,26 @@ static Status add_problems(VariantTable *table) {
     return PNSIM_OK;
 }
 
+bool row_is_bound(const VariantTable *table, int64_t row) {
+    const char *timing = table_column_text(variant_table_find(table, "cost.timing"), row);
+    return timing && strcmp(timing, "bound") == 0;
+}
+
+/* A bound may be far below the real time, so it cannot win where a simulated design can. */
+static Status bar_bounds(VariantTable *table) {
+    const TableColumn *problems = variant_table_find(table, "problem");
+    bool has_simulated = false;
+    for (int64_t row = 0; row < table->rows && !has_simulated; row++)
+        has_simulated = table_column_text(variant_table_find(table, "cost.timing"), row) &&
+                        !row_is_bound(table, row) && !table_column_text(problems, row);
+    for (int64_t row = 0; has_simulated && row < table->rows; row++)
+        if (row_is_bound(table, row) && !table_column_text(problems, row))
+            TRY(variant_table_put_problem(
+                table, row, "timed by a lower bound",
+                "to simulate it, raise machine.packet_hops, with machine.timing: packet"));
+    return PNSIM_OK;
+}
+
 Status variant_table_finish(VariantTable *table, const char *const *headlines) {
     for (; *headlines; headlines++) {
         TableColumn *column = variant_table_find(table, *headlines);
@@ -197,7 +215,7 @@ Status variant_table_finish(VariantTable *table, const char *const *headlines) {
             column->is_headline = true;
     }
     TRY(add_problems(table));
-    return bounds_bar(table);
+    return bar_bounds(table);
 }
 
 /* ---- Reading a table ---- */

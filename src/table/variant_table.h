@@ -71,7 +71,10 @@ Status variant_table_put_key(VariantTable *table, int64_t row, const char *key, 
 Status variant_table_put_problem(VariantTable *table, int64_t row, const char *problem,
                                  const char *cause);
 
-/* Marks the designs that cannot be built, and has text show the headlines, which end in NULL. */
+/* Whether a row's time is only a lower bound. */
+bool row_is_bound(const VariantTable *table, int64_t row);
+
+/* Marks bounds and what cannot be built, and has text show the headlines, which end in NULL. */
 Status variant_table_finish(VariantTable *table, const char *const *headlines);
 
 /* A row as a summary of its own, to be destroyed. */

@@ -6,13 +6,13 @@
  */
 #include "table/where.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
 #include "config/key.h"
 #include "record/print.h"
-#include "table/bounds.h"
 #include "table/names.h"
 
 enum { MOST_DEPTH = 100 };
@@ -163,6 +163,25 @@ static Status test_flag(const Condition *condition, const TableColumn *column, T
         truths[row] = holds ? TRUTH_YES : TRUTH_NO;
     }
     return PNSIM_OK;
+}
+
+/* Leakage makes a design's energy depend on its time. That of its links does not. */
+static bool depends_on_time(const TableColumn *column) {
+    static const char *const patterns[] = {
+        "*cycles",          "*seconds",     "*_per_second",   "*watts",
+        "*utilisation",     "*cost.joules", "*static_joules", "*per_presentation.joules",
+        "*phases.*.joules", "*time_share",  "*busy_share",    "*deepest_queue",
+        "*energy_delay",    "speedup",      "efficiency"};
+    for (int i = 0; !table_column_key(column) && i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], column->path, 0) == 0)
+            return true;
+    return false;
+}
+
+/* Whether a row that cannot win has only a bound for this figure, which may be NULL. */
+static bool bound_leaves_open(const VariantTable *table, const TableColumn *column, int64_t row) {
+    const char *problem = table_column_text(variant_table_find(table, "problem"), row);
+    return problem && column && row_is_bound(table, row) && depends_on_time(column);
 }
 
 static Status read_test(Condition *condition, Truth *truths) {
