@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "config/value.h"
+#include "data/readers/hdf5_storage.h"
 #include "data/readers/reader.h"
 #include "record/table.h"
 #include "run/weight_files.h"
@@ -27,15 +28,38 @@ Status provenance_add(Provenance *provenance, const char *role, const char *path
     return PNSIM_OK;
 }
 
+typedef struct {
+    Provenance *provenance;
+    const char *role;
+} Holder;
+
+static Status add_holder(void *context, const char *path) {
+    const Holder *holder = context;
+    return provenance_add(holder->provenance, holder->role, path);
+}
+
+/* A source's own file, and any others that hold its values. Many variants may share a source. */
+static Status add_source(Provenance *provenance, const Key *key, const char *name, Arena *scratch) {
+    const int64_t count = provenance->sources.texts.count;
+    int32_t number;
+    TRY(dictionary_add(&provenance->sources, span_of(name), &provenance->arena, &number));
+    if (number < count)
+        return PNSIM_OK;
+    const char *file = source_file(name, scratch), *rest = name + strlen(file);
+    TRY(provenance_add(provenance, key->name, file));
+    return storage_list_files(file, rest + (*rest == ':'), add_holder,
+                              &(Holder){provenance, key->name});
+}
+
 /* One name also stands for the layers' files that `export` made of it. */
 static Status add_first_weights(Provenance *provenance, const Key *key, const char *path,
                                 Arena *scratch) {
-    TRY(provenance_add(provenance, key->name, path));
+    TRY(add_source(provenance, key, path, scratch));
     for (int layer = 0;; layer++) {
         const char *part = layer_file_path(path, layer, scratch);
         if (!part || access(part, F_OK) != 0)
             return arena_status(scratch);
-        TRY(provenance_add(provenance, key->name, part));
+        TRY(add_source(provenance, key, part, scratch));
     }
 }
 
@@ -43,8 +67,7 @@ static Status add_key(Provenance *provenance, const Config *config, const Key *k
                       Arena *scratch) {
     const void *field = value_field(config, key);
     if (key->type == KEY_PATH)
-        return provenance_add(provenance, key->name,
-                              source_file(*(const char *const *)field, scratch));
+        return add_source(provenance, key, *(const char *const *)field, scratch);
     const TextList paths = ((const Init *)field)->paths;
     for (int64_t i = 0; i < paths.count; i++)
         TRY(add_first_weights(provenance, key, paths.items[i], scratch));

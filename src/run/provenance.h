@@ -10,6 +10,7 @@
 typedef struct {
     Dictionary paths;
     const char **roles; /* per path, such as "data.source" */
+    Dictionary sources; /* the names of data whose files are already among the paths */
     Arena arena;
 } Provenance;
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { VIRTUAL_MOST_DEPTH = 4 };
 
@@ -28,14 +29,20 @@ hid_t storage_open_file(const char *path) {
     return file >= 0 ? file : H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
 }
 
-/* The path may lead through a link to another file. */
-hid_t storage_open_dataset(hid_t file, const char *path) {
+/* The path may lead through links to other files. `on_link`, if not NULL, hears of each. */
+static hid_t open_dataset(hid_t file, const char *path, H5L_elink_traverse_t on_link,
+                          void *context) {
     const hid_t access = lockless_access(), links = H5Pcreate(H5P_DATASET_ACCESS);
     H5Pset_elink_fapl(links, access);
+    H5Pset_elink_cb(links, on_link, context);
     const hid_t dataset = H5Dopen2(file, path, links);
     H5Pclose(links);
     H5Pclose(access);
     return dataset;
+}
+
+hid_t storage_open_dataset(hid_t file, const char *path) {
+    return open_dataset(file, path, NULL, NULL);
 }
 
 static void note_filters(hid_t layout, Storage *storage) {
@@ -157,4 +164,122 @@ static Status check_dataset(const Check *check, hid_t dataset, int depth) {
 Status storage_check(hid_t dataset, const char *name, const ValueConventions *packing,
                      Storage *storage) {
     return check_dataset(&(Check){name, packing, storage}, dataset, 0);
+}
+
+/* It goes on past whatever is missing, since the other files can still be lost. */
+typedef struct {
+    FileHandler take;
+    void *context;
+    Status status;
+    int depth;
+    bool is_too_deep; /* the reader refuses such a dataset, which may well be a loop */
+} FileSearch;
+
+static void found(FileSearch *search, const char *path) {
+    if (search->status == PNSIM_OK)
+        search->status = search->take(search->context, path);
+}
+
+static void found_file_of(FileSearch *search, hid_t object) {
+    char path[PATH_MAX];
+    if (H5Fget_name(object, path, sizeof path) > 0)
+        found(search, path);
+}
+
+// NOLINTBEGIN(readability-non-const-parameter): HDF5 sets the type.
+static herr_t found_link(const char *file, const char *group, const char *next_file,
+                         const char *next_path, unsigned *flags, hid_t access, void *search) {
+    (void)group, (void)next_file, (void)next_path, (void)flags, (void)access;
+    found(search, file);
+    return 0;
+}
+// NOLINTEND(readability-non-const-parameter)
+
+static void search_raw_files(FileSearch *search, hid_t dataset, hid_t layout) {
+    char folder[PATH_MAX] = "", name[PATH_MAX] = "", path[2 * PATH_MAX];
+    const hid_t access = H5Dget_access_plist(dataset);
+    H5Pget_efile_prefix(access, folder, sizeof folder);
+    H5Pclose(access);
+    for (int i = 0; i < H5Pget_external_count(layout); i++) {
+        H5Pget_external(layout, (unsigned)i, sizeof name - 1, name, NULL, NULL);
+        snprintf(path, sizeof path, "%s/%s", *folder ? folder : ".", name);
+        found(search, *name == '/' ? name : path);
+    }
+}
+
+/* In the name of a source, %b stands for the number of a block and %% for %. True if it has %b. */
+static bool expand(const char *pattern, int64_t block, char name[PATH_MAX]) {
+    enum { NUMBER_BYTES = 21 };
+    bool has_block = false;
+    char *end = name;
+    for (; *pattern && end < name + PATH_MAX - NUMBER_BYTES; pattern++) {
+        const bool is_escape = pattern[0] == '%' && pattern[1];
+        pattern += is_escape;
+        if (is_escape && *pattern == 'b') {
+            end += snprintf(end, NUMBER_BYTES, "%lld", (long long)block);
+            has_block = true;
+        } else {
+            *end++ = *pattern;
+        }
+    }
+    *end = '\0';
+    return has_block;
+}
+
+static bool search_dataset(FileSearch *search, hid_t file, const char *path);
+
+static void search_source(FileSearch *search, hid_t dataset, hid_t layout, size_t index) {
+    char names[PATH_MAX] = "", paths[PATH_MAX] = "", name[PATH_MAX], path[PATH_MAX];
+    H5Pget_virtual_filename(layout, index, names, sizeof names);
+    H5Pget_virtual_dsetname(layout, index, paths, sizeof paths);
+    bool goes_on = true;
+    for (int64_t block = 0; goes_on; block++) {
+        const bool has_files = expand(names, block, name), has_paths = expand(paths, block, path);
+        const hid_t file = open_source(dataset, name);
+        goes_on = file >= 0 && search_dataset(search, file, path) && (has_files || has_paths);
+        H5Fclose(file);
+    }
+}
+
+/* False if there is no such dataset. */
+static bool search_dataset(FileSearch *search, hid_t file, const char *path) {
+    found_file_of(search, file);
+    const hid_t dataset = open_dataset(file, path, found_link, search);
+    if (dataset < 0)
+        return false;
+    found_file_of(search, dataset);
+    const hid_t layout = H5Dget_create_plist(dataset);
+    search_raw_files(search, dataset, layout);
+    size_t sources = 0;
+    H5Pget_virtual_count(layout, &sources);
+    search->is_too_deep |= ++search->depth > VIRTUAL_MOST_DEPTH && sources > 0;
+    for (size_t index = 0; index < sources && !search->is_too_deep; index++)
+        search_source(search, dataset, layout, index);
+    search->depth--;
+    H5Pclose(layout);
+    H5Dclose(dataset);
+    return true;
+}
+
+static herr_t search_member(hid_t root, const char *path, const H5L_info_t *link, void *search) {
+    if (link->type == H5L_TYPE_HARD)
+        search_dataset(search, root, path);
+    return 0;
+}
+
+Status storage_list_files(const char *file, const char *path, FileHandler take, void *context) {
+    FileSearch search = {.take = take, .context = context};
+    struct stat facts;
+    if (stat(file, &facts) != 0 || !S_ISREG(facts.st_mode)) /* a pipe can be read only once */
+        return PNSIM_OK;
+    H5E_BEGIN_TRY {
+        const hid_t id = storage_open_file(file);
+        if (*path)
+            search_dataset(&search, id, path);
+        else
+            H5Lvisit(id, H5_INDEX_NAME, H5_ITER_NATIVE, search_member, &search);
+        H5Fclose(id);
+    }
+    H5E_END_TRY;
+    return search.status;
 }

@@ -16,4 +16,12 @@ hid_t storage_open_dataset(hid_t file, const char *path);
 Status storage_check(hid_t dataset, const char *name, const ValueConventions *packing,
                      Storage *storage);
 
+typedef Status (*FileHandler)(void *context, const char *path);
+
+/*
+ * Names, perhaps more than once, each file that a dataset needs: those behind its links, its
+ * sources and its raw files. An empty `path` means every dataset. Other formats name no file.
+ */
+Status storage_list_files(const char *file, const char *path, FileHandler take, void *context);
+
 #endif
