@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "record/access.h"
+
 enum { MOST_LINKS = 40 }; /* the kernel's own limit */
 
 const char *path_beside(const char *path, const char *suffix, Arena *arena) {
@@ -21,12 +23,6 @@ const char *path_beside(const char *path, const char *suffix, Arena *arena) {
         path = arena_format(arena, "%.*s%.*s", folder, path, (int)length, link);
     }
     return path ? arena_format(arena, "%s%s", path, suffix) : NULL;
-}
-
-void access_copy(int descriptor, const struct stat *model, mode_t also) {
-    /* What one group could do must not pass to another. Some file systems have no modes. */
-    const bool keeps_group = fchown(descriptor, (uid_t)-1, model->st_gid) == 0;
-    fchmod(descriptor, (model->st_mode & (keeps_group ? 0777 : 0707)) | also);
 }
 
 Status cannot_write(const char *path) {
@@ -44,8 +40,8 @@ Status draft_begin(Draft *draft, const char *path, Arena *arena) {
     TRY(arena_status(arena));
     /* Whatever a killed job left there may be a link, which must not be written through. */
     unlink(name);
-    const mode_t mode = access(path, F_OK) == 0 ? S_IRUSR | S_IWUSR : 0666;
-    const int descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    const int descriptor =
+        open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, access_at_first(path));
     if (descriptor < 0)
         return cannot_write(path);
     close(descriptor);
@@ -62,9 +58,7 @@ Status draft_sync(const Draft *draft) {
     const int descriptor = open(draft->name, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return cannot_write(draft->path);
-    struct stat replaced;
-    if (stat(draft->target, &replaced) == 0)
-        access_copy(descriptor, &replaced, 0);
+    access_copy(descriptor, draft->target, 0);
     return sync_and_close(descriptor) == 0 ? PNSIM_OK : cannot_write(draft->path);
 }
 

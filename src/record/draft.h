@@ -1,6 +1,6 @@
 /*
  * A new file that grows under another name, and takes its own only once it is whole on the disk.
- * It takes the place of the file that a link leads to, and keeps that file's mode and group.
+ * It takes the place of the file that a link leads to, and keeps who may use that file.
  */
 #ifndef RECORD_DRAFT_H
 #define RECORD_DRAFT_H
@@ -28,9 +28,6 @@ void draft_discard(Draft *draft);
 
 /* The file that `path` leads to, whether it exists or not, plus a suffix. NULL without memory. */
 const char *path_beside(const char *path, const char *suffix, Arena *arena);
-
-/* Gives an open file the mode and group of `model`, and its owner the bits of `also`. */
-void access_copy(int descriptor, const struct stat *model, mode_t also);
 
 /* Fails with errno's cause. A path that can never be written is the user's to mend. */
 Status cannot_write(const char *path);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "record/access.h"
 #include "record/chunks.h"
 #include "record/table.h"
 
@@ -21,8 +22,8 @@ static Status fail(const Journal *journal) {
 }
 
 /* -1 with errno EWOULDBLOCK while another run has the file. File systems without locks pass. */
-static int open_locked(const char *path, struct stat *facts) {
-    const int descriptor = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+static int open_locked(const char *path, mode_t mode, struct stat *facts) {
+    const int descriptor = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, mode);
     if (descriptor < 0)
         return -1;
     const bool is_ours = flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -38,13 +39,13 @@ Status journal_claim(Journal *journal, const char *result_path) {
     TRY(arena_status(&journal->arena));
     /* The ranks of a killed job can outlive it by a moment. */
     enum { TRIES = 80, PAUSE_MICROSECONDS = 50000 };
-    struct stat facts, result;
-    int descriptor = open_locked(journal->path, &facts);
+    struct stat facts;
+    int descriptor = open_locked(journal->path, access_at_first(result_path), &facts);
     for (int try = 0; descriptor < 0 && errno == EWOULDBLOCK; try++) {
         if (try == TRIES)
             return INVALID("another run is writing %s", result_path);
         usleep(PAUSE_MICROSECONDS);
-        descriptor = open_locked(journal->path, &facts);
+        descriptor = open_locked(journal->path, access_at_first(result_path), &facts);
     }
     if (descriptor < 0 && errno == ENOENT)
         return INVALID("cannot write %s: its folder does not exist", result_path);
@@ -52,8 +53,8 @@ Status journal_claim(Journal *journal, const char *result_path) {
         return INVALID("cannot write %s: %s is a link", result_path, journal->path);
     if (descriptor < 0)
         return cannot_write(result_path);
-    if (stat(result_path, &result) == 0) {
-        access_copy(descriptor, &result, S_IRUSR | S_IWUSR);
+    if (access(result_path, F_OK) == 0) {
+        access_copy(descriptor, result_path, S_IRUSR | S_IWUSR);
         journal->start = facts.st_size;
         journal->is_needed = facts.st_size > 0;
     }

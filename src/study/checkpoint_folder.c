@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "record/access.h"
 #include "record/draft.h"
 
 #define FILE_PATTERN "training-????????????????.h5"
@@ -23,11 +24,7 @@ Status checkpoint_folder_make(const CheckpointFolder *folder) {
     const int descriptor = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0)
         return cannot_write(folder->path);
-    struct stat study;
-    if (stat(folder->study, &study) == 0) {
-        study.st_mode |= (study.st_mode & 0444) >> 2; /* a reader may enter */
-        access_copy(descriptor, &study, S_IRWXU);
-    }
+    access_copy(descriptor, folder->study, S_IRWXU);
     close(descriptor);
     return PNSIM_OK;
 }

@@ -3,9 +3,11 @@ import os
 import stat
 
 import h5py
+import numpy as np
 import pytest
 
-from harness import Result, messages, pnsim
+from acls import STRANGER, access, share
+from harness import PNSIM, Result, messages, pnsim
 from interruptions import MODELS, checkpoint
 
 FILES = {
@@ -74,6 +76,78 @@ def test_a_dataset_in_a_file_is_that_file(folder):
                   "--force")
 
 
+ROWS = np.array([[1., 2], [3, 4]])
+
+
+def write_rows(name):
+    with h5py.File(name, "w") as file:
+        file["rows"] = ROWS
+    return name
+
+
+def behind_links(file):
+    os.mkdir("far")
+    with h5py.File("far/between.h5", "w") as between:
+        between["all"] = h5py.ExternalLink("end.h5", "/")
+    file["rows"] = h5py.ExternalLink("far/between.h5", "/all/rows")
+    return ["far/between.h5", write_rows("far/end.h5")]
+
+
+def in_raw_files(file):
+    file.create_dataset("rows", data=ROWS, external=[("a.raw", 0, 16), ("b.raw", 0, 16)])
+    return ["a.raw", "b.raw"]
+
+
+def virtual(file, source="100%.h5"):
+    layout = h5py.VirtualLayout(ROWS.shape, float)
+    layout[:] = h5py.VirtualSource(source.replace("%", "%%"), "rows", ROWS.shape)
+    file.create_virtual_dataset("rows", layout)
+    return [source if os.path.exists(source) else write_rows(source)]
+
+
+def virtual_behind_links(file):
+    with h5py.File("linking.h5", "w") as linking:
+        holders = behind_links(linking)
+    return holders + virtual(file, "linking.h5")
+
+
+def numbered(file):
+    blocks = h5py.h5s.create_simple((4, 2), (h5py.h5s.UNLIMITED, 2))
+    blocks.select_hyperslab((0, 0), (h5py.h5s.UNLIMITED, 1), (2, 1), (2, 2))
+    layout = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    layout.set_virtual(blocks, b"part%b.h5", b"rows", h5py.h5s.create_simple((2, 2)))
+    h5py.h5d.create(file.id, b"rows", h5py.h5t.NATIVE_DOUBLE, blocks, layout)
+    return [write_rows("part0.h5"), write_rows("part1.h5")]
+
+
+@pytest.mark.parametrize("store, source", [
+    (behind_links, "data.h5:/rows"), (in_raw_files, "data.h5"), (virtual, "data.h5"),
+    (virtual_behind_links, "data.h5:/rows"), (numbered, "data.h5")])
+def test_every_file_that_holds_a_dataset_is_spared(folder, store, source):
+    with h5py.File("data.h5", "w") as file:
+        holders = store(file)
+    data = ["--set", f"data.source={source}"]
+    pnsim("run", "map.yaml", *data, "-o", "run.h5")
+    for name in holders:
+        assert_spared("run", "map.yaml", *data, "-o", name, "--force")
+    name = holders[-1]
+    assert_spared("sweep", "map.yaml", "--vary", f"data.test=test.csv,{source}", "-o", name,
+                  "--force")
+    assert_spared("shell", "map.yaml", *data, input=f"save --force {name}\n")
+    assert_spared("export", "run.h5", "-o", link("w.csv", name), "--force")
+    assert_spared("plot", "run.h5", "-o", link("r.html", name), "--force")
+
+
+def test_raw_files_are_looked_for_where_hdf5_does(folder, monkeypatch):
+    os.mkdir("far")
+    with monkeypatch.context() as inside:
+        inside.chdir("far")
+        with h5py.File("data.h5", "w") as file:
+            in_raw_files(file)
+    assert_spared("run", "map.yaml", "--set", "data.source=far/data.h5", "-o", "far/b.raw",
+                  "--force", env={"HDF5_EXTFILE_PREFIX": "${ORIGIN}"})
+
+
 def test_a_built_in_source_is_no_file(folder):
     (folder / "band").write_text("old")
     pnsim("run", "map.yaml", "--set", "data.source=band", "-o", "band", "--force")
@@ -118,14 +192,17 @@ def test_the_shell_spares_its_inputs_but_continues_its_result(folder):
             assert_spared("shell", opened, input=f"save --force {name}\n")
 
 
-@pytest.mark.parametrize("mode", [0o600, 0o440])
-@pytest.mark.parametrize("name, arguments, script", [
+each_writer = pytest.mark.parametrize("name, arguments, script", [
     ("out.h5", ["run", "map.yaml", "-o", "out.h5", "--force"], None),
     ("out.h5", ["sweep", "study.yaml", "-o", "out.h5", "--force"], None),
     ("out.h5", ["shell", "map.yaml"], "save --force out.h5\n"),
     ("out.csv", ["export", "run.h5", "-o", "out.csv", "--force"], None),
     ("out.svg", ["plot", "run.h5", "-o", "out.svg", "--force"], None),
 ])
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o440])
+@each_writer
 def test_replacing_keeps_the_mode_and_the_link(folder, name, arguments, script, mode):
     pnsim("run", "map.yaml", "-o", "run.h5")
     (folder / "far").mkdir()
@@ -137,6 +214,43 @@ def test_replacing_keeps_the_mode_and_the_link(folder, name, arguments, script, 
     pnsim(*arguments, input=script)
     assert os.readlink(name) == "far/between" and sorted(os.listdir("far")) == ["between", "target"]
     assert target.read_bytes() != b"old" and stat.S_IMODE(target.stat().st_mode) == mode
+
+
+@pytest.mark.parametrize("shared", ["file", "folder"])
+@each_writer
+def test_replacing_keeps_an_acl_and_gains_none(folder, name, arguments, script, shared):
+    pnsim("run", "map.yaml", "-o", "run.h5")
+    (folder / name).write_text("old")
+    os.chmod(name, 0o640)
+    share(name) if shared == "file" else share(folder, "system.posix_acl_default")
+    if os.getuid() == 0:
+        os.chown(name, STRANGER + 1, STRANGER + 2)
+    before = access(name)
+    pnsim(*arguments, input=script)
+    assert (folder / name).read_bytes() != b"old" and access(name) == before
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can make a file of another group")
+@pytest.mark.parametrize("has_acl", [False, True])
+@pytest.mark.parametrize("verb, source, name", [("run", "map.yaml", "out.h5"),
+                                                ("plot", "run.h5", "out.csv")])
+def test_a_group_that_cannot_be_kept_gains_nothing(folder, verb, source, name, has_acl):
+    pnsim("run", "map.yaml", "-o", "run.h5")
+    (folder / name).write_text("old")
+    if has_acl:
+        share(name)
+    os.chown(name, 0, STRANGER)
+    os.chmod(name, 0o664 if has_acl else 0o604)  # the group may not read what all others may
+    pnsim("--bounding-set=-chown", PNSIM, verb, source, "-o", name, "--force", program="setpriv")
+    assert access(name)[:3] == (0o600, 0, os.getgid())
+
+
+def test_a_journal_has_the_acl_of_its_result(config_file, folder):
+    (folder / "out.h5").write_text("old")
+    share("out.h5")
+    before = access("out.h5")
+    checkpoint(config_file(MODELS["kohonen"]), folder / "out.h5", options=["--force"])
+    assert access("out.h5") == access("out.h5.journal") == before
 
 
 def test_a_link_may_lead_to_a_new_file_but_not_to_a_device_or_itself(folder):

@@ -1,6 +1,8 @@
 """From the command's arguments to an output file, or to one line that says why there is none."""
 from __future__ import annotations
 
+import contextlib
+import errno
 import logging
 import mmap
 import os
@@ -12,6 +14,8 @@ from typing import Iterator, Sequence
 
 from .plots import FAILED, FORMS, Plot, Refusal
 from .result import Numbers
+
+ACL = "system.posix_acl_access"
 
 
 def check_output(output: str, force: bool) -> None:
@@ -41,15 +45,42 @@ def render(sources: Sequence[str], form: str, name: str | None) -> bytes:
         raise Refusal(f"{' or '.join(sources)} is damaged: {error}") from error
 
 
+def acl_of(file: str | int) -> bytes:
+    try:
+        return os.getxattr(file, ACL)
+    except OSError as error:
+        if error.errno in (errno.ENODATA, errno.ENOTSUP):
+            return b""
+        raise
+
+
+def copy_access(descriptor: int, model: str) -> None:
+    """Keeps who may use a file that is replaced, by the rules of src/record/access.c."""
+    old, acl = os.stat(model), acl_of(model)
+    for owner in -1, old.st_uid:
+        with contextlib.suppress(OSError):
+            os.fchown(descriptor, owner, old.st_gid)
+    mode = old.st_mode & 0o777
+    if os.fstat(descriptor).st_gid != old.st_gid:
+        mode &= 0o700 if acl else 0o700 | mode >> 3 & 0o7
+    elif acl:
+        os.setxattr(descriptor, ACL, acl)
+    if not acl and acl_of(descriptor):  # from its folder
+        os.removexattr(descriptor, ACL)
+    os.fchmod(descriptor, mode)
+
+
 def publish(output: str, content: bytes) -> None:
     """The output gets its name only once it is whole, and no signal leaves the draft behind."""
     output = os.path.realpath(output)
     draft = Path(f"{output}.{os.getpid()}.partial")
     signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
+    replaces = os.path.exists(output)
     try:
-        with draft.open("xb") as file:
-            if os.path.exists(output):
-                os.fchmod(file.fileno(), os.stat(output).st_mode & 0o777)
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL,
+                          0o600 if replaces else 0o666), "wb") as file:
+            if replaces:
+                copy_access(file.fileno(), output)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
