@@ -15,7 +15,7 @@ typedef enum { TRANSPORT_AUTO, TRANSPORT_FAITHFUL, TRANSPORT_COLLECTIVE } Transp
 
 typedef struct {
     double checkpoint_seconds;
-    int64_t trace_every, evaluate_every, snapshot_every;
+    int64_t trace_every, evaluate_every, snapshot_every, sample_rows;
     IntegerList snapshots;
     bool winners;
 } RecordConfig;

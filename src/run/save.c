@@ -5,11 +5,10 @@
 #include "record/notice_log.h"
 #include "record/result.h"
 #include "record/table.h"
+#include "run/data_outline.h"
 #include "run/output.h"
 #include "run/stored.h"
 #include "transport/host_memory.h"
-
-enum { SAMPLE_ROWS = 2000, SAMPLE_VALUES = 1 << 16 };
 
 /* In a checkpoint, which must be written before a job is killed. */
 enum { MOST_REPORTED_PNS = 1 << 20 };
@@ -49,30 +48,6 @@ static void list_host(const Simulation *simulation, TensorList *list) {
                      &counts[i].count);
 }
 
-/* Evenly spaced rows in the user's units, so that a map can be drawn over its data. */
-static Status write_sample(File *file, const Dataset *data, Arena *arena) {
-    const Columns *inputs = &data->schema.inputs;
-    if (!data->train.unrounded)
-        return PNSIM_OK;
-    const int64_t rows =
-        min64(data->train.count, clamp64(SAMPLE_VALUES / inputs->count, 1, SAMPLE_ROWS));
-    double *values;
-    TRY(ARENA_NEW(arena, values, rows * inputs->count));
-    for (int64_t row = 0; row < rows; row++) {
-        const float *scaled =
-            data->train.unrounded + split_start(data->train.count, rows, row) * inputs->count;
-        for (int64_t i = 0; i < inputs->count; i++)
-            values[row * inputs->count + i] = scaled[i] / inputs->factor[i] + inputs->offset[i];
-    }
-    table_save(file, &(Tensor){.path = "data/sample",
-                               .unit = "data units",
-                               .element = ELEMENT_DOUBLE,
-                               .rows = rows,
-                               .columns = inputs->count,
-                               .memory = values});
-    return file->status;
-}
-
 static Status list_inputs(const Simulation *simulation, Provenance *inputs) {
     if (simulation->transport.rank != 0)
         return PNSIM_OK;
@@ -104,7 +79,8 @@ static Status write_head(Simulation *simulation, File *file, Detail detail, cons
     notices_save(file, START_NOTICES_PATH, simulation->start_notices);
     notices_save(file, END_NOTICES_PATH, end_notices);
     result_write_schema(file, &simulation->data.schema);
-    TRY(write_sample(file, &simulation->data, tensors->arena));
+    TRY(data_outline_write(file, &simulation->data, simulation->design.config->record.sample_rows,
+                           tensors->arena));
     TRY(write_inputs(simulation, file));
     series_write(&simulation->trace, file);
     series_write(&simulation->evaluations, file);

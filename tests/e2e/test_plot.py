@@ -74,7 +74,7 @@ def test_a_failed_write_keeps_the_old_output(train, tmp_path):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (15000, 15000)))
 
 
-@pytest.mark.parametrize("dataset", ["weights/map", "data/sample"])
+@pytest.mark.parametrize("dataset", ["weights/map", "data/widest_inputs"])
 def test_a_missing_dataset_is_damage(train, tmp_path, dataset):
     run = train(LINE).path
     with h5py.File(run, "r+") as file:

@@ -113,7 +113,7 @@ def test_a_target_replaces_epsilon_and_alone_decides_the_outcome(train, config_f
 
 
 def test_a_share_is_stratified_and_has_no_part_in_training(train, tmp_path, blobs):
-    config = a_map(init="pca", stop={})
+    config = {**a_map(init="pca", stop={}), "record": {"sample_rows": 2000}}
     result = train(config, {"data.validation": "25%"})
     kept_marks = result["data/sample"][:, 0]
     is_kept = [np.abs(kept_marks - row[0]).min() < 1e-6 for row in blobs]

@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 import pandas
 import pytest
+from acls import access, share
 from conftest import CONFIGS, MAP, command, shown, simulated
 from numpy.testing import assert_array_equal
 
@@ -181,3 +182,26 @@ def test_an_unfinished_study_is_not_saved_without_its_journal():
         shutil.copy(STORED / "studies" / name, name)
     with pytest.raises(pnsim.InvalidError, match="copy the two files together"):
         pnsim.load("stopped.h5").save("copy.h5")
+
+
+def test_a_replaced_file_keeps_its_acl(trained, rows):
+    writers = {"run.h5": lambda name: pnsim.run(MAP, data=rows, output=name, force=True),
+               "copy.h5": lambda name: trained.save(name, force=True),
+               "report.html": lambda name: trained.report(name, force=True)}
+    for name, write in writers.items():
+        Path(name).write_text("old")
+        share(name)
+        before = access(name)
+        write(name)
+        assert Path(name).read_bytes() != b"old" and access(name) == before
+
+
+def test_damage_that_only_the_drawing_code_reads_is_refused(trained):
+    trained.save("run.h5")
+    with h5py.File("run.h5") as file:
+        offset = file["metrics/wins"].id.get_chunk_info(0).byte_offset
+    content = bytearray(Path("run.h5").read_bytes())
+    content[offset] ^= 1
+    Path("run.h5").write_bytes(content)
+    with pytest.raises(pnsim.InvalidError, match="run.h5 is damaged"):
+        pnsim.load("run.h5").figure("wins")

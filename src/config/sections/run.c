@@ -32,6 +32,10 @@ const Key host_keys[] = {
     {KEY(record.snapshot_every, KEY_INTEGER, CHANGES_HOST), .fallback = "0",
      .most = MOST_PRESENTATIONS,
      .meaning = "The number of presentations between regular snapshots. 0 turns them off."},
+    {KEY(record.sample_rows, KEY_INTEGER, CHANGES_HOST), .need = NEED_MAP, .fallback = "0",
+     .most = 1e5,
+     .meaning = "The number of training rows that a map's result file keeps, and its figure shows. "
+                "Anyone who gets the file or the report can then see them."},
     {KEY(record.winners, KEY_BOOLEAN, CHANGES_HOST), .need = NEED_MAP, .fallback = "false",
      .meaning = "Whether to save a map's input and winner at every presentation, for a hardware "
                 "test bench."},

@@ -1,5 +1,6 @@
 /* What a result file holds of a map. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "models/kohonen/map.h"
 
@@ -69,9 +70,32 @@ static void list_batch(Map *map, TensorList *list) {
     tensor_add(list, settings_tensor("state/batch_schedules", 1, &sums->setting));
 }
 
-static void list_waiting(const Map *map, TensorList *list) {
+/* These are the user's rows, so a file keeps only those whose updates still wait. */
+static void get_waiting_inputs(const Tensor *tensor, Range places, void *values) {
+    const Map *map = tensor->owner;
+    const int64_t length = map->pipeline.length, bytes = tensor_row_bytes(tensor);
+    memset(values, 0, (size_t)(places.count * bytes));
+    for (int64_t waiting = map->counts.updated; waiting < map->counts.presented; waiting++) {
+        const int64_t place = waiting % length, row = place - places.first;
+        if (row >= 0 && row < places.count)
+            memcpy((char *)values + row * bytes, map->pipeline.inputs + place * tensor->columns,
+                   (size_t)bytes);
+    }
+}
+
+static void put_waiting_inputs(const Tensor *tensor, Range places, const void *values) {
+    const Map *map = tensor->owner;
+    memcpy(map->pipeline.inputs + places.first * tensor->columns, values,
+           (size_t)(places.count * tensor_row_bytes(tensor)));
+}
+
+static void list_waiting(Map *map, TensorList *list) {
     const Pipeline *ring = &map->pipeline;
-    tensor_add(list, inputs_tensor(map, "state/waiting_inputs", ring->length, ring->inputs));
+    Tensor inputs = inputs_tensor(map, "state/waiting_inputs", ring->length, NULL);
+    inputs.get = get_waiting_inputs;
+    inputs.put = put_waiting_inputs;
+    inputs.owner = map;
+    tensor_add(list, inputs);
     tensor_add(list, counts_tensor("state/waiting_winners", "node", ring->length, ring->winners));
     tensor_add(list, settings_tensor("state/waiting_schedules", ring->length, ring->settings));
 }

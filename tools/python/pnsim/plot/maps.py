@@ -29,7 +29,7 @@ class Map:
     def __init__(self, result: Result) -> None:
         self.result, self.heatmap = result, Heatmap(result)
         self.inputs: int = result.summary["data"]["inputs"]
-        self.sample = result["data/sample"]
+        self.sample = result["data/sample"] if "data/sample" in result else None
 
     def drawings(self) -> list[Drawing]:
         is_line = self.heatmap.is_line
@@ -69,7 +69,9 @@ class Map:
 
     def widest_inputs(self, most: int) -> Array:
         """Those over which the data ranges furthest, as the map sees it; in file order."""
-        spread = self.sample.std(axis=0) * self.result["data/input_factor"]
+        if self.sample is None or "data/widest_inputs" in self.result:
+            return np.sort(self.result["data/widest_inputs"][:most])
+        spread = self.sample.std(axis=0) * self.result["data/input_factor"]  # before format 3
         return np.sort(np.argsort(-spread, kind="stable")[:most])
 
     def input_name(self, column: int) -> str:
@@ -90,16 +92,23 @@ class Map:
         points = {moment: np.column_stack([self.weights(moment.weights, nodes, columns), nodes])
                   [:, :2] for moment in self.shown_moments}
         everywhere = np.concatenate(list(points.values()))
+        density = {name: self.result[f"data/density/{name}"]
+                   for name in self.result.members("data/density")}
+        backdrop = (", over a grey sample of the training rows." if self.sample is not None else
+                    ". The darker the grey, the more training rows lie there." if density else ".")
 
         def draw(moment: Moment, axes: Axes) -> None:
             axes.update_datalim(everywhere)  # so that all moments have the same scales
-            mesh.draw_sample(axes, self.sample[:, columns])
+            mesh.prepare_axes(axes, len(columns))
+            if self.sample is not None:
+                mesh.draw_sample(axes, self.sample[:, columns])
+            elif density:
+                mesh.draw_density(axes, **density)
             mesh.draw_mesh(axes, points[moment].reshape(*grid.shape, 2), self.heatmap.wrap,
                            self.heatmap.hexagonal and whole)
             axes.set(xlabel=names[0], ylabel=names[1])
         return self.moment_chart(
-            draw, 0.92, "The nodes' weights in the data's units, with neighbours joined, over a "
-            "grey sample of the training rows."
+            draw, 0.92, "The nodes' weights in the data's units, with neighbours joined" + backdrop
             + " Orange lines close the wrap." * self.heatmap.wrap
             + f" Of {self.inputs:,} inputs, these two vary most." * (self.inputs > 2)
             + f" Of {self.heatmap.nodes:,} nodes, {grid.size:,} are shown." * (not whole),

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 
 from . import style
 from .result import Array, spaced
@@ -48,14 +49,32 @@ def draw_mesh(axes: Axes, points: Array, wrap: bool = False, hexagonal: bool = F
                   markeredgewidth=0)
 
 
+def prepare_axes(axes: Axes, inputs: int) -> None:
+    """With one input, the node number runs up the side."""
+    axes.locator_params(nbins=3, steps=[1, 2, 2.5, 5, 10])
+    if inputs == 1:
+        axes.set_ymargin(0.1)
+        style.count_axis(axes.yaxis)
+
+
+def draw_density(axes: Axes, rows: Array, x: Array, y: Array | None = None) -> None:
+    """Cells between the edges `x` and `y`; for one input, a strip along the bottom."""
+    colours = np.tile(to_rgba(style.MIST), (*rows.T.shape, 1))
+    colours[..., 3] *= np.sqrt(rows.T / rows.max())
+    axes.use_sticky_edges = False
+    if y is None:
+        axes.bar(x[:-1], 0.05, np.diff(x), align="edge", color=colours[0], linewidth=0,
+                 transform=axes.get_xaxis_transform())
+    else:
+        axes.pcolormesh(x, y, np.zeros(rows.T.shape), facecolors=colours.reshape(-1, 4),
+                        rasterized=True).set_array(None)
+
+
 def draw_sample(axes: Axes, rows: Array) -> None:
     """Rows of two inputs as dots; of one, as ticks along the bottom."""
-    axes.locator_params(nbins=3, steps=[1, 2, 2.5, 5, 10])
     if rows.shape[1] == 1:
         axes.plot(rows, np.full(len(rows), 0.025), "|", color=style.GREY, alpha=0.15,
                   transform=axes.get_xaxis_transform(), rasterized=True)
-        axes.set_ymargin(0.1)
-        style.count_axis(axes.yaxis)
     else:
         axes.plot(*rows.T, "o", color=style.MIST, markeredgewidth=0, rasterized=True,
                   alpha=0.2 if len(rows) > 300 else 0.5, markersize=1.7 if len(rows) > 300 else 3)
