@@ -1,44 +1,20 @@
 #include "record/attributes.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "data/readers/hdf5_conventions.h"
 #include "record/heap_texts.h"
+#include "record/scalar.h"
 #include "record/table.h"
 #include "record/texts.h"
 
 enum { MOST_DEPTH = 8 }; /* ends the walk of a file whose links form a loop */
 
-/* A header, and so its checksum, covers an attribute of at most 64 KiB with its name and type. */
-enum { MOST_TEXT_BYTES = 64000 };
-
-/* Without a value, the attribute is empty. */
-static void write_scalar(File *file, hid_t object, const char *name, hid_t type,
-                         const void *value) {
-    if (!file_is_ready(file))
-        return;
-    const hid_t space = H5Screate(value ? H5S_SCALAR : H5S_NULL);
-    const hid_t properties = H5Pcreate(H5P_ATTRIBUTE_CREATE);
-    H5Pset_char_encoding(properties, H5T_CSET_UTF8);
-    const hid_t attribute =
-        file_check(file, H5Acreate2(object, name, type, space, properties, H5P_DEFAULT), name);
-    if (value)
-        file_check(file, H5Awrite(attribute, type, value), name);
-    file_release(file, attribute);
-    file_release(file, properties);
-    file_release(file, space);
-}
-
-void attribute_write_count(File *file, hid_t object, const char *name, int64_t count) {
-    write_scalar(file, object, name, H5T_NATIVE_INT64, &count);
-}
-
 static void join(char joined[MESSAGE_BYTES], const char *path, const char *name) {
     snprintf(joined, MESSAGE_BYTES, "%.*s%s%s", MESSAGE_BYTES / 2, path, *path ? "/" : "", name);
 }
 
-/* A longer text is the group's dataset of the same name, and its attribute is empty. */
+/* A text too long for an attribute is the group's dataset of the same name. */
 static const char *long_text_path(char path[MESSAGE_BYTES], hid_t group, const char *name) {
     char owner[MESSAGE_BYTES] = "/";
     H5Iget_name(group, owner, sizeof owner);
@@ -46,16 +22,10 @@ static const char *long_text_path(char path[MESSAGE_BYTES], hid_t group, const c
     return path;
 }
 
-void attribute_write_text(File *file, hid_t object, const char *name, const char *text) {
-    if (!file_is_ready(file))
-        return;
+void attribute_write_text(File *file, hid_t group, const char *name, const char *text) {
     char path[MESSAGE_BYTES];
-    const bool fits = strlen(text) <= MOST_TEXT_BYTES;
-    const hid_t type = texts_cell_type(file, (TextList){&text, 1});
-    write_scalar(file, object, name, type, fits ? text : NULL);
-    file_release(file, type);
-    if (!fits)
-        table_save_texts(file, long_text_path(path, object, name), (TextList){&text, 1});
+    if (!scalar_write_text(file, group, name, text) && file_is_ready(file))
+        table_save_texts(file, long_text_path(path, group, name), (TextList){&text, 1});
 }
 
 void attributes_write_tree(File *file, const char *path, const Summary *summary) {
@@ -68,10 +38,10 @@ void attributes_write_tree(File *file, const char *path, const Summary *summary)
             attributes_write_tree(file, below, child);
             break;
         case SUMMARY_COUNT:
-            attribute_write_count(file, group, child->name, child->count);
+            scalar_write_count(file, group, child->name, child->count);
             break;
         case SUMMARY_REAL:
-            write_scalar(file, group, child->name, H5T_NATIVE_DOUBLE, &child->real);
+            scalar_write_real(file, group, child->name, child->real);
             break;
         case SUMMARY_TEXT:
             attribute_write_text(file, group, child->name, child->text);

@@ -6,13 +6,14 @@
 #include "record/chunks.h"
 #include "record/heap_texts.h"
 #include "record/migrate.h"
+#include "record/scalar.h"
 #include "record/table.h"
 
 static const char *const kind_names[] = {[RESULT_RUN] = "run", [RESULT_STUDY] = "study"};
 
 Status result_create(File *file, const char *path, ResultKind kind, const char *config_yaml) {
     TRY(file_create(file, path));
-    attribute_write_count(file, file->id, "format_version", FORMAT_VERSION);
+    scalar_write_count(file, file->id, "format_version", FORMAT_VERSION);
     attribute_write_text(file, file->id, "pnsim_version", PNSIM_VERSION);
     attribute_write_text(file, file->id, "kind", kind_names[kind]);
     attribute_write_text(file, file->id, "config", config_yaml);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "data/readers/hdf5_conventions.h"
-#include "record/attributes.h"
 #include "record/chunks.h"
 #include "record/heap_texts.h"
+#include "record/scalar.h"
 #include "record/texts.h"
 
 static hid_t memory_type(const Tensor *tensor) {
@@ -55,9 +55,9 @@ Table table_create(File *file, const char *path, const Tensor *like) {
     const bool compress = like->derived && like->rows > chunk_rows(like) / 16;
     const hid_t id = create(file, path, stored_type(like), like->rows, like->columns,
                             min64(like->rows, chunk_rows(like)), compress);
-    attribute_write_text(file, id, "unit", like->unit ? like->unit : "1");
+    scalar_write_text(file, id, "unit", like->unit ? like->unit : "1");
     if (is_fixed_point(like) || (like->element == ELEMENT_INT64 && like->format.fraction > 0))
-        attribute_write_count(file, id, "fraction_bits", like->format.fraction);
+        scalar_write_count(file, id, "fraction_bits", like->format.fraction);
     return (Table){file, path, id, memory_type(like), like->rows, like->columns};
 }
 

@@ -1,13 +1,14 @@
 """A failure on one rank ends them all, with one message, and keeps the last checkpoint."""
 import random
 import re
+import resource
 import shlex
 import shutil
 import subprocess
 
 import pytest
 
-from harness import ENVIRONMENT, FAULTY, HANG_SECONDS, command, messages, pnsim
+from harness import ENVIRONMENT, FAULTY, HANG_SECONDS, SANITIZED, command, messages, pnsim
 from interruptions import MODELS, checkpoint
 
 
@@ -65,3 +66,25 @@ def test_a_disk_that_is_really_full(halfway, tmp_path):
     assert done.stdout.split() == ["status", "1", "out.h5", "out.h5.journal"]
     [message] = messages(done)
     assert "No space left on device" in message
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers reserve far more address space")
+def test_little_memory_is_neither_a_crash_nor_damage(config_file, tmp_path):
+    def outcome(megabytes, *arguments):
+        done = subprocess.run(
+            command(*arguments), text=True, capture_output=True, env=ENVIRONMENT,
+            timeout=HANG_SECONDS,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, [megabytes << 20] * 2))
+        said = [line for line in done.stderr.splitlines() if not line.startswith("pnsim: note: ")]
+        is_clear = len(said) == 1 and "out of memory" in said[0]
+        return "no memory" if done.returncode == 1 and is_clear else done.returncode
+
+    sweep = ["sweep", config_file({"presentations": 20, "kohonen": {"map": [2, 2]},
+                                   "machine": {"pns": 2}}), "--vary", "machine.clock_mhz=1..1500"]
+    pnsim(*sweep, "-o", tmp_path / "whole.h5")
+    # The libraries take 30 MB on Debian 12, and more or less elsewhere.
+    least = next(megabytes for megabytes in range(8, 2000) if outcome(megabytes, "--version") == 0)
+    shown = {outcome(least + more, "show", tmp_path / "whole.h5") for more in range(1, 35, 2)}
+    assert shown == {0, "no memory"}
+    swept = {outcome(least + more, *sweep, "-o", tmp_path / f"{more}.h5") for more in range(2, 35, 4)}
+    assert swept <= {0, "no memory"}

@@ -9,12 +9,12 @@ import h5py
 import numpy as np
 import pandas
 import pytest
-from acls import access, share
 from conftest import CONFIGS, MAP, command, shown, simulated
 from numpy.testing import assert_array_equal
 
 import harness
 import pnsim
+from acls import access, share
 
 STORED = harness.ROOT / "tests" / "stored" / "1"
 pytestmark = pytest.mark.filterwarnings("ignore::pnsim.Notice")
