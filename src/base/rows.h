@@ -3,6 +3,7 @@
 #define BASE_ROWS_H
 
 #include "base/format.h"
+#include "base/integer.h"
 #include "base/text.h"
 
 typedef enum { SCALE_FIT, SCALE_COLUMNS, SCALE_NONE } Scale;
@@ -21,7 +22,8 @@ typedef struct {
     bool needs_labels;
     bool needs_aspect_ratio; /* of the inputs, in the schema */
     bool keeps_unrounded;
-    bool chooses_scale; /* from the data, since data.scale is unset */
+    bool chooses_scale;   /* from the data, since data.scale is unset */
+    bool leaves_text_out; /* as the stored run did that is being continued */
 } Encoding;
 
 /* The thesis's 8 bits suit its unscaled patterns. Measurements lie at far finer angles. */
@@ -34,13 +36,35 @@ static inline Format encoded_format(const Encoding *encoding, Scale scale) {
     return format_bits(encoding->format) > 0 ? encoding->format : normalized_format(scale);
 }
 
+/* Where each input comes from, if a column of text gave one input per value. Otherwise NULLs. */
+typedef struct {
+    int64_t *columns;    /* of the training file, from 0 */
+    const char **names;  /* of those columns; NULL where they have none */
+    const char **values; /* the text that sets the input; empty for a number */
+} Origins;
+
 /* A column's real value in the format is (value - offset) * factor. */
 typedef struct {
     int64_t count;
     const char **names; /* NULL where the source has none */
     double *offset, *factor;
     double *mean; /* in the user's units, to stand in for missing values */
+    Origins origins;
 } Columns;
+
+/* The inputs from `first` on that come from one column of the training file. */
+static inline Range inputs_of_column(const Columns *inputs, int64_t first) {
+    const int64_t *columns = inputs->origins.columns;
+    int64_t end = first + 1;
+    while (columns && end < inputs->count && columns[end] == columns[first])
+        end++;
+    return (Range){first, end - first};
+}
+
+/* The names by which a later file's columns are matched, one per input; or NULL. */
+static inline const char **column_names_of(const Columns *inputs) {
+    return inputs->origins.names ? inputs->origins.names : inputs->names;
+}
 
 /* Everything about a data set but its rows. A result file keeps it, for `apply` and `export`. */
 typedef struct {

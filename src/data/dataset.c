@@ -10,6 +10,7 @@
 #include "data/sampler.h"
 #include "data/scaling.h"
 #include "data/spread.h"
+#include "data/text_inputs.h"
 #include "transport/host_memory.h"
 
 /* The tables in the user's units, which last only while a data set loads. */
@@ -55,7 +56,8 @@ static Status prepare(const Loader *loader, const char *name, const char *label_
                                .want = encoding->needs_targets  ? WANT_TARGETS
                                        : encoding->needs_labels ? WANT_LABELS
                                                                 : WANT_ANY_LABELS,
-                               .labels = label_file ? labels : NULL};
+                               .labels = label_file ? labels : NULL,
+                               .leaves_text_out = encoding->leaves_text_out};
     labels->request = (Request){label_file, &loader->config->data, .want = WANT_ONLY_LABELS};
     return label_file ? raw_table_read_file(labels) : PNSIM_OK;
 }
@@ -64,6 +66,8 @@ static Status check_keys(const Config *config) {
     const DataConfig *keys = &config->data;
     if (keys->label && keys->label_file)
         return CONFIG_INVALID(config, &keys->label_file, "cannot be set together with data.label");
+    if (keys->text.count > 0 && source_is_generated(keys->source))
+        return CONFIG_INVALID(config, &keys->text, "needs a file in data.source");
     if (keys->test_label_file && !keys->test)
         return CONFIG_INVALID(config, &keys->test_label_file, "needs data.test");
     if (keys->validation_label_file && !has_validation_file(keys))
@@ -116,8 +120,10 @@ static Status describe(Loader *loader, int64_t generated_rows, Arena *arena, Sch
     TRY(loader->given ? raw_table_from_given(table, loader->given)
                       : raw_table_from_source(table, loader->config->seed, generated_rows));
     TRY(hold_out_share(loader));
+    TRY(text_inputs_fit(loader->train));
     TRY(scaling_fit(loader->train, loader->encoding, arena, schema));
-    TRY(notice_lookalikes(table->request.name, schema->classes));
+    TRY(text_inputs_describe(loader->train, arena, &schema->inputs));
+    TRY(notice_lookalikes(table->request.name, schema->classes, "labels", "classes"));
     schema->endless = source_is_endless(table->request.name);
     if (source_is_generated(table->request.name) && !loader->held)
         schema->rows = keys->rows;

@@ -4,6 +4,7 @@
 
 #include "data/blame.h"
 #include "data/scaling.h"
+#include "data/text_inputs.h"
 #include "transport/cancel.h"
 
 typedef struct {
@@ -183,6 +184,7 @@ static void targets_from_labels(int64_t classes, Format format, Rows *rows) {
 
 Status encode_table(RawTable *table, const Schema *schema, const Encoding *encoding, Arena *arena,
                     Rows *rows) {
+    TRY(text_inputs_match(table, &schema->inputs));
     TRY(rows_create(table->rows, schema, encoding, arena, rows));
     TRY(ARENA_NEW(arena, rows->lines, table->rows));
     memcpy(rows->lines, table->lines, (size_t)table->rows * sizeof *rows->lines);

@@ -6,7 +6,7 @@
 
 #include "data/dictionary.h"
 
-enum { CLASSES_COMPARED = 4096, SKELETON_BYTES = 256 };
+enum { TEXTS_COMPARED = 4096, SKELETON_BYTES = 256 };
 
 /* iconv takes its spellings from the locale, and writes "?" for a letter that has none. */
 static void spell_in_ascii(const char *label, char *skeleton) {
@@ -38,20 +38,21 @@ static Span skeleton_of(const char *label, char skeleton[SKELETON_BYTES]) {
     return span;
 }
 
-static Status compare(const char *source, TextList classes, Arena *arena) {
+static Status compare(const char *source, TextList texts, const char *what, const char *become,
+                      Arena *arena) {
     Dictionary skeletons = {.ignores_case = true};
     int64_t *owners;
-    TRY(ARENA_NEW(arena, owners, classes.count));
-    for (int64_t i = 0; i < classes.count; i++) {
+    TRY(ARENA_NEW(arena, owners, texts.count));
+    for (int64_t i = 0; i < texts.count; i++) {
         char text[SKELETON_BYTES];
-        const Span skeleton = skeleton_of(classes.items[i], text);
+        const Span skeleton = skeleton_of(texts.items[i], text);
         if (skeleton.length < 2) /* "a" and "A" are different characters to recognise */
             continue;
         int32_t number = dictionary_find(&skeletons, skeleton);
         if (number >= 0) {
-            notice("%s: the labels \"%s\" and \"%s\" look alike, but are separate classes; if they "
+            notice("%s: the %s \"%s\" and \"%s\" look alike, but are separate %s; if they "
                    "are one, spell them the same",
-                   source, classes.items[owners[number]], classes.items[i]);
+                   source, what, texts.items[owners[number]], texts.items[i], become);
             break;
         }
         TRY(dictionary_add(&skeletons, skeleton, arena, &number));
@@ -60,10 +61,10 @@ static Status compare(const char *source, TextList classes, Arena *arena) {
     return PNSIM_OK;
 }
 
-Status notice_lookalikes(const char *source, TextList classes) {
+Status notice_lookalikes(const char *source, TextList texts, const char *what, const char *become) {
     Arena arena = {0};
     const Status status =
-        classes.count <= CLASSES_COMPARED ? compare(source, classes, &arena) : PNSIM_OK;
+        texts.count <= TEXTS_COMPARED ? compare(source, texts, what, become, &arena) : PNSIM_OK;
     arena_free(&arena);
     return status;
 }

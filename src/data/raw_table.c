@@ -6,12 +6,13 @@
 #include "data/blame.h"
 #include "data/number.h"
 #include "data/roles.h"
+#include "data/text_inputs.h"
 #include "transport/cancel.h"
 
 enum { SLAB_VALUES = 4096 };
 
 static Status prepare_slabs(RawTable *table) {
-    const int64_t width = raw_table_width(table);
+    const int64_t width = table->stored_width = raw_table_width(table);
     table->slab_rows = divide_up(SLAB_VALUES, max64(width, 1));
     TRY(ARENA_NEW(&table->arena, table->stage, table->slab_rows * width));
     TRY(ARENA_NEW(&table->arena, table->statistics, width));
@@ -77,20 +78,24 @@ static int64_t stage_row(RawTable *table, const double *values) {
     return missing;
 }
 
-/* A label file's entry, the cell's text, or its value; 3.0 and 3 are one class. Empty if absent. */
-static Span label_of(const RawTable *table, const double *values, Span text, char *digits) {
-    const RawTable *file = table->request.labels;
-    if (file) {
-        const int32_t label = file->labels[table->rows + table->dropped_count];
-        return span_of(label == NO_LABEL ? "" : file->classes.texts.items[label]);
-    }
+Span raw_table_word(const RawTable *table, double value, Span text, char digits[REAL_TEXT_BYTES]) {
     if (text.text && table->heading.keeps_text)
         return text;
-    double value = values[table->label_column];
     if (text.text && (span_to_count(text) >= 0 || !span_to_number(text, '.', &value) ||
                       value != floor(value) || fabs(value) >= 1e15))
         return text.length == 1 && *text.text == '?' ? span_of("") : text;
     return span_of(isfinite(value) ? real_to_text(value + 0.0, digits) : "");
+}
+
+static Span stored_label(const RawTable *table, int64_t row) {
+    const int32_t label = table->labels ? table->labels[row] : NO_LABEL;
+    return span_of(label == NO_LABEL ? "" : table->classes.texts.items[label]);
+}
+
+static Span label_of(const RawTable *table, const double *values, Span text, char *digits) {
+    const RawTable *file = table->request.labels;
+    return file ? stored_label(file, table->rows + table->dropped_count)
+                : raw_table_word(table, values[table->label_column], text, digits);
 }
 
 static Status keep_label(RawTable *table, Span label, int64_t line) {
@@ -129,7 +134,7 @@ static Status keep_staged_row(RawTable *table, int64_t line) {
     return ++table->staged.count == table->slab_rows ? store_stage(table) : PNSIM_OK;
 }
 
-Status raw_table_add(RawTable *table, const double *values, Span label, int64_t line) {
+static Status add_row(RawTable *table, const double *values, Span label, int64_t line) {
     const Request *request = &table->request;
     const int64_t seen = table->rows + table->dropped_count;
     if (seen == ROWS_MOST)
@@ -161,6 +166,37 @@ Status raw_table_add(RawTable *table, const double *values, Span label, int64_t 
     return keep_staged_row(table, line);
 }
 
+Status raw_table_add(RawTable *table, const double *values, Span label, int64_t line) {
+    if (table->text_columns)
+        TRY(text_inputs_number(table, &values, line));
+    return add_row(table, values, label, line);
+}
+
+/* Adds the rows anew, now that it is known which empty cells of text are missing values. */
+static Status add_again(RawTable *table) {
+    RawTable before = *table;
+    table->rows = table->slab_count = table->dropped_count = 0;
+    table->slabs = NULL;
+    table->labels = NULL;
+    table->lines = table->dropped = NULL;
+    table->classes = (Dictionary){0};
+    TRY(prepare_slabs(table));
+    for (int64_t row = 0, dropped = 0; row < before.rows || dropped < before.dropped_count;) {
+        if (dropped < before.dropped_count && before.dropped[dropped] == row + dropped) {
+            TRY(drop_row(table));
+            dropped++;
+            continue;
+        }
+        double *cells = raw_table_row(&before, row);
+        text_inputs_mark_gaps(table, cells);
+        for (int64_t i = 0; i < table->stored_width; i++)
+            table->numbered[table->columns[i]] = cells[i];
+        TRY(add_row(table, table->numbered, stored_label(&before, row), before.lines[row]));
+        row++;
+    }
+    return PNSIM_OK;
+}
+
 /* A spreadsheet's last row often sums the others, and would be learned as a class of its own. */
 static Status check_totals(RawTable *table) {
     const int64_t last = table->rows - 1;
@@ -171,6 +207,8 @@ static Status check_totals(RawTable *table) {
         !span_is(label, "sum"))
         return PNSIM_OK;
     for (int64_t i = 0; i < table->inputs; i++) {
+        if (raw_table_takes_text(table, table->columns[i]))
+            continue;
         const double total = raw_table_row(table, last)[i],
                      above = table->statistics[i].sum - total;
         if (fabs(above - total) < fabs(total) / 100) /* the cells may be rounded */
@@ -190,14 +228,23 @@ static Status check_means(const RawTable *table) {
     return PNSIM_OK;
 }
 
-Status raw_table_finish(RawTable *table) {
-    const Request *request = &table->request;
+static Status end_rows(RawTable *table) {
     if (table->rows == 0)
-        return INVALID("%s: has no %srows of data", request->name,
+        return INVALID("%s: has no %srows of data", table->request.name,
                        table->dropped_count ? "complete " : "");
     TRY(check_label_count(table));
-    if (table->staged.count > 0)
-        TRY(store_stage(table));
+    return table->staged.count > 0 ? store_stage(table) : PNSIM_OK;
+}
+
+Status raw_table_finish(RawTable *table) {
+    const Request *request = &table->request;
+    bool has_gaps;
+    TRY(end_rows(table));
+    TRY(text_inputs_settle(table, &has_gaps));
+    if (has_gaps) {
+        TRY(add_again(table));
+        TRY(end_rows(table));
+    }
     TRY(check_totals(table));
     TRY(check_means(table));
 
@@ -213,14 +260,31 @@ Status raw_table_finish(RawTable *table) {
     return PNSIM_OK;
 }
 
+bool raw_table_has_text_inputs(const RawTable *table) {
+    for (int64_t i = 0; i < table->inputs; i++)
+        if (raw_table_takes_text(table, table->columns[i]))
+            return true;
+    return false;
+}
+
+static double *expand_row(RawTable *table, const double *stored) {
+    for (int64_t i = 0; i < raw_table_width(table); i++) {
+        const Expansion from = table->expansion[i];
+        const double cell = stored[from.stored];
+        table->expanded_row[i] = from.value == NO_VALUE || isnan(cell) ? cell : cell == from.value;
+    }
+    return table->expanded_row;
+}
+
 double *raw_table_row(RawTable *table, int64_t row) {
-    const int64_t width = raw_table_width(table);
+    const int64_t width = table->stored_width;
     if (row < table->staged.first || row >= range_end(table->staged)) {
         const Slab *slab = &table->slabs[row / table->slab_rows];
         table->staged = (Range){row - row % table->slab_rows, slab->rows};
         cells_widen(slab->type, slab->cells, slab->rows * width, table->stage);
     }
-    return table->stage + (row - table->staged.first) * width;
+    double *stored = table->stage + (row - table->staged.first) * width;
+    return table->expansion ? expand_row(table, stored) : stored;
 }
 
 static Status copy_row(RawTable *whole, int64_t row, RawTable *part) {
@@ -241,6 +305,7 @@ Status raw_table_select(RawTable *whole, const bool *flags, bool wanted, RawTabl
                        .targets = whole->targets,
                        .columns = whole->columns,
                        .label_column = whole->label_column,
+                       .text_columns = whole->text_columns,
                        .classes = whole->classes};
     TRY(prepare_slabs(part));
     for (int64_t row = 0; row < whole->rows; row++)
@@ -258,8 +323,7 @@ Status raw_table_select(RawTable *whole, const bool *flags, bool wanted, RawTabl
 uint64_t raw_table_digest(const RawTable *table, uint64_t hash) {
     for (int64_t i = 0; i < table->slab_count; i++) {
         const Slab *slab = &table->slabs[i];
-        hash =
-            hash_bytes(hash, slab->cells, slab->rows * raw_table_width(table) * slab->type.bytes);
+        hash = hash_bytes(hash, slab->cells, slab->rows * table->stored_width * slab->type.bytes);
     }
     for (int64_t i = 0; i < table->classes.texts.count; i++)
         hash = hash_text(hash, table->classes.texts.items[i]);

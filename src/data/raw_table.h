@@ -12,8 +12,10 @@
 #include "data/dictionary.h"
 
 enum { COLUMNS_MOST = 1 << 20, ROWS_MOST = 2000000000, NO_COLUMN = -1, NO_LABEL = -1 };
+enum { NO_VALUE = -1 };
 
 typedef struct RawTable RawTable;
+typedef struct TextColumn TextColumn;
 
 typedef enum {
     WANT_INPUTS,
@@ -31,11 +33,13 @@ typedef struct {
     const Schema *trained;      /* the columns to match; NULL for the training data itself */
     const RawTable *training;   /* where they came from, or NULL */
     const char *label_file_key; /* with `training`: the key that would give these rows labels */
+    bool leaves_text_out;       /* where it would give inputs */
 } Request;
 
 typedef enum {
     COLUMN_NUMBERS,
     COLUMN_TEXT,
+    COLUMN_NOMINAL, /* text whose values the file declares, which may be digits */
     COLUMN_EMPTY,
     COLUMN_ROW_NAMES, /* the unnamed first column that pandas and R write */
     COLUMN_LEFT_OUT,  /* as the file itself says */
@@ -44,12 +48,13 @@ typedef enum {
 /* A source's columns. The table keeps the pointers. */
 typedef struct {
     int64_t count;
-    const char **names; /* or NULL */
-    ColumnKind *kinds;  /* NULL where all are numbers */
-    Range targets;      /* where the format says so */
-    int64_t label;      /* likewise, counted from 1; such a format's other text is left out */
-    bool binary;        /* has rows, not lines */
-    bool keeps_text;    /* labels that are text stay so, even if they read as numbers */
+    const char **names;  /* or NULL */
+    ColumnKind *kinds;   /* NULL where all are numbers */
+    Range targets;       /* where the format says so */
+    int64_t label;       /* likewise, counted from 1; such a format's other text is left out */
+    int64_t usual_label; /* counted from 1; the label only if the keys name none */
+    bool binary;         /* has rows, not lines */
+    bool keeps_text;     /* labels that are text stay so, even if they read as numbers */
 } Heading;
 
 /* Rows in the narrowest type that holds them exactly, so that images stay bytes. */
@@ -70,6 +75,12 @@ typedef struct {
     int64_t rows, columns;
     bool is_hexagonal;
 } Grid;
+
+/* An input or a target of a table whose text has been expanded. */
+typedef struct {
+    int64_t stored; /* its place in a stored row */
+    int32_t value;  /* the number of the text that sets it, or NO_VALUE for a number */
+} Expansion;
 
 /* Starts as {.request = ...}, and ends with arena_free(&table.arena). */
 struct RawTable {
@@ -92,6 +103,14 @@ struct RawTable {
     int64_t *dropped; /* the places of rows left out, counted from 0 among all rows */
     int64_t dropped_count;
 
+    /* For data/text_inputs.h. The first three are per column of the source, or NULL. */
+    TextColumn **text_columns;
+    Span *texts; /* the next row's; a cell without text is known by its value */
+    double *numbered;
+    Expansion *expansion;
+    double *expanded_row;
+
+    int64_t stored_width;
     double *stage; /* the rows of one slab */
     Range staged;
     int64_t slab_rows;
@@ -101,6 +120,14 @@ struct RawTable {
 static inline int64_t raw_table_width(const RawTable *table) {
     return table->inputs + table->targets;
 }
+
+/* Whether this column of the source is an input of text, whose cell goes in `texts`. */
+static inline bool raw_table_takes_text(const RawTable *table, int64_t column) {
+    return table->text_columns && table->text_columns[column];
+}
+
+/* A label or a value of text: the cell's text or else its value, with 3.0 as 3. Empty if absent. */
+Span raw_table_word(const RawTable *table, double value, Span text, char digits[REAL_TEXT_BYTES]);
 
 /* ---- For sources ---- */
 
@@ -112,6 +139,8 @@ Status raw_table_add(RawTable *table, const double *values, Span label, int64_t 
 Status raw_table_finish(RawTable *table);
 
 /* ---- Once finished ---- */
+
+bool raw_table_has_text_inputs(const RawTable *table);
 
 /* Inputs, then targets, for the caller to use up. Quickest in ascending order. */
 double *raw_table_row(RawTable *table, int64_t row);

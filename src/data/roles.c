@@ -4,8 +4,9 @@
 
 #include "data/blame.h"
 #include "data/number.h"
+#include "data/text_inputs.h"
 
-typedef enum { ROLE_INPUT, ROLE_TARGET, ROLE_LABEL, ROLE_IGNORED } Role;
+typedef enum { ROLE_INPUT, ROLE_TEXT, ROLE_TARGET, ROLE_LABEL, ROLE_IGNORED } Role;
 
 typedef struct {
     RawTable *table;
@@ -83,8 +84,9 @@ static Status claim(Chooser *chooser, TextList names, Role role, const char *key
             if (!table->request.trained)
                 return refuse_name(chooser, names.items[i], key);
         } else if (chooser->roles[column] != ROLE_INPUT) {
-            return TABLE_INVALID(table, 0, column,
-                                 "is named twice in data.label, data.targets and data.ignore");
+            return TABLE_INVALID(
+                table, 0, column,
+                "is named twice in data.label, data.targets, data.text and data.ignore");
         } else {
             give_role(chooser, column, role);
         }
@@ -104,77 +106,107 @@ static void claim_by_format(Chooser *chooser) {
                   table->label_column == NO_COLUMN ? ROLE_LABEL : ROLE_IGNORED);
 }
 
-/* Of the columns that nothing has named, only those of numbers can be inputs. */
-static Status claim_the_rest(Chooser *chooser) {
+static bool is_unclaimed_text(const Chooser *chooser, int64_t column) {
+    const ColumnKind kind = kind_of(&chooser->table->heading, column);
+    return chooser->roles[column] == ROLE_INPUT && (kind == COLUMN_TEXT || kind == COLUMN_NOMINAL);
+}
+
+/* Where nothing says what is to be learned, the label is the format's usual one, or a lone text. */
+static Status guess_label(Chooser *chooser) {
     RawTable *table = chooser->table;
     const Request *request = &table->request;
-    bool guessed = false;
-    for (int64_t column = 0; column < table->heading.count; column++) {
-        const ColumnKind kind = kind_of(&table->heading, column);
-        if (chooser->roles[column] != ROLE_INPUT || kind == COLUMN_NUMBERS)
-            continue;
-        chooser->roles[column] = ROLE_IGNORED;
-        if (kind == COLUMN_ROW_NAMES)
-            notice("%s: the unnamed first column is left out, as row names", request->name);
-        if (kind != COLUMN_TEXT || table->heading.label || request->want == WANT_INPUTS)
-            continue;
-        if (table->label_column != NO_COLUMN || request->labels)
-            return TABLE_INVALID(table, 0, column,
-                                 "holds text, and so cannot be an input; name the class column in "
-                                 "data.label, and other text in data.ignore");
-        give_role(chooser, column, ROLE_LABEL);
-        guessed = !request->trained;
-    }
-    const int64_t label = table->label_column;
-    if (guessed && chooser->names)
+    if (table->label_column != NO_COLUMN || request->labels || table->heading.label ||
+        request->want == WANT_INPUTS)
+        return PNSIM_OK;
+    const int64_t usual = table->heading.usual_label - 1;
+    int64_t label = NO_COLUMN, candidates = 0;
+    for (int64_t column = 0; column < table->heading.count; column++)
+        if (is_unclaimed_text(chooser, column)) {
+            label = column;
+            candidates++;
+        }
+    if (candidates > 1 && label != usual && request->trained)
+        return PNSIM_OK;
+    if (candidates > 1 && label != usual)
+        return TABLE_INVALID(table, 0, label,
+                             "holds text, as %ld other column%s; name the class column in "
+                             "data.label%s",
+                             candidates - 1, candidates == 2 ? " does" : "s do",
+                             request->want == WANT_ANY_LABELS ? ", or the inputs in data.text"
+                                                              : "");
+    if (label == NO_COLUMN)
+        return PNSIM_OK;
+    give_role(chooser, label, ROLE_LABEL);
+    if (!request->trained && chooser->names)
         notice("%s: column %ld (%s) holds text, and is taken as the label", request->name,
                label + 1, chooser->names[label]);
-    else if (guessed)
+    else if (!request->trained)
         notice("%s: column %ld holds text, and is taken as the label", request->name, label + 1);
     return PNSIM_OK;
 }
 
-static int64_t count_numbers(const Heading *heading) {
-    int64_t count = 0;
-    for (int64_t column = 0; column < heading->count; column++)
-        count += kind_of(heading, column) == COLUMN_NUMBERS;
-    return count;
-}
-
-static Status choose_by_keys(Chooser *chooser) {
+/* The columns that nothing has claimed are inputs, but only training makes inputs of text. */
+static Status take_the_rest(Chooser *chooser) {
     RawTable *table = chooser->table;
     const Request *request = &table->request;
-    const DataConfig *keys = request->keys;
-    const bool only_inputs = request->trained && request->want <= WANT_ANY_LABELS &&
-                             count_numbers(&table->heading) == request->trained->inputs.count;
-    if (!only_inputs) {
-        const char *label = keys->label;
-        TRY(claim(chooser, (TextList){&label, label != NULL}, ROLE_LABEL, "data.label"));
-        TRY(claim(chooser, keys->targets, ROLE_TARGET, "data.targets"));
-        TRY(claim(chooser, keys->ignore, ROLE_IGNORED, "data.ignore"));
-        claim_by_format(chooser);
-    }
-    TRY(claim_the_rest(chooser));
-    for (int64_t column = 0; column < table->heading.count; column++)
-        if (chooser->roles[column] == ROLE_INPUT)
+    const bool takes_text = !request->trained && !request->leaves_text_out && !table->heading.label;
+    for (int64_t column = 0; column < table->heading.count; column++) {
+        const ColumnKind kind = kind_of(&table->heading, column);
+        const Role role = chooser->roles[column];
+        const bool is_text =
+            role == ROLE_TEXT || (takes_text && is_unclaimed_text(chooser, column));
+        if (is_text)
+            TRY(text_inputs_declare(table, column, role == ROLE_TEXT || kind == COLUMN_NOMINAL));
+        if (is_text || (role == ROLE_INPUT && kind == COLUMN_NUMBERS))
             table->columns[table->inputs++] = column;
-    if (request->want != WANT_TARGETS)
-        table->targets = 0;
-    memcpy(table->columns + table->inputs, chooser->targets,
-           (size_t)table->targets * sizeof *table->columns);
+        else if (role == ROLE_INPUT && kind == COLUMN_ROW_NAMES)
+            notice("%s: the unnamed first column is left out, as row names", request->name);
+    }
     return PNSIM_OK;
 }
 
-/* ---- By the names that training saw ---- */
+/* ---- By the columns that training saw ---- */
+
+static int64_t count_trained_columns(const Columns *trained) {
+    int64_t count = 0;
+    for (int64_t input = 0; input < trained->count; count++)
+        input = range_end(inputs_of_column(trained, input));
+    return count;
+}
+
+static Status take_trained(Chooser *chooser, const Columns *trained, Range inputs, int64_t column) {
+    RawTable *table = chooser->table;
+    const char **values = trained->origins.values;
+    chooser->roles[column] = ROLE_IGNORED;
+    table->columns[raw_table_width(table)] = column;
+    return values && *values[inputs.first] ? text_inputs_expect(table, column, inputs) : PNSIM_OK;
+}
 
 static Status find_each(Chooser *chooser, const Columns *wanted, int64_t *count) {
-    RawTable *table = chooser->table;
-    for (; *count < wanted->count; ++*count) {
-        const int64_t column = column_named(chooser, wanted->names[*count]);
+    for (Range inputs = {0}; range_end(inputs) < wanted->count; ++*count) {
+        inputs = inputs_of_column(wanted, range_end(inputs));
+        const char *name = column_names_of(wanted)[inputs.first];
+        const int64_t column = column_named(chooser, name);
         if (column == NO_COLUMN || chooser->roles[column] != ROLE_INPUT)
-            return refuse_name(chooser, wanted->names[*count], "the network");
-        chooser->roles[column] = ROLE_IGNORED;
-        table->columns[raw_table_width(table)] = column;
+            return refuse_name(chooser, name, "the network");
+        TRY(take_trained(chooser, wanted, inputs, column));
+    }
+    return PNSIM_OK;
+}
+
+/* Without names, text is found where training had it, unless the file holds only the inputs. */
+static Status place_each(Chooser *chooser, bool only_inputs) {
+    RawTable *table = chooser->table;
+    const Columns *wanted = &table->request.trained->inputs;
+    for (Range inputs = {0}; range_end(inputs) < wanted->count; table->inputs++) {
+        inputs = inputs_of_column(wanted, range_end(inputs));
+        const int64_t column = only_inputs ? table->inputs : wanted->origins.columns[inputs.first];
+        if (column < 0 || column >= table->heading.count || chooser->roles[column] != ROLE_INPUT)
+            return INVALID("%s: has %ld columns; without names, it needs only the %ld columns of "
+                           "inputs, or all columns of the training file",
+                           table->request.name, table->heading.count,
+                           count_trained_columns(wanted));
+        TRY(take_trained(chooser, wanted, inputs, column));
     }
     return PNSIM_OK;
 }
@@ -191,12 +223,52 @@ static Status choose_by_names(Chooser *chooser) {
     return PNSIM_OK;
 }
 
+static bool holds_only_inputs(const RawTable *table) {
+    const Schema *trained = table->request.trained;
+    if (!trained || table->request.want > WANT_ANY_LABELS)
+        return false;
+    if (trained->inputs.origins.values)
+        return table->heading.count == count_trained_columns(&trained->inputs);
+    int64_t numbers = 0;
+    for (int64_t column = 0; column < table->heading.count; column++)
+        numbers += kind_of(&table->heading, column) == COLUMN_NUMBERS;
+    return numbers == trained->inputs.count;
+}
+
+static Status choose_by_keys(Chooser *chooser) {
+    RawTable *table = chooser->table;
+    const Request *request = &table->request;
+    const DataConfig *keys = request->keys;
+    const bool only_inputs = holds_only_inputs(table);
+    if (!only_inputs) {
+        const char *label = keys->label;
+        TRY(claim(chooser, (TextList){&label, label != NULL}, ROLE_LABEL, "data.label"));
+        TRY(claim(chooser, keys->targets, ROLE_TARGET, "data.targets"));
+        TRY(claim(chooser, keys->ignore, ROLE_IGNORED, "data.ignore"));
+        TRY(claim(chooser, request->trained ? (TextList){0} : keys->text, ROLE_TEXT, "data.text"));
+        claim_by_format(chooser);
+    }
+    const int64_t targets = request->want == WANT_TARGETS ? table->targets : 0;
+    const bool has_origins = request->trained && request->trained->inputs.origins.values;
+    table->targets = 0; /* they follow the inputs */
+    if (has_origins)
+        TRY(place_each(chooser, only_inputs));
+    if (targets == 0)
+        TRY(guess_label(chooser));
+    if (!has_origins)
+        TRY(take_the_rest(chooser));
+    table->targets = targets;
+    memcpy(table->columns + table->inputs, chooser->targets,
+           (size_t)targets * sizeof *table->columns);
+    return PNSIM_OK;
+}
+
 /* ---- Either way ---- */
 
 static Status check_choice(const RawTable *table) {
     const Request *request = &table->request;
     const RawTable *training = request->training;
-    if (request->trained && table->inputs != request->trained->inputs.count)
+    if (request->trained && table->inputs != count_trained_columns(&request->trained->inputs))
         return INVALID("%s: has %ld columns of inputs, but the network takes %ld%s", request->name,
                        table->inputs, request->trained->inputs.count,
                        request->trained->inputs.names ? "; with a header, they are matched by name"

@@ -61,6 +61,8 @@ static int64_t count_spanning(const RawTable *table, double span) {
 static Scale scale_from_data(RawTable *table, const Spans *spans, Treatment treatment) {
     if (treatment == INPUTS_NORMALIZED && holds_patterns(table))
         return SCALE_NONE;
+    if (raw_table_has_text_inputs(table)) /* they share no unit with numbers */
+        return SCALE_COLUMNS;
     const double ratio = spans->count <= MOST_COORDINATES ? COORDINATE_RATIO : LIKE_RATIO;
     if (spans->widest <= ratio * spans->narrowest ||
         count_spanning(table, spans->widest / 2) >= FEWEST_PIXELS)

@@ -49,6 +49,9 @@ static Status spread_texts(Spreader spreader, const char ***texts, int64_t count
 
 static Status spread_columns(Spreader spreader, Columns *columns) {
     TRY(spread_texts(spreader, &columns->names, columns->count));
+    TRY(SPREAD(spreader, columns->origins.columns, columns->count));
+    TRY(spread_texts(spreader, &columns->origins.names, columns->count));
+    TRY(spread_texts(spreader, &columns->origins.values, columns->count));
     TRY(SPREAD(spreader, columns->offset, columns->count));
     TRY(SPREAD(spreader, columns->factor, columns->count));
     return SPREAD(spreader, columns->mean, columns->count);

@@ -161,7 +161,21 @@ static void write_columns(File *file, const ColumnPaths *paths, const Columns *c
         table_save_texts(file, paths->names, (TextList){columns->names, columns->count});
 }
 
+static void write_origins(File *file, const Origins *origins, int64_t count) {
+    if (!origins->values)
+        return;
+    table_save(file, &(Tensor){.path = "data/input_columns",
+                               .unit = "column, from 0",
+                               .element = ELEMENT_INT64,
+                               .rows = count,
+                               .memory = origins->columns});
+    table_save_texts(file, "data/input_values", (TextList){origins->values, count});
+    if (origins->names)
+        table_save_texts(file, "data/input_column_names", (TextList){origins->names, count});
+}
+
 void result_write_schema(File *file, const Schema *schema) {
+    write_origins(file, &schema->inputs.origins, schema->inputs.count);
     write_columns(file, &input_paths, &schema->inputs);
     write_columns(file, &target_paths, &schema->targets);
     if (schema->classes.count > 0)
@@ -192,6 +206,19 @@ static void read_columns(File *file, const ColumnPaths *paths, Arena *arena, Col
         columns->names = read_texts(file, paths->names, arena, columns->count);
 }
 
+static void read_origins(File *file, Arena *arena, Columns *inputs) {
+    if (!file_has(file, "data/input_values"))
+        return;
+    Tensor columns = {.path = "data/input_columns", .element = ELEMENT_INT64};
+    table_load(file, arena, &columns);
+    file_check(file, columns.rows == inputs->count ? 0 : -1, columns.path);
+    Origins *origins = &inputs->origins;
+    origins->columns = columns.memory;
+    origins->values = read_texts(file, "data/input_values", arena, inputs->count);
+    if (inputs->names)
+        origins->names = read_texts(file, "data/input_column_names", arena, inputs->count);
+}
+
 static int64_t read_size(File *file, const Summary *summary, const char *path) {
     const Summary *figure = summary_find(summary, path);
     const bool is_sound = figure && figure->kind == SUMMARY_COUNT && figure->count >= 0;
@@ -206,6 +233,7 @@ Status result_read_schema(File *file, const Summary *summary, Arena *arena, Sche
                        .targets.count = read_size(file, summary, "data.targets"),
                        .classes.count = read_size(file, summary, "data.classes")};
     read_columns(file, &input_paths, arena, &schema->inputs);
+    read_origins(file, arena, &schema->inputs);
     read_columns(file, &target_paths, arena, &schema->targets);
     if (schema->classes.count > 0)
         schema->classes.items = read_texts(file, "data/class_names", arena, schema->classes.count);

@@ -24,7 +24,7 @@ typedef struct {
     int64_t layer;
     DataConfig keys;
     RawTable table;
-    Schema layer_schema;
+    Schema table_schema;
     double *reals; /* of a chunk */
     int64_t saturated;
     Arena arena;
@@ -196,11 +196,12 @@ static Status open_tensor(Origin *origin) {
     TRY(find_path(origin, &path));
     /* A doubtful first row is taken as weights: a header would show as one row too many. */
     origin->keys = (DataConfig){.header = HEADER_ABSENT, .decimal = origin->config->data.decimal};
-    origin->layer_schema.inputs.count = tensor->columns;
+    origin->table_schema.inputs =
+        (Columns){.count = tensor->columns,
+                  .names = origin->is_codebook ? origin->schema->inputs.names : NULL};
     arena_free(&origin->table.arena);
-    origin->table = (RawTable){
-        .request = {path, &origin->keys, WANT_INPUTS,
-                    .trained = origin->is_codebook ? origin->schema : &origin->layer_schema}};
+    origin->table =
+        (RawTable){.request = {path, &origin->keys, WANT_INPUTS, .trained = &origin->table_schema}};
     TRY(raw_table_read_file(&origin->table));
     return check_shape(origin);
 }

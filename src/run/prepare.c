@@ -25,6 +25,7 @@ DataLoader data_loader(const PnsimRows *rows) {
 static Status begin_design(Simulation *simulation, const Config *config, Design *design) {
     design->keeps_curve = simulation->design.keeps_curve;
     TRY(transport_agree(&simulation->transport, design_begin(design, config)));
+    design->encoding.leaves_text_out = simulation->leaves_text_out;
     return init_fill_shape(design->config, &simulation->transport);
 }
 

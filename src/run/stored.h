@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     int64_t presentations;
     uint64_t checksum, fingerprint, init_fingerprint;
-    bool has_ended, has_pn_per_rank;
+    bool has_ended, has_pn_per_rank, has_text_inputs;
     HostUse host;
 } SavedFacts;
 

@@ -54,8 +54,10 @@ Status network_read_given(const Trained *network, const PnsimRows *given, RawTab
     DataConfig *keys;
     TRY(ARENA_NEW(&table->arena, keys, 1));
     keys->missing = network->setup->config->data.missing;
-    table->request =
-        (Request){"the given rows", keys, WANT_INPUTS, .trained = network->setup->schema};
+    Schema *numbers; /* these rows hold each input, not the text that it came from */
+    TRY(ARENA_NEW(&table->arena, numbers, 1));
+    numbers->inputs.count = network->setup->schema->inputs.count;
+    table->request = (Request){"the given rows", keys, WANT_INPUTS, .trained = numbers};
     TRY(raw_table_from_given(table,
                              &(GivenRows){given->rows, given->inputs, .values = given->values}));
     return encode(network, table, rows);

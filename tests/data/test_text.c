@@ -14,6 +14,7 @@ typedef struct {
 
 #define NAMED "x,y| 1.5 2 a; -3 0.1 b;"
 #define UNNAMED "| 1.5 2 a; -3 0.1 b;"
+#define ARFF "@relation r\n@attribute x real\n@attribute y real\n@attribute kind {a,b}\n@data\n"
 #define PLAIN "| 1.5 2; -3 0.1;"
 
 static const Case readable[] = {
@@ -80,6 +81,21 @@ static const Case readable[] = {
     {"%2\n%5\n%9\t1\t0\t1\t3\n%Key\tx\tmy note\ty\tCls\n1\t1.5\tn b\t2\ta\n2\t-3\t\t0.1\tb\n",
      .expected = NAMED},
     {"% 1\n% 2\n% 9 1\n% Key x\n1 7\n", .expected = "x| 7;"},
+    {"% 1\n% 1\n% 9 1\n% Key x\n1 7\n", .expected = "x| 7;"},
+    {"x y kind\n\"Big one\" 1.5 2 a\n17 -3 0.1 b\n", .expected = NAMED},
+    {"x y kind\n\"Big one\" 1.5 2 a\n17 -3 0.1 b\n", NAMED, .keys = "header: true"},
+    {"x,y,kind\n17,1.5,2,a\n4,-3,0.1,b\n", .expected = NAMED},
+    {"\"x\"\n\"1\" 7\n\"2\" 5\n", .expected = "x| 7; 5;"},
+    {"Two rows\na 1.5 2\na -3 0.1\n", .expected = "| 1.5 2 a; -3 0.1 a;"},
+    {"2,2,ash,elm,oak\n1.5,2,0\n-3,0.1,2\n", .expected = "| 1.5 2 0; -3 0.1 2;"},
+    {"2,3,ash\n1,5,2,0\n7,3,1,0\n", .expected = "| 1 5 2 0; 7 3 1 0;"},
+    {"[mm],{kg}\n1,2\n", .expected = "[mm],{kg}| 1 2;"},
+    {ARFF "1.5,2,a\n-3,0.1,b\n", .expected = NAMED},
+    {ARFF "1.5 2 a % first\n\n% next\n-3\t0.1\t'b'\n", .expected = NAMED},
+    {ARFF "1.5, 2, \"a\"\n1,?,b\n-3 , 0.1 , b\n", NAMED, .keys = "missing: drop"},
+    {"\xEF\xBB\xBF% 1\r\n@RELATION 'a b'\r\n@ATTRIBUTE\t'x 1' INTEGER [0,9]\r\n"
+     "@Attribute k{ 'it\\'s, 5%' , b c}\r\n@DATA\r\n1,'it\\'s, 5%'\r\n2,b c\r\n",
+     .expected = "x 1| 1 it's, 5%; 2 b c;"},
     {"x,x,\n1,2,3\n", .expected = "x,x_2,column_3| 1 2 3;"},
     {"1,\"a,\"\"b\"\"\"\n2,\"c\nd\"\n3,5\" disk\n", .expected = "| 1 a,\"b\"; 2 c\nd; 3 5\" disk;"},
     {"\"#a\",1\nb,2\n", .expected = "| 1 #a; 2 b;"},
@@ -136,6 +152,16 @@ static const Case refused[] = {
     {"%2\n%2\n%9 1\n%Key x\n1 7\n", .expected = "has 1 rows, but its ESOM header promises 2"},
     {"%1\n%2\n%9 1\n%Key x\n1\n", .expected = "line 5: has 1 cells"},
     {"%1\n%2\n%9 5\n%Key x\n1 7\n", .expected = "line 3, column 2: the type is \"5\""},
+    {ARFF "{0 1.5, 2 a}\n", .expected = "line 6: is a row of sparse ARFF"},
+    {ARFF "1,2,a,{5}\n", .expected = "line 6: gives the row a weight"},
+    {ARFF "1,2\n", .expected = "line 6: has fewer cells"},
+    {ARFF "1,2,a,3\n", .expected = "line 6: has more cells"},
+    {ARFF "1,?,a\n", .expected = "line 6, column 2 (y): the value is missing"},
+    {ARFF "1,2,c\n", .expected = "line 6, column 3 (kind): \"c\" is not among"},
+    {ARFF "1,2,'a\n", .expected = "line 6: a quote is opened"},
+    {"@relation r\n@attribute bag relational\n", .expected = "line 2: the type of bag"},
+    {"@relation r\n@attribute k {a,b\n", .expected = "line 2: the list of values has no"},
+    {"@relation r\n@attribute x real\n", .expected = "has no @data"},
     {"x\n1,5\n2,25\n", .expected = "data.separator"},
     {"1,250\t2\n3\t4\n", .expected = "line 1: its commas could be"},
     {"1,5;2\n1.250;3\n", .expected = "line 2, column 1: \"1.250\" is not a number"},
@@ -230,7 +256,7 @@ START_TEST(labels_that_look_alike_are_pointed_out) {
                                      {"\xe4\xba\xac\xe5\xa6\x87", "\xe5\x88\x98\xe7\xab\xa3"}};
     *said = '\0';
     pnsim_on_notice(keep_notice, NULL);
-    assert_ok(notice_lookalikes("t.csv", (TextList){pairs[_i], 2}));
+    assert_ok(notice_lookalikes("t.csv", (TextList){pairs[_i], 2}, "labels", "classes"));
     ck_assert_int_eq(strstr(said, "look alike") != NULL, _i < 4);
 }
 END_TEST

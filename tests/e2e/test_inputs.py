@@ -4,15 +4,19 @@ import fcntl
 import gzip
 import json
 import lzma
+import pickle
+import re
+import struct
 import subprocess
 import sys
 import zipfile
 
 import h5py
 import numpy as np
+import pandas
 import pytest
 
-from harness import ROOT, assert_same, messages, pnsim
+from harness import PNSIM, ROOT, assert_same, messages, pnsim
 
 INPUTS = ROOT / "tests" / "inputs"
 MAP = {"model": "kohonen", "presentations": 50, "kohonen": {"map": [2, 2]}}
@@ -68,7 +72,35 @@ def test_esom_keys_are_no_inputs(assert_holds):
     assert_holds(INPUTS / "esom.lrn", [[0.5, 1.5], [0.7, 1.1], [2.5, 0.5], [2.2, 0.1]])
 
 
+@pytest.mark.parametrize("name, rows", [
+    ("count-without-key.lrn", [[0.5, 2.5], [1.5, 2], [4, 0.5], [4.5, 1]]),
+    ("row-names.txt", [[7.1, 8], [4, 5.5], [5, 6]]),
+    ("fruit.arff", [[4.1, 5], [4.4, 5.2], [7.9, 8], [7.5, 8.1]])])
+def test_other_programs_tables_are_read(assert_holds, name, rows):
+    run = assert_holds(INPUTS / name, rows)
+    assert run["data/input_names"].tolist() in ([b"w", b"h"], [b"length", b"width"])
+    assert run.summary["data"].get("classes", 0) == (2 if name == "fruit.arff" else 0)
+
+
+def test_scikit_learns_counts_are_no_header(train):
+    source = INPUTS / "counts-first.csv"
+    run = train(LAYERS, {"data.source": source, "data.test": source})
+    data = run.summary["data"]
+    assert (data["rows"], data["inputs"], data["classes"]) == (6, 4, 3)
+    assert len(pnsim("apply", run.path, source).stdout.splitlines()) == 7
+
+
+def test_nominal_attributes_are_inputs_and_the_last_is_the_label(train, written):
+    arff = written("a.arff", "@relation r\n@attribute doors {2,4,6}\n@attribute x real\n"
+                   "@attribute kind {0,1}\n@data\n4,1.5,1\n2,3,0\n?,4,0\n4,2,1\n")
+    run = train(LAYERS, {"data.source": arff, "data.missing": "drop"})
+    plain = written("a.csv", "four,two,x,kind\n1,0,1.5,1\n0,1,3,0\n1,0,2,1\n")
+    assert run.checksum == train(LAYERS, {"data.source": plain, "data.label": "kind"}).checksum
+    assert run["data/input_names"].tolist() == [b"doors=4", b"doors=2", b"x"]
+
+
 @pytest.mark.parametrize("name, cause", [
+    ("rows.json", "is JSON; convert it with: python3"),
     ("thousands.csv", "line 2: its points could be decimal marks or thousands separators; set "
                       "data.decimal"),
     ("fill-value.h5", "row 3, column 2: the value is missing"),
@@ -102,6 +134,20 @@ def test_the_line_that_unpacks_an_npz_works(refusal, train, tmp_path):
     train(MAP, {"data.source": next(tmp_path.glob("*.npy"))})
 
 
+@pytest.mark.parametrize("content, name", [
+    (b'\xef\xbb\xbf[\n {"w": 1, "h": 2},\n {"w": 3, "h": 5}\n]', "is JSON;"),
+    (b'{"w": 1, "h": 2}\n{"w": 3, "h": 5}\n', "is JSON lines;"),
+    (pickle.dumps(pandas.DataFrame({"w": [1, 3], "h": [2, 5]})), "is a Python pickle")],
+    ids=["json", "lines", "pickle"])
+def test_the_line_that_converts_a_file_works(refusal, assert_holds, written, tmp_path, content,
+                                             name):
+    message = refusal(MAP, {"data.source": written("it's $HOME", content)})
+    assert name in message
+    line = message.split("with: ")[1].replace("python3", sys.executable, 1)
+    subprocess.run(line, shell=True, cwd=tmp_path, check=True)
+    assert_holds(tmp_path / "table.csv", [[1, 2], [3, 5]])
+
+
 def test_other_formats_are_named(refusal, written, tmp_path):
     for name, member in [("book", "[Content_Types].xml"), ("b.xlsx", "_rels/.rels"),
                          ("c", "a.csv")]:
@@ -111,6 +157,9 @@ def test_other_formats_are_named(refusal, written, tmp_path):
                         (written("a.xz", lzma.compress(b"1,2\n")), "xz -dk"),
                         (written("a.mat", b"MATLAB 5.0 MAT-file".ljust(128)), "'-v7.3'"),
                         (written("a.nc", b"CDF\1\0\0\0\0"), "nccopy"),
+                        (written("a.fcs", b"FCS3.1         256"), "fcsparser"),
+                        (written("a.rds", gzip.compress(b"X\n\0\0\0\3\0\4")), "readRDS"),
+                        (written("a.rda", gzip.compress(b"RDX3\nX\n\0\0\0\3")), "RData"),
                         (tmp_path / "book", "read_excel"), (tmp_path / "b.xlsx", "read_excel"),
                         (tmp_path / "c", "a ZIP archive")]:
         assert cause in refusal(MAP, {"data.source": path})
@@ -136,6 +185,59 @@ def test_packed_values_are_unpacked(assert_holds, stored):
 def test_marked_cells_are_missing(assert_holds, stored, dtype, cell, attributes, options):
     source = stored(np.array([[1, 2], [cell, 3], [5, 4]], dtype), attributes, **options)
     assert_holds(source, [[1, 2], [5, 4]], {"data.missing": "drop"})
+
+
+@pytest.mark.parametrize("name", ["no-fill-float.nc", "default-fill-short.nc"])
+def test_netcdfs_default_fill_is_missing(train, name):
+    run = train(MAP, {"data.source": f"{INPUTS / name}:/x", "data.missing": "mean"})
+    assert "filled 10 missing values" in run.stderr
+
+
+@pytest.mark.parametrize("dtype, fill", [
+    ("i1", -127), ("u1", 255), ("i2", -32767), ("u2", 65535), ("i4", -2147483647),
+    ("u4", 4294967295), ("i8", -9223372036854775806), ("u8", 18446744073709551614),
+    ("f8", 9.969209968386869e36)])
+def test_only_netcdf_has_default_fills_and_not_for_bytes(train, stored, dtype, fill):
+    def rows(attributes):
+        source = stored(np.array([[1, 2], [fill, 3], [5, 4]], dtype), attributes)
+        return train(MAP, {"data.source": source, "data.missing": "drop"}).summary["data"]["rows"]
+
+    netcdf = {"_Netcdf4Coordinates": [0, 1]}
+    assert rows(netcdf) == (3 if dtype[1] == "1" else 2)
+    assert rows({}) == rows(netcdf | {"_FillValue": np.array(9, dtype)}) == 3
+
+
+def test_a_user_block_may_have_any_size_and_content(assert_holds, tmp_path):
+    with h5py.File(INPUTS / "user-block.h5") as file:
+        [rows] = [dataset[()] for dataset in file.values()]
+    assert_holds(INPUTS / "user-block.h5", rows)
+    with h5py.File(tmp_path / "a.h5", "w", userblock_size=1 << 22) as file:
+        file["x"] = TABLE
+    with open(tmp_path / "a.h5", "r+b") as file:
+        file.write(b'{"made": "today"}')
+    assert_holds(tmp_path / "a.h5", TABLE)
+
+
+@pytest.mark.parametrize("path", ["", ":/x"])
+def test_a_file_of_hdf5_2_is_read_or_asks_for_it(train, refusal, path):
+    keys = {"data.source": f"{INPUTS / 'written-by-hdf5-2.h5'}{path}"}
+    libraries = subprocess.run(["ldd", PNSIM], capture_output=True, text=True).stdout
+    if int(re.search(r"libhdf5\w*\.so\.(\d+)", libraries)[1]) >= 320:  # that of HDF5 2.0
+        assert train(MAP, keys).summary["data"]["rows"] > 0
+    else:
+        assert "written-by-hdf5-2.h5:/x: needs a newer HDF5" in refusal(MAP, keys)
+
+
+def test_a_dataset_that_is_too_new_is_not_passed_over(assert_holds, refusal, tmp_path):
+    path = tmp_path / "a.h5"
+    with h5py.File(path, "w") as file:
+        file["old"], file["new"] = TABLE, TABLE[:2]
+        layout = struct.pack("<BBQ", 3, 1, file["new"].id.get_offset())  # version, class, address
+    assert path.read_bytes().count(layout) == 1
+    path.write_bytes(path.read_bytes().replace(layout, b"\x63" + layout[1:]))
+    assert "they are /new (needs a newer HDF5), /old" in refusal(MAP, {"data.source": path})
+    assert "a.h5:/new: needs a newer HDF5" in refusal(MAP, {"data.source": f"{path}:/new"})
+    assert_holds(f"{path}:/old", TABLE)
 
 
 def test_matlab_arrays_are_turned_back(assert_holds, refusal, stored, train):

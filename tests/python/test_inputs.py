@@ -149,3 +149,15 @@ def test_a_config_takes_numpy_values_and_schedules(rows):
     fancy = {**MAP, "kohonen.map": np.array([4, 5]), "seed": np.int8(1),
              "kohonen": {"rate": {np.int64(0): np.float32(0.5), 100: Fraction(1, 20)}}}
     assert pnsim.run(plain, data=rows).checksum == pnsim.run(fancy, data=rows).checksum
+
+
+def test_a_frames_text_gives_the_inputs_that_its_file_does():
+    path = harness.ROOT / "tests" / "inputs" / "text-inputs.csv"
+    frame = pandas.read_csv(path).astype({"shop": "category"})
+    config = {"model": "backprop", "presentations": 100}
+    with pytest.warns(Warning) as notices:
+        from_file = pnsim.run(config, data=path, labels="kind")
+        result = pnsim.run(config, data=frame.drop(columns="kind"), labels=frame["kind"])
+    assert sum("(order) is left out" in str(notice.message) for notice in notices) == 2
+    assert result.summary["data"]["inputs"] == 6 and result.checksum == from_file.checksum
+    assert_array_equal(result.apply(frame[["shop", "size", "colour"]]), from_file.apply(path))

@@ -20,6 +20,9 @@ const Key data_keys[] = {
      .meaning = "The columns of real values that a backprop network learns to predict."},
     {KEY(data.ignore, KEY_TEXTS, CHANGES_LEARNING), .fallback = "[]",
      .meaning = "The columns to leave out."},
+    {KEY(data.text, KEY_TEXTS, CHANGES_LEARNING), .fallback = "[]",
+     .meaning = "The columns that give one input per value, even if they hold numbers or could be "
+                "the label."},
     {KEY(data.validation, KEY_PATH, CHANGES_LEARNING), .derived = "none", .takes_share = true,
      .meaning = "The rows on which stop targets are checked. They are not used for training. Give "
                 "a file, or the share of data.source to hold out."},

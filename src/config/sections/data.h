@@ -23,7 +23,7 @@ typedef struct {
     const char *label_file, *validation_label_file, *test_label_file;
     int64_t rows, dims, validation_seed;
     const char *label;
-    TextList targets, ignore;
+    TextList targets, ignore, text;
     Scale scale;
     Order order;
     Missing missing;

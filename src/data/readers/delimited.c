@@ -7,7 +7,7 @@
 #include "data/readers/marks.h"
 #include "data/readers/reader.h"
 
-typedef enum { USE_SKIP, USE_NUMBER, USE_LABEL, USE_NOTHING_THERE } Use;
+typedef enum { USE_SKIP, USE_NUMBER, USE_TEXT, USE_LABEL, USE_NOTHING_THERE } Use;
 
 typedef struct {
     RawTable *table;
@@ -52,6 +52,8 @@ static const char *scan_cell(const Parser *parser, Span rest, int mark, int64_t 
         return NULL;
     if (use == USE_LABEL)
         *label = span_trim((Span){first, at - first});
+    if (use == USE_TEXT)
+        parser->table->texts[column] = span_trim((Span){first, at - first});
     if (quoted && *at++ != '"')
         return NULL;
     if (separator == ' ' && is_blank(*at))
@@ -93,9 +95,9 @@ static Status refuse_cell(const Parser *parser, Span cell, int64_t line, int64_t
         : kind == CELL_FIGURE
             ? "write digits with a plain minus in front and no units, set data.decimal for "
               "thousands "
-              "separators, or name the column in data.label or data.ignore"
-            : "correct it, put # before a line that is not data, or name the column in data.label "
-              "or data.ignore";
+              "separators, or name the column in data.label, data.text or data.ignore"
+            : "correct it, put # before a line that is not data, or name the column in data.label, "
+              "data.text or data.ignore";
     return TABLE_INVALID(parser->table, line, column, "\"%.*s\" is not a number: %s",
                          SPAN_SHOWN(cell), advice);
 }
@@ -133,6 +135,8 @@ static Status add_record(Parser *parser, const Record *record) {
         const Use use = parser->uses[column];
         if (use == USE_LABEL)
             label = cell;
+        if (use == USE_TEXT)
+            table->texts[column] = cell;
         if (use == USE_NOTHING_THERE && cell.length > 0)
             return TABLE_INVALID(
                 table, record->line, column,
@@ -164,7 +168,8 @@ static Status plan_columns(Parser *parser) {
     if (table->label_column != NO_COLUMN)
         parser->uses[table->label_column] = USE_LABEL;
     for (int64_t i = 0; i < raw_table_width(table); i++)
-        parser->uses[table->columns[i]] = USE_NUMBER;
+        parser->uses[table->columns[i]] =
+            raw_table_takes_text(table, table->columns[i]) ? USE_TEXT : USE_NUMBER;
     return PNSIM_OK;
 }
 
@@ -219,7 +224,7 @@ static Status parse(Parser *parser, Input *input) {
     Heading heading;
     int64_t first_line;
     TRY(layout_find(&parser->sample, table, &heading, &first_line));
-    heading.label = table->heading.label;
+    heading.label = heading.label ? heading.label : table->heading.label;
     TRY(raw_table_begin(table, heading));
     TRY(plan_columns(parser));
 

@@ -40,10 +40,12 @@ static Status recognise(Input *input, const Request *request, bool *recognised) 
 }
 
 /* Tabs are the rule, and let a name hold spaces. */
-static Status split(Splitter *splitter, const RawTable *table, Span line, int64_t columns) {
-    const Record *record = &splitter->record;
+static Status split(Splitter *splitter, Span line) {
     splitter->separator = memchr(line.text, '\t', (size_t)line.length) ? '\t' : ' ';
-    TRY(splitter_split(splitter, line));
+    return splitter_split(splitter, line);
+}
+
+static Status check_width(const RawTable *table, const Record *record, int64_t columns) {
     if (record->count < columns || record->used > columns)
         return TABLE_INVALID(table, record->line, NO_COLUMN,
                              "has %ld cells, but the ESOM header promises %ld columns",
@@ -51,18 +53,22 @@ static Status split(Splitter *splitter, const RawTable *table, Span line, int64_
     return PNSIM_OK;
 }
 
-static Status split_entry(Splitter *splitter, const RawTable *table, const char *what,
-                          int64_t columns) {
+static Status split_entry(Splitter *splitter, const RawTable *table, const char *what) {
     Span entry;
     TRY(next_entry(splitter->input, &entry));
     if (!entry.text)
         return TABLE_INVALID(table, splitter->input->line, NO_COLUMN,
                              "expected an ESOM header line with %% and the columns' %s", what);
-    return split(splitter, table, entry, columns);
+    return split(splitter, entry);
 }
 
 static Status read_types(Splitter *splitter, RawTable *table, Heading *heading) {
-    TRY(split_entry(splitter, table, "types", heading->count));
+    const Record *types = &splitter->record;
+    TRY(split_entry(splitter, table, "types"));
+    /* somoclu's count of columns leaves out the key. */
+    if (types->used - 1 == heading->count && span_to_count(types->cells[0]) == TYPE_KEY)
+        heading->count++;
+    TRY(check_width(table, types, heading->count));
     TRY(ARENA_NEW(&table->arena, heading->kinds, heading->count));
     for (int64_t column = 0; column < heading->count; column++) {
         const Span cell = splitter->record.cells[column];
@@ -81,7 +87,8 @@ static Status read_types(Splitter *splitter, RawTable *table, Heading *heading) 
 }
 
 static Status read_names(Splitter *splitter, RawTable *table, Heading *heading) {
-    TRY(split_entry(splitter, table, "names", heading->count));
+    TRY(split_entry(splitter, table, "names"));
+    TRY(check_width(table, &splitter->record, heading->count));
     Dictionary names = {0};
     for (int64_t column = 0; column < heading->count; column++)
         TRY(name_column(table, splitter->record.cells[column].text, splitter->record.line, &names));
@@ -92,7 +99,7 @@ static Status read_names(Splitter *splitter, RawTable *table, Heading *heading) 
 static Status add_record(RawTable *table, const Record *record, double *values) {
     for (int64_t i = 0; i < raw_table_width(table); i++) {
         const int64_t column = table->columns[i];
-        TRY(word_to_value(table, record->cells[column], record->line, column, &values[column]));
+        TRY(read_field(table, record->cells[column], record->line, column, values));
     }
     const int64_t label = table->label_column;
     return raw_table_add(table, values, label == NO_COLUMN ? (Span){0} : record->cells[label],
@@ -116,7 +123,8 @@ static Status parse(Splitter *splitter, RawTable *table) {
         TRY(input_line(input, &line));
         if (!line.text)
             break;
-        TRY(split(splitter, table, line, heading.count));
+        TRY(split(splitter, line));
+        TRY(check_width(table, &splitter->record, heading.count));
         TRY(add_record(table, &splitter->record, values));
     }
     return rows == promised ? PNSIM_OK

@@ -13,6 +13,13 @@ Status word_to_value(const RawTable *table, Span word, int64_t line, int64_t col
                : TABLE_INVALID(table, line, column, "\"%.*s\" is not a number", SPAN_SHOWN(word));
 }
 
+Status read_field(RawTable *table, Span cell, int64_t line, int64_t column, double *values) {
+    if (!raw_table_takes_text(table, column))
+        return word_to_value(table, cell, line, column, &values[column]);
+    table->texts[column] = cell;
+    return PNSIM_OK;
+}
+
 Status name_column(RawTable *table, const char *name, int64_t line, Dictionary *names) {
     const int64_t column = names->texts.count;
     if (!span_is_utf8(span_of(name)))

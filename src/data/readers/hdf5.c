@@ -1,14 +1,16 @@
 /* One dataset of an HDF5 file, named as "file.h5:/path" unless it is the only one. */
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "data/blame.h"
 #include "data/readers/array.h"
 #include "data/readers/hdf5_conventions.h"
+#include "data/readers/hdf5_failure.h"
 #include "data/readers/hdf5_storage.h"
 #include "data/readers/reader.h"
 
-enum { SLAB_VALUES = 1 << 16, MATLAB_PREFACE_BYTES = 512 };
+enum { SLAB_VALUES = 1 << 16, USER_BLOCK_LEAST_BYTES = 512 };
 
 typedef struct {
     RawTable *table;
@@ -21,43 +23,67 @@ typedef struct {
     Storage storage;
 } Hdf5Source;
 
-static Status recognise(Input *input, const Request *request, bool *recognised) {
-    static const char signature[] = "\x89HDF\r\n\x1a\n";
-    const int64_t bytes = sizeof signature - 1;
-    Span head;
-    TRY(input_peek(input, MATLAB_PREFACE_BYTES + bytes, &head));
-    *recognised = false;
-    for (int64_t at = 0; at + bytes <= head.length; at += MATLAB_PREFACE_BYTES)
-        *recognised |= memcmp(head.text + at, signature, (size_t)bytes) == 0;
-    if (!*recognised && strcmp(request->name, input->name) != 0)
-        return INVALID("%s: is not an HDF5 file, so it has no dataset \"%s\"", input->name,
-                       request->name + strlen(input->name));
-    return PNSIM_OK;
+static const char signature[] = "\x89HDF\r\n\x1a\n";
+enum { SIGNATURE_BYTES = sizeof signature - 1 };
+
+/* A user block, such as MATLAB's, has a power of two bytes. A pipe cannot be read in this way. */
+static bool has_user_block(const Input *input) {
+    char bytes[SIGNATURE_BYTES];
+    for (off_t at = USER_BLOCK_LEAST_BYTES;
+         input->file && at < INT64_MAX / 2 &&
+         pread(fileno(input->file), bytes, sizeof bytes, at) == (ssize_t)sizeof bytes;
+         at *= 2)
+        if (memcmp(bytes, signature, sizeof bytes) == 0)
+            return true;
+    return false;
 }
 
+static Status recognise(Input *input, const Request *request, bool *recognised) {
+    TRY(input_starts_with(input, span_of(signature), recognised));
+    *recognised = *recognised || has_user_block(input);
+    if (*recognised || strcmp(request->name, input->name) == 0)
+        return PNSIM_OK;
+    TRY(foreign_reader.recognise(input, request, recognised));
+    return INVALID("%s: is not an HDF5 file, so it has no dataset \"%s\"", input->name,
+                   request->name + strlen(input->name));
+}
+
+/* An object that cannot be opened may be the dataset that is meant, so it counts as one. */
 static herr_t note_dataset(hid_t root, const char *path, const H5L_info_t *link, void *context) {
     Hdf5Source *source = context;
-    const bool is_matlabs_own =
-        strncmp(path, "#refs#", 6) == 0 || strncmp(path, "#subsystem#", 11) == 0;
-    const hid_t object =
-        link->type == H5L_TYPE_HARD && !is_matlabs_own ? H5Dopen2(root, path, H5P_DEFAULT) : -1;
-    if (object < 0)
+    if (link->type != H5L_TYPE_HARD || strncmp(path, "#refs#", 6) == 0 ||
+        strncmp(path, "#subsystem#", 11) == 0) /* MATLAB's own */
         return 0;
-    const size_t used = strlen(source->paths);
-    snprintf(source->paths + used, sizeof source->paths - used, "%s/%s", used ? ", " : "", path);
-    if (source->datasets++ == 0)
-        source->first_path = arena_format(&source->table->arena, "%s", path);
-    return H5Dclose(object);
+    const hid_t object = H5Oopen(root, path, H5P_DEFAULT);
+    const bool is_newer = object < 0 && hdf5_met_newer_format();
+    if (object < 0 || H5Iget_type(object) == H5I_DATASET) {
+        const size_t used = strlen(source->paths);
+        snprintf(source->paths + used, sizeof source->paths - used, "%s/%s%s", used ? ", " : "",
+                 path, is_newer ? " (needs a newer HDF5)" : "");
+        if (source->datasets++ == 0)
+            source->first_path = arena_format(&source->table->arena, "%s", path);
+    }
+    return object < 0 ? 0 : H5Oclose(object);
+}
+
+static Status refuse_unreadable(const char *file, const char *path) {
+    if (hdf5_met_newer_format())
+        return hdf5_refuse_newer_format(file, path);
+    return INVALID("%s: HDF5 cannot open it: it is damaged, gzipped, or open for writing", file);
 }
 
 static Status open_dataset(Hdf5Source *source, const char *file, const char *path) {
     source->file = storage_open_file(file);
     if (source->file < 0)
-        return INVALID("%s: HDF5 cannot open it: it is damaged, gzipped, or open for writing",
-                       file);
+        return refuse_unreadable(file, NULL);
     if (*path && (source->dataset = storage_open_dataset(source->file, path)) >= 0)
         return PNSIM_OK;
-    H5Lvisit(source->file, H5_INDEX_NAME, H5_ITER_INC, note_dataset, source);
+    /* HDF5 keeps only the cause of its latest call's failure. */
+    if (*path && (source->dataset = H5Dopen2(source->file, path, H5P_DEFAULT)) < 0 &&
+        hdf5_met_newer_format())
+        return hdf5_refuse_newer_format(file, path);
+    if (H5Lvisit(source->file, H5_INDEX_NAME, H5_ITER_INC, note_dataset, source) < 0)
+        return refuse_unreadable(file, NULL);
     TRY(arena_status(&source->table->arena));
     if (source->datasets == 0)
         return INVALID("%s: holds no dataset", file);
@@ -67,7 +93,7 @@ static Status open_dataset(Hdf5Source *source, const char *file, const char *pat
         return INVALID("%s: holds %ld datasets, so name one, as in \"%s:/%s\"; they are %s", file,
                        source->datasets, file, source->first_path, source->paths);
     source->dataset = H5Dopen2(source->file, source->first_path, H5P_DEFAULT);
-    return PNSIM_OK;
+    return source->dataset < 0 ? refuse_unreadable(file, source->first_path) : PNSIM_OK;
 }
 
 static int stored_axis(const Array *array, int axis) {

@@ -4,11 +4,9 @@
 #include <math.h>
 
 #include "data/number.h"
+#include "data/readers/hdf5_failure.h"
 
 enum { TEXT_BYTES = 64 };
-
-/* What netCDF leaves in a float or double cell that was never written, unless told otherwise. */
-static const double netcdf_default_fill = 0x1.ep122;
 
 /* Where there is no such attribute, `count` is 0 and `text` is empty. */
 typedef struct {
@@ -70,6 +68,11 @@ typedef struct {
 
 static Status read_numbers(const ConventionReader *reading, const char *key, int most,
                            Attribute *found) {
+    if (H5Aexists(reading->dataset, key) < 0) /* any attribute before it may be the cause */
+        return hdf5_met_newer_format()
+                   ? hdf5_refuse_newer_format(reading->name, NULL)
+                   : INVALID("%s: HDF5 cannot read its attributes: the file is damaged",
+                             reading->name);
     *found = attribute_of(reading->dataset, key);
     if (found->count < 0 || found->count > most)
         return INVALID("%s: its attribute %s must be %s%d number%s", reading->name, key,
@@ -116,6 +119,29 @@ static Status read_coefficient(const ConventionReader *reading, const char *key,
     return PNSIM_OK;
 }
 
+/* NC_FILL_SHORT and its kin in netcdf.h. Bytes have none, as netCDF's guide and ncdump have it. */
+static double netcdf_default_fill(hid_t type) {
+    const int bits = 8 * (int)H5Tget_size(type);
+    if (H5Tget_class(type) == H5T_FLOAT)
+        return 0x1.ep122;
+    if (H5Tget_class(type) != H5T_INTEGER || bits == 8)
+        return NAN;
+    /* The fills of 64 bits lie one further in, but round to the same doubles. */
+    return H5Tget_sign(type) == H5T_SGN_NONE ? ldexp(1, bits) - 1 : 1 - ldexp(1, bits - 1);
+}
+
+/* Without filling, the dataset has no fill value to show it, but netCDF leaves other marks. */
+static bool is_netcdf_variable(hid_t dataset, double default_fill) {
+    const hid_t layout = H5Dget_create_plist(dataset);
+    double fill = 0;
+    H5Pget_fill_value(layout, H5T_NATIVE_DOUBLE, &fill);
+    H5Pclose(layout);
+    return fill == default_fill || H5Aexists(dataset, "_Netcdf4Coordinates") > 0 ||
+           H5Aexists(dataset, "_Netcdf4Dimid") > 0 ||
+           H5Aexists_by_name(dataset, "/", "_NCProperties", H5P_DEFAULT) > 0 ||
+           H5Aexists_by_name(dataset, "/", "_nc3_strict", H5P_DEFAULT) > 0;
+}
+
 Status packing_read(hid_t dataset, hid_t type, const char *name, ValueConventions *packing) {
     const bool is_real = H5Tget_class(type) == H5T_FLOAT;
     const int bytes = (int)H5Tget_size(type);
@@ -128,12 +154,9 @@ Status packing_read(hid_t dataset, hid_t type, const char *name, ValueConvention
         packing->is_packed = true;
     }
     TRY(read_markers(&reading, "_FillValue"));
-    const hid_t layout = H5Dget_create_plist(dataset);
-    double fill = 0;
-    if (packing->marker_count == 0 && H5Pget_fill_value(layout, H5T_NATIVE_DOUBLE, &fill) >= 0 &&
-        fill == netcdf_default_fill)
-        packing->markers[packing->marker_count++] = fill;
-    H5Pclose(layout);
+    const double fill = netcdf_default_fill(type);
+    if (packing->marker_count == 0 && !isnan(fill) && is_netcdf_variable(dataset, fill))
+        packing->markers[packing->marker_count++] = as_stored(&reading, fill);
     TRY(read_markers(&reading, "missing_value"));
     TRY(read_bound(&reading, "valid_range", 2, 0, &packing->least));
     TRY(read_bound(&reading, "valid_range", 2, 1, &packing->most));

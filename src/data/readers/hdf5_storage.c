@@ -32,13 +32,17 @@ hid_t storage_open_file(const char *path) {
 /* The path may lead through links to other files. `on_link`, if not NULL, hears of each. */
 static hid_t open_dataset(hid_t file, const char *path, H5L_elink_traverse_t on_link,
                           void *context) {
-    const hid_t access = lockless_access(), links = H5Pcreate(H5P_DATASET_ACCESS);
+    const hid_t access = lockless_access(), links = H5Pcreate(H5P_LINK_ACCESS);
     H5Pset_elink_fapl(links, access);
     H5Pset_elink_cb(links, on_link, context);
-    const hid_t dataset = H5Dopen2(file, path, links);
+    /* Where H5Dopen2 fails with these settings, HDF5 1.10 leaks them and crashes at exit. */
+    const hid_t object = H5Oopen(file, path, links);
     H5Pclose(links);
     H5Pclose(access);
-    return dataset;
+    if (object < 0 || H5Iget_type(object) == H5I_DATASET)
+        return object;
+    H5Oclose(object);
+    return H5I_INVALID_HID;
 }
 
 hid_t storage_open_dataset(hid_t file, const char *path) {

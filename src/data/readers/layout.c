@@ -203,46 +203,124 @@ static bool has_trained_name(const TableLayout *layout, int row) {
     const Record *record = &layout->sample->rows[row].record;
     int64_t found = 0;
     for (int64_t i = 0; i < record->count && found < trained->inputs.count; i++)
-        found += name_matches(record->cells[i], trained->inputs.names[found]);
+        if (name_matches(record->cells[i], column_names_of(&trained->inputs)[found]))
+            found = range_end(inputs_of_column(&trained->inputs, found));
     return found == trained->inputs.count;
+}
+
+/* Row names are words or whole numbers, and no two are the same. */
+static bool starts_with_row_name(const TableLayout *layout, int row) {
+    const Sampled *rows = layout->sample->rows;
+    const Span name = rows[row].record.cells[0];
+    if (rows[row].kinds[0] == CELL_NUMBER && span_to_count(name) < 0)
+        return false;
+    for (int lower = row + 1; lower < layout->sample->count; lower++)
+        if (strcmp(rows[lower].record.cells[0].text, name.text) == 0)
+            return false;
+    return name.length > 0;
 }
 
 /* R's write.table leaves the cell above its row names out altogether. */
 static bool heads_row_names(const TableLayout *layout, int row) {
-    const Sampled *above = &layout->sample->rows[row];
-    return layout->width > 2 && above->record.count == layout->width - 1 && above->numbers == 0 &&
-           row + 2 < layout->sample->count && span_is(above[1].record.cells[0], "1") &&
-           span_is(above[2].record.cells[0], "2");
+    const Sample *sample = layout->sample;
+    const Sampled *above = &sample->rows[row];
+    if (above->record.count != layout->width - 1 || above->record.used != above->record.count ||
+        above->numbers > 0 || row + 1 == sample->count)
+        return false;
+    /* One word above two columns of numbers is more often a title, or a decimal comma's column. */
+    if (layout->width == 2 && above[1].kinds[0] == CELL_NUMBER &&
+        (sample->separator == ',' || !span_is(above[1].record.cells[0], "1")))
+        return false;
+    while (++row < sample->count)
+        if (!starts_with_row_name(layout, row))
+            return false;
+    return true;
 }
 
-static Status find_header(TableLayout *layout) {
+/* scikit-learn's files start with their rows, inputs and class names. The class's number is last.
+ */
+static bool starts_with_counts(const TableLayout *layout) {
+    const Sampled *rows = layout->sample->rows;
+    const Record *first = &rows[0].record;
     const Request *request = &layout->table->request;
-    const int plain = first_plain_row(layout), wordy = wordy_row(layout, plain);
-    const int row = wordy != NO_ROW ? wordy : first_row_past_titles(layout, plain);
-    const Sampled *sampled = &layout->sample->rows[row];
-    const Likelihood counting = counts_as_names(layout, row);
-    bool is_header = wordy != NO_ROW, in_doubt = false;
-    if (has_trained_name(layout, row)) {
-        is_header = true;
-    } else if (counting != UNLIKELY) {
-        is_header = true;
-        in_doubt = counting == POSSIBLE;
-    } else if (is_header) {
-        in_doubt = tally(layout, row).numbers >= tally(layout, row).texts;
-    }
+    if (layout->sample->count < 2 || first->used < 3 || rows[1].numbers != layout->width ||
+        (request->keys->header == HEADER_PRESENT && request_is_training(request)) ||
+        span_to_count(first->cells[0]) < 1 || span_to_count(first->cells[1]) != layout->width - 1)
+        return false;
+    for (int64_t column = 2; column < first->used; column++)
+        if (rows[0].kinds[column] != CELL_TEXT)
+            return false;
+    const int64_t class = span_to_count(rows[1].record.cells[layout->width - 1]);
+    return class >= 0 && class < first->used - 2;
+}
 
+static Status settle_header(TableLayout *layout, int row, bool is_header, const char *doubt) {
+    const Request *request = &layout->table->request;
     const HeaderChoice choice = request->keys->header;
-    if (choice != HEADER_AUTO && (in_doubt || request_is_training(request)))
+    if (choice != HEADER_AUTO && (doubt || request_is_training(request)))
         is_header = choice == HEADER_PRESENT && fits(layout, row);
-    else if (in_doubt)
+    else if (doubt)
         return INVALID("%s, line %ld: could be column names or a row of data%s; set data.header to "
                        "true or false",
-                       request->name, sampled->record.line,
-                       wordy != NO_ROW ? " with text among its numbers" : "");
+                       request->name, layout->sample->rows[row].record.line, doubt);
     layout->unnamed = !is_header && row > 0 && heads_row_names(layout, row - 1);
     layout->header = is_header ? row : layout->unnamed ? row - 1 : NO_ROW;
     layout->first = row + is_header;
     return PNSIM_OK;
+}
+
+static Status take_short_header(TableLayout *layout, int row) {
+    layout->unnamed = 1;
+    layout->header = row;
+    layout->first = row + 1;
+    return PNSIM_OK;
+}
+
+static Status find_header(TableLayout *layout) {
+    const int plain = first_plain_row(layout), wordy = wordy_row(layout, plain);
+    const int row = wordy != NO_ROW ? wordy : first_row_past_titles(layout, plain);
+    const Likelihood counting = counts_as_names(layout, row);
+    const char *doubt = wordy != NO_ROW ? " with text among its numbers" : "";
+    if (has_trained_name(layout, row))
+        return settle_header(layout, row, true, NULL);
+    if (counting != UNLIKELY)
+        return settle_header(layout, row, true, counting == POSSIBLE ? doubt : NULL);
+    if (wordy != NO_ROW && tally(layout, row).numbers < tally(layout, row).texts)
+        return settle_header(layout, row, true, NULL);
+    if (row > 0 && heads_row_names(layout, row - 1))
+        return take_short_header(layout, row - 1);
+    return settle_header(layout, row, false, wordy != NO_ROW ? doubt : NULL);
+}
+
+/* Where all columns are text, only a name that is known already shows which row is the header. */
+static Status find_header_of_text(TableLayout *layout) {
+    const Request *request = &layout->table->request;
+    const DataConfig *keys = request->keys;
+    const char **names = request->trained ? column_names_of(&request->trained->inputs) : NULL;
+    const char *name = names ? names[0] : keys->text.count > 0 ? keys->text.items[0] : keys->label;
+    for (int row = 0; name && row < layout->sample->count; row++) {
+        const Record *record = &layout->sample->rows[row].record;
+        for (int64_t i = 0; i < record->count; i++)
+            if (name_matches(record->cells[i], name))
+                return heads_row_names(layout, row) ? take_short_header(layout, row)
+                                                    : settle_header(layout, row, true, NULL);
+    }
+    return settle_header(layout, 0, false, names ? NULL : "");
+}
+
+static bool expects_text_inputs(const Request *request) {
+    if (request->trained)
+        return request->trained->inputs.origins.values != NULL;
+    return request->keys->label || request->labels || request->keys->text.count > 0;
+}
+
+static bool has_numbers(const Sample *sample, int first_row) {
+    for (int row = first_row; row < sample->count; row++)
+        for (int64_t i = 0; i < sample->rows[row].record.count; i++)
+            if (sample->rows[row].kinds[i] == CELL_NUMBER ||
+                sample->rows[row].kinds[i] == CELL_FIGURE)
+                return true;
+    return false;
 }
 
 static Status read_names(TableLayout *layout, Heading *heading) {
@@ -277,20 +355,29 @@ static bool may_be_one_column(const TableLayout *layout) {
 
 Status layout_find(const Sample *sample, RawTable *table, Heading *heading, int64_t *first_line) {
     const char *name = table->request.name;
-    bool has_data = sample->count > 0 && table->request.want == WANT_ONLY_LABELS;
-    for (int row = 0; row < sample->count; row++)
-        for (int64_t i = 0; i < sample->rows[row].record.count; i++)
-            has_data |= sample->rows[row].kinds[i] == CELL_NUMBER ||
-                        sample->rows[row].kinds[i] == CELL_FIGURE;
-    if (!has_data)
-        return INVALID("%s: has no rows of numbers; lines that start with # are comments", name);
+    const bool is_label_file = table->request.want == WANT_ONLY_LABELS;
+    const bool may_be_text = !is_label_file && expects_text_inputs(&table->request);
+    if (sample->count == 0 || !(is_label_file || may_be_text || has_numbers(sample, 0)))
+        return INVALID("%s: has no rows of numbers; lines that start with # are comments, and a "
+                       "table of text needs data.label",
+                       name);
     TableLayout layout = {.sample = sample, .table = table, .width = find_width(sample)};
     TRY(ARENA_NEW(&table->arena, layout.kinds, layout.width));
     int late = sample->count - 1; /* rows from here on are past any title and header */
     for (int row = late; row >= 0 && (row >= sample->count / 2 || !fits(&layout, late)); row--)
         late = fits(&layout, row) ? row : late;
     find_kinds(&layout, late);
-    TRY(find_header(&layout));
+    if (starts_with_counts(&layout)) {
+        notice("%s: line %ld is taken as scikit-learn's counts and class names, and the last "
+               "column as the label",
+               name, sample->rows[0].record.line);
+        find_kinds(&layout, 1);
+        *heading = (Heading){.count = layout.width, .kinds = layout.kinds, .label = layout.width};
+        *first_line = sample->rows[1].record.line;
+        return PNSIM_OK;
+    }
+    TRY(may_be_text && !has_numbers(sample, late) ? find_header_of_text(&layout)
+                                                  : find_header(&layout));
     if (layout.first == sample->count)
         return INVALID("%s: has no rows of numbers below its header", name);
     if (may_be_one_column(&layout))

@@ -76,7 +76,8 @@ static Status begin(const PnsimSource *source, RawTable *table) {
     TRY(raw_table_begin(table, heading));
 
     for (int64_t i = 0; i < raw_table_width(table); i++)
-        if (heading.kinds[table->columns[i]] == COLUMN_TEXT)
+        if (heading.kinds[table->columns[i]] == COLUMN_TEXT &&
+            !raw_table_takes_text(table, table->columns[i]))
             return TABLE_INVALID(table, 0, table->columns[i], "holds text, not numbers");
     return PNSIM_OK;
 }
@@ -88,14 +89,17 @@ static void widen_row(const PnsimBlock *block, int64_t row, double *values) {
         cells_widen(type, cell_at((Place){block, column}, row), run, values + column);
 }
 
+static Span text_at(Place place, int64_t row) {
+    const char *text;
+    memcpy(&text, cell_at(place, row), sizeof text);
+    return span_of(text ? text : "");
+}
+
 /* Without text, the label is its value. Integers of 64 bits can differ where doubles do not. */
 static Span label_at(Place place, int64_t row, char digits[REAL_TEXT_BYTES]) {
     const PnsimBlock *block = place.block;
-    if (block->kind == PNSIM_CELL_TEXT) {
-        const char *text;
-        memcpy(&text, cell_at(place, row), sizeof text);
-        return span_of(text ? text : "");
-    }
+    if (block->kind == PNSIM_CELL_TEXT)
+        return text_at(place, row);
     if (block->kind == PNSIM_CELL_REAL || block->bytes < 8)
         return (Span){0};
     int64_t number;
@@ -107,6 +111,18 @@ static Span label_at(Place place, int64_t row, char digits[REAL_TEXT_BYTES]) {
     return span_of(digits);
 }
 
+/* `texts` is NULL where no input is text. */
+static void read_row(const PnsimSource *source, int64_t row, double *values, Span *texts) {
+    for (int64_t i = 0, first = 0; i < source->block_count; first += source->blocks[i++].columns) {
+        const PnsimBlock *block = &source->blocks[i];
+        if (block->kind != PNSIM_CELL_TEXT)
+            widen_row(block, row, values + first);
+        else
+            for (int64_t column = 0; texts && column < block->columns; column++)
+                texts[first + column] = text_at((Place){block, column}, row);
+    }
+}
+
 Status memory_read(const PnsimSource *source, RawTable *table) {
     double *values;
     TRY(begin(source, table));
@@ -114,10 +130,7 @@ Status memory_read(const PnsimSource *source, RawTable *table) {
     const bool has_label = table->label_column != NO_COLUMN;
     const Place label = place_of(source, has_label ? table->label_column : 0);
     for (int64_t row = 0; row < source->rows; row++) {
-        double *next = values;
-        for (int64_t i = 0; i < source->block_count; next += source->blocks[i++].columns)
-            if (source->blocks[i].kind != PNSIM_CELL_TEXT)
-                widen_row(&source->blocks[i], row, next);
+        read_row(source, row, values, table->texts);
         char digits[REAL_TEXT_BYTES];
         TRY(raw_table_add(table, values, has_label ? label_at(label, row, digits) : (Span){0},
                           row + 1));

@@ -5,10 +5,10 @@
 
 #include "data/readers/memory.h"
 
-/* Delimited text is last, since it takes whatever is left. */
-static const Reader *const readers[] = {&foreign_reader, &hdf5_reader,     &npy_reader,
-                                        &idx_reader,     &esom_reader,     &sompak_reader,
-                                        &fann_reader,    &delimited_reader};
+/* HDF5 is first, since a user block may hold anything. Delimited text takes whatever is left. */
+static const Reader *const readers[] = {&hdf5_reader,   &foreign_reader, &npy_reader,
+                                        &idx_reader,    &arff_reader,    &esom_reader,
+                                        &sompak_reader, &fann_reader,    &delimited_reader};
 
 static Status read_input(Input *input, RawTable *table) {
     bool recognised = false;

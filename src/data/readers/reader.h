@@ -10,8 +10,8 @@ typedef struct {
     Status (*read)(Input *input, RawTable *table);
 } Reader;
 
-extern const Reader foreign_reader, hdf5_reader, npy_reader, idx_reader, esom_reader, sompak_reader,
-    fann_reader, delimited_reader;
+extern const Reader foreign_reader, hdf5_reader, npy_reader, idx_reader, arff_reader, esom_reader,
+    sompak_reader, fann_reader, delimited_reader;
 
 /* The file of a source's name, which may go on past it, as in "digits.h5:/train/images". */
 const char *source_file(const char *name, Arena *arena);
