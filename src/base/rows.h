@@ -83,11 +83,12 @@ static inline int64_t encoded_inputs(const Schema *schema, Treatment treatment) 
 
 typedef struct {
     int64_t count;
-    Word *inputs;     /* [count][encoded_inputs] */
-    Word *targets;    /* [count][targets], or NULL */
-    int32_t *labels;  /* class numbers, -1 for none or one that training never saw; or NULL */
-    int64_t labelled; /* the rows that have a label, seen or not */
-    int64_t *lines;   /* where each row stands in its file, for messages; or NULL */
+    Word *inputs;           /* [count][encoded_inputs] */
+    Word *targets;          /* [count][targets], or NULL */
+    int32_t *labels;        /* class numbers, -1 for none or one that training never saw; or NULL */
+    int64_t labelled;       /* the rows that have a label, seen or not */
+    int64_t unseen_classes; /* how many different labels training never saw */
+    int64_t *lines;         /* where each row stands in its file, for messages; or NULL */
 
     /* For metrics: scaled, but neither rounded nor saturated. The targets' come with `targets`. */
     float *unrounded, *unrounded_targets;

@@ -16,13 +16,12 @@ Targets config_targets(const Config *config) {
 }
 
 StopConfig *config_stop(const Config *config) {
-    if (config->model == MODEL_CATEGORY)
-        return NULL;
-    return (StopConfig *)(config->model == MODEL_BACKPROP ? &config->backprop.stop
-                                                          : &config->kohonen.stop);
+    const StopConfig *const sections[] = {[MODEL_KOHONEN] = &config->kohonen.stop,
+                                          [MODEL_BACKPROP] = &config->backprop.stop,
+                                          [MODEL_CATEGORY] = &config->category.stop};
+    return (StopConfig *)sections[config->model];
 }
 
 bool config_makes_checks(const Config *config) {
-    const StopConfig *stop = config_stop(config);
-    return stop && (config_is_set(config, &stop->every) || config_targets(config).count > 0);
+    return config_is_set(config, &config_stop(config)->every) || config_targets(config).count > 0;
 }

@@ -19,7 +19,7 @@ typedef struct {
 /* Those that the config sets for its model. */
 Targets config_targets(const Config *config);
 
-/* The model's section of stop keys; NULL for a category network, which has none. */
+/* The model's section of stop keys. */
 StopConfig *config_stop(const Config *config);
 
 /* Whether it sets a target, or asks for a curve. */

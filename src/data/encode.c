@@ -153,6 +153,8 @@ static Status encode_row(Encoder *encoder, double *values, Rows *rows, int64_t r
 static Status encode_labels(RawTable *table, const Schema *schema, Arena *arena, Rows *rows) {
     int32_t *numbers; /* shifted by one, to make room for NO_LABEL */
     TRY(ARENA_NEW(&table->arena, numbers, table->classes.texts.count + 1));
+    bool *is_counted;
+    TRY(ARENA_NEW(&table->arena, is_counted, table->classes.texts.count));
     TRY(ARENA_NEW(arena, rows->labels, rows->count));
     for (int32_t i = 0; i < schema->classes.count; i++)
         numbers[dictionary_find(&table->classes, span_of(schema->classes.items[i])) + 1] = i + 1;
@@ -164,6 +166,8 @@ static Status encode_labels(RawTable *table, const Schema *schema, Arena *arena,
         if (rows->labels[row] == NO_LABEL && table->labels[row] != NO_LABEL) {
             unseen++;
             example = table->labels[row];
+            rows->unseen_classes += !is_counted[example];
+            is_counted[example] = true;
         }
     }
     if (unseen > 0)

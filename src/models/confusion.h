@@ -1,24 +1,41 @@
-/* A confusion matrix: how many rows of each class a network gave each answer. */
+/* The answers that a network gave to the rows of each class, and the accuracies that follow. */
 #ifndef MODELS_CONFUSION_H
 #define MODELS_CONFUSION_H
 
+#include "base/rows.h"
+#include "base/summary.h"
 #include "base/tensor.h"
+#include "transport/transport.h"
 
 typedef struct {
-    int64_t classes; /* 0 where nothing is counted */
-    int64_t *rows;   /* [classes][classes + 1]; the last column is for no answer */
+    int64_t classes;
+    int64_t *counts, length;            /* one block, of which the arrays below are parts */
+    int64_t *wanted, *right, *answered; /* [classes]: rows that have it, get it rightly, get it */
+    int64_t *matrix; /* [classes][classes + 1], the last column for no answer; or NULL */
 } Confusion;
 
-static inline int64_t confusion_cells(Confusion confusion) {
-    return confusion.classes * (confusion.classes + 1);
-}
+/* Too many classes get no matrix. Without labels, each target may stand for a class. */
+Status confusion_create(const Schema *schema, bool wants_matrix, Arena *arena,
+                        Confusion *confusion);
+
+void confusion_clear(Confusion *confusion);
 
 /* A row without a known class is left out. A negative answer is none. */
-static inline void confusion_count(Confusion confusion, int64_t wanted, int64_t answer) {
-    if (wanted >= 0 && wanted < confusion.classes)
-        confusion
-            .rows[wanted * (confusion.classes + 1) + (answer < 0 ? confusion.classes : answer)]++;
-}
+void confusion_count(Confusion *confusion, int64_t wanted, int64_t answer);
+
+/* Collective, for ranks that have counted different rows. */
+void confusion_add_up(Confusion *confusion, Transport *transport);
+
+int64_t confusion_right_rows(const Confusion *confusion);
+
+/* Adds `accuracy` and `balanced_accuracy`. A class that training never saw is always missed. */
+void confusion_report(const Confusion *confusion, const Rows *rows, Summary *metrics);
+
+/*
+ * Whether the rows have several classes, but the answers name one at most. `answer` then gets that
+ * class, or -1 if no row had an answer.
+ */
+bool confusion_answers_one_class(const Confusion *confusion, int64_t *answer);
 
 /* Lists the matrix and each class's recall as reports in this group of the result file. */
 void confusion_list(const Confusion *confusion, const char *group, TensorList *list);

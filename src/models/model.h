@@ -130,9 +130,12 @@ typedef struct {
      * Adds the metrics of these rows, and counts the answers behind any accuracy in `confusion`,
      * which is empty. Changes nothing that is learned.
      */
-    Status (*evaluate)(Model *model, const Rows *rows, Summary *metrics, Confusion confusion);
-    /* Adds figures of the network itself, such as weights at their limits, and gives notices. */
-    Status (*inspect)(Model *model, Summary *metrics);
+    Status (*evaluate)(Model *model, const Rows *rows, Summary *metrics, Confusion *confusion);
+    /*
+     * Adds figures of the network itself, such as weights at their limits, and gives notices.
+     * `training` holds the answers that it has just given to the training rows, if any.
+     */
+    Status (*inspect)(Model *model, const Confusion *training, Summary *metrics);
 
     Status (*outputs)(Model *model, Arena *arena, Outputs *outputs);
     /* Fills [which.count][outputs] in the user's units. */

@@ -5,16 +5,18 @@
 #include "base/text.h"
 
 const CurveFigure curve_figures[CURVE_FIGURES] = {
-    [CURVE_PRESENTATIONS] = {"presentations", "presentations"},
-    [CURVE_MESSAGES] = {"messages", "messages"},
-    [CURVE_BITS] = {"bits", "bits"},
-    [CURVE_CYCLES] = {"cycles", "cycles"},
-    [CURVE_SECONDS] = {"seconds", "s"},
-    [CURVE_JOULES] = {"joules", "J"},
-    [CURVE_ACCURACY] = {"accuracy", "1"},
-    [CURVE_RMS_ERROR] = {"rms_error", "1"},
-    [CURVE_QUANTIZATION_ERROR] = {"quantization_error", "data units"},
-    [CURVE_TOPOGRAPHIC_ERROR] = {"topographic_error", "1"},
+    [CURVE_PRESENTATIONS] = {"presentations", .unit = "presentations"},
+    [CURVE_MESSAGES] = {"messages", .unit = "messages"},
+    [CURVE_BITS] = {"bits", .unit = "bits"},
+    [CURVE_CYCLES] = {"cycles", .unit = "cycles"},
+    [CURVE_SECONDS] = {"seconds", .unit = "s"},
+    [CURVE_JOULES] = {"joules", .unit = "J"},
+    [CURVE_ACCURACY] = {"accuracy", .unit = "1", .high_is_best = true, .is_share = true},
+    [CURVE_BALANCED_ACCURACY] = {"balanced_accuracy", .unit = "1", .high_is_best = true,
+                                 .is_share = true},
+    [CURVE_RMS_ERROR] = {"rms_error", .unit = "1"},
+    [CURVE_QUANTIZATION_ERROR] = {"quantization_error", .unit = "data units"},
+    [CURVE_TOPOGRAPHIC_ERROR] = {"topographic_error", .unit = "1", .is_share = true},
 };
 
 int curve_metric_named(const char *name) {
@@ -32,12 +34,12 @@ CurvePoint blank_point(void) {
 }
 
 const char *metric_sign(int metric) {
-    return metric == CURVE_ACCURACY ? ">=" : "<=";
+    return curve_figures[metric].high_is_best ? ">=" : "<=";
 }
 
 /* A NAN meets nothing. */
 static bool metric_meets(int metric, double value, double target) {
-    return metric == CURVE_ACCURACY ? value >= target : value <= target;
+    return curve_figures[metric].high_is_best ? value >= target : value <= target;
 }
 
 bool point_meets(const CurvePoint *point, const CurvePoint *target) {

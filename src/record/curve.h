@@ -15,6 +15,7 @@ enum {
     CURVE_SECONDS,
     CURVE_JOULES,
     CURVE_ACCURACY,
+    CURVE_BALANCED_ACCURACY,
     CURVE_RMS_ERROR,
     CURVE_QUANTIZATION_ERROR,
     CURVE_TOPOGRAPHIC_ERROR,
@@ -24,6 +25,7 @@ enum {
 
 typedef struct {
     const char *name, *unit;
+    bool high_is_best, is_share; /* of a metric */
 } CurveFigure;
 
 extern const CurveFigure curve_figures[CURVE_FIGURES];

@@ -12,16 +12,19 @@ static Status measure(Simulation *simulation, Arena *arena, CurvePoint *point) {
     const Design *design = &simulation->design;
     const Rows *rows = dataset_rows(&simulation->data, design->stop->rows);
     const Rows *training = &simulation->data.train;
-    const bool wants_accuracy = !isnan(design->target.figures[CURVE_ACCURACY]);
+    Confusion confusion;
+    TRY(transport_agree(&simulation->transport,
+                        confusion_create(&simulation->data.schema, false, arena, &confusion)));
     if (design->kind->learns_classes_in_evaluation && rows != training && rows->labels &&
-        (!design->has_target || wants_accuracy))
-        TRY(design->kind->evaluate(simulation->model, training, summary_root(arena),
-                                   (Confusion){0}));
+        (!design->has_target || design_accuracy_target(design))) {
+        TRY(design->kind->evaluate(simulation->model, training, summary_root(arena), &confusion));
+        confusion_clear(&confusion);
+    }
     Summary *metrics = summary_root(arena);
-    TRY(design->kind->evaluate(simulation->model, rows, metrics, (Confusion){0}));
+    TRY(design->kind->evaluate(simulation->model, rows, metrics, &confusion));
     TRY(transport_agree(&simulation->transport, arena_status(arena)));
-    if (wants_accuracy && !summary_find(metrics, "accuracy"))
-        return design_refuse_accuracy(design);
+    if (!summary_find(metrics, "accuracy"))
+        TRY(design_refuse_accuracy(design));
     for (int metric = CURVE_COSTS; metric < CURVE_FIGURES; metric++)
         point->figures[metric] = summary_number(summary_find(metrics, curve_figures[metric].name));
     return PNSIM_OK;

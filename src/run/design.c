@@ -38,8 +38,19 @@ static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
     return PNSIM_OK;
 }
 
+const double *design_accuracy_target(const Design *design) {
+    const StopConfig *stop = design->stop;
+    if (config_is_set(design->config, &stop->accuracy))
+        return &stop->accuracy;
+    return config_is_set(design->config, &stop->balanced_accuracy) ? &stop->balanced_accuracy
+                                                                   : NULL;
+}
+
 Status design_refuse_accuracy(const Design *design) {
-    return CONFIG_INVALID(design->config, &design->stop->accuracy,
+    const double *target = design_accuracy_target(design);
+    if (!target)
+        return PNSIM_OK;
+    return CONFIG_INVALID(design->config, target,
                           "the %s rows have no classes, so they have no accuracy",
                           config_word(design->config, &design->stop->rows));
 }
@@ -51,8 +62,7 @@ static Status resolve_stop(Design *design, const Schema *schema) {
     StopConfig *stop = config_stop(config);
     const bool is_asked = config_makes_checks(config);
     const int64_t every = is_asked ? schema->rows : EPOCHS_BETWEEN_CHECKS * schema->rows;
-    if (!is_asked &&
-        !(stop && design->keeps_curve && config->presentations / every >= FEWEST_CHECKS))
+    if (!is_asked && !(design->keeps_curve && config->presentations / every >= FEWEST_CHECKS))
         return PNSIM_OK;
     const Targets targets = config_targets(config);
     design->stop = stop;
@@ -70,9 +80,7 @@ static Status resolve_stop(Design *design, const Schema *schema) {
                               config_word(config, &stop->rows));
     /* Several targets may stand for classes. Only the rows can tell. */
     const bool may_have_classes = schema->classes.count > 0 || schema->targets.count > 1;
-    return config_is_set(config, &stop->accuracy) && !may_have_classes
-               ? design_refuse_accuracy(design)
-               : PNSIM_OK;
+    return may_have_classes ? PNSIM_OK : design_refuse_accuracy(design);
 }
 
 Status design_plan(Design *design, const Schema *schema, int64_t default_pns) {

@@ -38,7 +38,10 @@ Status design_plan(Design *design, const Schema *schema, int64_t default_pns);
 /* Does that, then settles the machine's keys and makes its ledger. */
 Status design_finish(Design *design, const Schema *schema, int64_t default_pns);
 
-/* Refuses its target of accuracy, for rows that have no classes. */
+/* The key of a target that needs classes, or NULL if it has none. */
+const double *design_accuracy_target(const Design *design);
+
+/* Refuses any such target, for rows that have no classes. */
 Status design_refuse_accuracy(const Design *design);
 
 /* Adds the figures that say what is simulated: the model, its seed and the group `data`. */

@@ -1,28 +1,20 @@
 #include "run/evaluate.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/digest.h"
 #include "record/chunks.h"
 #include "run/checks.h"
 #include "transport/host_memory.h"
 
-enum { MOST_CONFUSED_CLASSES = 1024 };
-
-/* Without labels, targets may still be one-hot. A sweep keeps no confusion matrix. */
+/* A sweep keeps no confusion matrix. */
 static Status evaluate_rows(Simulation *simulation, const Rows *rows, Summary *metrics,
                             Confusion *confusion) {
-    const Schema *schema = &simulation->data.schema;
-    const int64_t classes = schema->classes.count ? schema->classes.count : schema->targets.count;
-    if (confusion->rows) {
-        memset(confusion->rows, 0, (size_t)confusion_cells(*confusion) * sizeof *confusion->rows);
-    } else if (simulation->keeps_history && is_between(classes, 1, MOST_CONFUSED_CLASSES)) {
-        TRY(transport_agree(&simulation->transport, ARENA_NEW(&simulation->arena, confusion->rows,
-                                                              classes * (classes + 1))));
-        confusion->classes = classes;
-    }
-    return simulation->design.kind->evaluate(simulation->model, rows, metrics, *confusion);
+    if (!confusion->counts)
+        TRY(transport_agree(&simulation->transport,
+                            confusion_create(&simulation->data.schema, simulation->keeps_history,
+                                             &simulation->arena, confusion)));
+    confusion_clear(confusion);
+    return simulation->design.kind->evaluate(simulation->model, rows, metrics, confusion);
 }
 
 static const struct {
@@ -36,7 +28,7 @@ static const struct {
 void simulation_list_confusions(const Simulation *simulation, const Summary *summary,
                                 TensorList *list) {
     for (RowSet set = 0; set < ROW_SETS; set++)
-        if (simulation->confusions[set].rows && summary_find(summary, places[set].accuracy))
+        if (simulation->confusions[set].matrix && summary_find(summary, places[set].accuracy))
             confusion_list(&simulation->confusions[set], places[set].path, list);
 }
 
@@ -130,7 +122,8 @@ static Status summarise(Simulation *simulation, Detail detail, Summary *root) {
     Summary *metrics = summary_group(root, "metrics");
     if (detail == DETAIL_WHOLE) {
         TRY(simulation_evaluate(simulation, metrics));
-        TRY(simulation->design.kind->inspect(simulation->model, metrics));
+        TRY(simulation->design.kind->inspect(simulation->model,
+                                             &simulation->confusions[ROWS_TRAINING], metrics));
     } else {
         add_traced_error(simulation, metrics);
     }

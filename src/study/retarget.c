@@ -39,15 +39,15 @@ static Status read_target(const Study *study, const char *text, CurvePoint *targ
     const char *last_word = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
     const int metric = curve_metric_named(last_word);
     if (metric < 0)
-        return INVALID("--target: '%.80s' is not accuracy, rms_error, quantization_error or "
-                       "topographic_error",
+        return INVALID("--target: '%.80s' is not accuracy, balanced_accuracy, rms_error, "
+                       "quantization_error or topographic_error",
                        name);
     TRY(check_rows(study, name, last_word));
     const char *sign = text + strlen(name) + strspn(text + strlen(name), " ");
     double value;
     if (!equals || (sign != equals && (sign + 1 != equals || *sign != *metric_sign(metric))) ||
         !text_to_share(equals + 1 + strspn(equals + 1, " "), &value) || value < 0 ||
-        (value > 1 && (metric == CURVE_ACCURACY || metric == CURVE_TOPOGRAPHIC_ERROR)))
+        (value > 1 && curve_figures[metric].is_share))
         return INVALID("--target: expected a value such as %s=0.8 or %s%s80%%, not '%.80s'", name,
                        name, metric_sign(metric), text);
     target->figures[metric] = value;

@@ -144,9 +144,9 @@ const char *table_short_name(const VariantTable *table, const TableColumn *colum
 }
 
 bool table_high_is_best(const TableColumn *column) {
-    static const char *const endings[] = {"accuracy",   "speedup",         "efficiency",
-                                          "converged",  "converged_share", "utilisation",
-                                          "_per_second"};
+    static const char *const endings[] = {
+        "accuracy",        "speedup",     "efficiency",  "converged",
+        "converged_share", "utilisation", "_per_second", ".r2"};
     for (int i = 0; !table_column_key(column) && i < COUNT_OF(endings); i++)
         if (text_ends_with(column->path, endings[i]))
             return true;

@@ -112,8 +112,8 @@ def test_held_out_rows_get_a_class_and_a_verdict(train, table):
     held_out = table(rows, ["a", "a", "a", "a", "unseen"], name="test.csv")["data"]["source"]
     result = train(table([[1, 0, 0], [0, 1, 0]], "ab", threshold=0.6), {"data.test": held_out})
     assert result.summary["metrics"]["test"] == {
-        "accuracy": 0.2, "best_guess_accuracy": 0.6, "misclassified": 2, "unidentified": 1,
-        "confused": 1}
+        "accuracy": 0.2, "balanced_accuracy": 0.125, "best_guess_accuracy": 0.6,
+        "misclassified": 2, "unidentified": 1, "confused": 1}
     printed = csv.DictReader(pnsim("apply", result.path, held_out).stdout.splitlines())
     assert [(row["class"], row["verdict"]) for row in printed] == [
         ("a", "identified"), ("a", "unidentified"), ("a", "confused"), ("b", "identified"),

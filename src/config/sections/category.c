@@ -18,5 +18,6 @@ const Key category_keys[] = {
      .least = 1, .most = 2e9,
      .meaning = "The largest number of prototypes that one PN can hold. If it is set, the number "
                 "of PNs can change what is learned."},
+    STOP_KEYS(category.stop),
     {0},
 };

@@ -1,7 +1,7 @@
 #ifndef CONFIG_SECTIONS_CATEGORY_H
 #define CONFIG_SECTIONS_CATEGORY_H
 
-#include "config/key.h"
+#include "config/sections/stop.h"
 
 typedef enum { CATEGORY_NORMALIZED, CATEGORY_BIPOLAR } CategoryInputs;
 typedef enum { ADJUST_THRESHOLD, ADJUST_LENGTH } Adjust;
@@ -12,6 +12,7 @@ typedef struct {
     Adjust adjust;
     double threshold;
     int64_t prototypes_per_pn;
+    StopConfig stop;
 } CategoryConfig;
 
 #endif

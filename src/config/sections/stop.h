@@ -1,4 +1,4 @@
-/* The keys of `kohonen.stop` and `backprop.stop`. Each target has the name of a metric. */
+/* The keys of each model's `stop` section. Each target has the name of a metric. */
 #ifndef CONFIG_SECTIONS_STOP_H
 #define CONFIG_SECTIONS_STOP_H
 
@@ -7,7 +7,7 @@
 typedef enum { ROWS_TRAINING, ROWS_VALIDATION, ROWS_TEST, ROW_SETS } RowSet;
 
 typedef struct {
-    double accuracy, rms_error, quantization_error, topographic_error;
+    double accuracy, balanced_accuracy, rms_error, quantization_error, topographic_error;
     int64_t every;
     RowSet rows;
 } StopConfig;
@@ -24,6 +24,10 @@ typedef struct {
     {KEY(stop.accuracy, KEY_REAL, CHANGES_LEARNING), .derived = "no target", .most = 1,            \
      .is_target = true,                                                                            \
      .meaning = "Stop when the accuracy is this high and every other target is met."},             \
+    {KEY(stop.balanced_accuracy, KEY_REAL, CHANGES_LEARNING), .derived = "no target", .most = 1,   \
+     .is_target = true,                                                                            \
+     .meaning = "Stop when the mean recall of the classes is this high and every other target "    \
+                "is met."},                                                                        \
     {KEY(stop.every, KEY_INTEGER, CHANGES_LEARNING), .derived = "one epoch, if there is a target", \
      .least = 1, .most = MOST_PRESENTATIONS,                                                       \
      .meaning = "The number of presentations between checks of the targets. "                      \

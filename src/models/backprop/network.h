@@ -122,8 +122,8 @@ void backprop_collect(Model *model);
 
 /* report.c */
 void backprop_probe(Model *model, int64_t presentations, Summary *row);
-Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion confusion);
-Status backprop_inspect(Model *model, Summary *metrics);
+Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion *confusion);
+Status backprop_inspect(Model *model, const Confusion *training, Summary *metrics);
 Status backprop_outputs(Model *model, Arena *arena, Outputs *outputs);
 Status backprop_apply(Model *model, const Rows *rows, Range which, double *values);
 

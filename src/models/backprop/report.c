@@ -88,38 +88,70 @@ static int64_t hot_column(const Columns *columns, const float *targets) {
     return -1;
 }
 
-Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion confusion) {
-    Network *network = (Network *)model;
+/* Sums over the rows, for one output. Targets count from the first row's, so that little cancels.
+ */
+typedef struct {
+    double squared_errors, targets, squared_targets;
+} Fit;
+
+/* The mean over the outputs whose targets vary. Scaling an output does not change its R². */
+static double mean_r2(const Fit *fits, int64_t outputs, int64_t rows) {
+    double sum = 0;
+    int64_t varying = 0;
+    for (const Fit *fit = fits; fit < fits + outputs; fit++) {
+        const double spread = fit->squared_targets - fit->targets * fit->targets / (double)rows;
+        varying += spread > 0;
+        sum += spread > 0 ? 1 - fit->squared_errors / spread : 0;
+    }
+    return varying > 0 ? sum / (double)varying : NAN;
+}
+
+static Status add_metrics(Network *network, const Rows *rows, Arena *scratch, Summary *metrics,
+                          Confusion *confusion) {
     const Columns *columns = &network->setup.schema->targets;
     const Format format = output_format(network);
     const bool labelled = network->setup.schema->classes.count > 0 && rows->labels;
     bool has_classes = true; /* by labels, or by one-hot targets in every row so far */
     double worst = 0, squares = 0;
-    int64_t right = 0;
+    Fit *fits;
+    TRY(transport_agree(network->setup.transport, ARENA_NEW(scratch, fits, columns->count)));
     for (int64_t row = 0; row < rows->count; row++) {
         if (row % ROWS_PER_CANCEL_CHECK == 0)
             TRY(cancel_check());
         const Word *outputs = outputs_for(network, rows, (Range){0, rows->count}, row);
         const float *targets = &rows->unrounded_targets[row * columns->count];
         for (int64_t node = 0; node < columns->count; node++) {
-            const double error =
-                fabs(targets[node] - word_to_real(outputs[node], format)) / columns->factor[node];
+            const double gap = targets[node] - word_to_real(outputs[node], format);
+            const double error = fabs(gap) / columns->factor[node];
+            const double target = (double)targets[node] - rows->unrounded_targets[node];
             worst = error > worst ? error : worst;
             squares += error * error;
+            fits[node].squared_errors += gap * gap;
+            fits[node].targets += target;
+            fits[node].squared_targets += target * target;
         }
         if (!has_classes)
             continue;
         const int64_t wanted = labelled ? rows->labels[row] : hot_column(columns, targets);
         has_classes = labelled || wanted >= 0;
-        const int64_t answer = class_of(network, outputs);
-        right += wanted == answer;
-        confusion_count(confusion, wanted, answer);
+        confusion_count(confusion, wanted, class_of(network, outputs));
     }
     summary_real(metrics, "max_error", worst);
     summary_real(metrics, "rms_error", sqrt(squares / (double)(rows->count * columns->count)));
+    if (!labelled)
+        summary_real(metrics, "r2", mean_r2(fits, columns->count, rows->count));
     if (has_classes)
-        summary_real(metrics, "accuracy", (double)right / (double)rows->count);
+        confusion_report(confusion, rows, metrics);
+    else
+        confusion_clear(confusion);
     return PNSIM_OK;
+}
+
+Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion *confusion) {
+    Arena scratch = {0};
+    const Status status = add_metrics((Network *)model, rows, &scratch, metrics, confusion);
+    arena_free(&scratch);
+    return status;
 }
 
 static int64_t count_at_limits(const Matrix *weights, Format format) {
@@ -140,7 +172,8 @@ static bool has_stalled(const Network *network, int layer) {
            schedule_at(&backprop->rate, course->presented - 1) > 0;
 }
 
-Status backprop_inspect(Model *model, Summary *metrics) {
+Status backprop_inspect(Model *model, const Confusion *training, Summary *metrics) {
+    (void)training;
     Network *network = (Network *)model;
     const Format format = network->arithmetic.format;
     char name[FORMAT_NAME_BYTES];

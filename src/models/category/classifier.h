@@ -76,11 +76,11 @@ Status category_train(Model *model, const Batch *batch, Progress *progress);
 void category_probe(Model *model, int64_t presentations, Summary *row);
 
 /* evaluate.c */
-Status category_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion confusion);
+Status category_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion *confusion);
 Status category_outputs(Model *model, Arena *arena, Outputs *outputs);
 Status category_apply(Model *model, const Rows *rows, Range which, double *values);
 
 /* inspect.c */
-Status category_inspect(Model *model, Summary *metrics);
+Status category_inspect(Model *model, const Confusion *training, Summary *metrics);
 
 #endif

@@ -89,25 +89,22 @@ static int verdict_of(const Poll *poll, int64_t place) {
     return class_number == NO_CLASS_FIRED ? VERDICT_UNIDENTIFIED : VERDICT_CONFUSED;
 }
 
-Status category_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion confusion) {
-    int64_t verdicts[VERDICT_CONFUSED + 1] = {0}, right = 0, guessed = 0;
+Status category_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion *confusion) {
+    int64_t verdicts[VERDICT_CONFUSED + 1] = {0}, guessed = 0;
     for (int64_t row = 0; row < rows->count;) {
         TRY(cancel_check());
         Poll poll;
         take_poll(classifier_of(model), rows, (Range){row, rows->count - row}, &poll);
         for (int64_t place = 0; place < poll.which.count; place++, row++) {
-            const int verdict = verdict_of(&poll, place);
-            const bool is_own =
-                rows->labels[row] >= 0 && best_guess(&poll, place) == rows->labels[row];
-            verdicts[verdict]++;
+            verdicts[verdict_of(&poll, place)]++;
             confusion_count(confusion, rows->labels[row], ballot_class(poll.ballots[place]));
-            guessed += is_own;
-            right += is_own && verdict == VERDICT_IDENTIFIED;
+            guessed += rows->labels[row] >= 0 && best_guess(&poll, place) == rows->labels[row];
         }
     }
-    summary_real(metrics, "accuracy", share_of(right, rows->count));
+    confusion_report(confusion, rows, metrics);
     summary_real(metrics, "best_guess_accuracy", share_of(guessed, rows->count));
-    summary_count(metrics, "misclassified", verdicts[VERDICT_IDENTIFIED] - right);
+    summary_count(metrics, "misclassified",
+                  verdicts[VERDICT_IDENTIFIED] - confusion_right_rows(confusion));
     summary_count(metrics, "unidentified", verdicts[VERDICT_UNIDENTIFIED]);
     summary_count(metrics, "confused", verdicts[VERDICT_CONFUSED]);
     return PNSIM_OK;

@@ -117,22 +117,49 @@ static Status find_conflicts(Classifier *network, const Rows *rows, Arena *scrat
     return PNSIM_OK;
 }
 
-static Status report_conflicts(Classifier *network, const Rows *rows, Summary *metrics) {
+/* A bipolar sum is exact, and no format lifts a cosine above 1. */
+static const char *remedy_for_stuck_rows(const Classifier *network) {
+    if (network->set.shape.bipolar || network->setup.config->category.threshold >= 1)
+        return "lower category.threshold";
+    return network->setup.schema->scale == SCALE_NONE
+               ? "try a finer category.format, or data.scale: columns"
+               : "try a finer category.format";
+}
+
+/* Once training has converged, each row is identified, stuck or without room. */
+static const char *cause_of_one_class(const Classifier *network, int64_t conflicting) {
+    const ClassifierState *course = &network->course;
+    if (course->without_room > 0)
+        return "the array is full";
+    if (course->changed || course->stuck == 0)
+        return "training ended before it converged";
+    return course->stuck > conflicting ? "prototypes do not fire even for their own rows"
+                                       : "rows of different classes have the same inputs";
+}
+
+static Status report_unlearned_rows(Classifier *network, const Confusion *training,
+                                    Summary *metrics) {
     Arena scratch = {0};
-    int64_t conflicting = 0;
-    const Status status = find_conflicts(network, rows, &scratch, &conflicting);
+    int64_t conflicting = 0, answer;
+    const Status status = find_conflicts(network, network->setup.rows, &scratch, &conflicting);
     arena_free(&scratch);
     TRY(transport_agree(network->setup.transport, status));
     summary_count(metrics, "conflicting_rows", conflicting);
     if (network->course.stuck > conflicting)
-        notice(
-            "rows that do not fire even their own prototype: %lld; try a finer category.format%s",
-            (long long)network->course.stuck,
-            network->setup.schema->scale == SCALE_NONE ? ", or data.scale: columns" : "");
+        notice("rows that do not fire even their own prototype: %lld; %s",
+               (long long)network->course.stuck, remedy_for_stuck_rows(network));
+    if (!confusion_answers_one_class(training, &answer))
+        return PNSIM_OK;
+    const char *cause = cause_of_one_class(network, conflicting);
+    if (answer < 0)
+        notice("the network identifies no training row, because %s", cause);
+    else
+        notice("the network gives the training rows no class but \"%s\", because %s",
+               network->setup.schema->classes.items[answer], cause);
     return PNSIM_OK;
 }
 
-Status category_inspect(Model *model, Summary *metrics) {
+Status category_inspect(Model *model, const Confusion *training, Summary *metrics) {
     Classifier *network = classifier_of(model);
     count_prototypes(network, metrics);
     report_room(network, metrics);
@@ -141,5 +168,5 @@ Status category_inspect(Model *model, Summary *metrics) {
         return PNSIM_OK;
     if (network->setup.schema->scale == SCALE_NONE)
         report_precision(network, rows, metrics);
-    return report_conflicts(network, rows, metrics);
+    return report_unlearned_rows(network, training, metrics);
 }

@@ -111,18 +111,12 @@ Status kohonen_label_nodes(Map *map, const int64_t *winners) {
     return status;
 }
 
-double kohonen_accuracy(Map *map, const Rows *rows, const int64_t *winners, Confusion confusion) {
-    int64_t right = 0;
+void kohonen_count_answers(Map *map, const Rows *rows, const int64_t *winners,
+                           Confusion *confusion) {
     for (int64_t row = 0; row < rows->count; row++) {
         const int64_t local = map_local(map, winners[row]);
-        if (local < 0)
-            continue;
-        right += map->classes[local] == rows->labels[row];
-        confusion_count(confusion, rows->labels[row], map->classes[local]);
+        if (local >= 0)
+            confusion_count(confusion, rows->labels[row], map->classes[local]);
     }
-    if (confusion.classes > 0)
-        transport_reduce(map->setup.transport, REDUCE_SUM, confusion.rows,
-                         confusion_cells(confusion));
-    transport_reduce(map->setup.transport, REDUCE_SUM, &right, 1);
-    return share_of(right, rows->labelled);
+    confusion_add_up(confusion, map->setup.transport);
 }

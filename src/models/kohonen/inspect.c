@@ -111,7 +111,7 @@ static void tally_stalls(Map *map, int64_t *tallies) {
     }
 }
 
-Status kohonen_inspect(Model *model, Summary *metrics) {
+Status kohonen_inspect(Model *model, const Confusion *training, Summary *metrics) {
     Map *map = (Map *)model;
     int64_t tallies[TALLIES] = {[AT_LIMITS] = count_at_limits(map)};
     Arena arena = {0};
@@ -137,5 +137,5 @@ Status kohonen_inspect(Model *model, Summary *metrics) {
             "the map has stopped moving for lack of precision: in %s, %.0f%% of sampled rows no "
             "longer move their winner; try a wider kohonen.format or kohonen.rounding: stochastic",
             format_name(map->shape.format, name), 100.0 * (double)stuck / (double)apart);
-    return PNSIM_OK;
+    return kohonen_notice_one_class(map, training);
 }

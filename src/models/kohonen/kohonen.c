@@ -160,7 +160,7 @@ static Status start(Model *model) {
 }
 
 static Status add_metrics(Map *map, const Rows *rows, Arena *scratch, Summary *metrics,
-                          Confusion confusion) {
+                          Confusion *confusion) {
     Transport *transport = map->setup.transport;
     int64_t *winners = NULL;
     if (rows->labels && (rows == map->setup.rows || map->has_classes))
@@ -173,11 +173,12 @@ static Status add_metrics(Map *map, const Rows *rows, Arena *scratch, Summary *m
         return PNSIM_OK;
     if (rows == map->setup.rows)
         TRY(kohonen_label_nodes(map, winners));
-    summary_real(metrics, "accuracy", kohonen_accuracy(map, rows, winners, confusion));
+    kohonen_count_answers(map, rows, winners, confusion);
+    confusion_report(confusion, rows, metrics);
     return PNSIM_OK;
 }
 
-static Status evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion confusion) {
+static Status evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion *confusion) {
     Arena scratch = {0};
     const Status status = add_metrics((Map *)model, rows, &scratch, metrics, confusion);
     arena_free(&scratch);

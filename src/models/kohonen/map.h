@@ -97,8 +97,11 @@ void kohonen_probe(Model *model, int64_t presentations, Summary *row);
 Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors, int64_t *winners);
 /* Collective: gives each node a class, from the winners of the training rows. */
 Status kohonen_label_nodes(Map *map, const int64_t *winners);
-/* Collective: the share of labelled rows whose winner has their class. */
-double kohonen_accuracy(Map *map, const Rows *rows, const int64_t *winners, Confusion confusion);
+/* Collective: a row's answer is the class of its winner. */
+void kohonen_count_answers(Map *map, const Rows *rows, const int64_t *winners,
+                           Confusion *confusion);
+/* Collective: gives a notice, with the cause, if all training rows got one class of several. */
+Status kohonen_notice_one_class(Map *map, const Confusion *training);
 /* A codebook's own candidate for each input. */
 void find_candidates(ShortDistance form, Codebook *codebook, const InputQueue *queue,
                      Ranked *candidates);
@@ -107,7 +110,7 @@ void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners);
 /* Collective: from some rows as they were given to a node each, in the user's units. */
 void kohonen_distances(Map *map, Metric metric, const Rows *rows, Range which, const int64_t *nodes,
                        double *distances);
-Status kohonen_inspect(Model *model, Summary *metrics);
+Status kohonen_inspect(Model *model, const Confusion *training, Summary *metrics);
 Status kohonen_outputs(Model *model, Arena *arena, Outputs *outputs);
 Status kohonen_apply(Model *model, const Rows *rows, Range which, double *values);
 

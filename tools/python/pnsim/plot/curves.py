@@ -15,7 +15,7 @@ from .variants import LABELS, Variants
 MOST_POINTS, MOST_GREY_POINTS, MOST_VECTOR_POINTS = 600, 200_000, 5000
 TRACED_ERRORS = {"kohonen": "distance to the winner", "backprop": "RMS output error (0 to 1)",
                  "category": "mistakes (share of rows)"}
-CHECKED = ("accuracy", "rms_error", "quantization_error", "topographic_error")
+CHECKED = ("accuracy", "balanced_accuracy", "rms_error", "quantization_error", "topographic_error")
 GREY = Key("others", style.PALE, (), "")
 TITLE = "Quality against cost"
 
@@ -44,7 +44,9 @@ def draw(curves: Sequence[Curve], is_logarithmic: bool, axes: Axes) -> None:
     axes.set(xlabel=curves[0].x_label, ylabel=curves[0].y_label)
     axes.grid(axis="y")
     is_share = curves[0].y_label.endswith(("accuracy", "topographic error"))
-    axes.set_ylim(0, min(axes.get_ylim()[1], 1) if is_share else None)
+    has_negatives = any((curve.y < 0).any() for curve in curves)  # as R² may
+    axes.set_ylim(None if has_negatives else 0,
+                  min(axes.get_ylim()[1], 1) if is_share else None)
     style.amount_axis(axes.yaxis, is_share)
     ends = [curve.x[-1] for curve in curves]
     if is_logarithmic and max(ends) > 8 * min(ends) > 0:
@@ -102,7 +104,7 @@ def learning(run: Result, key: Key) -> Iterator[Curve]:
 
 def checked_metric(result: Result, group: str, target: str) -> str | None:
     """Of those that the checks measured, one that has a target comes first."""
-    names = sorted(CHECKED, key=lambda name: name not in target)
+    names = sorted(CHECKED, key=lambda name: name not in target.split())
     return next((name for name in names if has_values(result, f"{group}/{name}")), None)
 
 

@@ -8,9 +8,10 @@ from matplotlib import ticker
 
 LONGEST_LABEL = 40
 # In the order in which a report gives them.
-QUALITIES = {"accuracy": "accuracy", "best_guess_accuracy": "best-guess accuracy",
-             "quantization_error": "quantization error", "topographic_error": "topographic error",
-             "rms_error": "RMS error", "max_error": "largest error"}
+QUALITIES = {"accuracy": "accuracy", "quantization_error": "quantization error",
+             "balanced_accuracy": "balanced accuracy", "best_guess_accuracy": "best-guess accuracy",
+             "topographic_error": "topographic error", "rms_error": "RMS error", "r2": "R²",
+             "max_error": "largest error"}
 # The rows that a metric is taken on, and its group within the metrics.
 ROW_SETS = {"test": "test.", "validation": "validation.", "training": ""}
 
