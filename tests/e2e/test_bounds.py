@@ -71,3 +71,11 @@ def test_bounds_alone_are_ranked_with_a_notice(config_file):
              "--set", "machine.timing=bound"]
     assert sizes(*query) == [64, 16]
     assert "compares lower bounds" in pnsim(*query).stderr
+
+
+def test_a_report_names_the_simulated_design(config_file, tmp_path):
+    study, page = tmp_path / "study.h5", tmp_path / "report.html"
+    pnsim("sweep", config_file(SMALL), *SIZES, "-o", study)
+    pnsim("plot", study, "-o", page)
+    assert "“pns 16” has the fewest cycles" in page.read_text()
+    assert "timed by a lower bound" in page.read_text()
