@@ -155,6 +155,7 @@ Status raw_table_from_source(RawTable *table, int64_t seed, int64_t rows) {
         return raw_table_read_file(table);
     const Embedded *file = embedded_find("characters.csv");
     table->heading.label = CHARACTER_PIXELS + 1;
+    table->request.leaves_text_out = true; /* the font */
     return raw_table_read_memory(table, file->bytes, (int64_t)file->size);
 }
 

@@ -51,7 +51,7 @@ typedef struct {
     const char **names;  /* or NULL */
     ColumnKind *kinds;   /* NULL where all are numbers */
     Range targets;       /* where the format says so */
-    int64_t label;       /* likewise, counted from 1; such a format's other text is left out */
+    int64_t label;       /* likewise, counted from 1 */
     int64_t usual_label; /* counted from 1; the label only if the keys name none */
     bool binary;         /* has rows, not lines */
     bool keeps_text;     /* labels that are text stay so, even if they read as numbers */

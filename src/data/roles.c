@@ -149,7 +149,7 @@ static Status guess_label(Chooser *chooser) {
 static Status take_the_rest(Chooser *chooser) {
     RawTable *table = chooser->table;
     const Request *request = &table->request;
-    const bool takes_text = !request->trained && !request->leaves_text_out && !table->heading.label;
+    const bool takes_text = !request->trained && !request->leaves_text_out;
     for (int64_t column = 0; column < table->heading.count; column++) {
         const ColumnKind kind = kind_of(&table->heading, column);
         const Role role = chooser->roles[column];

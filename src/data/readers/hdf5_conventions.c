@@ -68,12 +68,12 @@ typedef struct {
 
 static Status read_numbers(const ConventionReader *reading, const char *key, int most,
                            Attribute *found) {
-    if (H5Aexists(reading->dataset, key) < 0) /* any attribute before it may be the cause */
+    *found = attribute_of(reading->dataset, key);
+    if (found->count == 0 && H5Aexists(reading->dataset, key) < 0)
         return hdf5_met_newer_format()
                    ? hdf5_refuse_newer_format(reading->name, NULL)
                    : INVALID("%s: HDF5 cannot read its attributes: the file is damaged",
                              reading->name);
-    *found = attribute_of(reading->dataset, key);
     if (found->count < 0 || found->count > most)
         return INVALID("%s: its attribute %s must be %s%d number%s", reading->name, key,
                        most > 1 ? "at most " : "", most, most > 1 ? "s" : "");
