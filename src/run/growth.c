@@ -56,9 +56,10 @@ static Status lay_for_nodes(Design *design, int64_t nodes) {
 }
 
 Status growth_lay_wires(Simulation *simulation, Design *design) {
-    /* A presentation makes one node at most, and so does a row. */
+    /* A presentation makes one node at most, and so does a row. An estimate has no rows. */
     const int64_t most = min64(simulation->data.schema.rows, design->config->presentations);
-    if (!design->plan->grows || !ledger_growth_slows_wires(design->ledger, most))
+    if (!design->plan->grows || simulation->data.train.count == 0 ||
+        !ledger_growth_slows_wires(design->ledger, most))
         return PNSIM_OK;
     if (!simulation->knows_final_nodes)
         TRY(find_final_nodes(simulation));
