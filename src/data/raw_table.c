@@ -4,9 +4,8 @@
 
 #include "base/digest.h"
 #include "data/blame.h"
-#include "data/number.h"
 #include "data/roles.h"
-#include "data/text_inputs.h"
+#include "data/text_column.h"
 #include "transport/cancel.h"
 
 enum { SLAB_VALUES = 4096 };
@@ -78,15 +77,6 @@ static int64_t stage_row(RawTable *table, const double *values) {
     return missing;
 }
 
-Span raw_table_word(const RawTable *table, double value, Span text, char digits[REAL_TEXT_BYTES]) {
-    if (text.text && table->heading.keeps_text)
-        return text;
-    if (text.text && (span_to_count(text) >= 0 || !span_to_number(text, '.', &value) ||
-                      value != floor(value) || fabs(value) >= 1e15))
-        return text.length == 1 && *text.text == '?' ? span_of("") : text;
-    return span_of(isfinite(value) ? real_to_text(value + 0.0, digits) : "");
-}
-
 static Span stored_label(const RawTable *table, int64_t row) {
     const int32_t label = table->labels ? table->labels[row] : NO_LABEL;
     return span_of(label == NO_LABEL ? "" : table->classes.texts.items[label]);
@@ -95,7 +85,7 @@ static Span stored_label(const RawTable *table, int64_t row) {
 static Span label_of(const RawTable *table, const double *values, Span text, char *digits) {
     const RawTable *file = table->request.labels;
     return file ? stored_label(file, table->rows + table->dropped_count)
-                : raw_table_word(table, values[table->label_column], text, digits);
+                : cell_word(table, values[table->label_column], text, digits);
 }
 
 static Status keep_label(RawTable *table, Span label, int64_t line) {
@@ -168,7 +158,7 @@ static Status add_row(RawTable *table, const double *values, Span label, int64_t
 
 Status raw_table_add(RawTable *table, const double *values, Span label, int64_t line) {
     if (table->text_columns)
-        TRY(text_inputs_number(table, &values, line));
+        TRY(text_columns_number(table, &values, line));
     return add_row(table, values, label, line);
 }
 
@@ -188,7 +178,7 @@ static Status add_again(RawTable *table) {
             continue;
         }
         double *cells = raw_table_row(&before, row);
-        text_inputs_mark_gaps(table, cells);
+        text_columns_mark_gaps(table, cells);
         for (int64_t i = 0; i < table->stored_width; i++)
             table->numbered[table->columns[i]] = cells[i];
         TRY(add_row(table, table->numbered, stored_label(&before, row), before.lines[row]));
@@ -240,7 +230,7 @@ Status raw_table_finish(RawTable *table) {
     const Request *request = &table->request;
     bool has_gaps;
     TRY(end_rows(table));
-    TRY(text_inputs_settle(table, &has_gaps));
+    TRY(text_columns_settle(table, &has_gaps));
     if (has_gaps) {
         TRY(add_again(table));
         TRY(end_rows(table));

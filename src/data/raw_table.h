@@ -103,7 +103,7 @@ struct RawTable {
     int64_t *dropped; /* the places of rows left out, counted from 0 among all rows */
     int64_t dropped_count;
 
-    /* For data/text_inputs.h. The first three are per column of the source, or NULL. */
+    /* For inputs of text. The first three are per column of the source, or NULL. */
     TextColumn **text_columns;
     Span *texts; /* the next row's; a cell without text is known by its value */
     double *numbered;
@@ -125,9 +125,6 @@ static inline int64_t raw_table_width(const RawTable *table) {
 static inline bool raw_table_takes_text(const RawTable *table, int64_t column) {
     return table->text_columns && table->text_columns[column];
 }
-
-/* A label or a value of text: the cell's text or else its value, with 3.0 as 3. Empty if absent. */
-Span raw_table_word(const RawTable *table, double value, Span text, char digits[REAL_TEXT_BYTES]);
 
 /* ---- For sources ---- */
 

@@ -4,7 +4,7 @@
 
 #include "data/blame.h"
 #include "data/number.h"
-#include "data/text_inputs.h"
+#include "data/text_column.h"
 
 typedef enum { ROLE_INPUT, ROLE_TEXT, ROLE_TARGET, ROLE_LABEL, ROLE_IGNORED } Role;
 
@@ -137,11 +137,9 @@ static Status guess_label(Chooser *chooser) {
     if (label == NO_COLUMN)
         return PNSIM_OK;
     give_role(chooser, label, ROLE_LABEL);
-    if (!request->trained && chooser->names)
-        notice("%s: column %ld (%s) holds text, and is taken as the label", request->name,
-               label + 1, chooser->names[label]);
-    else if (!request->trained)
-        notice("%s: column %ld holds text, and is taken as the label", request->name, label + 1);
+    if (!request->trained)
+        notice("%s: %s holds text, and is taken as the label", request->name,
+               raw_table_place(table, label, (char[PLACE_BYTES]){0}));
     return PNSIM_OK;
 }
 
@@ -156,7 +154,7 @@ static Status take_the_rest(Chooser *chooser) {
         const bool is_text =
             role == ROLE_TEXT || (takes_text && is_unclaimed_text(chooser, column));
         if (is_text)
-            TRY(text_inputs_declare(table, column, role == ROLE_TEXT || kind == COLUMN_NOMINAL));
+            TRY(text_column_declare(table, column, role == ROLE_TEXT || kind == COLUMN_NOMINAL));
         if (is_text || (role == ROLE_INPUT && kind == COLUMN_NUMBERS))
             table->columns[table->inputs++] = column;
         else if (role == ROLE_INPUT && kind == COLUMN_ROW_NAMES)
@@ -179,7 +177,7 @@ static Status take_trained(Chooser *chooser, const Columns *trained, Range input
     const char **values = trained->origins.values;
     chooser->roles[column] = ROLE_IGNORED;
     table->columns[raw_table_width(table)] = column;
-    return values && *values[inputs.first] ? text_inputs_expect(table, column, inputs) : PNSIM_OK;
+    return values && *values[inputs.first] ? text_column_expect(table, column, inputs) : PNSIM_OK;
 }
 
 static Status find_each(Chooser *chooser, const Columns *wanted, int64_t *count) {

@@ -4,150 +4,7 @@
 
 #include "data/blame.h"
 #include "data/lookalikes.h"
-#include "data/number.h"
-
-enum { VALUES_MOST = 1000, EMPTY_CELL = -1, PLACE_BYTES = 96 };
-
-struct TextColumn {
-    bool is_declared, repeats, has_gaps, is_left_out;
-    Dictionary values;
-    int64_t most_values; /* that are kept apart; all further ones share the last number */
-    int64_t quantities;  /* values that are numbers, with or without a unit */
-    int64_t quantity_line, word_line; /* of the first such value, and of the first other one */
-    const char *word;
-};
-
-static TextColumn *text_column(const RawTable *table, int64_t input) {
-    return table->text_columns[table->columns[input]];
-}
-
-static const char *place_of(const RawTable *table, int64_t column, char place[PLACE_BYTES]) {
-    if (table->heading.names)
-        snprintf(place, PLACE_BYTES, "column %ld (%.60s)", column + 1,
-                 table->heading.names[column]);
-    else
-        snprintf(place, PLACE_BYTES, "column %ld", column + 1);
-    return place;
-}
-
-/* ---- While a table is read ---- */
-
-Status text_inputs_declare(RawTable *table, int64_t column, bool is_declared) {
-    if (!table->text_columns) {
-        TRY(ARENA_NEW(&table->arena, table->text_columns, table->heading.count));
-        TRY(ARENA_NEW(&table->arena, table->texts, table->heading.count));
-        TRY(ARENA_NEW(&table->arena, table->numbered, table->heading.count));
-    }
-    TRY(ARENA_NEW(&table->arena, table->text_columns[column], 1));
-    *table->text_columns[column] =
-        (TextColumn){.is_declared = is_declared, .most_values = VALUES_MOST + 1};
-    return PNSIM_OK;
-}
-
-Status text_inputs_expect(RawTable *table, int64_t column, Range inputs) {
-    const char **values = table->request.trained->inputs.origins.values;
-    TRY(text_inputs_declare(table, column, true));
-    TextColumn *text = table->text_columns[column];
-    for (int64_t i = inputs.first; i < range_end(inputs); i++)
-        TRY(dictionary_add(&text->values, span_of(values[i]), &table->arena, &(int32_t){0}));
-    text->most_values = text->values.texts.count + 1; /* one more shows what training never saw */
-    return PNSIM_OK;
-}
-
-/* One run of digits and marks, such as 7, 5.1 kg or $3. Before it, "A-100" has a letter. */
-static bool is_quantity(const char *value) {
-    static const char digits[] = "0123456789";
-    const char *at = value + strspn(value, "$<>~+-. ");
-    return span_to_number(span_of(value), '.', &(double){0}) ||
-           (strspn(at, digits) > 0 && !strpbrk(at + strspn(at, "0123456789.,"), digits));
-}
-
-static Status add_value(RawTable *table, int64_t column, Span value, int64_t line) {
-    TextColumn *text = table->text_columns[column];
-    int32_t number;
-    if (!span_is_utf8(value))
-        return TABLE_INVALID(table, line, column,
-                             "the value is not UTF-8 text; save the file as \"CSV UTF-8\"");
-    TRY(dictionary_add(&text->values, value, &table->arena, &number));
-    const char *kept = text->values.texts.items[number];
-    if (is_quantity(kept)) {
-        text->quantity_line = text->quantities++ ? text->quantity_line : line;
-    } else if (!text->word) {
-        text->word = kept;
-        text->word_line = line;
-    }
-    return PNSIM_OK;
-}
-
-static Status number_cell(RawTable *table, int64_t column, int64_t line) {
-    TextColumn *text = table->text_columns[column];
-    double *cell = &table->numbered[column];
-    char digits[REAL_TEXT_BYTES];
-    const Span value =
-        isnan(*cell) ? span_of("") : raw_table_word(table, *cell, table->texts[column], digits);
-    if (value.length == 0) {
-        text->has_gaps = true;
-        *cell = table->request.trained ? NAN : EMPTY_CELL;
-        return PNSIM_OK;
-    }
-    const int32_t number = dictionary_find(&text->values, value);
-    const int64_t count = text->values.texts.count;
-    const bool is_full = count == text->most_values;
-    text->repeats |= number >= 0 && !is_full;
-    *cell = (double)(number >= 0 ? number : count - is_full);
-    return number >= 0 || is_full ? PNSIM_OK : add_value(table, column, value, line);
-}
-
-Status text_inputs_number(RawTable *table, const double **values, int64_t line) {
-    *values = memcpy(table->numbered, *values, (size_t)table->heading.count * sizeof **values);
-    for (int64_t i = 0; i < table->inputs; i++)
-        if (text_column(table, i))
-            TRY(number_cell(table, table->columns[i], line));
-    return PNSIM_OK;
-}
-
-static Status settle_column(RawTable *table, int64_t column) {
-    TextColumn *text = table->text_columns[column];
-    const TextList values = text->values.texts;
-    char place[PLACE_BYTES];
-    if (!text->is_declared && text->quantities > 0 && 2 * text->quantities >= values.count)
-        return TABLE_INVALID(table, text->word ? text->word_line : text->quantity_line, column,
-                             "\"%.60s\" is text, but the column's values mostly look like numbers; "
-                             "write plain numbers, or name the column in data.text or data.ignore",
-                             text->word ? text->word : values.items[0]);
-    text->is_left_out = !text->is_declared && !text->repeats;
-    if (text->is_left_out)
-        notice("%s: %s is left out, since its %svalues never repeat", table->request.name,
-               place_of(table, column, place), values.count > VALUES_MOST ? "first 1000 " : "");
-    else if (values.count > VALUES_MOST)
-        return TABLE_INVALID(table, 0, column,
-                             "has more than %d different values, which is the limit for an input "
-                             "of text; name it in data.ignore",
-                             VALUES_MOST);
-    return PNSIM_OK;
-}
-
-Status text_inputs_settle(RawTable *table, bool *has_gaps) {
-    *has_gaps = false;
-    for (int64_t i = 0; table->text_columns && !table->request.trained && i < table->inputs; i++) {
-        const TextColumn *text = text_column(table, i);
-        if (!text)
-            continue;
-        TRY(settle_column(table, table->columns[i]));
-        *has_gaps |= text->has_gaps && !text->is_left_out;
-    }
-    return PNSIM_OK;
-}
-
-void text_inputs_mark_gaps(const RawTable *table, double *row) {
-    for (int64_t i = 0; i < table->inputs; i++) {
-        const TextColumn *text = text_column(table, i);
-        if (text && !text->is_left_out && row[i] == EMPTY_CELL)
-            row[i] = NAN;
-    }
-}
-
-/* ---- Once it is finished ---- */
+#include "data/text_column.h"
 
 /* The table's inputs become the first `inputs` of `expansion`, and its targets follow them. */
 static Status expand(RawTable *table, Expansion *expansion, int64_t inputs) {
@@ -196,7 +53,7 @@ static Status notice_inputs(const RawTable *table, const Tally *tallies) {
             continue;
         const size_t used = strlen(list);
         snprintf(list + used, sizeof list - used, "%s%ld for %s", used ? ", " : "",
-                 tallies[i].count, place_of(table, table->columns[i], place));
+                 tallies[i].count, raw_table_place(table, table->columns[i], place));
         TRY(notice_lookalikes(table->request.name, text_column(table, i)->values.texts, "values",
                               "inputs"));
     }
@@ -288,8 +145,8 @@ static void notice_unseen(RawTable *table, Unseen *unseen) {
         if (unseen[i].rows > 0)
             notice("%s: training never saw the value of %s in %ld row%s, such as \"%.60s\"; it "
                    "sets none of that column's inputs",
-                   table->request.name, place_of(table, table->columns[i], place), unseen[i].rows,
-                   unseen[i].rows == 1 ? "" : "s",
+                   table->request.name, raw_table_place(table, table->columns[i], place),
+                   unseen[i].rows, unseen[i].rows == 1 ? "" : "s",
                    text_column(table, i)->values.texts.items[unseen[i].example]);
 }
 
