@@ -76,8 +76,8 @@ def test_each_rule_learns_the_characters_with_its_defaults(train, rule):
 def test_floats_are_chosen_and_added_as_the_manual_says(train, table, rule):
     """A group's last row teaches nothing, so a run that ends before it shows every sum."""
     keys = backprop(format="float", replicas=4, accumulate=8, momentum=0, **rule,
-                    rate={0: 0.75, 7: 0})
-    before, after = (train(table[0], {"presentations": count, **keys}) for count in (7, 8))
+                    rate={0: 0, 8: 0.75, 15: 0})
+    before, after = (train(table[0], {"presentations": count, **keys}) for count in (15, 16))
     for number, (old, new) in enumerate(zip(layers_of(before, 3), layers_of(after, 3)), 1):
         sums = before[f"state/sums/layer{number}"].reshape(4, *old.shape)
         sent = [model.sent(own, rule["gradient"], 0.01, rule.get("top_k")) for own in sums]

@@ -36,10 +36,10 @@ def test_a_stored_config_runs_again_without_a_notice(train, tmp_path):
 
 
 def test_the_shipped_configs_get_no_notice(tmp_path):
-    """Ten blank images stand in for Fashion-MNIST, which only the benchmarks install."""
+    """Blank images stand in for Fashion-MNIST, which only the benchmarks install."""
     images, labels = tmp_path / "images-idx3-ubyte", tmp_path / "labels-idx1-ubyte"
-    images.write_bytes(struct.pack(">4I", 0x803, 10, 28, 28) + bytes(10 * 28 * 28))
-    labels.write_bytes(struct.pack(">2I", 0x801, 10) + bytes(range(10)))
+    images.write_bytes(struct.pack(">4I", 0x803, 200, 28, 28) + bytes(200 * 28 * 28))
+    labels.write_bytes(struct.pack(">2I", 0x801, 200) + bytes(range(10)) * 20)
     copies = shutil.copytree(CONFIGS, tmp_path / "configs")
     for path in copies.rglob("*.yaml"):
         path.write_text(re.sub(r"/usr/share/datasets/\S+", lambda name: str(
