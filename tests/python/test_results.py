@@ -2,6 +2,7 @@
 import io
 import json
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -89,10 +90,19 @@ def test_files_of_the_first_release_open():
         assert list(runs[column]) == list(theirs[column])
 
 
+def h5py_has_its_own_hdf5():
+    with open("/proc/self/maps") as maps:
+        return len(set(re.findall(r"\S+/libhdf5(?!\w*_hl)\S*", maps.read()))) > 1
+
+
 @pytest.mark.parametrize("mode", ["r", "r+"])
 def test_a_result_can_be_open_in_h5py_too(rows, trained, mode):
     trained.save("run.h5")
     with h5py.File("run.h5", mode) as file:
+        if mode == "r+" and h5py_has_its_own_hdf5():  # the file then says that it is being written
+            with pytest.raises(pnsim.InvalidError, match="open for writing"):
+                pnsim.load("run.h5")
+            return
         result = pnsim.load("run.h5")
         assert_array_equal(result.raw_weights["map"], file["weights/map"])
         assert_array_equal(result.apply(rows), trained.apply(rows))
