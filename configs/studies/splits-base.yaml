@@ -1,4 +1,4 @@
-# The task and the chips of docs/study-splits.md. The data is Debian's dataset-fashion-mnist.
+# The task and the chips of docs/studies/splits.md. The data is Debian's dataset-fashion-mnist.
 model: backprop
 presentations: 131072
 data:

@@ -24,7 +24,7 @@ PNSIM_API PnsimStatus pnsim_study_table(PnsimStudy *study, PnsimTable **table);
 PNSIM_API PnsimStatus pnsim_study_runs(PnsimStudy *study, PnsimTable **table);
 
 /*
- * Each field takes the value of the option of the same name (see docs/queries.md). NULL or 0 leaves
+ * Each field takes the value of the option of the same name (see docs/sweeps.md). NULL or 0 leaves
  * the option out.
  */
 typedef struct PnsimQuery {

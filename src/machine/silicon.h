@@ -1,4 +1,4 @@
-/* What a PN and its links take in area, energy and time. docs/silicon.md gives the sources. */
+/* What a PN and its links take in area, energy and time. docs/cost.md gives the sources. */
 #ifndef MACHINE_SILICON_H
 #define MACHINE_SILICON_H
 

@@ -1,4 +1,4 @@
-/* A study's result file. docs/sweep-results.md gives the layout. */
+/* A study's result file. docs/sweeps.md gives the layout. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* The steps of a query, in the order that docs/queries.md gives. */
+/* The steps of a query, in the order that docs/sweeps.md gives. */
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-"""docs/queries.md in plain Python: a row is a dict, in which a missing figure is None."""
+"""docs/sweeps.md in plain Python: a row is a dict, in which a missing figure is None."""
 import math
 import operator
 import statistics

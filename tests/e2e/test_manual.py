@@ -8,7 +8,7 @@ import pytest
 
 from harness import BUILD, CONFIGS, ENVIRONMENT, HANG_SECONDS, LOCAL_MPI, ROOT, pnsim
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NAMES = [page.stem for page in PAGES]
 
 
@@ -55,9 +55,10 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors_of(target), anchor
 
 
-def test_the_readme_lists_every_page():
+def test_the_readme_or_the_findings_list_every_page():
     readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"{page.relative_to(ROOT)})" not in readme
+            and f"studies/{page.name})" not in (ROOT / "docs" / "findings.md").read_text()] == []
 
 
 def test_the_key_page_is_current():

@@ -44,7 +44,7 @@ static double cycles_of(char **network, bool has_buffers) {
     return cycles;
 }
 
-/* As README.md and docs/validation.md give them, without and with limited buffers. */
+/* As README.md and docs/studies/validation.md give them, without and with limited buffers. */
 static const struct {
     int equal;
     double largest_percent, last_digit;

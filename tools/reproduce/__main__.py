@@ -9,10 +9,9 @@ from . import papers, propagation, splits, winner_search
 from .lab import Lab
 
 BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
-FIGURE = re.compile(r"\]\(figures/([^)]+)\)")
+FIGURE = re.compile(r"\]\(charts/([^)]+)\)")
 # With the factor by which each page's figures shrink.
-PAGES = {"papers.md": 2, "study-propagation.md": 1, "study-splits.md": 1,
-         "study-winner-search.md": 1}
+PAGES = {"papers.md": 2, "propagation.md": 1, "splits.md": 1, "winner-search.md": 1}
 
 
 def write_report(lab: Lab, blocks: dict[str, str]) -> Path:
@@ -22,7 +21,7 @@ def write_report(lab: Lab, blocks: dict[str, str]) -> Path:
     report = lab.folder / "README.md"
     report.write_text("\n".join([
         "# Reproduced results\n\nEach figure of pnsim's is a median over seeds, with its 95% "
-        "interval. docs/papers.md and the study pages explain them.\n", *sections, *images]))
+        "interval. The pages in docs/studies explain them.\n", *sections, *images]))
     return report
 
 
@@ -37,9 +36,9 @@ def refresh_page(page: Path, blocks: dict[str, str], figures: Path) -> None:
     """Replaces the page's generated blocks, and the figures that it shows."""
     text = BLOCK.sub(lambda found: found[1] + blocks[found[2]] + found[3], page.read_text())
     page.write_text(text)
-    (page.parent / "figures").mkdir(exist_ok=True)
+    (page.parent / "charts").mkdir(exist_ok=True)
     for name in FIGURE.findall(text):
-        shrink(figures / name, page.parent / "figures" / name, PAGES[page.name])
+        shrink(figures / name, page.parent / "charts" / name, PAGES[page.name])
 
 
 def main() -> None:
@@ -47,7 +46,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where the results go")
     parser.add_argument("--studies", action="store_true",
                         help="run the three further studies in place of the papers'")
-    parser.add_argument("--docs", type=Path, help="run both, and renew the pages of this manual")
+    parser.add_argument("--docs", type=Path, help="run both, and renew the pages in this folder")
     arguments = parser.parse_args()
     lab = Lab(arguments.folder)
     blocks: dict[str, str] = {}

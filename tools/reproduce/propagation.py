@@ -1,4 +1,4 @@
-"""The tables and figure of docs/study-propagation.md."""
+"""The tables and figure of docs/studies/propagation.md."""
 from collections.abc import Iterable
 
 from . import assumptions

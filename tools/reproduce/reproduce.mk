@@ -3,7 +3,7 @@
 # make reproduce-docs     all of those, and brings their manual pages up to date
 .PHONY: reproduce reproduce-studies reproduce-docs
 reproduce-studies: REPRODUCE_OPTIONS = --studies
-reproduce-docs: REPRODUCE_OPTIONS = --docs docs
+reproduce-docs: REPRODUCE_OPTIONS = --docs docs/studies
 reproduce reproduce-studies reproduce-docs: all
 	$(Q)PNSIM_BUILD=$(abspath $(BUILD)) PYTHONPATH=tools:tools/bench \
 	    $(or $(PYTHON),python3) -m reproduce $(BUILD)/reproduce $(REPRODUCE_OPTIONS)

@@ -1,4 +1,4 @@
-"""The tables of docs/study-splits.md."""
+"""The tables of docs/studies/splits.md."""
 from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple

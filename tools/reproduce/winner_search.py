@@ -1,4 +1,4 @@
-"""The tables and figures of docs/study-winner-search.md."""
+"""The tables and figures of docs/studies/winner-search.md."""
 from collections.abc import Iterable
 
 from . import assumptions
