@@ -46,7 +46,8 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 VECTOR_SOURCES := $(filter src/kernels/vector/%,$(SOURCES))
 CLI_SOURCES := $(filter src/cli/%,$(SOURCES))
 LIBRARY_SOURCES := $(filter-out $(VECTOR_SOURCES) $(CLI_SOURCES),$(SOURCES))
-EMBEDDED := src/data/characters/characters.csv $(sort $(wildcard configs/machines/*.yaml))
+EMBEDDED := src/data/characters/characters.csv $(sort $(wildcard configs/machines/*.yaml)) \
+            $(sort $(shell find tools/verilog -type f ! -name '*.pyc'))
 
 VECTOR_OBJECTS := $(foreach isa,$(ISAS),$(VECTOR_SOURCES:%.c=$(BUILD)/obj/%.$(isa).o))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/%.o) $(VECTOR_OBJECTS) $(BUILD)/obj/embedded.o

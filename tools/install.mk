@@ -39,6 +39,8 @@ install: all
 	$(Q)$(call install_tree,src/data/characters,$(ROOT)/share/doc/pnsim/characters)
 	$(Q)$(call install_tree,tools/examples,$(ROOT)/share/doc/pnsim/examples)
 	$(Q)$(call install_tree,configs,$(ROOT)/share/pnsim/configs)
+	$(Q)mkdir -p '$(ROOT)/share/pnsim' && cp -R tools/verilog '$(ROOT)/share/pnsim' && \
+	    chmod -R a+rX '$(ROOT)/share/pnsim/verilog'
 	$(Q)$(call install_tree,jobs,$(ROOT)/share/pnsim/jobs)
 	$(Q)sed -i -e 's|$$PNSIM_JOBS/../build/pnsim|$(PREFIX)/bin/pnsim|' \
 	    -e 's|^mpirun=.*|mpirun=$(MPIRUN)|' -e 's|^slurm_mpi=.*|slurm_mpi=$(SLURM_MPI)|' \

@@ -26,6 +26,12 @@ PNSIM_API PnsimStatus pnsim_apply(const char *run, const char *data, const char 
 PNSIM_API PnsimStatus pnsim_export(const char *run, const char *path, bool force);
 
 /*
+ * Writes the machine of `run` into `folder` as Verilog, with a Makefile and a test bench that
+ * replays the run. It replaces each file as pnsim_export does.
+ */
+PNSIM_API PnsimStatus pnsim_export_verilog(const char *run, const char *folder, bool force);
+
+/*
  * Writes something that a program has made from the run or study `result`, such as a drawing or a
  * copy. It replaces a file as pnsim_export does.
  */

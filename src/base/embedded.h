@@ -1,11 +1,12 @@
-/* Files built into the library by tools/embed: the character set and the machine presets. */
+/* Files built into the library by tools/embed: characters, machine presets and the Verilog. */
 #ifndef BASE_EMBEDDED_H
 #define BASE_EMBEDDED_H
 
 #include <stddef.h>
 
 typedef struct {
-    const char *name; /* without its folder, as in "cnaps.yaml" */
+    const char *name;   /* without its folder, as in "cnaps.yaml" */
+    const char *folder; /* in the source tree */
     const unsigned char *bytes;
     size_t size;
 } Embedded;

@@ -17,6 +17,7 @@ static const struct {
     [OPTION_GROUP] = {"group", "N", "use N MPI ranks per run, for large networks"},
     [OPTION_FIGURE] = {"figure", "NAME", "draw only this figure"},
     [OPTION_MESSAGES] = {"messages", NULL, "write the run's message trace instead of its weights"},
+    [OPTION_VERILOG] = {"verilog", NULL, "write the run's machine as a folder of Verilog"},
     [OPTION_PRESENTATIONS] = {"presentations", "N",
                               "limit the message trace to the first N presentations"},
     [OPTION_TARGET] = {"target", "METRIC=X",

@@ -17,9 +17,13 @@ static PnsimStatus export_run(const Arguments *arguments) {
     const char *run = arguments->operands[0], *path = option_value(arguments, OPTION_OUTPUT);
     const char *limit = option_value(arguments, OPTION_PRESENTATIONS);
     const bool force = option_value(arguments, OPTION_FORCE);
+    const bool verilog = option_value(arguments, OPTION_VERILOG);
     if (!option_value(arguments, OPTION_MESSAGES))
-        return limit ? cli_fail(PNSIM_INVALID, "--presentations needs --messages")
-                     : pnsim_export(run, path, force);
+        return limit     ? cli_fail(PNSIM_INVALID, "--presentations needs --messages")
+               : verilog ? pnsim_export_verilog(run, path, force)
+                         : pnsim_export(run, path, force);
+    if (verilog)
+        return cli_fail(PNSIM_INVALID, "give --messages or --verilog, not both");
     int64_t presentations = 0;
     const PnsimStatus status = limit ? read_presentations(limit, &presentations) : PNSIM_OK;
     return status == PNSIM_OK ? pnsim_export_messages(run, path, presentations, force) : status;
@@ -27,12 +31,13 @@ static PnsimStatus export_run(const Arguments *arguments) {
 
 const Command export_command = {
     .name = "export",
-    .synopsis = "RUN.h5 -o FILE.{csv,npy,cod,hex} [--messages [--presentations N]] [--force]",
-    .purpose =
-        "Write a run's weights (in the data's units, or raw for Verilog) or its message trace.",
+    .synopsis =
+        "RUN.h5 -o FILE.{csv,npy,cod,hex}|DIR [--messages [--presentations N]|--verilog] [--force]",
+    .purpose = "Write a run's weights, its message trace, or its machine as Verilog.",
     .least_operands = 1,
     .most_operands = 1,
-    .options = TAKES(OUTPUT) | TAKES(MESSAGES) | TAKES(PRESENTATIONS) | TAKES(FORCE),
+    .options =
+        TAKES(OUTPUT) | TAKES(MESSAGES) | TAKES(VERILOG) | TAKES(PRESENTATIONS) | TAKES(FORCE),
     .required = TAKES(OUTPUT),
     .main = export_run,
 };

@@ -66,6 +66,12 @@ class Result(Stored):
             call(lib.pnsim_export, own, encode(checked_path("path", path)),
                  checked_flag("force", force))
 
+    def export_verilog(self, path: FilePath, *, force: bool = False) -> None:
+        """Writes the machine into a folder, as `pnsim export --verilog` does."""
+        with self._opened(self._data) as (call, own):
+            call(lib.pnsim_export_verilog, own, encode(checked_path("path", path)),
+                 checked_flag("force", force))
+
     def resume(self, *, comm: Intracomm | None = None) -> Simulation:
         """A simulation that goes on from this state."""
         from .simulation import Simulation
