@@ -77,7 +77,7 @@ static Status begin(File *file, const char *path) {
 
 static hid_t access_properties(File *file) {
     const hid_t access = file_check(file, H5Pcreate(H5P_FILE_ACCESS), "it");
-    H5Pset_fapl_sec2(access); /* whatever HDF5_DRIVER says */
+    H5Pset_fapl_sec2(access); /* whatever HDF5_DRIVER says: heap.c reads through its descriptor */
     /* The format of 1.10 is the first with checksums on the index of a dataset's chunks. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
     /* No file changes once it has its name, and cluster file systems often refuse locks. */

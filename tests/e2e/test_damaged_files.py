@@ -3,12 +3,13 @@ import collections
 import os
 import random
 import re
+import shutil
 import subprocess
 
 import h5py
 import pytest
 
-from harness import ENVIRONMENT, Result, command, messages, pnsim
+from harness import ENVIRONMENT, ROOT, Result, command, messages, pnsim
 from interruptions import MODELS
 
 FLIPS = int(os.environ.get("PNSIM_FLIPS", 12))
@@ -16,6 +17,10 @@ FLIPS = int(os.environ.get("PNSIM_FLIPS", 12))
 
 def flip(path, sound, offset, bit):
     path.write_bytes(sound[:offset] + bytes([sound[offset] ^ 1 << bit]) + sound[offset + 1:])
+
+
+def old_file(folder):
+    return shutil.copy(ROOT / "tests/stored/2/runs/finished.h5", folder / "old.h5")
 
 
 def read(path, is_study, seconds):
@@ -62,10 +67,26 @@ def test_a_flipped_bit_anywhere(config_file, tmp_path, verb, model):
     assert found.pop("refused") and set(found) <= {"harmless"}
 
 
-def test_a_flipped_bit_in_the_index_of_a_large_group(train):
-    path = train(MODELS["kohonen"]).path
+@pytest.mark.parametrize("is_old", [False, True])
+def test_a_flipped_bit_in_the_index_of_a_large_group(train, tmp_path, is_old):
+    path = old_file(tmp_path) if is_old else train(MODELS["kohonen"]).path
     blocks = [block.start() + 9 for block in re.finditer(b"FHDB", path.read_bytes())]
     assert list(outcomes(path, blocks[:4])) == ["refused"]
+
+
+def test_a_flipped_bit_in_the_text_of_format_2_neither_misleads_nor_hangs(tmp_path):
+    path = old_file(tmp_path)
+    sound = path.read_bytes()
+    letters = [sound.index(b"U0.16") + 4, sound.index(b"finished")]
+    assert list(outcomes(path, letters)) == ["refused"]
+    heap = sound.index(b"GCOL")
+    at, end = heap + 16, heap + int.from_bytes(sound[heap + 8:heap + 16], "little")
+    offsets = [heap + 8, heap + 9]
+    # An object has an index, then a size. Free space has index 0, and a full heap has none.
+    while at + 16 <= end and sound[at:at + 2] != b"\0\0":
+        offsets += [at, at + 8, at + 9]
+        at += 16 + (int.from_bytes(sound[at + 8:at + 16], "little") + 7) // 8 * 8
+    assert set(outcomes(path, random.Random(1).sample(offsets, 15))) <= {"refused", "harmless"}
 
 
 def test_the_address_of_a_chunk_has_a_checksum(train):

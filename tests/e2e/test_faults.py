@@ -86,5 +86,6 @@ def test_little_memory_is_neither_a_crash_nor_damage(config_file, tmp_path):
     least = next(megabytes for megabytes in range(8, 2000) if outcome(megabytes, "--version") == 0)
     shown = {outcome(least + more, "show", tmp_path / "whole.h5") for more in range(1, 35, 2)}
     assert shown == {0, "no memory"}
-    swept = {outcome(least + more, *sweep, "-o", tmp_path / f"{more}.h5") for more in range(2, 35, 4)}
+    swept = {outcome(least + more, *sweep, "-o", tmp_path / f"{more}.h5")
+             for more in range(2, 35, 4)}
     assert swept <= {0, "no memory"}
