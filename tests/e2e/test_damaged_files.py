@@ -26,9 +26,11 @@ def old_file(folder):
 def read(path, is_study, seconds):
     """How a command that reads the whole file ends, and what it has read."""
     copy = path.with_name("copy.h5")
+    # With this, the C library fills new memory, so a use of it unset always crashes.
+    environment = {**ENVIRONMENT, "MALLOC_PERTURB_": "85"}
     done = subprocess.run(command(*(["show", path, "--csv"] if is_study else ["shell", path])),
                           input=f"save --force {copy}\n", capture_output=True, text=True,
-                          errors="replace", timeout=seconds, env=ENVIRONMENT)
+                          errors="replace", timeout=seconds, env=environment)
     return done, done.returncode == 0 and (done.stdout if is_study else Result(copy).contents())
 
 
@@ -68,10 +70,11 @@ def test_a_flipped_bit_anywhere(config_file, tmp_path, verb, model):
 
 
 @pytest.mark.parametrize("is_old", [False, True])
-def test_a_flipped_bit_in_the_index_of_a_large_group(train, tmp_path, is_old):
+def test_a_flipped_bit_in_a_large_group_or_header(train, tmp_path, is_old):
     path = old_file(tmp_path) if is_old else train(MODELS["kohonen"]).path
-    blocks = [block.start() + 9 for block in re.finditer(b"FHDB", path.read_bytes())]
-    assert list(outcomes(path, blocks[:4])) == ["refused"]
+    names, headers = ([block.start() + 9 for block in re.finditer(signature, path.read_bytes())]
+                      for signature in (b"FHDB", b"OCHK"))
+    assert list(outcomes(path, names[:8] + headers[:2])) == ["refused"]
 
 
 def test_a_flipped_bit_in_the_text_of_format_2_neither_misleads_nor_hangs(tmp_path):
