@@ -26,6 +26,10 @@ lint-scripts:
 	$(Q)mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES)
 	$(Q)shellcheck -x $(SHELL_SCRIPTS)
 
-.PHONY: keys
+.PHONY: keys manual
 keys: all
 	$(Q)$(BUILD)/pnsim keys --markdown >docs/keys.md
+
+# Rewrites the output that the pages show. PAGES narrows it, as in PAGES=docs/cost.md.
+manual: keys
+	$(Q)PNSIM_BUILD=$(abspath $(BUILD)) $(PYTHON) tests/e2e/manual.py $(PAGES)

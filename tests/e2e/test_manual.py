@@ -1,45 +1,34 @@
 """The manual's commands print what it shows, its links work, and its generated page is current."""
 import re
-import shutil
-import subprocess
-from fnmatch import fnmatchcase
 
 import pytest
 
-from harness import BUILD, CONFIGS, ENVIRONMENT, HANG_SECONDS, LOCAL_MPI, ROOT, pnsim
+from harness import BUILD, ROOT, pnsim
+from manual import BLOCK, PAGES, commands_of, with_real_output
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NAMES = [page.stem for page in PAGES]
 
 
-def commands_of(page):
-    """Blocks marked `sh slow` take long, or need root or further packages."""
-    return "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.M | re.S))
-
-
-def shown_lines_of(page):
-    """A `text` block shows some lines of the output, and `...` stands for any part of a line."""
-    blocks = re.findall(r"^```text\n(.*?)^```", page.read_text(), re.M | re.S)
-    return [" ".join(line.split()) for line in "".join(blocks).splitlines()]
-
-
-def lines_not_printed(page, output):
-    printed = iter(" ".join(line.split()) for line in output.splitlines())
-    return [shown for shown in shown_lines_of(page)
-            if not any(fnmatchcase(line, shown.replace(" ...", "*")) for line in printed)]
-
-
-@pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)],
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page.read_text())],
                          ids=lambda page: page.stem)
-def test_commands_run(tmp_path, page):
-    shutil.copytree(CONFIGS, tmp_path / "configs")
-    (tmp_path / "src").symlink_to(ROOT / "src")
-    environment = dict(ENVIRONMENT, PATH=f"{BUILD}:/usr/bin:{ENVIRONMENT['PATH']}")
-    done = subprocess.run([LOCAL_MPI, "bash", "-e", "-c", commands_of(page)], cwd=tmp_path,
-                          env=environment, stdin=subprocess.DEVNULL, text=True,
-                          capture_output=True, timeout=HANG_SECONDS)
-    assert done.returncode == 0, done.stderr
-    assert lines_not_printed(page, done.stdout) == []
+def test_commands_print_what_the_page_shows(tmp_path, page):
+    """`make manual` writes the output into the pages again."""
+    assert page.read_text() == with_real_output(page.read_text(), tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=NAMES)
+def test_no_shown_output_escapes_the_check(page):
+    kinds = [block["kind"] for block in BLOCK.finditer(page.read_text())]
+    assert set(kinds) <= {"sh", "sh slow", "text", "python", "python slow", "c", "formula"}
+    assert all(before == "sh" for before, kind in zip(["", *kinds], kinds) if kind == "text")
+
+
+def test_a_block_shows_the_chosen_lines_of_its_own_commands(tmp_path):
+    page = ("```sh\necho a 0\n```\n```sh\necho a 1; echo b 2; echo '  c 3'\n```\n"
+            "<!-- lines: a c -->\n```text\n{}```\n")
+    assert with_real_output(page.format("old\n"), tmp_path) == page.format("a 1\n  c 3\n")
+    with pytest.raises(AssertionError, match="no line starts with"):
+        with_real_output(page.format("").replace("a c", "a d"), tmp_path / "again")
 
 
 def anchors_of(page):
