@@ -114,6 +114,15 @@ static inline const int64_t *config_replicas(const Config *config) {
                                             : &one;
 }
 
+/* Only a map searches, and only back propagation has a choice of all-reduce. */
+static inline const ChoiceList *config_searches(const Config *config) {
+    return &config->kohonen.winner;
+}
+
+static inline AllReduce config_all_reduce(const Config *config) {
+    return config->model == MODEL_BACKPROP ? config->backprop.all_reduce : ALL_REDUCE_RING;
+}
+
 /* The PNs that hold one copy of the network. */
 static inline int64_t config_replica_pns(const Config *config) {
     return config->machine.pns / *config_replicas(config);

@@ -7,7 +7,6 @@
 #define MACHINE_FABRIC_H
 
 #include "machine/message.h"
-#include "machine/plan.h"
 #include "machine/topologies/topology.h"
 
 enum {
@@ -38,6 +37,7 @@ typedef struct {
 
 typedef struct {
     int32_t pns, replicas, replica_pns;
+    AllReduce all_reduce;          /* the way that replicas add up their values */
     int count;                     /* of levels */
     Level levels[MOST_LEVELS + 1]; /* and after them the ports, as a level without latency */
     int port_level;                /* whose width and buffers the ports have */
@@ -49,11 +49,18 @@ typedef struct {
     bool has_buffers;
 } Fabric;
 
-/* Derives the keys of the levels that are unset, and refuses levels that do not fit together. */
-Status fabric_create(Config *config, const Plan *plan, Fabric *fabric);
+/*
+ * Derives the keys of the levels that are unset, and refuses levels that do not fit together.
+ * With `has_grid`, values pass along the rows and columns of all PNs.
+ */
+Status fabric_create(Config *config, bool has_grid, Fabric *fabric);
 
-/* Gives the links their lengths, for PNs of this area whose gates take `delay` times those at 45
- * nm. */
+/* These serve fabric_create. A shape's size is 0 unless it has from two to `most_axes` axes. */
+int64_t shape_size(IntegerList shape, int most_axes);
+Status fabric_lay_out(Config *config, bool has_grid, Fabric *fabric);
+Status level_set_speeds(Config *config, LevelConfig *keys, Level *level);
+
+/* Gives the links their lengths, for PNs of this area and `delay` times the gate delay at 45 nm. */
 Status fabric_lay_wires(const Config *config, double pn_mm2, double delay, Fabric *fabric);
 
 /* The level that a link's number belongs to; fabric->count for a port. */
@@ -64,6 +71,10 @@ void fabric_ends(const Fabric *fabric, int32_t link, int32_t stations[2]);
 
 /* As "link from chip 3 to chip 4"; NULL if memory runs out. */
 const char *fabric_link_name(const Fabric *fabric, int32_t link, Arena *arena);
+
+static inline const char *station_name(const Fabric *fabric, int level) {
+    return level == 0 ? "PN" : level == 1 ? "chip" : fabric->levels[level - 1].name;
+}
 
 /* Only packets between nodes are routed: all others follow a way that is fixed. */
 static inline int transfer_address_bits(const Fabric *fabric, const Transfer *transfer) {

@@ -1,18 +1,61 @@
-/* One packet's worth of bits, as a row of a message trace has it. */
+/* A step sends a transfer, which is a pattern of messages. */
 #ifndef MACHINE_MESSAGE_H
 #define MACHINE_MESSAGE_H
 
-#include <stdint.h>
+#include "machine/placement.h"
 
 enum {
     SEQUENCER = -1, /* in place of a PN; it shares the router of PN 0 */
     UNICAST = -1,
 };
 
+/* This is one packet's worth of bits, as a row of a message trace has it. */
 typedef struct {
     int32_t source, destination; /* PNs, or the sequencer; a broadcast has no destination */
     int scope;                   /* UNICAST, or the level whose group a broadcast fills */
     int64_t bits;
 } Message;
+
+typedef enum {
+    SEND_NOTHING,
+    SEND_SEARCH, /* the least of one value from each node of `from` becomes known to all PNs */
+    /*
+     * Each node of `from` has `count` values for its twins in all other replicas.
+     * If it is logged, an event is for node `from` / R of replica `from` % R, with `to` values.
+     */
+    SEND_ALL_REDUCE,
+    SEND_FEED,       /* the sequencer broadcasts `count` values */
+    SEND_BROADCASTS, /* each node of `from` broadcasts a value */
+    SEND_PAIRS,      /* each node of `from` to each node of `to` */
+    SEND_SUMS,       /* each PN of `from` to each node of `to`, added up at stations on the way */
+    SEND_REPORTS,    /* each PN to the sequencer */
+    /* No model asks for the rest. The machine builds its searches from them. */
+    SEND_WIRED, /* all PNs drive one value, which settles bit by bit */
+    /* In a relay, a PN passes a value on once its own has arrived. */
+    SEND_ALONG_LINE,
+    SEND_ALONG_TREE,
+    SEND_ALONG_ROWS,
+    SEND_ALONG_COLUMNS,
+} Pattern;
+
+static inline bool is_relay(Pattern pattern) {
+    return pattern >= SEND_ALONG_LINE;
+}
+
+typedef struct {
+    Pattern pattern;
+    const char *kind;
+    int bits; /* of one message */
+    int64_t count;
+    NodeSet from, to;
+    bool is_compressed;   /* an all-reduce cannot add these on the way, so it passes all on */
+    bool outward, inward; /* a relay's directions: away from its first PN, and back */
+    /*
+     * Each group of `level` does this by itself, with the first PN of each station taking part.
+     * Below the top level, and in a replica, the first PN stands in for the sequencer.
+     */
+    bool per_level;
+    int level;
+} Transfer;
 
 #endif

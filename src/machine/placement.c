@@ -1,11 +1,5 @@
 #include "machine/placement.h"
 
-Status placement_refuse_tiles(const Config *config) {
-    if (config->machine.placement != PLACEMENT_TILES)
-        return PNSIM_OK;
-    return CONFIG_INVALID(config, &config->machine.placement, "only a map can be cut into tiles");
-}
-
 NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int layers, int layer) {
     if (machine->placement != PLACEMENT_CONSECUTIVE)
         return nodes_spread(sizes[layer]);

@@ -7,15 +7,12 @@
 /* A layer: `count` nodes from `offset` on, in a sequence of `total` that is split over the PNs. */
 typedef struct {
     int64_t offset, count, total;
-    const PnTiles *tiling; /* or, for a map, cut into these tiles */
+    const PnTiles *tiling; /* or, on a lattice, cut into these tiles */
 } NodeSet;
 
 static inline NodeSet nodes_spread(int64_t count) {
     return (NodeSet){.count = count, .total = count};
 }
-
-/* For a network that is no map. */
-Status placement_refuse_tiles(const Config *config);
 
 /* Layer `layer` of the non-input layers `sizes`, under machine.placement. */
 NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int layers, int layer);

@@ -13,6 +13,7 @@ void plan_step(Plan *plan, PlanStep step) {
     PlanStep **end = &plan->steps;
     while (*end)
         end = &(*end)->next;
+    step.next = NULL;
     if (ARENA_NEW(plan->arena, *end, 1) == PNSIM_OK)
         **end = step;
 }

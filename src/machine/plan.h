@@ -1,53 +1,8 @@
-/* What a model asks of a machine: its steps and its memory, as data. A plan knows no topology. */
+/* A plan is a model's workload: its steps and its memory, as data. It chooses no hardware. */
 #ifndef MACHINE_PLAN_H
 #define MACHINE_PLAN_H
 
-#include "machine/placement.h"
-
-typedef enum {
-    SEND_NOTHING,
-    /*
-     * An all-reduce: each node of `from` has `count` values for its twins in all other replicas.
-     * If it is logged, an event is for node `from` / R of replica `from` % R, with `to` values.
-     */
-    SEND_REPLICA_RING,
-    SEND_REPLICA_TREE,
-    SEND_FEED,       /* the sequencer broadcasts `count` values */
-    SEND_BROADCASTS, /* each node of `from` broadcasts a value */
-    SEND_PAIRS,      /* each node of `from` to each node of `to` */
-    SEND_SUMS,       /* each PN of `from` to each node of `to`, added up at stations on the way */
-    SEND_REPORTS,    /* each PN to the sequencer */
-    SEND_WIRED,      /* all PNs drive one value, which settles bit by bit */
-    /* In a relay, a PN passes a value on once its own has arrived. */
-    SEND_ALONG_LINE,
-    SEND_ALONG_TREE,
-    SEND_ALONG_ROWS,
-    SEND_ALONG_COLUMNS,
-} Pattern;
-
-static inline bool is_relay(Pattern pattern) {
-    return pattern >= SEND_ALONG_LINE;
-}
-
-static inline bool is_all_reduce(Pattern pattern) {
-    return pattern == SEND_REPLICA_RING || pattern == SEND_REPLICA_TREE;
-}
-
-typedef struct {
-    Pattern pattern;
-    const char *kind;
-    int bits; /* of one message */
-    int64_t count;
-    NodeSet from, to;
-    bool is_compressed;   /* an all-reduce cannot add these on the way, so it passes all on */
-    bool outward, inward; /* a relay's directions: away from its first PN, and back */
-    /*
-     * Each group of `level` does this by itself, with the first PN of each station taking part.
-     * Below the top level, and in a replica, the first PN stands in for the sequencer.
-     */
-    bool per_level;
-    int level;
-} Transfer;
+#include "machine/message.h"
 
 /* What one node does in a step. */
 typedef struct {
@@ -57,12 +12,6 @@ typedef struct {
     int64_t read_bits, written_bits;
     int64_t connections; /* counted in the step that first uses them */
 } Operations;
-
-/* Division and square root take an addition's cycle and energy, many times over. */
-static inline int64_t plain_cycles(const MachineConfig *machine, Operations operations) {
-    return operations.simple + operations.divisions * machine->divide_cycles +
-           operations.roots * machine->root_cycles;
-}
 
 typedef struct {
     NodeSet nodes;
@@ -108,6 +57,7 @@ typedef struct PlanStep {
     bool is_known_early;      /* its values do not depend on learning, so they can be sent ahead */
     bool is_pipelined;        /* it may overlap the same steps of other rows: see Plan.pipeline */
     Involvement *involvement; /* NULL where all of its nodes work */
+    int64_t waiting_bits;     /* that each PN keeps of a row until this search is over */
     Transfer transfer;
     Work work;
     const Work *more_work; /* further layers that work at the same time */
@@ -142,7 +92,8 @@ typedef struct Plan {
 
     /* A growing network starts empty. Node k lives on PN k mod P, and every holding is per node. */
     bool grows;
-    int64_t final_nodes; /* its wires are laid for PNs that hold so many in all */
+    int64_t final_nodes;                /* its wires are laid for PNs that hold so many in all */
+    const char *nodes_name, *limit_key; /* for the message that refuses further growth */
 
     /* What is left of the run after its last whole period joins that period. */
     bool last_period_takes_rest;
@@ -150,9 +101,8 @@ typedef struct Plan {
     /* The pipelined steps of so many presentations may be under way at once, and then all end. */
     int64_t pipeline;
 
-    /* Of a winner search. */
-    int64_t delay, comparators, multiplexers;
-    int compared_bits;
+    /* The result of a step that lags is used so many presentations later. */
+    int64_t delay;
 } Plan;
 
 Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena, Plan **plan);

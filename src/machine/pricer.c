@@ -1,11 +1,32 @@
 #include "machine/pricer.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "machine/timing/credits.h"
 
-/* Routing a packet, and its two ports, take about as long as so many hops. */
-enum { HOPS_A_PACKET = 10 };
+/* Routing a packet with its two ports, or a hand-over, takes about as long as so many hops. */
+enum { HOPS_A_PACKET = 10, HOPS_A_HAND_OVER = 3 };
+
+static double in_hops(Effort effort) {
+    return HOPS_A_PACKET * effort.packets + HOPS_A_HAND_OVER * effort.hand_overs + effort.hops;
+}
+
+/* Cycles are simulated in 63 bits. */
+bool pricer_has_room(const Pricer *pricer, Effort effort) {
+    return in_hops(effort) <= pricer->hops_left &&
+           effort.flits * fmax(effort.packets, effort.hops) < 1e18;
+}
+
+bool pricer_admit(Pricer *pricer, Effort effort, Passage *passage) {
+    passage->is_bound = !pricer_has_room(pricer, effort);
+    pricer->hops_left -= passage->is_bound ? 0 : in_hops(effort);
+    return !passage->is_bound;
+}
+
+static bool simulates(const Pricer *pricer, const Passage *passage) {
+    return !pricer->is_bound && !passage->is_bound;
+}
 
 Status pricer_run(Pricer *pricer, Passage *passage) {
     const Burst *burst = &pricer->burst;
@@ -13,10 +34,10 @@ Status pricer_run(Pricer *pricer, Passage *passage) {
         return PNSIM_OK;
     const Timing *timing = &unhindered_timing;
     void **state = &(void *){NULL};
-    if (!pricer->is_bound && meets_back_pressure(burst)) {
+    if (simulates(pricer, passage) && meets_back_pressure(burst)) {
         timing = &buffer_timing;
         state = &pricer->buffers;
-    } else if (!pricer->is_bound && burst->count > 1) {
+    } else if (simulates(pricer, passage) && burst->count > 1) {
         timing = &queue_timing;
         state = &pricer->queues;
     }
@@ -28,7 +49,12 @@ Status pricer_run(Pricer *pricer, Passage *passage) {
     return PNSIM_OK;
 }
 
-Status pricer_time(Pricer *pricer, Passage *passage) {
+Status pricer_time(Pricer *pricer, Status (*list)(const void *context, Burst *burst),
+                   const void *context, Passage *passage) {
+    if (!simulates(pricer, passage))
+        return PNSIM_OK;
+    burst_clear(&pricer->burst);
+    TRY(list(context, &pricer->burst));
     Passage timed = {0};
     LinkTotals *const totals = pricer->totals;
     pricer->totals = totals ? &(LinkTotals){totals->links, .queues = totals->queues} : NULL;
@@ -40,12 +66,4 @@ Status pricer_time(Pricer *pricer, Passage *passage) {
     passage->busy = wide_max(passage->busy, timed.busy);
     memcpy(passage->deepest, timed.deepest, sizeof timed.deepest);
     return status;
-}
-
-bool pricer_affords(Pricer *pricer, double packets, double hops) {
-    const double size = HOPS_A_PACKET * packets + hops;
-    if (size > pricer->hops_left)
-        return false;
-    pricer->hops_left -= size;
-    return true;
 }

@@ -1,4 +1,4 @@
-/* Prices bursts of packets on one fabric, by the timing that suits each. */
+/* The pricer times bursts on one fabric. It alone chooses between packets and a bound. */
 #ifndef MACHINE_PRICER_H
 #define MACHINE_PRICER_H
 
@@ -23,13 +23,25 @@ static inline Pricer pricer_on(const Fabric *fabric, const MachineConfig *machin
                     .burst = {.fabric = fabric, .arena = arena}};
 }
 
+/* This is what it would take to simulate a pattern. */
+typedef struct {
+    double packets, hand_overs;
+    double hops;  /* of them all */
+    double flits; /* of the longest packet, where that may be huge */
+} Effort;
+
+/* Says whether so much may still be simulated. */
+bool pricer_has_room(const Pricer *pricer, Effort effort);
+
+/* Takes the effort from what is left, or else marks the passage as a bound and returns false. */
+bool pricer_admit(Pricer *pricer, Effort effort, Passage *passage);
+
 /* Adds the time and the links' loads of the packets in pricer->burst, but not their number. */
 Status pricer_run(Pricer *pricer, Passage *passage);
 
-/* Times pricer->burst for a passage whose loads are already known. */
-Status pricer_time(Pricer *pricer, Passage *passage);
-
-/* Whether so many packets, crossing so many links in all, may still be simulated. */
-bool pricer_affords(Pricer *pricer, double packets, double hops);
+/* Times a passage whose loads are known by the packets that `list` adds, unless it stays a bound.
+ */
+Status pricer_time(Pricer *pricer, Status (*list)(const void *context, Burst *burst),
+                   const void *context, Passage *passage);
 
 #endif

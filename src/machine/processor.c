@@ -1,5 +1,11 @@
 #include "machine/processor.h"
 
+/* Division and square root take an addition's cycle and energy, many times over. */
+static int64_t plain_cycles(const MachineConfig *machine, Operations operations) {
+    return operations.simple + operations.divisions * machine->divide_cycles +
+           operations.roots * machine->root_cycles;
+}
+
 int64_t processor_cycles(const MachineConfig *machine, Operations operations) {
     if (machine->unrolled)
         return operations.connections > 0;

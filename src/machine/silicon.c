@@ -124,10 +124,10 @@ double pn_bits_a_cycle(const MachineConfig *machine, const Plan *plan) {
     return (double)machine->lanes * (double)bits;
 }
 
-double search_mm2(const MachineConfig *machine, const Plan *plan) {
-    const double um2 = (double)plan->comparators * machine->um2.add / 32 +
-                       (double)plan->multiplexers * 2 * machine->um2.crosspoint;
-    return um2 * plan->compared_bits / 1e6 * process_of(machine).area;
+double search_mm2(const MachineConfig *machine, const Search *search) {
+    const double um2 = (double)search->comparators * machine->um2.add / 32 +
+                       (double)search->multiplexers * 2 * machine->um2.crosspoint;
+    return um2 * search->bits / 1e6 * process_of(machine).area;
 }
 
 double level_mm2(const MachineConfig *machine, const Fabric *fabric, int index, double widest) {

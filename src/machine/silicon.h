@@ -3,6 +3,7 @@
 #define MACHINE_SILICON_H
 
 #include "machine/fabric.h"
+#include "machine/search.h"
 
 /* The factors from 45 nm to machine.process_nm. */
 typedef struct {
@@ -30,8 +31,8 @@ double pn_logic_mm2(const MachineConfig *machine, const Plan *plan);
 /* The most bits that a PN's datapaths read in a cycle. */
 double pn_bits_a_cycle(const MachineConfig *machine, const Plan *plan);
 
-/* All the comparators and multiplexers of a winner search. */
-double search_mm2(const MachineConfig *machine, const Plan *plan);
+/* All the comparators and multiplexers of a search. */
+double search_mm2(const MachineConfig *machine, const Search *search);
 
 /* All links and routers of one level. A link of unlimited width counts as `widest` bits. */
 double level_mm2(const MachineConfig *machine, const Fabric *fabric, int index, double widest);

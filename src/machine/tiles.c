@@ -19,7 +19,7 @@ typedef struct {
 PnTiles pn_tiles_of(const MachineConfig *machine, int64_t pns, const int64_t *sizes, int axes) {
     PnTiles tiling = {.axes = axes, .pns = pns, .levels = 1, .spans = {1}};
     for (int axis = 0; axis < axes; axis++)
-        tiling.map.sizes[axis] = sizes[axis];
+        tiling.whole.sizes[axis] = sizes[axis];
     for (int level = 0; level < machine_level_count(machine) - 1; level++) {
         const int64_t span = tiling.spans[level] * machine->levels[level].size;
         if (span == 0 || span >= pns)
@@ -81,9 +81,9 @@ static void take_part(Cut cut, int64_t part, Tile *tile, Range *pns) {
 
 int64_t pn_tiles_owner(const PnTiles *tiling, int64_t node) {
     int64_t place[MOST_TILED_AXES];
-    for (int axis = tiling->axes - 1; axis >= 0; node /= tiling->map.sizes[axis--])
-        place[axis] = node % tiling->map.sizes[axis];
-    Tile tile = tiling->map;
+    for (int axis = tiling->axes - 1; axis >= 0; node /= tiling->whole.sizes[axis--])
+        place[axis] = node % tiling->whole.sizes[axis];
+    Tile tile = tiling->whole;
     Range pns = {0, tiling->pns};
     while (pns.count > 1) {
         const Cut cut = cut_of(tiling, &tile, pns.count);
@@ -102,7 +102,7 @@ static int64_t nodes_in(const PnTiles *tiling, const Tile *tile) {
 }
 
 int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn) {
-    Tile tile = tiling->map;
+    Tile tile = tiling->whole;
     for (Range pns = {0, tiling->pns}; pns.count > 1 && nodes_in(tiling, &tile) > 0;) {
         const Cut cut = cut_of(tiling, &tile, pns.count);
         take_part(cut, min64((pn - pns.first) / cut.pns, cut.parts - 1), &tile, &pns);
@@ -166,5 +166,5 @@ static void find_shapes(PnTiles *tiling, const Tile *tile, Range pns, KnownBox *
 
 void pn_tiles_find_shapes(PnTiles *tiling) {
     KnownBox boxes[KNOWN_BOXES] = {0};
-    find_shapes(tiling, &tiling->map, (Range){0, tiling->pns}, boxes);
+    find_shapes(tiling, &tiling->whole, (Range){0, tiling->pns}, boxes);
 }

@@ -1,4 +1,4 @@
-/* `placement: tiles`: each group of PNs holds a near-square box of a map, down to single PNs. */
+/* With tiles, each group of PNs holds a near-square box of a lattice, down to single PNs. */
 #ifndef MACHINE_TILES_H
 #define MACHINE_TILES_H
 
@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct PnTiles {
     int axes;
-    Tile map; /* node numbers run with the last axis fastest */
+    Tile whole; /* node numbers run with the last axis fastest */
     int64_t pns;
     int levels;
     int64_t spans[MOST_LEVELS]; /* the PNs in a station of each level */

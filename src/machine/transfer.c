@@ -6,14 +6,14 @@
 static const PatternKind *kind_of(const Transfer *transfer) {
     if (transfer->pattern == SEND_FEED || transfer->pattern == SEND_WIRED)
         return &feed_pattern;
-    if (is_all_reduce(transfer->pattern))
+    if (transfer->pattern == SEND_ALL_REDUCE)
         return &all_reduce_pattern;
     return is_relay(transfer->pattern) ? &relay_pattern : &all_to_all_pattern;
 }
 
 /* The last exchange may have fewer. */
 static int64_t pns_in_exchange(const Fabric *fabric, const Transfer *transfer) {
-    if (is_all_reduce(transfer->pattern))
+    if (transfer->pattern == SEND_ALL_REDUCE)
         return fabric->pns;
     return min64(fabric->replica_pns,
                  transfer->per_level ? fabric_group_pns(fabric, transfer->level) : fabric->pns);
@@ -79,6 +79,10 @@ static void find_busiest(const Fabric *fabric, const LinkTotals *loads, Passage 
     }
 }
 
+static Status list_all(const void *transfer, Burst *burst) {
+    return transfer_list(transfer, burst);
+}
+
 /* Replicas that are parts of one group meet on its links. Wired searches can only take turns. */
 static Status price_together(const Transfer *transfer, const Exchange *first, Pricer *pricer,
                              Arena *scratch, Passage *passage) {
@@ -95,10 +99,8 @@ static Status price_together(const Transfer *transfer, const Exchange *first, Pr
     if (transfer->pattern == SEND_WIRED) {
         passage->cycles *= divide_up(fabric_group_pns(fabric, first->level), fabric->replica_pns);
         passage->busy = passage->cycles;
-    } else if (!passage->is_bound && !pricer->is_bound) {
-        burst_clear(&pricer->burst);
-        TRY(transfer_list(transfer, &pricer->burst));
-        TRY(pricer_time(pricer, passage));
+    } else {
+        TRY(pricer_time(pricer, list_all, transfer, passage));
     }
     passage->slowest = passage->cycles;
     return PNSIM_OK;

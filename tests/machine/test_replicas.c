@@ -19,7 +19,7 @@ START_TEST(replicas_cost_what_all_their_packets_do_together) {
         Transfer transfer = roll_transfer(&dice, patterns[_i], walker);
         transfer.per_level = false;
         Fabric fabric;
-        assert_ok(fabric_create(rig.config, &(Plan){0}, &fabric));
+        assert_ok(fabric_create(rig.config, false, &fabric));
         Pricer pricer = pricer_on(&fabric, &rig.config->machine, &rig.arena), quick = pricer;
         quick.is_bound = true;
         quick.hops_left = -1;
@@ -58,34 +58,36 @@ END_TEST
 
 /* One node of ten 8-bit values in each replica. */
 static const struct {
-    Pattern pattern;
+    AllReduce kind;
     bool is_compressed;
     int messages, cycles;
 } reductions[] = {
     /* Parts of 3, 2, 3 and 2 values: each link carries 15, after six hops in turn. */
-    {SEND_REPLICA_RING, false, 2 * 3 * 10, 15 + 6 * 3},
-    {SEND_REPLICA_RING, true, 4 * 3 * 10, 30 + 3 * 3},
+    {ALL_REDUCE_RING, false, 2 * 3 * 10, 15 + 6 * 3},
+    {ALL_REDUCE_RING, true, 4 * 3 * 10, 30 + 3 * 3},
     /* At the least: replica 3 is two hops from its parent, and that one from the root. */
-    {SEND_REPLICA_TREE, false, 2 * 3 * 10, 10 + 2 * (3 + 6)},
-    {SEND_REPLICA_TREE, true, 4 * 3 * 10, 10 + 2 * (3 + 6)},
+    {ALL_REDUCE_TREE, false, 2 * 3 * 10, 10 + 2 * (3 + 6)},
+    {ALL_REDUCE_TREE, true, 4 * 3 * 10, 10 + 2 * (3 + 6)},
 };
 
 START_TEST(an_all_reduce_sends_what_it_must_whether_fixed_or_logged) {
     Rig fixed = {0}, logged = {0};
-    PlanStep step = {.transfer = {reductions[_i].pattern, "gradient", 8, 10, nodes_spread(1),
+    PlanStep step = {.transfer = {SEND_ALL_REDUCE, "gradient", 8, 10, nodes_spread(1),
                                   .is_compressed = reductions[_i].is_compressed}};
     rig_configure(&fixed, FOUR_ON_A_RING);
+    fixed.config->backprop.all_reduce = reductions[_i].kind;
     rig_one_step(&fixed, step);
     assert_ok(ledger_advance(fixed.ledger, (Range){0, 7}, NULL, 0));
     const Summary *summary = rig_summary(&fixed);
     assert_figure(summary, "traffic.gradient.messages", reductions[_i].messages);
-    if (reductions[_i].pattern == SEND_REPLICA_RING)
+    if (reductions[_i].kind == ALL_REDUCE_RING)
         assert_figure(summary, "cost.cycles", reductions[_i].cycles);
     ck_assert_double_ge(figure(summary, "cost.cycles"), reductions[_i].cycles);
 
     step.when = WHEN_LOGGED;
     step.transfer.is_compressed = true;
     rig_configure(&logged, FOUR_ON_A_RING);
+    logged.config->backprop.all_reduce = reductions[_i].kind;
     rig_one_step(&logged, step);
     const Event events[] = {
         {3, 0, 2, 10}, {3, 0, 0, 10}, {3, 0, 1, 10}, {3, 0, 3, 10}, {7, 0, 2, 1}};

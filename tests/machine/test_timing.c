@@ -15,8 +15,8 @@ static void start_trial(Dice *dice, const char *keys, Pattern pattern, Trial *tr
     assert_ok(ARENA_NEW(&rig->arena, trial->walker, 1));
     rig_configure(rig, trial->machine = roll_machine(dice, keys, trial->walker, &rig->arena));
     trial->transfer = roll_transfer(dice, pattern, trial->walker);
-    const Plan plan = {.steps = &(PlanStep){.transfer = trial->transfer}};
-    assert_ok(fabric_create(rig->config, &plan, &trial->fabric));
+    const bool has_grid = pattern >= SEND_ALONG_ROWS && !trial->transfer.per_level;
+    assert_ok(fabric_create(rig->config, has_grid, &trial->fabric));
     assert_ok(fabric_lay_wires(rig->config, 1e3, 1, &trial->fabric));
 }
 

@@ -1,9 +1,9 @@
 #ifndef CONFIG_SECTIONS_BACKPROP_H
 #define CONFIG_SECTIONS_BACKPROP_H
 
+#include "config/sections/machine.h"
 #include "config/sections/stop.h"
 
-typedef enum { ALL_REDUCE_RING, ALL_REDUCE_TREE } AllReduce;
 typedef enum { GRADIENT_EXACT, GRADIENT_SIGN, GRADIENT_THRESHOLD, GRADIENT_TOP_K } Gradient;
 
 typedef struct {

@@ -1,13 +1,13 @@
 #ifndef CONFIG_SECTIONS_KOHONEN_H
 #define CONFIG_SECTIONS_KOHONEN_H
 
+#include "config/sections/machine.h"
 #include "config/sections/stop.h"
 #include "kernels/metric.h"
 
 typedef enum { LATTICE_RECTANGULAR, LATTICE_HEXAGONAL } LatticeKind;
 typedef enum { FORM_SQUARED, FORM_ROOT, FORM_DOT } DistanceForm;
 typedef enum { RULE_SHIFT, RULE_BUBBLE, RULE_GAUSSIAN } MapRule;
-typedef enum { SEARCH_CHAIN, SEARCH_CENTRAL, SEARCH_TREE, SEARCH_BUS, SEARCH_GRID } SearchKind;
 typedef enum { TRAINING_ONLINE, TRAINING_BATCH } Training;
 
 enum { EXACT_DISTANCES = -1 }; /* kohonen.distance_bits */

@@ -17,6 +17,10 @@ typedef enum { NUMBERING_SNAKE, NUMBERING_ROWS } Numbering;
 typedef enum { CELLS_AUTO, CELLS_FAST, CELLS_LOW_LEAKAGE } Cells;
 typedef enum { WIRES_LAID_OUT, WIRES_IDEAL } Wires;
 
+/* These are the ways to build a search and an all-reduce. Their keys are in a model's section. */
+typedef enum { SEARCH_CHAIN, SEARCH_CENTRAL, SEARCH_TREE, SEARCH_BUS, SEARCH_GRID } SearchKind;
+typedef enum { ALL_REDUCE_RING, ALL_REDUCE_TREE } AllReduce;
+
 /* The first words of the topology keys: those that a winner search can bring with it. */
 typedef enum { TOPOLOGY_BUS, TOPOLOGY_CHAIN, TOPOLOGY_TREE, TOPOLOGY_MESH } TopologyKind;
 

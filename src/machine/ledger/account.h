@@ -73,7 +73,8 @@ typedef struct {
 
 struct Ledger {
     const Config *config;
-    const Plan *plan;
+    const Plan *plan; /* with its search built */
+    Search search;
     Fabric fabric;
     Entry *entries;
     int count;

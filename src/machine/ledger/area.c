@@ -44,7 +44,7 @@ Footprint ledger_area(const Ledger *ledger) {
     const double pns = ledger->fabric.pns, chips = ledger->fabric.levels[0].groups;
     const Memory memory = pn_memory(ledger), buffer = input_buffer(ledger);
     const double logic = pn_logic_mm2(machine, ledger->plan) +
-                         search_mm2(machine, ledger->plan) / ledger->fabric.replica_pns;
+                         search_mm2(machine, &ledger->search) / ledger->fabric.replica_pns;
     Footprint area = {.pn_memory = memory,
                       .logic = pns * logic,
                       .memory = pns * memory.mm2 + chips * buffer.mm2,

@@ -92,14 +92,10 @@ static void join_parameters_to_inputs(Ledger *ledger) {
 
 /* Each comparator of a search works once in a presentation. */
 static void price_comparators(Ledger *ledger) {
-    const Plan *plan = ledger->plan;
-    FOR_EACH_ENTRY(entry, ledger) {
-        if (!entry->step->lags)
-            continue;
-        entry->task.picojoules += (double)plan->comparators * ledger->fabric.replicas *
-                                  ledger->config->machine.pj.add * plan->compared_bits / 32;
-        return;
-    }
+    const Search *search = &ledger->search;
+    ledger->entries[search->legs.first].task.picojoules +=
+        (double)search->comparators * ledger->fabric.replicas * ledger->config->machine.pj.add *
+        search->bits / 32;
 }
 
 /* Bills have 127 bits, of which this leaves 17 for sums over steps and for a message's bits. */
@@ -175,12 +171,20 @@ bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes) {
     return is_slower;
 }
 
+static bool has_flat_grid(const Plan *plan) {
+    for (const PlanStep *step = plan->steps; step; step = step->next)
+        if (step->transfer.pattern >= SEND_ALONG_ROWS && !step->transfer.per_level)
+            return true;
+    return false;
+}
+
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger) {
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
     *created = (Ledger){.config = config, .plan = plan};
+    TRY(search_build(config, arena, &created->plan, &created->search));
     TRY(silicon_check(config));
-    TRY(fabric_create(config, plan, &created->fabric));
+    TRY(fabric_create(config, has_flat_grid(created->plan), &created->fabric));
     TRY(memory_check(created, arena));
     TRY(lay_wires(created, plan->final_nodes));
     Arena scratch = {0};

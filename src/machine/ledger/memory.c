@@ -38,11 +38,11 @@ static void find_room_to_grow(Ledger *ledger) {
 Status memory_refuse_growth(const Ledger *ledger) {
     const MachineConfig *machine = &ledger->config->machine;
     return CONFIG_INVALID(ledger->config, &machine->memory_bytes,
-                          "a PN has room for %" PRId64 " prototypes in its %" PRId64
+                          "a PN has room for %" PRId64 " %s in its %" PRId64
                           " bytes, and the network needs more than %" PRId64
-                          "; add PNs or memory, or set category.prototypes_per_pn",
-                          ledger->most_nodes / machine->pns, machine->memory_bytes,
-                          ledger->most_nodes);
+                          "; add PNs or memory, or set %s",
+                          ledger->most_nodes / machine->pns, ledger->plan->nodes_name,
+                          machine->memory_bytes, ledger->most_nodes, ledger->plan->limit_key);
 }
 
 static Status find_fullest_pn(Ledger *ledger, Arena *arena) {

@@ -1,4 +1,4 @@
-/* What passes during other presentations: inputs sent ahead, a delayed search, and a pipeline. */
+/* What passes during other presentations: inputs sent ahead, steps that lag, and a pipeline. */
 #include "machine/ledger/account.h"
 
 bool is_sent_ahead(const Ledger *ledger, const PlanStep *step) {
@@ -29,21 +29,21 @@ static Wide cycles_ahead(const Ledger *ledger, const Entry *entry) {
 }
 
 /*
- * With delay k, a search and the other cycles of its presentation have k + 1 presentations to
- * finish in. All messages must still find room on the links.
+ * With delay k, the steps that lag and the others of their presentation have k + 1 presentations
+ * to finish in. All messages must still find room on the links.
  */
 static Wide cycles_saved(const Ledger *ledger) {
-    Wide search = 0, others = 0, ahead = 0, busy = 0;
+    Wide late = 0, others = 0, ahead = 0, busy = 0;
     FOR_EACH_ENTRY(entry, ledger) {
         if (!is_in_every_round(ledger, entry))
             continue;
-        *(entry->step->lags ? &search : &others) += entry_cycles(entry, entry->work_cycles);
+        *(entry->step->lags ? &late : &others) += entry_cycles(entry, entry->work_cycles);
         ahead += cycles_ahead(ledger, entry);
         busy += entry->passage.busy;
     }
     const int64_t delay = ledger->plan->delay;
-    const Wide loop = (search + others - ahead + delay) / (delay + 1);
-    return wide_max(0, search + others - wide_max(loop, wide_max(others - ahead, busy)));
+    const Wide loop = (late + others - ahead + delay) / (delay + 1);
+    return wide_max(0, late + others - wide_max(loop, wide_max(others - ahead, busy)));
 }
 
 /* A full pipeline moves at the pace of its busiest PN, or of the links. */

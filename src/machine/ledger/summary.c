@@ -191,18 +191,16 @@ static void add_memory(const Ledger *ledger, Summary *group) {
 }
 
 static void add_search(const Ledger *ledger, Summary *cost) {
-    Wide cycles = 0;
-    bool searches = false;
-    FOR_EACH_ENTRY(entry, ledger) {
-        searches |= entry->step->lags;
-        cycles += entry->step->lags ? entry->passage.cycles : 0;
-    }
-    if (!searches)
+    const Search *search = &ledger->search;
+    if (search->legs.count == 0)
         return;
+    Wide cycles = 0;
+    for (int64_t leg = search->legs.first; leg < range_end(search->legs); leg++)
+        cycles += ledger->entries[leg].passage.cycles;
     Summary *group = summary_group(cost, "winner_search");
     add_count(group, "cycles", cycles);
-    summary_count(group, "comparators", ledger->plan->comparators * ledger->fabric.replicas);
-    summary_count(group, "multiplexers", ledger->plan->multiplexers * ledger->fabric.replicas);
+    summary_count(group, "comparators", search->comparators * ledger->fabric.replicas);
+    summary_count(group, "multiplexers", search->multiplexers * ledger->fabric.replicas);
 }
 
 static bool depends_on_data(const Entry *entry) {

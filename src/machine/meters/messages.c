@@ -54,7 +54,7 @@ Status message_meter_list(Meter *meter, const Event *event, const Event *end, Bu
 Status message_meter_create(Meter basis, const MachineConfig *machine, Arena *arena,
                             Meter **meter) {
     MessageMeter *messages;
-    TRY(is_all_reduce(basis.step->transfer.pattern)
+    TRY(basis.step->transfer.pattern == SEND_ALL_REDUCE
             ? all_reduce_meter_create(&basis, arena, &messages)
             : pair_meter_create(arena, &messages));
     messages->address_bits = transfer_address_bits(basis.fabric, &basis.step->transfer);

@@ -3,6 +3,7 @@
 #define MACHINE_METERS_METER_H
 
 #include "machine/event.h"
+#include "machine/plan.h"
 #include "machine/pricer.h"
 
 /* The work that a step has been given. */

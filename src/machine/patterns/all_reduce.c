@@ -37,7 +37,7 @@ static int64_t values_in_subtree(Twins twins, int64_t count, int64_t root) {
 static Status visit(const Fabric *fabric, const Transfer *transfer, Twins twins, TakeValues *take,
                     void *context) {
     const int32_t count = fabric->replicas, stride = fabric->replica_pns;
-    const bool is_ring = transfer->pattern == SEND_REPLICA_RING;
+    const bool is_ring = fabric->all_reduce == ALL_REDUCE_RING;
     for (int32_t replica = !is_ring; count > 1 && replica < count; replica++) {
         const int32_t own = twins.pn + replica * stride;
         const int32_t other =
@@ -88,7 +88,7 @@ static int64_t latency_below(const Fabric *fabric, int32_t root) {
 
 /* A value makes R - 1 of the ring's R hops, and a sum makes them twice. */
 int64_t all_reduce_latency(const Fabric *fabric, const Transfer *transfer) {
-    if (transfer->pattern == SEND_REPLICA_TREE)
+    if (fabric->all_reduce == ALL_REDUCE_TREE)
         return 2 * latency_below(fabric, 0);
     int64_t lap = 0, shortest = INT64_MAX;
     for (int32_t replica = 0; replica < fabric->replicas; replica++) {
@@ -138,12 +138,8 @@ static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) 
     for (int32_t at = 0; at < burst->count; at++)
         traffic_count(&passage->traffic[PAYLOAD], burst->packets[at].message.bits / transfer->bits,
                       transfer->bits);
-    const bool was_bound = pricer->is_bound;
-    pricer->is_bound = passage->is_bound = !pricer_affords(pricer, burst->count, hops);
-    const Status status =
-        all_reduce_run(pricer, all_reduce_latency(exchange->fabric, transfer), passage);
-    pricer->is_bound = was_bound;
-    return status;
+    pricer_admit(pricer, (Effort){.packets = burst->count, .hops = hops}, passage);
+    return all_reduce_run(pricer, all_reduce_latency(exchange->fabric, transfer), passage);
 }
 
 static Status count_values(void *context, int32_t source, int32_t destination, int64_t values) {

@@ -3,8 +3,6 @@
  * values between two PNs share one packet. The loads of the links have a closed form, which also
  * bounds the time where the packets are too many to simulate.
  */
-#include <math.h>
-
 #include "machine/patterns/pattern.h"
 #include "machine/timing/credits.h"
 
@@ -256,7 +254,7 @@ static Status bound(const Parties *parties, Pricer *pricer, Passage *passage) {
     return PNSIM_OK;
 }
 
-/* ---- The choice between the two ---- */
+/* ---- What it takes to simulate ---- */
 
 /* Reports are simulated only while that is quick, to find the queue at each link. */
 enum { MOST_SIMULATED_REPORTS = 4096 };
@@ -279,45 +277,53 @@ static double most_flits(const Parties *parties) {
     return (double)flits;
 }
 
-/* A broadcast also crosses a port at each PN, each hop of a sum is a packet, and with buffers each
- * flit takes its own hops. */
-static Status can_simulate(const Parties *parties, double packets, Pricer *pricer, bool *can) {
+/*
+ * A broadcast also crosses a port at each PN, each hop of a sum is a packet, and with buffers each
+ * flit takes its own hops. Counting hops takes a pass over the links, so a hopeless case skips it.
+ */
+static Status find_effort(const Parties *parties, double packets, const Pricer *pricer,
+                          Effort *effort) {
     const FlowMode mode = parties->values.mode;
-    double hops = 0;
-    const double ejections =
-        mode == FLOW_BROADCASTS ? packets * (double)pns_in_group(parties).count : 0;
-    *can = false;
-    if ((has_closed_form(parties) && packets > MOST_SIMULATED_REPORTS) ||
-        !pricer_affords(&(Pricer){.hops_left = pricer->hops_left}, packets, ejections))
+    *effort = (Effort){
+        .packets = packets,
+        .hops = mode == FLOW_BROADCASTS ? packets * (double)pns_in_group(parties).count : 0};
+    if (!pricer_has_room(pricer, *effort))
         return PNSIM_OK;
+    double hops;
     TRY(add_loads(parties, ADDRESS, NULL, &(Passage){0}, &hops));
-    const double flits = most_flits(parties);
-    if (mode == FLOW_SUMS)
-        packets += hops;
-    if (mode == FLOW_PAIRS && pricer->fabric->has_buffers)
-        hops = (hops + 2 * packets) * flits;
-    /* Cycles are simulated in 63 bits. */
-    *can = flits * fmax(packets, hops) < 1e18 && pricer_affords(pricer, packets, hops + ejections);
+    effort->flits = most_flits(parties);
+    effort->packets += mode == FLOW_SUMS ? hops : 0;
+    effort->hops += mode == FLOW_PAIRS && pricer->fabric->has_buffers
+                        ? (hops + 2 * packets) * effort->flits
+                        : hops;
     return PNSIM_OK;
+}
+
+/* Reports have a closed form for their time, which takes a step for each. */
+static Status price_by_loads(const Parties *parties, int64_t values, Pricer *pricer,
+                             Passage *passage) {
+    TRY(bound(parties, pricer, passage));
+    return has_closed_form(parties) &&
+                   pricer_admit(pricer, (Effort){.hops = (double)values}, passage)
+               ? gather_time(parties->exchange, passage)
+               : PNSIM_OK;
 }
 
 static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) {
     const Parties parties = parties_of(exchange);
     const int64_t values = sent_in_all(&parties, &parties.values);
+    if (values == 0)
+        return PNSIM_OK;
     traffic_count(&passage->traffic[PAYLOAD], values, exchange->transfer->bits);
     const int64_t packets = sent_in_all(&parties, &parties.packets);
     if (parties.address_bits > 0)
         traffic_count(&passage->traffic[ADDRESS], packets, parties.address_bits);
-    bool can;
-    TRY(can_simulate(&parties, (double)packets, pricer, &can));
-    if (values == 0)
-        return PNSIM_OK;
-    if (!can) {
-        TRY(bound(&parties, pricer, passage));
-        passage->is_bound =
-            !has_closed_form(&parties) || !pricer_affords(pricer, 0, (double)values);
-        return passage->is_bound ? PNSIM_OK : gather_time(exchange, passage);
-    }
+    if (has_closed_form(&parties) && packets > MOST_SIMULATED_REPORTS)
+        return price_by_loads(&parties, values, pricer, passage);
+    Effort effort;
+    TRY(find_effort(&parties, (double)packets, pricer, &effort));
+    if (!pricer_admit(pricer, effort, passage))
+        return price_by_loads(&parties, values, pricer, passage);
     burst_clear(&pricer->burst);
     TRY(list(exchange, &pricer->burst));
     TRY(pricer_run(pricer, passage));

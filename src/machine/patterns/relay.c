@@ -5,8 +5,6 @@
  */
 #include "machine/patterns/hand_overs.h"
 
-enum { HOPS_A_HAND_OVER = 3 }; /* it is quicker to simulate than a packet between ports */
-
 static int64_t tree_members(const Exchange *exchange) {
     return exchange->transfer->pattern == SEND_ALONG_TREE ? exchange->members.nodes.count : 0;
 }
@@ -76,7 +74,7 @@ typedef struct {
     Passage *passage;
     int64_t flits[MOST_LEVELS];
     Arrival *arrivals; /* by member of a tree; a line needs only the last */
-    double packets, hops;
+    Effort effort;
     bool shares_links;
 } PathFinder;
 
@@ -97,7 +95,7 @@ static Status follow(void *context, const HandOver *hand_over) {
     kept->head = max64(kept->head, hand_over->crosses ? at.tail : at.head);
     kept->tail = max64(kept->tail, at.tail);
     finder->passage->cycles = wide_max(finder->passage->cycles, at.tail);
-    finder->packets++;
+    finder->effort.hand_overs++;
     traffic_count(&finder->passage->traffic[PAYLOAD], hand_over->count,
                   finder->exchange->transfer->bits);
     return PNSIM_OK;
@@ -130,16 +128,14 @@ static void take_run(void *context, Range links, int64_t packets) {
         passage->cycles =
             wide_max(passage->cycles, busy + links_latency(level, (int32_t)links.first, 1));
     }
-    finder->hops += (double)packets * (double)links.count;
+    finder->effort.hops += (double)packets * (double)links.count;
     finder->shares_links |= packets > 1 && flits > 0;
 }
 
-static Status simulate(const Exchange *exchange, int64_t packets, Pricer *pricer,
-                       Passage *passage) {
-    burst_clear(&pricer->burst);
-    TRY(burst_reserve(&pricer->burst, packets));
-    TRY(list_relay(exchange, true, &pricer->burst));
-    return pricer_time(pricer, passage);
+static Status list_joined(const void *context, Burst *burst) {
+    const PathFinder *finder = context;
+    TRY(burst_reserve(burst, (int64_t)finder->effort.hand_overs));
+    return list_relay(finder->exchange, true, burst);
 }
 
 static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) {
@@ -153,10 +149,8 @@ static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) 
         TRY(follow_one_way(&finder, outward));
     passage->bottleneck = NO_LINK;
     tally_drain(&pricer->hand_overs, take_run, &finder);
-    passage->is_bound = finder.shares_links &&
-                        !pricer_affords(pricer, 0, HOPS_A_HAND_OVER * finder.packets + finder.hops);
-    if (finder.shares_links && !passage->is_bound)
-        TRY(simulate(exchange, (int64_t)finder.packets, pricer, passage));
+    if (finder.shares_links && pricer_admit(pricer, finder.effort, passage))
+        TRY(pricer_time(pricer, list_joined, &finder, passage));
     passage->slowest = passage->cycles;
     return PNSIM_OK;
 }

@@ -167,16 +167,15 @@ static Operations choosing_operations(const Net *net, int layer) {
 static void plan_all_reduce(Plan *plan, const Net *net) {
     const BackpropConfig *keys = net->keys;
     const PlanStep blank = {.phase = "all_reduce", .period = keys->accumulate};
-    const Pattern pattern =
-        keys->all_reduce == ALL_REDUCE_RING ? SEND_REPLICA_RING : SEND_REPLICA_TREE;
     if (compresses(keys))
         plan_every_layer(plan, net, blank, choosing_operations);
     for (int layer = 0; layer < net->shape.layers; layer++) {
         const GradientCost cost = gradient_cost(net, layer);
         const NodeSet nodes = layer_nodes(net, layer);
         PlanStep step = blank;
-        step.transfer = (Transfer){pattern,    "gradient",    cost.bits,
-                                   cost.count, .from = nodes, .is_compressed = compresses(keys)};
+        step.transfer =
+            (Transfer){SEND_ALL_REDUCE, "gradient",    cost.bits,
+                       cost.count,      .from = nodes, .is_compressed = compresses(keys)};
         if (gradient_rule(keys)->threshold) { /* such a step has messages or work, never both */
             step.when = WHEN_LOGGED;
             step.stream = gradient_stream(net->shape.layers, layer);
@@ -285,7 +284,7 @@ static void find_widths(Net *net) {
 }
 
 Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
-    TRY(placement_refuse_tiles(config));
+    TRY(model_refuse_tiles(config));
     if (config->backprop.pipeline && config->machine.placement != PLACEMENT_CONSECUTIVE)
         return CONFIG_INVALID(config, &config->backprop.pipeline,
                               "needs machine.placement: consecutive, so that each layer has PNs "

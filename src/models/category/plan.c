@@ -19,6 +19,8 @@ static int sum_bits(const CategoryConfig *keys, int64_t inputs) {
 static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
     const int64_t inputs = network->inputs, weight_bits = inputs * network->bits;
     plan->grows = true;
+    plan->nodes_name = "prototypes";
+    plan->limit_key = "category.prototypes_per_pn";
     plan_step(plan, (PlanStep){.phase = "match",
                                .grows = true,
                                .is_known_early = true,
@@ -57,7 +59,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
 }
 
 Status category_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
-    TRY(placement_refuse_tiles(config));
+    TRY(model_refuse_tiles(config));
     const CategoryConfig *keys = &config->category;
     const bool bipolar = keys->inputs == CATEGORY_BIPOLAR;
     const PrototypeSizes network = {.inputs = encoded_inputs(schema, category_treatment(keys)),

@@ -1,9 +1,31 @@
-/* What a map asks of the machine. All of it is fixed: a map logs no events. */
+/* A map's workload is all fixed, so it logs no events. */
 #ifndef MODELS_KOHONEN_PLAN_H
 #define MODELS_KOHONEN_PLAN_H
 
+#include "machine/plan.h"
 #include "models/model.h"
 
 Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan);
+
+typedef struct {
+    const KohonenConfig *keys;
+    NodeSet nodes;
+    int64_t inputs;
+    int bits, distance_bits;
+    int compared_bits; /* of a distance in a search, with its node's number */
+    int sum_bits;      /* in a batch, a node has a sum for each input, and one of the shares */
+    bool shortens;
+    bool keeps_lengths; /* as thesis equation 7.5 does, which needs one product per input */
+} MapSizes;
+
+static inline int64_t node_sum_bits(const MapSizes *map) {
+    return (map->inputs + 1) * map->sum_bits;
+}
+
+/* operations.c says what one node does in each phase. */
+Operations map_distance_operations(const MapSizes *map);
+Operations map_update_operations(const MapSizes *map);
+Operations map_sum_operations(const MapSizes *map);
+Operations map_mean_operations(const MapSizes *map);
 
 #endif

@@ -1,0 +1,185 @@
+#include "machine/search.h"
+
+enum { MOST_LEGS = 2 };
+
+typedef struct {
+    TopologyKind topology;       /* that it was made for */
+    int comparators_a_pn, fewer; /* it has comparators_a_pn * P - fewer */
+    bool selects;                /* each comparator drives a multiplexer */
+    Transfer whole[MOST_LEGS];   /* after which all who took part know the best */
+    /* Below the top level, the best need only reach a group's first PN, and come back. */
+    Transfer up[MOST_LEGS], down;
+} Method;
+
+/* clang-format off */
+#define INWARD(along) {along, .inward = true}
+#define OUTWARD(along) {along, .outward = true}
+#define BOTH_WAYS(along) {along, .outward = true, .inward = true}
+#define BROADCAST {SEND_FEED, .count = 1}
+#define ONE(kind) {.pattern = (kind)}
+
+static const Method methods[] = {
+    [SEARCH_CHAIN] = {TOPOLOGY_CHAIN, 2, 0, true, {BOTH_WAYS(SEND_ALONG_LINE)},
+                      {INWARD(SEND_ALONG_LINE)}, OUTWARD(SEND_ALONG_LINE)},
+    [SEARCH_CENTRAL] = {TOPOLOGY_BUS, 1, 1, true, {ONE(SEND_REPORTS), BROADCAST},
+                        {ONE(SEND_REPORTS)}, BROADCAST},
+    [SEARCH_TREE] = {TOPOLOGY_TREE, 1, 1, true, {INWARD(SEND_ALONG_TREE), OUTWARD(SEND_ALONG_TREE)},
+                     {INWARD(SEND_ALONG_TREE)}, OUTWARD(SEND_ALONG_TREE)},
+    [SEARCH_BUS] = {TOPOLOGY_BUS, 1, 0, false, {ONE(SEND_WIRED)}, {ONE(SEND_WIRED)}, BROADCAST},
+    [SEARCH_GRID] = {TOPOLOGY_MESH, 4, 0, true,
+                     {BOTH_WAYS(SEND_ALONG_ROWS), BOTH_WAYS(SEND_ALONG_COLUMNS)},
+                     {BOTH_WAYS(SEND_ALONG_ROWS), BOTH_WAYS(SEND_ALONG_COLUMNS)}, BROADCAST},
+};
+/* clang-format on */
+
+typedef struct {
+    const Config *config;
+    const ChoiceList *kinds; /* one, or one for each level */
+    bool by_level;
+    int top;               /* the level at which all PNs of a replica meet */
+    const PlanStep *asked; /* the search in the model's plan */
+    Plan *plan;
+    Search *search;
+} Builder;
+
+static const Method *method_at(const Builder *builder, int level) {
+    return &methods[builder->kinds->items[builder->kinds->count > 1 ? level : 0]];
+}
+
+static Status find_top_level(Builder *builder) {
+    const Config *config = builder->config;
+    const ChoiceList *kinds = builder->kinds;
+    const int levels = machine_level_count(&config->machine);
+    const int64_t pns = config_replica_pns(config), *replicas = config_replicas(config);
+    builder->top = levels - 1;
+    if (kinds->count > 1 && kinds->count != levels)
+        return CONFIG_INVALID(config, kinds, "names %d searches for a machine of %d level%s",
+                              kinds->count, levels, levels == 1 ? "" : "s");
+    if (*replicas > 1 && kinds->count == 1 && kinds->items[0] == SEARCH_GRID)
+        return CONFIG_INVALID(
+            config, kinds,
+            "a single grid search would span all replicas; give a list with one search per level");
+    int64_t group = 1;
+    for (int level = 0; *replicas > 1 && level < builder->top; level++) {
+        const int64_t size = config->machine.levels[level].size;
+        group = size > 0 ? min64(group * size, config->machine.pns) : config->machine.pns;
+        if (builder->by_level && group % pns != 0 && pns % group != 0)
+            return CONFIG_INVALID(
+                config, replicas,
+                "a list of searches cannot split groups of %lld PNs into replicas of %lld",
+                (long long)group, (long long)pns);
+        builder->top = group >= pns ? level : builder->top;
+    }
+    return PNSIM_OK;
+}
+
+/* Says whether every PN then knows the best, as it does after a broadcast. */
+static bool add_legs(const Builder *builder, const Transfer *legs, int count, int level) {
+    PlanStep step = *builder->asked;
+    for (int leg = 0; leg < count && legs[leg].pattern != SEND_NOTHING; leg++) {
+        step.transfer = legs[leg];
+        step.transfer.kind = builder->asked->transfer.kind;
+        step.transfer.bits = builder->search->bits;
+        step.transfer.per_level = builder->by_level;
+        step.transfer.level = level;
+        plan_step(builder->plan, step);
+        builder->search->legs.count++;
+    }
+    return step.transfer.pattern == SEND_FEED || step.transfer.pattern == SEND_WIRED;
+}
+
+static void count_comparators(Search *search, const Method *method, int64_t members,
+                              int64_t groups) {
+    const int64_t comparators = method->comparators_a_pn * members - method->fewer * groups;
+    search->comparators += comparators;
+    search->multiplexers += method->selects ? comparators : 0;
+}
+
+static void add_search(const Builder *builder) {
+    const int top = builder->by_level ? builder->top : 0;
+    int64_t members = config_replica_pns(builder->config);
+    for (const PlanStep *step = builder->plan->steps; step; step = step->next)
+        builder->search->legs.first++;
+    for (int level = 0; level < top; level++) {
+        const int64_t size = builder->config->machine.levels[level].size;
+        const int64_t groups = size > 0 ? divide_up(members, size) : 1;
+        add_legs(builder, method_at(builder, level)->up, MOST_LEGS, level);
+        count_comparators(builder->search, method_at(builder, level), members, groups);
+        members = groups;
+    }
+    bool is_known = add_legs(builder, method_at(builder, top)->whole, MOST_LEGS, top);
+    count_comparators(builder->search, method_at(builder, top), members, 1);
+    for (int level = top - 1; level >= 0 && !is_known; level--)
+        is_known = add_legs(builder, &method_at(builder, level)->down, 1, level);
+}
+
+/* On a chain, each station learns its place from its neighbour. */
+static void add_reset(const Builder *builder) {
+    const int bits = bits_for(builder->asked->transfer.from.count - 1);
+    for (int level = (int)min64(builder->kinds->count - 1, builder->top); level >= 0; level--)
+        if (builder->kinds->items[level] == SEARCH_CHAIN)
+            plan_step(builder->plan,
+                      (PlanStep){.phase = "reset",
+                                 .when = WHEN_RESET,
+                                 .transfer = {SEND_ALONG_LINE, "position", bits, .outward = true,
+                                              .per_level = builder->by_level, .level = level}});
+}
+
+/* The hand-overs that follow one another, were this search among all PNs. */
+static int64_t search_depth(SearchKind kind, int64_t pns) {
+    const int64_t columns = squarest_columns((int32_t)pns);
+    return kind == SEARCH_CHAIN  ? pns - 1
+           : kind == SEARCH_GRID ? columns + pns / columns - 2
+           : kind == SEARCH_TREE ? 2 * (int64_t)(bits_for(pns) - 1)
+                                 : 2;
+}
+
+/* In a pipeline, one more row may come in with each hand-over. */
+static int64_t waiting_rows(const Builder *builder) {
+    if (!builder->asked->is_pipelined)
+        return builder->plan->delay;
+    int64_t depth = 0;
+    for (int level = 0; level < builder->kinds->count; level++)
+        depth = max64(
+            depth, search_depth(builder->kinds->items[level], config_replica_pns(builder->config)));
+    return min64(depth, builder->plan->pipeline / *config_replicas(builder->config) - 1);
+}
+
+static void copy_with_search(const Builder *builder, const Plan *given) {
+    add_reset(builder);
+    for (const PlanStep *step = given->steps; step; step = step->next)
+        if (step == builder->asked)
+            add_search(builder);
+        else
+            plan_step(builder->plan, *step);
+    for (const Holding *holding = given->holdings; holding; holding = holding->next)
+        plan_hold(builder->plan, holding->name, holding->nodes, holding->bits);
+    plan_hold(builder->plan, "waiting_inputs", nodes_spread(config_replica_pns(builder->config)),
+              waiting_rows(builder) * builder->asked->waiting_bits);
+}
+
+Status search_build(Config *config, Arena *arena, const Plan **plan, Search *search) {
+    const PlanStep *asked = (*plan)->steps;
+    while (asked && asked->transfer.pattern != SEND_SEARCH)
+        asked = asked->next;
+    *search = (Search){.bits = asked ? asked->transfer.bits : 0};
+    if (!asked)
+        return PNSIM_OK;
+    /* One word names a search among all PNs, but a tree follows the levels by its nature. */
+    const ChoiceList *kinds = config_searches(config);
+    Builder builder = {config, kinds, kinds->count > 1 || kinds->items[0] == SEARCH_TREE,
+                       .asked = asked, .search = search};
+    TRY(find_top_level(&builder));
+    for (int level = 0; level < machine_level_count(&config->machine); level++)
+        if (!builder.by_level || level <= builder.top)
+            CONFIG_DERIVE(config, machine.levels[level].topology,
+                          method_at(&builder, level)->topology);
+    TRY(ARENA_NEW(arena, builder.plan, 1));
+    *builder.plan = **plan;
+    builder.plan->arena = arena;
+    builder.plan->steps = NULL;
+    builder.plan->holdings = NULL;
+    copy_with_search(&builder, *plan);
+    *plan = builder.plan;
+    return arena_status(arena);
+}

@@ -1,0 +1,20 @@
+/* The machine builds a plan's search from relays, reports and broadcasts, and from comparators. */
+#ifndef MACHINE_SEARCH_H
+#define MACHINE_SEARCH_H
+
+#include "machine/plan.h"
+
+/* It is all zeros where the plan has no search. */
+typedef struct {
+    Range legs;                        /* the steps that took its place */
+    int64_t comparators, multiplexers; /* of one replica */
+    int bits;                          /* that each of them handles */
+} Search;
+
+/*
+ * Replaces a plan that has a search by a copy with that search's legs, its reset and its memory.
+ * A level without a topology gets the one that its search was made for.
+ */
+Status search_build(Config *config, Arena *arena, const Plan **plan, Search *search);
+
+#endif
