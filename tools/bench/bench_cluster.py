@@ -121,9 +121,9 @@ def large_map(folder: Path, hosts: int, build: Path) -> tuple[float, int]:
 
 def targets(folder: Path) -> None:
     released = released_build(smpi=True)
-    baseline, _ = large_map(folder, 1, released)
     columns = []
     for build in released, SMPI:
+        baseline, _ = large_map(folder, 1, build)
         seconds, collectives = large_map(folder, 128, build)
         (alone, _), (many, waiting) = (
             training(folder, hosts, map_of(16384 * hosts, 128, 200, rows=200), build)
@@ -131,7 +131,7 @@ def targets(folder: Path) -> None:
         columns.append([f"{baseline / seconds:.3g}x", str(collectives), f"{alone / many:.0%}",
                         f"{waiting:.0%}"])
     print_table("On simulated hosts", ["", "0.1.0", "Now", "Target"], list(zip(
-        ["1000x1000 x 120 on 128 hosts, over 0.1.0 on one", "its collectives",
+        ["1000x1000 x 120 on 128 hosts, over one host", "its collectives",
          "Weak scaling, 16,384 nodes x 128 per host, 256 hosts", "its share of time in MPI"],
         *columns, ["90x", "", "70%", ""])))
 

@@ -57,7 +57,7 @@ def main() -> None:
         blocks |= propagation.tables(lab) | winner_search.tables(lab) | splits.tables(lab)
     report = write_report(lab, blocks)
     verdicts = [text for name, text in blocks.items() if name.endswith("verdicts")]
-    print("", *verdicts, f"The tables and figures are in {report}", sep="\n")
+    print("", *verdicts, f"The tables and charts are in {report}", sep="\n")
     if arguments.docs:
         for page in PAGES:
             refresh_page(arguments.docs / page, blocks, lab.folder)
