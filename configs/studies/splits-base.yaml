@@ -9,6 +9,8 @@ data:
   test_label_file: /usr/share/datasets/fashion-mnist/t10k-labels-idx1-ubyte.gz
 backprop:
   hidden: [256]
+  activation: sigmoid
+  loss: squared
   init_range: 0.1
   stop: {accuracy: 0.8, every: 2048}
 machine:  # every figure is assumed

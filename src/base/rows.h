@@ -12,13 +12,16 @@ typedef enum {
     INPUTS_SCALED,     /* into the format's range */
     INPUTS_NORMALIZED, /* each row to unit length; scaled rows gain a constant input before that */
     INPUTS_BIPOLAR,    /* raw -1 and +1 */
+    INPUTS_STANDARDIZED, /* about their means, by their standard deviations */
 } Treatment;
 
 /* What a model asks of its rows. */
 typedef struct {
-    Format format; /* of inputs and targets; without bits, it is left to normalized_format */
+    Format format; /* of inputs; without bits, it is left to normalized_format */
     Treatment treatment;
-    bool needs_targets; /* real ones, or 0.9 and 0.1 from the labels */
+    bool needs_targets; /* real ones, or from the labels */
+    Format target_format;
+    bool labels_are_certain; /* their targets are 1 and 0, and else 0.9 and 0.1 */
     bool needs_labels;
     bool needs_aspect_ratio; /* of the inputs, in the schema */
     bool keeps_unrounded;

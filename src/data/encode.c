@@ -12,7 +12,7 @@ typedef struct {
     const Schema *schema;
     const Encoding *encoding;
     Format format;
-    Interval reach;
+    Interval reach, target_reach;
     int64_t line, saturated;
     double *centred; /* room for a row and its constant input */
 } Encoder;
@@ -49,9 +49,11 @@ static Status overflow(Encoder *encoder, int64_t index, double value) {
     if (request->trained || encoder->schema->scale != SCALE_NONE)
         return PNSIM_OK;
     char name[FORMAT_NAME_BYTES], text[REAL_TEXT_BYTES];
+    const Format format =
+        index < encoder->table->inputs ? encoder->format : encoder->encoding->target_format;
     return TABLE_INVALID(encoder->table, encoder->line, encoder->table->columns[index],
                          "%s is beyond the range of %s; set data.scale to fit or columns",
-                         real_to_text(value, text), format_name(encoder->format, name));
+                         real_to_text(value, text), format_name(format, name));
 }
 
 static void fill_missing(const Columns *columns, double *values) {
@@ -63,8 +65,9 @@ static void fill_missing(const Columns *columns, double *values) {
 /* `first` is the place of these columns in the table's rows. `unrounded` may be NULL. */
 static Status scale(Encoder *encoder, const Columns *columns, int64_t first, const double *values,
                     Word *words, float *unrounded) {
-    const Interval reach = encoder->reach;
-    const Format format = encoder->format;
+    const bool are_inputs = columns == &encoder->schema->inputs;
+    const Interval reach = are_inputs ? encoder->reach : encoder->target_reach;
+    const Format format = are_inputs ? encoder->format : encoder->encoding->target_format;
     for (int64_t i = 0; i < columns->count; i++) {
         double real = scale_to_format(columns, i, values[i]);
         if (unrounded)
@@ -176,13 +179,17 @@ static Status encode_labels(RawTable *table, const Schema *schema, Arena *arena,
     return PNSIM_OK;
 }
 
-static void targets_from_labels(int64_t classes, Format format, Rows *rows) {
-    const Word no = word_from_real(TARGET_LOW, format), yes = word_from_real(TARGET_HIGH, format);
+static void targets_from_labels(int64_t classes, const Encoding *encoding, Rows *rows) {
+    const Interval targets =
+        encoding->labels_are_certain ? (Interval){0, 1} : (Interval){TARGET_LOW, TARGET_HIGH};
+    const Word no = word_from_real(targets.low, encoding->target_format),
+               yes = word_from_real(targets.high, encoding->target_format);
     for (int64_t row = 0; row < rows->count; row++)
         for (int64_t i = 0; i < classes; i++) {
             const bool is_own = i == rows->labels[row];
             rows->targets[row * classes + i] = is_own ? yes : no;
-            rows->unrounded_targets[row * classes + i] = (float)(is_own ? TARGET_HIGH : TARGET_LOW);
+            rows->unrounded_targets[row * classes + i] =
+                (float)(is_own ? targets.high : targets.low);
         }
 }
 
@@ -194,7 +201,12 @@ Status encode_table(RawTable *table, const Schema *schema, const Encoding *encod
     memcpy(rows->lines, table->lines, (size_t)table->rows * sizeof *rows->lines);
 
     const Format format = encoded_format(encoding, schema->scale);
-    Encoder encoder = {table, schema, encoding, format, .reach = format_reach(format)};
+    Encoder encoder = {table,
+                       schema,
+                       encoding,
+                       format,
+                       .reach = format_reach(format),
+                       .target_reach = format_reach(encoding->target_format)};
     TRY(ARENA_NEW(&table->arena, encoder.centred, schema->inputs.count + 1));
     for (int64_t row = 0; row < table->rows; row++) {
         if (row % ROWS_PER_CANCEL_CHECK == 0)
@@ -210,6 +222,6 @@ Status encode_table(RawTable *table, const Schema *schema, const Encoding *encod
         return PNSIM_OK;
     TRY(encode_labels(table, schema, arena, rows));
     if (rows->targets)
-        targets_from_labels(schema->classes.count, format, rows);
+        targets_from_labels(schema->classes.count, encoding, rows);
     return PNSIM_OK;
 }

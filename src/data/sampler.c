@@ -16,7 +16,7 @@ typedef struct Sampler {
 
     /* An endless source's batch is made afresh. */
     Arm *arm;
-    Format format;
+    Format format, target_format;
     Rows fresh;
 } Sampler;
 
@@ -60,7 +60,7 @@ static void make_fresh_rows(Sampler *sampler, const Schema *schema, Range presen
     const Rows *rows = &sampler->fresh;
     const Format format = sampler->format;
     const Word no_input = word_from_real(scale_to_format(&schema->inputs, 0, 0), format);
-    const Word no_target = word_from_real(TARGET_LOW, format);
+    const Word no_target = word_from_real(TARGET_LOW, sampler->target_format);
     for (int64_t row = 0; row < presentations.count; row++) {
         Pose pose;
         arm_pose(sampler->arm,
@@ -68,7 +68,7 @@ static void make_fresh_rows(Sampler *sampler, const Schema *schema, Range presen
         show(pose.inputs, no_input, ARM_INPUTS, &schema->inputs, format,
              rows->inputs + row * ARM_INPUTS);
         if (rows->targets)
-            show(pose.targets, no_target, ARM_TARGETS, &schema->targets, format,
+            show(pose.targets, no_target, ARM_TARGETS, &schema->targets, sampler->target_format,
                  rows->targets + row * ARM_TARGETS);
         sampler->order[row] = row;
     }
@@ -82,6 +82,7 @@ Status sampler_create(const Config *config, const Encoding *encoding, Arena *are
     sampler->shuffles = config->data.order == ORDER_SHUFFLE;
     sampler->epoch = -1;
     sampler->format = encoding->format;
+    sampler->target_format = encoding->target_format;
     if (dataset->schema.endless) {
         TRY(ARENA_NEW(arena, sampler->arm, 1));
         arm_prepare(sampler->arm);

@@ -76,10 +76,13 @@ static Status find_deviations(RawTable *table, const Columns *inputs, double **d
 }
 
 /*
- * For rows that will be normalized: their root mean square distance from the mean becomes 1, as
- * their constant input is. An unsigned format cannot be centred, and starts at zero.
+ * Gives each column, or with `fit` the widest, a standard deviation of 1/2 about its mean, which
+ * leaves room for eight of them. Rows that will be normalized get a root mean square distance of 1
+ * from the mean, as their constant input has. An unsigned format cannot be centred, and starts at
+ * 0.
  */
-static Status centre(RawTable *table, Scale scale, Format format, Columns *inputs) {
+static Status centre(RawTable *table, Scale scale, Treatment treatment, Format format,
+                     Columns *inputs) {
     double *deviations, widest = 0, squares = 0;
     TRY(find_deviations(table, inputs, &deviations));
     for (int64_t i = 0; i < inputs->count; i++)
@@ -92,7 +95,7 @@ static Status centre(RawTable *table, Scale scale, Format format, Columns *input
         inputs->offset[i] = is_centred ? inputs->mean[i] : table->statistics[i].least;
     }
     for (int64_t i = 0; i < inputs->count; i++)
-        inputs->factor[i] /= sqrt(fmax(squares, 1));
+        inputs->factor[i] /= treatment == INPUTS_NORMALIZED ? sqrt(fmax(squares, 1)) : 2;
     return PNSIM_OK;
 }
 
@@ -118,10 +121,13 @@ static Status scale_inputs(RawTable *table, const Encoding *encoding, Arena *are
     const Format format = encoded_format(encoding, schema->scale);
     if (schema->scale == SCALE_NONE)
         return PNSIM_OK;
-    if (encoding->treatment == INPUTS_NORMALIZED)
-        return centre(table, schema->scale, format, &schema->inputs);
+    const Treatment treatment = encoding->treatment;
+    const bool is_standardized = treatment == INPUTS_STANDARDIZED;
+    if (treatment == INPUTS_NORMALIZED || (is_standardized && !table->has_known_range))
+        return centre(table, schema->scale, treatment, format, &schema->inputs);
     fit(table->statistics, schema->scale,
-        format.is_float ? (Interval){0, 1} : format_span(format, 0), &schema->inputs);
+        format.is_float || is_standardized ? (Interval){0, 1} : format_span(format, 0),
+        &schema->inputs);
     return PNSIM_OK;
 }
 

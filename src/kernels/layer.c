@@ -3,26 +3,23 @@
 ISA_DECLARE(LayerKernels, layer_fixed);
 ISA_DECLARE(LayerKernels, layer_float);
 
-static Status fill_sigmoid(Arithmetic *arithmetic, Arena *arena) {
-    const Format activation = {.fraction = arithmetic->activation_bits};
-    const int64_t reach = sigmoid_reach(arithmetic);
-    uint16_t *table;
-    TRY(ARENA_NEW(arena, table, 2 * reach));
-    for (int64_t sum = -reach; sum < reach; sum++) {
-        const double real = ldexp((double)sum, 2 - activation.fraction);
-        table[reach + sum] = (uint16_t)word_from_real(1 / (1 + exp(-real)), activation).raw;
-    }
-    arithmetic->sigmoid = table + reach;
-    return PNSIM_OK;
-}
-
 Status arithmetic_prepare(Arithmetic *arithmetic, Isa isa, Arena *arena) {
     if (arithmetic->format.is_float) {
+        arithmetic->hidden = (Activation){.kind = arithmetic->activation};
+        arithmetic->output = (Activation){.kind = ACTIVATION_SIGMOID};
         arithmetic->kernels = isa == ISA_PLAIN ? &layer_plain_float : ISA_PICK(layer_float, isa);
         return PNSIM_OK;
     }
-    arithmetic->kernels = isa == ISA_PLAIN ? &layer_plain_fixed : ISA_PICK(layer_fixed, isa);
-    return fill_sigmoid(arithmetic, arena);
+    const int bits = arithmetic->activation_bits;
+    const int fraction = arithmetic->format.fraction + input_format(arithmetic).fraction;
+    TRY(activation_create(ACTIVATION_SIGMOID, bits, fraction, arena, &arithmetic->output));
+    arithmetic->hidden = arithmetic->output;
+    if (arithmetic->activation != ACTIVATION_SIGMOID)
+        TRY(activation_create(arithmetic->activation, bits, fraction, arena, &arithmetic->hidden));
+    /* The vector kernels round at least two places off a sum. */
+    const bool is_plain = isa == ISA_PLAIN || arithmetic->output.places < 2;
+    arithmetic->kernels = is_plain ? &layer_plain_fixed : ISA_PICK(layer_fixed, isa);
+    return PNSIM_OK;
 }
 
 /* The bytes per weight of each matrix, and the lessons in the queue; 0 for what is not needed. */
@@ -51,7 +48,7 @@ double layer_bytes(const Arithmetic *arithmetic, Area area, bool learns) {
 Status layer_create(const Arithmetic *arithmetic, Area area, bool learns, Arena *arena,
                     Layer *layer) {
     const Cells cells = cells_of(arithmetic, learns);
-    *layer = (Layer){.arithmetic = arithmetic};
+    *layer = (Layer){.arithmetic = arithmetic, .activation = &arithmetic->hidden};
     TRY(matrix_create(area, cells.weights, arena, &layer->weights));
     if (cells.momentum)
         TRY(matrix_create(area, cells.momentum, arena, &layer->momentum));

@@ -8,19 +8,23 @@
 #ifndef KERNELS_LAYER_H
 #define KERNELS_LAYER_H
 
+#include "kernels/activation.h"
 #include "kernels/isa.h"
 #include "kernels/matrix.h"
 
 enum {
     LAYER_MOST_NODES = 16000000, /* so many products of 24 by 16 bits fit in 64 */
     QUEUE_LESSONS = 64,          /* so many can wait to join a layer's sums */
-    RATE_FRACTION = 16,          /* the fraction bits of rate and momentum */
+    MOMENTUM_FRACTION = 16,      /* the fraction bits of the momentum factor */
+    RATE_PLACES = 8,             /* that a product of rate and delta drops */
 };
 
 /* The same for all layers of a network. */
 typedef struct {
     Format format;
-    int activation_bits, delta_bits, noise_bits;
+    ActivationKind activation; /* of the hidden nodes; an output node is a sigmoid */
+    Loss loss;
+    int activation_bits, delta_bits, rate_bits, noise_bits;
     /*
      * The lowest bits of a momentum word, which lie below a weight's last place. They wait there
      * for the next update, so that small steps add up; the bits above them are the change.
@@ -30,16 +34,33 @@ typedef struct {
     bool accumulates;
 
     /* Filled in by arithmetic_prepare. */
-    const uint16_t *sigmoid; /* indexed by a node's clamped sum, which may be negative */
+    Activation hidden, output;
     const struct LayerKernels *kernels;
 } Arithmetic;
 
 Status arithmetic_prepare(Arithmetic *arithmetic, Isa isa, Arena *arena);
 
-/* The value of the bias input. */
+/* Of the inputs of every layer. */
+static inline Format input_format(const Arithmetic *arithmetic) {
+    return arithmetic->format.is_float
+               ? arithmetic->format
+               : activation_format(arithmetic->activation, arithmetic->activation_bits);
+}
+
+/* The bias input is 1, or as near to it as the format comes. */
 static inline Word arithmetic_bias(const Arithmetic *arithmetic) {
-    return arithmetic->format.is_float ? (Word){.real = 1}
-                                       : (Word){.raw = (1 << arithmetic->activation_bits) - 1};
+    return word_from_real(1, input_format(arithmetic));
+}
+
+/* A squared error's deltas lie within 1/2 of zero, and the cross-entropy's within 1. */
+static inline int delta_fraction(const Arithmetic *arithmetic) {
+    return arithmetic->delta_bits - (arithmetic->loss == LOSS_CROSS_ENTROPY);
+}
+
+/* Of a weight's sum of rate times delta times input. */
+static inline int gradient_fraction(const Arithmetic *arithmetic) {
+    return arithmetic->rate_bits + delta_fraction(arithmetic) - RATE_PLACES +
+           input_format(arithmetic).fraction;
 }
 
 /* Lessons that the vector kernels have not yet added to a layer's sums. */
@@ -52,6 +73,7 @@ typedef struct {
 
 typedef struct {
     const Arithmetic *arithmetic;
+    const Activation *activation; /* at first, that of hidden nodes */
     Matrix weights, momentum;
 
     /* The kernels' own. A weight's accumulated sum is in `sums` and `queue` together. */
@@ -131,7 +153,7 @@ typedef struct LayerKernels {
      */
     void (*weigh)(Layer *layer, const Word *deltas, const bool *share_ends, Sums sums);
 
-    /* `fraction` is that of the weights or copies that went into the sums. */
+    /* The weights or copies that went into the sums count in units of 2^-fraction. */
     void (*hidden_deltas)(const Arithmetic *arithmetic, Range nodes, const Word *outputs, Sums sums,
                           int fraction, double delta_limit, Word *deltas);
 

@@ -16,7 +16,7 @@ void layer_sums_written(Layer *layer) {
     for (int64_t row = 0; row < cells; row += TILE)
         for (int lane = 0; lane < TILE; lane++)
             sizes |= sums[row + lane] ^ sums[row + lane] >> 63;
-    layer->queue.bound = (sizes >> layer->arithmetic->activation_bits) + 1;
+    layer->queue.bound = (sizes >> input_bits(layer->arithmetic)) + 1;
 }
 
 void layer_watch_all(const Layer *layer, const Matrix *copies, const Watch *watch) {

@@ -2,6 +2,7 @@
 #ifndef KERNELS_LAYER_PARTS_H
 #define KERNELS_LAYER_PARTS_H
 
+#include "kernels/activation_lanes.h"
 #include "kernels/layer.h"
 
 extern const LayerKernels layer_plain_fixed, layer_plain_float;
@@ -17,9 +18,14 @@ static inline Word *pass_outputs(const Pass *pass, int64_t row) {
     return pass->outputs + row * pass->output_stride;
 }
 
-/* The sigmoid table runs from minus this to just below it. */
-static inline int32_t sigmoid_reach(const Arithmetic *arithmetic) {
-    return 2 << arithmetic->activation_bits;
+/* 2^-fraction */
+static inline float real_unit(int fraction) {
+    return (Word){.raw = (127 - fraction) << 23}.real;
+}
+
+/* No input is larger in size than 2 to this power. */
+static inline int input_bits(const Arithmetic *arithmetic) {
+    return arithmetic->activation_bits - arithmetic->hidden.format.is_signed;
 }
 
 static inline Format delta_format(const Arithmetic *arithmetic) {
@@ -33,8 +39,7 @@ static inline int32_t least_miss(const Arithmetic *arithmetic, double epsilon) {
 
 /* From a weight's sum to its step, in the units of momentum. */
 static inline int step_places(const Arithmetic *arithmetic) {
-    return arithmetic->delta_bits + 8 + arithmetic->activation_bits - arithmetic->format.fraction -
-           arithmetic->guard_bits;
+    return gradient_fraction(arithmetic) - arithmetic->format.fraction - arithmetic->guard_bits;
 }
 
 /* After an update, which leaves every sum at zero. */

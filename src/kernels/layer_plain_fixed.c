@@ -6,10 +6,10 @@ static Wide nearest(Wide value, int places) {
     return shift(value, places, ROUND_NEAREST, 0);
 }
 
-static Word output_of_sum(const Arithmetic *arithmetic, int64_t sum) {
-    const int64_t reach = sigmoid_reach(arithmetic);
-    const int64_t index = (int64_t)nearest(sum, arithmetic->format.fraction + 2);
-    return (Word){.raw = arithmetic->sigmoid[clamp64(index, -reach, reach - 1)]};
+static Word output_of_sum(const Activation *activation, int64_t sum) {
+    const Wide net = nearest(sum, activation->places);
+    const int32_t held = (int32_t)wide_min(wide_max(net, activation->least), activation->most);
+    return (Word){.raw = activation->table ? activation->table[held] : held};
 }
 
 static void forward_row(const Layer *layer, const Word *inputs, Word *outputs) {
@@ -18,7 +18,7 @@ static void forward_row(const Layer *layer, const Word *inputs, Word *outputs) {
         int64_t sum = 0;
         for (int64_t input = 0; input < weights.held.inputs.count; input++)
             sum += (int64_t)matrix_get(&weights, node, input).raw * inputs[input].raw;
-        outputs[node] = output_of_sum(layer->arithmetic, sum);
+        outputs[node] = output_of_sum(layer->activation, sum);
     }
 }
 
@@ -27,18 +27,27 @@ static void forward(Layer *layer, const Pass *pass) {
         forward_row(layer, pass_inputs(pass, row), pass_outputs(pass, row));
 }
 
-static Word delta_of(const Arithmetic *arithmetic, int64_t output, Wide error, int places) {
-    const int64_t slope = output * ((1 << arithmetic->activation_bits) - output);
-    return (Word){.raw = saturate(nearest(slope * error, places), delta_format(arithmetic))};
+static Word delta_of(const Arithmetic *arithmetic, Wide value, int places) {
+    return (Word){.raw = saturate(nearest(value, places), delta_format(arithmetic))};
+}
+
+/* `error` has `places` more fraction bits than a delta. */
+static Word sloped_delta(const Arithmetic *arithmetic, const Activation *activation, Word output,
+                         Wide error, int places) {
+    const uint32_t slope = raw_slopes(activation, (Raws){(uint32_t)output.raw})[0];
+    return delta_of(arithmetic, slope * error, activation->slope_fraction + places);
 }
 
 static bool output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
                           const Word *targets, const Marking *marking, Word *deltas) {
-    const int places = 3 * arithmetic->activation_bits - arithmetic->delta_bits;
+    const int places = arithmetic->activation_bits - delta_fraction(arithmetic);
     int64_t worst = 0;
     for (int64_t node = 0; node < nodes; node++) {
         const int64_t error = targets[node].raw - outputs[node].raw;
-        deltas[node] = delta_of(arithmetic, outputs[node].raw, error, places);
+        deltas[node] =
+            arithmetic->loss == LOSS_CROSS_ENTROPY
+                ? delta_of(arithmetic, error, places)
+                : sloped_delta(arithmetic, &arithmetic->output, outputs[node], error, places);
         marking->squared_errors[node] += (double)(error * error);
         worst = max64(worst, max64(error, -error));
     }
@@ -57,18 +66,18 @@ static void weigh(Layer *layer, const Word *deltas, const bool *share_ends, Sums
 static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs, Sums sums,
                           int fraction, double delta_limit, Word *deltas) {
     (void)delta_limit;
-    const int places = 2 * arithmetic->activation_bits + fraction;
     for (int64_t node = nodes.first; node < range_end(nodes); node++)
-        deltas[node] = delta_of(arithmetic, outputs[node].raw, sums.raw[node], places);
+        deltas[node] =
+            sloped_delta(arithmetic, &arithmetic->hidden, outputs[node], sums.raw[node], fraction);
 }
 
 /* Returns the bitwise OR of the node's changes. */
 static int32_t learn_node(Layer *layer, const Lesson *lesson, int64_t node) {
     const Arithmetic arithmetic = *layer->arithmetic;
     Matrix weights = layer->weights, momenta = layer->momentum;
-    const int64_t momentum = quantize(lesson->momentum, RATE_FRACTION);
-    const int64_t factor =
-        (int64_t)nearest((Wide)quantize(lesson->rate, RATE_FRACTION) * lesson->deltas[node].raw, 8);
+    const int64_t momentum = quantize(lesson->momentum, MOMENTUM_FRACTION);
+    const int64_t factor = (int64_t)nearest(
+        (Wide)quantize(lesson->rate, arithmetic.rate_bits) * lesson->deltas[node].raw, RATE_PLACES);
     const int32_t noisy = (1 << arithmetic.noise_bits) - 1;
     const int32_t guard = (1 << arithmetic.guard_bits) - 1;
     int32_t moved = 0;
@@ -87,7 +96,7 @@ static int32_t learn_node(Layer *layer, const Lesson *lesson, int64_t node) {
                                     : 0;
         const Wide step = shift(sum, step_places(&arithmetic), arithmetic.rounding, chance);
         const int32_t last = matrix_get(&momenta, node, input).raw, remainder = last & guard;
-        const int64_t echo = momentum * (last - remainder) / (1 << RATE_FRACTION);
+        const int64_t echo = momentum * (last - remainder) / (1 << MOMENTUM_FRACTION);
         const int32_t next = saturate(step + echo + remainder, arithmetic.format);
         const int32_t change = next >> arithmetic.guard_bits;
         int32_t weight =

@@ -1,6 +1,5 @@
 /* These loops define back propagation in float, down to the order of each operation. */
 #include "kernels/layer_parts.h"
-#include "kernels/sigmoid.h"
 
 static float *cell(const Matrix *matrix, int64_t node, int64_t input) {
     return matrix_cell(matrix, node, input);
@@ -16,7 +15,7 @@ static void forward_row(const Layer *layer, const Word *inputs, Word *outputs) {
         float sum = 0;
         for (int64_t input = 0; input < held.inputs.count; input++)
             sum += *cell(&layer->weights, node, input) * inputs[input].real;
-        outputs[node].real = sigmoid((SigmoidReals){sum})[0];
+        outputs[node].real = real_outputs(layer->activation->kind, (Reals){sum})[0];
     }
 }
 
@@ -25,17 +24,19 @@ static void forward(Layer *layer, const Pass *pass) {
         forward_row(layer, pass_inputs(pass, row), pass_outputs(pass, row));
 }
 
-static Word delta_of(float output, float error, double limit) {
-    return (Word){.real = zero_below(output * (1 - output) * error, (float)limit)};
+static float sloped(ActivationKind kind, Word output, float error) {
+    return real_deltas(kind, (Reals){output.real}, (Reals){error})[0];
 }
 
 static bool output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
                           const Word *targets, const Marking *marking, Word *deltas) {
-    (void)arithmetic;
     bool passed = true;
     for (int64_t node = 0; node < nodes; node++) {
         const float error = targets[node].real - outputs[node].real;
-        deltas[node] = delta_of(outputs[node].real, error, marking->delta_limit);
+        const float delta = arithmetic->loss == LOSS_CROSS_ENTROPY
+                                ? error
+                                : sloped(ACTIVATION_SIGMOID, outputs[node], error);
+        deltas[node].real = zero_below(delta, (float)marking->delta_limit);
         marking->squared_errors[node] += error * error;
         passed &= fabsf(error) < (float)marking->epsilon;
     }
@@ -59,9 +60,11 @@ static void weigh(Layer *layer, const Word *deltas, const bool *share_ends, Sums
 
 static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs, Sums sums,
                           int fraction, double delta_limit, Word *deltas) {
-    (void)arithmetic, (void)fraction;
+    const float unit = real_unit(fraction);
     for (int64_t node = nodes.first; node < range_end(nodes); node++)
-        deltas[node] = delta_of(outputs[node].real, sums.real[node], delta_limit);
+        deltas[node].real =
+            zero_below(sloped(arithmetic->activation, outputs[node], sums.real[node] * unit),
+                       (float)delta_limit);
 }
 
 static bool learn_weight(Layer *layer, const Lesson *lesson, int64_t node, int64_t input) {

@@ -19,10 +19,10 @@ static inline bool is_at_limit(Word weight, Format format) {
     return weight.raw == format_min(format) || weight.raw == format_max(format);
 }
 
-static inline void notice_overflow(int64_t weights) {
-    notice("float has overflowed, so the results mean nothing (weights that are not finite: %lld); "
-           "set data.scale to fit or columns",
-           (long long)weights);
+static inline void notice_overflow(int64_t weights, const char *remedy) {
+    notice(
+        "float has overflowed, so the results mean nothing (weights that are not finite: %lld); %s",
+        (long long)weights, remedy);
 }
 
 /* The checksum of a result file covers only its weights, so a model checks what it indexes with. */

@@ -4,18 +4,21 @@
 
 #include "base/rows.h"
 #include "config/key.h"
+#include "kernels/activation.h"
 
 /* What a codebook or an earlier run passes on to the keys that are unset. */
 typedef struct {
     IntegerList sizes; /* of a map's axes, or of the hidden layers */
     bool is_hexagonal, wraps;
+    ActivationKind activation;
+    Loss loss;
 } WeightShape;
 
 typedef struct {
     const Init *init;      /* the key that gives the first weights; NULL where there are none */
     const char *sizes_key; /* the name of the key that gives `shape.sizes` */
     WeightShape shape;
-    bool lacks_sizes, lacks_lattice, lacks_wrap; /* the model has such a key, and it is unset */
+    bool lacks_sizes, lacks_lattice, lacks_other; /* the model has such a key, and it is unset */
 
     /*
      * The arrays are "weights/layer1" and onward, and the last has a row per output. With 0 layers,

@@ -11,6 +11,10 @@ Status design_begin(Design *design, const Config *config) {
     TRY(config_copy(config, &design->config));
     TRY(config_complete(design->config));
     design->kind = model_kind(config);
+    return design_encode(design);
+}
+
+Status design_encode(Design *design) {
     TRY(design->kind->encoding(design->config, &design->encoding));
     design->encoding.chooses_scale = !config_is_set(design->config, &design->config->data.scale);
     return PNSIM_OK;

@@ -32,6 +32,9 @@ typedef struct Design {
 /* Copies the config, and settles all that the data cannot change. */
 Status design_begin(Design *design, const Config *config);
 
+/* Says again how to encode rows, after a key has taken its value from the first weights. */
+Status design_encode(Design *design);
+
 /* Settles the model's keys and its plan. Where machine.pns is unset, it becomes `default_pns`. */
 Status design_plan(Design *design, const Schema *schema, int64_t default_pns);
 

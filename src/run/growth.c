@@ -2,13 +2,7 @@
 
 #include "machine/plan.h"
 #include "run/advance.h"
-#include "run/prepare.h"
-
-static Status borrow_data(Simulation *trial, const void *simulation) {
-    trial->data = ((const Simulation *)simulation)->data;
-    trial->data.block = (HostBlock){0};
-    return PNSIM_OK;
-}
+#include "run/start.h"
 
 static Status count_created(void *context, Range presentations, const Event *events,
                             int64_t count) {
@@ -21,12 +15,17 @@ static Status count_created(void *context, Range presentations, const Event *eve
 }
 
 static Status train_unpriced(const Simulation *simulation, Simulation *trial) {
+    Design *design = &trial->design;
     trial->keeps_history = false;
-    trial->knows_final_nodes = true;
-    TRY(simulation_prepare(trial, simulation->design.config, (DataLoader){borrow_data, simulation},
-                           simulation->default_pns));
-    trial->design.config->record.winners = false;
-    trial->design.listener = (Listener){.hear = count_created, .context = trial};
+    trial->data = simulation->data;
+    trial->data.block = (HostBlock){0}; /* it stays the simulation's */
+    Status status = design_begin(design, simulation->design.config);
+    if (status == PNSIM_OK)
+        status = design_finish(design, &trial->data.schema, simulation->default_pns);
+    TRY(transport_agree(&trial->transport, status));
+    design->config->record.winners = false;
+    design->listener = (Listener){.hear = count_created, .context = trial};
+    simulation_listen(trial, &design->listener);
     TRY(simulation_start(trial));
     return simulation_advance(trial, INT64_MAX, NULL);
 }

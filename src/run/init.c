@@ -128,19 +128,21 @@ static Status share_shape(Transport *transport, Arena *arena, FoundShape *found)
     return PNSIM_OK;
 }
 
-Status init_fill_shape(Config *config, Transport *transport) {
-    const ModelKind *kind = model_kind(config);
+Status init_fill_shape(Design *design, Transport *transport) {
+    Config *config = design->config;
+    const ModelKind *kind = design->kind;
     const WeightLayout layout = kind->layout(config);
-    const bool lacks_shape = layout.lacks_sizes || layout.lacks_lattice || layout.lacks_wrap;
+    const bool lacks_shape = layout.lacks_sizes || layout.lacks_lattice || layout.lacks_other;
     if (!layout.init || layout.init->paths.count != 1 || !lacks_shape)
         return PNSIM_OK;
     FoundShape found = {0};
     const Status status = transport->rank == 0 ? read_shape(config, &layout, &found) : PNSIM_OK;
     TRY(blame_init(config, transport_agree(transport, status)));
     TRY(share_shape(transport, &config->arena, &found));
-    if (found.is_known)
-        kind->take_shape(config, found.shape);
-    return PNSIM_OK;
+    if (!found.is_known)
+        return PNSIM_OK;
+    kind->take_shape(config, found.shape);
+    return design_encode(design);
 }
 
 /* ---- The weights ---- */

@@ -2,10 +2,7 @@
 #ifndef RUN_INIT_H
 #define RUN_INIT_H
 
-#include "base/rows.h"
-#include "base/tensor.h"
-#include "config/config.h"
-#include "transport/transport.h"
+#include "run/design.h"
 
 /* The model's `init` key; `random` for a model that has none. */
 const Init *init_of(const Config *config);
@@ -17,7 +14,7 @@ Status init_fingerprint(const Config *config, Arena *scratch, uint64_t *hash);
  * Collective, between design_begin and the data. A codebook or an earlier run that `init` names
  * gives its shape to the keys left unset. Only rank 0 reads files.
  */
-Status init_fill_shape(Config *config, Transport *transport);
+Status init_fill_shape(Design *design, Transport *transport);
 
 /*
  * Collective, with the same status on every rank. Fills the tensors under "weights/" from the

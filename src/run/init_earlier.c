@@ -21,6 +21,8 @@ static Status check_network(const Earlier *earlier) {
     }
     if (!same)
         return INVALID("%s has another shape; set %s to [%s]", path, layout.sizes_key, sizes);
+    if (earlier->old_layout.shape.activation != layout.shape.activation)
+        return INVALID("%s has another activation than this network", path);
     return PNSIM_OK;
 }
 

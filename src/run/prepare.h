@@ -1,8 +1,8 @@
-/* From a config to a network that is ready to train. */
+/* From a config to its data and the ledgers of its machines. */
 #ifndef RUN_PREPARE_H
 #define RUN_PREPARE_H
 
-#include "run/simulation.h"
+#include "run/start.h"
 
 /* Where a simulation gets its data. `load` is collective, and may allocate in the simulation. */
 typedef struct {
@@ -19,12 +19,6 @@ Status simulation_prepare(Simulation *simulation, const Config *config, DataLoad
 
 /* Adds a ledger that listens, for a config that differs in no key that changes learning. */
 Status simulation_add_machine(Simulation *simulation, const Config *config, const Design **added);
-
-/* Builds the network, which is left without weights. */
-Status simulation_allocate(Simulation *simulation);
-
-/* Builds the network, gives it its first weights and resets the array. */
-Status simulation_start(Simulation *simulation);
 
 /* Prepares and starts a run on one machine, and keeps the notices of that for its file. */
 Status simulation_begin(Simulation *simulation, const Config *config, DataLoader loader);

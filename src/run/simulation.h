@@ -2,7 +2,8 @@
  * The state of one training run. Each step of its life has a file:
  *
  *     simulation_open
- *     prepare.h      simulation_prepare, any number of machines and listeners, simulation_start
+ *     prepare.h      simulation_prepare, and any number of machines and listeners
+ *     start.h        simulation_start
  *     resume.h       or simulation_prepare_saved, the same machines, simulation_restore
  *     advance.h      simulation_advance, as often as wanted
  *     checks.h       which checks its quality on the way

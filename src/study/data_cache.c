@@ -10,6 +10,7 @@ uint64_t data_cache_key(const SweepSpec *spec, const Design *design) {
     char name[FORMAT_NAME_BYTES];
     uint64_t shape = hash_term(design->encoding.treatment, config->model);
     shape = hash_text(shape, format_name(design->encoding.format, name));
+    shape = hash_term(shape, design->encoding.labels_are_certain);
     /* Only a map that is still to be sized has its data's aspect ratio measured. */
     shape = hash_term(shape, layout_is_map(&layout) && !layout.lacks_sizes);
     for (int index = 0, keys = key_count(); index < keys; index++)

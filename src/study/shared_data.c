@@ -12,7 +12,7 @@ static Status load(const SweepSpec *spec, const Member *member, Transport *world
     Status status = sweep_spec_config(spec, member->variant, &config);
     status = transport_agree(world, status == PNSIM_OK ? design_begin(&design, config) : status);
     if (status == PNSIM_OK)
-        status = init_fill_shape(design.config, world);
+        status = init_fill_shape(&design, world);
     if (status == PNSIM_OK)
         status = data_cache_get(cache, member->data, &design, world, &data);
     notice_redirect(callers);

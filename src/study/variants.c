@@ -209,7 +209,7 @@ static Status check_design(VariantChecker *checker, Design *design, int64_t vari
     TRY(write_init(checker, design->config, variant));
     TRY(write_runs(checker->study, config, variant));
     Transport alone = transport_alone();
-    TRY(init_fill_shape(design->config, &alone));
+    TRY(init_fill_shape(design, &alone));
     Member *member = &checker->members[variant];
     member->data = data_cache_key(checker->spec, design);
     member->has_generated_data = source_is_generated(config->data.source);

@@ -8,7 +8,8 @@
 static const Encoding map_encoding = {
     .format = {.fraction = 16}, .needs_aspect_ratio = true, .keeps_unrounded = true};
 static const Encoding float_encoding = {.format = {.is_float = true, .is_signed = true}};
-static const Encoding layers_encoding = {.format = {.fraction = 8}, .needs_targets = true};
+static const Encoding layers_encoding = {
+    .format = {.fraction = 8}, .target_format = {.fraction = 8}, .needs_targets = true};
 
 static Arena arena;
 static Dataset data;
@@ -215,6 +216,7 @@ static double centre(const Word *words, int nodes, double rest, int turn) {
 START_TEST(the_arm_s_angles_put_its_hand_where_its_inputs_say) {
     Encoding encoding = float_encoding;
     encoding.needs_targets = true;
+    encoding.target_format = encoding.format;
     assert_ok(load("data: {source: arm, scale: none}", encoding, NULL));
     dataset_batch(&data, (Range){0, 200});
     const Rows *rows = _i ? &data.train : dataset_batch(&data, (Range){500, 200}).rows;

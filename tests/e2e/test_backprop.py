@@ -9,6 +9,10 @@ from harness import CONFIGS, ROOT
 
 CHARACTERS = CONFIGS / "backprop-characters.yaml"
 ARM = CONFIGS / "backprop-arm.yaml"
+THESIS = {"activation": "sigmoid", "loss": "squared"}
+PAIRS = [{"activation": activation, "loss": loss} for activation in ("sigmoid", "relu")
+         for loss in ("squared", "cross-entropy")]
+each_pair = pytest.mark.parametrize("pair", PAIRS, ids=lambda pair: "-".join(pair.values()))
 
 
 def table_config(tmp_path, inputs, targets, layers, **keys):
@@ -23,7 +27,8 @@ def table_config(tmp_path, inputs, targets, layers, **keys):
             "data": {"source": "data.csv", "targets": names, "scale": "none",
                      "order": "sequential"},
             "backprop": {"hidden": [len(layer) for layer in layers[:-1]],
-                         "init": [f"layer{number}.csv" for number in range(len(layers))], **keys}}
+                         "init": [f"layer{number}.csv" for number in range(len(layers))],
+                         **THESIS, **keys}}
 
 
 def random_layers(rng, sizes):
@@ -35,26 +40,31 @@ def layers_of(result, count):
     return [result[f"weights/layer{number + 1}"] for number in range(count)]
 
 
-def real_outputs(layers, values):
+def real_outputs(layers, values, activation="sigmoid"):
     for layer in layers:
-        values = 1 / (1 + np.exp(-(values @ layer[:, :-1].T + layer[:, -1])))
+        sums = values @ layer[:, :-1].T + layer[:, -1]
+        is_relu = activation == "relu" and layer is not layers[-1]
+        values = np.maximum(sums, 0) if is_relu else 1 / (1 + np.exp(-sums))
     return values
 
 
+@each_pair
 @pytest.mark.parametrize("rule", ["exact", "partial-sum"])
-def test_float_gradients_agree_with_finite_differences(train, tmp_path, rule):
+def test_float_gradients_agree_with_finite_differences(train, tmp_path, rule, pair):
     rng = np.random.default_rng(1)
     inputs, targets = rng.random((1, 5)), rng.uniform(0.1, 0.9, (1, 3))
     layers = random_layers(rng, [5, 19, 4, 3])
     config = table_config(tmp_path, inputs, targets, layers, format="float", rate=1,
-                          propagation=rule)
+                          propagation=rule, **pair)
     result = train(config, {"presentations": 1, "machine.pns": 3})
 
     def loss(layer, place, step):
         layer[place] += step
-        errors = targets - real_outputs(layers, inputs)
+        outputs = real_outputs(layers, inputs, pair["activation"])
         layer[place] -= step
-        return (errors ** 2).sum() / 2
+        if pair["loss"] == "squared":
+            return ((targets - outputs) ** 2).sum() / 2
+        return -(targets * np.log(outputs) + (1 - targets) * np.log(1 - outputs)).sum()
 
     for layer, trained in zip(layers, layers_of(result, 3)):
         slopes = [(loss(layer, place, 1e-5) - loss(layer, place, -1e-5)) / 2e-5
@@ -75,7 +85,9 @@ def train_slowly(inputs, targets, layers, presentations, keys):
     """The manual's fixed-point arithmetic, in Python's unbounded integers."""
     whole, F = map(int, keys["format"][1:].split("."))
     A, D, rule = keys["activation_bits"], keys["delta_bits"], keys["propagation"]
-    E = keys["guard_bits"]
+    E, R, is_relu = keys["guard_bits"], keys["rate_bits"], keys["activation"] == "relu"
+    B, C = A - 3 * is_relu, D - (keys["loss"] == "cross-entropy")
+    top = 2 ** (A - is_relu) - 1
 
     def raw(reals, fraction):
         return np.floor(np.asarray(reals) * 2 ** fraction + 0.5).astype(np.int64).astype(object)
@@ -89,49 +101,63 @@ def train_slowly(inputs, targets, layers, presentations, keys):
         due = abs(weights - copies) > (raw(keys["threshold"], F) if rule == "threshold" else 0)
         return np.where(due, weights, copies)
 
+    def sigmoid(total):
+        net = sat(shift(total, F + B - A + 2, "nearest"), A + 2)
+        return np.minimum(raw([1 / (1 + math.exp(-i / 2 ** (A - 2))) for i in net], A), 2 ** A - 1)
+
+    def hidden_delta(out, error):
+        if not is_relu:
+            return shift(out * (2 ** A - out) * error, 2 * A + F, "nearest")
+        S = max((len(out) - 1).bit_length() // 2, 2) if rule == "sign" else 0
+        return shift(error, F + S, "nearest") * ((out > 0) & (out < top))
+
     weights = [sat(raw(layer, F)) for layer in layers]
     copies = [follow(layer, layer) for layer in weights]
     momenta, sums = [0 * layer for layer in weights], [0 * layer for layer in weights]
     for t in range(presentations):
-        values = [np.minimum(raw(inputs[t % len(inputs)], A), 2 ** A - 1)]
+        values = [np.minimum(raw(inputs[t % len(inputs)], B), top)]
         for layer in weights:
-            values[-1] = np.append(values[-1], 2 ** A - 1)
-            net = sat(shift(layer @ values[-1], F + 2, "nearest"), A + 2)
-            real = [1 / (1 + math.exp(-i / 2 ** (A - 2))) for i in net]
-            values.append(np.minimum(raw(real, A), 2 ** A - 1))
-        error, places = raw(targets[t % len(inputs)], A) - values[-1], 3 * A - D
+            values[-1] = np.append(values[-1], min(2 ** B, top))
+            total = layer @ values[-1]
+            values.append(np.clip(shift(total, F, "nearest"), 0, top)
+                          if is_relu and layer is not weights[-1] else sigmoid(total))
+        out = values[-1]
+        error = raw(targets[t % len(inputs)], A) - out
+        delta = sat(shift(error, A - C, "nearest") if C < D else
+                    shift(out * (2 ** A - out) * error, 3 * A - C, "nearest"), D)
         for l in reversed(range(len(weights))):  # noqa: E741
-            out = values[l + 1][:len(weights[l])]
-            delta = sat(shift(out * (2 ** A - out) * error, places, "nearest"), D)
-            error, places = (delta @ copies[l])[:-1], 2 * A + F
-            sums[l] += np.outer(shift(raw(keys["rate"], 16) * delta, 8, "nearest"), values[l])
+            sums[l] += np.outer(shift(raw(keys["rate"], R) * delta, 8, "nearest"), values[l])
+            delta = sat(hidden_delta(values[l][:-1], (delta @ copies[l])[:-1]), D)
             if (t + 1) % keys["accumulate"] == 0:
                 remainder = momenta[l] % 2 ** E
                 echo = shift(raw(keys["momentum"], 16) * (momenta[l] - remainder), 16, "truncate")
-                momenta[l] = sat(shift(sums[l], D + 8 + A - F - E, keys["rounding"]) + echo +
+                momenta[l] = sat(shift(sums[l], C + R - 8 + B - F - E, keys["rounding"]) + echo +
                                  remainder)
                 weights[l] = sat(weights[l] + momenta[l] // 2 ** E)
                 copies[l], sums[l] = follow(weights[l], copies[l]), 0 * sums[l]
     return weights
 
 
-@pytest.mark.parametrize("guard_bits", [0, 5])
+@pytest.mark.parametrize("pair, guard_bits", [(THESIS, 0), *((pair, 5) for pair in PAIRS)], ids=str)
 @pytest.mark.parametrize("number_format, bits, rule, rounding, accumulate, rate", [
-    ("Q3.12", (8, 8), "threshold", "floor", 1, 0.5),
-    ("Q0.15", (8, 8), "sign", "nearest", 1, 0.25),
-    ("Q1.6", (6, 5), "exact", "truncate", 3, 40),
-    ("Q3.12", (4, 4), "mirror", "truncate", 1, 0.9),
-    ("Q3.20", (16, 16), "threshold", "nearest", 2, 900),
-    ("Q0.23", (12, 10), "sign", "floor", 1, 1),
+    ("Q3.12", (8, 8, 16), "threshold", "floor", 1, 0.5),
+    ("Q0.15", (8, 8, 16), "sign", "nearest", 1, 0.25),
+    ("Q1.6", (6, 5, 16), "exact", "truncate", 3, 40),
+    ("Q3.12", (4, 4, 16), "mirror", "truncate", 1, 0.9),
+    ("Q3.20", (16, 16, 16), "threshold", "nearest", 2, 900),
+    ("Q0.23", (12, 10, 16), "sign", "floor", 1, 1),
+    ("Q3.12", (8, 12, 21), "exact", "nearest", 1, 0.002),
 ])
 def test_fixed_point_matches_a_slow_model(train, tmp_path, number_format, bits, rule, rounding,
-                                          accumulate, rate, guard_bits):
+                                          accumulate, rate, pair, guard_bits):
     rng = np.random.default_rng(2)
-    inputs, targets = rng.integers(0, 256, (7, 6)) / 256, rng.integers(2, 15, (7, 3)) / 16
+    least = -512 if pair["activation"] == "relu" else 0
+    inputs, targets = rng.integers(least, 256, (7, 6)) / 256, rng.integers(2, 15, (7, 3)) / 16
     layers = random_layers(rng, [6, 18, 5, 3])
-    keys = {"format": number_format, "activation_bits": bits[0], "delta_bits": bits[1],
+    keys = {**dict(zip(["activation_bits", "delta_bits", "rate_bits"], bits)),
+            "format": number_format,
             "propagation": rule, "threshold": 0.02, "rounding": rounding, "accumulate": accumulate,
-            "rate": rate, "momentum": 0.7, "guard_bits": guard_bits}
+            "rate": rate / 16 if least else rate, "momentum": 0.7, "guard_bits": guard_bits, **pair}
     result = train(table_config(tmp_path, inputs, targets, layers, **keys), {"presentations": 61})
     expected = train_slowly(inputs, targets, layers, 61, keys)
     assert [layer.tolist() for layer in layers_of(result, 3)] == \
@@ -150,7 +176,7 @@ def test_fixed_point_learns_overlapping_classes_as_float_does(train, tmp_path, r
                header=",".join("abcdefghijklmnop") + ",class", comments="")
     config = {"model": "backprop", "presentations": 300000,
               "data": {"source": "data.csv", "label": "class"},
-              "backprop": {"rate": rate, "momentum": momentum}}
+              "backprop": {"rate": rate, "momentum": momentum, **THESIS}}
     fixed, real = (train(config, keys).summary["metrics"]["accuracy"]
                    for keys in ({}, {"backprop.format": "float"}))
     assert real > 0.7 and fixed > real - margin
@@ -162,7 +188,7 @@ def test_fixed_point_learns_overlapping_classes_as_float_does(train, tmp_path, r
     ({"format": "Q3.20"}, 3)])
 def test_guard_bits_leave_room_for_a_large_change(train, keys, guard_bits):
     result = train({"model": "backprop", "presentations": 0, "data": {"source": "arm"},
-                    "backprop": keys})
+                    "backprop": {**THESIS, "rate": 0.25, **keys}})
     with h5py.File(result.path) as file:
         momentum, weights = (file[f"{folder}/layer1"].attrs["fraction_bits"]
                              for folder in ("state/momentum", "weights"))
@@ -266,7 +292,7 @@ def test_weights_at_their_limits_are_reported(train):
     ({"format": "U4.12"}, "backprop.format: U4.12 is unsigned"),
     ({"momentum": 1}, "backprop.momentum: must stay below 1"),
     ({"momentum": {"from": 0.5, "to": 1}}, "backprop.momentum: must stay below 1"),
-    ({"rate": 0.000001}, "backprop.rate: a rate of 1e-06 quantizes to zero"),
+    ({"rate": 0.000001, "rate_bits": 16}, "backprop.rate: a rate of 1e-06 quantizes to zero"),
     ({"rate": {0: 0.25, 10: 0.000001}}, "quantizes to zero"),
     ({"rate": 0, "format": "float"}, "nothing would be learned"),
     ({"propagation": "treshold"}, "did you mean threshold?"),
@@ -274,7 +300,8 @@ def test_weights_at_their_limits_are_reported(train):
     ({"noise_bits": 1, "format": "float"}, "noise needs a fixed-point format"),
     ({"guard_bits": 15}, "backprop.guard_bits: Q3.12 has room for at most 14"),
     ({"delta_limit": 0.01}, "backprop.delta_limit: this key is for float only"),
-    ({"accumulate": 10 ** 9, "delta_bits": 16, "activation_bits": 16}, "could overflow 64 bits"),
+    ({"accumulate": 10 ** 9, "rate": 0.25, "delta_bits": 16, "activation_bits": 16},
+     "could overflow 64 bits"),
     ({"hidden": [2] * 256}, "at most 255 hidden layers"),
     ({"hidden": [16_000_000, 16_000_000]}, "bytes"),
 ])

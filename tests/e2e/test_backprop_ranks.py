@@ -7,8 +7,10 @@ from interruptions import MODELS, checkpoint
 
 ARM = CONFIGS / "backprop-arm.yaml"
 DEEP = {"model": "backprop", "presentations": 120, "data": {"source": "arm", "rows": 300},
-        "backprop": {"hidden": [37, 2, 19], "rate": 0.9, "threshold": 0.004, "init_range": 1},
+        "backprop": {"hidden": [37, 2, 19], "rate": 0.9, "threshold": 0.004, "init_range": 1,
+                     "activation": "sigmoid", "loss": "squared"},
         "machine": {"pns": 5}, "record": {"trace_every": 7}}
+RELU = {"activation": "relu", "loss": "cross-entropy", "rate": 0.002, "init_range": 0.5}
 
 
 def assert_alike(result, other):
@@ -30,6 +32,9 @@ def backprop(**keys):
     (3, backprop(propagation="sign", format="float", rate=8)),
     (3, backprop(propagation="partial-sum", format="float", accumulate=3)),
     (2, {**backprop(propagation="mirror", format="float"), "machine.pns": "per-node"}),
+    (3, backprop(propagation="sign", rounding="truncate", **RELU)),
+    (2, backprop(propagation="partial-sum", format="float", **RELU)),
+    (2, backprop(propagation="mirror", accumulate=5, activation_bits=16, **RELU)),
     # Blocks and lists of weights that need several messages each.
     (3, {**backprop(propagation="exact", hidden=[700, 1100]), "presentations": 3}),
     (3, {**backprop(propagation="threshold", hidden=[300, 300], threshold=0, format="float"),

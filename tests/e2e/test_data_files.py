@@ -97,7 +97,9 @@ def test_labels_come_from_a_column_or_a_file(train, tmp_path, model):
                 "label_file": saved(tmp_path, "y.txt", lines(zip(np.array(list("abc"))[LABELS])))},
                {"source": saved(tmp_path, "a.train",
                                 "30 6 3\n" + lines(np.c_[VALUES, np.eye(3)[LABELS] * 2 - 1]))}]
-    assert len({train(model | {"data": data}).checksum for data in sources}) == 1
+    # The last has targets in place of labels, and only a squared error treats those alike.
+    keys = {"backprop.loss": "squared", "backprop.rate": 0.01} if model is LAYERS else {}
+    assert len({train(model | {"data": data}, keys).checksum for data in sources}) == 1
 
 
 def test_ranks_share_what_the_first_has_read(train, tmp_path):
@@ -113,7 +115,8 @@ def test_held_out_rows_are_matched_by_name_and_scaled_as_in_training(train, tmp_
     source = saved(tmp_path, "a.csv", "x,y,kind\n0,0,a\n1,4,b\n2,3,a\n")
     tests = {"same.csv": "x,y,kind\n2,0,b\n1,4,a\n", "bare.csv": "2,0,b\n1,4,a\n",
              "other.csv": "Kind;note;Y;x\nb;hello;-7;9\na;there;4;1\n"}
-    runs = [train(LAYERS, {"data.source": source, "data.test": saved(tmp_path, *test)})
+    runs = [train(LAYERS, {"data.source": source, "data.test": saved(tmp_path, *test),
+                           "backprop.activation": "sigmoid"})
             for test in tests.items()]
     metrics = [run.summary["metrics"]["test"] for run in runs]
     assert metrics[0] == metrics[1] == metrics[2]

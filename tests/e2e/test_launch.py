@@ -44,7 +44,7 @@ RUN, SWEEP = "pnsim run job.yaml -o out.h5", "pnsim sweep job.yaml -o out.h5"
     (RUN, f"{RUN} --fast", "unknown option --fast"),
     (f"{SWEEP} --seeds 2", f"{SWEEP} --seeds none", "--seeds is 2 on rank 0"),
     (f"{SWEEP} --vary seed=1,2", f"{SWEEP} --vary seed=1,3", "variants"),
-    (SWEEP, f"{SWEEP} --set backprop.rate=1", "backprop.rate is 0.25 on rank 0, and 1 on rank 1"),
+    (SWEEP, f"{SWEEP} --set backprop.accumulate=2", "accumulate is 1 on rank 0, and 2 on rank 1"),
 ])
 def test_ranks_with_different_jobs_are_refused(folders, first, second, words):
     [message] = messages(launch((folders[0], first), (folders[0], second), status=2))

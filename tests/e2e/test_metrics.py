@@ -36,7 +36,7 @@ def tables(tmp_path):
 
 
 def config_of(model, **keys):
-    return {"model": model, "presentations": 3000, "machine": {"pns": 4},
+    return {"model": model, "presentations": 2000, "machine": {"pns": 4},
             "data": {"source": "train.csv", "label": "class", "validation": "validation.csv",
                      "test": "test.csv"},
             model: {**SECTIONS[model], **keys}}

@@ -35,9 +35,9 @@ def test_the_stored_config_repeats_the_run(train, tmp_path, model):
 
 
 def test_a_snapshot_is_the_weights_at_that_moment(train):
-    config = {**MODELS["backprop"], "presentations": 300}
-    assert (train(MODELS["backprop"], ranks=2)["snapshots/300/layer2"] ==
-            train(config)["weights/layer2"]).all()
+    keys = {"backprop.rate": 0.002}  # the default follows the length of the run
+    assert (train(MODELS["backprop"], keys, ranks=2)["snapshots/300/layer2"] ==
+            train(MODELS["backprop"], {**keys, "presentations": 300})["weights/layer2"]).all()
 
 
 def truncate(path):

@@ -37,7 +37,8 @@ def blobs(tmp_path):
 def network(**keys):
     return {"model": "backprop", "presentations": 4000, "machine": {"pns": 4},
             "data": {"source": "train.csv", "label": "class", "validation": 0.25},
-            "backprop": {"hidden": [5], "stop": {"accuracy": 0.85, "every": 35}, **keys}}
+            "backprop": {"hidden": [5], "activation": "sigmoid", "loss": "squared",
+                         "stop": {"accuracy": 0.85, "every": 35}, **keys}}
 
 
 def a_map(**keys):

@@ -36,7 +36,8 @@ static int32_t roll_edgy(Dice *dice, int32_t low, int32_t high) {
 static void fill(Trial *trial, Word *values, int64_t count, bool is_delta) {
     const Arithmetic *arithmetic = &trial->arithmetic;
     const int bits = is_delta ? arithmetic->delta_bits : arithmetic->activation_bits;
-    const int32_t low = is_delta ? -(1 << (bits - 1)) : 0;
+    const int32_t low =
+        is_delta || arithmetic->activation == ACTIVATION_RELU ? -(1 << (bits - 1)) : 0;
     /* The size of the largest delta chooses the kernel, and tiles with none may rest. */
     const int shrink =
         is_delta ? (int)clamp64(roll(&trial->dice, -bits / 2, bits + 1), 0, bits) : 0;
@@ -75,6 +76,9 @@ static void set_up(Trial *trial, Isa isa, bool whole_rows) {
     trial->arithmetic.guard_bits = is_float ? 0 : (int)max64(roll(dice, -4, bits - 1), 0);
     trial->arithmetic.rounding = (Rounding)roll(dice, ROUND_TRUNCATE, ROUND_STOCHASTIC);
     trial->arithmetic.accumulates = roll(dice, 0, 2) == 0;
+    trial->arithmetic.activation = (ActivationKind)roll(dice, ACTIVATION_SIGMOID, ACTIVATION_RELU);
+    trial->arithmetic.loss = (Loss)roll(dice, LOSS_SQUARED, LOSS_CROSS_ENTROPY);
+    trial->arithmetic.rate_bits = (int)max64(roll(dice, -8, 40), 16);
     assert_ok(arithmetic_prepare(&trial->arithmetic, isa, &trial->arena));
 
     /* One side is sometimes long enough to need several runs of 32-bit sums. */
@@ -88,7 +92,18 @@ static void set_up(Trial *trial, Isa isa, bool whole_rows) {
                              : long_side == 0 ? 6
                                               : 40);
     assert_ok(layer_create(&trial->arithmetic, area, true, &trial->arena, &trial->layer));
+    if (roll(dice, 0, 2) == 0)
+        trial->layer.activation = &trial->arithmetic.output;
     fill_weights(trial, &trial->layer.weights);
+}
+
+/* Values from 0 to the top of a format, as outputs and targets are. */
+static void fill_outputs(Trial *trial, Word *values, int64_t count, Format format) {
+    memset(values, 0, MOST * sizeof *values);
+    for (int64_t at = 0; at < count; at++)
+        values[at] = format.is_float
+                         ? (Word){.real = (float)roll_edgy(&trial->dice, 0, 255) / 255}
+                         : (Word){.raw = roll_edgy(&trial->dice, 0, format_max(format))};
 }
 
 static void digest_matrix(Trial *trial, const Matrix *matrix) {
@@ -111,13 +126,16 @@ static void try_forward(Trial *trial) {
     const int64_t nodes = range_end(held.nodes);
     fill(trial, trial->inputs, held.inputs.count, false);
     fill(trial, trial->outputs, nodes, false);
-    fill(trial, trial->targets, nodes, false);
     const Pass pass = {trial->inputs, trial->outputs, roll(&trial->dice, 1, MOST_ROWS), MOST, MOST};
     for (int64_t row = 1; row < pass.rows; row++)
         fill(trial, trial->inputs + row * MOST, held.inputs.count, false);
     trial->arithmetic.kernels->forward(&trial->layer, &pass);
     digest_outputs(trial, pass.rows * MOST);
 
+    const Format format = trial->arithmetic.format.is_float ? trial->arithmetic.format
+                                                            : trial->arithmetic.output.format;
+    fill_outputs(trial, trial->outputs, nodes, format);
+    fill_outputs(trial, trial->targets, nodes, format);
     double squares[MOST] = {0};
     const Marking marking = {(double)roll(&trial->dice, 1, 20) / 20, 0.01, squares};
     digest(trial, MARKS,
@@ -139,11 +157,13 @@ static void try_backward(Trial *trial) {
     for (int64_t node = 0; node < MOST; node++)
         ends[node] = roll(&trial->dice, 0, 4) == 0;
     fill(trial, trial->deltas, MOST, true);
-    fill(trial, trial->inputs, MOST, false);
+    fill_outputs(trial, trial->inputs, MOST, input_format(arithmetic));
     arithmetic->kernels->weigh(&trial->layer, trial->deltas, NULL, sums);
     arithmetic->kernels->weigh(&trial->layer, trial->deltas, ends, sums);
     arithmetic->kernels->hidden_deltas(arithmetic, held.inputs, trial->inputs, sums,
-                                       arithmetic->format.fraction, 0.01, trial->outputs);
+                                       arithmetic->format.fraction +
+                                           (int)max64(roll(&trial->dice, -5, 5), 0),
+                                       0.01, trial->outputs);
     for (int64_t input = held.inputs.first; input < range_end(held.inputs); input++) {
         digest(trial, SUMS,
                arithmetic->format.is_float ? (Word){.real = sums.real[input]}.raw
@@ -179,7 +199,7 @@ static void try_learning(Trial *trial, bool whole_rows) {
         fill(trial, trial->inputs, range_end(trial->layer.weights.held.inputs), false);
         fill(trial, trial->deltas, range_end(trial->layer.weights.stored.nodes), true);
         Lesson lesson = {.inputs = trial->inputs, .deltas = trial->deltas};
-        lesson.rate = rates[roll(dice, 0, rate_count - 1)];
+        lesson.rate = ldexp(rates[roll(dice, 0, rate_count - 1)], 16 - trial->arithmetic.rate_bits);
         lesson.momentum = momenta[roll(dice, 0, COUNT_OF(momenta) - 1)];
         lesson.applies =
             !trial->arithmetic.accumulates || roll(dice, 0, lessons / (is_long ? 2 : 3)) == 0;

@@ -1,7 +1,7 @@
 /* Layer kernels against values worked out by other means, mostly at the ends of their ranges. */
+#include "kernels/activation_lanes.h"
 #include "kernels/isas.h"
 #include "kernels/layer.h"
-#include "kernels/sigmoid.h"
 #include "support/suite.h"
 
 enum { WIDE = 4112 };
@@ -9,10 +9,12 @@ enum { WIDE = 4112 };
 static const Arithmetic narrow = {.format = {.is_signed = true, .whole = 3, .fraction = 12},
                                   .activation_bits = 8,
                                   .delta_bits = 8,
+                                  .rate_bits = 16,
                                   .rounding = ROUND_NEAREST};
 static const Arithmetic widest = {.format = {.is_signed = true, .whole = 3, .fraction = 20},
                                   .activation_bits = 16,
-                                  .delta_bits = 16};
+                                  .delta_bits = 16,
+                                  .rate_bits = 16};
 
 typedef struct {
     Arena arena;
@@ -149,11 +151,11 @@ START_TEST(the_float_sigmoid_is_within_a_few_units_of_the_last_place) {
     double worst = 0;
     for (int step = -30000; step <= 30000; step++) {
         const float sum = (float)step / 1000;
-        worst = fmax(worst, fabs(sigmoid((SigmoidReals){sum})[0] * (1 + exp(-(double)sum)) - 1));
+        worst = fmax(worst, fabs(sigmoid((Reals){sum})[0] * (1 + exp(-(double)sum)) - 1));
     }
     ck_assert_double_lt(worst, 4 * 0x1p-24);
-    ck_assert_float_eq(sigmoid((SigmoidReals){INFINITY})[0], 1);
-    ck_assert_float_eq(sigmoid((SigmoidReals){-1e30F})[0], sigmoid((SigmoidReals){-30})[0]);
+    ck_assert_float_eq(sigmoid((Reals){INFINITY})[0], 1);
+    ck_assert_float_eq(sigmoid((Reals){-1e30F})[0], sigmoid((Reals){-30})[0]);
 }
 END_TEST
 

@@ -10,6 +10,11 @@
 /* Sets keys from "key=value key=value", and plans for 26 classes. */
 static inline Status open_rig(Rig *rig, const char *yaml, int64_t inputs, const char *settings) {
     rig_configure(rig, yaml);
+    /* No model derives its defaults here. The figures by hand are for the thesis's network. */
+    assert_ok(config_assign(rig->config, "the rig", "backprop",
+                            "{activation: sigmoid, loss: squared, delta_bits: 8}"));
+    CONFIG_DERIVE(rig->config, backprop.rate, schedule_constant(0.25));
+    CONFIG_DERIVE(rig->config, backprop.momentum, schedule_constant(0.5));
     char *rest = arena_format(&rig->arena, "%s", settings);
     for (char *value; (value = strsep(&rest, " ")) && *value;) {
         const char *key = strsep(&value, "=");

@@ -70,7 +70,7 @@ static const char *other_value(const Key *key) {
     case KEY_REALS:
         return "[1, 2, 3, 4, 5, 6, 7, 8]";
     default:
-        return key->most >= 5 ? "5" : "0.3";
+        return key->least > 5 ? "20" : key->most >= 5 ? "5" : "0.3";
     }
 }
 

@@ -87,12 +87,12 @@ class Lab:
         self.folder, self.ranks, self.options = folder, ranks, options
         self.figures: list[Path] = []
 
-    def sweep(self, name: str, *settings: str, output: str = "",
+    def sweep(self, name: str, *settings: str, output: str = "", seeds: int = 0,
               vary: Mapping[str, Iterable[object]] = {}) -> Study:
         path = self.folder / f"{output or name}.h5"
         print(f"  SWEEP {path}", flush=True)
         output_of([*launcher(self.ranks), PNSIM, "sweep", CONFIGS / "studies" / f"{name}.yaml",
-                   "-o", path, "--force", *self.options,
+                   "-o", path, "--force", *(["--seeds", seeds] if seeds else []), *self.options,
                    *(f"--set={setting}" for setting in settings),
                    *(f"--vary={key}={','.join(map(str, values))}" for key, values in vary.items())])
         return Study(path)

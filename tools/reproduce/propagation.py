@@ -3,7 +3,7 @@ from collections.abc import Iterable
 
 from . import assumptions
 from .lab import Lab, Study, table
-from .verdicts import Check, Conclusion
+from .verdicts import Check, Conclusion, below
 
 RULES = "exact", "sign", "threshold", "mirror", "partial-sum", "random"
 TUNED_AS = {"mirror": "exact", "partial-sum": "exact"}  # they learn the same weights
@@ -14,6 +14,10 @@ TASKS = {"characters": ("propagation", ()), "arm": ("propagation-arm", ARM)}
 Machine = tuple[str, int, int]
 ONE_CHIP, BUS, MESH, SLOW_MESH = ("mesh", 1, 32), ("bus", 1, 1), ("mesh", 1, 1), ("mesh", 256, 1)
 MACHINES = {"1 chip": ONE_CHIP, "Bus of 32": BUS, "Mesh of 32": MESH, "Slow mesh of 32": SLOW_MESH}
+# The activation and the hidden layers, and the lowest of the six rates that are tried.
+NETWORKS = {"ReLU, one layer": ("relu", [30], 2 ** -10),
+            "ReLU, three layers": ("relu", [30] * 3, 2 ** -11),
+            "Sigmoid, three layers": ("sigmoid", [30] * 3, 2 ** -7)}
 CYCLES, JOULES, EACH = "cost.cycles", "cost.joules", "cost.per_presentation.cycles"
 
 
@@ -88,11 +92,37 @@ def conclusions(characters: Study, arm: Study) -> list[Conclusion]:
                     EACH, "mirror", "threshold", SLOW_MESH)]
 
 
+def network_rows(lab: Lab, name: str) -> Iterable[list[object]]:
+    activation, hidden, lowest = NETWORKS[name]
+    keys = f"backprop.activation={activation}", f"backprop.hidden={hidden}"
+    tuning = lab.sweep("propagation-networks", *keys, "seed=101", "machine.pns=1", seeds=9,
+                       vary={"backprop.propagation": RULES[:3],
+                             RATE: [lowest * 2 ** step for step in range(6)]})
+    rates = best_rates(tuning)
+    studies = {rule: lab.sweep("propagation-networks", *keys, f"backprop.propagation={rule}",
+                               f"{RATE}={rates[rule]}", vary={"machine.pns_per_chip": [32, 1]})
+               for rule in RULES[:3]}
+    for rule, study in studies.items():
+        costs = [(study[(size,)][figure], studies["exact"][(size,)][figure])
+                 for size in (32, 1) for figure in (CYCLES, JOULES)]
+        yield [name, f"`{rule}`", f"1/{1 / rates[rule]:.0f}", study[(32,)].converged,
+               study[(32,)]["presentations"].show(".1f", 1e3),
+               *(f"{ours.median / exact.median:.2f} ({below(ours, exact)})" if rule != "exact"
+                 else 1 for ours, exact in costs)]
+
+
+def network_table(lab: Lab) -> str:
+    return table(["Network", "Rule", "Best rate", "Converged", "Thousand presentations",
+                  "Cycles, 1 chip", "Joules, 1 chip", "Cycles, mesh", "Joules, mesh"],
+                 (row for name in NETWORKS for row in network_rows(lab, name)))
+
+
 def tables(lab: Lab) -> dict[str, str]:
     tunings = {task: lab.sweep("propagation-rates", *keys, output=f"rates-{task}")
                for task, (_, keys) in TASKS.items()}
     studies = {task: lab.sweep(name) for task, (name, _) in TASKS.items()}
-    blocks = {"rule-rates": rate_table(tunings), "rule-presentation": presentation_table(studies)}
+    blocks = {"rule-rates": rate_table(tunings), "rule-presentation": presentation_table(studies),
+              "rule-networks": network_table(lab)}
     for task, study in studies.items():
         check_rates(study, best_rates(tunings[task]))
         blocks |= {f"rule-learning-{task}": learning_table(study),

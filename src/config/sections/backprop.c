@@ -3,21 +3,33 @@
 const Key backprop_keys[] = {
     {KEY(backprop.hidden, KEY_INTEGERS, CHANGES_LEARNING), .fallback = "[30]", .least = 1,
      .most = 16e6, .meaning = "The number of nodes in each hidden layer."},
+    {KEY(backprop.activation, KEY_CHOICE, CHANGES_LEARNING), .fallback = "relu",
+     .words = WORDS("sigmoid", "relu"),
+     .meaning = "The activation function of the hidden nodes. Output nodes are sigmoids. If you "
+                "set a rate that is too high for `relu`, and neither this key nor `loss`, both "
+                "take the thesis's values."},
+    {KEY(backprop.loss, KEY_CHOICE, CHANGES_LEARNING), .fallback = "cross-entropy",
+     .words = WORDS("squared", "cross-entropy"),
+     .meaning = "The error that training reduces. The thesis has `squared`, with `sigmoid`."},
     {KEY(backprop.format, KEY_FORMAT, CHANGES_LEARNING), .fallback = "Q3.12",
      .meaning = "The number format of weights and momentum."},
     {KEY(backprop.activation_bits, KEY_INTEGER, CHANGES_LEARNING), .need = NEED_FIXED_POINT,
      .fallback = "8", .least = 4, .most = 16,
      .meaning = "The number of bits in an input, an activation or a target."},
     {KEY(backprop.delta_bits, KEY_INTEGER, CHANGES_LEARNING), .need = NEED_FIXED_POINT,
-     .fallback = "8", .least = 4, .most = 16,
+     .derived = "12; 8 for the thesis's activation and loss", .least = 4, .most = 16,
      .meaning = "The number of bits in a delta, which is a node's error term."},
+    {KEY(backprop.rate_bits, KEY_INTEGER, CHANGES_LEARNING), .need = NEED_FIXED_POINT,
+     .derived = "16, and one more for each halving of the rate below 1/256", .least = 16,
+     .most = 40, .meaning = "The number of fraction bits in the rate."},
     {KEY(backprop.rounding, KEY_CHOICE, CHANGES_LEARNING), .need = NEED_FIXED_POINT,
      .fallback = "nearest", .words = rounding_words,
      .meaning = "How a weight's change is rounded."},
-    {KEY(backprop.rate, KEY_SCHEDULE, CHANGES_LEARNING), .fallback = "0.25", .most = 1000,
-     .live = true, .meaning = "The learning rate."},
-    {KEY(backprop.momentum, KEY_SCHEDULE, CHANGES_LEARNING), .fallback = "0.5", .most = 1,
-     .live = true,
+    {KEY(backprop.rate, KEY_SCHEDULE, CHANGES_LEARNING),
+     .derived = "chosen from the network, the data and `accumulate`", .most = 1000, .live = true,
+     .meaning = "The learning rate."},
+    {KEY(backprop.momentum, KEY_SCHEDULE, CHANGES_LEARNING),
+     .derived = "0.875 for relu, and 0.5 for sigmoid", .most = 1, .live = true,
      .meaning = "The share of a weight's last change that is added to its next change. It must be "
                 "below 1."},
     {KEY(backprop.propagation, KEY_TEXT, CHANGES_LEARNING), .fallback = "exact",
@@ -56,9 +68,7 @@ const Key backprop_keys[] = {
     {KEY(backprop.noise_bits, KEY_INTEGER, CHANGES_LEARNING), .fallback = "0", .most = 23,
      .meaning = "This many of the lowest bits of each weight are set at random after an update."},
     {KEY(backprop.guard_bits, KEY_INTEGER, CHANGES_LEARNING), .need = NEED_FIXED_POINT,
-     .derived =
-         "as many as still leave room for a large change; 6 if the other keys have their defaults",
-     .most = 22,
+     .derived = "as many as still leave room for a large change", .most = 22,
      .meaning = "For fixed point: extra fraction bits in the momentum, where changes too small for "
                 "a weight can add up. 0 gives the thesis's arithmetic."},
     {KEY(backprop.delta_limit, KEY_REAL, CHANGES_LEARNING), .fallback = "0", .most = 1,
@@ -74,7 +84,7 @@ const Key backprop_keys[] = {
      .meaning = "The first weights. Give `random`, a result file, or one table per layer with the "
                 "bias in the last column."},
     {KEY(backprop.init_range, KEY_REAL, CHANGES_LEARNING), .need = NEED_RANDOM_INIT,
-     .fallback = "0.3", .most = 1e6,
+     .derived = "chosen for each layer from its number of inputs", .most = 1e6,
      .meaning = "Random first weights lie between minus this value and plus this value."},
     {0},
 };

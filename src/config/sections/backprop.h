@@ -3,13 +3,16 @@
 
 #include "config/sections/machine.h"
 #include "config/sections/stop.h"
+#include "kernels/activation.h"
 
 typedef enum { GRADIENT_EXACT, GRADIENT_SIGN, GRADIENT_THRESHOLD, GRADIENT_TOP_K } Gradient;
 
 typedef struct {
     IntegerList hidden;
+    ActivationKind activation;
+    Loss loss;
     Format format;
-    int64_t activation_bits, delta_bits;
+    int64_t activation_bits, delta_bits, rate_bits;
     Rounding rounding;
     Schedule rate, momentum;
     const char *propagation; /* a name, since programs can register their own rules */

@@ -22,7 +22,7 @@ typedef struct {
 
 VECTOR_INLINE CellTerms cell_terms(const Arithmetic *arithmetic, int32_t momentum) {
     const int guard_bits = arithmetic->guard_bits;
-    const bool exact = ((int64_t)momentum << guard_bits) % (1 << RATE_FRACTION) == 0;
+    const bool exact = ((int64_t)momentum << guard_bits) % (1 << MOMENTUM_FRACTION) == 0;
     const int32_t most = format_max(arithmetic->format);
     return (CellTerms){.echo = exact                ? ECHO_EXACT
                                : !guard_bits        ? ECHO_UNGUARDED
@@ -54,8 +54,8 @@ VECTOR_INLINE CellTerms compiled_for(CellTerms terms, Echo echo, bool clamps) {
 
 /* With an exact echo, a momentum word loses so much for each unit of its change. */
 VECTOR_INLINE int32_t decay_of(CellTerms terms) {
-    return (int32_t)((int64_t)((1 << RATE_FRACTION) - terms.momentum) << terms.guard_bits >>
-                     RATE_FRACTION);
+    return (int32_t)((int64_t)((1 << MOMENTUM_FRACTION) - terms.momentum) << terms.guard_bits >>
+                     MOMENTUM_FRACTION);
 }
 
 /* `values`, negated where `signs` is negative. They must be zero wherever `signs` is. */

@@ -10,7 +10,7 @@ VECTOR_INLINE void forward_narrow(const Layer *layer, const Pass *pass, int64_t 
     InputPair *pairs = layer->scratch;
     UNROLLED (at, arrays)
         pair_inputs(weights, pass_inputs(pass, first_row + at / bytes), 0, 8 * (int)(at % bytes),
-                    0xff, 0, pairs + at * stride);
+                    at % bytes + 1 < bytes ? 0xff : UINT16_MAX, 0, pairs + at * stride);
     for (int64_t first = last_tile(weights); first >= weights->stored.nodes.first; first -= TILE) {
         I32 sums[ROWS_TOGETHER][PARTS];
         Doubled totals[ROWS_TOGETHER][PARTS];
@@ -48,8 +48,8 @@ static void forward_wide_tile(const Layer *layer, int64_t first, const Word *inp
 #pragma GCC unroll 2
     for (int64_t input = 0; input < layer->weights.held.inputs.count; input++)
         UNROLLED (part, PARTS) {
-            even[part] += times_natural(*weights, inputs[input].raw);
-            odd[part] += times_natural(odd_words(*weights++), inputs[input].raw);
+            even[part] += times_word(*weights, inputs[input].raw);
+            odd[part] += times_word(odd_words(*weights++), inputs[input].raw);
         }
     Doubled totals[PARTS];
     UNROLLED (part, PARTS)
@@ -69,9 +69,12 @@ static void forward(Layer *layer, const Pass *pass) {
         forward_narrow_rows(layer, pass, 1);
 }
 
-/* Slope times error, with 30 fraction bits. Outputs of up to 10 bits lose nothing in that. */
-VECTOR_INLINE I32 sloped_errors(I32 outputs, I32 errors, int bits) {
-    const I32 slopes = outputs * ((1 << bits) - outputs);
+/* The output deltas, with 30 fraction bits. Outputs of up to 10 bits lose nothing in that. */
+VECTOR_INLINE I32 unrounded_deltas(const Arithmetic *arithmetic, I32 outputs, I32 errors) {
+    const int bits = arithmetic->activation_bits;
+    if (arithmetic->loss == LOSS_CROSS_ENTROPY)
+        return (I32)((U32)errors << (30 - bits));
+    const I32 slopes = (I32)raw_slopes(&arithmetic->output, (Raws)outputs);
     if (3 * bits <= 30)
         return (I32)((U32)(slopes * errors) << (30 - 3 * bits));
     return high_products(slopes << (32 - 2 * bits), (I32)((U32)errors << (30 - bits)), 0);
@@ -80,13 +83,14 @@ VECTOR_INLINE I32 sloped_errors(I32 outputs, I32 errors, int bits) {
 static bool output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
                           const Word *targets, const Marking *marking, Word *deltas) {
     const int32_t most = format_max(delta_format(arithmetic));
-    const int bits = arithmetic->activation_bits, places = 30 - arithmetic->delta_bits;
+    const int places = 30 - delta_fraction(arithmetic);
     double *squared_errors = marking->squared_errors;
     I32 worst = {0};
     for (int64_t node = 0; node < nodes; node += LANES_32) {
         const I32 output = *(const I32 *)&outputs[node];
         const I32 error = *(const I32 *)&targets[node] - output;
-        const I32 delta = (sloped_errors(output, error, bits) + (1 << (places - 1))) >> places;
+        const I32 delta =
+            (unrounded_deltas(arithmetic, output, error) + (1 << (places - 1))) >> places;
         *(I32 *)&deltas[node] = i32_clamp(delta, -most - 1, most);
         const TwiceF64 real = __builtin_convertvector(error, TwiceF64);
         *(TwiceF64 *)&squared_errors[node] += real * real;
@@ -166,6 +170,21 @@ static void weigh_wide(const Matrix *weights, Range nodes, const Word *deltas, i
     }
 }
 
+/* Whether the sums of these deltas times any weights fit in 32 bits. */
+VECTOR_INLINE bool weigh_in_words(const Layer *layer, Range nodes, const Word *deltas) {
+    if (layer->arithmetic->delta_bits <= 8)
+        return true;
+    I32 sizes = {0};
+    for (int64_t node = nodes.first; node < range_end(nodes); node += LANES_32) {
+        const I32 delta = load_within(deltas, node, layer->weights.held.nodes);
+        sizes += i32_max(delta, -delta);
+    }
+    int32_t total = 0;
+    UNROLLED (lane, LANES_32)
+        total += sizes[lane];
+    return total <= UINT16_MAX;
+}
+
 static void weigh(Layer *layer, const Word *deltas, const bool *share_ends, Sums sums) {
     (void)share_ends;
     const Matrix *weights = &layer->weights;
@@ -174,25 +193,25 @@ static void weigh(Layer *layer, const Word *deltas, const bool *share_ends, Sums
         const Range nodes = range_overlap(stored, (Range){first, SAFE_TERMS});
         if (!is_narrow(weights))
             weigh_wide(weights, nodes, deltas, sums.raw);
-        else if (layer->arithmetic->delta_bits > 8)
-            weigh_narrow(weights, nodes, deltas, 2, sums.raw);
-        else
+        else if (weigh_in_words(layer, nodes, deltas))
             weigh_narrow(weights, nodes, deltas, 1, sums.raw);
+        else
+            weigh_narrow(weights, nodes, deltas, 2, sums.raw);
     }
 }
 
 /* A slope is lifted so that the delta is a product's high word. Few sums are too large for that. */
 static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs, Sums sums,
                           int fraction, double delta_limit, Word *deltas) {
-    const int32_t one = 1 << arithmetic->activation_bits,
-                  most = format_max(delta_format(arithmetic));
-    const int places = 2 * arithmetic->activation_bits + fraction;
+    const Activation activation = arithmetic->hidden;
+    const int32_t most = format_max(delta_format(arithmetic));
+    const int places = activation.slope_fraction + fraction;
     const int lift = (int)max64(32 - places, 0), places_left = places + lift - 32;
     for (int64_t node = nodes.first & -LANES_32; node < range_end(nodes); node += LANES_32) {
         const I64 *wide = (const I64 *)&sums.raw[node];
         const Doubled both = deal_blocks(wide[0], wide[1]);
         const I32 sum = low_words(both), output = *(const I32 *)&outputs[node];
-        const I32 slope = (I32)((U32)output * (U32)(one - output) << lift);
+        const I32 slope = (I32)(raw_slopes(&activation, (Raws)output) << lift);
         const I32 delta =
             high_products(slope, sum, INT64_C(1) << (31 + places_left)) >> places_left;
         *(I32 *)&deltas[node] = i32_clamp(delta, -most - 1, most);

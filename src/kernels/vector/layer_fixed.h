@@ -43,14 +43,16 @@ VECTOR_INLINE void pair_inputs(const Matrix *matrix, const Word *inputs, int up,
                                uint16_t mask, uint16_t flipped, InputPair *pairs) {
     const Range stored = matrix->stored.inputs;
     for (int64_t at = 0; at < stored.count; at += TILE) {
-        const I32 *values = (const I32 *)&inputs[stored.first + at];
+        I32 values[PARTS];
+        UNROLLED (part, PARTS)
+            values[part] =
+                (I32)(((const U32 *)&inputs[stored.first + at])[part] << up) >> down & mask;
 #if VECTOR_BYTES == 64
-        *(HalfI16 *)&pairs[at / 2] =
-            __builtin_convertvector((*values << up >> down & mask) ^ flipped, HalfI16);
+        *(HalfI16 *)&pairs[at / 2] = __builtin_convertvector(*values ^ flipped, HalfI16);
 #else
         UNROLLED (part, PARTS / 2)
             ((U16 *)&pairs[at / 2])[part] =
-                (low_halves(values[2 * part], values[2 * part + 1]) << up >> down & mask) ^ flipped;
+                low_halves(values[2 * part], values[2 * part + 1]) ^ flipped;
 #endif
     }
 }

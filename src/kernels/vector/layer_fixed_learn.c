@@ -9,6 +9,8 @@
 /* The steps for so many inputs are found at a time, and stay in the first cache. */
 enum { STRIP = 32 };
 
+enum { MOST_STEP_PLACES = 40 }; /* beyond it, a step may lie beyond the high word of a product */
+
 /* How a factor and an input become a step. */
 typedef enum {
     PRODUCT_ROUNDED,  /* to nearest, dropping 15 places */
@@ -29,7 +31,7 @@ typedef struct {
 
 /* Whether every sum, less `places`, is at most 2^bits in size. */
 VECTOR_INLINE bool sums_fit(const Layer *layer, int places, int bits) {
-    const int room = bits + places - layer->arithmetic->activation_bits;
+    const int room = bits + places - input_bits(layer->arithmetic);
     return room >= 0 && layer->queue.bound >> room == 0;
 }
 
@@ -38,7 +40,7 @@ VECTOR_INLINE bool sums_fit(const Layer *layer, int places, int bits) {
  * factor, which must be even.
  */
 VECTOR_INLINE bool has_offset(const Layer *layer, Product product) {
-    return product == PRODUCT_HIGH && layer->arithmetic->activation_bits == 16;
+    return product == PRODUCT_HIGH && input_bits(layer->arithmetic) == 16;
 }
 
 /* Takes a 16-bit product if inputs and factors, once lined up, fit in `bits`. */
@@ -56,6 +58,12 @@ VECTOR_INLINE bool try_product(Update *update, Product product, int places, int 
     return true;
 }
 
+/* Truncation is quickest where a step has its factor's sign, as it does if no input is negative. */
+VECTOR_INLINE bool steps_follow_factors(const Layer *layer) {
+    return layer->arithmetic->rounding != ROUND_TRUNCATE ||
+           !layer->arithmetic->hidden.format.is_signed;
+}
+
 VECTOR_INLINE bool try_short_products(Update *update) {
     switch (update->layer->arithmetic->rounding) {
     case ROUND_NEAREST:
@@ -65,7 +73,7 @@ VECTOR_INLINE bool try_short_products(Update *update) {
     case ROUND_FLOOR:
         return try_product(update, PRODUCT_HIGH, 16, 15);
     case ROUND_TRUNCATE:
-        return try_product(update, PRODUCT_OF_SIZES, 16, 16);
+        return steps_follow_factors(update->layer) && try_product(update, PRODUCT_OF_SIZES, 16, 16);
     default:
         return false;
     }
@@ -313,10 +321,12 @@ VECTOR_INLINE void line_up(Update *update, const int32_t *inputs) {
     const bool is_whole = !layer->sums_in_use; /* the queue holds every lesson */
     update->product = PRODUCT_LONG;
     update->scaling = scaling;
+    const bool is_lone =
+        is_whole && queue->count == 1 && scaling.places_left == 0 && steps_follow_factors(layer);
     update->summing = is_whole && places >= 1 && places <= 30 && try_pairing(layer, 30)
                           ? SUMMING_PAIRED
-                      : is_whole && queue->count == 1 && scaling.places_left == 0 ? SUMMING_LONE
-                                                                                  : SUMMING_ANY;
+                      : is_lone ? SUMMING_LONE
+                                : SUMMING_ANY;
     for (int lesson = 0; update->summing != SUMMING_PAIRED && lesson < queue->count; lesson++)
         queue_inputs(layer, lesson, queued_inputs(layer, lesson), scaling.input_lift);
 }
@@ -329,23 +339,23 @@ VECTOR_INLINE void begin_preview(Update *update) {
         layer->arithmetic->activation_bits > 8 || layer->arithmetic->noise_bits)
         return;
     InputPair *pairs = (InputPair *)layer->scratch + layer->weights.stored.inputs.count / 2;
-    pair_inputs(&layer->weights, preview->row.inputs, 0, 0, 0xff, 0, pairs);
+    pair_inputs(&layer->weights, preview->row.inputs, 0, 0, UINT16_MAX, 0, pairs);
     update->previewed = pairs;
     preview->is_done = true;
 }
 
 /* As quantize(), which takes longer since it allows for any sign and size. */
-VECTOR_INLINE int64_t raw_rate(double rate) {
-    return (int64_t)(rate * (1 << RATE_FRACTION) + 0.5);
+VECTOR_INLINE int64_t raw_factor(double factor, int fraction) {
+    return (int64_t)(factor * (double)(INT64_C(1) << fraction) + 0.5);
 }
 
 bool ISA_SYMBOL(layer_fixed_learn)(Layer *layer, const Lesson *lesson) {
     const Arithmetic *arithmetic = layer->arithmetic;
-    const int64_t rate = raw_rate(lesson->rate);
-    const int64_t momentum = raw_rate(lesson->momentum);
+    const int64_t rate = raw_factor(lesson->rate, arithmetic->rate_bits);
+    const int64_t momentum = raw_factor(lesson->momentum, MOMENTUM_FRACTION);
     const int32_t *inputs = &lesson->inputs[layer->weights.stored.inputs.first].raw;
-    if (rate << (arithmetic->delta_bits - 1) >> 8 >= INT32_MAX ||
-        (lesson->applies && momentum > UINT16_MAX))
+    if (rate > INT32_MAX || rate << (arithmetic->delta_bits - 1) >> RATE_PLACES >= INT32_MAX ||
+        step_places(arithmetic) > MOST_STEP_PLACES || (lesson->applies && momentum > UINT16_MAX))
         return layer_plain_fixed.learn(layer, lesson);
 
     if (is_due_to_settle(layer))

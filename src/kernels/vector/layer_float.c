@@ -1,5 +1,4 @@
 /* A float layer. Each lane does the plain kernels' operations, in their order. */
-#include "kernels/sigmoid.h"
 #include "kernels/vector/layer_tile.h"
 
 VECTOR_INLINE F32 magnitude(F32 value) {
@@ -11,8 +10,9 @@ VECTOR_INLINE F32 zero_below(F32 value, float limit) {
 }
 
 /* Each sum is one chain of additions, so several tiles or rows go together to keep adders busy. */
-VECTOR_INLINE void forward_tiles(const Matrix *weights, int64_t first, int64_t tiles,
-                                 const Pass *pass, Range rows) {
+VECTOR_INLINE void forward_tiles(const Layer *layer, int64_t first, int64_t tiles, const Pass *pass,
+                                 Range rows) {
+    const Matrix *weights = &layer->weights;
     const F32 *cells = tile_at(weights, first);
     const Word *inputs = pass_inputs(pass, rows.first);
     const int64_t stride = weights->stored.inputs.count * PARTS;
@@ -26,8 +26,8 @@ VECTOR_INLINE void forward_tiles(const Matrix *weights, int64_t first, int64_t t
         UNROLLED (at, tiles * PARTS) {
             const int64_t node = first + at * LANES_32;
             I32 *output = (I32 *)&pass_outputs(pass, rows.first + row)[node];
-            *output = SELECT(lanes_within(node, weights->held.nodes), (I32)sigmoid(sums[row][at]),
-                             *output);
+            *output = SELECT(lanes_within(node, weights->held.nodes),
+                             (I32)real_outputs(layer->activation->kind, sums[row][at]), *output);
         }
 }
 
@@ -36,28 +36,26 @@ static void forward(Layer *layer, const Pass *pass) {
     int64_t row = 0;
     for (; row + ROWS_TOGETHER <= pass->rows; row += ROWS_TOGETHER)
         EACH_TILE (first, weights)
-            forward_tiles(weights, first, 1, pass, (Range){row, ROWS_TOGETHER});
+            forward_tiles(layer, first, 1, pass, (Range){row, ROWS_TOGETHER});
     for (; row < pass->rows; row++) {
         int64_t last = last_tile(weights);
         for (; last > weights->stored.nodes.first; last -= 2 * (int64_t)TILE)
-            forward_tiles(weights, last - TILE, 2, pass, (Range){row, 1});
+            forward_tiles(layer, last - TILE, 2, pass, (Range){row, 1});
         if (last == weights->stored.nodes.first)
-            forward_tiles(weights, last, 1, pass, (Range){row, 1});
+            forward_tiles(layer, last, 1, pass, (Range){row, 1});
     }
-}
-
-VECTOR_INLINE F32 deltas_of(F32 outputs, F32 errors, double limit) {
-    return zero_below(outputs * (1 - outputs) * errors, (float)limit);
 }
 
 static bool output_deltas(const Arithmetic *arithmetic, int64_t nodes, const Word *outputs,
                           const Word *targets, const Marking *marking, Word *deltas) {
-    (void)arithmetic;
     I32 missed = {0};
     for (int64_t node = 0; node < nodes; node += LANES_32) {
         const F32 output = *(const F32 *)&outputs[node];
         const F32 error = *(const F32 *)&targets[node] - output;
-        *(F32 *)&deltas[node] = deltas_of(output, error, marking->delta_limit);
+        const F32 delta = arithmetic->loss == LOSS_CROSS_ENTROPY
+                              ? error
+                              : (F32)real_deltas(ACTIVATION_SIGMOID, output, error);
+        *(F32 *)&deltas[node] = zero_below(delta, (float)marking->delta_limit);
         *(TwiceF64 *)&marking->squared_errors[node] +=
             __builtin_convertvector(error * error, TwiceF64);
         missed |= ~(magnitude(error) < (float)marking->epsilon);
@@ -103,10 +101,12 @@ static void weigh(Layer *layer, const Word *deltas, const bool *share_ends, Sums
 
 static void hidden_deltas(const Arithmetic *arithmetic, Range nodes, const Word *outputs, Sums sums,
                           int fraction, double delta_limit, Word *deltas) {
-    (void)arithmetic, (void)fraction;
+    const float unit = real_unit(fraction);
     for (int64_t node = whole_tiles(nodes).first; node < range_end(nodes); node += LANES_32)
         *(F32 *)&deltas[node] =
-            deltas_of(*(const F32 *)&outputs[node], *(const F32 *)&sums.real[node], delta_limit);
+            zero_below(real_deltas(arithmetic->activation, *(const F32 *)&outputs[node],
+                                   *(const F32 *)&sums.real[node] * unit),
+                       (float)delta_limit);
 }
 
 VECTOR_INLINE bool learn_tiles(Layer *layer, const Lesson *lesson, bool accumulates, bool applies) {

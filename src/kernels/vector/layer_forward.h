@@ -39,45 +39,47 @@ VECTOR_INLINE void add_run(Doubled totals[PARTS], const I32 sums[PARTS], int64_t
                 (I64)((U64)from_words(sums[part], sums[part] >> 31).half[half] << 8 * byte);
 }
 
-/* From a node's sum to its place in the sigmoid's table. */
-VECTOR_INLINE int index_places(const Layer *layer) {
-    return layer->arithmetic->format.fraction + 2;
-}
-
-VECTOR_INLINE void look_up(const Layer *layer, int64_t first, const I32 places[PARTS],
-                           Word *outputs) {
-    const int32_t reach = sigmoid_reach(layer->arithmetic);
-    const uint16_t *sigmoid = layer->arithmetic->sigmoid;
+VECTOR_INLINE void activate(const Layer *layer, int64_t first, const I32 nets[PARTS],
+                            Word *outputs) {
+    const Activation activation = *layer->activation;
     const Range held = range_overlap(layer->weights.held.nodes, (Range){first, TILE});
-    int32_t indices[TILE];
+    int32_t clamped[TILE];
     UNROLLED (part, PARTS)
-        ((I32 *)indices)[part] = i32_clamp(places[part], -reach, reach - 1);
+        ((I32 *)clamped)[part] = i32_clamp(nets[part], activation.least, activation.most);
+    if (activation.table) {
 #pragma GCC unroll 4
-    for (int64_t node = held.first; node < range_end(held); node++)
-        outputs[node].raw = sigmoid[indices[node - first]];
+        for (int64_t node = held.first; node < range_end(held); node++)
+            outputs[node].raw = activation.table[clamped[node - first]];
+        return;
+    }
+    UNROLLED (part, PARTS) {
+        const int64_t node = first + part * LANES_32;
+        I32 *output = (I32 *)&outputs[node];
+        *output = SELECT(lanes_within(node, held), ((I32 *)clamped)[part], *output);
+    }
 }
 
 VECTOR_INLINE void outputs_of_run(const Layer *layer, int64_t first, const I32 sums[PARTS],
                                   Word *outputs) {
-    const int places = index_places(layer);
-    I32 indices[PARTS];
+    const int places = layer->activation->places;
+    I32 nets[PARTS];
     UNROLLED (part, PARTS)
-        indices[part] = (sums[part] + (1 << (places - 1))) >> places;
-    look_up(layer, first, indices, outputs);
+        nets[part] = (sums[part] + (1 << (places - 1))) >> places;
+    activate(layer, first, nets, outputs);
 }
 
-/* A high word that is clamped here still leads beyond the table. */
+/* A high word that is clamped here still leads beyond the range of a net input. */
 VECTOR_INLINE void outputs_of_totals(const Layer *layer, int64_t first, const Doubled totals[PARTS],
                                      Word *outputs) {
-    const int places = index_places(layer);
+    const int places = layer->activation->places;
     const int32_t half = 1 << (places - 1);
-    I32 indices[PARTS];
+    I32 nets[PARTS];
     UNROLLED (part, PARTS) {
         const Doubled rounded = {{totals[part].half[0] + half, totals[part].half[1] + half}};
         const U32 high = (U32)i32_clamp(high_words(rounded), -half, half - 1);
-        indices[part] = (I32)(high << (32 - places) | (U32)low_words(rounded) >> places);
+        nets[part] = (I32)(high << (32 - places) | (U32)low_words(rounded) >> places);
     }
-    look_up(layer, first, indices, outputs);
+    activate(layer, first, nets, outputs);
 }
 
 #endif

@@ -28,7 +28,7 @@ VECTOR_INLINE void queue_inputs(const Layer *layer, int64_t lesson, const int32_
     I32 *queued = (I32 *)queued_inputs(layer, lesson);
     const int64_t count = layer->weights.stored.inputs.count;
     for (int64_t input = 0; input < count; input += LANES_32)
-        *queued++ = *(const I32 *)&inputs[input] << lift;
+        *queued++ = (I32)(*(const U32 *)&inputs[input] << lift);
 }
 
 /* Joins each even row of a table with the next, or with zeros, into the first half of the rows. */
@@ -45,7 +45,7 @@ static void pair_rows(int32_t *table, int64_t rows, int64_t columns) {
 
 /* Whether so many lessons like the queue's could be paired, with sums below 2^sum_bits in size. */
 VECTOR_INLINE bool can_pair(const Layer *layer, int64_t lessons, int sum_bits) {
-    const int bits = layer->arithmetic->activation_bits;
+    const int bits = input_bits(layer->arithmetic);
     const int64_t largest = layer->queue.largest;
     return bits <= 15 && largest <= INT16_MAX && largest * lessons << bits >> sum_bits == 0;
 }

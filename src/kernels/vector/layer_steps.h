@@ -14,10 +14,10 @@ typedef struct {
     int places_left; /* to drop, after the product's own */
 } Scaling;
 
-/* For a product that drops `places`. Inputs go up first, as far as `input_bits`. */
-VECTOR_INLINE Scaling scaling_for(const Arithmetic *arithmetic, int places, int input_bits) {
+/* For a product that drops `places`. Inputs go up first, as far as `most_bits`. */
+VECTOR_INLINE Scaling scaling_for(const Arithmetic *arithmetic, int places, int most_bits) {
     const int spare = step_places(arithmetic) - places, lift = (int)max64(-spare, 0);
-    const int input_lift = (int)min64(lift, input_bits - arithmetic->activation_bits);
+    const int input_lift = (int)min64(lift, most_bits - input_bits(arithmetic));
     return (Scaling){input_lift, lift - input_lift, spare + lift};
 }
 
@@ -52,7 +52,7 @@ VECTOR_INLINE void add_products(const TileLessons *tile, const int32_t *inputs, 
         UNROLLED (odd, 2)
             UNROLLED (half, 2)
                 sums[odd].half[half] +=
-                    times_natural(tile->factors[lesson][part].half[half], inputs[odd]);
+                    times_word(tile->factors[lesson][part].half[half], inputs[odd]);
 }
 
 /* So many inputs share one reading of the factors. Their sums fill 8 registers. */

@@ -28,12 +28,8 @@ VECTOR_INLINE I64 signed_product(I64 a, I64 b) {
     return (I64)(unsigned_product((U64)a, (U64)b) - ((U64)excess << 32));
 }
 
-/* The same for a number that is not negative, which is quicker on SSE2. */
-VECTOR_INLINE I64 times_natural(I64 a, int32_t natural) {
-    const U64 all = (U64)i32_all(natural);
-    if (!IS_SSE2)
-        return signed_product(a, (I64)all);
-    return (I64)(unsigned_product((U64)a ^ 0x80000000, all) - (all << 32 >> 1));
+VECTOR_INLINE I64 times_word(I64 a, int32_t word) {
+    return signed_product(a, (I64)i32_all(word));
 }
 
 VECTOR_INLINE Doubled from_words(I32 low, I32 high) {

@@ -2,17 +2,21 @@
 #include <string.h>
 
 #include "models/backprop/network.h"
+#include "models/backprop/resolve.h"
 #include "models/sizes.h"
 
 static WeightLayout layout(const Config *config) {
     const BackpropConfig *keys = &config->backprop;
-    return (WeightLayout){.init = &keys->init,
-                          .sizes_key = "backprop.hidden",
-                          .shape.sizes = keys->hidden,
-                          .lacks_sizes = !config_is_set(config, &keys->hidden),
-                          .layers = keys->hidden.count + 1,
-                          .format = keys->format,
-                          .word_bits = format_bits(keys->format)};
+    return (WeightLayout){
+        .init = &keys->init,
+        .sizes_key = "backprop.hidden",
+        .shape = {keys->hidden, .activation = keys->activation, .loss = keys->loss},
+        .lacks_sizes = !config_is_set(config, &keys->hidden),
+        .lacks_other =
+            !config_is_set(config, &keys->activation) || !config_is_set(config, &keys->loss),
+        .layers = keys->hidden.count + 1,
+        .format = keys->format,
+        .word_bits = format_bits(keys->format)};
 }
 
 static bool converges_by_itself(const Config *config) {
@@ -28,13 +32,15 @@ static const char *name(const Config *config, const Schema *schema, Arena *arena
 
 static void take_shape(Config *config, WeightShape shape) {
     CONFIG_DERIVE(config, backprop.hidden, shape.sizes);
+    CONFIG_DERIVE(config, backprop.activation, shape.activation);
+    CONFIG_DERIVE(config, backprop.loss, shape.loss);
 }
 
 /* A weight multiplies its input, and the bias takes the rest. */
 static void rescale(const Config *config, Rescaling input, double *weights) {
-    const BackpropConfig *keys = &config->backprop;
+    const Arithmetic arithmetic = arithmetic_of(&config->backprop);
     const Columns *old = input.old, *now = input.now;
-    const double bias_input = keys->format.is_float ? 1 : 1 - ldexp(1, -(int)keys->activation_bits);
+    const double bias_input = word_to_real(arithmetic_bias(&arithmetic), input_format(&arithmetic));
     const double weight = weights[input.is];
     const double shift = (now->offset[input.is] - old->offset[input.was]) * old->factor[input.was];
     weights[input.is] = weight * old->factor[input.was] / now->factor[input.is];

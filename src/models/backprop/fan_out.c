@@ -7,3 +7,15 @@ Status fan_out_create_copies(FanOut *fan_out, bool learns) {
     return layer_create(fan_out->above->arithmetic, fan_out->wanted, learns, arena,
                         fan_out->copies);
 }
+
+/*
+ * A ReLU passes an error on whole, so copies larger than the weights would make the deltas grow
+ * from layer to layer. The weights start at about sqrt(2 / nodes) in size. A sigmoid's slope damps
+ * them.
+ */
+int fan_out_unit_shift(const FanOut *fan_out) {
+    const int64_t nodes = fan_out->above->weights.held.inputs.count - 1;
+    return fan_out->above->arithmetic->activation == ACTIVATION_RELU
+               ? (int)max64(bits_for(nodes - 1) / 2, 2)
+               : 0;
+}

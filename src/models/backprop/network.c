@@ -1,8 +1,6 @@
 /* Builds a rank's part of a network. */
 #include "models/backprop/network.h"
 
-#include "base/random.h"
-
 /* Rows go forward in blocks of about this many values, to share broadcasts and weights. */
 enum { BLOCK_VALUES = 1 << 16, LEAST_BLOCK = 4 };
 
@@ -19,16 +17,6 @@ static Area own_area(const ModelSetup *setup, const NetworkShape *shape, int lay
 
 static Area wanted_area(const ModelSetup *setup, const NetworkShape *shape, int hidden_layer) {
     return (Area){{0, shape->sizes[hidden_layer + 1]}, own_area(setup, shape, hidden_layer).nodes};
-}
-
-static Arithmetic arithmetic_of(const BackpropConfig *backprop) {
-    return (Arithmetic){.format = backprop->format,
-                        .activation_bits = (int)backprop->activation_bits,
-                        .delta_bits = (int)backprop->delta_bits,
-                        .noise_bits = (int)backprop->noise_bits,
-                        .guard_bits = guard_bits_of(backprop),
-                        .rounding = backprop->rounding,
-                        .accumulates = backprop->accumulate > 1};
 }
 
 /* Replicas add their sums before they apply them, so on the host a mirror takes the new weights. */
@@ -91,8 +79,11 @@ static Status create_stage(Network *network, const NetworkShape *shape, int laye
     TRY(create_activations(network, shape->sizes[layer], layer < shape->layers - 1,
                            &stage->outputs));
     TRY(ARENA_NEW(setup->arena, stage->deltas, stage->outputs.stride));
-    return layer_create(&network->arithmetic, own_area(setup, shape, layer), true, setup->arena,
-                        &stage->own);
+    TRY(layer_create(&network->arithmetic, own_area(setup, shape, layer), true, setup->arena,
+                     &stage->own));
+    if (layer == shape->layers - 1)
+        stage->own.activation = &network->arithmetic.output;
+    return PNSIM_OK;
 }
 
 static Status create_fan_out(Network *network, const NetworkShape *shape, int layer) {
@@ -161,20 +152,4 @@ Status backprop_create(const ModelSetup *setup, Model **model) {
 
 void backprop_destroy(Model *model) {
     teams_close(&((Network *)model)->teams);
-}
-
-void backprop_randomise(Model *model) {
-    Network *network = (Network *)model;
-    const Config *config = network->setup.config;
-    for (int layer = 0; layer < network->layers; layer++) {
-        Matrix *weights = &network->stages[layer].own.weights;
-        const Area held = weights->held;
-        for (int64_t node = held.nodes.first; node < range_end(held.nodes); node++)
-            for (int64_t input = 0; input < held.inputs.count; input++) {
-                const double unit =
-                    random_unit(config->seed, RANDOM_INIT, layer, node * held.inputs.count + input);
-                const double weight = (2 * unit - 1) * config->backprop.init_range;
-                matrix_set(weights, node, input, word_from_real(weight, config->backprop.format));
-            }
-    }
 }

@@ -77,6 +77,8 @@ enum { MOST_BLOCK = 256 };
 double backprop_bytes(const ModelSetup *whole);
 Status backprop_create(const ModelSetup *setup, Model **model);
 void backprop_destroy(Model *model);
+
+/* first_weights.c */
 void backprop_randomise(Model *model);
 
 /* tensors.c */
@@ -120,10 +122,12 @@ void replicas_present(Network *network, const Batch *batch);
 void replicas_take_state(Network *network);
 void backprop_collect(Model *model);
 
+/* inspect.c */
+Status backprop_inspect(Model *model, const Confusion *training, Summary *metrics);
+
 /* report.c */
 void backprop_probe(Model *model, int64_t presentations, Summary *row);
 Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion *confusion);
-Status backprop_inspect(Model *model, const Confusion *training, Summary *metrics);
 Status backprop_outputs(Model *model, Arena *arena, Outputs *outputs);
 Status backprop_apply(Model *model, const Rows *rows, Range which, double *values);
 

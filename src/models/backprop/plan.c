@@ -58,12 +58,14 @@ static void plan_forward(Plan *plan, const Net *net) {
         const int64_t weights = shape_fan_in(&net->shape, layer);
         const Operations sum = {
             .products = weights, .read_bits = weights * net->weight_bits, .connections = weights};
-        const Operations sigmoid = {.simple = net->shifts + 2}; /* clamp, look up */
+        const ActivationKind kind =
+            layer + 1 < net->shape.layers ? net->keys->activation : ACTIVATION_SIGMOID;
+        const Operations activation = {.simple = net->shifts + activation_cost(kind).steps};
         plan_step(plan, (PlanStep){.phase = "forward",
                                    .is_known_early = layer == 0,
                                    .transfer = arriving,
                                    .work = {nodes, sum}});
-        plan_step(plan, (PlanStep){.phase = "forward", .work = {nodes, sigmoid}});
+        plan_step(plan, (PlanStep){.phase = "forward", .work = {nodes, activation}});
         arriving = broadcasts(net, "activation", layer, net->activation_bits);
     }
     plan_step(plan, (PlanStep){.phase = "forward", .transfer = arriving});
@@ -94,11 +96,19 @@ static PlanStep error_sums(const Net *net, int layer) {
                                {.products = terms, .read_bits = terms * net->copy_bits}}};
 }
 
+static Operations delta_operations(const Net *net, ActivationCost cost) {
+    return (Operations){.products = cost.slope_products, .simple = cost.slope_steps + net->shifts};
+}
+
 static void plan_backward(Plan *plan, const Net *net) {
     const int top = net->shape.layers - 1;
-    /* o * (1 - o) * error, where an output must first take itself from its target. */
-    const Operations hidden = {.products = 2, .simple = 1 + net->shifts};
-    const Operations output = {.products = 2, .simple = 2 + net->shifts};
+    const Operations hidden = delta_operations(net, activation_cost(net->keys->activation));
+    /* The cross-entropy cancels the sigmoid's slope. An output first takes itself from its target.
+     */
+    Operations output =
+        delta_operations(net, net->keys->loss == LOSS_SQUARED ? activation_cost(ACTIVATION_SIGMOID)
+                                                              : (ActivationCost){0});
+    output.simple++;
     plan_step(plan,
               (PlanStep){.phase = "backward",
                          .is_known_early = true,
@@ -276,8 +286,9 @@ static void find_widths(Net *net) {
     net->delta_bits = is_float ? 32 : (int)keys->delta_bits;
     net->copy_bits = net->rule.copy_bits ? net->rule.copy_bits : net->weight_bits;
     net->repeats = schedule_largest(&keys->momentum) > 0;
-    net->guards = guard_bits_of(keys) > 0;
-    net->momentum_bits = net->repeats ? net->weight_bits : guard_bits_of(keys);
+    const int guard_bits = arithmetic_of(keys).guard_bits;
+    net->guards = guard_bits > 0;
+    net->momentum_bits = net->repeats ? net->weight_bits : guard_bits;
     /* A lone term stays in a register. A scaled delta has eight more bits than a delta. */
     const int exact = net->delta_bits + 8 + net->activation_bits + bits_for(keys->accumulate - 1);
     net->sum_bits = keys->accumulate == 1 ? 0 : is_float ? 32 : exact;

@@ -98,7 +98,7 @@ static void find_hidden_deltas(Network *network, int layer, int64_t place) {
         partial_sum_end(transport, arithmetic->format, network->sums, stage->outputs.count);
     arithmetic->kernels->hidden_deltas(arithmetic, stage->own.weights.held.nodes,
                                        activations_row(&stage->outputs, place), network->sums,
-                                       fan_out->format.fraction,
+                                       fan_out->format.fraction + fan_out->shift,
                                        network->setup.config->backprop.delta_limit, stage->deltas);
     if (layer > 0 && !partial)
         layer_broadcast(&network->broadcast, stage->slices, stage->deltas, 1, 0);

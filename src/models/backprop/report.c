@@ -1,16 +1,9 @@
-/* What a network tells its user: the trace, metrics, warnings and outputs. */
+/* What a network tells its user: the trace, metrics and outputs. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "models/backprop/network.h"
 #include "transport/cancel.h"
-
-/* A layer has stalled once it has stood still for an epoch and for at least this many updates. */
-enum { STALL_UPDATES = 100 };
-
-static Format output_format(const Network *network) {
-    return activation_format(&network->setup.config->backprop);
-}
 
 void backprop_probe(Model *model, int64_t presentations, Summary *row) {
     Network *network = (Network *)model;
@@ -21,7 +14,9 @@ void backprop_probe(Model *model, int64_t presentations, Summary *row) {
     for (int64_t node = 0; node < outputs; node++)
         sum += network->squared_errors[node];
     summary_real(row, "error",
-                 terms > 0 ? ldexp(sqrt(sum / terms), -output_format(network).fraction) : NAN);
+                 terms > 0 ? ldexp(sqrt(sum / terms),
+                                   -output_format(&network->setup.config->backprop).fraction)
+                           : NAN);
     summary_real(row, "rate", schedule_at(&backprop->rate, presentations));
     summary_real(row, "momentum", schedule_at(&backprop->momentum, presentations));
     memset(network->squared_errors, 0, (size_t)outputs * sizeof(double));
@@ -55,8 +50,9 @@ static double in_user_units(const Columns *columns, int64_t column, double scale
 }
 
 static double output_value(const Network *network, const Word *outputs, int64_t node) {
-    return in_user_units(&network->setup.schema->targets, node,
-                         word_to_real(outputs[node], output_format(network)));
+    return in_user_units(
+        &network->setup.schema->targets, node,
+        word_to_real(outputs[node], output_format(&network->setup.config->backprop)));
 }
 
 /* The first of the largest outputs. */
@@ -109,7 +105,7 @@ static double mean_r2(const Fit *fits, int64_t outputs, int64_t rows) {
 static Status add_metrics(Network *network, const Rows *rows, Arena *scratch, Summary *metrics,
                           Confusion *confusion) {
     const Columns *columns = &network->setup.schema->targets;
-    const Format format = output_format(network);
+    const Format format = output_format(&network->setup.config->backprop);
     const bool labelled = network->setup.schema->classes.count > 0 && rows->labels;
     bool has_classes = true; /* by labels, or by one-hot targets in every row so far */
     double worst = 0, squares = 0;
@@ -152,51 +148,6 @@ Status backprop_evaluate(Model *model, const Rows *rows, Summary *metrics, Confu
     const Status status = add_metrics((Network *)model, rows, &scratch, metrics, confusion);
     arena_free(&scratch);
     return status;
-}
-
-static int64_t count_at_limits(const Matrix *weights, Format format) {
-    const Area held = weights->held;
-    int64_t count = 0;
-    for (int64_t node = held.nodes.first; node < range_end(held.nodes); node++)
-        for (int64_t input = 0; input < held.inputs.count; input++)
-            count += is_at_limit(matrix_get(weights, node, input), format);
-    return count;
-}
-
-static bool has_stalled(const Network *network, int layer) {
-    const BackpropConfig *backprop = &network->setup.config->backprop;
-    const NetworkState *course = &network->course;
-    const int64_t patience =
-        max64(network->setup.schema->rows, STALL_UPDATES * backprop->accumulate);
-    return !course->converged && course->presented - network->last_moved[layer] >= patience &&
-           schedule_at(&backprop->rate, course->presented - 1) > 0;
-}
-
-Status backprop_inspect(Model *model, const Confusion *training, Summary *metrics) {
-    (void)training;
-    Network *network = (Network *)model;
-    const Format format = network->arithmetic.format;
-    char name[FORMAT_NAME_BYTES];
-    format_name(format, name);
-    int64_t at_limits = 0, stalled = 0;
-    for (int layer = 0; layer < network->layers; layer++) {
-        at_limits += count_at_limits(&network->stages[layer].own.weights, format);
-        if (!has_stalled(network, layer))
-            continue;
-        stalled++;
-        notice("layer %d has stopped moving for lack of precision: in %s, every change after "
-               "presentation %" PRId64 " rounded to zero",
-               layer + 1, name, network->last_moved[layer]);
-    }
-    transport_reduce(network->setup.transport, REDUCE_SUM, &at_limits, 1);
-    if (at_limits > 0 && format.is_float)
-        notice_overflow(at_limits);
-    else if (at_limits > 0)
-        notice("%" PRId64 " %s at the limits of %s", at_limits,
-               at_limits == 1 ? "weight is" : "weights are", name);
-    summary_count(metrics, "weights_at_limits", at_limits);
-    summary_count(metrics, "stalled_layers", stalled);
-    return PNSIM_OK;
 }
 
 /* With labels the class comes first, and each output is named after its class. */

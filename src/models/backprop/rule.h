@@ -25,6 +25,7 @@ typedef struct {
     /* Set by the rule. */
     Layer *copies;    /* of `wanted`: what the hidden deltas are found from */
     Format format;    /* of the copies */
+    int shift;        /* they count for 2^-shift times their value */
     Matrix *sent;     /* the copies again, on the side of their weights; or NULL */
     bool *share_ends; /* marks the last node above on each PN; or NULL */
 } FanOut;
@@ -59,6 +60,9 @@ extern const RuleSteps when_due_steps;
 
 /* The rule that backprop.propagation names. */
 Status rule_find(const Config *config, const PropagationRule **rule);
+
+/* For copies that are about 1 in size, whatever the weights are. */
+int fan_out_unit_shift(const FanOut *fan_out);
 
 /* Gives the fan-out zeroed copies of its own. */
 Status fan_out_create_copies(FanOut *fan_out, bool learns);

@@ -1,20 +1,20 @@
-/* What follows from a config and its data before there is a network. See ModelKind. */
+/* What follows from a config and its data before there is a network. */
 #ifndef MODELS_BACKPROP_SETTINGS_H
 #define MODELS_BACKPROP_SETTINGS_H
 
+#include "kernels/layer.h"
 #include "models/model.h"
 
 enum { MOST_LAYERS = 256 };
 
-/* Of inputs, activations and targets. */
-static inline Format activation_format(const BackpropConfig *backprop) {
-    return backprop->format.is_float ? backprop->format
-                                     : (Format){.fraction = (int)backprop->activation_bits};
-}
+/* It is not yet prepared for the kernels. */
+Arithmetic arithmetic_of(const BackpropConfig *backprop);
 
-/* Float has no use for them. */
-static inline int guard_bits_of(const BackpropConfig *backprop) {
-    return backprop->format.is_float ? 0 : (int)backprop->guard_bits;
+/* Of outputs and targets. */
+static inline Format output_format(const BackpropConfig *backprop) {
+    return backprop->format.is_float
+               ? backprop->format
+               : activation_format(ACTIVATION_SIGMOID, (int)backprop->activation_bits);
 }
 
 static inline bool compresses(const BackpropConfig *backprop) {
@@ -38,8 +38,5 @@ NetworkShape network_shape(const Config *config, const Schema *schema);
 static inline int64_t shape_fan_in(const NetworkShape *shape, int layer) {
     return (layer > 0 ? shape->sizes[layer - 1] : shape->inputs) + 1;
 }
-
-Status backprop_encoding(Config *config, Encoding *encoding);
-Status backprop_resolve(Config *config, const Schema *schema, int64_t *nodes);
 
 #endif

@@ -6,6 +6,8 @@ static Status create(FanOut *fan_out) {
     /* Signs are whole numbers, so that 1 fits whatever the range of the weights. */
     if (fan_out->rule->watch == WATCH_SIGN && !fan_out->format.is_float)
         fan_out->format = (Format){.is_signed = true, .whole = 1};
+    if (fan_out->rule->watch == WATCH_SIGN)
+        fan_out->shift = fan_out_unit_shift(fan_out);
     TRY(fan_out_create_copies(fan_out, false));
     fan_out->sent = &fan_out->copies->weights;
     if (fan_out->setup->transport->ranks == 1)

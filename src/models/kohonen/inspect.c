@@ -131,7 +131,7 @@ Status kohonen_inspect(Model *model, const Confusion *training, Summary *metrics
     summary_count(metrics, "stalled", stalled);
     char name[FORMAT_NAME_BYTES];
     if (map->shape.format.is_float && tallies[AT_LIMITS] > 0)
-        notice_overflow(tallies[AT_LIMITS]);
+        notice_overflow(tallies[AT_LIMITS], "set data.scale to fit or columns");
     else if (stalled)
         notice(
             "the map has stopped moving for lack of precision: in %s, %.0f%% of sampled rows no "

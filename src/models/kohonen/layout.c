@@ -16,7 +16,7 @@ WeightLayout kohonen_layout(const Config *config) {
         .shape = {map->map, map->lattice == LATTICE_HEXAGONAL, map->wrap},
         .lacks_sizes = !config_is_set(config, &map->map),
         .lacks_lattice = !config_is_set(config, &map->lattice),
-        .lacks_wrap = !config_is_set(config, &map->wrap),
+        .lacks_other = !config_is_set(config, &map->wrap),
         .neighbourhood = map->rule == RULE_GAUSSIAN ? "gaussian" : "bubble",
         .format = map->format,
         .word_bits = format_bits(map->format),

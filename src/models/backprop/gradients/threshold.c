@@ -1,8 +1,10 @@
 /* A replica sends each sum that has grown beyond backprop.gradient_threshold. */
 #include "models/backprop/gradient.h"
+#include "models/backprop/settings.h"
 
 static Sum threshold_of(const BackpropConfig *backprop) {
-    const int fraction = (int)(backprop->delta_bits + 8 + backprop->activation_bits);
+    const Arithmetic arithmetic = arithmetic_of(backprop);
+    const int fraction = gradient_fraction(&arithmetic);
     return backprop->format.is_float ? sum_of_real(fabsf((float)backprop->gradient_threshold))
                                      : quantize(backprop->gradient_threshold, fraction);
 }

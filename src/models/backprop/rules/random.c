@@ -4,6 +4,7 @@
 
 static Status create(FanOut *fan_out) {
     TRY(fan_out_create_copies(fan_out, false));
+    fan_out->shift = fan_out_unit_shift(fan_out);
     const Area wanted = fan_out->wanted;
     for (int64_t hidden = wanted.inputs.first; hidden < range_end(wanted.inputs); hidden++)
         for (int64_t node = 0; node < wanted.nodes.count; node++) {
