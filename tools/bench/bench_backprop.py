@@ -79,12 +79,12 @@ class Task:
         return {"model": "backprop", "presentations": self.epochs(work) * ROWS,
                 "data": {"source": self.data(), "scale": "none"}, "machine": {"pns": 16},
                 "backprop": {"hidden": [self.hidden], "rate": self.rate, "momentum": MOMENTUM,
-                             "init_range": self.init_range, "epsilon": 0, **keys}}
+                             "init_range": self.init_range, "epsilon": 0,
+                             "activation": "sigmoid", "loss": "squared", **keys}}
 
-    def speed(self, keys: Config, work: float = 4e9, ranks: int = 1, tcp: bool = False,
-              build: Path = BUILD) -> float:
+    def speed(self, keys: Config, work: float = 4e9, ranks: int = 1, tcp: bool = False) -> float:
         """pnsim's, in 10^9 connections per second."""
-        seconds = train_seconds(self.config(keys, work), ranks, tcp, build)
+        seconds = train_seconds(self.config(keys, work), ranks, tcp)
         return self.connections * self.epochs(work) * ROWS / seconds / 1e9
 
     def peer(self, name: str, environment: Environment | None = None) -> tuple[float, float]:
@@ -128,29 +128,29 @@ def beside_peers(folder: Path) -> None:
 
 
 def beside_released(folder: Path) -> None:
-    """0.1.0 has no guard bits, so it does less work at its defaults."""
+    """Each version with its own defaults, for as many presentations."""
+    def slowdown(task: Task, group: int) -> float:
+        config = {**task.config({}, 2e9), "data": {"source": task.data()},
+                  "backprop": {"hidden": [task.hidden], "accumulate": group}}
+        return train_seconds(config) / train_seconds(config, build=released_build())
+
     tasks = [Task(*sizes, folder) for sizes in NETWORKS]
-    variants: list[Config] = [{}, {"momentum": 0.9}, {"rounding": "truncate"}, {"format": "float"},
-                              {"accumulate": 16}, {"accumulate": 256}]
-    rows = [[described(keys),
-             *(task.speed(keys, 1e9) / task.speed(keys, 1e9, build=released_build())
-               for task in tasks)] for keys in variants]
-    print_table("Speed over 0.1.0's (target: 1 at least; the aim is 1.5)",
-                ["Keys", *map(str, tasks)], rows)
+    print_table("Time of the defaults over that of 0.2.0's (target: 1.3 at most)",
+                ["accumulate", *map(str, tasks)],
+                [[group, *(slowdown(task, group) for task in tasks)] for group in (1, 16, 256)])
 
 
-def slowdowns(task: Task, keys: Config, build: Path = BUILD) -> list[float]:
+def slowdowns(task: Task, keys: Config) -> list[float]:
     """The time of each precision over that of the default one, all with these keys."""
-    usual = task.speed(keys, 4e8, build=build)
-    return [usual / task.speed({**keys, **wide}, 4e8, build=build) for wide, _ in PRECISIONS]
+    usual = task.speed(keys, 4e8)
+    return [usual / task.speed({**keys, **wide}, 4e8) for wide, _ in PRECISIONS]
 
 
 def precision(folder: Path) -> None:
     tasks = [Task(*sizes, folder) for sizes in NETWORKS]
     header = [f"{described(keys)} (target {most})" for keys, most in PRECISIONS]
-    rows = [[task, version, *slowdowns(task, {}, build)] for task in tasks
-            for version, build in [("0.1.0", released_build()), ("this", BUILD)]]
-    print_table("Time of each precision over the default's", ["Network", "Version", *header], rows)
+    rows = [[task, *slowdowns(task, {})] for task in tasks]
+    print_table("Time of each precision over the default's", ["Network", *header], rows)
     rows = [[described(keys), *slowdowns(tasks[0], keys)] for keys in WIDE_OPTIONS]
     print_table(f"The same for {tasks[0]}, with an option on both sides", ["Option", *header], rows)
 

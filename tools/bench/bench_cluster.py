@@ -130,7 +130,7 @@ def targets(folder: Path) -> None:
             for hosts in (1, 256))
         columns.append([f"{baseline / seconds:.3g}x", str(collectives), f"{alone / many:.0%}",
                         f"{waiting:.0%}"])
-    print_table("On simulated hosts", ["", "0.1.0", "Now", "Target"], list(zip(
+    print_table("On simulated hosts", ["", "0.2.0", "Now", "Target"], list(zip(
         ["1000x1000 x 120 on 128 hosts, over one host", "its collectives",
          "Weak scaling, 16,384 nodes x 128 per host, 256 hosts", "its share of time in MPI"],
         *columns, ["90x", "", "70%", ""])))
@@ -191,7 +191,7 @@ def settled_megabytes(folder: Path, ranks: int, build: Path, source: Config) -> 
 
 def memory(folder: Path) -> None:
     rows = []
-    for name, build in ("0.1.0", released_build()), ("now", BUILD):
+    for name, build in ("0.2.0", released_build()), ("now", BUILD):
         one, eight, idle_one, idle_eight = (
             settled_megabytes(folder, ranks, build, {"source": source})
             for source in (IMAGES, "square") for ranks in (1, 8))

@@ -1,4 +1,4 @@
-"""Times maps beside version 0.1.0. Name parts (structured, chips, uniform, ranks) to run some."""
+"""Times maps beside version 0.2.0. Name parts (structured, chips, uniform, ranks) to run some."""
 import json
 import random
 import sys
@@ -12,7 +12,7 @@ from released import released_build
 from timing import BUILD, REPEATS, ROOT, output_of, print_table, train_seconds
 
 IMAGES = Path("/usr/share/datasets/fashion-mnist/t10k-images-idx3-ubyte.gz")
-COLUMNS = ["0.1.0", "Now", "Speed-up", "Target"]
+COLUMNS = ["0.2.0", "Now", "Speed-up"]
 
 # Side, inputs, presentations and format.
 UNIFORM = [(8, 2, 1_000_000, "U0.16"), (32, 16, 100_000, "U0.16"), (61, 3, 100_000, "U0.16"),
@@ -20,9 +20,9 @@ UNIFORM = [(8, 2, 1_000_000, "U0.16"), (32, 16, 100_000, "U0.16"), (61, 3, 100_0
            (32, 16, 100_000, "float"), (64, 128, 5000, "float")]
 
 
-def beside_release(seconds: Callable[[Path], float], target: object) -> list[object]:
+def beside_release(seconds: Callable[[Path], float]) -> list[object]:
     before, now = seconds(released_build()), seconds(BUILD)
-    return [before, now, before / now, target]
+    return [before, now, before / now]
 
 
 def command_seconds(build: Path, arguments: Sequence[object]) -> float:
@@ -61,14 +61,13 @@ def structured() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        jobs = [("64x64, Fashion-MNIST", IMAGES, 64, 10_000, 2),
-                ("128x128, clusters", write_clusters(folder / "rows.csv"), 128, 100_000, 4)]
-        for label, source, side, count, apply_target in jobs:
+        jobs = [("64x64, Fashion-MNIST", IMAGES, 64, 10_000),
+                ("128x128, clusters", write_clusters(folder / "rows.csv"), 128, 100_000)]
+        for label, source, side, count in jobs:
             before, now = (job_seconds(build, folder, source, side, count)
                            for build in (released_build(), BUILD))
-            tasks = [("training", 2), ("metrics", 6), ("`apply`", apply_target)]
-            rows += [[label, task, old, new, old / new, target]
-                     for (task, target), old, new in zip(tasks, before, now)]
+            rows += [[label, task, old, new, old / new]
+                     for task, old, new in zip(["training", "metrics", "`apply`"], before, now)]
     print_table("Maps of data with structure, one epoch on one core, in seconds",
                 ["Map", "Task", *COLUMNS], rows)
 
@@ -77,11 +76,11 @@ def many_chips() -> None:
     with tempfile.TemporaryDirectory() as folder:
         run = ["run", ROOT / "configs/lwta-many-chip.yaml", "-o", Path(folder, "run.h5"), "--force"]
         print_table("`lwta-many-chip`, the whole command, in seconds", COLUMNS,
-                    [beside_release(lambda build: command_seconds(build, run), 2)])
+                    [beside_release(lambda build: command_seconds(build, run))])
 
 
 def training_row(config: Config) -> list[object]:
-    return beside_release(lambda build: train_seconds(config, build=build), 1)
+    return beside_release(lambda build: train_seconds(config, build=build))
 
 
 def uniform() -> None:
@@ -94,7 +93,7 @@ def uniform() -> None:
 def two_ranks() -> None:
     config = {**workload(512, 128, 1000), "machine": {"pns": 256}}
     rows = []
-    for version, build in [("0.1.0", released_build()), ("Now", BUILD)]:
+    for version, build in [("0.2.0", released_build()), ("Now", BUILD)]:
         one = train_seconds(config, build=build)
         for link, tcp, target in [("shared memory", False, 1.7), ("TCP", True, 1.5)]:
             two = train_seconds(config, 2, tcp, build)

@@ -1,4 +1,4 @@
-"""Version 0.1.0, built from the repository's own history, for benchmarks to stand beside."""
+"""Version 0.2.0, built from the repository's own history, for benchmarks to stand beside."""
 import shutil
 import tempfile
 from functools import cache
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from timing import BUILD, ROOT, output_of
 
-COMMIT = "d44769b"
+COMMIT = "dc18509"
 SOURCE = BUILD / "released"
 
 
@@ -16,7 +16,6 @@ def unpack() -> None:
         archive, tree = Path(folder, "source.tar"), Path(folder, "tree")
         output_of(["git", "-C", ROOT, "archive", "-o", archive, COMMIT])
         shutil.unpack_archive(archive, tree)
-        shutil.copy(ROOT / "tools" / "smpi.mk", tree / "tools")
         tree.rename(SOURCE)
 
 
