@@ -2,30 +2,38 @@
 
 #include <stdio.h>
 
-#include "data/readers/hdf5_conventions.h"
-#include "record/heap_texts.h"
-#include "record/scalar.h"
-#include "record/table.h"
 #include "record/texts.h"
 
 enum { MOST_DEPTH = 8 }; /* ends the walk of a file whose links form a loop */
 
+static void write_scalar(File *file, hid_t object, const char *name, hid_t type,
+                         const void *value) {
+    if (!file_is_ready(file))
+        return;
+    const hid_t space = H5Screate(H5S_SCALAR), properties = H5Pcreate(H5P_ATTRIBUTE_CREATE);
+    H5Pset_char_encoding(properties, H5T_CSET_UTF8);
+    const hid_t attribute =
+        file_check(file, H5Acreate2(object, name, type, space, properties, H5P_DEFAULT), name);
+    file_check(file, H5Awrite(attribute, type, value), name);
+    if (H5Tis_variable_str(type) > 0)
+        texts_note_attribute(file, attribute, name, *(const char *const *)value);
+    file_release(file, attribute);
+    file_release(file, properties);
+    file_release(file, space);
+}
+
+void attribute_write_count(File *file, hid_t object, const char *name, int64_t count) {
+    write_scalar(file, object, name, H5T_NATIVE_INT64, &count);
+}
+
+void attribute_write_text(File *file, hid_t object, const char *name, const char *text) {
+    const hid_t type = texts_type(file, H5T_VARIABLE);
+    write_scalar(file, object, name, type, &text);
+    file_release(file, type);
+}
+
 static void join(char joined[MESSAGE_BYTES], const char *path, const char *name) {
-    snprintf(joined, MESSAGE_BYTES, "%.*s%s%s", MESSAGE_BYTES / 2, path, *path ? "/" : "", name);
-}
-
-/* A text too long for an attribute is the group's dataset of the same name. */
-static const char *long_text_path(char path[MESSAGE_BYTES], hid_t group, const char *name) {
-    char owner[MESSAGE_BYTES] = "/";
-    H5Iget_name(group, owner, sizeof owner);
-    join(path, owner + 1, name);
-    return path;
-}
-
-void attribute_write_text(File *file, hid_t group, const char *name, const char *text) {
-    char path[MESSAGE_BYTES];
-    if (!scalar_write_text(file, group, name, text) && file_is_ready(file))
-        table_save_texts(file, long_text_path(path, group, name), (TextList){&text, 1});
+    snprintf(joined, MESSAGE_BYTES, "%s%s%s", path, *path ? "/" : "", name);
 }
 
 void attributes_write_tree(File *file, const char *path, const Summary *summary) {
@@ -38,10 +46,10 @@ void attributes_write_tree(File *file, const char *path, const Summary *summary)
             attributes_write_tree(file, below, child);
             break;
         case SUMMARY_COUNT:
-            scalar_write_count(file, group, child->name, child->count);
+            attribute_write_count(file, group, child->name, child->count);
             break;
         case SUMMARY_REAL:
-            scalar_write_real(file, group, child->name, child->real);
+            write_scalar(file, group, child->name, H5T_NATIVE_DOUBLE, &child->real);
             break;
         case SUMMARY_TEXT:
             attribute_write_text(file, group, child->name, child->text);
@@ -49,20 +57,6 @@ void attributes_write_tree(File *file, const char *path, const Summary *summary)
         }
     }
     file_release(file, group);
-}
-
-static const char *read_text(File *file, hid_t attribute, hid_t stored, const char *name,
-                             Arena *scratch) {
-    if (H5Tis_variable_str(stored) > 0)
-        return texts_read_attribute(file, attribute, name, scratch);
-    const char *text = "";
-    const hid_t type = file_check(file, text_type_for(stored), name);
-    void *cell = arena_alloc(scratch, 1, H5Tget_size(type));
-    if (file_is_ready(file) && (file->status = arena_status(scratch)) == PNSIM_OK)
-        file_check(file, H5Aread(attribute, type, cell), name);
-    texts_take(file, type, cell, scratch, (TextList){&text, 1});
-    file_release(file, type);
-    return file->status == PNSIM_OK ? text : "";
 }
 
 static void read_scalar(File *file, hid_t attribute, hid_t type, const char *name, Summary *summary,
@@ -75,19 +69,9 @@ static void read_scalar(File *file, hid_t attribute, hid_t type, const char *nam
         double real = 0;
         file_check(file, H5Aread(attribute, H5T_NATIVE_DOUBLE, &real), name);
         summary_real(summary, name, real);
-    } else if (H5Tget_class(type) == H5T_STRING) {
-        summary_text(summary, name, read_text(file, attribute, type, name, scratch));
+    } else if (H5Tis_variable_str(type) > 0) {
+        summary_text(summary, name, texts_read_attribute(file, attribute, name, scratch));
     }
-}
-
-static void read_long_text(File *file, hid_t group, const char *name, Summary *summary,
-                           Arena *scratch) {
-    char path[MESSAGE_BYTES];
-    TextList texts = {0};
-    if (H5Iget_type(group) == H5I_GROUP && file_has(file, long_text_path(path, group, name)))
-        table_load_texts(file, path, scratch, &texts);
-    if (texts.count == 1)
-        summary_text(summary, name, texts.items[0]);
 }
 
 void attributes_read(File *file, hid_t object, Summary *summary) {
@@ -100,8 +84,6 @@ void attributes_read(File *file, hid_t object, Summary *summary) {
         const hid_t space = file_check(file, H5Aget_space(attribute), name);
         if (H5Sget_simple_extent_type(space) == H5S_SCALAR)
             read_scalar(file, attribute, type, name, summary, &scratch);
-        else if (H5Sget_simple_extent_type(space) == H5S_NULL && H5Tget_class(type) == H5T_STRING)
-            read_long_text(file, object, name, summary, &scratch);
         file_release(file, space);
         file_release(file, type);
         file_release(file, attribute);

@@ -5,8 +5,8 @@
 #include "base/summary.h"
 #include "record/file.h"
 
-/* The text may have any length. */
-void attribute_write_text(File *file, hid_t group, const char *name, const char *text);
+void attribute_write_count(File *file, hid_t object, const char *name, int64_t count);
+void attribute_write_text(File *file, hid_t object, const char *name, const char *text);
 
 /* Writes a summary's figures on the group at `path`, and its groups below that. */
 void attributes_write_tree(File *file, const char *path, const Summary *summary);

@@ -125,7 +125,7 @@ static hid_t group_properties(File *file, hid_t class) {
     H5Pset_link_creation_order(properties, creation_order);
     H5Pset_attr_creation_order(properties, creation_order);
     H5Pset_obj_track_times(properties, false);
-    /* Outside the group's header, an attribute of over 4 KiB would have no checksum. */
+    /* Outside the group's header, h5py can fail to overwrite attributes that keep their order. */
     H5Pset_attr_phase_change(properties, MOST_HEADER_ATTRIBUTES, 0);
     return properties;
 }

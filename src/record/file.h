@@ -23,7 +23,7 @@ typedef struct {
     int64_t version; /* of a result's format */
     Status status;
 
-    /* For heap_texts.c: */
+    /* For texts.c: */
     Heap heap;
     TextChecksum *checksums;
     int64_t checksum_count;

@@ -1,8 +1,7 @@
 /*
- * Reads the variable-length strings of formats 1 and 2 with every bound checked. HDF5 keeps them in
- * a global heap that has no checksum, and trusts it: one flipped bit there can make the library
- * loop forever, or crash. The layout is that of the HDF5 File Format Specification, under "Global
- * Heap".
+ * Reads variable-length strings with every bound checked. HDF5 keeps them in a global heap that has
+ * no checksum, and trusts it: one flipped bit there can make the library loop forever, or crash.
+ * The layout is that of the HDF5 File Format Specification, under "Global Heap".
  */
 #ifndef RECORD_HEAP_H
 #define RECORD_HEAP_H

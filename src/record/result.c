@@ -4,20 +4,33 @@
 
 #include "record/attributes.h"
 #include "record/chunks.h"
-#include "record/heap_texts.h"
 #include "record/migrate.h"
-#include "record/scalar.h"
 #include "record/table.h"
+#include "record/texts.h"
 
 static const char *const kind_names[] = {[RESULT_RUN] = "run", [RESULT_STUDY] = "study"};
 
 Status result_create(File *file, const char *path, ResultKind kind, const char *config_yaml) {
     TRY(file_create(file, path));
-    scalar_write_count(file, file->id, "format_version", FORMAT_VERSION);
+    attribute_write_count(file, file->id, "format_version", FORMAT_VERSION);
     attribute_write_text(file, file->id, "pnsim_version", PNSIM_VERSION);
     attribute_write_text(file, file->id, "kind", kind_names[kind]);
     attribute_write_text(file, file->id, "config", config_yaml);
     return file->status;
+}
+
+Status result_finish(File *file, Status status) {
+    /* The table's own unit is the last text to gain a row. */
+    const Tensor shape = {.unit = "hashes of a place and of its text",
+                          .element = ELEMENT_INT64,
+                          .rows = file->checksum_count + 1,
+                          .columns = sizeof(TextChecksum) / sizeof(int64_t)};
+    if (status == PNSIM_OK) {
+        Table table = table_create(file, TEXT_CHECKSUMS_PATH, &shape);
+        table_write(&table, (Range){0, shape.rows}, file->checksums);
+        table_close(&table);
+    }
+    return file_close(file, status);
 }
 
 static Summary *read_top(File *file, Arena *arena) {

@@ -12,8 +12,9 @@ enum { FORMAT_VERSION = 3 };
 
 typedef enum { RESULT_RUN, RESULT_STUDY, RESULT_ANY } ResultKind;
 
-/* Whatever its status, call file_close. */
+/* Whatever its status, call result_finish, which closes it as file_close does. */
 Status result_create(File *file, const char *path, ResultKind kind, const char *config_yaml);
+Status result_finish(File *file, Status status);
 
 /* Whatever its status, call file_close. Refuses foreign and newer files. */
 Status result_open(File *file, const char *path, ResultKind kind);
@@ -24,7 +25,7 @@ Status result_read_config(File *file, Arena *arena, const char **yaml);
 /* Every figure of the file; and apart from them its config, unless `config_yaml` is NULL. */
 Status result_read_summary(File *file, Summary *summary, const char **config_yaml);
 
-/* Reads every header, for a caller that will hand the file to a less careful reader. */
+/* Checks all headers and variable-length text, for a less careful reader that comes next. */
 Status result_check(File *file);
 
 /* Scaling and names. Sizes come with the summary's `data` group. */

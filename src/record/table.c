@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "data/readers/hdf5_conventions.h"
+#include "record/attributes.h"
 #include "record/chunks.h"
-#include "record/heap_texts.h"
-#include "record/scalar.h"
 #include "record/texts.h"
+
+enum { MOST_MEAN_PADDING = 64 }; /* bytes per text; a variable length costs about as much */
 
 static hid_t memory_type(const Tensor *tensor) {
     if (tensor->element == ELEMENT_WORD)
@@ -55,9 +56,9 @@ Table table_create(File *file, const char *path, const Tensor *like) {
     const bool compress = like->derived && like->rows > chunk_rows(like) / 16;
     const hid_t id = create(file, path, stored_type(like), like->rows, like->columns,
                             min64(like->rows, chunk_rows(like)), compress);
-    scalar_write_text(file, id, "unit", like->unit ? like->unit : "1");
+    attribute_write_text(file, id, "unit", like->unit ? like->unit : "1");
     if (is_fixed_point(like) || (like->element == ELEMENT_INT64 && like->format.fraction > 0))
-        scalar_write_count(file, id, "fraction_bits", like->format.fraction);
+        attribute_write_count(file, id, "fraction_bits", like->format.fraction);
     return (Table){file, path, id, memory_type(like), like->rows, like->columns};
 }
 
@@ -165,10 +166,7 @@ static int64_t text_chunk_rows(int64_t rows, size_t cell_bytes) {
     return min64(rows, max64(1, CHUNK_BYTES / max64(1, (int64_t)cell_bytes)));
 }
 
-void table_save_texts(File *file, const char *path, TextList texts) {
-    if (!file_is_ready(file))
-        return;
-    const hid_t type = texts_cell_type(file, texts);
+static void save_fixed_texts(File *file, const char *path, hid_t type, TextList texts) {
     const int64_t bytes = (int64_t)H5Tget_size(type), step = text_chunk_rows(texts.count, bytes);
     const bool compress = texts.count > 1 && texts.count * bytes > CHUNK_BYTES / 16;
     Table table = {file, path,        create(file, path, type, texts.count, 0, step, compress),
@@ -185,22 +183,54 @@ void table_save_texts(File *file, const char *path, TextList texts) {
     }
     arena_free(&scratch);
     table_close(&table);
+}
+
+static void save_variable_texts(File *file, const char *path, hid_t type, TextList texts) {
+    Table table = {file, path,        create(file, path, type, texts.count, 0, 0, false),
+                   type, texts.count, 0};
+    table_write(&table, (Range){0, texts.count}, texts.items);
+    texts_note_dataset(file, path, texts);
+    table_close(&table);
+}
+
+/*
+ * Every reader checks cells of a fixed length, so they come first. But they pad each text to the
+ * longest, and one long text among many would cost time, disk and h5py's memory for all of them.
+ */
+void table_save_texts(File *file, const char *path, TextList texts) {
+    if (!file_is_ready(file))
+        return;
+    int64_t longest = 0, total = 0;
+    for (int64_t i = 0; i < texts.count; i++) {
+        const int64_t length = (int64_t)strlen(texts.items[i]);
+        longest = max64(longest, length);
+        total += length;
+    }
+    const bool is_uneven =
+        longest * texts.count - total > CHUNK_BYTES + MOST_MEAN_PADDING * texts.count;
+    const hid_t type = texts_type(file, is_uneven ? H5T_VARIABLE : (size_t)longest + 1);
+    if (is_uneven)
+        save_variable_texts(file, path, type, texts);
+    else
+        save_fixed_texts(file, path, type, texts);
     file_release(file, type);
 }
 
-static Status read_texts(Table *table, Arena *scratch, Arena *arena, TextList *texts) {
+static Status read_fixed_texts(Table *table, Arena *scratch, Arena *arena, TextList *texts) {
     const size_t bytes = H5Tget_size(table->memory_type);
     const int64_t step = text_chunk_rows(table->rows, bytes - 1);
-    void *cells = arena_alloc(scratch, step, bytes);
+    char *cells = arena_alloc(scratch, step, bytes);
     TRY(arena_status(scratch));
     const char **items;
     TRY(ARENA_NEW(arena, items, table->rows));
     for (int64_t first = 0; first < table->rows; first += step) {
         const Range rows = {first, min64(step, table->rows - first)};
-        table_read(table, rows, cells);
-        texts_take(table->file, table->memory_type, cells, arena,
-                   (TextList){items + first, rows.count});
-        TRY(table->file->status);
+        TRY(table_read(table, rows, cells));
+        for (int64_t i = 0; i < rows.count; i++) {
+            const char *text = cells + (size_t)i * bytes;
+            items[first + i] = *text ? arena_format(arena, "%s", text) : "";
+        }
+        TRY(arena_status(arena));
     }
     *texts = (TextList){items, table->rows};
     return PNSIM_OK;
@@ -216,7 +246,7 @@ void table_load_texts(File *file, const char *path, Arena *arena, TextList *text
     if (H5Tis_variable_str(stored) > 0)
         *texts = texts_read_dataset(file, table.id, path, table.rows, arena);
     else if (file->status == PNSIM_OK)
-        file->status = read_texts(&table, &scratch, arena, texts);
+        file->status = read_fixed_texts(&table, &scratch, arena, texts);
     arena_free(&scratch);
     file_release(file, table.memory_type);
     file_release(file, stored);

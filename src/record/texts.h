@@ -1,17 +1,29 @@
-/* Text is stored in cells of a fixed length, since HDF5 has no checksum for any other kind. */
+/*
+ * Text of variable length, and the checksums that HDF5 does not give it. A file keeps one for each
+ * such attribute and dataset that pnsim wrote. Text without one, such as a user's note, is taken as
+ * it is. Failures stick to the file.
+ */
 #ifndef RECORD_TEXTS_H
 #define RECORD_TEXTS_H
 
 #include "base/text.h"
 #include "record/file.h"
 
-/* The type of a UTF-8 cell that holds any of the texts and its zero byte. Release it after use. */
-hid_t texts_cell_type(File *file, TextList texts);
+#define TEXT_CHECKSUMS_PATH "host/text_checksums"
 
-/*
- * Copies texts into the arena from cells that HDF5 has filled as `type`. These may also be of
- * variable length, as in an older file or a user's note. Failures stick to the file.
- */
-void texts_take(File *file, hid_t type, void *cells, Arena *arena, TextList texts);
+/* The type of a UTF-8 string of this size, or of H5T_VARIABLE. Release it after use. */
+hid_t texts_type(File *file, size_t bytes);
+
+/* After writing. `name` is the attribute's. */
+void texts_note_attribute(File *file, hid_t attribute, const char *name, const char *text);
+void texts_note_dataset(File *file, const char *path, TextList texts);
+
+/* These give "" and an empty list after a failure. */
+const char *texts_read_attribute(File *file, hid_t attribute, const char *name, Arena *arena);
+TextList texts_read_dataset(File *file, hid_t dataset, const char *path, int64_t count,
+                            Arena *arena);
+
+/* Puts the checksums that were loaded from a file in order, for the two above. */
+void texts_sort_checksums(File *file);
 
 #endif

@@ -109,7 +109,7 @@ static Status save(Simulation *simulation, const char *path, Detail detail, cons
     status = transport_agree(transport, status);
     if (status == PNSIM_OK)
         status = result_write_tensors(transport, &file, &tensors);
-    return transport_agree(transport, transport->rank == 0 ? file_close(&file, status) : status);
+    return transport_agree(transport, transport->rank == 0 ? result_finish(&file, status) : status);
 }
 
 Status simulation_save(Simulation *simulation, const char *path, Detail detail, Summary **summary) {

@@ -94,7 +94,7 @@ Status study_save(Study *study, const Provenance *inputs, const char *path) {
     TRY(study_tally(study));
     File file;
     const Status status = result_create(&file, path, RESULT_STUDY, study->config);
-    return file_close(&file, status == PNSIM_OK ? save_contents(&file, study, inputs) : status);
+    return result_finish(&file, status == PNSIM_OK ? save_contents(&file, study, inputs) : status);
 }
 
 static const char *read_text(File *file, const Summary *root, const char *name) {

@@ -77,8 +77,9 @@ def test_a_flipped_bit_in_a_large_group_or_header(train, tmp_path, is_old):
     assert list(outcomes(path, names[:8] + headers[:2])) == ["refused"]
 
 
-def test_a_flipped_bit_in_the_text_of_format_2_neither_misleads_nor_hangs(tmp_path):
-    path = old_file(tmp_path)
+@pytest.mark.parametrize("is_old", [False, True])
+def test_a_flipped_bit_in_the_heap_of_texts_neither_misleads_nor_hangs(train, tmp_path, is_old):
+    path = old_file(tmp_path) if is_old else train(MODELS["kohonen"]).path
     sound = path.read_bytes()
     letters = [sound.index(b"U0.16") + 4, sound.index(b"finished")]
     assert list(outcomes(path, letters)) == ["refused"]
@@ -105,15 +106,17 @@ def test_the_address_of_a_chunk_has_a_checksum(train):
     assert "is damaged" in message
 
 
-@pytest.mark.parametrize("snapshots", [0, 2000, 20_000], ids=["short", "long", "past a header"])
-def test_a_flipped_bit_in_a_text_is_noticed_by_every_reader(train, tmp_path, snapshots):
+@pytest.mark.parametrize("snapshots", [0, 20_000], ids=["short", "long"])
+def test_a_flipped_bit_in_a_text_is_noticed(train, tmp_path, snapshots):
     (tmp_path / "d.csv").write_text("width,height,kind\n1,2,quince\n3,5,medlar\n")
     path = train({"model": "backprop", "presentations": 9, "data": {"source": "d.csv"},
                   "record": {"snapshots": list(range(100, 100 + snapshots))}}).path
     sound = path.read_bytes()
-    offsets = [sound.index(text) + 4 for text in (b"Q3.12", b"medlar", b"height", b"finished")]
+    offsets = [sound.index(text) + 4 for text in (b"Q3.12", b"finished", b"medlar", b"height")]
     assert list(outcomes(path, offsets)) == ["refused"]
-    for offset in offsets:
+    flip(path, sound, sound.index(b"data units"), 1)  # which only the drawing code reads
+    assert "is damaged" in pnsim("plot", path, "-o", tmp_path / "r.html", status=2).stderr
+    for offset in offsets[2:]:  # h5py checks the datasets too
         flip(path, sound, offset, 1)
         with pytest.raises((OSError, KeyError, RuntimeError)):
             Result(path).contents()

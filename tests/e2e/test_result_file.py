@@ -4,9 +4,10 @@ import os
 import subprocess
 
 import h5py
+import numpy as np
 import pytest
 
-from harness import assert_same, attribute, messages, pnsim
+from harness import assert_same, messages, pnsim
 from interruptions import MODELS
 
 
@@ -30,7 +31,7 @@ def test_the_stored_config_repeats_the_run(train, tmp_path, model):
     result = train(MODELS[model], ranks=3)
     (tmp_path / "elsewhere").mkdir()
     with h5py.File(result.path) as file:
-        (tmp_path / "elsewhere" / "c.yaml").write_text(file.attrs["config"].decode())
+        (tmp_path / "elsewhere" / "c.yaml").write_text(file.attrs["config"])
     assert_same(train(tmp_path / "elsewhere" / "c.yaml"), result)
 
 
@@ -80,10 +81,34 @@ def test_every_command_refuses_a_bad_file(train, config_file, tmp_path, model, s
     assert path.read_bytes() == spoilt
 
 
-def test_h5py_reads_text_without_padding(train):
-    with h5py.File(train(MODELS["category"]).path) as file:
-        assert file.attrs["status"] == b"converged" and file["weights/classes"].attrs["unit"]
-        assert file["data/class_names"].asstr()[0] == "A"
+@pytest.mark.parametrize("verb", ["run", "sweep"])
+def test_h5py_reads_text_attributes_as_str(config_file, tmp_path, verb):
+    config = config_file({"presentations": 9, "machine": {"pns": 1},
+                          "record": {"snapshots": list(range(100, 20_000))}})
+    pnsim(verb, config, "-o", tmp_path / "out.h5")
+    with h5py.File(tmp_path / "out.h5") as file:
+        values = list(file.attrs.values())
+        file.visititems(lambda _, item: values.extend(item.attrs.values()))
+        assert {type(value) for value in values} - {np.int64, np.float64} == {str}
+        assert file.attrs["status"] == "finished"
+        assert len(file.attrs["config"]) > 1 << 16
+
+
+@pytest.mark.parametrize("longest", [9, 20_000])
+def test_a_long_text_does_not_pad_many_short_ones(train, tmp_path, longest):
+    names = ["é" * longest, *(f"x{column}" for column in range(999))]
+    rows = [names, ["1"] * 1000, ["2"] * 1000]
+    (tmp_path / "d.csv").write_text("".join(",".join(row) + "\n" for row in rows))
+    path = train({"presentations": 9, "data": {"source": "d.csv"}}).path
+    with h5py.File(path) as file:
+        stored = file["data/input_names"]
+        assert stored.asstr()[()].tolist() == names
+        assert stored[()].tolist() == [name.encode() for name in names]
+        assert stored[1] == b"x0" and (stored[()] == b"x0").sum() == 1
+        assert stored[()].nbytes < 100_000
+    pnsim("apply", path, tmp_path / "d.csv")
+    path.write_bytes(path.read_bytes().replace(b"x998", b"x999"))
+    assert "is damaged" in pnsim("apply", path, tmp_path / "d.csv", status=2).stderr
 
 
 def test_a_repacked_result_opens(train, tmp_path):
@@ -116,7 +141,7 @@ def test_a_users_own_notes_do_no_harm(train, config_file):
     result = train(config)
     with h5py.File(result.path, "r+") as file:
         file.create_group("notes/lab").attrs["who"] = "me"
-        file.attrs["remark"] = "after " + file.attrs["status"].decode()
+        file.attrs["remark"] = "after " + file.attrs["status"]
     assert result.summary["remark"] == "after finished"
     assert result.summary["notes"] == {"lab": {"who": "me"}}
     pnsim("run", config, "-o", result.path, "--resume")
@@ -126,7 +151,7 @@ def test_a_study_with_a_rewritten_config_opens(config_file, tmp_path):
     path = tmp_path / "study.h5"
     before = pnsim("sweep", config_file(MODELS["kohonen"]), "-o", path).stdout
     with h5py.File(path, "r+") as file:
-        file.attrs["config"] = "# with a remark\n" + file.attrs.pop("config").decode()
+        file.attrs["config"] = "# with a remark\n" + file.attrs.pop("config")
     assert pnsim("show", path).stdout == before
 
 
@@ -139,7 +164,7 @@ def test_a_study_with_a_rewritten_config_opens(config_file, tmp_path):
 def test_sizes_that_are_edited_out_are_refused(train, group, name, edit):
     path = train(MODELS["category"]).path
     with h5py.File(path, "r+") as file:
-        file[group].attrs[name] = edit(attribute(file[group], name))
+        file[group].attrs[name] = edit(file[group].attrs[name])
     [message] = messages(pnsim("apply", path, "characters", status=2))
     assert "is damaged" in message
 
@@ -156,7 +181,7 @@ def test_any_folder_name_gives_a_readable_result(config_file, tmp_path, name, st
     for arguments in (run, [*run, "--resume"], ["apply", "r.h5", "d.csv"]):
         pnsim(*arguments, cwd=folder)
     with h5py.File(folder / "r.h5") as file:
-        assert f"/{stored}/d.csv" in file.attrs["config"].decode()
+        assert f"/{stored}/d.csv" in file.attrs["config"]
 
 
 def test_a_config_that_is_stored_past_4_mib_gives_a_readable_result(train, tmp_path):
