@@ -64,12 +64,6 @@ def messages(done):
             if line.startswith("pnsim: ") and not line.startswith("pnsim: note: ")]
 
 
-def attribute(item, name):
-    """An attribute of an h5py file, group or dataset, with text as str."""
-    value = item.attrs[name]
-    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else value
-
-
 class Result:
     """A result file: result["weights/map"] is a dataset and result.summary is `show --json`."""
 
@@ -87,7 +81,7 @@ class Result:
     @property
     def checksum(self):
         with h5py.File(self.path) as file:
-            return attribute(file, "checksum")
+            return file.attrs["checksum"]
 
     def contents(self):
         """Every dataset and attribute outside /host, as bytes or text."""
@@ -99,8 +93,8 @@ class Result:
 
         def visit(name, item):
             if not name.startswith("host"):
-                for key in item.attrs:
-                    keep(f"{name}@{key}", attribute(item, key))
+                for key, value in item.attrs.items():
+                    keep(f"{name}@{key}", value)
                 if isinstance(item, h5py.Dataset):
                     keep(name, item[()])
 

@@ -102,7 +102,7 @@ def checkpoint(config, output, ranks=1, *, saves=1, options=()):
     done = job.go_on(signal.SIGUSR1)
     assert done.returncode == 3, done.stderr
     with h5py.File(output) as file:
-        planned = float(re.search(r"^presentations: (\S+)", file.attrs["config"].decode(), re.M)[1])
-        assert file.attrs["status"].decode() == "interrupted"
+        planned = float(re.search(r"^presentations: (\S+)", file.attrs["config"], re.M)[1])
+        assert file.attrs["status"] == "interrupted"
         assert 0 < file.attrs["presentations"] < planned
     return done

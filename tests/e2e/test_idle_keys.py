@@ -31,7 +31,7 @@ def test_a_run_gets_one_notice_per_cause_and_its_later_uses_get_none(train):
 
 def test_a_stored_config_runs_again_without_a_notice(train, tmp_path):
     with h5py.File(train(MAP, {"kohonen.rule": "shift"}).path) as file:
-        (tmp_path / "again.yaml").write_text(file.attrs["config"].decode())
+        (tmp_path / "again.yaml").write_text(file.attrs["config"])
     assert notices(train(tmp_path / "again.yaml")) == []
 
 

@@ -111,7 +111,7 @@ def test_a_replay_checks_its_first_weights(train):
 def test_a_replay_must_reach_the_stored_weights(train):
     path = train(on(MESHES, SIGN)).path
     with h5py.File(path, "r+") as file:
-        file.attrs["config"] = file.attrs["config"].decode().replace("seed: 1", "seed: 2")
+        file.attrs["config"] = file.attrs["config"].replace("seed: 1", "seed: 2")
     assert "does not reproduce its weights" in refused("price", path)
 
 

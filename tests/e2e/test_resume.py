@@ -134,7 +134,7 @@ def test_another_versions_keys_and_trace_columns_are_no_obstacle(train, config_f
     config = config_file(MODELS["kohonen"])
     checkpoint(config, output)
     with h5py.File(output, "r+") as file:
-        file.attrs["config"] = re.sub(r"\n +topology: \w+", "", file.attrs["config"].decode())
+        file.attrs["config"] = re.sub(r"\n +topology: \w+", "", file.attrs["config"])
         file.move("trace/cycles", "trace/ticks")
         before = len(file["trace/ticks"])
     resume(config, output)

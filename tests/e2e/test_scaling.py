@@ -70,7 +70,7 @@ def test_estimates_runs_and_sweeps_choose_alike(train, config_file, tmp_path, mo
     estimate = json.loads(pnsim("estimate", config, "--json").stdout)
     assert estimate["data"]["scale"] == result.summary["data"]["scale"] == "columns"
     with h5py.File(result.path) as file:
-        assert "scale: columns" in file.attrs["config"].decode()
+        assert "scale: columns" in file.attrs["config"]
     pnsim("sweep", config, "-o", tmp_path / "study.h5", "--vary", "machine.pns=4,8")
     with h5py.File(tmp_path / "study.h5") as file:
         assert set(np.ravel(file["runs/checksum"].asstr())) == {result.checksum}

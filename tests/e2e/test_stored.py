@@ -35,7 +35,7 @@ def test_a_checkpoint_resumes_to_the_unbroken_run(train, tmp_path, stored):
     pnsim("export", copy, "-o", tmp_path / "weights.csv")
     pnsim("run", config, "-o", copy, "--resume", ranks=2)
     with h5py.File(copy) as file:
-        (tmp_path / "again.yaml").write_text(file.attrs["config"].decode())
+        (tmp_path / "again.yaml").write_text(file.attrs["config"])
     resumed, unbroken = Result(copy).summary, train(tmp_path / "again.yaml").summary
     assert f"checksum {resumed['checksum']}" in config.read_text()
     priced = () if "incomplete" in resumed["cost"] else ("traffic", "cost")

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import CONFIGS, ROOT, Result, assert_same, attribute, messages, pnsim
+from harness import CONFIGS, ROOT, Result, assert_same, messages, pnsim
 from interruptions import PausedJob, checkpoint
 
 COSTS = ["presentations", "messages", "bits", "cycles", "seconds", "joules"]
@@ -50,7 +50,7 @@ def a_map(**keys):
 
 def attributes(result, group):
     with h5py.File(result.path) as file:
-        return {name: attribute(file[group], name) for name in file[group].attrs}
+        return dict(file[group].attrs)
 
 
 @pytest.mark.parametrize("config", [

@@ -208,7 +208,7 @@ pnsim.run({MAP}, data={rows.tolist()}, output="run.h5").apply([[1, 2, 3]])
 del sys.modules["h5py"]
 import h5py
 with h5py.File("run.h5") as file:
-    print(file.attrs["checksum"].decode(), pnsim.load("run.h5").checksum, pnsim.__version__)
+    print(file.attrs["checksum"], pnsim.load("run.h5").checksum, pnsim.__version__)
 """).split() == [trained.checksum] * 2 + harness.pnsim("--version").stdout.split()[1:2]
 
 

@@ -107,7 +107,7 @@ def test_a_result_can_be_open_in_h5py_too(rows, trained, mode):
         assert_array_equal(result.raw_weights["map"], file["weights/map"])
         assert_array_equal(result.apply(rows), trained.apply(rows))
         assert "u-matrix" in result.figures
-        assert file.attrs["checksum"].decode() == trained.checksum
+        assert file.attrs["checksum"] == trained.checksum
 
 
 def test_a_sweep_equals_the_commands(frame):

@@ -41,10 +41,8 @@ class Result:
 
     def is_current(self) -> bool:
         """A running job may have replaced the file since the command read it."""
-        stored = {name: self.file.attrs.get(name)
-                  for name in ("checksum", "presentations", "pending")}
-        return all((value.decode() if isinstance(value, bytes) else value) == self.summary.get(name)
-                   for name, value in stored.items())
+        return all(self.file.attrs.get(name) == self.summary.get(name)
+                   for name in ("checksum", "presentations", "pending"))
 
     def __contains__(self, path: str) -> bool:
         return path in self.file
