@@ -1,4 +1,4 @@
-/* What can be settled only once all of a config's values are in. */
+/* Some things can be settled only once all of a config's values are in. */
 #include <inttypes.h>
 
 #include "config/read.h"

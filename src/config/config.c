@@ -1,4 +1,4 @@
-/* A config's life, and what is known of each field. read.c fills it in and write.c prints it. */
+/* This makes and copies a config, and knows each field. read.c fills it and write.c prints it. */
 #include "config/config.h"
 
 #include <limits.h>

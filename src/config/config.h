@@ -1,4 +1,4 @@
-/* The settings of one simulation, typed, with the place that each came from. */
+/* A config holds the settings of one simulation, typed, with the place that each came from. */
 #ifndef CONFIG_CONFIG_H
 #define CONFIG_CONFIG_H
 
@@ -41,12 +41,12 @@ typedef struct PnsimConfig {
     Arena arena;
 } Config;
 
-/* Every key at its default. */
+/* Every key starts at its default. */
 Status config_create(Config **config);
 Status config_copy(const Config *original, Config **copy);
 void config_destroy(Config *config);
 
-/* From the text that the result file at `path` holds; messages name that file. */
+/* Reads the text that the result file at `path` holds. Messages name that file. */
 Status config_create_stored(const char *path, const char *yaml, Config **config);
 
 /* Adds to `files`. */
@@ -61,18 +61,18 @@ Status config_read_file(Config *config, const char *path);
 Status config_read_text(Config *config, const char *name, const char *text);
 Status config_assign(Config *config, const char *place, const char *key, const char *yaml);
 
-/* As key_named, but it also knows the levels by name, as in machine.levels.board.latency. */
+/* This is key_named, but it also knows the levels by name, as in machine.levels.board.latency. */
 Status config_find_key(const Config *config, const char *name, int *index);
 
-/* Once all values are in: lays the machine preset beneath them, and checks that they agree. */
+/* Lays the machine preset beneath the values, once all are in, and checks that they agree. */
 Status config_complete(Config *config);
 
-/* Once `presentations` is known: ramps without `over` last the whole run. */
+/* Makes ramps without `over` last the whole run, once `presentations` is known. */
 void config_close_ramps(Config *config);
 
 /* Below, `field` is the address of a key's field, such as &config->kohonen.rate. */
 
-/* Whether the key has been given a value, or derived one. Defaults do not count. */
+/* Says whether the key has been given a value, or derived one. Defaults do not count. */
 bool config_is_set(const Config *config, const void *field);
 bool config_is_derived(const Config *config, const void *field);
 
@@ -88,25 +88,25 @@ bool config_claim(Config *config, const void *field);
 #define CONFIG_INVALID(config, field, ...) (config_blame(config, field, __VA_ARGS__), PNSIM_INVALID)
 void config_blame(const Config *config, const void *field, const char *format, ...) PRINTF_LIKE(3);
 
-/* A key's name, with its level's name in it where machine.levels gives one. */
+/* Returns a key's name, with its level's name in it where machine.levels gives one. */
 const char *config_key_name(const Config *config, const Key *key, char name[MESSAGE_BYTES]);
 
-/* The word that a choice is set to. */
+/* Returns the word that a choice is set to. */
 const char *config_word(const Config *config, const void *field);
 
-/* A key's value as YAML, or NULL where it has none or belongs to another model. */
+/* Returns a key's value as YAML, or NULL where it has none or belongs to another model. */
 const char *config_value(const Config *config, const Key *key, Arena *arena);
 
-/* Likewise, whichever model it belongs to. */
+/* Does the same, whichever model the key belongs to. */
 const char *config_text(const Config *config, const Key *key, Arena *arena);
 
-/* The keys that are set and that hold for every launch, as YAML. */
+/* Writes the keys that are set and that hold for every launch, as YAML. */
 Status config_given_to_yaml(const Config *config, Arena *arena, const char **yaml);
 
-/* The whole config as YAML that reads back the same from any folder. */
+/* Writes the whole config as YAML that reads back the same from any folder. */
 Status config_to_yaml(const Config *config, Arena *arena, const char **yaml);
 
-/* The model's key for its number of replicas; a category network has none, and gives a plain 1. */
+/* Returns the model's key for its number of replicas, or a plain 1 for a category network. */
 static inline const int64_t *config_replicas(const Config *config) {
     static const int64_t one = 1;
     return config->model == MODEL_BACKPROP  ? &config->backprop.replicas
@@ -123,21 +123,21 @@ static inline AllReduce config_all_reduce(const Config *config) {
     return config->model == MODEL_BACKPROP ? config->backprop.all_reduce : ALL_REDUCE_RING;
 }
 
-/* The PNs that hold one copy of the network. */
+/* Counts the PNs that hold one copy of the network. */
 static inline int64_t config_replica_pns(const Config *config) {
     return config->machine.pns / *config_replicas(config);
 }
 
-/* Whether a key bears on this config's model, or is of a level that its machine has. */
+/* Says whether a key bears on this config's model, or is of a level that its machine has. */
 bool config_uses(const Config *config, const Key *key);
 
-/* Whether a key's value is the path of a file, or a list of such. */
+/* Says whether a key's value is the path of a file, or a list of such. */
 bool config_names_files(const Config *config, const Key *key);
 
-/* Whether two configs give a key the same value, as config_value has it. */
+/* Says whether two configs give a key the same value, as config_value has it. */
 bool config_agree(const Config *a, const Config *b, const Key *key, Arena *scratch);
 
-/* The first key that differs and whose effect is at least as deep as `effect`, or NULL. */
+/* Returns the first key that differs and whose effect is at least as deep as `effect`, or NULL. */
 const Key *config_difference(const Config *a, const Config *b, Effect effect, Arena *scratch);
 
 #endif

@@ -1,4 +1,4 @@
-/* A YAML document, loaded within stated limits and with `<<` merged. Its nodes know their lines. */
+/* A document is YAML, loaded within stated limits and with `<<` merged. Nodes know their lines. */
 #ifndef CONFIG_DOCUMENT_H
 #define CONFIG_DOCUMENT_H
 
@@ -25,7 +25,7 @@ Status document_parse(Document *document, const char *name, bool has_lines, cons
 Status document_open(Document *document, const char *path);
 void document_close(Document *document);
 
-/* NULL for an empty document. */
+/* Returns NULL for an empty document. */
 const yaml_node_t *document_root(Document *document);
 const yaml_node_t *document_node(Document *document, int id);
 
@@ -33,7 +33,7 @@ const yaml_node_t *document_node(Document *document, int id);
 int64_t node_item_count(const yaml_node_t *node);
 const yaml_node_t *document_item(Document *document, const yaml_node_t *node, int64_t index);
 
-/* "file:line", or the bare name. */
+/* Returns "file:line", or the bare name. */
 const char *document_place(const Document *document, const yaml_node_t *node,
                            char place[MESSAGE_BYTES]);
 
@@ -41,10 +41,10 @@ const char *document_place(const Document *document, const yaml_node_t *node,
     (error_set(__VA_ARGS__), document_locate(document, node), PNSIM_INVALID)
 void document_locate(const Document *document, const yaml_node_t *node);
 
-/* NULL unless the node is a scalar. */
+/* Returns NULL unless the node is a scalar. */
 const char *node_text(const yaml_node_t *node);
 
-/* Whether the node is this text, without quotes. */
+/* Says whether the node is this text, without quotes. */
 bool node_is_plain(const yaml_node_t *node, const char *text);
 bool node_is_null(const yaml_node_t *node);
 

@@ -16,7 +16,7 @@ Status idle_keys_watch(IdleKeys *idle, const Config *config, const bool *others)
     return PNSIM_OK;
 }
 
-/* NULL where the key has an effect. A level that the machine lacks is refused elsewhere. */
+/* Returns NULL where the key has an effect. A level that the machine lacks is refused elsewhere. */
 static const char *cause_of(const Config *laid, const Key *key, Arena *arena) {
     if (!config_uses(laid, key))
         return key->level ? NULL

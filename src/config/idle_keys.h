@@ -1,4 +1,4 @@
-/* Finds the keys that are idle: they have no effect on a config, or on any of a sweep's. */
+/* A key is idle if it has no effect on a config, or on any of a sweep's. */
 #ifndef CONFIG_IDLE_KEYS_H
 #define CONFIG_IDLE_KEYS_H
 
@@ -26,7 +26,7 @@ Status idle_keys_add(IdleKeys *idle, const Config *config);
 /* Gives one notice per cause, for the watched keys that have a place. */
 void idle_keys_notice(IdleKeys *idle);
 
-/* All of that for one config, which a simulation has accepted. */
+/* Does all of that for one config, which a simulation has accepted. */
 void config_notice_idle_keys(const Config *config);
 
 #endif

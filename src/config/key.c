@@ -6,7 +6,7 @@
 
 enum { MOST_KEYS = 512, MOST_LEVEL_KEYS = 20, NAME_BYTES = 48 };
 
-/* The sections end to end, since a sweep looks keys up thousands of times per second. */
+/* The sections lie end to end, since a sweep looks keys up thousands of times per second. */
 static const Key *table[MOST_KEYS];
 static int table_length, listed_length;
 

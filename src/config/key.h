@@ -1,4 +1,4 @@
-/* A config key. The table of these drives parsing, checking, `pnsim keys` and provenance. */
+/* One table of keys drives parsing, checking, `pnsim keys` and provenance. */
 #ifndef CONFIG_KEY_H
 #define CONFIG_KEY_H
 
@@ -22,7 +22,7 @@ typedef struct {
 
 enum { MOST_LEVELS = 16 };
 
-/* One choice, or one for each level. */
+/* It holds one choice, or one for each level. */
 typedef struct {
     int count, items[MOST_LEVELS];
 } ChoiceList;
@@ -53,10 +53,10 @@ typedef enum {
     KEY_LEVELS,   /* TextList, of the names; the rest of each level has keys of its own */
 } KeyType;
 
-/* The most that a key can change. */
+/* An effect is the most that a key can change. */
 typedef enum { CHANGES_LEARNING, CHANGES_PRICE, CHANGES_HOST } Effect;
 
-/* What other keys must say for a key to have any effect. needs.c tests each. */
+/* A need is what other keys must say for a key to have any effect. needs.c tests each. */
 typedef enum {
     NEED_NOTHING,
     NEED_GENERATED_SOURCE,
@@ -126,7 +126,7 @@ typedef struct {
 
 enum { RAMP_OPEN = -1 }; /* a ramp's `over`, until the number of presentations is known */
 
-/* The table, a section a file. Each ends with a NULL name. */
+/* Each section of the table has a file, and ends with a NULL name. */
 extern const Key run_keys[], data_keys[], kohonen_keys[], backprop_keys[], category_keys[],
     machine_keys[], host_keys[];
 
@@ -134,31 +134,31 @@ extern const LevelKey level_keys[];
 
 extern const char *const rounding_words[];
 
-/* Keys are numbered in the order of the manual; NULL past the last. */
+/* Keys are numbered in the order of the manual. Past the last, this returns NULL. */
 const Key *key_at(int index);
 int key_count(void);
 
 /* Those that the manual lists come first. It gives the keys of only two levels. */
 int key_listed_count(void);
 
-/* The key's number, or -1. */
+/* Returns the key's number, or -1. */
 int key_named(const char *name);
 
-/* The number of a level's key, or -1. Levels are counted from 0. */
+/* Returns the number of a level's key, or -1. Levels are counted from 0. */
 int key_of_level(int level, const char *field);
 
 int key_rival(const Key *key);
 
-/* Whether the key lies in `section`, such as "machine.on_chip". */
+/* Says whether the key lies in `section`, such as "machine.on_chip". */
 bool key_within(const Key *key, const char *section);
 
-/* Whether the value of a path key names a file, and not one of its words or a share. */
+/* Says whether the value of a path key names a file, and not one of its words or a share. */
 bool key_path_is_file(const Key *key, const char *path);
 
 /* Reads "0.1" or "10%". */
 bool text_to_share(const char *text, double *share);
 
-/* What a key accepts, in words, such as "a whole number from 1 to 16". */
+/* Says in words what a key accepts, such as "a whole number from 1 to 16". */
 const char *key_accepts(const Key *key, char text[MESSAGE_BYTES]);
 
 /* Such a path names no file, but rows that a program provides. */

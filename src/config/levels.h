@@ -8,14 +8,14 @@
 
 #define LEVELS_KEY "machine.levels"
 
-/* The names in a list of levels, each of which is a mapping or a bare name. */
+/* Reads the names in a list of levels, each of which is a mapping or a bare name. */
 Status levels_read_names(Document *document, const yaml_node_t *list, Arena *arena,
                          TextList *names);
 
-/* The level, from 0, that `name` begins with as a name or a number from 1; or -1. */
+/* Returns the level, from 0, that `name` begins with as a name or a number from 1; or -1. */
 int levels_find(const MachineConfig *machine, const char *name);
 
-/* As "chip, package, board". */
+/* Returns a text such as "chip, package, board". */
 const char *levels_list(const MachineConfig *machine, char text[MESSAGE_BYTES]);
 
 #endif

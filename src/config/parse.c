@@ -1,4 +1,4 @@
-/* From text to a document, within the limits. */
+/* This turns text into a document, within the limits. */
 #include "config/document.h"
 
 #include <errno.h>

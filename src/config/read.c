@@ -1,4 +1,4 @@
-/* Walks YAML mappings down to their keys. */
+/* This walks YAML mappings down to their keys. */
 #include "config/read.h"
 
 #include <limits.h>

@@ -1,4 +1,4 @@
-/* For files that hold more than a config, such as a study's. */
+/* These read parts of a config. Files that hold more than a config, such as studies, use them. */
 #ifndef CONFIG_READ_H
 #define CONFIG_READ_H
 

@@ -1,4 +1,4 @@
-/* The quality at which a run is to stop. */
+/* A target is a quality at which a run is to stop. */
 #ifndef CONFIG_TARGETS_H
 #define CONFIG_TARGETS_H
 
@@ -16,13 +16,13 @@ typedef struct {
     Target items[MOST_TARGETS];
 } Targets;
 
-/* Those that the config sets for its model. */
+/* Returns those that the config sets for its model. */
 Targets config_targets(const Config *config);
 
-/* The model's section of stop keys. */
+/* Returns the model's section of stop keys. */
 StopConfig *config_stop(const Config *config);
 
-/* Whether it sets a target, or asks for a curve. */
+/* Says whether the config sets a target, or asks for a curve. */
 bool config_makes_checks(const Config *config);
 
 #endif

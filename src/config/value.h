@@ -1,4 +1,4 @@
-/* The value of one key, by its type. */
+/* The value of one key is read, reset and copied by its type. */
 #ifndef CONFIG_VALUE_H
 #define CONFIG_VALUE_H
 
@@ -11,7 +11,7 @@ static inline void *value_field(const Config *config, const Key *key) {
 
 Status value_read(Config *config, const Key *key, Document *document, const yaml_node_t *node);
 
-/* Back to the default, or to zero where there is none. */
+/* Sets the key back to its default, or to zero where there is none. */
 Status value_reset(Config *config, const Key *key);
 
 /* Copies what the field points at into the config's own arena; check arena_status() after. */

@@ -1,4 +1,4 @@
-/* A config as YAML. */
+/* This writes a config as YAML. */
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>

@@ -15,7 +15,7 @@ typedef struct {
     void *context;
 } Broadcast;
 
-/* A broadcast within one group. */
+/* This is a broadcast within one group. */
 typedef struct {
     const Broadcast *broadcast;
     int level;

@@ -1,4 +1,4 @@
-/* The packets of one step, with their routes. They are ready together, in their order here. */
+/* A burst is the packets of one step, with their routes. They are ready together, in this order. */
 #ifndef MACHINE_BURST_H
 #define MACHINE_BURST_H
 
@@ -16,7 +16,7 @@ typedef struct {
     bool arrives_whole;                /* its waiters need its tail too */
 } Packet;
 
-/* Starts as {fabric, arena}. */
+/* It starts as {fabric, arena}. */
 typedef struct {
     const Fabric *fabric;
     Arena *arena;
@@ -45,11 +45,11 @@ Status burst_send(Burst *burst, Message message);
 /* Makes `waiter`, and those after it in its list, wait for `packet`. */
 void burst_await(Burst *burst, int32_t packet, int32_t waiter);
 
-/* A packet on a stretch of its way. */
+/* A crossing is a packet on a stretch of its way. */
 typedef struct {
     Stretch stretch;
     int32_t packet;
-    /* Of a unicast: the number of its next stretch. Of a broadcast: the router that it reaches. */
+    /* A unicast keeps the number of its next stretch here, and a broadcast its next router. */
     int32_t next;
     int32_t group, root; /* of a broadcast: the group that it crosses, and where it came in */
     uint8_t enters;

@@ -1,6 +1,6 @@
 /*
- * Traffic and work that depend on the data. An event names nodes, never PNs, so several machines
- * can price one training run. Each model's plan says what its streams mean.
+ * Events are the traffic and work that depend on the data. They name nodes, never PNs, so several
+ * machines can price one training run. Each model's plan says what its streams mean.
  */
 #ifndef MACHINE_EVENT_H
 #define MACHINE_EVENT_H
@@ -13,7 +13,7 @@ typedef struct {
     int32_t from, to; /* nodes, numbered within their layers; `to` is 0 where there is none */
 } Event;
 
-/* One rank's events of the current batch, in order of presentation. */
+/* A log holds one rank's events of the current batch, in order of presentation. */
 typedef struct {
     Arena arena; /* exhausted once an event has been lost; checked when the batch ends */
     Event *events;

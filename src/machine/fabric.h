@@ -1,6 +1,6 @@
 /*
- * The links of a whole machine, level by level. A level joins stations into groups, and each group
- * is a station of the next level. Every link has one number: those between chips come first, then
+ * The fabric is the links of a whole machine. A level joins stations into groups, and each group is
+ * a station of the next level. Every link has one number: those between chips come first, then
  * those within chips, then the ports through which PNs and the sequencer inject and eject packets.
  */
 #ifndef MACHINE_FABRIC_H
@@ -63,13 +63,13 @@ Status level_set_speeds(Config *config, LevelConfig *keys, Level *level);
 /* Gives the links their lengths, for PNs of this area and `delay` times the gate delay at 45 nm. */
 Status fabric_lay_wires(const Config *config, double pn_mm2, double delay, Fabric *fabric);
 
-/* The level that a link's number belongs to; fabric->count for a port. */
+/* Returns the level that a link's number belongs to, or fabric->count for a port. */
 int fabric_level_of(const Fabric *fabric, int32_t link);
 
-/* The stations at a link's ends, counted over all groups of its level, or NO_STATION. */
+/* Finds the stations at a link's ends, counted over all groups of its level, or NO_STATION. */
 void fabric_ends(const Fabric *fabric, int32_t link, int32_t stations[2]);
 
-/* As "link from chip 3 to chip 4"; NULL if memory runs out. */
+/* Returns a name such as "link from chip 3 to chip 4", or NULL if memory runs out. */
 const char *fabric_link_name(const Fabric *fabric, int32_t link, Arena *arena);
 
 static inline const char *station_name(const Fabric *fabric, int level) {
@@ -81,20 +81,20 @@ static inline int transfer_address_bits(const Fabric *fabric, const Transfer *tr
     return transfer->pattern == SEND_PAIRS ? fabric->address_bits : 0;
 }
 
-/* The PNs of one group of a level. */
+/* Returns the PNs of one group of a level. */
 static inline Range fabric_pns(const Fabric *fabric, int level, int32_t group) {
     const int64_t size =
         (int64_t)fabric->levels[level].span * fabric->levels[level].layout.stations;
     return range_overlap((Range){group * size, size}, (Range){0, fabric->pns});
 }
 
-/* The PNs of a level's first group, which only the last can have fewer of. */
+/* Counts the PNs of a level's first group. Only the last group can have fewer. */
 static inline int64_t fabric_group_pns(const Fabric *fabric, int level) {
     return min64((int64_t)fabric->levels[level].span * fabric->levels[level].layout.stations,
                  fabric->pns);
 }
 
-/* The first level with a group that holds all these PNs; the top one for the whole machine. */
+/* Returns the first level with a group that holds all these PNs, or the top one for all PNs. */
 static inline int fabric_level_around(const Fabric *fabric, Range pns) {
     int level = pns.count == fabric->pns ? fabric->count - 1 : 0;
     while (level < fabric->count - 1 && pns.first % fabric_group_pns(fabric, level) + pns.count >
@@ -133,7 +133,7 @@ static inline int32_t layout_columns(const Layout *layout) {
     return layout->topology->has_shape ? layout->shape[0] : squarest_columns(layout->stations);
 }
 
-/* The registers in `count` stages of a ripple, after `place` earlier ones: one per full cycle. */
+/* Counts the registers in `count` stages of a ripple after `place` others: one per full cycle. */
 static inline int64_t cycles_passed(int64_t parts_each, int64_t place, int64_t count) {
     return (int64_t)((Wide)(place + count) * parts_each / CYCLE_PARTS -
                      (Wide)place * parts_each / CYCLE_PARTS);
@@ -143,7 +143,7 @@ static inline LinkSize link_size(const Level *level, int32_t link) {
     return level->layout.topology->size(&level->layout, (link - level->first_link) % level->links);
 }
 
-/* Of so many links in a straight run. */
+/* Returns the latency of so many links in a straight run. */
 static inline int64_t links_latency(const Level *level, int32_t first, int32_t count) {
     if (!level->has_long_links || count == 0)
         return count * level->latency;
@@ -152,12 +152,12 @@ static inline int64_t links_latency(const Level *level, int32_t first, int32_t c
            cycles_passed(level->ripple * size.length, size.place, count);
 }
 
-/* The neighbours' links that a bit on this one costs as much as. */
+/* A bit on this link costs as much as on so many links between neighbours. */
 static inline int32_t link_wire(const Level *level, int32_t link) {
     return level->has_long_links ? link_size(level, link).wire : 1;
 }
 
-/* The flits that a link of this level carries in a cycle. */
+/* Returns the flits that a link of this level carries in a cycle. */
 static inline int32_t level_capacity(const Level *level, int32_t link) {
     return level->has_wide_links ? level->layout.topology->capacity(
                                        &level->layout, (link - level->first_link) % level->links)

@@ -1,4 +1,4 @@
-/* From the top level down. Seen from within a group, the rest of the machine sits at its ports. */
+/* Loads are found from the top level down. To a group, the rest of the machine is at its ports. */
 #include "machine/flow.h"
 
 #include <string.h>
@@ -8,7 +8,7 @@ typedef struct {
     int32_t senders[SIDES], receivers[SIDES];
 } Outside;
 
-/* The working memory of one level. */
+/* This is the working memory of one level. */
 typedef struct {
     int32_t *from, *to;   /* the nodes at each station */
     int32_t *some, *rest; /* as the topology is to see them */

@@ -1,10 +1,10 @@
-/* The loads that traffic from all nodes of one set to all of another puts on the links. */
+/* A flow, from all nodes of one set to all of another, puts loads on the links. */
 #ifndef MACHINE_FLOW_H
 #define MACHINE_FLOW_H
 
 #include "machine/fabric.h"
 
-/* Nodes that are split over `places` PNs, which lie `stride` apart from `first` on. */
+/* A party's nodes are split over `places` PNs, which lie `stride` apart from `first` on. */
 typedef struct {
     NodeSet nodes;
     int64_t places, stride, first;
@@ -16,7 +16,7 @@ static inline int32_t party_pn(Party party, int64_t node) {
     return (int32_t)(party.first + nodes_pn(party.nodes, party.places, node) * party.stride);
 }
 
-/* The number of nodes on the PNs before this one. */
+/* Counts the nodes on the PNs before this one. */
 static inline int64_t party_before(Party party, int64_t pn) {
     const int64_t past = max64(pn - party.first, 0);
     const int64_t place =
@@ -33,13 +33,13 @@ static inline int64_t party_on(Party party, int64_t pn) {
     return party_before(party, pn + 1) - party_before(party, pn);
 }
 
-/* One node for each PN that holds any. */
+/* Returns one node for each PN that holds any. */
 static inline Party party_holders(Party party) {
     return (Party){nodes_holders(party.nodes, party.places), party.places, party.stride,
                    party.first};
 }
 
-/* The messages on each link of one group. */
+/* It takes the number of messages on each link of one group. */
 typedef void TakeLoads(void *context, int level, int32_t first_link, const int64_t *messages);
 
 /* Both parties lie within one group of `level`. A broadcast fills that group, and ignores `to`. */

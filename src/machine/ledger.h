@@ -1,4 +1,4 @@
-/* The account of one machine: every simulated message, cycle and joule of a run. No MPI, no I/O. */
+/* A ledger counts every simulated message, cycle and joule of one machine, without MPI or I/O. */
 #ifndef MACHINE_LEDGER_H
 #define MACHINE_LEDGER_H
 
@@ -17,7 +17,7 @@ typedef struct Ledger Ledger;
  */
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger);
 
-/* Whether the PNs of a growing network would, with so many nodes in all, have slower wires. */
+/* Says whether the PNs of a growing network would, with so many nodes in all, have slower wires. */
 bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes);
 
 /* Charges the next presentations. `events` are all ranks', in order of presentation. */
@@ -36,7 +36,7 @@ typedef struct {
     double messages, bits, cycles, seconds, joules;
 } Spending;
 
-/* The totals so far. */
+/* Returns the totals so far. */
 Spending ledger_spending(const Ledger *ledger);
 
 /* Lists what a checkpoint keeps; check arena_status() after. Every rank holds the same ledger. */
@@ -62,13 +62,13 @@ Status ledger_write_trace(Ledger *ledger, Range presentations, const Event *even
 
 #define TRACE_MOST_BITS INT64_C(1000000000000000)
 
-/* A ledger without a model, which is given one step's messages after another. */
+/* Makes a ledger without a model, which is given one step's messages after another. */
 Status ledger_create_for_trace(Config *config, Arena *arena, Ledger **ledger);
 
-/* Whether the machine has a mesh or a torus, whose stations can be numbered in two ways. */
+/* Says whether the machine has a mesh or a torus, whose stations can be numbered in two ways. */
 bool ledger_needs_numbering(const Ledger *ledger);
 
-/* The PN that a trace means by this number, by machine.numbering. It may be past the last. */
+/* Returns the PN that a trace means by this number, which may be past the last. */
 int64_t ledger_traced_pn(const Ledger *ledger, int64_t number);
 
 /* Its PNs and its scope must be the machine's. One from a PN to itself costs nothing. */

@@ -1,10 +1,10 @@
-/* What the messages of a step cost on the links, once or summed over many times. */
+/* A passage is what a step's messages cost on the links, once or summed over many times. */
 #ifndef MACHINE_PASSAGE_H
 #define MACHINE_PASSAGE_H
 
 #include "machine/fabric.h"
 
-/* The two parts of a packet, which are reported as two kinds of traffic. */
+/* A packet has two parts, which are reported as two kinds of traffic. */
 typedef enum { PAYLOAD, ADDRESS, PARTS } Part;
 
 typedef struct {
@@ -49,14 +49,14 @@ static inline void passage_note_bottleneck(Passage *passage, Wide cycles, Wide l
     }
 }
 
-/* Totals for each of the first `links` links. All but `queues` hold a total less the one before. */
+/* The first `links` links have totals. All but `queues` hold a total less the one before. */
 typedef struct {
     int32_t links;
     int64_t *bits[PARTS], *flits;
     int64_t *queues; /* the most flits that have waited */
 } LinkTotals;
 
-/* The links that have totals: those between chips, and those within them unless they are many. */
+/* Counts the links with totals: those between chips, and those within them unless they are many. */
 int32_t links_recorded(const Fabric *fabric);
 
 Status link_totals_create(const Fabric *fabric, Arena *arena, LinkTotals *totals);

@@ -1,10 +1,10 @@
-/* Which PN holds a node. */
+/* A placement says which PN holds a node. */
 #ifndef MACHINE_PLACEMENT_H
 #define MACHINE_PLACEMENT_H
 
 #include "machine/tiles.h"
 
-/* A layer: `count` nodes from `offset` on, in a sequence of `total` that is split over the PNs. */
+/* A set has `count` nodes from `offset` on, of a sequence of `total` that the PNs split. */
 typedef struct {
     int64_t offset, count, total;
     const PnTiles *tiling; /* or, on a lattice, cut into these tiles */
@@ -14,7 +14,7 @@ static inline NodeSet nodes_spread(int64_t count) {
     return (NodeSet){.count = count, .total = count};
 }
 
-/* Layer `layer` of the non-input layers `sizes`, under machine.placement. */
+/* Returns one of the non-input layers `sizes`, as machine.placement places it. */
 NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int layers, int layer);
 
 static inline int64_t nodes_pn(NodeSet nodes, int64_t pns, int64_t node) {
@@ -24,13 +24,13 @@ static inline int64_t nodes_pn(NodeSet nodes, int64_t pns, int64_t node) {
 
 int64_t nodes_count_on(NodeSet nodes, int64_t pns, int64_t pn);
 
-/* The layer's nodes on a run of PNs. An empty range still starts where its neighbours meet. */
+/* Returns the set's nodes on a run of PNs. An empty range starts where its neighbours meet. */
 Range nodes_on(NodeSet nodes, int64_t pns, Range which);
 
-/* The PNs that hold any of the nodes, as a set with one node on each. */
+/* Returns the PNs that hold any of the nodes, as a set with one node on each. */
 NodeSet nodes_holders(NodeSet nodes, int64_t pns);
 
-/* The columns of the squarest grid of so many places; it has no more rows than columns. */
+/* Returns the columns of the squarest grid of so many places. They are no fewer than its rows. */
 int32_t squarest_columns(int32_t count);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "machine/message.h"
 
-/* What one node does in a step. */
+/* This is what one node does in a step. */
 typedef struct {
     int64_t products; /* each with its accumulation */
     int64_t simple;   /* additions, comparisons, shifts, table look-ups */
@@ -20,14 +20,14 @@ typedef struct {
 
 enum { NODE_PARTS = 1 << 16 }; /* for a mean number of nodes */
 
-/* The nodes that do a step's work, in each presentation before `until`. */
+/* So many nodes do a step's work, in each presentation before `until`. */
 typedef struct {
     int64_t until;
     int64_t mean;    /* in parts, over all PNs */
     int64_t busiest; /* on one PN */
 } Involved;
 
-/* For a step in which not every node works. It may follow schedules, but not the data. */
+/* It serves a step in which not every node works. It may follow schedules, but not the data. */
 typedef struct Involvement {
     Involved (*at)(struct Involvement *involvement, int64_t presentation);
 } Involvement;
@@ -73,7 +73,7 @@ static inline bool step_depends_on_data(const PlanStep *step) {
     return step->when == WHEN_LOGGED || step->when == WHEN_CREATED || step->grows;
 }
 
-/* Memory that each node of a set needs. Holdings of one name are reported together. */
+/* A holding is memory that each node of a set needs. Those of one name are reported together. */
 typedef struct Holding {
     const char *name;
     NodeSet nodes;
@@ -86,7 +86,7 @@ typedef struct Plan {
     PlanStep *steps;
     Holding *holdings;
 
-    /* The widths of a product's two factors, for its energy. */
+    /* A product's energy follows the widths of its two factors. */
     int weight_bits, input_bits;
     bool is_float;
 
@@ -111,7 +111,7 @@ Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena,
 void plan_step(Plan *plan, PlanStep step);
 void plan_hold(Plan *plan, const char *name, NodeSet nodes, int64_t bits);
 
-/* Whether two plans of one network ask the same work of its nodes. */
+/* Says whether two plans of one network ask the same work of its nodes. */
 bool plans_work_alike(const Plan *a, const Plan *b);
 
 /* The sequencer broadcasts a parameter whenever its schedule gives a new value. */
@@ -121,7 +121,7 @@ static inline Transfer feed(const char *kind, int64_t count, int bits) {
     return (Transfer){.pattern = SEND_FEED, .kind = kind, .bits = bits, .count = count};
 }
 
-/* As bits_for, for sums of products that may pass 64 bits. */
+/* This is bits_for, for sums of products that may pass 64 bits. */
 static inline int bits_for_wide(Wide largest) {
     return largest >> 64 ? 64 + bits_for((uint64_t)(largest >> 64)) : bits_for((uint64_t)largest);
 }

@@ -4,7 +4,7 @@
 
 #include "machine/timing/timing.h"
 
-/* Starts as pricer_on(...), and allocates as it goes. */
+/* It starts as pricer_on(...), and allocates as it goes. */
 typedef struct {
     const Fabric *fabric;
     Arena *arena;

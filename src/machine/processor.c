@@ -36,7 +36,7 @@ static Wide burden_on(const Burden *burdens, int count, int64_t pns, int64_t pn)
     return sum;
 }
 
-/* The first PN from `pn` on that gets one of the nodes left over from an even split. */
+/* Returns the first PN from `pn` on that gets one of the nodes left over from an even split. */
 static int64_t next_fuller_pn(int64_t nodes, int64_t pns, int64_t pn) {
     const int64_t spare = nodes % pns;
     return spare ? split_owner(spare, pns, split_start(spare, pns, pn)) : pn;

@@ -1,14 +1,14 @@
-/* What a PN's operations cost, and which PN has the most to do or to hold. */
+/* These say what a PN's operations cost, and which PN has the most to do or to hold. */
 #ifndef MACHINE_PROCESSOR_H
 #define MACHINE_PROCESSOR_H
 
 #include "machine/plan.h"
 
-/* Of one lane: for all the operations, and for the longest if that takes several cycles. */
+/* These give one lane's cycles for all the operations, and for the longest if it takes several. */
 int64_t processor_cycles(const MachineConfig *machine, Operations operations);
 int64_t processor_serial_cycles(const MachineConfig *machine, Operations operations);
 
-/* The energy or the area of arithmetic on 32 bits: machine.pj or machine.um2. */
+/* This is the energy or the area of arithmetic on 32 bits: machine.pj or machine.um2. */
 typedef struct {
     double add, multiply, float_add, float_multiply;
 } UnitCosts;
@@ -16,17 +16,17 @@ typedef struct {
 #define UNIT_COSTS(keys) \
     ((UnitCosts){(keys).add, (keys).multiply, (keys).float_add, (keys).float_multiply})
 
-/* The energy or the area of some operations at 45 nm, without the memory. */
+/* Returns the energy or the area of some operations at 45 nm, without the memory. */
 double processor_cost(const MachineConfig *machine, const Plan *plan, UnitCosts units,
                       Operations operations);
 
-/* So many cycles or bits for each node of a set. */
+/* A burden is so many cycles or bits for each node of a set. */
 typedef struct {
     NodeSet nodes;
     int64_t each;
 } Burden;
 
-/* The PN with the greatest sum of these burdens, and that sum. */
+/* Finds the PN with the greatest sum of these burdens, and returns that sum. */
 Wide heaviest_pn(const Burden *burdens, int count, int64_t pns, int64_t *pn);
 
 #endif

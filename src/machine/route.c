@@ -1,6 +1,6 @@
 #include "machine/route.h"
 
-/* A PN's station at each level, and that station's group. */
+/* This is a PN's station at each level, and that station's group. */
 typedef struct {
     int32_t group, station;
 } Address;

@@ -1,7 +1,7 @@
 /*
- * The way from one PN to another. It crosses the highest level at which they differ, and reaches
- * that level through the port on the side that it leaves by. Groups on the way pass it on without
- * their own links.
+ * A route is the way from one PN to another. It crosses the highest level at which they differ, and
+ * reaches that level through the port on the side that it leaves by. Groups on the way pass it on
+ * without their own links.
  */
 #ifndef MACHINE_ROUTE_H
 #define MACHINE_ROUTE_H
@@ -11,14 +11,14 @@
 /* A packet that goes round the end of a ring keeps to channels of its own, or rings could lock. */
 typedef enum { CHANNELS_ALL, CHANNELS_LOW, CHANNELS_HIGH } ChannelClass;
 
-/* Links with consecutive numbers, which a packet crosses one after another. */
+/* A stretch is links with consecutive numbers, which a packet crosses one after another. */
 typedef struct {
     int32_t link, count;
     uint8_t level, channels;
     bool wraps; /* its last link closes a ring */
 } Stretch;
 
-/* The part of a route within one group. */
+/* A leg is the part of a route within one group. */
 typedef struct {
     int level;
     int32_t group, from, to;
@@ -26,7 +26,7 @@ typedef struct {
 
 enum {
     MOST_LEGS = 2 * MOST_LEVELS,
-    /* Up and down a tree of 27 tiers in all, twice over; or the axes of every level, both ways. */
+    /* A route may go up and down 27 tiers of trees twice, or both ways on every level's axes. */
     MOST_STRETCHES = 4 * 27 + SIDES * MOST_LEGS + 2,
 };
 
@@ -44,7 +44,7 @@ void route_hand_over(const Fabric *fabric, int32_t source, int32_t destination, 
 
 int64_t route_latency(const Fabric *fabric, const Route *route);
 
-/* The PN at which a link reaches a station, from the given side. It may be an empty place. */
+/* Returns the PN, or the empty place, at which a link reaches a station from the given side. */
 int64_t port_pn(const Fabric *fabric, int level, int32_t station, int side);
 
 static inline int64_t stretch_latency(const Fabric *fabric, Stretch stretch) {

@@ -125,7 +125,7 @@ static void add_reset(const Builder *builder) {
                                               .per_level = builder->by_level, .level = level}});
 }
 
-/* The hand-overs that follow one another, were this search among all PNs. */
+/* Counts the hand-overs that follow one another, were this search among all PNs. */
 static int64_t search_depth(SearchKind kind, int64_t pns) {
     const int64_t columns = squarest_columns((int32_t)pns);
     return kind == SEARCH_CHAIN  ? pns - 1

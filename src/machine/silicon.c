@@ -7,7 +7,7 @@
 
 enum { WORD_BITS = 64 };
 
-/* The straight line through the two points of a table that lie around `x`. */
+/* Follows the straight line through the two points of a table that lie around `x`. */
 static double interpolate(const double *xs, const double *ys, int64_t count, double x) {
     int64_t after = 1;
     while (after < count - 1 && xs[after] < x)
@@ -16,7 +16,7 @@ static double interpolate(const double *xs, const double *ys, int64_t count, dou
            (ys[after] - ys[after - 1]) * (x - xs[after - 1]) / (xs[after] - xs[after - 1]);
 }
 
-/* After A. Stillmaker and B. Baas (Integration 58, 2017), with the energies at 0.8 V. */
+/* This follows A. Stillmaker and B. Baas (Integration 58, 2017), with the energies at 0.8 V. */
 Process process_of(const MachineConfig *machine) {
     static const double nanometres[] = {7, 10, 14, 16, 20, 32, 45, 65, 90, 130};
     static const double areas[] = {0.059, 0.1, 0.17, 0.19, 0.21, 0.46, 1, 1.5, 2.8, 6.4};
@@ -55,7 +55,7 @@ static double figure_at(const SramConfig *sram, RealList column, double bytes,
                        fmax(bytes, sram->bytes.items[0]));
 }
 
-/* One bank of fast cells at 45 nm. Registers never cost more than the smallest RAM would. */
+/* Returns a bank of fast cells at 45 nm. Registers never cost more than the smallest RAM would. */
 static Memory bank_of(const MachineConfig *machine, double bytes) {
     const SramConfig *sram = &machine->sram;
     Memory bank = {.read_pj = figure_at(sram, sram->read_pj, bytes, true),
@@ -94,7 +94,7 @@ Memory memory_of(const MachineConfig *machine, double bytes, double bits_a_cycle
         .access_ns = is_slow ? slow_ns : fast_ns};
 }
 
-/* What a node does in a presentation, with every layer's work added up. */
+/* Returns what a node does in a presentation, with every layer's work added up. */
 static Operations all_operations(const Plan *plan) {
     Operations all = {0};
     for (const PlanStep *step = plan->steps; step; step = step->next)

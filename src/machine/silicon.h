@@ -1,11 +1,11 @@
-/* What a PN and its links take in area, energy and time. docs/cost.md gives the sources. */
+/* A PN and its links take area, energy and time. docs/cost.md gives the sources. */
 #ifndef MACHINE_SILICON_H
 #define MACHINE_SILICON_H
 
 #include "machine/fabric.h"
 #include "machine/search.h"
 
-/* The factors from 45 nm to machine.process_nm. */
+/* These factors lead from 45 nm to machine.process_nm. */
 typedef struct {
     double area, energy, delay;
 } Process;
@@ -22,22 +22,22 @@ Status silicon_check(const Config *config);
 
 Process process_of(const MachineConfig *machine);
 
-/* With as many banks as it takes to give this many bits per cycle. */
+/* The memory has as many banks as it takes to give this many bits per cycle. */
 Memory memory_of(const MachineConfig *machine, double bytes, double bits_a_cycle);
 
-/* The datapaths and the control of one PN. */
+/* Returns the area of one PN's datapaths and control. */
 double pn_logic_mm2(const MachineConfig *machine, const Plan *plan);
 
-/* The most bits that a PN's datapaths read in a cycle. */
+/* Returns the most bits that a PN's datapaths read in a cycle. */
 double pn_bits_a_cycle(const MachineConfig *machine, const Plan *plan);
 
-/* All the comparators and multiplexers of a search. */
+/* Returns the area of all the comparators and multiplexers of a search. */
 double search_mm2(const MachineConfig *machine, const Search *search);
 
-/* All links and routers of one level. A link of unlimited width counts as `widest` bits. */
+/* Returns the area of a level's links and routers. An unlimited link counts as `widest` bits. */
 double level_mm2(const MachineConfig *machine, const Fabric *fabric, int index, double widest);
 
-/* The leakage of logic and links. */
+/* Returns the leakage of logic and links. */
 double logic_watts(const MachineConfig *machine, double mm2);
 
 #endif

@@ -1,4 +1,4 @@
-/* Sums amounts on runs of links, in time that does not grow with a run's length. */
+/* A tally sums amounts on runs of links, in time that does not grow with a run's length. */
 #ifndef MACHINE_TALLY_H
 #define MACHINE_TALLY_H
 
@@ -12,7 +12,7 @@ typedef struct {
     int64_t first_group, end_group; /* that may have a bit set */
 } Tally;
 
-/* Links of one sum. A run never reaches beyond any that was added. */
+/* It takes links that have the same sum. A run never reaches beyond any that was added. */
 typedef void TakeRun(void *context, Range links, int64_t sum);
 
 Status tally_create(int64_t links, Arena *arena, Tally *tally);

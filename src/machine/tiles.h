@@ -17,7 +17,7 @@ typedef struct PnTiles {
     int levels;
     int64_t spans[MOST_LEVELS]; /* the PNs in a station of each level */
 
-    /* After pn_tiles_find_shapes: */
+    /* pn_tiles_find_shapes sets the rest. */
     int64_t fullest_pn, most_nodes;
     int shape_count;
     Tile shapes[MOST_TILE_SHAPES]; /* every PN's tile fits in one of these */

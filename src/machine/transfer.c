@@ -25,7 +25,7 @@ static int32_t exchanges_of(const Fabric *fabric, const Transfer *transfer) {
     return (int32_t)divide_up(fabric->pns, pns_in_exchange(fabric, transfer));
 }
 
-/* False for one that has nobody to talk to. */
+/* Returns false for one that has nobody to talk to. */
 static bool find_exchange(const Fabric *fabric, const Transfer *transfer, int32_t number,
                           Exchange *exchange) {
     const int64_t size = pns_in_exchange(fabric, transfer);

@@ -1,5 +1,4 @@
-/* The messages of a fixed pattern: how many, who sends them, where they go and how long it takes.
- */
+/* These count a fixed pattern's messages, list them, and find how long they take. */
 #ifndef MACHINE_TRANSFER_H
 #define MACHINE_TRANSFER_H
 
@@ -14,7 +13,7 @@ Status transfer_list(const Transfer *transfer, Burst *burst);
 void transfer_count(const Fabric *fabric, const Transfer *transfer, Part part, int64_t weight,
                     int64_t *per_pn);
 
-/* Whether two transfers differ in nothing but their kind. */
+/* Says whether two transfers differ in nothing but their kind. */
 bool transfers_match(const Transfer *a, const Transfer *b);
 
 #endif

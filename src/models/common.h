@@ -1,11 +1,11 @@
-/* Small pieces that the models share. */
+/* The models share these small pieces. */
 #ifndef MODELS_COMMON_H
 #define MODELS_COMMON_H
 
 #include "base/random.h"
 #include "base/tensor.h"
 
-/* The key from which the kernels draw the random bits of one layer's update. */
+/* Returns the key from which the kernels draw the random bits of one layer's update. */
 static inline uint64_t update_key(int64_t seed, Purpose purpose, int64_t presentation,
                                   int64_t layer) {
     const RandomBlock block = random_block(seed, purpose, presentation, layer);

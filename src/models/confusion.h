@@ -1,4 +1,4 @@
-/* The answers that a network gave to the rows of each class, and the accuracies that follow. */
+/* A confusion counts a network's answers to the rows of each class, and gives the accuracies. */
 #ifndef MODELS_CONFUSION_H
 #define MODELS_CONFUSION_H
 
@@ -23,7 +23,7 @@ void confusion_clear(Confusion *confusion);
 /* A row without a known class is left out. A negative answer is none. */
 void confusion_count(Confusion *confusion, int64_t wanted, int64_t answer);
 
-/* Collective, for ranks that have counted different rows. */
+/* Ranks that have counted different rows call this together. */
 void confusion_add_up(Confusion *confusion, Transport *transport);
 
 int64_t confusion_right_rows(const Confusion *confusion);
@@ -32,8 +32,8 @@ int64_t confusion_right_rows(const Confusion *confusion);
 void confusion_report(const Confusion *confusion, const Rows *rows, Summary *metrics);
 
 /*
- * Whether the rows have several classes, but the answers name one at most. `answer` then gets that
- * class, or -1 if no row had an answer.
+ * Says whether the rows have several classes, but the answers name one at most. `answer` then gets
+ * that class, or -1 if no row had an answer.
  */
 bool confusion_answers_one_class(const Confusion *confusion, int64_t *answer);
 

@@ -4,7 +4,7 @@
 
 #include "pnsim/plot.h"
 
-/* A model keeps its own geometry behind this, in a struct that starts with it. */
+/* A drawing shows a lattice in a plot. A model's own geometry is a struct that starts with it. */
 typedef struct Drawing Drawing;
 struct Drawing {
     const char *array; /* the codebook, with a row per node */
@@ -12,7 +12,7 @@ struct Drawing {
     int most_neighbours;
     /* Lists the nodes that share a side with this one, and counts them. */
     int (*neighbours)(const Drawing *drawing, int64_t node, int64_t *neighbours);
-    /* All but the cell's distance. */
+    /* Returns all but the cell's distance. */
     PnsimCell (*cell)(const Drawing *drawing, int64_t node);
 };
 

@@ -1,4 +1,4 @@
-/* What a simulation needs of a network. Each model fills in one ModelKind. */
+/* Each model fills in one ModelKind, which is all that a simulation needs of a network. */
 #ifndef MODELS_MODEL_H
 #define MODELS_MODEL_H
 
@@ -30,7 +30,7 @@ typedef struct {
     bool converged;
 } Progress;
 
-/* The columns that `apply` gives for a row. */
+/* These are the columns that `apply` gives for a row. */
 typedef struct {
     TextList names;
     int64_t class_column;     /* holds a class number, or a negative one for none; -1 if absent */
@@ -39,7 +39,7 @@ typedef struct {
     int64_t whole_columns;    /* so many of the first hold whole numbers, such as a node's */
 } Outputs;
 
-/* The text that a value stands for: "" for no class, and NULL in a column of numbers. */
+/* Returns the text that a value stands for: "" for no class, and NULL in a column of numbers. */
 static inline const char *output_word(const Outputs *outputs, TextList classes, int64_t column,
                                       double value) {
     if (column == outputs->class_column)
@@ -61,26 +61,26 @@ typedef struct {
      */
     Status (*resolve)(Config *config, const Schema *schema, int64_t *nodes);
     Status (*plan)(const Config *config, const Schema *schema, Arena *arena, const Plan **plan);
-    /* About what `create` will allocate on this rank. */
+    /* Returns about what `create` will allocate on this rank. */
     double (*host_bytes)(const ModelSetup *setup);
 
     /* ---- What files, plots and studies ask of a config ---- */
 
     WeightLayout (*layout)(const Config *config);
-    /* Whether accuracy on other rows needs an `evaluate` of the training rows before it. */
+    /* It is true if accuracy on other rows needs an `evaluate` of the training rows before it. */
     bool learns_classes_in_evaluation;
 
     /* A model that has no use for one of these leaves it NULL. */
 
-    /* Whether `train` may say that it has converged. Targets are the run's business. */
+    /* Says whether `train` may say that it has converged. Targets are the run's business. */
     bool (*converges_by_itself)(const Config *config);
-    /* Its size, as "8x8" or "144-30-26"; NULL if memory runs out. */
+    /* Returns its size, as "8x8" or "144-30-26", or NULL if memory runs out. */
     const char *(*name)(const Config *config, const Schema *schema, Arena *arena);
-    /* Derives the keys of its shape from those of its first weights. Goes with layout.init. */
+    /* Derives the keys of its shape from those of its first weights. It goes with layout.init. */
     void (*take_shape)(Config *config, WeightShape shape);
-    /* Makes a row of the first array do its old job under an input's new scaling. Likewise. */
+    /* Makes a row of the first array do its old job under an input's new scaling. */
     void (*rescale)(const Config *config, Rescaling input, double *weights);
-    /* Whether the machine reaches the weights, so that two machines cannot share a training. */
+    /* Says whether the machine reaches the weights, so that no two machines share a training. */
     bool (*learns_by_machine)(const Config *config);
     /* Replaces keys that only training needs, and that this program may be unable to follow. */
     void (*forget_training)(Config *config);
@@ -102,13 +102,13 @@ typedef struct {
 
     /* ---- Collective: every rank gets the same status and figures ---- */
 
-    /* Closes the transports that `create` has split off, even if it then failed. May be NULL. */
+    /* Closes the transports that `create` has split off, even if it then failed. It may be NULL. */
     void (*destroy)(Model *model);
-    /* Before tensors other than weights are read: adds up what ranks hold apart. May be NULL. */
+    /* Adds up what ranks hold apart, before tensors other than weights are read. It may be NULL. */
     void (*collect)(Model *model);
     /* Resets the array once weights have come from outside. */
     Status (*start)(Model *model);
-    /* Takes its place once a file has filled the tensors, and refuses their damage. May be NULL. */
+    /* Follows instead once a file has filled the tensors, and refuses damage. It may be NULL. */
     Status (*resume)(Model *model);
     /*
      * How presentations are cut into batches changes no result. The network settles when it
@@ -144,7 +144,7 @@ typedef struct {
 
 extern const ModelKind kohonen_model, backprop_model, category_model;
 
-/* From the one table of models. */
+/* Looks the model up in the one table of models. */
 const ModelKind *model_kind(const Config *config);
 
 /* The plan of a network whose nodes lie on no lattice calls this. */

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "config/key.h"
 
-/* As "8x8" with the joint "x". NULL if memory runs out. */
+/* Returns a text such as "8x8" for the joint "x", or NULL if memory runs out. */
 static inline const char *sizes_to_text(IntegerList sizes, const char *joint, Arena *arena) {
     const char *text = "";
     for (int64_t i = 0; text && i < sizes.count; i++)

@@ -1,4 +1,4 @@
-/* How a model's weights are arranged, for the code that reads and writes them without a network. */
+/* A layout tells code that reads or writes weights without a network how they are arranged. */
 #ifndef MODELS_WEIGHTS_H
 #define MODELS_WEIGHTS_H
 
@@ -6,7 +6,7 @@
 #include "config/key.h"
 #include "kernels/activation.h"
 
-/* What a codebook or an earlier run passes on to the keys that are unset. */
+/* A codebook or an earlier run passes this on to the keys that are unset. */
 typedef struct {
     IntegerList sizes; /* of a map's axes, or of the hidden layers */
     bool is_hexagonal, wraps;
@@ -36,7 +36,7 @@ static inline bool layout_is_map(const WeightLayout *layout) {
     return layout->neighbourhood != NULL;
 }
 
-/* An input, as an earlier run scaled it and as this run does. */
+/* This is an input, as an earlier run scaled it and as this run does. */
 typedef struct {
     const Columns *old, *now;
     int64_t was, is; /* its place among each */

@@ -1,4 +1,4 @@
-/* The keys of one level. key.c makes a copy of them for each place in machine.levels. */
+/* Each level has these keys. key.c makes a copy of them for each place in machine.levels. */
 #include "config/config.h"
 
 #define LEVEL_KEY(member, key_type)                                                             \

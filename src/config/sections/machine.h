@@ -21,10 +21,10 @@ typedef enum { WIRES_LAID_OUT, WIRES_IDEAL } Wires;
 typedef enum { SEARCH_CHAIN, SEARCH_CENTRAL, SEARCH_TREE, SEARCH_BUS, SEARCH_GRID } SearchKind;
 typedef enum { ALL_REDUCE_RING, ALL_REDUCE_TREE } AllReduce;
 
-/* The first words of the topology keys: those that a winner search can bring with it. */
+/* These first words of the topology keys are those that a search can bring with it. */
 typedef enum { TOPOLOGY_BUS, TOPOLOGY_CHAIN, TOPOLOGY_TREE, TOPOLOGY_MESH } TopologyKind;
 
-/* The links among the stations of a group: the PNs of a chip, or the groups of the level below. */
+/* A level links the stations of a group: the PNs of a chip, or the groups of the level below. */
 typedef struct {
     int64_t size; /* stations in a group; the last level takes the rest */
     int topology;
@@ -37,7 +37,7 @@ typedef struct {
     double pj_per_bit, um2_per_bit;
 } LevelConfig;
 
-/* A table of memories, with a figure in each list for each size. */
+/* This table of memories has a figure in each list for each size. */
 typedef struct {
     RealList bytes, read_pj, write_pj, leakage_mw, mm2, access_ns;
     double low_leakage_share, low_leakage_time;

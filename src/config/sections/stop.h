@@ -1,4 +1,4 @@
-/* The keys of each model's `stop` section. Each target has the name of a metric. */
+/* Each model has a `stop` section with these keys. Each target has the name of a metric. */
 #ifndef CONFIG_SECTIONS_STOP_H
 #define CONFIG_SECTIONS_STOP_H
 
@@ -18,7 +18,7 @@ typedef struct {
      .is_target = true,                                                                            \
      .meaning = "Stop when the error is this low and every other target is met."}
 
-/* The keys that every such section has. */
+/* Every such section has these keys. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is part of a name */
 #define STOP_KEYS(stop)                                                                            \
     {KEY(stop.accuracy, KEY_REAL, CHANGES_LEARNING), .derived = "no target", .most = 1,            \

@@ -1,4 +1,4 @@
-/* The inside of a ledger. Its state is whole numbers, so no cut into batches can change it. */
+/* This is the inside of a ledger. Its state is whole numbers, so no cut into batches changes it. */
 #ifndef MACHINE_LEDGER_ACCOUNT_H
 #define MACHINE_LEDGER_ACCOUNT_H
 
@@ -10,7 +10,7 @@
 
 enum { MOST_STORED = 6 * MOST_LEVELS + 24 }; /* tensors of one step in a checkpoint */
 
-/* What work takes, over all PNs. */
+/* A task is what work takes, over all PNs. */
 typedef struct {
     double picojoules, read_bits, written_bits, lane_cycles, connections;
 } Task;
@@ -23,7 +23,7 @@ static inline void task_add(Task *sum, double times, Task task) {
     sum->connections += times * task.connections;
 }
 
-/* One step of the plan on this machine. */
+/* An entry is one step of the plan on this machine. */
 typedef struct {
     const PlanStep *step;
     int64_t period;        /* presentations from one time to the next */
@@ -40,7 +40,7 @@ typedef struct {
     Involved involved;
     bool resends_value; /* its schedule has just been replaced */
 
-    /* What does not follow from the number of presentations. */
+    /* The rest does not follow from the number of presentations. */
     Wide values;     /* of a schedule, sent so far */
     Tasks tasks;     /* of a logged step; else only `pn` */
     Wide overlapped; /* cycles that have passed during other presentations */
@@ -54,7 +54,7 @@ typedef struct {
     int found_count;
 } Entry;
 
-/* What a step has cost so far. */
+/* A bill is what a step has cost so far. */
 typedef struct {
     Wide times;       /* that its passage counts */
     double tasks;     /* its work: once each time, or once per node where the nodes vary */
@@ -63,7 +63,7 @@ typedef struct {
     Wide lead;        /* of those, before the first presentation */
 } Bill;
 
-/* In square millimetres. */
+/* Its areas are in square millimetres. */
 typedef struct {
     double logic, memory, links;
     double pn, chip; /* of one, and of the fullest */
@@ -112,7 +112,7 @@ static inline bool nodes_vary(const PlanStep *step) {
     return step->grows || step->involvement;
 }
 
-/* The nodes of one task: a single one, where their number is not fixed. */
+/* Returns the nodes of one task, or a single one where their number is not fixed. */
 static inline NodeSet task_nodes(const PlanStep *step, const Work *work) {
     return step_depends_on_data(step) || nodes_vary(step) ? nodes_spread(1) : work->nodes;
 }
@@ -128,17 +128,17 @@ void area_describe(const Ledger *ledger, const Footprint *area, Summary *machine
 Bill entry_bill(const Ledger *ledger, const Entry *entry);
 Wide ledger_cycles(const Ledger *ledger);
 
-/* One task of a step, for one of the layers that work in it. */
+/* Returns one task of a step, for one of the layers that work in it. */
 Task work_task(const Ledger *ledger, const PlanStep *step, int index);
 double task_joules(const Ledger *ledger, const Footprint *area, Task task);
 
-/* How often a step occurs in these presentations, events aside. */
+/* Says how often a step occurs in these presentations, events aside. */
 int64_t entry_times(const Entry *entry, Range presentations);
 
-/* The kind of traffic that a part of its packets counts as, or NULL if it has no such part. */
+/* Returns the kind of traffic that a part of its packets counts as, or NULL if it has none. */
 const char *entry_kind(const Ledger *ledger, const Entry *entry, Part part);
 
-/* Whether it has such a part, and no earlier step sends that kind. */
+/* Says whether it has such a part, and no earlier step sends that kind. */
 bool entry_opens_kind(const Ledger *ledger, const Entry *entry, Part part);
 bool entry_sends(const Ledger *ledger, const Entry *entry, Part part, const char *kind);
 
@@ -161,7 +161,7 @@ Status memory_check(Ledger *ledger, Arena *arena);
 Status memory_refuse_growth(const Ledger *ledger);
 int64_t nodes_held(const Ledger *ledger, NodeSet nodes, int64_t pn);
 
-/* Of the holdings with this name, or of all for NULL. */
+/* Adds up the holdings with this name, or all of them for NULL. */
 Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn);
 bool memory_is_first_of_name(const Plan *plan, const Holding *holding);
 

@@ -1,4 +1,4 @@
-/* Hands events to their meters, and follows what else a count of presentations does not tell. */
+/* This hands events to their meters, and follows what else a count of presentations omits. */
 #include "machine/ledger/account.h"
 
 /* So many presentations take `work` cycles in place of `before`, and `nodes` more parts work. */

@@ -1,4 +1,4 @@
-/* The silicon that a machine needs for its network, and whether it can be made. */
+/* This finds the silicon that a machine needs for its network, and whether it can be made. */
 #include "machine/ledger/account.h"
 
 enum { TRACE_WORD_BITS = 64 }; /* the width of an unlimited link, where no plan names a message */
@@ -57,7 +57,7 @@ Footprint ledger_area(const Ledger *ledger) {
     return area;
 }
 
-/* NULL where nothing stands in the way. */
+/* Returns NULL where nothing stands in the way. */
 static const char *obstacles(const MachineConfig *machine, const Footprint *area, Arena *arena) {
     const double cycle_ns = 1e3 / machine->clock_mhz;
     const char *large =

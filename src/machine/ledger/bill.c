@@ -1,4 +1,4 @@
-/* What each step has cost so far, and what kinds of traffic it sends. */
+/* This finds what each step has cost so far, and what kinds of traffic it sends. */
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* The ledger's reports per chip: its place on a floor plan, and its part of the work and energy. */
+/* A ledger reports each chip's place on a floor plan, and its part of the work and energy. */
 #include "machine/ledger/account.h"
 
 enum { MOST_REPORTED_CHIPS = 1 << 17 };

@@ -1,4 +1,4 @@
-/* Prices each step of a plan once. */
+/* A new ledger prices each step of its plan once. */
 #include "machine/ledger/account.h"
 
 static int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens) {

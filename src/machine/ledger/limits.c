@@ -1,4 +1,4 @@
-/* Why a phase takes as long as it does. */
+/* This finds why a phase takes as long as it does. */
 #include <math.h>
 #include <string.h>
 

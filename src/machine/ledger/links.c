@@ -1,4 +1,4 @@
-/* The ledger's reports per link. Fixed steps are priced again for them, with every link counted. */
+/* For its reports per link, a ledger prices the fixed steps again, with every link counted. */
 #include "machine/ledger/account.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* What each PN must hold, and whether it can. */
+/* This finds what each PN must hold, and whether it can. */
 #include <inttypes.h>
 #include <string.h>
 

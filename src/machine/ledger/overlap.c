@@ -1,4 +1,4 @@
-/* What passes during other presentations: inputs sent ahead, steps that lag, and a pipeline. */
+/* Inputs sent ahead, steps that lag, and a pipeline all pass during other presentations. */
 #include "machine/ledger/account.h"
 
 bool is_sent_ahead(const Ledger *ledger, const PlanStep *step) {

@@ -1,4 +1,4 @@
-/* The ledger's reports per PN, which are worked out on demand. */
+/* A ledger works out its reports per PN on demand. */
 #include <string.h>
 
 #include "machine/ledger/account.h"

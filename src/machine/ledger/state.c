@@ -1,5 +1,5 @@
 /*
- * What a checkpoint keeps of a ledger. Fixed steps follow from the number of presentations, so only
+ * A checkpoint keeps part of a ledger. Fixed steps follow from the number of presentations, so only
  * the others are stored, each total under its own name. A file may lack any of them.
  */
 #include <string.h>
@@ -23,7 +23,7 @@ static bool is_stored(const Ledger *ledger, const Entry *entry) {
            follows_schedules(ledger, entry);
 }
 
-/* As "propagate1": the phase, and how many steps of that phase come before. */
+/* Returns a name such as "propagate1": the phase, and how many of its steps come before. */
 static const char *step_name(const Ledger *ledger, const Entry *entry, Arena *arena) {
     int earlier = 0;
     for (const Entry *other = ledger->entries; other < entry; other++)

@@ -1,4 +1,4 @@
-/* The ledger's totals. Time and energy are worked out here, from its whole numbers. */
+/* A ledger's totals of time and energy are worked out here, from its whole numbers. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@ typedef struct {
     double link_joules;
 } Totals;
 
-/* The steps to total: NULL stands for any phase or kind. */
+/* A filter picks the steps to total. NULL stands for any phase or kind. */
 typedef struct {
     const char *phase, *kind;
     bool without_reset;
@@ -215,7 +215,7 @@ static bool is_bound(const Entry *entry) {
     return entry->passage.is_bound;
 }
 
-/* As "match, vote"; NULL where no step is such. */
+/* Returns a text such as "match, vote", or NULL where no step is such. */
 static const char *phases_where(const Ledger *ledger, bool (*is_such)(const Entry *entry),
                                 Arena *arena) {
     const char *phases = NULL, *last = "";

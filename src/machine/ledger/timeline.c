@@ -1,4 +1,4 @@
-/* The mean presentation, step by step. */
+/* The timeline shows the mean presentation, step by step. */
 #include "machine/ledger/account.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Message traces: a run's packets out, and any workload's in. */
+/* A message trace takes a run's packets out, or brings any workload's in. */
 #include "machine/ledger/account.h"
 
 /* ---- Out ---- */

@@ -1,4 +1,4 @@
-/* An all-reduce whose replicas send as many values as the events say. */
+/* This meters an all-reduce whose replicas send as many values as the events say. */
 #include <string.h>
 
 #include "machine/meters/messages.h"

@@ -1,4 +1,4 @@
-/* Counts and times the messages that events call for, presentation by presentation. */
+/* This counts and times the messages that events call for, presentation by presentation. */
 #include "machine/meters/messages.h"
 
 static Status pack(MessageMeter *messages, Burst *burst) {

@@ -1,4 +1,4 @@
-/* What the meters of messages share. Each kind packs a presentation's events in its own way. */
+/* The meters of messages share this. Each kind packs a presentation's events in its own way. */
 #ifndef MACHINE_METERS_MESSAGES_H
 #define MACHINE_METERS_MESSAGES_H
 

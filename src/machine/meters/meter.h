@@ -6,7 +6,7 @@
 #include "machine/plan.h"
 #include "machine/pricer.h"
 
-/* The work that a step has been given. */
+/* This is the work that a step has been given. */
 typedef struct {
     Wide all, busiest; /* tasks on all PNs, and on each presentation's busiest */
     Wide most, pn;     /* the most that one PN has had in a presentation, and that PN */
@@ -34,7 +34,7 @@ static inline int32_t meter_pn(const Meter *meter, NodeSet nodes, int32_t node) 
     return meter->deals ? node % pns : (int32_t)nodes_pn(nodes, pns, node);
 }
 
-/* Messages between nodes or to the sequencer, and work without messages. */
+/* The first meters messages between nodes or to the sequencer, and the second meters work. */
 Status message_meter_create(Meter basis, const MachineConfig *machine, Arena *arena, Meter **meter);
 Status task_meter_create(Meter basis, Arena *arena, Meter **meter);
 

@@ -1,5 +1,4 @@
-/* Messages from node to node, or to the sequencer. Those between the same two PNs share a packet.
- */
+/* Messages go from a node to another or to the sequencer. Those between two PNs share a packet. */
 #include <stdlib.h>
 
 #include "machine/meters/messages.h"

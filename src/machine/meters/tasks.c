@@ -1,4 +1,4 @@
-/* Work that events give to nodes. A presentation waits for the PN that got the most. */
+/* Events give work to nodes. A presentation waits for the PN that got the most. */
 #include "machine/meters/meter.h"
 
 typedef struct {

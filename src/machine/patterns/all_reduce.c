@@ -1,5 +1,5 @@
 /*
- * An all-reduce between replicas, round a ring or up and down a binary tree. Its rounds stream, so
+ * An all-reduce goes round a ring of replicas, or up and down a binary tree. Its rounds stream, so
  * all that passes between two twins is one packet, and the rounds add only their latencies.
  */
 #include "machine/patterns/all_reduce.h"
@@ -15,8 +15,7 @@ static int64_t values_in(Twins twins, Range replicas) {
            (replicas.first > 0 ? twins.through[replicas.first - 1] : 0);
 }
 
-/* Of sums, it passes on every part twice but for two; of compressed values, all but the next one's.
- */
+/* A twin passes on all parts of sums twice but for two, or all compressed values but the next's. */
 static int64_t values_round_ring(const Transfer *transfer, Twins twins, int64_t count,
                                  int64_t replica) {
     const Range next = {(replica + 1) % count, 1}, after = {(replica + 2) % count, 1};

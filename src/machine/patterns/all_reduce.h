@@ -13,10 +13,10 @@ typedef struct {
 /* Adds a packet for all that a twin sends to another, over all rounds. */
 Status all_reduce_list(const Transfer *transfer, Twins twins, Burst *burst);
 
-/* The latencies on the longest way of a value, whose rounds follow one another. */
+/* Adds up the latencies on the longest way of a value, whose rounds follow one another. */
 int64_t all_reduce_latency(const Fabric *fabric, const Transfer *transfer);
 
-/* As pricer_run, for packets that take at least so long to pass all their rounds. */
+/* Calls pricer_run, for packets that take at least so long to pass all their rounds. */
 Status all_reduce_run(Pricer *pricer, int64_t latency, Passage *passage);
 
 #endif

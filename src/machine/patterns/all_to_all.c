@@ -1,7 +1,7 @@
 /*
- * A value from each node of one set to each of another: pairs, broadcasts, sums and reports. The
- * values between two PNs share one packet. The loads of the links have a closed form, which also
- * bounds the time where the packets are too many to simulate.
+ * Pairs, broadcasts, sums and reports send a value from each node of one set to each of another.
+ * The values between two PNs share one packet. The loads of the links have a closed form, which
+ * also bounds the time where the packets are too many to simulate.
  */
 #include "machine/patterns/pattern.h"
 #include "machine/timing/credits.h"
@@ -68,8 +68,7 @@ static void count(const Exchange *exchange, Part part, int64_t weight, int64_t *
     }
 }
 
-/* Between the PNs with these numbers among the senders and the receivers; no bits if none is sent.
- */
+/* The PNs are numbered among the senders and the receivers. It has no bits if none is sent. */
 static Message message_between(const Parties *parties, int64_t sender, int64_t receiver) {
     const int32_t source = party_pn(parties->packets.from, sender);
     const int32_t destination = party_pn(parties->packets.to, receiver);

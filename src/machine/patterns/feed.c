@@ -1,4 +1,4 @@
-/* One broadcast to a whole group. It meets no other packet, so its time has a closed form. */
+/* A feed is one broadcast to a whole group. It meets no other packet, so it has a closed form. */
 #include "machine/patterns/pattern.h"
 
 static int64_t values_of(const Exchange *exchange) {

@@ -1,7 +1,7 @@
 /*
- * The time of one report from each member, in closed form. Packets of one size whose routes only
- * ever merge leave a row of like links just as they would leave the last of them alone. So a group
- * needs one queue for each link into the station that collects, and full groups are all alike.
+ * One report from each member has a time in closed form. Packets of one size whose routes only ever
+ * merge leave a row of like links just as they would leave the last of them alone. So a group needs
+ * one queue for each link into the station that collects, and full groups are all alike.
  */
 #include <stdlib.h>
 
@@ -13,7 +13,7 @@ typedef struct {
     int64_t count, room, tail;
 } Arrivals;
 
-/* The last link of some routes. */
+/* This is the last link of some routes. */
 typedef struct {
     int32_t link;
     int side;
@@ -86,7 +86,7 @@ static Status approach(Gather *gather, int index, int32_t from, int32_t to, int 
 
 static Status leave_group(Gather *gather, int index, int32_t group, int side, Arrivals **arrivals);
 
-/* The packets of a group's stations, toward `to`. They leave that one by `side`, or else stay. */
+/* Sends the packets of a group's stations toward `to`. They leave it by `side`, or else stay. */
 static Status approach_from_all(Gather *gather, int index, int32_t group, int32_t to, int side,
                                 Gates *gates) {
     const Level *level = &gather->exchange->fabric->levels[index];
@@ -125,7 +125,7 @@ static Status leave_group(Gather *gather, int index, int32_t group, int side, Ar
     return PNSIM_OK;
 }
 
-/* From the top level down to the first PN: what came through one level's gates enters the next. */
+/* From the top level down to the first PN, what came through one level's gates enters the next. */
 static Status collect(Gather *gather) {
     const Exchange *exchange = gather->exchange;
     const Fabric *fabric = exchange->fabric;

@@ -1,4 +1,4 @@
-/* The hand-overs of a relay: along the line, a tree, or the rows or columns of a grid. */
+/* A relay hands values over along the line, a tree, or the rows or columns of a grid. */
 #ifndef MACHINE_PATTERNS_HAND_OVERS_H
 #define MACHINE_PATTERNS_HAND_OVERS_H
 
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef Status TakeHandOver(void *context, const HandOver *hand_over);
 
-/* In an order in which each comes after those that it waits for. `may_join` allows runs. */
+/* Each hand-over is visited after those that it waits for. `may_join` allows runs. */
 Status hand_overs_visit(const Exchange *exchange, bool outward, bool may_join, TakeHandOver *take,
                         void *context);
 

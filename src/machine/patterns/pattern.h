@@ -1,11 +1,11 @@
-/* A fixed pattern of messages, within one group of the machine. */
+/* A pattern turns a fixed transfer into packets, within one group of the machine. */
 #ifndef MACHINE_PATTERNS_PATTERN_H
 #define MACHINE_PATTERNS_PATTERN_H
 
 #include "machine/flow.h"
 #include "machine/pricer.h"
 
-/* A transfer among some PNs, which lie within one group. */
+/* An exchange is a transfer among some PNs, which lie within one group. */
 typedef struct {
     const Fabric *fabric;
     const Transfer *transfer;
@@ -32,7 +32,7 @@ typedef struct {
 
 extern const PatternKind feed_pattern, all_to_all_pattern, all_reduce_pattern, relay_pattern;
 
-/* The packets of a SEND_SUMS: each PN's part for a receiver, then a sum from each station. */
+/* Adds the packets of a SEND_SUMS: each PN's part for a receiver, then each station's sum. */
 Status sums_list(const Exchange *exchange, Party senders, Party receiving_nodes, Burst *burst);
 
 /* Gives a SEND_REPORTS the cycles and the queues that it has without limit to its buffers. */

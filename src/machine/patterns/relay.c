@@ -1,5 +1,5 @@
 /*
- * Values handed from PN to PN. A value ripples through a chip, but must arrive whole after a
+ * A relay hands values from PN to PN. A value ripples through a chip, but must arrive whole after a
  * crossing. Where no two hand-overs share a link none waits, and the relay lasts for its longest
  * path.
  */

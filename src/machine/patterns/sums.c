@@ -1,4 +1,4 @@
-/* Partial sums. Those for one receiver are added at each station that they pass, flit by flit. */
+/* The partial sums for one receiver are added at each station that they pass, flit by flit. */
 #include "machine/patterns/pattern.h"
 
 typedef struct {
@@ -23,7 +23,7 @@ static Status add_after_last(Adder *adder, int64_t source, int64_t destination,
     return PNSIM_OK;
 }
 
-/* From one station of a leg to the next, through any switches. Moves leg->from on. */
+/* Goes from one station of a leg to the next, through any switches, and moves leg->from on. */
 static Status add_hop(Adder *adder, Leg *leg) {
     const Fabric *fabric = adder->fabric;
     const Layout *layout = &fabric->levels[leg->level].layout;

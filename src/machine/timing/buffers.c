@@ -1,13 +1,10 @@
 /*
- * Wormhole routing with virtual channels and credits, flit by flit.
- *
- * A packet takes a free channel of a link and keeps it until its tail has left. Each channel has a
- * buffer at the far end, in which packets wait their turn, and a flit needs a credit for a place in
- * it. The credit returns, with the link's latency, when the flit moves on. In a cycle one flit
- * enters a link and one leaves its buffers.
- *
- * Three things never hold a buffer, which is why no network can lock: a broadcast, a packet that
- * changes level, and one that closes a ring which has only one channel.
+ * This is wormhole routing with virtual channels and credits, flit by flit. A packet takes a free
+ * channel of a link and keeps it until its tail has left. Each channel has a buffer at the far end,
+ * in which packets wait their turn, and a flit needs a credit for a place in it. The credit
+ * returns, with the link's latency, when the flit moves on. In a cycle one flit enters a link and
+ * one leaves its buffers. Three things never hold a buffer, which is why no network can lock: a
+ * broadcast, a packet that changes level, and one that closes a ring which has only one channel.
  */
 #include "machine/timing/calendar.h"
 #include "machine/timing/timing.h"
@@ -21,7 +18,7 @@ typedef struct {
     int32_t first, last;
 } List;
 
-/* A packet's flits on one link. */
+/* These are a packet's flits on one link. */
 typedef struct {
     Crossing crossing;
     int64_t flits, ready, sent, delivered;
@@ -271,7 +268,7 @@ static void arrive(Buffers *buffers, int32_t number) {
     buffers->unfinished--;
 }
 
-/* In turn; a source passes over a channel whose buffer is full. */
+/* Channels are tried in turn. A source passes over one whose buffer is full. */
 static int32_t free_channel(const Buffers *buffers, Link *link, int class) {
     const int32_t half = link->channels / 2;
     const int32_t first = class == CHANNELS_HIGH ? half : 0;

@@ -1,7 +1,7 @@
 /*
- * Events in order of time, and those of one time in the order in which they came. It is a
- * hierarchical timing wheel: an event waits in the tier of the highest base-64 digit in which its
- * time differs from the present.
+ * A calendar keeps events in order of time, and those of one time in the order in which they came.
+ * It is a hierarchical timing wheel: an event waits in the tier of the highest base-64 digit in
+ * which its time differs from the present.
  */
 #ifndef MACHINE_TIMING_CALENDAR_H
 #define MACHINE_TIMING_CALENDAR_H
@@ -16,7 +16,7 @@ typedef struct {
     int32_t event, next;
 } Appointment;
 
-/* Starts as {.arena = ...}. Appointment 0 is never used, and stands for none. */
+/* It starts as {.arena = ...}. Appointment 0 is never used, and stands for none. */
 typedef struct {
     int64_t now, pending;
     uint64_t filled[TIERS]; /* a bit for each slot */

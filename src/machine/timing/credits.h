@@ -1,4 +1,4 @@
-/* How far credits slow a link at the very least, whatever else its flits wait for. */
+/* Credits slow a link by at least this much, whatever else its flits wait for. */
 #ifndef MACHINE_TIMING_CREDITS_H
 #define MACHINE_TIMING_CREDITS_H
 
@@ -9,14 +9,14 @@ static inline bool meets_back_pressure(const Burst *burst) {
     return burst->fabric->has_buffers && !burst->is_collective && burst->broadcasts < burst->count;
 }
 
-/* The cycles from taking a place in the buffer behind a link until its credit is back. */
+/* Counts the cycles from taking a place in the buffer behind a link until its credit is back. */
 static inline int64_t credit_round_trip(int64_t latency) {
     return latency + max64(latency, 1);
 }
 
 /*
- * The fewest cycles in which so many flits enter a link through `channels` of its channels, since
- * each place in their buffers takes one flit per round trip. It is capped to leave room for sums.
+ * Returns the fewest cycles in which so many flits enter a link through `channels` of its channels.
+ * Each place in their buffers takes one flit per round trip. A cap leaves room for sums.
  */
 static inline int64_t cycles_for_credits(const Level *level, int32_t link, int64_t flits,
                                          int64_t channels) {

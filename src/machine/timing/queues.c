@@ -1,5 +1,5 @@
 /*
- * Links and ports as unlimited queues. A packet's head takes a link once the packets before it
+ * Links and ports are unlimited queues. A packet's head takes a link once the packets before it
  * have, and holds it for its flits. Its tail follows no sooner than it left the link before.
  */
 #include <string.h>
@@ -19,7 +19,7 @@ typedef struct {
     int64_t head, tail; /* the cycles by which the first and the last flit are at a router */
 } Progress;
 
-/* A unicast before the next link of its crossing, or a broadcast after the link of its own. */
+/* This is a unicast before the next link of its crossing, or a broadcast after its own link. */
 typedef struct {
     Crossing crossing;
     Progress at;

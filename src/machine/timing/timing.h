@@ -1,4 +1,4 @@
-/* How long the packets of a step take. Each way of timing them is one Timing. */
+/* A timing is one way to find how long the packets of a step take. */
 #ifndef MACHINE_TIMING_TIMING_H
 #define MACHINE_TIMING_TIMING_H
 

@@ -1,4 +1,4 @@
-/* Each packet by itself: the latencies of its links, and its flits on the slowest. */
+/* Each packet by itself takes the latencies of its links, and its flits on the slowest. */
 #include "machine/timing/credits.h"
 #include "machine/timing/timing.h"
 

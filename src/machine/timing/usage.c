@@ -28,7 +28,7 @@ static void take_flits(void *context, Range links, int64_t flits) {
     usage_note_busy(usage, link, capacity == 1 ? flits : divide_up(flits, capacity));
 }
 
-/* For a burst whose flits all need credits. */
+/* This serves a burst whose flits all need credits. */
 static void take_credited_flits(void *context, Range links, int64_t flits) {
     Usage *usage = context;
     const Fabric *fabric = usage->burst->fabric;

@@ -1,4 +1,4 @@
-/* What one burst puts on the links, as a timing reports it. */
+/* The usage is what one burst puts on the links, as a timing reports it. */
 #ifndef MACHINE_TIMING_USAGE_H
 #define MACHINE_TIMING_USAGE_H
 

@@ -1,4 +1,4 @@
-/* One link that all stations share. */
+/* A bus is one link that all stations share. */
 #include "machine/topologies/topology.h"
 
 static int64_t links(const Layout *layout) {

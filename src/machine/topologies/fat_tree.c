@@ -1,7 +1,8 @@
 /*
- * Tiers of switches above the stations, each switch over `radix` routers of the tier below. A link
- * carries as many flits per cycle as there are places for stations beneath it, so the tree never
- * blocks. A crossbar is a fat tree of one switch. Link 2r leads up from router r, and 2r + 1 down.
+ * Tiers of switches stand above the stations, each switch over `radix` routers of the tier below. A
+ * link carries as many flits per cycle as there are places for stations beneath it, so the tree
+ * never blocks. A crossbar is a fat tree of one switch. Link 2r leads up from router r, and 2r + 1
+ * down.
  */
 #include "machine/topologies/topology.h"
 

@@ -1,6 +1,6 @@
 /*
- * Stations in columns, rows and planes, numbered in snake order; a torus closes each line into a
- * ring. A chain or ring is a single row. A packet runs along its row, then along a column, then
+ * Stations lie in columns, rows and planes, numbered in snake order; a torus closes each line into
+ * a ring. A chain or ring is a single row. A packet runs along its row, then along a column, then
  * across the planes, each the shorter way round, and forward on a tie.
  */
 #include <string.h>
@@ -115,7 +115,7 @@ static inline Hop run_from(const Layout *layout, Place place, int axis, bool bac
                  .wraps = wraps};
 }
 
-/* The steps from one place of a line to another, negative where they go back. */
+/* Counts the steps from one place of a line to another, negative where they go back. */
 static inline int32_t steps_between(const Layout *layout, int axis, int32_t from, int32_t to) {
     const Line line = {.places = layout->shape[axis], .gaps = gaps_along(layout, axis)};
     if (!is_closed(line))
@@ -149,7 +149,7 @@ static void branches(const Layout *layout, int32_t root, int32_t at, TakeHop *ta
     }
 }
 
-/* The middle of a side. */
+/* A port lies in the middle of a side. */
 static int32_t port(const Layout *layout, int side) {
     Place place;
     for (int axis = 0; axis < AXES; axis++)
@@ -158,7 +158,7 @@ static int32_t port(const Layout *layout, int side) {
     return station_at(layout, place);
 }
 
-/* The place that a sweep reaches after `steps`, up to a lap out of bounds; -1 off an open line. */
+/* Returns a sweep's place after `steps`, up to a lap out of bounds, or -1 off an open line. */
 static inline int32_t sweep_place(Line line, bool back, int32_t steps) {
     if (steps < 0 || steps >= line.places) {
         if (!is_closed(line))

@@ -1,5 +1,5 @@
 /*
- * The links among the stations of one group: the PNs of a chip, the chips of a package, and so on.
+ * A topology links the stations of one group: the PNs of a chip, the chips of a package, and so on.
  * Routers are numbered from 0, first one for each station and then any switches. A link runs one
  * way, except for a bus. The next hop depends only on where a packet is and where it is going, so
  * the routes from one station form a tree, and so do the routes to one.
@@ -21,7 +21,7 @@ enum {
 
 typedef struct Topology Topology;
 
-/* A topology at one size. */
+/* A layout is a topology at one size. */
 typedef struct {
     const Topology *topology;
     int32_t stations;
@@ -30,7 +30,7 @@ typedef struct {
     int32_t load;        /* that its stations put on a bus, as a length */
 } Layout;
 
-/* A straight run of `count` links with consecutive numbers, which ends at the router `to`. */
+/* A hop is a straight run of `count` links with consecutive numbers, up to the router `to`. */
 typedef struct {
     int32_t link, count, to;
     uint8_t leaves, enters; /* the sides of the two stations; 0 in a topology without sides */
@@ -38,14 +38,14 @@ typedef struct {
     bool wraps; /* its last link closes the ring */
 } Hop;
 
-/* A link as it lies on a plane, in steps from one station to its neighbour. */
+/* This measures a link as it lies on a plane, in steps from one station to its neighbour. */
 typedef struct {
     int32_t length; /* that a signal travels */
     int32_t wire;   /* that it charges */
     int32_t place;  /* the links before it on its line */
 } LinkSize;
 
-/* What the links and routers of one group are built of. */
+/* This is what the links and routers of one group are built of. */
 typedef struct {
     double ends;   /* that drive a link, each as wide as a flit */
     double inputs; /* among which each of those chooses */
@@ -59,7 +59,7 @@ typedef enum {
     FLOW_SUMS,       /* one sum for each receiver leaves a station */
 } FlowMode;
 
-/* Traffic from all senders to all receivers, with so many of them at each station. */
+/* A flow runs from all senders to all receivers, with so many of them at each station. */
 typedef struct {
     FlowMode mode;
     const int32_t *from, *to;
@@ -76,7 +76,7 @@ struct Topology {
 
     int64_t (*links)(const Layout *layout);
     void (*ends)(const Layout *layout, int32_t link, int32_t stations[2]);
-    /* The way on from a router toward another station. */
+    /* Returns the way on from a router toward another station. */
     Hop (*next_hop)(const Layout *layout, int32_t at, int32_t to);
     /* Hands over each single link by which the routes from `root` leave the router `at`. */
     void (*branches)(const Layout *layout, int32_t root, int32_t at, TakeHop *take, void *context);
@@ -86,9 +86,9 @@ struct Topology {
     LinkSize (*size)(const Layout *layout, int32_t link);
     Wiring (*wiring)(const Layout *layout);
 
-    /* The station that holds the group's port on one side. NULL puts every port at station 0. */
+    /* Returns the station with the group's port on one side. NULL puts every port at station 0. */
     int32_t (*port)(const Layout *layout, int side);
-    /* The flits that a link carries in a cycle. NULL means one. */
+    /* Returns the flits that a link carries in a cycle. NULL means one. */
     int32_t (*capacity)(const Layout *layout, int32_t link);
     bool has_sides; /* its hops name them */
 };
@@ -99,15 +99,15 @@ extern const Topology bus_topology, chain_topology, ring_topology, mesh_topology
 /* `name` is a word of the topology keys. */
 const Topology *topology_named(const char *name);
 
-/* The station of a mesh or torus that has this number where all rows and planes run one way. */
+/* Returns the station that has this number if all rows and planes of a mesh run one way. */
 int32_t mesh_station_by_rows(const Layout *layout, int32_t number);
 
-/* The messages on a link that lies between all these senders and all these receivers. */
+/* Counts the messages on a link that lies between all these senders and all these receivers. */
 static inline int64_t flow_between(FlowMode mode, int64_t senders, int64_t receivers) {
     return senders * (mode == FLOW_BROADCASTS ? receivers > 0 : receivers);
 }
 
-/* The side of the square that so many stations fill. */
+/* Returns the side of the square that so many stations fill. */
 static inline int32_t side_of(int64_t stations) {
     return (int32_t)ceil(sqrt((double)stations));
 }
@@ -116,7 +116,7 @@ static inline int32_t tree_parent(int32_t station) {
     return (station - 1) / 2;
 }
 
-/* The station at a place of a grid that is numbered in snake order. */
+/* Returns the station at a place of a grid that is numbered in snake order. */
 static inline int32_t snake_station(int32_t columns, int32_t row, int32_t column) {
     return row * columns + (row % 2 ? columns - 1 - column : column);
 }

@@ -1,4 +1,4 @@
-/* A binary tree of the stations themselves: 0 is the root, and s has children 2s + 1 and 2s + 2. */
+/* The stations themselves form a binary tree: 0 is the root, and s has 2s + 1 and 2s + 2 below. */
 #include "machine/topologies/topology.h"
 
 static Hop up_from(int32_t child) {
@@ -67,7 +67,7 @@ static void carry(const Layout *layout, const Flow *flow, int64_t *messages) {
     carry_below(layout, flow, 0, messages);
 }
 
-/* An H-tree: links halve at every second depth, from a quarter of the side. */
+/* In an H-tree, links halve at every second depth, from a quarter of the side. */
 static LinkSize size(const Layout *layout, int32_t link) {
     const int depth = bits_for(link / 2 + 2) - 1;
     const int32_t length = (int32_t)divide_up(side_of(layout->stations), 2 << (depth + 1) / 2);

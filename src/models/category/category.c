@@ -1,4 +1,4 @@
-/* Category learning (thesis chapter 6): its settings, and its table of functions. */
+/* These are the settings and the table of functions of category learning (thesis chapter 6). */
 #include "models/category/classifier.h"
 #include "models/category/plan.h"
 

@@ -1,4 +1,4 @@
-/* The memory of a rank's prototypes, which grows as they are created. */
+/* The memory of a rank's prototypes grows as they are created. */
 #include "models/category/classifier.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* One rank's part of a category network, and the functions that make up category_model. */
+/* A classifier is one rank's part of a category network. Its functions make up category_model. */
 #ifndef MODELS_CATEGORY_CLASSIFIER_H
 #define MODELS_CATEGORY_CLASSIFIER_H
 
@@ -6,7 +6,7 @@
 #include "models/category/region.h"
 #include "models/model.h"
 
-/* What a prototype has beside its weights and threshold. */
+/* A prototype has this beside its weights and threshold. */
 typedef struct {
     int32_t class_number;
     int32_t next_in_bucket; /* or -1 */
@@ -14,7 +14,7 @@ typedef struct {
     double factor;          /* with `adjust: length` */
 } Prototype;
 
-/* The course of training, equal on every rank. */
+/* The course of training is equal on every rank. */
 typedef struct {
     int64_t changed;             /* in this epoch: whether anything has */
     int64_t stuck;               /* in this epoch: rows whose own prototype did not fire */
@@ -29,11 +29,11 @@ typedef struct {
     Share share;
     int64_t count, reserved, limit; /* prototypes of the whole array */
 
-    /* This rank's prototypes, numbered from 0 in order of creation. */
+    /* This rank's prototypes are numbered from 0 in order of creation. */
     Prototypes set;
     Prototype *prototypes;
 
-    /* Finds them by their weights. */
+    /* The buckets find them by their weights. */
     int32_t *buckets;
     int64_t bucket_count, indexed;
 } Classifier;
@@ -42,7 +42,7 @@ static inline Classifier *classifier_of(Model *model) {
     return (Classifier *)model;
 }
 
-/* This rank's prototypes among those of the whole array from number `first` on. */
+/* Returns this rank's prototypes among those of the whole array from number `first` on. */
 static inline Range classifier_held(const Classifier *network, int64_t first) {
     return share_local_rows(network->share, (Range){first, network->count - first});
 }
@@ -65,7 +65,7 @@ void classifier_open_region(Classifier *network, int64_t prototype);
 void classifier_set_border(Classifier *network, int64_t prototype, double sum);
 /* Brings the buckets up to date, for classifier_stores. */
 void classifier_index(Classifier *network);
-/* Whether a prototype of this class, on this rank, has a row of the block as its weights. */
+/* Says whether a prototype of this class, on this rank, has a row of the block as its weights. */
 bool classifier_stores(const Classifier *network, int row, uint64_t hash, int32_t class_number);
 
 /* tensors.c */

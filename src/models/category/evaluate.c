@@ -1,4 +1,4 @@
-/* Using a network without changing it: its metrics, and the classes that `apply` prints. */
+/* This uses a network without changing it, for its metrics and the classes that `apply` prints. */
 #include "exchange/votes.h"
 #include "models/category/classifier.h"
 #include "transport/cancel.h"
@@ -8,7 +8,7 @@ enum { BALLOTS_AT_ONCE = 16 * BLOCK_ROWS };
 enum { VERDICT_IDENTIFIED, VERDICT_UNIDENTIFIED, VERDICT_CONFUSED };
 static const char *const verdict_words[] = {"identified", "unidentified", "confused", NULL};
 
-/* For some consecutive rows: the classes that fired, and the prototype with the greatest sum. */
+/* It holds the classes that fired for some rows, and the prototype with the greatest sum. */
 typedef struct {
     Classifier *network;
     const Rows *rows;

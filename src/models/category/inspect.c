@@ -1,4 +1,4 @@
-/* What a network and its training rows show: counts, a full array, rows that cannot be learned. */
+/* This counts prototypes, and notices a full array and rows that cannot be learned. */
 #include <string.h>
 
 #include "models/category/classifier.h"

@@ -1,5 +1,5 @@
 /*
- * Learning, a block of presentations at a time. A region shrinks by the rows and their labels
+ * Learning takes a block of presentations at a time. A region shrinks by the rows and their labels
  * alone, so a prototype can take a whole block without hearing from any other. Only an allocation
  * needs the votes of all, and then only the new prototypes have the rest of the block to catch up.
  */
@@ -48,7 +48,7 @@ static void on_firing(void *context, int row, int64_t prototype, double sum) {
     log_event(block, STREAM_SHRINK, row, prototype);
 }
 
-/* The rows among these that call for a new prototype, by the votes so far. */
+/* Returns the rows among these that call for a new prototype, by the votes so far. */
 static uint64_t wanting(const RowBlock *block, uint64_t rows) {
     return rows & ~(block->votes.right | block->votes.stored);
 }
@@ -134,7 +134,7 @@ static void learn(RowBlock *block) {
     course->mistaken += __builtin_popcountll(votes.wrong | (all & ~votes.right));
 }
 
-/* A counting sort in place, of the block's events from `first` on. */
+/* Sorts the block's events from `first` on in place, by counting. */
 static void order_events(const RowBlock *block, EventLog *log, int64_t first) {
     int64_t next[BLOCK_ROWS], ends[BLOCK_ROWS] = {0};
     for (int64_t at = first; at < log->count; at++)

@@ -1,4 +1,4 @@
-/* What category learning asks of the machine. Prototype k lives on PN k mod P. */
+/* This is the workload of category learning. Prototype k lives on PN k mod P. */
 #ifndef MODELS_CATEGORY_PLAN_H
 #define MODELS_CATEGORY_PLAN_H
 

@@ -1,4 +1,4 @@
-/* A prototype's region: how wide it starts, and the arithmetic of `adjust: length`. */
+/* These say how wide a prototype's region starts, and how it shrinks under `adjust: length`. */
 #ifndef MODELS_CATEGORY_REGION_H
 #define MODELS_CATEGORY_REGION_H
 
@@ -13,7 +13,7 @@ typedef struct {
     double first_threshold, first_factor;
 } Regions;
 
-/* Of inputs and weights. Bipolar ones are the whole numbers -1 and 1. */
+/* Returns the format of inputs and weights. Bipolar ones are the whole numbers -1 and 1. */
 Format category_format(const CategoryConfig *config);
 
 Treatment category_treatment(const CategoryConfig *config);
@@ -21,7 +21,7 @@ Treatment category_treatment(const CategoryConfig *config);
 Regions regions_of(const CategoryConfig *config, int64_t inputs);
 
 /*
- * The largest number whose product with `value`, which is positive, does not exceed 1. It turns a
+ * Returns the largest number whose product with the positive `value` does not exceed 1. It turns a
  * sum into the factor that just silences it, and a factor into the largest sum that it silences.
  */
 double region_reciprocal(const Regions *regions, double value);

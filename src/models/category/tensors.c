@@ -1,4 +1,4 @@
-/* The network as the result file holds it. */
+/* This is the network as the result file holds it. */
 #include "models/category/classifier.h"
 
 typedef enum { FIELD_WEIGHTS, FIELD_THRESHOLD, FIELD_CLASS, FIELD_FACTOR } Field;

@@ -1,4 +1,4 @@
-/* A trained map's answer to a row: the winner, its place on each axis, its distance and class. */
+/* A trained map answers a row with the winner, its place on each axis, its distance and class. */
 #include "models/kohonen/map.h"
 
 static int64_t output_count(const Map *map) {

@@ -1,7 +1,7 @@
 /*
- * Batch training on one rank. With replicas, ranks form teams, and each team searches its rows in a
- * copy of the whole map. Twins divide their part of that copy among them, so that for everything
- * but training each node still has one owner.
+ * This is batch training on one rank. With replicas, ranks form teams, and each team searches its
+ * rows in a copy of the whole map. Twins divide their part of that copy among them, so that for
+ * everything but training each node still has one owner.
  */
 #ifndef MODELS_KOHONEN_BATCH_H
 #define MODELS_KOHONEN_BATCH_H
@@ -25,12 +25,12 @@ typedef struct {
     Ranked candidates[SEARCHED_TOGETHER], winners[SEARCHED_TOGETHER];
 } BatchTrainer;
 
-/* The nodes that this rank owns, under any kind of training. */
+/* Returns the nodes that this rank owns, under any kind of training. */
 Share owned_nodes(const ModelSetup *setup);
 
 double batch_bytes(const ModelSetup *setup, const CodebookShape *own);
 
-/* Collective, and the first step, since no rank may fail before it. */
+/* It is collective, and comes first, since no rank may fail before it. */
 Status batch_open(const ModelSetup *setup, BatchTrainer *trainer);
 Status batch_create(const ModelSetup *setup, const CodebookShape *own, Codebook *codebook,
                     SearchKind search, BatchTrainer *trainer);

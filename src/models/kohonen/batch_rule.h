@@ -1,4 +1,4 @@
-/* The arithmetic of a batch map that training and its plan share. */
+/* A batch map's training and its plan share this arithmetic. */
 #ifndef MODELS_KOHONEN_BATCH_RULE_H
 #define MODELS_KOHONEN_BATCH_RULE_H
 
@@ -12,20 +12,20 @@ static inline bool trains_in_batches(const KohonenConfig *config) {
     return config->training == TRAINING_BATCH;
 }
 
-/* The fraction bits of a row's share in a node's mean. */
+/* Counts the fraction bits of a row's share in a node's mean. */
 static inline int share_bits(const KohonenConfig *config) {
     return rule_of(config)->even ? 0 : PULL_BITS;
 }
 
-/* Of an input times its share. */
+/* Counts the bits of an input times its share. */
 static inline int term_bits(const KohonenConfig *config) {
     return share_bits(config) +
            (config->format.is_float ? FLOAT_TERM_BITS : format_bits(config->format));
 }
 
 /*
- * Where the batch that holds a presentation ends. Its last presentation sets the schedules. Rows
- * that are left over join the last batch, since the means of a few rows would overwrite the map.
+ * Returns the end of a presentation's batch, whose last presentation sets the schedules. Rows that
+ * are left over join the last batch, since the means of a few rows would overwrite the map.
  */
 static inline int64_t batch_end(const Config *config, int64_t presentation) {
     const int64_t end = round_up(presentation + 1, config->kohonen.batch);
@@ -39,11 +39,11 @@ static inline int64_t longest_batch(const Config *config) {
     return config->presentations < batch ? batch : batch + config->presentations % batch;
 }
 
-/* How much a row counts for a node at this measure from its winner. */
+/* Says how much a row counts for a node at this measure from its winner. */
 int32_t batch_share(const KohonenConfig *config, const Lattice *lattice, const Setting *setting,
                     int64_t measure);
 
-/* The greatest measure at which that is not zero. */
+/* Returns the greatest measure at which that is not zero. */
 int64_t batch_limit(const KohonenConfig *config, const Lattice *lattice, const Setting *setting);
 
 #endif

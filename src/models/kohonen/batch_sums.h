@@ -1,6 +1,6 @@
 /*
- * The sums from which a batch map's nodes take their means. They are integers, so their order is
- * free: rows are first added up by winner, and each such subtotal then goes to the nodes in reach.
+ * A batch map's nodes take their means from these sums. They are integers, so their order is free:
+ * rows are first added up by winner, and each such subtotal then goes to the nodes in reach.
  */
 #ifndef MODELS_KOHONEN_BATCH_SUMS_H
 #define MODELS_KOHONEN_BATCH_SUMS_H
@@ -47,7 +47,7 @@ void batch_sums_add(BatchSums *sums, int64_t winner, const Word *input);
 /* Brings `totals` up to date. */
 void batch_sums_settle(BatchSums *sums);
 
-/* Whether so many rows can have given these totals. */
+/* Says whether so many rows can have given these totals. */
 bool batch_sums_are_possible(const BatchSums *sums, int64_t rows);
 
 /* Gives a node's mean until the next call, and clears its totals; NULL if no row has reached it. */

@@ -1,4 +1,4 @@
-/* The class of each node, for a map whose rows have labels. Training never sees them. */
+/* If a map's rows have labels, each node gets a class. Training never sees them. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@ typedef struct {
     int64_t node, class_number;
 } Label;
 
-/* The nodes that win labelled rows, in ascending order. Every rank holds them all. */
+/* These nodes win labelled rows, and are in ascending order. Every rank holds them all. */
 typedef struct {
     Label *labels;
     int64_t count;

@@ -1,4 +1,4 @@
-/* Where a plot puts each node of a map, and which nodes touch. */
+/* This says where a plot puts each node of a map, and which nodes touch. */
 #include "models/kohonen/layout.h"
 #include "models/kohonen/map.h"
 #include "models/kohonen/reach.h"
@@ -25,7 +25,7 @@ static PlaneGrid plane_grid_of(const Config *config) {
     return grid;
 }
 
-/* The node one step along an axis, or -1. Wrapping joins nothing new on an axis of two nodes. */
+/* Returns the next node on an axis, or -1. Wrapping joins nothing new on an axis of two nodes. */
 static int64_t step_along(const Lattice *lattice, int64_t node, int64_t stride, int64_t size,
                           int step) {
     const int64_t place = node / stride % size, next = place + step;

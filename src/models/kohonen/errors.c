@@ -1,7 +1,7 @@
 /*
- * The winners of many rows, and their quantization and topographic error. The codebook finds each
- * row's two nearest nodes, unless it is small or has a wide format. The rows then meet all nodes in
- * float, block by block, so memory stays small.
+ * This finds the winners of many rows, and their quantization and topographic error. The codebook
+ * finds each row's two nearest nodes, unless it is small or has a wide format. The rows then meet
+ * all nodes in float, block by block, so memory stays small.
  */
 #include <string.h>
 
@@ -154,7 +154,7 @@ static void agree_on_two(ErrorScan *scan, int64_t rows) {
     transport_least(transport, scan->agreed[1], rows);
 }
 
-/* Whether the rounding of a sum in float could have swapped the two. */
+/* Says whether the rounding of a sum in float could have swapped the two. */
 static bool is_close(const ErrorScan *scan, Ranked first, Ranked second) {
     const Word near = {.raw = (int32_t)first.value}, far = {.raw = (int32_t)second.value};
     return second.value == nobody.value ||

@@ -1,10 +1,9 @@
 /*
- * Distances on a map, which is seen as lines of nodes that run along its last axis.
- *
- * A grid distance is handled as a whole number that grows with it, its measure: the distance itself
- * where it counts steps, and else its square (four times that on a hexagonal lattice). It has two
- * parts: `across`, the measure between two lines, and `along`, the gap in their direction. On a
- * hexagonal lattice these are the gap in rows and the gap in half cells.
+ * For its distances, a map is seen as lines of nodes that run along its last axis. A grid distance
+ * is handled as a whole number that grows with it, its measure: the distance itself where it counts
+ * steps, and else its square (four times that on a hexagonal lattice). It has two parts: `across`,
+ * the measure between two lines, and `along`, the gap in their direction. On a hexagonal lattice
+ * these are the gap in rows and the gap in half cells.
  */
 #ifndef MODELS_KOHONEN_GEOMETRY_H
 #define MODELS_KOHONEN_GEOMETRY_H
@@ -20,7 +19,7 @@ typedef struct {
     bool hexagonal, wrap;
 } Geometry;
 
-/* `across`, with the gap on one more axis. */
+/* Returns `across`, with the gap on one more axis. */
 static inline int64_t widen(Geometry geometry, int64_t across, int64_t gap) {
     if (geometry.hexagonal || geometry.metric == METRIC_MANHATTAN)
         return across + gap;
@@ -45,7 +44,7 @@ static inline int64_t whole_root(int64_t square) {
     return root - (root * root > square);
 }
 
-/* The greatest gap on one more axis that keeps the measure within `limit`. */
+/* Returns the greatest gap on one more axis that keeps the measure within `limit`. */
 static inline int64_t reach_across(Geometry geometry, int64_t across, int64_t limit) {
     if (geometry.metric == METRIC_EUCLIDEAN)
         return whole_root(geometry.hexagonal ? limit / 3 : limit - across);

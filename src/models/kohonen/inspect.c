@@ -1,4 +1,4 @@
-/* Figures of the map itself: what is saturated, what is unused, and whether it can still learn. */
+/* This finds what is saturated in a map, what is unused, and whether it can still learn. */
 #include "models/kohonen/map.h"
 #include "models/kohonen/reach.h"
 
@@ -41,7 +41,7 @@ static Status tally_wins(Map *map, Arena *arena, int64_t *tallies) {
     return PNSIM_OK;
 }
 
-/* The winner's pull at the latest presentation. */
+/* Returns the winner's pull at the latest presentation. */
 static Word latest_pull(const Map *map) {
     const int64_t presentation = max64(map->counts.presented - 1, 0);
     const NeighbourhoodRule *rule = map->neighbourhood.rule;

@@ -1,4 +1,4 @@
-/* Builds a rank's share of a map. */
+/* This builds a rank's share of a map. */
 #include "base/random.h"
 #include "config/targets.h"
 #include "models/kohonen/layout.h"

@@ -1,4 +1,4 @@
-/* The nodes of a map, and how far apart they lie. */
+/* A lattice says how far apart the nodes of a map lie. */
 #ifndef MODELS_KOHONEN_LATTICE_H
 #define MODELS_KOHONEN_LATTICE_H
 
@@ -19,15 +19,15 @@ Lattice lattice_of(const KohonenConfig *config);
 
 int64_t lattice_measure(const Lattice *lattice, int64_t node, int64_t other);
 
-/* The two parts of that measure, and a node's place in its line in the units of `along`. */
+/* These give that measure's two parts, and a node's place in its line in the units of `along`. */
 int64_t lattice_across(const Lattice *lattice, int64_t node, int64_t other);
 int64_t lattice_along(const Lattice *lattice, int64_t node, int64_t other);
 int64_t lattice_place(const Lattice *lattice, int64_t node);
 
-/* Whether two nodes touch, be it by a corner. */
+/* Says whether two nodes touch, be it by a corner. */
 bool lattice_adjacent(const Lattice *lattice, int64_t node, int64_t other);
 
-/* The greatest measure within a distance, which may be infinite. */
+/* Returns the greatest measure within a distance, which may be infinite. */
 static inline int64_t lattice_limit(const Lattice *lattice, double distance) {
     const Geometry geometry = lattice->geometry;
     const bool squared = geometry.metric == METRIC_EUCLIDEAN;

@@ -1,4 +1,4 @@
-/* A Kohonen map on one rank, and the parts of its ModelKind. */
+/* This is a Kohonen map on one rank, with the parts of its ModelKind. */
 #ifndef MODELS_KOHONEN_MAP_H
 #define MODELS_KOHONEN_MAP_H
 
@@ -6,14 +6,14 @@
 #include "models/kohonen/neighbourhood.h"
 #include "models/kohonen/short_distance.h"
 
-/* The updates that wait under `delay`, in a ring: presentation t has place t mod length. */
+/* Under `delay`, updates wait in a ring: presentation t has place t mod length. */
 typedef struct {
     int64_t length; /* delay + 1 */
     Word *inputs;
     Setting *settings;
     int64_t *winners;
     Ranked *candidates; /* this rank's, of the searches since the last exchange */
-    /* What a check has to put back, once it has applied them all. */
+    /* A check has to put these back, once it has applied them all. */
     Word *kept_weights;
     int64_t kept_updates;
 } Pipeline;
@@ -69,12 +69,12 @@ static inline Match match_of(Ranked candidate) {
                    candidate_node(candidate)};
 }
 
-/* A node's number among this rank's, or -1. */
+/* Returns a node's number among this rank's, or -1. */
 static inline int64_t map_local(const Map *map, int64_t node) {
     return share_find(&map->shape.share, node);
 }
 
-/* The weights of one of this rank's nodes, until the next call. */
+/* Returns the weights of one of this rank's nodes, until the next call. */
 static inline const Word *map_weights(Map *map, int64_t local) {
     codebook_get(map->codebook, (Range){local, 1}, map->node);
     return map->node;
@@ -93,21 +93,21 @@ Status kohonen_train(Model *model, const Batch *batch, Progress *progress);
 Status kohonen_settle(Model *model);
 void kohonen_unsettle(Model *model);
 void kohonen_probe(Model *model, int64_t presentations, Summary *row);
-/* Collective. `winners`, unless NULL, gets each row's. */
+/* All ranks call it. `winners`, unless NULL, gets each row's. */
 Status kohonen_errors(Map *map, const Rows *rows, MapErrors *errors, int64_t *winners);
-/* Collective: gives each node a class, from the winners of the training rows. */
+/* All ranks give each node a class, from the winners of the training rows. */
 Status kohonen_label_nodes(Map *map, const int64_t *winners);
-/* Collective: a row's answer is the class of its winner. */
+/* All ranks count the answers. A row's answer is the class of its winner. */
 void kohonen_count_answers(Map *map, const Rows *rows, const int64_t *winners,
                            Confusion *confusion);
-/* Collective: gives a notice, with the cause, if all training rows got one class of several. */
+/* All ranks call it. A notice gives the cause if all training rows got one class of several. */
 Status kohonen_notice_one_class(Map *map, const Confusion *training);
-/* A codebook's own candidate for each input. */
+/* Finds a codebook's own candidate for each input. */
 void find_candidates(ShortDistance form, Codebook *codebook, const InputQueue *queue,
                      Ranked *candidates);
-/* Collective: the winners of some rows, without learning. */
+/* All ranks find the winners of some rows, without learning. */
 void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners);
-/* Collective: from some rows as they were given to a node each, in the user's units. */
+/* All ranks measure from some rows as they were given to a node each, in the user's units. */
 void kohonen_distances(Map *map, Metric metric, const Rows *rows, Range which, const int64_t *nodes,
                        double *distances);
 Status kohonen_inspect(Model *model, const Confusion *training, Summary *metrics);

@@ -8,14 +8,14 @@
 
 enum { TINY_NODES = 128, TINY_WEIGHTS = 1024 };
 
-/* A choice of place on each of the first few axes. */
+/* This is a choice of place on each of the first few axes. */
 typedef struct {
     int64_t number; /* among all such choices, the last axis running fastest */
     int64_t across;
     int64_t gaps; /* from the winner, summed over those axes */
 } LatticeLine;
 
-/* What the walk over lines branches on, so that it can be compiled for the common case. */
+/* The walk over lines branches on these, so that it can be compiled for the common case. */
 typedef struct {
     Geometry geometry;
     bool even;
@@ -116,7 +116,7 @@ SPECIALISED void visit_line(Neighbourhood *hood, Style style, LatticeLine line) 
     }
 }
 
-/* How many lines from this one on have no node on this rank, at least. */
+/* At least so many lines from this one on have no node on this rank. */
 SPECIALISED int64_t foreign_lines(const Neighbourhood *hood, int64_t line) {
     const Share *share = &hood->share;
     const int64_t columns = hood->lattice.columns;

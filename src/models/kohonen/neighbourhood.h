@@ -1,4 +1,4 @@
-/* Turns a winner into the spans of this rank's nodes that move, and has the codebook move them. */
+/* A neighbourhood finds the spans of this rank's nodes around a winner, and has them moved. */
 #ifndef MODELS_KOHONEN_NEIGHBOURHOOD_H
 #define MODELS_KOHONEN_NEIGHBOURHOOD_H
 
@@ -24,7 +24,7 @@ typedef struct {
     Footprints footprints;
     uint8_t roots[KNOWN_ROOTS]; /* whole_root, which takes as long as the rest of a short line */
 
-    /* The update in hand. */
+    /* These describe the update in hand. */
     int64_t centre[MOST_AXES], limit;
     Motion motion;
     NodeSpan spans[MOST_SPANS + 1];

@@ -1,4 +1,4 @@
-/* Why a map gives all its training rows the same class. */
+/* This finds why a map gives all its training rows the same class. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* An ordered start: the map lies flat along the principal axes of the rows. */
+/* For an ordered start, the map lies flat along the principal axes of the rows. */
 #include <string.h>
 
 #include "base/principal_axes.h"
@@ -20,7 +20,7 @@ static Status sample_rows(const Map *map, Arena *arena, Cloud *cloud) {
     return PNSIM_OK;
 }
 
-/* From the middle of the map to its edge. An even spread over it has the rows' variance. */
+/* A half side runs from the map's middle to its edge. An even spread has the rows' variance. */
 static void take_half_side(Cloud *cloud, double *half_side) {
     const double length = sqrt(3 * cloud_remove_axis(cloud, ITERATIONS) / (double)cloud->rows);
     double largest = 0;

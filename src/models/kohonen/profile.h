@@ -1,6 +1,6 @@
 /*
- * The pulls along one line of the map, for a rule whose strength varies. Lines equally far from the
- * winner share a profile, and a profile lasts until the schedules move.
+ * A profile is the pulls along one line of the map, for a rule whose strength varies. Lines equally
+ * far from the winner share a profile, and a profile lasts until the schedules move.
  */
 #ifndef MODELS_KOHONEN_PROFILE_H
 #define MODELS_KOHONEN_PROFILE_H
@@ -8,7 +8,7 @@
 #include "models/kohonen/lattice.h"
 #include "models/kohonen/rule.h"
 
-/* The part of a line that is within reach. It is symmetric about the winner. */
+/* This is the part of a line that is within reach. It is symmetric about the winner. */
 typedef struct {
     int64_t across;
     int64_t side;   /* nodes from the middle outward, one in the very middle included */
@@ -47,12 +47,12 @@ static inline int64_t slot_words(const Lattice *lattice) {
     return 2 * (lattice->columns + PULL_MARGIN);
 }
 
-/* The pulls of the slot's cut, from its left end. */
+/* Returns the pulls of the slot's cut, from its left end. */
 static inline Word *profiles_slot(const Profiles *profiles, int64_t slot) {
     return profiles->pulls + slot * slot_words(profiles->lattice) + PULL_MARGIN;
 }
 
-/* quantize() for a strength, which is neither negative nor large. */
+/* This is quantize() for a strength, which is neither negative nor large. */
 static inline Word pull_of(double strength, bool is_float, int bits) {
     return is_float ? (Word){.real = (float)strength}
                     : (Word){.raw = (int32_t)(strength * (1 << bits) + 0.5)};

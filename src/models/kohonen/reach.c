@@ -39,7 +39,7 @@ Status map_placement(const Config *config, Arena *arena, NodeSet *nodes) {
     return PNSIM_OK;
 }
 
-/* Whether the widest gap between an input and a weight gives a step. */
+/* Says whether the widest gap between an input and a weight gives a step. */
 static bool moves(const Reach *reach, const Setting *setting, int64_t measure) {
     const KohonenConfig *map = &reach->config->kohonen;
     const double distance = distance_of(reach->counter.lattice.geometry, measure);

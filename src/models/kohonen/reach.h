@@ -1,11 +1,10 @@
-/* How many nodes an update moves, without knowing the winners. It is all that a map's price needs.
- */
+/* A map's price needs only the number of nodes that an update moves, and never the winners. */
 #ifndef MODELS_KOHONEN_REACH_H
 #define MODELS_KOHONEN_REACH_H
 
 #include "machine/plan.h"
 
-/* Which PN holds each node of the map, under machine.placement. */
+/* Says which PN holds each node of the map, under machine.placement. */
 Status map_placement(const Config *config, Arena *arena, NodeSet *nodes);
 
 /* The config and the nodes' tiling outlive it. */

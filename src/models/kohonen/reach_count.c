@@ -4,7 +4,7 @@
 
 _Static_assert((int)MOST_AXES <= (int)MOST_TILED_AXES, "a map can be tiled");
 
-/* The places at this gap along an axis: on average over all winners, or from the middle. */
+/* Counts the places at this gap along an axis: on average over all winners, or from the middle. */
 static double places_at(Geometry geometry, int64_t size, int64_t gap, bool is_mean) {
     if (gap == 0)
         return 1;
@@ -93,7 +93,7 @@ static bool find_sides(Geometry geometry, int64_t across, int64_t limit, int64_t
     return true;
 }
 
-/* The mean number of places from gap 1 up to this one, on one side of a winner. */
+/* Returns the mean number of places from gap 1 up to this one, on one side of a winner. */
 static double mean_places_beside(int64_t columns, int64_t gap) {
     const double most = (double)clamp64(gap, 0, columns - 1);
     return most - most * (most + 1) / 2 / (double)columns;

@@ -1,17 +1,17 @@
-/* Counts the nodes within a measure of a winner: on average over the map, and at most on one PN. */
+/* These count the nodes within a measure of a winner: on average, and at most on one PN. */
 #ifndef MODELS_KOHONEN_REACH_COUNT_H
 #define MODELS_KOHONEN_REACH_COUNT_H
 
 #include "machine/placement.h"
 #include "models/kohonen/lattice.h"
 
-/* So many lines of nodes at one measure across from the winner's. */
+/* So many lines of nodes lie at one measure across from the winner's. */
 typedef struct {
     int64_t across;
     double lines;
 } LineCount;
 
-/* A box of nodes as a winner sees it: from its middle, or from each of its nodes in turn. */
+/* A winner sees a box of nodes from its middle, or from each of its nodes in turn. */
 typedef struct {
     LineCount *counts; /* in ascending order */
     int64_t count, columns;
@@ -28,10 +28,10 @@ typedef struct {
 Status reach_counter_create(Lattice lattice, NodeSet nodes, int64_t pns, Arena *arena,
                             ReachCounter *counter);
 
-/* Over winners that are placed uniformly. */
+/* Returns the mean over winners that are placed uniformly. */
 double reach_mean(const ReachCounter *counter, int64_t limit);
 
-/* For a winner in the middle of the PN that has the most. */
+/* Returns the count for a winner in the middle of the PN that has the most. */
 int64_t reach_busiest(const ReachCounter *counter, int64_t limit);
 
 #endif

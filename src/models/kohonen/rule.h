@@ -1,4 +1,4 @@
-/* A neighbourhood rule: how strongly the input pulls a node, by its distance from the winner. */
+/* A neighbourhood rule says how strongly the input pulls a node at a distance from the winner. */
 #ifndef MODELS_KOHONEN_RULE_H
 #define MODELS_KOHONEN_RULE_H
 
@@ -6,7 +6,7 @@
 #include "config/config.h"
 #include "kernels/codebook.h"
 
-/* The schedules' values at one presentation. A rule leaves the others' at zero. */
+/* A setting is the schedules' values at one presentation. A rule leaves the others' at zero. */
 typedef struct {
     double rate, radius;
     double alpha, beta, stretch;
@@ -15,11 +15,11 @@ typedef struct {
 typedef struct {
     Setting (*setting)(const KohonenConfig *config, int64_t presentation);
     void (*report)(const Setting *setting, Summary *row);
-    /* No weight moves beyond this grid distance; negative if none moves at all. */
+    /* No weight moves beyond this grid distance. It is negative if none moves at all. */
     double (*reach)(const Setting *setting, const Config *config, int64_t presentation);
-    /* Within reach, the share of the way to the input that a node moves. */
+    /* Returns the share of the way to the input that a node within reach moves. */
     double (*strength)(const Setting *setting, const KohonenConfig *config, double distance);
-    /* At any distance, the strength as a share of the winner's: all that a batch map needs. */
+    /* Returns the strength at any distance as a share of the winner's, for a batch map. */
     double (*closeness)(const Setting *setting, double distance);
     bool even;      /* the strength is the same at every distance */
     bool separable; /* at a Euclidean distance, it is the rate times a factor for each part of the
@@ -28,7 +28,7 @@ typedef struct {
 
 extern const NeighbourhoodRule shift_rule, bubble_rule, gaussian_rule;
 
-/* The bubble's schedules, which the gaussian shares. */
+/* Returns the bubble's schedules, which the gaussian shares. */
 Setting rate_and_radius(const KohonenConfig *config, int64_t presentation);
 void report_rate_and_radius(const Setting *setting, Summary *row);
 

@@ -1,4 +1,4 @@
-/* The defaults that follow from the data and the map, and the settings that make no sense. */
+/* This derives defaults from the data and the map, and refuses settings that make no sense. */
 #include "models/kohonen/map.h"
 
 enum {

@@ -1,4 +1,4 @@
-/* What a result file holds of a map. */
+/* This is what a result file holds of a map. */
 #include <inttypes.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* A presentation: search this rank's nodes, agree on the winner, and move its neighbourhood. */
+/* A presentation searches this rank's nodes, agrees on the winner, and moves its neighbourhood. */
 #include <string.h>
 
 #include "models/kohonen/map.h"

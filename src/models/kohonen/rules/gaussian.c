@@ -3,7 +3,7 @@
 
 #include "models/kohonen/rule.h"
 
-/* Where the strength has fallen safely below the half step that would round to a pull. */
+/* It ends where the strength has fallen safely below the half step that would round to a pull. */
 static double reach(const Setting *setting, const Config *config, int64_t presentation) {
     (void)presentation;
     const double step = config->kohonen.format.is_float ? FLT_TRUE_MIN : 1.0 / (1 << PULL_BITS);

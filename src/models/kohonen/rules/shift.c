@@ -1,4 +1,4 @@
-/* The LWTA paper's rule, which needs no multiplier: a node moves by 2^-s of the way. */
+/* The LWTA paper's rule needs no multiplier: a node moves by 2^-s of the way. */
 #include "base/random.h"
 #include "models/kohonen/rule.h"
 
@@ -17,8 +17,8 @@ static void report(const Setting *setting, Summary *row) {
 }
 
 /*
- * The greatest shift that moves a weight. Past the pull's own bits, flooring acts as it does at
- * that many; stochastic rounding does so too, with half the chance for each further place.
+ * Returns the greatest shift that moves a weight. Past the pull's own bits, flooring acts as it
+ * does at that many; stochastic rounding does so too, with half the chance for each further place.
  */
 static double deepest_shift(const Config *config, int64_t presentation) {
     const KohonenConfig *map = &config->kohonen;
