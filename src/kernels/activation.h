@@ -40,7 +40,7 @@ typedef struct {
     int slope_fraction;    /* the fraction bits of raw_slopes() */
 } Activation;
 
-/* For outputs of so many bits, from sums with `sum_fraction` fraction bits. */
+/* Its outputs have so many bits, and come from sums with `sum_fraction` fraction bits. */
 Status activation_create(ActivationKind kind, int bits, int sum_fraction, Arena *arena,
                          Activation *activation);
 

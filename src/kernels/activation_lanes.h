@@ -16,7 +16,7 @@
 typedef float Reals __attribute__((vector_size(LANE_BYTES)));
 typedef uint32_t Raws __attribute__((vector_size(LANE_BYTES)));
 
-/* From IEEE operations alone, so that every processor gives the same bits. */
+/* It takes IEEE operations alone, so that every processor gives the same bits. */
 static inline Reals sigmoid(Reals sum) {
     /* Sums are held within +-30, which keeps outputs and deltas far from the denormal numbers. */
     const Raws thirty = (Raws)((Reals){0} + 30.0F);
@@ -36,7 +36,7 @@ static inline Reals real_outputs(ActivationKind kind, Reals sums) {
     return kind == ACTIVATION_SIGMOID ? sigmoid(sums) : (Reals)((Raws)sums & (Raws)(sums > 0));
 }
 
-/* Errors times the slopes at these outputs. */
+/* Multiplies errors by the slopes at these outputs. */
 static inline Reals real_deltas(ActivationKind kind, Reals outputs, Reals errors) {
     return kind == ACTIVATION_SIGMOID ? outputs * (1 - outputs) * errors
                                       : (Reals)((Raws)errors & (Raws)(outputs > 0));

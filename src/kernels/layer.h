@@ -19,7 +19,7 @@ enum {
     RATE_PLACES = 8,             /* that a product of rate and delta drops */
 };
 
-/* The same for all layers of a network. */
+/* All layers of a network share these. */
 typedef struct {
     Format format;
     ActivationKind activation; /* of the hidden nodes; an output node is a sigmoid */
@@ -40,7 +40,7 @@ typedef struct {
 
 Status arithmetic_prepare(Arithmetic *arithmetic, Isa isa, Arena *arena);
 
-/* Of the inputs of every layer. */
+/* The inputs of every layer have this format. */
 static inline Format input_format(const Arithmetic *arithmetic) {
     return arithmetic->format.is_float
                ? arithmetic->format
@@ -57,7 +57,7 @@ static inline int delta_fraction(const Arithmetic *arithmetic) {
     return arithmetic->delta_bits - (arithmetic->loss == LOSS_CROSS_ENTROPY);
 }
 
-/* Of a weight's sum of rate times delta times input. */
+/* A weight's sum of rate times delta times input has so many fraction bits. */
 static inline int gradient_fraction(const Arithmetic *arithmetic) {
     return arithmetic->rate_bits + delta_fraction(arithmetic) - RATE_PLACES +
            input_format(arithmetic).fraction;

@@ -18,7 +18,7 @@ static inline Word *pass_outputs(const Pass *pass, int64_t row) {
     return pass->outputs + row * pass->output_stride;
 }
 
-/* 2^-fraction */
+/* Gives 2^-fraction. */
 static inline float real_unit(int fraction) {
     return (Word){.raw = (127 - fraction) << 23}.real;
 }
@@ -37,12 +37,12 @@ static inline int32_t least_miss(const Arithmetic *arithmetic, double epsilon) {
     return (int32_t)ceil(epsilon * (1 << arithmetic->activation_bits));
 }
 
-/* From a weight's sum to its step, in the units of momentum. */
+/* A weight's sum drops so many places to become its step, in the units of momentum. */
 static inline int step_places(const Arithmetic *arithmetic) {
     return gradient_fraction(arithmetic) - arithmetic->format.fraction - arithmetic->guard_bits;
 }
 
-/* After an update, which leaves every sum at zero. */
+/* Follows an update, which leaves every sum at zero. */
 static inline void layer_forget_lessons(Layer *layer) {
     layer->sums_in_use = false;
     layer->queue.count = 0;

@@ -1,8 +1,9 @@
 """Back propagation's defaults beside scikit-learn's MLP of the same shape, on held-out rows.
 
 The defaults were chosen on other tables: scikit-learn's digits, wine and diabetes, its generators
-friedman1, gaussian_quantiles and classification, and R's Vehicle, Glass, Vowel, Pima, Boston,
-LetterRecognition and spam. None of those may join this list.
+friedman1, gaussian_quantiles and classification (twice), R's Vehicle, Glass, Vowel, Pima, Boston,
+LetterRecognition and spam, and tests/inputs/rare.csv and deep-unbalanced.csv.
+None of those may join this list.
 """
 import io
 import statistics

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "models/backprop/network.h"
+#include "models/backprop/plan.h"
 #include "models/backprop/resolve.h"
 #include "models/sizes.h"
 

@@ -43,7 +43,7 @@ static inline Sum sum_at(SumRow row, int64_t input) {
     return *cell;
 }
 
-/* Itself a Sum. Sizes compare as integers, in float too. */
+/* A size is itself a Sum. Sizes compare as integers, in float too. */
 static inline Sum sum_size(SumRow row, int64_t input) {
     const Sum sum = sum_at(row, input);
     return row.is_float ? sum & INT32_MAX : max64(sum, -sum);
@@ -75,6 +75,11 @@ typedef struct {
     int stream;
     int64_t presentation;
 } LayerSums;
+
+/* The streams of logged all-reduces follow those of the hidden layers' copies. */
+static inline int gradient_stream(int layers, int layer) {
+    return layers - 1 + layer;
+}
 
 /* What a node of one replica sends and does in an all-reduce. */
 typedef struct {
@@ -109,7 +114,7 @@ static inline const GradientRule *gradient_rule(const BackpropConfig *backprop) 
 
 /* ---- compression.c: what the rules that hold something back share ---- */
 
-/* Room for nodes of up to `fan_in` weights. */
+/* Makes room for nodes of up to `fan_in` weights. */
 Status compression_create(Adder *adder, int64_t fan_in, Arena *arena);
 double compression_bytes(int64_t replicas, int teams, int64_t fan_in);
 

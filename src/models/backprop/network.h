@@ -60,7 +60,7 @@ typedef struct {
     int64_t *last_moved;    /* per layer: `presented` when a weight last changed */
     double *squared_errors; /* per output, since the last row of the trace */
 
-    /* With replicas. */
+    /* Only replicas use the rest. */
     Adder adder;
     int64_t *team_offsets; /* into a block of outputs */
     Mark *marks;
@@ -93,19 +93,21 @@ Status backprop_train(Model *model, const Batch *batch, Progress *progress);
 /* presentation.c: the first five are collective within a team */
 /* Takes up to `block` consecutive rows through every layer. */
 void backprop_forward(Network *network, const Rows *rows, Range which);
-/* The same for rows that are to be presented. Only the last of them may change the weights. */
+/* Does the same for rows that are to be presented. Only the last of them may change the weights. */
 void begin_rows(Network *network, const Rows *rows, const int64_t *order, int64_t count);
 /*
- * For the row at `place` among those. Adds to a running sum per output. True if every error is
- * below epsilon.
+ * Finds the deltas of the row at `place` among those, and adds to a running sum per output. It
+ * gives true if every error is below epsilon.
  */
 bool find_deltas(Network *network, const Rows *rows, int64_t row, int64_t place,
                  double *squared_errors);
 void learn_deltas(Network *network, int64_t presentation, int64_t place, bool applies,
                   Preview *preview);
 void receive_copies(Network *network);
-/* For the lesson of a row that went forward alone. `row` must be the next to go, also alone.
- * NULL where a preview would not pay. */
+/*
+ * Offers `row`, which goes forward next and alone, to the lesson of a row that went alone. It gives
+ * NULL where a preview would not pay.
+ */
 Preview *offer_preview(Network *network, const Rows *rows, int64_t row);
 void count_presentation(Network *network, bool passed);
 /* So many more can be presented before the run could be found to have converged. */

@@ -1,6 +1,7 @@
 #include "models/backprop/plan.h"
 
 #include "models/backprop/gradient.h"
+#include "models/backprop/rule.h"
 #include "models/backprop/settings.h"
 
 typedef struct {

@@ -6,8 +6,20 @@
 #include "exchange/sparse_send.h"
 #include "kernels/layer.h"
 #include "machine/placement.h"
-#include "models/backprop/plan.h"
+#include "models/model.h"
 #include "pnsim/rule.h"
+
+typedef enum { SEND_EVERY_UPDATE, SEND_WHEN_DUE, SEND_NEVER, SEND_PARTIAL_SUMS } Sending;
+
+/* All that counting and pricing need to know of a propagation rule. */
+typedef struct {
+    Sending sending;
+    bool mirrors;     /* the hidden node's PN repeats each update */
+    bool needs_setup; /* the first copies are handed out as messages */
+    int copy_bits;    /* of a copy, held or sent; 0 for the weight's own */
+    int check_cycles; /* per weight and update, to find whether it is due */
+    bool remembers;   /* the sender keeps what it last sent */
+} RuleTraits;
 
 typedef struct PropagationRule PropagationRule;
 
@@ -46,7 +58,7 @@ struct PropagationRule {
     RuleTraits traits;
     const RuleSteps *steps;
 
-    /* For when_due_steps; the first two are as in PnsimRule. */
+    /* Only when_due_steps uses the rest. The first two are as in PnsimRule. */
     double (*follow)(double weight, double copy, double threshold);
     double (*first)(double weight);
     WatchKind watch; /* the weights that `follow` needs to see */
@@ -61,7 +73,10 @@ extern const RuleSteps when_due_steps;
 /* The rule that backprop.propagation names. */
 Status rule_find(const Config *config, const PropagationRule **rule);
 
-/* For copies that are about 1 in size, whatever the weights are. */
+/* These are the traits of backprop.propagation, once the config is resolved. */
+RuleTraits propagation_traits(const Config *config);
+
+/* Gives the shift for copies that are about 1 in size, whatever the weights are. */
 int fan_out_unit_shift(const FanOut *fan_out);
 
 /* Gives the fan-out zeroed copies of its own. */

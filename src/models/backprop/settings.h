@@ -10,7 +10,7 @@ enum { MOST_LAYERS = 256 };
 /* It is not yet prepared for the kernels. */
 Arithmetic arithmetic_of(const BackpropConfig *backprop);
 
-/* Of outputs and targets. */
+/* Outputs and targets have this format. */
 static inline Format output_format(const BackpropConfig *backprop) {
     return backprop->format.is_float
                ? backprop->format
@@ -34,7 +34,7 @@ typedef struct {
 
 NetworkShape network_shape(const Config *config, const Schema *schema);
 
-/* With the bias. */
+/* It counts the bias. */
 static inline int64_t shape_fan_in(const NetworkShape *shape, int layer) {
     return (layer > 0 ? shape->sizes[layer - 1] : shape->inputs) + 1;
 }
