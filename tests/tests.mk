@@ -56,7 +56,7 @@ test-smpi: all smpi
 
 # The kernels' suites on NEON, under qemu. Needs `tools/setup install neon`.
 NEON_CC ?= aarch64-linux-gnu-gcc
-NEON_SOURCES := $(filter-out %/embedded.c,$(filter src/base/% src/kernels/%,$(SOURCES)))
+NEON_SOURCES := $(filter src/base/% src/kernels/%,$(SOURCES))
 NEON_PROGRAMS := $(patsubst %.c,$(BUILD)/neon/%,$(wildcard tests/kernels/test_*.c))
 
 $(BUILD)/neon/%.o: %.c $(shell find src/base src/kernels tests/neon -name '*.h')

@@ -2,7 +2,7 @@
 #ifndef BASE_EMBEDDED_H
 #define BASE_EMBEDDED_H
 
-#include <stddef.h>
+#include <string.h>
 
 typedef struct {
     const char *name;   /* without its folder, as in "cnaps.yaml" */
@@ -15,6 +15,11 @@ typedef struct {
 extern const Embedded embedded_files[];
 
 /* NULL where there is no such file. */
-const Embedded *embedded_find(const char *name);
+static inline const Embedded *embedded_find(const char *name) {
+    for (const Embedded *file = embedded_files; file->name; file++)
+        if (strcmp(file->name, name) == 0)
+            return file;
+    return NULL;
+}
 
 #endif

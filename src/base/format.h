@@ -23,6 +23,9 @@ typedef union {
 
 typedef enum { ROUND_TRUNCATE, ROUND_NEAREST, ROUND_FLOOR, ROUND_STOCHASTIC } Rounding;
 
+/* A metric measures between weights, or between places on a map. */
+typedef enum { METRIC_EUCLIDEAN, METRIC_MANHATTAN, METRIC_CHESSBOARD } Metric;
+
 bool format_parse(const char *text, Format *format);
 const char *format_name(Format format, char name[FORMAT_NAME_BYTES]);
 

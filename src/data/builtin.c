@@ -4,6 +4,7 @@
 
 #include "base/embedded.h"
 #include "data/arm.h"
+#include "data/fill.h"
 #include "data/readers/memory.h"
 #include "data/readers/reader.h"
 #include "data/scaling.h"
@@ -165,7 +166,7 @@ static PnsimBlock block_of_doubles(const double *values, int64_t columns) {
         values, PNSIM_CELL_REAL, bytes, columns, min64(columns, COLUMNS_MOST) * bytes, bytes};
 }
 
-Status raw_table_from_given(RawTable *table, const GivenRows *given) {
+Status raw_table_from_given(RawTable *table, const PnsimRows *given) {
     const bool has_labels = given->labels != NULL;
     const int64_t outputs = given->targets ? given->outputs : 0;
     const PnsimBlock blocks[] = {

@@ -2,8 +2,8 @@
 #ifndef DATA_BUILTIN_H
 #define DATA_BUILTIN_H
 
-#include "data/dataset.h"
 #include "data/raw_table.h"
+#include "pnsim/pnsim.h"
 
 /*
  * Fills the table from the source that its request names, built in or a file. A generated source
@@ -14,6 +14,6 @@ bool source_is_generated(const char *name);
 int64_t source_columns(const char *generated, int64_t dims);
 bool source_is_endless(const char *name);
 
-Status raw_table_from_given(RawTable *table, const GivenRows *given);
+Status raw_table_from_given(RawTable *table, const PnsimRows *given);
 
 #endif

@@ -1,13 +1,13 @@
 #include "data/dataset.h"
 
-#include "base/digest.h"
+#include "base/hash.h"
 #include "data/aspect_ratio.h"
 #include "data/builtin.h"
 #include "data/encode.h"
+#include "data/fill.h"
 #include "data/hold_out.h"
 #include "data/lookalikes.h"
 #include "data/readers/reader.h"
-#include "data/sampler.h"
 #include "data/scaling.h"
 #include "data/spread.h"
 #include "data/text_inputs.h"
@@ -19,7 +19,7 @@ enum { SOURCE, SOURCE_LABELS, KEPT, VALIDATION, VALIDATION_LABELS, TEST, TEST_LA
 typedef struct {
     const Config *config;
     const Encoding *encoding;
-    const GivenRows *given;
+    const PnsimRows *given;
     RawTable tables[TABLES];
     RawTable *train; /* the source, or what a validation share has left of it */
     bool *held;      /* per row of the source, whether that share takes it; else NULL */
@@ -231,7 +231,7 @@ static Status spread(Transport *transport, Treatment treatment, Arena *arena, Da
     return PNSIM_OK;
 }
 
-Status dataset_load(const Config *config, const Encoding *encoding, const GivenRows *given,
+Status dataset_load(const Config *config, const Encoding *encoding, const PnsimRows *given,
                     Transport *transport, Arena *arena, Dataset *dataset) {
     *dataset = (Dataset){0};
     Loader loader = {.config = config, .encoding = encoding, .given = given};
@@ -245,7 +245,8 @@ Status dataset_load(const Config *config, const Encoding *encoding, const GivenR
         status = spread(transport, encoding->treatment, arena, dataset);
     arena_free(&unspread);
     TRY(status);
-    return transport_agree(transport, sampler_create(config, encoding, arena, dataset));
+    return transport_agree(transport, sampler_create(config, encoding, &dataset->schema,
+                                                     &dataset->train, arena, &dataset->sampler));
 }
 
 void dataset_close(Dataset *dataset) {

@@ -4,9 +4,9 @@
 
 #include "base/rows.h"
 #include "config/config.h"
+#include "data/sampler.h"
+#include "pnsim/pnsim.h"
 #include "transport/host_block.h"
-
-enum { BATCH_MOST = 4096 };
 
 typedef struct {
     Schema schema;
@@ -14,7 +14,7 @@ typedef struct {
     Rows validation, test; /* no rows without their keys */
     uint64_t fingerprint;  /* of all three, so that a resume notices changed data */
     uint64_t files_digest; /* of the files beside a generated source, as they were read */
-    struct Sampler *sampler;
+    Sampler *sampler;
     HostBlock block; /* holds the rows, where there are several ranks */
 } Dataset;
 
@@ -24,18 +24,11 @@ static inline const Rows *dataset_rows(const Dataset *dataset, RowSet set) {
                                   : &dataset->train;
 }
 
-/* Rows that a program hands over, in its own units. `targets` and `labels` may be NULL. */
-typedef struct {
-    int64_t rows, inputs, outputs;
-    const double *values, *targets;
-    const char *const *labels;
-} GivenRows;
-
 /*
  * Collective, with the same status on every rank. Only rank 0 reads files. `given`, if not NULL,
  * stands in for data.source.
  */
-Status dataset_load(const Config *config, const Encoding *encoding, const GivenRows *given,
+Status dataset_load(const Config *config, const Encoding *encoding, const PnsimRows *given,
                     Transport *transport, Arena *arena, Dataset *dataset);
 
 /* Frees what several ranks keep outside the arena, whatever the status of their load. */
@@ -48,7 +41,8 @@ Status dataset_describe(const Config *config, const Encoding *encoding, Arena *a
 /* Follows "the data" in a message: " or data.test", for instance, or "". */
 const char *dataset_other_files(const Config *config);
 
-/* Up to BATCH_MOST presentations, a function of their numbers alone; valid until the next call. */
-Batch dataset_batch(Dataset *dataset, Range presentations);
+static inline Batch dataset_batch(Dataset *dataset, Range presentations) {
+    return sampler_batch(dataset->sampler, &dataset->schema, &dataset->train, presentations);
+}
 
 #endif

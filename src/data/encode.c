@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "data/blame.h"
 #include "data/scaling.h"
 #include "data/text_inputs.h"
 #include "transport/cancel.h"

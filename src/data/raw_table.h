@@ -1,8 +1,4 @@
-/*
- * Rows in the user's units, on their way from a source to the scaling. A source describes its
- * columns, then adds its rows; the table picks out inputs, targets and labels, and deals with
- * missing values, in the same way for every format.
- */
+/* A raw table holds rows in the user's units, on their way from a source to the scaling. */
 #ifndef DATA_RAW_TABLE_H
 #define DATA_RAW_TABLE_H
 
@@ -126,27 +122,22 @@ static inline bool raw_table_takes_text(const RawTable *table, int64_t column) {
     return table->text_columns && table->text_columns[column];
 }
 
-/* ---- For sources ---- */
+enum { PLACE_BYTES = 96 };
 
-Status raw_table_begin(RawTable *table, Heading heading);
+/* Gives "column 2 (name)", in `place`. */
+const char *raw_table_place(const RawTable *table, int64_t column, char place[PLACE_BYTES]);
 
-/* A value for each of the source's columns, NAN if missing. Without text, the label is a value. */
-Status raw_table_add(RawTable *table, const double *values, Span label, int64_t line);
+/* Refuses a cell, a line (NO_COLUMN) or a column (line 0), as "file, line 3, column 2: cause". */
+#define TABLE_INVALID(...) (raw_table_blame(__VA_ARGS__), PNSIM_INVALID)
+void raw_table_blame(const RawTable *table, int64_t line, int64_t column, const char *format, ...)
+    PRINTF_LIKE(4);
 
-Status raw_table_finish(RawTable *table);
-
-/* ---- Once finished ---- */
+/* ---- The table must be finished for these. ---- */
 
 bool raw_table_has_text_inputs(const RawTable *table);
 
 /* Inputs, then targets, for the caller to use up. Quickest in ascending order. */
 double *raw_table_row(RawTable *table, int64_t row);
-
-/*
- * Fills a table that has only its request with the rows whose flag equals `wanted`, and with their
- * statistics. It borrows the columns and classes of `whole`.
- */
-Status raw_table_select(RawTable *whole, const bool *flags, bool wanted, RawTable *part);
 
 /* Adds the table's values and labels to a hash. */
 uint64_t raw_table_digest(const RawTable *table, uint64_t hash);

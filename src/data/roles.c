@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "data/blame.h"
 #include "data/number.h"
 #include "data/text_column.h"
 

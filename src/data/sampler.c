@@ -7,7 +7,7 @@
 #include "data/encode.h"
 #include "data/scaling.h"
 
-typedef struct Sampler {
+struct Sampler {
     int64_t seed;
     bool shuffles;
     int64_t epoch; /* whose order `permutation` holds */
@@ -18,7 +18,7 @@ typedef struct Sampler {
     Arm *arm;
     Format format, target_format;
     Rows fresh;
-} Sampler;
+};
 
 /* Fisher and Yates's shuffle, inside out. One Philox draw keys a cheap hash for the whole epoch. */
 static void shuffle(Sampler *sampler, int64_t epoch, int64_t rows) {
@@ -74,33 +74,32 @@ static void make_fresh_rows(Sampler *sampler, const Schema *schema, Range presen
     }
 }
 
-Status sampler_create(const Config *config, const Encoding *encoding, Arena *arena,
-                      Dataset *dataset) {
-    TRY(ARENA_NEW(arena, dataset->sampler, 1));
-    Sampler *sampler = dataset->sampler;
+Status sampler_create(const Config *config, const Encoding *encoding, const Schema *schema,
+                      const Rows *rows, Arena *arena, Sampler **made) {
+    TRY(ARENA_NEW(arena, *made, 1));
+    Sampler *sampler = *made;
     sampler->seed = config->seed;
     sampler->shuffles = config->data.order == ORDER_SHUFFLE;
     sampler->epoch = -1;
     sampler->format = encoding->format;
     sampler->target_format = encoding->target_format;
-    if (dataset->schema.endless) {
+    if (schema->endless) {
         TRY(ARENA_NEW(arena, sampler->arm, 1));
         arm_prepare(sampler->arm);
-        return rows_create(BATCH_MOST, &dataset->schema, encoding, arena, &sampler->fresh);
+        return rows_create(BATCH_MOST, schema, encoding, arena, &sampler->fresh);
     }
-    TRY(ARENA_NEW(arena, sampler->permutation, dataset->train.count));
-    for (int64_t row = 0; row < dataset->train.count; row++)
+    TRY(ARENA_NEW(arena, sampler->permutation, rows->count));
+    for (int64_t row = 0; row < rows->count; row++)
         sampler->permutation[row] = row;
     return PNSIM_OK;
 }
 
-Batch dataset_batch(Dataset *dataset, Range presentations) {
-    Sampler *sampler = dataset->sampler;
+Batch sampler_batch(Sampler *sampler, const Schema *schema, const Rows *rows, Range presentations) {
     presentations.count = min64(presentations.count, BATCH_MOST);
     if (sampler->arm)
-        make_fresh_rows(sampler, &dataset->schema, presentations);
+        make_fresh_rows(sampler, schema, presentations);
     else
-        order_rows(sampler, dataset->train.count, presentations);
-    return (Batch){presentations.first, presentations.count,
-                   sampler->arm ? &sampler->fresh : &dataset->train, sampler->order};
+        order_rows(sampler, rows->count, presentations);
+    return (Batch){presentations.first, presentations.count, sampler->arm ? &sampler->fresh : rows,
+                   sampler->order};
 }

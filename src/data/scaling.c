@@ -3,7 +3,6 @@
 #include <float.h>
 #include <string.h>
 
-#include "data/blame.h"
 #include "data/scale_choice.h"
 
 /* More classes than this, most with one row, are row names: each would get an output node. */

@@ -2,7 +2,8 @@
 #ifndef DATA_SPREAD_H
 #define DATA_SPREAD_H
 
-#include "data/dataset.h"
+#include "base/rows.h"
+#include "transport/host_block.h"
 
 /* Both are collective, with the same status on every rank. */
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "data/blame.h"
 #include "data/number.h"
 
 enum { VALUES_MOST = 1000, EMPTY_CELL = -1 };

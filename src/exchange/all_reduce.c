@@ -23,13 +23,14 @@ static void add_words(uint64_t *restrict sums, const uint64_t *restrict terms, i
         sums[i] += terms[i];
 }
 
-static void receive_words(AllReducer *reducer, int from, int64_t *words, Range piece, bool adds) {
-    if (piece.count == 0)
-        return;
-    transport_receive(reducer->transport, from, adds ? reducer->incoming : &words[piece.first],
-                      piece.count * WORD_BYTES);
+/* Sends `out` while it receives `in`, which is added to the words or replaces them. */
+static void pass_words(AllReducer *reducer, int64_t *words, int to, Range out, int from, Range in,
+                       bool adds) {
+    transport_send_and_receive(reducer->transport, to, &words[out.first], out.count * WORD_BYTES,
+                               from, adds ? reducer->incoming : &words[in.first],
+                               in.count * WORD_BYTES);
     if (adds)
-        add_words((uint64_t *)&words[piece.first], (uint64_t *)reducer->incoming, piece.count);
+        add_words((uint64_t *)&words[in.first], (uint64_t *)reducer->incoming, in.count);
 }
 
 /* ---- The ring ---- */
@@ -44,16 +45,10 @@ static int next_rank(const Transport *transport) {
 
 /* Sends `out` to the next rank, while `in` comes from the one before. */
 static void turn_ring(AllReducer *reducer, int64_t *words, Range out, Range in, bool adds) {
-    Transport *transport = reducer->transport;
-    for (int64_t done = 0; done < max64(out.count, in.count); done += PIECE) {
-        const Range sent = piece_of(out, done, PIECE), taken = piece_of(in, done, PIECE);
-        transport_send_and_receive(transport, next_rank(transport), &words[sent.first],
-                                   sent.count * WORD_BYTES, rank_behind(transport, 1),
-                                   adds ? reducer->incoming : &words[taken.first],
-                                   taken.count * WORD_BYTES);
-        if (adds)
-            add_words((uint64_t *)&words[taken.first], (uint64_t *)reducer->incoming, taken.count);
-    }
+    const int to = next_rank(reducer->transport), from = rank_behind(reducer->transport, 1);
+    for (int64_t done = 0; done < max64(out.count, in.count); done += PIECE)
+        pass_words(reducer, words, to, piece_of(out, done, PIECE), from, piece_of(in, done, PIECE),
+                   adds);
 }
 
 /* Each rank's share goes round once to be added up, and once more to be handed out. */
@@ -125,7 +120,8 @@ static void reduce_on_tree(AllReducer *reducer, int64_t *values, int64_t count) 
         const Range piece = piece_of((Range){0, count}, done, PIECE);
         for (int side = 0; side < 2; side++)
             if (branch.children[side] != NO_RANK)
-                receive_words(reducer, branch.children[side], values, piece, true);
+                pass_words(reducer, values, NO_RANK, (Range){0}, branch.children[side], piece,
+                           true);
         send_up(transport, &branch, values, piece);
     }
     transport_finish_sends(transport);
@@ -166,8 +162,8 @@ static void gather_on_tree(AllReducer *reducer, int64_t *words, const int64_t *s
     for (int side = 0; side < 2; side++) {
         const Range below = words_of(starts, branch.below[side]);
         for (int64_t done = 0; done < below.count; done += PIECE)
-            receive_words(reducer, branch.children[side], words, piece_of(below, done, PIECE),
-                          false);
+            pass_words(reducer, words, NO_RANK, (Range){0}, branch.children[side],
+                       piece_of(below, done, PIECE), false);
     }
     const Range own = words_of(starts, branch.own);
     for (int64_t done = 0; done < own.count; done += PIECE)

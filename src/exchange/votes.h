@@ -36,7 +36,14 @@ static inline int64_t ballot_class(Ballot ballot) {
 }
 
 /* Collective: every rank ends with the votes of all. */
-void votes_combine(Transport *transport, Votes *votes);
-void ballots_combine(Transport *transport, Ballot *ballots, int64_t count);
+static inline void votes_combine(Transport *transport, Votes *votes) {
+    uint64_t words[] = {votes->right, votes->wrong, votes->stored};
+    transport_reduce(transport, REDUCE_OR, (int64_t *)words, COUNT_OF(words));
+    *votes = (Votes){words[0], words[1], words[2]};
+}
+
+static inline void ballots_combine(Transport *transport, Ballot *ballots, int64_t count) {
+    transport_reduce(transport, REDUCE_MAX, (int64_t *)ballots, 2 * count);
+}
 
 #endif

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
+#include "base/format.h"
 #include "kernels/isa.h"
-#include "kernels/metric.h"
 
 enum { BEST_TWO_ROWS = 32, BEST_TWO_NODES = 4 };
 

@@ -6,7 +6,6 @@
 #include "base/format.h"
 #include "base/share.h"
 #include "kernels/isa.h"
-#include "kernels/metric.h"
 
 typedef struct Codebook Codebook;
 

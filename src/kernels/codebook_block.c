@@ -1,5 +1,7 @@
 /* Searches for many rows: in blocks where that pays, and else one by one. */
-#include "kernels/codebook_layout.h"
+#include "kernels/codebook_block.h"
+
+#include "kernels/codebook_boxes.h"
 
 /* Measured on AVX2. They decide speed alone. */
 enum {

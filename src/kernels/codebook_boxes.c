@@ -1,6 +1,6 @@
-#include <string.h>
+#include "kernels/codebook_boxes.h"
 
-#include "kernels/codebook_layout.h"
+#include <string.h>
 
 enum {
     FIRST_PAUSE = 4, /* searches; a few wide moves can make a random map smooth */

@@ -10,8 +10,7 @@
 #ifndef KERNELS_CODEBOOK_LAYOUT_H
 #define KERNELS_CODEBOOK_LAYOUT_H
 
-#include "kernels/codebook_block.h"
-#include "kernels/codebook_boxes.h"
+#include "kernels/codebook.h"
 #include "kernels/tiling.h"
 
 enum {
@@ -26,6 +25,7 @@ typedef void PackKernel(const Codebook *codebook, const Word *input, uint32_t *p
 typedef Match NearestKernel(Codebook *codebook);
 typedef int64_t WithinKernel(const Codebook *codebook, Wide limit, int64_t known); /* likewise */
 typedef void MoveKernel(Codebook *codebook, const Motion *motion);
+typedef void FitKernel(Codebook *codebook, int64_t tile);
 
 typedef struct {
     NearestKernel *nearest;
@@ -46,6 +46,99 @@ typedef struct {
 typedef struct {
     WithinKernel *packed[3], *real[3]; /* by Metric */
 } WithinKernels;
+
+/* ---- These serve codebook_boxes.h. ---- */
+
+enum {
+    LISTED_AT_ONCE = 8,  /* groups that one comparison can pass over */
+    BOUNDED_AT_ONCE = 4, /* inputs that can share one reading of the boxes */
+    GROUP_MOVED = 1 << BOUNDED_AT_ONCE,
+};
+
+typedef struct {
+    Match (*nearest)(Codebook *codebook);
+    /* For the coming inputs. It passes over groups that the first has no need of, or that move. */
+    void (*bound_ahead)(const Codebook *codebook, Range groups);
+} PrunedSearch;
+
+typedef struct {
+    const PrunedSearch *packed[3], *real[3]; /* by Metric */
+} PrunedKernels;
+
+ISA_DECLARE(PrunedKernels, codebook_pruned);
+
+/* Whether pruning pays for the search of one input. Costs count full scans of one tile. */
+typedef struct {
+    double savings; /* of late; pruning stops when they run out */
+    int64_t wait;   /* searches until it is tried again */
+    int64_t pause;  /* the next such wait */
+} Payoff;
+
+typedef struct {
+    int64_t visits, fits, moved_groups;
+} BoxWork;
+
+typedef struct {
+    int64_t groups; /* even, since they are bounded in pairs; 0 without boxes */
+    const PrunedSearch *search;
+    FitKernel *fit;
+
+    bool hold;         /* every box holds its tile, and moves must keep it so */
+    uint32_t *corners; /* [group][cell of a node][lows, highs][tile of the group] */
+    bool *loose;       /* by tile: its box may be wider than need be */
+    uint32_t *pulls;   /* by tile, during a move; else zero */
+
+    /* Searches take turns at BOUNDED_AT_ONCE arrays of bounds, which may be filled ahead. */
+    int turn;                                /* of the search in hand, or else of the next */
+    uint32_t *bounds[BOUNDED_AT_ONCE];       /* by tile */
+    uint16_t *bounded;                       /* by group: a bit for each turn, or GROUP_MOVED */
+    const uint32_t *coming[BOUNDED_AT_ONCE]; /* by turn: the input's cells */
+    uint32_t *packed_coming;                 /* room for them */
+
+    /* Of the search in hand. */
+    int64_t *listed; /* groups */
+    int64_t *queue, *kept_tiles;
+    uint32_t *kept_distances; /* by slot of those tiles */
+
+    BoxWork work; /* since the last search was settled */
+    Payoff payoff;
+} Boxes;
+
+/* ---- These serve codebook_block.h. ---- */
+
+enum {
+    BOUNDED_TOGETHER = 32,              /* rows; a block has room for a multiple of this */
+    MOST_FINDS = 4 * SEARCHED_TOGETHER, /* that can wait to be measured exactly */
+};
+
+/* A visit that found a node within its row's limit. */
+typedef struct {
+    int64_t tile, row;
+} Find;
+
+/* Sets `places` matches per row: its nearest node, or its best two. Gives the number of visits. */
+typedef int64_t BlockKernel(const Codebook *codebook, const InputQueue *rows, bool prunes,
+                            int places, Match *matches);
+
+typedef struct {
+    BlockKernel *packed[3], *real[3]; /* by Metric */
+} BlockKernels;
+
+ISA_DECLARE(BlockKernels, codebook_block);
+
+typedef struct {
+    BlockKernel *search;
+    int64_t capacity; /* rows */
+    int unpruned;     /* the blocks to search without bounds, since those ruled out little */
+    uint32_t *exact, *coarse; /* [row][cell]; a search measures from the latter */
+    uint32_t *turned[2];      /* the same with a row in each lane: all rows, and some */
+    uint32_t *region_corners; /* [cell][low, high] */
+    uint32_t *coarse_tile;    /* the tile that is being visited */
+    Find *finds;
+    uint32_t *found_distances; /* [find][slot of its tile] */
+} RowBlock;
+
+/* ---- The codebook holds all of them. ---- */
 
 struct Codebook {
     CodebookShape shape;

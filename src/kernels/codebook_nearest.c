@@ -1,7 +1,7 @@
 /* The search for one input: by a full scan or with boxes, sharing work with the inputs to come. */
 #include <string.h>
 
-#include "kernels/codebook_layout.h"
+#include "kernels/codebook_boxes.h"
 
 enum {
     BOUNDED_AHEAD_BYTES = 1 << 20, /* of weights; the boxes of fewer stay in cache */

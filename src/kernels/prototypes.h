@@ -102,8 +102,26 @@ static inline bool within(Range range, int64_t item) {
     return item >= range.first && item < range_end(range);
 }
 
-/* A threshold as a lane compares it. */
-Word prototypes_bar(const Prototypes *set, double threshold);
+/* A bipolar lane counts the bits that agree, padding included: the sum is twice that, less this. */
+static inline int64_t prototypes_bit_offset(const Prototypes *set) {
+    return 64 * set->cells - set->shape.inputs;
+}
+
+/* What a lane's value must exceed for the sum to exceed `threshold`: see vector/prototypes.c. */
+static inline double lane_bar(const Prototypes *set, double threshold) {
+    if (set->packing == PACK_BITS)
+        return floor((threshold + (double)prototypes_bit_offset(set)) / 2);
+    if (set->packing == PACK_UNSIGNED_PAIRS)
+        return floor((threshold - 1) / 2) + INT32_MIN / 2.0;
+    return threshold;
+}
+
+/* Gives a threshold as a lane compares it. */
+static inline Word prototypes_bar(const Prototypes *set, double threshold) {
+    if (set->packing == PACK_FLOAT)
+        return (Word){.real = (float)threshold};
+    return (Word){.raw = (int32_t)fmax(INT32_MIN, fmin(lane_bar(set, threshold), INT32_MAX))};
+}
 
 /* Tells the scan of a sum, if it is high enough. */
 static inline void prototypes_report(const Prototypes *set, const Scan *scan, Records *records,
@@ -119,11 +137,6 @@ static inline void prototypes_report(const Prototypes *set, const Scan *scan, Re
 
 static inline uint32_t *prototypes_row(const Prototypes *set, int64_t row) {
     return set->block + row * set->stride;
-}
-
-/* A bipolar lane counts the bits that agree, padding included: the sum is twice that, less this. */
-static inline int64_t prototypes_bit_offset(const Prototypes *set) {
-    return 64 * set->cells - set->shape.inputs;
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/digest.h"
+#include "base/hash.h"
 
 hid_t texts_type(File *file, size_t bytes) {
     const hid_t type = file_check(file, H5Tcopy(H5T_C_S1), "text");

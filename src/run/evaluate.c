@@ -1,7 +1,7 @@
 #include "run/evaluate.h"
 
 #include "base/clock.h"
-#include "base/digest.h"
+#include "base/hash.h"
 #include "record/chunks.h"
 #include "run/checks.h"
 #include "transport/host_memory.h"

@@ -5,12 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/digest.h"
+#include "base/hash.h"
 #include "data/readers/reader.h"
 #include "data/scaling.h"
 #include "record/chunks.h"
 #include "run/init_earlier.h"
-#include "run/weight_files.h"
+#include "run/provenance.h"
 
 /* Rank 0's source of one tensor after another. */
 typedef struct {

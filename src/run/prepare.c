@@ -6,14 +6,10 @@
 #include "run/history.h"
 #include "run/init.h"
 
-static Status load_rows(Simulation *simulation, const void *context) {
-    const PnsimRows *rows = context;
-    const GivenRows given = rows ? (GivenRows){rows->rows,   rows->inputs,  rows->outputs,
-                                               rows->values, rows->targets, rows->labels}
-                                 : (GivenRows){0};
+static Status load_rows(Simulation *simulation, const void *rows) {
     const Design *design = &simulation->design;
-    return dataset_load(design->config, &design->encoding, rows ? &given : NULL,
-                        &simulation->transport, &simulation->arena, &simulation->data);
+    return dataset_load(design->config, &design->encoding, rows, &simulation->transport,
+                        &simulation->arena, &simulation->data);
 }
 
 DataLoader data_loader(const PnsimRows *rows) {

@@ -10,7 +10,6 @@
 #include "data/readers/hdf5_storage.h"
 #include "data/readers/reader.h"
 #include "record/table.h"
-#include "run/weight_files.h"
 
 static const char inputs_path[] = "host/inputs", folder_path[] = "host/folder";
 
@@ -138,4 +137,16 @@ void provenance_write(const Provenance *provenance, File *file) {
         return;
     table_save_texts(file, inputs_path, provenance->paths.texts);
     table_save_texts(file, folder_path, (TextList){&folder, 1});
+}
+
+const char *array_file_path(const char *path, const char *array, Arena *arena) {
+    const char *dot = strrchr(path, '.');
+    const char *extension = dot && !strchr(dot, '/') ? dot : "";
+    return arena_format(arena, "%.*s.%s%s", (int)(strlen(path) - strlen(extension)), path,
+                        strrchr(array, '/') + 1, extension);
+}
+
+const char *layer_file_path(const char *path, int64_t layer, Arena *arena) {
+    const char *array = arena_format(arena, "weights/layer%lld", (long long)layer + 1);
+    return array ? array_file_path(path, array, arena) : NULL;
 }

@@ -27,4 +27,13 @@ Status provenance_add_stored(Provenance *provenance, File *file, const char *con
 
 void provenance_write(const Provenance *provenance, File *file);
 
+/*
+ * Names a file that `export` writes and an `init` key finds again: "w.csv" and "weights/layer1"
+ * give "w.layer1.csv". Gives NULL if memory runs out.
+ */
+const char *array_file_path(const char *path, const char *array, Arena *arena);
+
+/* Likewise, for a layer that is counted from 0. */
+const char *layer_file_path(const char *path, int64_t layer, Arena *arena);
+
 #endif

@@ -7,7 +7,6 @@
 #include "record/notice_log.h"
 #include "run/init.h"
 #include "run/provenance.h"
-#include "run/share_text.h"
 
 static Status keep_inputs(Simulation *simulation, TextList paths) {
     TextList *kept = &simulation->earlier_inputs;
@@ -45,8 +44,8 @@ static Status share_head(Simulation *simulation, SavedRun *saved) {
 
     const char *yaml = saved->stored.yaml;
     simulation->changes = pnsim_summary_text(saved->stored.summary, "changes");
-    TRY(share_text(transport, &saved->arena, &yaml));
-    TRY(share_text(transport, &simulation->arena, &simulation->changes));
+    TRY(transport_share_text(transport, &saved->arena, &yaml));
+    TRY(transport_share_text(transport, &simulation->arena, &simulation->changes));
     return transport_agree(transport, stored_config(saved->path, yaml, &saved->config));
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/digest.h"
+#include "base/hash.h"
 #include "config/value.h"
 
 /* False where this rank has no such file to read. A pipe is left for its reader. */

@@ -62,9 +62,13 @@ Status stored_given_yaml(Stored *stored, Arena *arena, const char **yaml) {
     return file->status;
 }
 
-Status stored_close(Stored *stored, Status status) {
-    status = file_close(&stored->file, status);
+void stored_free(Stored *stored) {
     config_destroy(stored->config);
     arena_free(&stored->arena);
+}
+
+Status stored_close(Stored *stored, Status status) {
+    status = file_close(&stored->file, status);
+    stored_free(stored);
     return status;
 }

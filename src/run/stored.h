@@ -31,6 +31,9 @@ Status stored_open(Stored *stored, const char *path);
 /* Returns `status`, or else any failure of its own. */
 Status stored_close(Stored *stored, Status status);
 
+/* Does the rest of stored_close, once the file is closed. */
+void stored_free(Stored *stored);
+
 Status stored_facts(Stored *stored, SavedFacts *facts);
 
 /* The keys that the run's user gave, or NULL for a run that began in format 1. */

@@ -1,6 +1,6 @@
 #include "study/data_cache.h"
 
-#include "base/digest.h"
+#include "base/hash.h"
 #include "data/builtin.h"
 #include "data/sampler.h"
 
@@ -46,6 +46,6 @@ Status data_cache_get(DataCache *cache, uint64_t shape, const Design *design, Tr
     data->block = (HostBlock){0}; /* it stays the cache's */
     if (cache->seed == config->seed)
         return PNSIM_OK;
-    return transport_agree(transport,
-                           sampler_create(config, &design->encoding, &config->arena, data));
+    return transport_agree(transport, sampler_create(config, &design->encoding, &data->schema,
+                                                     &data->train, &config->arena, &data->sampler));
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "record/migrate.h"
-#include "run/share_text.h"
 
 typedef struct {
     const char *path;
@@ -65,9 +64,9 @@ Status sweep_spec_inherit(SweepSpec *spec, const Study *stored, const char *path
         spec->version = stored->first_version;
     }
     transport_broadcast(world, 0, &spec->version, sizeof spec->version);
-    Status status = share_text(world, &from.arena, &from.config);
+    Status status = transport_share_text(world, &from.arena, &from.config);
     if (status == PNSIM_OK)
-        status = share_text(world, &from.arena, &from.given);
+        status = transport_share_text(world, &from.arena, &from.given);
     if (status == PNSIM_OK)
         status = transport_agree(world, inherit(&from, spec));
     config_destroy(from.then);

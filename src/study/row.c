@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/digest.h"
+#include "base/hash.h"
 #include "study/figures.h"
 
 enum { PATH_BYTES = 128 };

@@ -1,5 +1,5 @@
 /* Checks that the ranks of a launch were given one sweep. */
-#include "base/digest.h"
+#include "base/hash.h"
 #include "run/same_job.h"
 #include "study/sweep_spec.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/digest.h"
+#include "base/hash.h"
 #include "record/attributes.h"
 #include "record/notice_log.h"
 #include "record/result.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/digest.h"
+#include "base/hash.h"
 #include "run/checkpoints.h"
 #include "run/init.h"
 #include "run/resume.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/digest.h"
+#include "base/hash.h"
 #include "config/value.h"
 #include "data/builtin.h"
 #include "record/migrate.h"

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/integer.h"
 #include "transport/communicator.h"
+#include "transport/transport.h"
 
 /* MPI counts are ints, so longer transfers go in turns. */
 enum { TURN_BYTES = 1 << 30 };
@@ -163,4 +164,17 @@ void transport_share_equal(Transport *transport, void *all, int64_t bytes_each) 
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, all, (int)bytes_each, MPI_BYTE,
                   transport->communicator->comm);
     account(transport, bytes_each, began);
+}
+
+Status transport_share_text(Transport *transport, Arena *arena, const char **text) {
+    int64_t bytes = transport->rank == 0 && *text ? (int64_t)strlen(*text) + 1 : 0;
+    char *copy = NULL;
+    transport_broadcast(transport, 0, &bytes, sizeof bytes);
+    if (bytes > 0)
+        TRY(transport_agree(transport, ARENA_NEW(arena, copy, bytes)));
+    if (copy && transport->rank == 0 && *text)
+        memcpy(copy, *text, bytes);
+    transport_broadcast(transport, 0, copy, bytes);
+    *text = copy;
+    return PNSIM_OK;
 }

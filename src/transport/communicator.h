@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-#include "transport/transport.h"
+#include "base/arena.h"
 
 typedef struct Communicator {
     MPI_Comm comm;

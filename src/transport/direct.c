@@ -1,6 +1,7 @@
 /* Point-to-point messages. */
 #include "base/clock.h"
 #include "transport/communicator.h"
+#include "transport/transport.h"
 
 enum { TAG = 0 };
 

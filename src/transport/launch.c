@@ -7,6 +7,7 @@
 #include "pnsim/launch.h"
 #include "transport/ancestors.h"
 #include "transport/communicator.h"
+#include "transport/transport.h"
 
 /* The variables in which a launcher tells a task about itself. */
 typedef struct {

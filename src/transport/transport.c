@@ -1,4 +1,5 @@
 /* Opening, splitting and closing transports. */
+#include "transport/transport.h"
 #include "transport/communicator.h"
 
 /* MPI fixes the signature. */

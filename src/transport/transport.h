@@ -62,6 +62,9 @@ static inline Status transport_agree(Transport *transport, Status status) {
 
 void transport_broadcast(Transport *transport, int root, void *values, int64_t bytes);
 
+/* Gives every rank a copy of rank 0's text, which may be NULL. */
+Status transport_share_text(Transport *transport, Arena *arena, const char **text);
+
 /* In place, with the result on every rank. Sums wrap. There is no sum of reals: it has no order. */
 void transport_reduce(Transport *transport, Reduction reduction, int64_t *values, int64_t count);
 void transport_least(Transport *transport, Ranked *values, int64_t count);

@@ -104,14 +104,10 @@ static Status apply_live(Simulation *simulation, Given given, PnsimOutputs **out
 static Status apply_stored(const char *run, Given given, PnsimOutputs **outputs) {
     StoredNetwork network;
     *outputs = NULL;
-    Status status = stored_network_open(&network, run);
+    Status status = stored_network_load(&network, run);
     if (status == PNSIM_OK)
         status = apply(network_of_stored(&network), given, outputs);
-    status = stored_close(&network.stored, status);
-    if (status != PNSIM_OK) {
-        pnsim_outputs_destroy(*outputs);
-        *outputs = NULL;
-    }
+    stored_free(&network.stored);
     return status;
 }
 

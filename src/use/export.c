@@ -4,7 +4,7 @@
 
 #include "pnsim/use.h"
 #include "record/attributes.h"
-#include "run/weight_files.h"
+#include "run/provenance.h"
 #include "use/export_output.h"
 
 enum { CHUNK_VALUES = 1 << 17 };

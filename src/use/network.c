@@ -59,6 +59,6 @@ Status network_read_given(const Trained *network, const PnsimRows *given, RawTab
     numbers->inputs.count = network->setup->schema->inputs.count;
     table->request = (Request){"the given rows", keys, WANT_INPUTS, .trained = numbers};
     TRY(raw_table_from_given(table,
-                             &(GivenRows){given->rows, given->inputs, .values = given->values}));
+                             &(PnsimRows){given->rows, given->inputs, .values = given->values}));
     return encode(network, table, rows);
 }

@@ -20,6 +20,11 @@ typedef struct {
 /* Builds it and gives it the stored weights. Whatever its status, call stored_close on `stored`. */
 Status stored_network_open(StoredNetwork *network, const char *path);
 
+/* Does the same, and closes the file. Whatever its status, call stored_free on `stored`. */
+static inline Status stored_network_load(StoredNetwork *network, const char *path) {
+    return file_close(&network->stored.file, stored_network_open(network, path));
+}
+
 /* What either has. */
 typedef struct {
     const ModelKind *kind;

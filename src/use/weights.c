@@ -77,14 +77,10 @@ PnsimStatus pnsim_weights(Pnsim *simulation, PnsimUnits units, PnsimWeights **we
 PnsimStatus pnsim_weights_stored(const char *run, PnsimUnits units, PnsimWeights **weights) {
     StoredNetwork stored;
     *weights = NULL;
-    Status status = stored_network_open(&stored, run);
+    Status status = stored_network_load(&stored, run);
     if (status == PNSIM_OK)
         status = read_weights(network_of_stored(&stored), units, weights);
-    status = stored_close(&stored.stored, status);
-    if (status != PNSIM_OK) {
-        pnsim_weights_destroy(*weights);
-        *weights = NULL;
-    }
+    stored_free(&stored.stored);
     return status;
 }
 

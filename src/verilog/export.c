@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "pnsim/use.h"
 #include "price/replay.h"
-#include "run/weight_files.h"
+#include "run/provenance.h"
 #include "use/export_output.h"
 #include "verilog/hardware.h"
 

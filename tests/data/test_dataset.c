@@ -18,7 +18,7 @@ static void free_data(void) {
     arena_free(&arena);
 }
 
-static Status load(const char *yaml, Encoding encoding, const GivenRows *given) {
+static Status load(const char *yaml, Encoding encoding, const PnsimRows *given) {
     Config *config;
     Transport alone = transport_alone();
     assert_ok(config_create(&config));
@@ -31,7 +31,7 @@ static Status load(const char *yaml, Encoding encoding, const GivenRows *given) 
 static Status load_values(const char *yaml, Encoding encoding, int64_t rows, int64_t inputs,
                           const double *values) {
     static const char *const labels[] = {"a", "b", "a"};
-    return load(yaml, encoding, &(GivenRows){rows, inputs, .values = values, .labels = labels});
+    return load(yaml, encoding, &(PnsimRows){rows, inputs, .values = values, .labels = labels});
 }
 
 static void assert_raw(const Word *words, const int32_t *expected, int count) {
@@ -83,7 +83,7 @@ START_TEST(constant_columns_and_single_rows_scale_finitely) {
 END_TEST
 
 START_TEST(real_targets_span_the_sigmoid_and_labels_mark_its_ends) {
-    const GivenRows real = {3, 2, 1, two_columns, .targets = (double[]){-1, 1, 0}};
+    const PnsimRows real = {3, 2, 1, two_columns, .targets = (double[]){-1, 1, 0}};
     assert_ok(load("data: {scale: fit}", layers_encoding, &real));
     assert_raw(data.train.targets, (int32_t[]){26, 230, 128}, 3);
     assert_ok(load_values("data: {scale: fit}", layers_encoding, 3, 2, two_columns));

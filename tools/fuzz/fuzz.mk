@@ -4,7 +4,7 @@ FUZZ_SECONDS ?= 180
 FUZZ_CC ?= clang
 FUZZERS := $(addprefix fuzz-,delimited sompak esom fann npy idx)
 FUZZ_SOURCES := tools/fuzz/readers.c $(wildcard src/base/*.c src/data/readers/*.c) \
-                $(addprefix src/data/,$(addsuffix .c,blame cells dictionary encode input lookalikes \
+                $(addprefix src/data/,$(addsuffix .c,cells dictionary encode fill input lookalikes \
                                                      number raw_table roles scale_choice scaling))
 
 .PHONY: fuzz $(FUZZERS)
@@ -17,4 +17,4 @@ $(FUZZERS): fuzz-%: build/fuzz/readers
 build/fuzz/readers: $(FUZZ_SOURCES) $(wildcard src/base/*.h src/data/*.h src/data/readers/*.h)
 	$(call say,CC,$@)
 	$(Q)mkdir -p $(@D) && $(FUZZ_CC) $(SOURCE_FLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
-	    -fno-sanitize-recover=all $(filter-out src/base/embedded.c,$(FUZZ_SOURCES)) -o $@ $(LIBS)
+	    -fno-sanitize-recover=all $(FUZZ_SOURCES) -o $@ $(LIBS)

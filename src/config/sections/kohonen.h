@@ -1,9 +1,9 @@
 #ifndef CONFIG_SECTIONS_KOHONEN_H
 #define CONFIG_SECTIONS_KOHONEN_H
 
+#include "base/format.h"
 #include "config/sections/machine.h"
 #include "config/sections/stop.h"
-#include "kernels/metric.h"
 
 typedef enum { LATTICE_RECTANGULAR, LATTICE_HEXAGONAL } LatticeKind;
 typedef enum { FORM_SQUARED, FORM_ROOT, FORM_DOT } DistanceForm;

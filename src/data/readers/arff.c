@@ -1,7 +1,7 @@
 /* Weka's ARFF: @relation, an @attribute for each column, and the rows after @data. */
 #include <string.h>
 
-#include "data/blame.h"
+#include "data/fill.h"
 #include "data/readers/fields.h"
 #include "data/readers/reader.h"
 

@@ -1,9 +1,8 @@
 #include "data/readers/array.h"
 
+#include "data/fill.h"
 #include <iconv.h>
 #include <string.h>
-
-#include "data/blame.h"
 
 enum { GATHERED_VALUES = 1 << 16 };
 

@@ -1,7 +1,7 @@
 /* CSV and its kin. Plain rows are scanned in one pass; any other goes through the splitter. */
 #include <string.h>
 
-#include "data/blame.h"
+#include "data/fill.h"
 #include "data/number.h"
 #include "data/readers/layout.h"
 #include "data/readers/marks.h"

@@ -2,7 +2,7 @@
  * Databionic ESOM's .lrn: four lines that start with %, for the rows, the columns, their types and
  * their names; then one row per line.
  */
-#include "data/blame.h"
+#include "data/fill.h"
 #include "data/number.h"
 #include "data/readers/fields.h"
 #include "data/readers/reader.h"

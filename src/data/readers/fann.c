@@ -1,5 +1,5 @@
 /* FANN's training data: "PAIRS INPUTS OUTPUTS", then numbers among which line ends mean nothing. */
-#include "data/blame.h"
+#include "data/fill.h"
 #include "data/number.h"
 #include "data/readers/fields.h"
 #include "data/readers/reader.h"

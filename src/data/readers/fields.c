@@ -1,6 +1,5 @@
 #include "data/readers/fields.h"
 
-#include "data/blame.h"
 #include "data/number.h"
 
 Status word_to_value(const RawTable *table, Span word, int64_t line, int64_t column,

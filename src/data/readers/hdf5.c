@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "data/blame.h"
+#include "data/fill.h"
 #include "data/readers/array.h"
 #include "data/readers/hdf5_conventions.h"
 #include "data/readers/hdf5_failure.h"

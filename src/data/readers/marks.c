@@ -1,6 +1,5 @@
 #include "data/readers/marks.h"
 
-#include "data/blame.h"
 #include "data/number.h"
 #include "data/readers/reader.h"
 

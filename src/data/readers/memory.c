@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "data/blame.h"
+#include "data/fill.h"
 #include "data/readers/fields.h"
 
 static _Thread_local struct {

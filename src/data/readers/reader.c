@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "data/fill.h"
 #include "data/readers/memory.h"
 
 /* HDF5 is first, since a user block may hold anything. Delimited text takes whatever is left. */

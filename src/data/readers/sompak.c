@@ -2,7 +2,7 @@
  * SOM_PAK's and LVQ_PAK's data and codebooks: "DIM [lvq | hexa|rect XDIM YDIM ...]", then numbers
  * and a label per line.
  */
-#include "data/blame.h"
+#include "data/fill.h"
 #include "data/number.h"
 #include "data/readers/fields.h"
 #include "data/readers/reader.h"

@@ -11,8 +11,8 @@
 #include <math.h>
 #include <stdbool.h>
 
+#include "base/format.h"
 #include "base/integer.h"
-#include "kernels/metric.h"
 
 typedef struct {
     Metric metric;

@@ -1,5 +1,6 @@
 /* A codebook's memory, and the choice of its kernels. */
-#include "kernels/codebook_layout.h"
+#include "kernels/codebook_block.h"
+#include "kernels/codebook_boxes.h"
 
 #include <string.h>
 
