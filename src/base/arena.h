@@ -1,4 +1,7 @@
-/* Memory that is freed together. Blocks are 64-byte aligned and their sizes are checked. */
+/*
+ * An arena holds memory that is freed together. Blocks are 64-byte aligned and their sizes are
+ * checked.
+ */
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
@@ -8,7 +11,7 @@
 
 #include "base/status.h"
 
-/* Starts as {0}, and may be moved by assignment. */
+/* It starts as {0}, and may be moved by assignment. */
 typedef struct {
     struct ArenaBlock *newest;
     bool exhausted; /* some allocation has failed */
@@ -37,7 +40,7 @@ Status arena_resize(Arena *arena, void *address_of_pointer, int64_t count, size_
 Status arena_reserve(Arena *arena, void *address_of_pointer, int64_t *room, int64_t count,
                      size_t size);
 
-/* For builders that check once, after many small allocations. */
+/* This serves builders that check once, after many small allocations. */
 static inline Status arena_status(const Arena *arena) {
     return arena->exhausted ? PNSIM_FAILED : PNSIM_OK;
 }

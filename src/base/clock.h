@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-/* Seconds since an arbitrary moment. */
+/* Gives the seconds since an arbitrary moment. */
 static inline double clock_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

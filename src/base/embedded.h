@@ -1,4 +1,4 @@
-/* Files built into the library by tools/embed: characters, machine presets and the Verilog. */
+/* tools/embed builds these files into the library: characters, machine presets and the Verilog. */
 #ifndef BASE_EMBEDDED_H
 #define BASE_EMBEDDED_H
 
@@ -14,7 +14,7 @@ typedef struct {
 /* Ends with a NULL name. */
 extern const Embedded embedded_files[];
 
-/* NULL where there is no such file. */
+/* Gives NULL where there is no such file. */
 static inline const Embedded *embedded_find(const char *name) {
     for (const Embedded *file = embedded_files; file->name; file++)
         if (strcmp(file->name, name) == 0)

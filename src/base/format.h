@@ -1,4 +1,4 @@
-/* Number formats, and the fixed-point operations that every model is written in. */
+/* These are the number formats, and the fixed-point operations that every model is written in. */
 #ifndef BASE_FORMAT_H
 #define BASE_FORMAT_H
 
@@ -9,13 +9,13 @@
 
 enum { FORMAT_MOST_BITS = 24, FORMAT_NAME_BYTES = 32 };
 
-/* Qm.n, Um.n or float. */
+/* A format is Qm.n, Um.n or float. */
 typedef struct {
     bool is_float, is_signed;
     int whole, fraction;
 } Format;
 
-/* One value of any format. */
+/* A word is one value of any format. */
 typedef union {
     int32_t raw;
     float real;
@@ -33,7 +33,7 @@ static inline int format_bits(Format format) {
     return format.is_float ? 32 : format.is_signed + format.whole + format.fraction;
 }
 
-/* The raw limits of a fixed-point format. */
+/* Gives the raw limits of a fixed-point format. */
 static inline int32_t format_max(Format format) {
     return (1 << (format.whole + format.fraction)) - 1;
 }
@@ -47,7 +47,7 @@ static inline int32_t saturate(Wide value, Format format) {
     return value < low ? low : value > high ? high : (int32_t)value;
 }
 
-/* floor(real * 2^fraction + 0.5), held within +-2^62 so that the conversion is defined. */
+/* Gives floor(real * 2^fraction + 0.5), held within +-2^62 so that the conversion is defined. */
 static inline int64_t quantize(double real, int fraction) {
     const double scaled = real * (double)(INT64_C(1) << fraction) + 0.5;
     const double held = scaled < -0x1p62 ? -0x1p62 : scaled < 0x1p62 ? scaled : 0x1p62;
@@ -66,8 +66,8 @@ static inline double word_to_real(Word word, Format format) {
 }
 
 /*
- * value / 2^places, rounded; negative places multiply. Stochastic rounding reads `chance` as a
- * fraction of 2^32, adds it and floors.
+ * Gives value / 2^places, rounded; negative places multiply. Stochastic rounding reads `chance` as
+ * a fraction of 2^32, adds it and floors.
  */
 static inline Wide shift(Wide value, int64_t places, Rounding rounding, uint32_t chance) {
     if (places <= 0)

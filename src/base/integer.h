@@ -1,4 +1,4 @@
-/* Small exact integer helpers, and the one rule by which items are split over owners. */
+/* These are small exact integer helpers, and the one rule by which items are split over owners. */
 #ifndef BASE_INTEGER_H
 #define BASE_INTEGER_H
 
@@ -30,7 +30,7 @@ static inline int64_t clamp64(int64_t value, int64_t low, int64_t high) {
     return min64(max64(value, low), high);
 }
 
-/* For a >= 0 and b > 0. */
+/* Divides and rounds up, for a >= 0 and b > 0. */
 static inline int64_t divide_up(int64_t a, int64_t b) {
     return a / b + (a % b != 0);
 }
@@ -39,7 +39,7 @@ static inline int64_t round_up(int64_t a, int64_t multiple) {
     return divide_up(a, multiple) * multiple;
 }
 
-/* The bits that hold every number from 0 to `largest`; at least one. */
+/* Gives the bits that hold every number from 0 to `largest`; at least one. */
 static inline int bits_for(uint64_t largest) {
     return 64 - __builtin_clzll(largest | 1);
 }
@@ -53,14 +53,14 @@ static inline Range range_overlap(Range a, Range b) {
     return (Range){first, max64(0, min64(range_end(a), range_end(b)) - first)};
 }
 
-/* Where an owner's share begins; `owner` may equal `owners`. */
+/* Tells where an owner's share begins; `owner` may equal `owners`. */
 static inline int64_t split_start(int64_t items, int64_t owners, int64_t owner) {
     int64_t product;
     return __builtin_mul_overflow(owner, items, &product) ? (int64_t)((Wide)owner * items / owners)
                                                           : product / owners;
 }
 
-/* The items of a run of consecutive owners. */
+/* Gives the items of a run of consecutive owners. */
 static inline Range split_share(int64_t items, int64_t owners, Range which) {
     const int64_t first = split_start(items, owners, which.first);
     return (Range){first, split_start(items, owners, range_end(which)) - first};

@@ -1,4 +1,7 @@
-/* The axes along which a sample of rows spreads most. Doubles in one order make them portable. */
+/*
+ * These find the axes along which a sample of rows spreads most. Doubles in one order make them
+ * portable.
+ */
 #ifndef BASE_PRINCIPAL_AXES_H
 #define BASE_PRINCIPAL_AXES_H
 
@@ -14,7 +17,7 @@ typedef struct {
 
 Status cloud_create(int64_t rows, int64_t inputs, Arena *arena, Cloud *cloud);
 
-/* Which row of a whole table to take as the sample's `row`. */
+/* Tells which row of a whole table to take as the sample's `row`. */
 int64_t cloud_source_row(const Cloud *cloud, int64_t table_rows, int64_t row);
 
 /* Finds the mean, and subtracts it. */

@@ -1,4 +1,4 @@
-/* Counter-based random numbers: a function of seed, purpose, presentation and index alone. */
+/* A random number is a function of its seed, purpose, presentation and index alone. */
 #ifndef BASE_RANDOM_H
 #define BASE_RANDOM_H
 
@@ -35,7 +35,7 @@ static inline uint32_t random_bits(int64_t seed, Purpose purpose, int64_t presen
     return random_block(seed, purpose, presentation, index / 4).v[index % 4];
 }
 
-/* Uniform in [0, 1). */
+/* Gives a number that is uniform in [0, 1). */
 static inline double random_unit(int64_t seed, Purpose purpose, int64_t presentation,
                                  int64_t index) {
     return random_bits(seed, purpose, presentation, index) * 0x1p-32;

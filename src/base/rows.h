@@ -1,4 +1,6 @@
-/* Data as the models see it: scaled, encoded in their number format, and the same on every rank. */
+/*
+ * The models see data that is scaled, encoded in their number format, and the same on every rank.
+ */
 #ifndef BASE_ROWS_H
 #define BASE_ROWS_H
 
@@ -15,7 +17,7 @@ typedef enum {
     INPUTS_STANDARDIZED, /* about their means, by their standard deviations */
 } Treatment;
 
-/* What a model asks of its rows. */
+/* An encoding is what a model asks of its rows. */
 typedef struct {
     Format format; /* of inputs; without bits, it is left to normalized_format */
     Treatment treatment;
@@ -39,7 +41,10 @@ static inline Format encoded_format(const Encoding *encoding, Scale scale) {
     return format_bits(encoding->format) > 0 ? encoding->format : normalized_format(scale);
 }
 
-/* Where each input comes from, if a column of text gave one input per value. Otherwise NULLs. */
+/*
+ * This says where each input comes from, if a column of text gave one input per value. Otherwise
+ * these are NULL.
+ */
 typedef struct {
     int64_t *columns;    /* of the training file, from 0 */
     const char **names;  /* of those columns; NULL where they have none */
@@ -55,7 +60,7 @@ typedef struct {
     Origins origins;
 } Columns;
 
-/* The inputs from `first` on that come from one column of the training file. */
+/* Gives the inputs from `first` on that come from one column of the training file. */
 static inline Range inputs_of_column(const Columns *inputs, int64_t first) {
     const int64_t *columns = inputs->origins.columns;
     int64_t end = first + 1;
@@ -64,12 +69,15 @@ static inline Range inputs_of_column(const Columns *inputs, int64_t first) {
     return (Range){first, end - first};
 }
 
-/* The names by which a later file's columns are matched, one per input; or NULL. */
+/* Gives the names by which a later file's columns are matched, one per input; or NULL. */
 static inline const char **column_names_of(const Columns *inputs) {
     return inputs->origins.names ? inputs->origins.names : inputs->names;
 }
 
-/* Everything about a data set but its rows. A result file keeps it, for `apply` and `export`. */
+/*
+ * A schema is everything about a data set but its rows. A result file keeps it, for `apply` and
+ * `export`.
+ */
 typedef struct {
     int64_t rows; /* in an epoch; for an endless source, the rows that metrics are taken on */
     bool endless;
@@ -79,7 +87,7 @@ typedef struct {
     double aspect_ratio;     /* as data/aspect_ratio.h finds it, where it is needed; else 0 */
 } Schema;
 
-/* The words in a row of inputs. A constant input comes last. */
+/* Gives the words in a row of inputs. A constant input comes last. */
 static inline int64_t encoded_inputs(const Schema *schema, Treatment treatment) {
     return schema->inputs.count + (treatment == INPUTS_NORMALIZED && schema->scale != SCALE_NONE);
 }
@@ -97,7 +105,7 @@ typedef struct {
     float *unrounded, *unrounded_targets;
 } Rows;
 
-/* Consecutive presentations: number `first + i` shows row `order[i]` of `rows`. */
+/* A batch holds consecutive presentations: number `first + i` shows row `order[i]` of `rows`. */
 typedef struct {
     int64_t first, count;
     const Rows *rows;

@@ -1,4 +1,4 @@
-/* A parameter as a function of the presentation: a constant, steps or a ramp. */
+/* A schedule gives a parameter as a function of the presentation: a constant, steps or a ramp. */
 #ifndef BASE_SCHEDULE_H
 #define BASE_SCHEDULE_H
 
@@ -9,7 +9,7 @@ typedef struct {
     double value;
 } Step;
 
-/* Steps where `count` > 0, sorted and starting at presentation 0; else a ramp. */
+/* It is steps where `count` > 0, sorted and starting at presentation 0; else it is a ramp. */
 typedef struct {
     const Step *steps;
     int64_t count;
@@ -21,7 +21,7 @@ static inline Schedule schedule_constant(double value) {
     return (Schedule){.from = value, .to = value};
 }
 
-/* The number of steps in force at or before `presentation`. */
+/* Gives the number of steps in force at or before `presentation`. */
 int64_t schedule_steps_reached(const Schedule *schedule, int64_t presentation);
 
 static inline double schedule_at(const Schedule *schedule, int64_t presentation) {
@@ -33,7 +33,10 @@ static inline double schedule_at(const Schedule *schedule, int64_t presentation)
            (schedule->to - schedule->from) * (double)presentation / (double)schedule->over;
 }
 
-/* How often the sequencer has sent a value in the first `presentations`: once, then per change. */
+/*
+ * Gives how often the sequencer has sent a value in the first `presentations`: once, then per
+ * change.
+ */
 int64_t schedule_broadcasts(const Schedule *schedule, int64_t presentations);
 
 double schedule_largest(const Schedule *schedule);

@@ -1,4 +1,6 @@
-/* Which rows of a table one rank holds. Its local rows count those from 0, in order. */
+/*
+ * A share says which rows of a table one rank holds. Its local rows count those from 0, in order.
+ */
 #ifndef BASE_SHARE_H
 #define BASE_SHARE_H
 
@@ -7,9 +9,9 @@
 #include "base/integer.h"
 
 /*
- * The rows whose number, modulo `period`, lies in `range`. A period of 0 makes `range` a plain
- * slice. Where the rows form a grid, those may be whole lines, which `line` then thins out in the
- * same way: a block-cyclic distribution.
+ * A share holds the rows whose number, modulo `period`, lies in `range`. A period of 0 makes
+ * `range` a plain slice. Where the rows form a grid, those may be whole lines, which `line` then
+ * thins out in the same way: a block-cyclic distribution.
  */
 typedef struct {
     Range range;
@@ -25,11 +27,11 @@ static inline bool share_is_slice(const Share *share) {
     return share->period == 0 && share->line.length == 0;
 }
 
-/* The local rows that lie among `rows` of the whole, and the way back. */
+/* These give the local rows that lie among `rows` of the whole, and the way back. */
 Range share_local_rows(Share share, Range rows);
 int64_t share_row(Share share, int64_t local_row);
 
-/* The local number of a row, or -1 if it is another rank's. */
+/* Gives the local number of a row, or -1 if it is another rank's. */
 static inline int64_t share_find(const Share *share, int64_t row) {
     if (share_is_slice(share)) {
         const int64_t local = row - share->range.first;
@@ -39,10 +41,10 @@ static inline int64_t share_find(const Share *share, int64_t row) {
     return local.count > 0 ? local.first : -1;
 }
 
-/* How many local rows from this one on are sure to be consecutive in the whole. */
+/* Gives how many local rows from this one on are sure to be consecutive in the whole. */
 int64_t share_run(Share share, int64_t local_row);
 
-/* The rows that the share has of each of its lines, which are `length` long. */
+/* Gives the rows that the share has of each of its lines, which are `length` long. */
 int64_t share_width(Share share, int64_t length);
 
 #endif

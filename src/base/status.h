@@ -1,4 +1,6 @@
-/* Failures and notices. A failing function leaves one message and returns its status. */
+/*
+ * These report failures and notices. A failing function leaves one message and returns its status.
+ */
 #ifndef BASE_STATUS_H
 #define BASE_STATUS_H
 
@@ -19,7 +21,7 @@ enum { MESSAGE_BYTES = 1024 };
             return tried_;            \
     } while (0)
 
-/* Macros, so that the compiler and the analyser see which status comes back. */
+/* These are macros, so that the compiler and the analyser see which status comes back. */
 #define INVALID(...) (error_set(__VA_ARGS__), PNSIM_INVALID)
 #define FAILED(...) (error_set(__VA_ARGS__), PNSIM_FAILED)
 

@@ -1,4 +1,7 @@
-/* A tree of named figures: what `show` prints, and what a result file holds as attributes. */
+/*
+ * A summary is a tree of named figures: what `show` prints, and what a result file holds as
+ * attributes.
+ */
 #ifndef BASE_SUMMARY_H
 #define BASE_SUMMARY_H
 
@@ -42,7 +45,7 @@ static inline Status summary_keep_if(Status status, Summary **root) {
 /* Follows a dotted path such as "traffic.winner.bits"; NULL where there is none. */
 const Summary *summary_find(const Summary *summary, const char *path);
 
-/* A count or a real as a double; NAN for anything else, NULL included. */
+/* Gives a count or a real as a double; NAN for anything else, NULL included. */
 double summary_number(const Summary *figure);
 
 #endif

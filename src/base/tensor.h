@@ -1,6 +1,7 @@
 /*
- * A named table of numbers, whose rows may be spread over ranks. Models and the ledger list their
- * tensors, and that one list drives saving, resuming, snapshots, checksums and first weights.
+ * A tensor is a named table of numbers, whose rows may be spread over ranks. Models and the ledger
+ * list their tensors, and that one list drives saving, resuming, snapshots, checksums and first
+ * weights.
  */
 #ifndef BASE_TENSOR_H
 #define BASE_TENSOR_H
@@ -55,7 +56,9 @@ static inline Tensor counts_tensor(const char *path, const char *unit, int64_t r
 void tensor_add(TensorList *list, Tensor tensor);
 Tensor *tensor_find(const TensorList *list, const char *path);
 
-/* Those under "weights/": they make the checksum, and take the first weights. */
+/*
+ * The weights are the tensors under "weights/": they make the checksum, and take the first weights.
+ */
 bool tensor_is_weights(const Tensor *tensor);
 
 static inline int64_t tensor_width(const Tensor *tensor) {

@@ -1,4 +1,4 @@
-/* Numbers and names as text, whatever the locale of the calling program. */
+/* These read and write numbers and names as text, whatever the locale of the calling program. */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -13,26 +13,28 @@ typedef struct {
     int64_t count;
 } TextList;
 
-/* True when the whole text is a finite decimal number. */
+/* Tells whether the whole text is a finite decimal number. */
 bool text_to_real(const char *text, double *real);
 
-/* The shortest text that reads back as the same value. */
+/* Gives the shortest text that reads back as the same value. */
 const char *real_to_text(double real, char text[REAL_TEXT_BYTES]);
 
-/* In double quotes, escaped so that JSON reads it back. */
+/* Writes the text in double quotes, escaped so that JSON reads it back. */
 void text_write_quoted(FILE *out, const char *text);
 
 bool text_is_utf8(const char *text, int64_t length);
 
 bool text_ends_with(const char *text, const char *ending);
 
-/* Edits between two names, ignoring case, for "did you mean"; looks at 64 bytes of each. */
+/*
+ * Counts the edits between two names, ignoring case, for "did you mean"; looks at 64 bytes of each.
+ */
 int text_distance(const char *a, const char *b);
 
-/* Whichever is closer to the text: `best` in a tie, and `name` where `best` is NULL. */
+/* Gives whichever is closer to the text: `best` in a tie, and `name` where `best` is NULL. */
 const char *text_nearer(const char *text, const char *best, const char *name);
 
-/* The closest of a list that ends in NULL. */
+/* Gives the closest of a list that ends in NULL. */
 const char *text_nearest(const char *text, const char *const *names);
 
 #endif

@@ -1,7 +1,7 @@
 /*
- * The thesis's coordinate transformation: from the position of a two-link arm's hand to the angles
- * of its joints. Each of the four quantities is coded by a line or ring of nodes, four of them
- * active.
+ * This is the thesis's coordinate transformation: from the position of a two-link arm's hand to the
+ * angles of its joints. Each of the four quantities is coded by a line or ring of nodes, four of
+ * them active.
  */
 #ifndef DATA_ARM_H
 #define DATA_ARM_H

@@ -1,4 +1,4 @@
-/* The sources that need no file: the papers' shapes and tasks, and rows that a program gives. */
+/* These sources need no file: the papers' shapes and tasks, and rows that a program gives. */
 #ifndef DATA_BUILTIN_H
 #define DATA_BUILTIN_H
 

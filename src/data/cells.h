@@ -1,11 +1,11 @@
-/* Numbers as binary files store them, and as a table keeps them while it loads. */
+/* Cells are numbers as binary files store them, and as a table keeps them while it loads. */
 #ifndef DATA_CELLS_H
 #define DATA_CELLS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* In NumPy's terms: 'u', 'i' or 'f', of 1, 2, 4 or 8 bytes. */
+/* A type is in NumPy's terms: 'u', 'i' or 'f', of 1, 2, 4 or 8 bytes. */
 typedef struct {
     char kind;
     int bytes;
@@ -16,7 +16,7 @@ enum { HOST_IS_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ };
 
 void cells_widen(CellType type, const void *cells, int64_t count, double *values);
 
-/* The smallest of bytes, floats and doubles that holds these values exactly. */
+/* Gives the smallest of bytes, floats and doubles that holds these values exactly. */
 CellType cells_narrowest(const double *values, int64_t count);
 void cells_narrow(CellType narrowest, const double *values, int64_t count, void *cells);
 

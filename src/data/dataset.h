@@ -1,4 +1,4 @@
-/* A run's data: read or generated, scaled, encoded for its model, and presented in order. */
+/* A run's data is read or generated, scaled, encoded for its model, and presented in order. */
 #ifndef DATA_DATASET_H
 #define DATA_DATASET_H
 
@@ -25,8 +25,8 @@ static inline const Rows *dataset_rows(const Dataset *dataset, RowSet set) {
 }
 
 /*
- * Collective, with the same status on every rank. Only rank 0 reads files. `given`, if not NULL,
- * stands in for data.source.
+ * This is collective, with the same status on every rank. Only rank 0 reads files. `given`, if not
+ * NULL, stands in for data.source.
  */
 Status dataset_load(const Config *config, const Encoding *encoding, const PnsimRows *given,
                     Transport *transport, Arena *arena, Dataset *dataset);
@@ -34,7 +34,7 @@ Status dataset_load(const Config *config, const Encoding *encoding, const PnsimR
 /* Frees what several ranks keep outside the arena, whatever the status of their load. */
 void dataset_close(Dataset *dataset);
 
-/* The schema alone, without generating any rows that it does not need: for estimates. */
+/* Gives the schema alone, without generating any rows that it does not need: for estimates. */
 Status dataset_describe(const Config *config, const Encoding *encoding, Arena *arena,
                         Schema *schema);
 

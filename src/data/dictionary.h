@@ -1,10 +1,10 @@
-/* Distinct texts, numbered in order of first appearance: class labels and column names. */
+/* A dictionary numbers distinct texts, such as labels and column names, as they first appear. */
 #ifndef DATA_DICTIONARY_H
 #define DATA_DICTIONARY_H
 
 #include "data/input.h"
 
-/* Starts as {0}, or with `ignores_case` set. */
+/* It starts as {0}, or with `ignores_case` set. */
 typedef struct {
     bool ignores_case; /* of ASCII letters */
     TextList texts;
@@ -12,7 +12,7 @@ typedef struct {
     int64_t capacity;
 } Dictionary;
 
-/* The text's number, or -1. */
+/* Gives the text's number, or -1. */
 int32_t dictionary_find(const Dictionary *dictionary, Span text);
 
 /* Finds the text, or adds a copy. */

@@ -1,4 +1,4 @@
-/* Turns a table in the user's units into the rows that a model takes. */
+/* This turns a table in the user's units into the rows that a model takes. */
 #ifndef DATA_ENCODE_H
 #define DATA_ENCODE_H
 
@@ -8,7 +8,7 @@
 Status encode_table(RawTable *table, const Schema *schema, const Encoding *encoding, Arena *arena,
                     Rows *rows);
 
-/* About the memory that the rows' arrays take. */
+/* Gives about the memory that the rows' arrays take. */
 double rows_bytes(int64_t count, const Schema *schema, const Encoding *encoding);
 
 /* Allocates inputs, and the targets and unrounded inputs that the encoding asks for. */

@@ -1,4 +1,4 @@
-/* Takes a share of a table's rows for validation. */
+/* This takes a share of a table's rows for validation. */
 #ifndef DATA_HOLD_OUT_H
 #define DATA_HOLD_OUT_H
 

@@ -1,4 +1,4 @@
-/* The bytes or lines of a file, gzipped or not, or of a block of memory. */
+/* An input gives the bytes or lines of a file, gzipped or not, or of a block of memory. */
 #ifndef DATA_INPUT_H
 #define DATA_INPUT_H
 
@@ -13,13 +13,16 @@ enum {
     INPUT_PADDING = 8, /* zero bytes after the last one read, so that text can be read by words */
 };
 
-/* Text that need not end in a NUL. The byte after it can be read, and continues no number. */
+/*
+ * A span is text that need not end in a NUL. The byte after it can be read, and continues no
+ * number.
+ */
 typedef struct {
     const char *text;
     int64_t length;
 } Span;
 
-/* For "%.*s": enough of a user's text to recognise it. */
+/* Gives "%.*s" enough of a user's text to recognise it. */
 #define SPAN_SHOWN(span) (int)((span).length < 60 ? (span).length : 60), (span).text
 
 typedef struct Gzip Gzip;
@@ -40,18 +43,18 @@ Status input_open(const char *path, Input *input);
 Status input_open_memory(const char *name, const void *bytes, int64_t size, Input *input);
 void input_close(Input *input);
 
-/* The next `count` bytes, or fewer at the end. Like a line, they last until the next call. */
+/* Gives the next `count` bytes, or fewer at the end. Like a line, they last until the next call. */
 Status input_peek(Input *input, int64_t count, Span *bytes);
 
 Status input_starts_with(Input *input, Span magic, bool *starts);
 
-/* Whether the name ends so, or so and then ".gz". */
+/* Tells whether the name ends so, or so and then ".gz". */
 bool input_has_extension(const Input *input, const char *extension);
 
 /* Refuses a file that ends first. */
 Status input_take(Input *input, int64_t count, Span *bytes);
 
-/* The next line with content, or of any kind; its text is NULL at the end. */
+/* Gives the next line with content, or of any kind; its text is NULL at the end. */
 Status input_line(Input *input, Span *line);
 Status input_any_line(Input *input, Span *line);
 
@@ -65,10 +68,10 @@ static inline bool is_blank(char letter) {
     return letter == ' ' || letter == '\t';
 }
 
-/* False for a blank line, a # comment and a Markdown fence. */
+/* Gives false for a blank line, a # comment and a Markdown fence. */
 bool line_has_content(Span line);
 
-/* A spreadsheet's #N/A, #DIV/0! or #NAME?, which is a cell and no comment. */
+/* Recognises a spreadsheet's #N/A, #DIV/0! or #NAME?, which is a cell and no comment. */
 bool starts_with_error_code(Span text);
 
 /* Names and labels go on into JSON, HTML and HDF5, which take nothing else. */

@@ -1,4 +1,6 @@
-/* Decimal text to the nearest double, in any locale, several times faster than strtod. */
+/*
+ * This turns decimal text into the nearest double, in any locale, several times faster than strtod.
+ */
 #ifndef DATA_NUMBER_H
 #define DATA_NUMBER_H
 
@@ -9,7 +11,7 @@
 
 enum { NO_MARK = -1000 }; /* a decimal mark that no byte equals */
 
-/* The rest of number_scan, for an exponent or many digits. `end` is where the digits end. */
+/* Does the rest of number_scan, for an exponent or many digits. `end` is where the digits end. */
 const char *number_scan_rest(const char *text, const char *end, uint64_t digits, int64_t count,
                              int64_t places, double *value);
 
@@ -22,14 +24,16 @@ static inline const char *digits_scan(const char *at, uint64_t *digits) {
     return at;
 }
 
-/* The number whose digits are a word's bytes, lowest first: joins them in twos, fours and eight. */
+/*
+ * Gives the number whose digits are a word's bytes, lowest first, joined in twos, fours and eight.
+ */
 static inline uint64_t digits_join(uint64_t word) {
     word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
     word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
     return (uint32_t)(word * 10000 + (word >> 32));
 }
 
-/* digits_scan by words of eight bytes. It has no branch on a number's length to mispredict. */
+/* Does digits_scan by words of eight bytes. It has no branch on a number's length to mispredict. */
 static inline const char *digits_scan_padded(const char *at, uint64_t *digits) {
     const uint64_t each_byte = UINT64_C(0x0101010101010101);
     for (uint64_t word;; at += sizeof word) {
@@ -72,13 +76,13 @@ number_scan(const char *text, bool padded, int decimal_mark, double *value) {
     return end;
 }
 
-/* Whether the whole span is a number. */
+/* Tells whether the whole span is a number. */
 bool span_to_number(Span span, int decimal_mark, double *value);
 
-/* A count written in plain digits, or -1. */
+/* Gives a count written in plain digits, or -1. */
 int64_t span_to_count(Span span);
 
-/* Whether a cell is empty, or one of the usual words for a number that is not there. */
+/* Tells whether a cell is empty, or one of the usual words for a number that is not there. */
 bool span_is_missing(Span span);
 
 #endif

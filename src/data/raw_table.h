@@ -41,7 +41,7 @@ typedef enum {
     COLUMN_LEFT_OUT,  /* as the file itself says */
 } ColumnKind;
 
-/* A source's columns. The table keeps the pointers. */
+/* A heading describes a source's columns. The table keeps the pointers. */
 typedef struct {
     int64_t count;
     const char **names;  /* or NULL */
@@ -53,32 +53,32 @@ typedef struct {
     bool keeps_text;     /* labels that are text stay so, even if they read as numbers */
 } Heading;
 
-/* Rows in the narrowest type that holds them exactly, so that images stay bytes. */
+/* A slab holds rows in the narrowest type that holds them exactly, so that images stay bytes. */
 typedef struct {
     int64_t rows;
     CellType type;
     void *cells;
 } Slab;
 
-/* Over a column's values that are there. */
+/* These cover a column's values that are there. */
 typedef struct {
     double least, most, sum;
     int64_t missing;
 } Statistics;
 
-/* A codebook's nodes, or zeros. */
+/* A grid gives a codebook's nodes, or zeros. */
 typedef struct {
     int64_t rows, columns;
     bool is_hexagonal;
 } Grid;
 
-/* An input or a target of a table whose text has been expanded. */
+/* This describes an input or a target of a table whose text has been expanded. */
 typedef struct {
     int64_t stored; /* its place in a stored row */
     int32_t value;  /* the number of the text that sets it, or NO_VALUE for a number */
 } Expansion;
 
-/* Starts as {.request = ...}, and ends with arena_free(&table.arena). */
+/* It starts as {.request = ...}, and ends with arena_free(&table.arena). */
 struct RawTable {
     Request request;
     Heading heading;
@@ -117,7 +117,7 @@ static inline int64_t raw_table_width(const RawTable *table) {
     return table->inputs + table->targets;
 }
 
-/* Whether this column of the source is an input of text, whose cell goes in `texts`. */
+/* Tells whether this column of the source is an input of text, whose cell goes in `texts`. */
 static inline bool raw_table_takes_text(const RawTable *table, int64_t column) {
     return table->text_columns && table->text_columns[column];
 }
@@ -136,7 +136,7 @@ void raw_table_blame(const RawTable *table, int64_t line, int64_t column, const 
 
 bool raw_table_has_text_inputs(const RawTable *table);
 
-/* Inputs, then targets, for the caller to use up. Quickest in ascending order. */
+/* Gives the inputs, then targets, for the caller to use up. It is quickest in ascending order. */
 double *raw_table_row(RawTable *table, int64_t row);
 
 /* Adds the table's values and labels to a hash. */

@@ -1,4 +1,4 @@
-/* Decides which of a source's columns are inputs, targets and the label. */
+/* This decides which of a source's columns are inputs, targets and the label. */
 #ifndef DATA_ROLES_H
 #define DATA_ROLES_H
 
@@ -7,7 +7,7 @@
 /* From the table's request and heading, fills in its inputs, targets, columns and label_column. */
 Status roles_assign(RawTable *table);
 
-/* Whether a header's cell stands for this name, in any letter case. */
+/* Tells whether a header's cell stands for this name, in any letter case. */
 bool name_matches(Span cell, const char *name);
 
 #endif

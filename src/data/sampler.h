@@ -1,4 +1,6 @@
-/* Chooses the row of each presentation, as a function of the seed and the presentation alone. */
+/*
+ * This chooses the row of each presentation, as a function of the seed and the presentation alone.
+ */
 #ifndef DATA_SAMPLER_H
 #define DATA_SAMPLER_H
 

@@ -1,4 +1,4 @@
-/* From the user's units into a number format, and back. */
+/* Scaling leads from the user's units into a number format, and back. */
 #ifndef DATA_SCALING_H
 #define DATA_SCALING_H
 
@@ -15,7 +15,7 @@ static inline double scale_to_user(const Columns *columns, int64_t column, doubl
     return real / columns->factor[column] + columns->offset[column];
 }
 
-/* What a sigmoid is asked for: "no" and "yes", and the ends of a real target's range. */
+/* These are what a sigmoid is asked for: "no" and "yes", and the ends of a real target's range. */
 #define TARGET_LOW 0.1
 #define TARGET_HIGH 0.9
 
@@ -23,10 +23,12 @@ typedef struct {
     double low, high;
 } Interval;
 
-/* A format's range, and one step beyond each end: what is stored without a word of complaint. */
+/*
+ * Gives a format's range, and one step beyond each end: what is stored without a word of complaint.
+ */
 Interval format_reach(Format format);
 
-/* word_from_real for a value within that reach, which needs no wide integers. */
+/* Does word_from_real for a value within that reach, which needs no wide integers. */
 static inline Word word_within_reach(double real, Format format) {
     if (format.is_float)
         return (Word){.real = (float)real};

@@ -1,4 +1,4 @@
-/* Gives every rank the data that rank 0 has loaded, so that only one of them parses. */
+/* This gives every rank the data that rank 0 has loaded, so that only one of them parses. */
 #ifndef DATA_SPREAD_H
 #define DATA_SPREAD_H
 

@@ -1,4 +1,4 @@
-/* Numbers the values of the input columns that hold text, while a table is read. */
+/* This numbers the values of the input columns that hold text, while a table is read. */
 #ifndef DATA_TEXT_COLUMN_H
 #define DATA_TEXT_COLUMN_H
 
@@ -13,18 +13,21 @@ struct TextColumn {
     const char *word;
 };
 
-/* NULL where this input of the table is a number. */
+/* Gives NULL where this input of the table is a number. */
 static inline TextColumn *text_column(const RawTable *table, int64_t input) {
     return table->text_columns[table->columns[input]];
 }
 
-/* A label or a value of text: the cell's text or else its value, with 3.0 as 3. Empty if absent. */
+/*
+ * Gives a label or a value of text: the cell's text or else its value, with 3.0 as 3. It is empty
+ * if absent.
+ */
 Span cell_word(const RawTable *table, double value, Span text, char digits[REAL_TEXT_BYTES]);
 
-/* `is_declared` where a key or the file says that it holds text, so that no guess is needed. */
+/* Set `is_declared` where a key or the file says that it holds text, so that no guess is needed. */
 Status text_column_declare(RawTable *table, int64_t column, bool is_declared);
 
-/* For a column of a later file, which training made these inputs of. */
+/* Declares a column of a later file, which training made these inputs of. */
 Status text_column_expect(RawTable *table, int64_t column, Range inputs);
 
 /* Points `values` at a copy in which each text has its number. */

@@ -13,9 +13,9 @@ typedef struct {
 
 Status all_reducer_create(Transport *transport, AllReduce kind, Arena *arena, AllReducer *reducer);
 
-/* ---- Collective, and of any length ---- */
+/* ---- These are collective, and take any length. ---- */
 
-/* In place. Sums wrap. */
+/* Sums in place. Sums wrap. */
 void all_reduce_integers(AllReducer *reducer, int64_t *values, int64_t count);
 
 /*

@@ -16,8 +16,8 @@ Status block_send_create(Transport *transport, Slices above, Slices below, Arena
                          BlockSend *send);
 
 /*
- * Collective. `from` has this rank's nodes above and all below, and `to` has all nodes above and
- * this rank's below. A lone rank may pass one matrix as both.
+ * This is collective. `from` has this rank's nodes above and all below, and `to` has all nodes
+ * above and this rank's below. A lone rank may pass one matrix as both.
  */
 void block_send(BlockSend *send, const Matrix *from, Matrix *to);
 

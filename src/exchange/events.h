@@ -1,4 +1,4 @@
-/* Joins the ranks' events of one batch into the single stream that ledgers read. */
+/* This joins the ranks' events of one batch into the single stream that ledgers read. */
 #ifndef EXCHANGE_EVENTS_H
 #define EXCHANGE_EVENTS_H
 
@@ -6,7 +6,7 @@
 #include "machine/event.h"
 #include "transport/transport.h"
 
-/* Room for merging, kept from batch to batch. Starts as {0}. */
+/* A merger has room for merging, kept from batch to batch. It starts as {0}. */
 typedef struct {
     EventLog by_rank, in_order;
     int64_t *offsets, *starts;
@@ -14,7 +14,7 @@ typedef struct {
     Arena arena;
 } EventMerger;
 
-/* Collective. Points `merged` at every rank's events, in order of presentation. */
+/* This is collective. Points `merged` at every rank's events, in order of presentation. */
 Status events_merge(EventMerger *merger, Transport *transport, const EventLog *own, Range batch,
                     const EventLog **merged);
 

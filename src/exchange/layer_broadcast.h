@@ -5,7 +5,7 @@
 #include "base/format.h"
 #include "transport/transport.h"
 
-/* How a layer lies on the ranks: rank r has nodes starts[r] up to starts[r + 1]. */
+/* Slices say how a layer lies on the ranks: rank r has nodes starts[r] up to starts[r + 1]. */
 typedef struct {
     int64_t *starts;
 } Slices;
@@ -28,8 +28,8 @@ Status layer_broadcast_create(Transport *transport, int64_t most_values, Arena *
                               LayerBroadcast *broadcast);
 
 /*
- * Collective. Each of `rows` rows, `stride` apart, has this rank's values; fills in the others',
- * and their notes. With no rows only the notes travel.
+ * This is collective. Each of `rows` rows, `stride` apart, has this rank's values; fills in the
+ * others', and their notes. With no rows only the notes travel.
  */
 void layer_broadcast(LayerBroadcast *broadcast, Slices slices, Word *values, int64_t rows,
                      int64_t stride);

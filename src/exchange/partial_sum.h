@@ -1,4 +1,4 @@
-/* A sum per hidden node, to which every rank adds its share. */
+/* This makes a sum per hidden node, to which every rank adds its share. */
 #ifndef EXCHANGE_PARTIAL_SUM_H
 #define EXCHANGE_PARTIAL_SUM_H
 

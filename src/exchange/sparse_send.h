@@ -9,7 +9,10 @@
 #include "base/format.h"
 #include "transport/transport.h"
 
-/* A new copy, for a hidden node of `layer`, of its weight into `node` of the layer above. */
+/*
+ * A parcel is a new copy, for a hidden node of `layer`, of its weight into `node` of the layer
+ * above.
+ */
 typedef struct {
     int32_t layer, node, hidden;
     Word copy;
@@ -31,7 +34,7 @@ void sparse_send_add(SparseSend *send, int rank, Parcel parcel);
 /* Sets the queued parcels on their way, and returns this rank's note. */
 uint64_t sparse_send_start(SparseSend *send);
 
-/* Collective, given every rank's note. Hands over each parcel that is for this rank. */
+/* This is collective, and needs every rank's note. Hands over each parcel that is for this rank. */
 void sparse_send_finish(SparseSend *send, const uint64_t *notes,
                         void (*deliver)(void *context, Parcel parcel), void *context);
 

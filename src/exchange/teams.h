@@ -1,6 +1,7 @@
 /*
- * How ranks share the replicas of a network. A team of consecutive ranks holds one copy of the
- * weights, and works for a run of whole replicas. Twins hold the same part in different teams.
+ * Teams are how ranks share the replicas of a network. A team of consecutive ranks holds one copy
+ * of the weights, and works for a run of whole replicas. Twins hold the same part in different
+ * teams.
  */
 #ifndef EXCHANGE_TEAMS_H
 #define EXCHANGE_TEAMS_H
@@ -13,10 +14,10 @@ typedef struct {
     Partition partition; /* of one replica's PNs over this team */
 } TeamLayout;
 
-/* As many equal teams as possible, each with at least one replica. */
+/* Makes as many equal teams as possible, each with at least one replica. */
 TeamLayout team_layout(Partition whole, int64_t replicas);
 
-/* Must not move once it is open. */
+/* It must not move once it is open. */
 typedef struct {
     Transport *world;
     Transport *team; /* the world itself, where there is only one */

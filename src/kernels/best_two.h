@@ -1,4 +1,6 @@
-/* The two nearest nodes of many rows at once, by their distances in float: for metrics. */
+/*
+ * For metrics, this finds the two nearest nodes of many rows at once, by their distances in float.
+ */
 #ifndef KERNELS_BEST_TWO_H
 #define KERNELS_BEST_TWO_H
 
@@ -9,7 +11,10 @@
 
 enum { BEST_TWO_ROWS = 32, BEST_TWO_NODES = 4 };
 
-/* For a group of rows, the nearest node so far and the next. A tie keeps the earlier node. */
+/*
+ * This holds, for a group of rows, the nearest node so far and the next. A tie keeps the earlier
+ * node.
+ */
 typedef struct {
     float distances[2][BEST_TWO_ROWS]; /* squared if Euclidean */
     int32_t nodes[2][BEST_TWO_ROWS];

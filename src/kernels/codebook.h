@@ -1,4 +1,7 @@
-/* A rank's share of a map's weights: finds the node nearest an input, and moves nodes toward it. */
+/*
+ * A codebook is a rank's share of a map's weights. It finds the node nearest an input, and moves
+ * nodes toward it.
+ */
 #ifndef KERNELS_CODEBOOK_H
 #define KERNELS_CODEBOOK_H
 
@@ -48,11 +51,13 @@ typedef struct {
 double codebook_bytes(const CodebookShape *shape);
 Status codebook_create(const CodebookShape *shape, Arena *arena, Codebook **codebook);
 
-/* Weights as [local.count][inputs], of nodes that are counted within the share. */
+/* These copy weights as [local.count][inputs], of nodes that are counted within the share. */
 void codebook_get(const Codebook *codebook, Range local, Word *weights);
 void codebook_put(Codebook *codebook, Range local, const Word *weights);
 
-/* Inputs in the order in which they will be searched for: the i-th is row order[i]. */
+/*
+ * A queue holds inputs in the order in which they will be searched for: the i-th is row order[i].
+ */
 typedef struct {
     const Word *rows;
     int64_t row_length;
@@ -64,29 +69,29 @@ static inline const Word *queued_input(const InputQueue *queue, int64_t place) {
     return queue->rows + queue->order[place] * queue->row_length;
 }
 
-/* At most `most` inputs, from `place` on. */
+/* Gives at most `most` inputs, from `place` on. */
 static inline InputQueue queue_part(const InputQueue *queue, int64_t place, int64_t most) {
     return (InputQueue){queue->rows, queue->row_length, queue->order + place,
                         min64(most, queue->count - place)};
 }
 
 /*
- * The node nearest the input at `place`; a tie goes to the lowest node number. The call promises
- * that the rest of the queue will follow, with no codebook_put in between.
+ * Gives the node nearest the input at `place`; a tie goes to the lowest node number. The call
+ * promises that the rest of the queue will follow, with no codebook_put in between.
  */
 Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place);
 
 enum { SEARCHED_TOGETHER = 1024 }; /* a longer queue is no quicker per input */
 
-/* The same for the whole queue, which is quicker than one by one. */
+/* Does the same for the whole queue, which is quicker than one by one. */
 void codebook_nearest_all(Codebook *codebook, const InputQueue *queue, Match *nearest);
 
-/* The lowest node within `limit` of the input that is in place. `known` is within it. */
+/* Gives the lowest node within `limit` of the input that is in place. `known` is within it. */
 int64_t codebook_first_within(const Codebook *codebook, Wide limit, int64_t known);
 
 /*
- * Work for a rank that would wait: a short piece of the search for `place`, which comes next.
- * Gives false when there is no more.
+ * Does a short piece of the search for `place`, which comes next, for a rank that would wait. Gives
+ * false when there is no more.
  */
 bool codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t place);
 
@@ -94,9 +99,9 @@ bool codebook_work_ahead(Codebook *codebook, const InputQueue *queue, int64_t pl
 enum { FLOAT_SUM_BITS = 22 };
 
 /*
- * The two nodes nearest each input by their sums in float, as kernels/best_two.h finds them; node
- * -1 where there is none at a finite distance. Gives false instead, whatever the queue, where that
- * kernel would be quicker.
+ * Gives the two nodes nearest each input by their sums in float, as kernels/best_two.h finds them;
+ * node -1 where there is none at a finite distance. Gives false instead, whatever the queue, where
+ * that kernel would be quicker.
  */
 bool codebook_best_two(Codebook *codebook, const InputQueue *queue, Match (*two)[2]);
 
@@ -104,7 +109,7 @@ bool codebook_best_two(Codebook *codebook, const InputQueue *queue, Match (*two)
 void codebook_move(Codebook *codebook, const Motion *motion);
 void codebook_present(Codebook *codebook, const Word *input);
 
-/* One weight after a pull toward its input. */
+/* Gives one weight after a pull toward its input. */
 Word codebook_pulled(const CodebookShape *shape, Word weight, Word input, Word pull,
                      uint32_t chance);
 

@@ -1,4 +1,4 @@
-/* Searches for many rows: in blocks where that pays, and else one by one. */
+/* This searches for many rows: in blocks where that pays, and else one by one. */
 #include "kernels/codebook_block.h"
 
 #include "kernels/codebook_boxes.h"

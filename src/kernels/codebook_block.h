@@ -1,6 +1,6 @@
 /*
- * The search for a block of rows at once, while the weights stand still. It goes tile by tile, so
- * that each tile is fetched once for all the rows that its box cannot rule out.
+ * This searches for a block of rows at once, while the weights stand still. It goes tile by tile,
+ * so that each tile is fetched once for all the rows that its box cannot rule out.
  */
 #ifndef KERNELS_CODEBOOK_BLOCK_H
 #define KERNELS_CODEBOOK_BLOCK_H

@@ -1,11 +1,11 @@
 /*
- * What the codebook's kernels share.
+ * This is what the codebook's kernels share.
  *
  * Weights lie in 32-bit cells, as [tile][cell of a node][slot of the tile], so that a vector lane
  * is a node. The vector kernels pack two fixed-point weights into a cell, each counted up from the
  * format's least value: differences, and so distances and steps, are then alike for signed and
- * unsigned formats. A full scan takes a panel of one or more tiles at a time. The plain path has
- * no tiles, and a weight a cell.
+ * unsigned formats. A full scan takes a panel of one or more tiles at a time. The plain path has no
+ * tiles, and a weight a cell.
  */
 #ifndef KERNELS_CODEBOOK_LAYOUT_H
 #define KERNELS_CODEBOOK_LAYOUT_H
@@ -67,7 +67,9 @@ typedef struct {
 
 ISA_DECLARE(PrunedKernels, codebook_pruned);
 
-/* Whether pruning pays for the search of one input. Costs count full scans of one tile. */
+/*
+ * This tracks whether pruning pays for the search of one input. Costs count full scans of one tile.
+ */
 typedef struct {
     double savings; /* of late; pruning stops when they run out */
     int64_t wait;   /* searches until it is tried again */
@@ -111,7 +113,7 @@ enum {
     MOST_FINDS = 4 * SEARCHED_TOGETHER, /* that can wait to be measured exactly */
 };
 
-/* A visit that found a node within its row's limit. */
+/* A find is a visit that found a node within its row's limit. */
 typedef struct {
     int64_t tile, row;
 } Find;
@@ -201,7 +203,7 @@ static inline double weight_bytes(const Codebook *book) {
         __VA_ARGS__;                              \
     }
 
-/* The part of a span that the codebook holds, or one run of consecutive nodes of it. */
+/* This is the part of a span that the codebook holds, or one run of consecutive nodes of it. */
 typedef struct {
     Range local;
     int64_t node; /* the first, in the whole map */
@@ -236,7 +238,7 @@ static inline void next_run(const Codebook *book, HeldRun *run) {
     run->node = share_row(book->shape.share, first);
 }
 
-/* For a node that is counted within the share, or -1. */
+/* Makes a match for a node that is counted within the share, or -1. */
 static inline Match match_at(const Codebook *book, Wide distance, int64_t local) {
     const Share *share = &book->shape.share;
     return (Match){distance, local < 0               ? -1
@@ -244,7 +246,7 @@ static inline Match match_at(const Codebook *book, Wide distance, int64_t local)
                                                      : share_row(*share, local)};
 }
 
-/* Worse than any node's. */
+/* Gives a match that is worse than any node's. */
 static inline Match no_match(void) {
     return (Match){(Wide)1 << 80, -1};
 }

@@ -1,4 +1,4 @@
-/* The search for one input: by a full scan or with boxes, sharing work with the inputs to come. */
+/* This searches for one input, by a full scan or with boxes, and shares work with those to come. */
 #include <string.h>
 
 #include "kernels/codebook_boxes.h"

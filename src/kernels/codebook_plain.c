@@ -1,4 +1,4 @@
-/* The loops that define a codebook's arithmetic. They also serve formats of over 16 bits. */
+/* These loops define a codebook's arithmetic. They also serve formats of over 16 bits. */
 #include <stdlib.h>
 
 #include "kernels/codebook_layout.h"

@@ -1,4 +1,4 @@
-/* A codebook's memory, and the choice of its kernels. */
+/* This lays out a codebook's memory, and chooses its kernels. */
 #include "kernels/codebook_block.h"
 #include "kernels/codebook_boxes.h"
 

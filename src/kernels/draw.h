@@ -1,13 +1,13 @@
 /*
- * Random bits for each weight of an update. A Philox call per weight would cost many times the
- * update, so one call makes a key, and a weight's draw is a hash of key, node and input.
+ * These give random bits for each weight of an update. A Philox call per weight would cost many
+ * times the update, so one call makes a key, and a weight's draw is a hash of key, node and input.
  */
 #ifndef KERNELS_DRAW_H
 #define KERNELS_DRAW_H
 
 #include <stdint.h>
 
-/* MurmurHash3's finaliser (Appleby, 2011), in place, on a uint32_t or a vector of them. */
+/* Applies MurmurHash3's finaliser (Appleby, 2011), in place, on a uint32_t or a vector of them. */
 #define SCRAMBLE(bits)                                                               \
     ((bits) ^= (bits) >> 16, (bits) *= UINT32_C(0x85ebca6b), (bits) ^= (bits) >> 13, \
      (bits) *= UINT32_C(0xc2b2ae35), (bits) ^= (bits) >> 16)

@@ -1,6 +1,7 @@
 /*
- * Instruction sets. Each file in kernels/vector is compiled once per set and exports one table of
- * functions, named with ISA_SYMBOL. Its caller declares the tables and picks one at run time.
+ * These are the instruction sets. Each file in kernels/vector is compiled once per set and exports
+ * one table of functions, named with ISA_SYMBOL. Its caller declares the tables and picks one at
+ * run time.
  */
 #ifndef KERNELS_ISA_H
 #define KERNELS_ISA_H

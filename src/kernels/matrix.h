@@ -1,7 +1,7 @@
 /*
- * A block of a table with a number per node and input. Nodes and inputs keep their numbers in the
- * whole table. Storage is input-major in tiles of nodes, so that a vector lane is a node; it is the
- * same for every instruction set, so that unlike processors can swap blocks.
+ * A matrix is a block of a table with a number per node and input. Nodes and inputs keep their
+ * numbers in the whole table. Storage is input-major in tiles of nodes, so that a vector lane is a
+ * node; it is the same for every instruction set, so that unlike processors can swap blocks.
  */
 #ifndef KERNELS_MATRIX_H
 #define KERNELS_MATRIX_H
@@ -46,7 +46,7 @@ static inline void *matrix_cell(const Matrix *matrix, int64_t node, int64_t inpu
     return (char *)matrix->cells + (tile + within) * matrix->cell_bytes;
 }
 
-/* For cells of 2 or 4 bytes. */
+/* These serve cells of 2 or 4 bytes. */
 static inline Word matrix_get(const Matrix *matrix, int64_t node, int64_t input) {
     const void *cell = matrix_cell(matrix, node, input);
     return matrix->cell_bytes == 2 ? (Word){.raw = *(const int16_t *)cell} : *(const Word *)cell;
@@ -60,11 +60,14 @@ static inline void matrix_set(Matrix *matrix, int64_t node, int64_t input, Word 
         *(Word *)cell = value;
 }
 
-/* Whole rows, counted from the first that is held: Words, or int64_t for cells of 8 bytes. */
+/*
+ * These copy whole rows, counted from the first that is held: Words, or int64_t for cells of 8
+ * bytes.
+ */
 void matrix_get_rows(const Matrix *matrix, Range rows, void *values);
 void matrix_put_rows(Matrix *matrix, Range rows, const void *values);
 
-/* An area as a message, for another matrix with cells of the same size. */
+/* These pack an area as a message, for another matrix with cells of the same size. */
 int64_t matrix_packed_bytes(Area area, int cell_bytes);
 void matrix_pack(const Matrix *matrix, Area area, void *message);
 void matrix_unpack(Matrix *matrix, Area area, const void *message);

@@ -1,4 +1,4 @@
-/* How prototypes are stored. Their sums are in prototypes_plain.c and vector/prototypes.c. */
+/* This stores the prototypes. Their sums are in prototypes_plain.c and vector/prototypes.c. */
 #include "kernels/prototypes.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /*
- * A growing set of prototypes, compared with a block of rows at a time, so that each weight is
+ * A growing set of prototypes is compared with a block of rows at a time, so that each weight is
  * loaded once for many rows. Rows and weights are bipolar, or unit vectors rounded to the format.
  * Rounding at most doubles a length, so no sum exceeds 2^(2F+2) at any fan-in: 32-bit lanes are
  * exact for the narrow formats, and a double holds every sum and threshold of any format.
@@ -13,7 +13,7 @@
 
 enum { BLOCK_ROWS = 64 };
 
-/* How values lie in 32-bit cells. */
+/* A packing says how values lie in 32-bit cells. */
 typedef enum {
     PACK_PLAIN, /* a Word each, for the plain loops */
     PACK_FLOAT,
@@ -61,7 +61,7 @@ typedef struct {
 Status prototypes_create(PrototypeShape shape, Isa isa, Arena *arena, Prototypes *set);
 Status prototypes_reserve(Prototypes *set, int64_t capacity, Arena *arena);
 
-/* About the memory of the block and this many prototypes. */
+/* Gives about the memory of the block and this many prototypes. */
 double prototypes_bytes(PrototypeShape shape, Isa isa, int64_t capacity);
 
 /* Makes `inputs` a row of the block. */
@@ -80,9 +80,12 @@ void prototypes_scan(const Prototypes *set, const Scan *scan);
 /* Whatever the thresholds, `fired` hears of every sum that exceeds its row's earlier ones. */
 void prototypes_scan_nearest(const Prototypes *set, const Scan *scan);
 
-/* ---- What each instruction set provides ---- */
+/* ---- Each instruction set provides these. ---- */
 
-/* Each row's greatest sum so far, and its bar. They stand in for the prototypes' thresholds. */
+/*
+ * This holds each row's greatest sum so far, and its bar. They stand in for the prototypes'
+ * thresholds.
+ */
 typedef struct {
     double sums[BLOCK_ROWS];
     Word bars[BLOCK_ROWS];
@@ -107,7 +110,9 @@ static inline int64_t prototypes_bit_offset(const Prototypes *set) {
     return 64 * set->cells - set->shape.inputs;
 }
 
-/* What a lane's value must exceed for the sum to exceed `threshold`: see vector/prototypes.c. */
+/*
+ * Gives what a lane's value must exceed for the sum to exceed `threshold`: see vector/prototypes.c.
+ */
 static inline double lane_bar(const Prototypes *set, double threshold) {
     if (set->packing == PACK_BITS)
         return floor((threshold + (double)prototypes_bit_offset(set)) / 2);

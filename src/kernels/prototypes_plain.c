@@ -1,4 +1,4 @@
-/* The loops that define a prototype's sum. They also serve formats too wide for a lane. */
+/* These loops define a prototype's sum. They also serve formats too wide for a lane. */
 #include <string.h>
 
 #include "kernels/prototypes.h"

@@ -1,4 +1,4 @@
-/* Exact sums of rows, in 64 bits. The caller rules out overflow. */
+/* These make exact sums of rows, in 64 bits. The caller rules out overflow. */
 #ifndef KERNELS_SUMS_H
 #define KERNELS_SUMS_H
 

@@ -1,7 +1,7 @@
 /*
- * Where a codebook keeps each of its nodes. Its slots come in tiles of 16. Where the map's shape
- * allows, a tile is a square of 4 by 4 nodes, whose weights then lie close together; the tiles of
- * four lines make a band. Otherwise a tile is 16 consecutive nodes.
+ * A tiling says where a codebook keeps each of its nodes. Its slots come in tiles of 16. Where the
+ * map's shape allows, a tile is a square of 4 by 4 nodes, whose weights then lie close together;
+ * the tiles of four lines make a band. Otherwise a tile is 16 consecutive nodes.
  */
 #ifndef KERNELS_TILING_H
 #define KERNELS_TILING_H
@@ -22,7 +22,7 @@ static inline Tiling tiling_in_order(int64_t count) {
     return (Tiling){.tiles = divide_up(count, TILE_NODES)};
 }
 
-/* For `count` nodes, at least one, of a map whose lines have `columns`. */
+/* Makes a tiling for `count` nodes, at least one, of a map whose lines have `columns`. */
 static inline Tiling tiling_in_squares(Share share, int64_t count, int64_t columns) {
     Tiling tiling = {.width = share_width(share, columns),
                      .indent = share.range.first % columns,
@@ -41,7 +41,7 @@ static inline int64_t tiling_slot(const Tiling *tiling, int64_t local) {
     return tile * TILE_NODES + line % TILE_SIDE * TILE_SIDE + column % TILE_SIDE;
 }
 
-/* The way back, for a slot that holds a node. */
+/* Leads back from a slot that holds a node. */
 static inline int64_t tiling_local(const Tiling *tiling, int64_t slot) {
     if (tiling->width == 0)
         return slot;

@@ -1,10 +1,10 @@
-/* Who may use a file that replaces another, or that holds a part of it. */
+/* This decides who may use a file that replaces another, or that holds a part of it. */
 #ifndef RECORD_ACCESS_H
 #define RECORD_ACCESS_H
 
 #include <sys/stat.h>
 
-/* The mode to create it with. If `model` exists, it is private until access_copy. */
+/* Gives the mode to create it with. If `model` exists, it is private until access_copy. */
 mode_t access_at_first(const char *model);
 
 /*

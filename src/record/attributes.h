@@ -1,4 +1,4 @@
-/* Summaries as HDF5 groups and attributes. Failures stick to the file. */
+/* These store summaries as HDF5 groups and attributes. Failures stick to the file. */
 #ifndef RECORD_ATTRIBUTES_H
 #define RECORD_ATTRIBUTES_H
 
@@ -14,7 +14,7 @@ void attributes_write_tree(File *file, const char *path, const Summary *summary)
 /* Adds an object's scalar attributes to `summary`. */
 void attributes_read(File *file, hid_t object, Summary *summary);
 
-/* Likewise for the group at `path`, with the groups below it that hold any. */
+/* Does the same for the group at `path`, with the groups below it that hold any. */
 void attributes_read_tree(File *file, const char *path, Summary *summary);
 
 #endif

@@ -1,4 +1,7 @@
-/* Moves a tensor between the ranks and rank 0 in bounded chunks, so that no rank holds it whole. */
+/*
+ * This moves a tensor between the ranks and rank 0 in bounded chunks, so that no rank holds it
+ * whole.
+ */
 #ifndef RECORD_CHUNKS_H
 #define RECORD_CHUNKS_H
 
@@ -16,7 +19,10 @@ int64_t chunk_rows(const Tensor *tensor);
 Status chunks_gather(Transport *transport, const Tensor *tensor, ChunkHandler take, void *context);
 Status chunks_scatter(Transport *transport, const Tensor *tensor, ChunkHandler give, void *context);
 
-/* Collective: a checksum of the tensors under "weights/", whichever ranks hold their rows. */
+/*
+ * This is collective, and gives a checksum of the tensors under "weights/", wherever their rows
+ * are.
+ */
 Status chunks_checksum(Transport *transport, const TensorList *tensors, uint64_t *checksum);
 
 #endif

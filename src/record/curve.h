@@ -1,4 +1,6 @@
-/* A run's quality against its cost on one machine: one point per check, up to a bound. */
+/*
+ * A curve is a run's quality against its cost on one machine: one point per check, up to a bound.
+ */
 #ifndef RECORD_CURVE_H
 #define RECORD_CURVE_H
 
@@ -6,7 +8,7 @@
 
 enum { CURVE_MOST_POINTS = 100 };
 
-/* The costs so far, and then the metrics. */
+/* A point has the costs so far, and then the metrics. */
 enum {
     CURVE_PRESENTATIONS,
     CURVE_MESSAGES,
@@ -39,18 +41,21 @@ typedef struct {
     int64_t count;
 } Curve;
 
-/* The number of the metric with this name, or -1. */
+/* Gives the number of the metric with this name, or -1. */
 int curve_metric_named(const char *name);
 
-/* All NAN. A target is such a point, with a value for each metric that it names. */
+/*
+ * Gives a point that is all NAN. A target is such a point, with a value for each metric that it
+ * names.
+ */
 CurvePoint blank_point(void);
 
-/* ">=" or "<=": how a good value compares with a target. */
+/* Gives ">=" or "<=", which is how a good value compares with a target. */
 const char *metric_sign(int metric);
 
 bool point_meets(const CurvePoint *point, const CurvePoint *target);
 
-/* As "accuracy >= 0.85, rms_error <= 0.1"; check arena_status() after. */
+/* Gives text such as "accuracy >= 0.85, rms_error <= 0.1"; check arena_status() after. */
 const char *target_text(const CurvePoint *target, Arena *arena);
 
 /* Makes room for CURVE_MOST_POINTS. */
@@ -59,10 +64,10 @@ Status curve_create(Arena *arena, Curve *curve);
 /* A full curve gives up the point that says least about when a target was first met. */
 void curve_add(Curve *curve, CurvePoint point);
 
-/* Whether any point has the figure. */
+/* Tells whether any point has the figure. */
 bool curve_has(const Curve *curve, int figure);
 
-/* One figure of all points, as the dataset GROUP/NAME; check arena_status() after. */
+/* Gives one figure of all points, as the dataset GROUP/NAME; check arena_status() after. */
 Tensor curve_tensor(Curve *curve, const char *group, int figure, Arena *arena);
 
 /* Lists a created curve under "curve/", to be saved or to be read back. */

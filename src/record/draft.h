@@ -1,6 +1,6 @@
 /*
- * A new file that grows under another name, and takes its own only once it is whole on the disk.
- * It takes the place of the file that a link leads to, and keeps who may use that file.
+ * A draft is a new file that grows under another name, and takes its own only once it is whole on
+ * the disk. It takes the place of the file that a link leads to, and keeps who may use that file.
  */
 #ifndef RECORD_DRAFT_H
 #define RECORD_DRAFT_H
@@ -11,7 +11,7 @@
 
 #define DRAFT_SUFFIX ".partial"
 
-/* Starts as {0}. */
+/* It starts as {0}. */
 typedef struct {
     const char *path;   /* as the user gave it */
     const char *target; /* with links followed */
@@ -26,7 +26,10 @@ Status draft_publish(Draft *draft);
 /* Does nothing to a draft that was published, or never begun. */
 void draft_discard(Draft *draft);
 
-/* The file that `path` leads to, whether it exists or not, plus a suffix. NULL without memory. */
+/*
+ * Gives the file that `path` leads to, whether it exists or not, plus a suffix. It is NULL without
+ * memory.
+ */
 const char *path_beside(const char *path, const char *suffix, Arena *arena);
 
 /* Fails with errno's cause. A path that can never be written is the user's to mend. */

@@ -1,5 +1,5 @@
 /*
- * An HDF5 file in which every call is checked. The first failure sticks and later calls do
+ * This is an HDF5 file in which every call is checked. The first failure sticks and later calls do
  * nothing, so a writer can be a straight list of calls and look at the status once.
  */
 #ifndef RECORD_FILE_H
@@ -44,7 +44,7 @@ Status file_create(File *file, const char *path);
  */
 Status file_close(File *file, Status status);
 
-/* Whether nothing has failed, and HDF5 has the memory for one more object or chunk. */
+/* Tells whether nothing has failed, and HDF5 has the memory for one more object or chunk. */
 bool file_is_ready(File *file);
 
 /* Passes an HDF5 result through, noting a failure. `what` names the object for a reader. */

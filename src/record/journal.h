@@ -1,6 +1,7 @@
 /*
- * The snapshots of a run in progress. They are appended to a side file, so that a checkpoint
- * records only how much of it counts; the finished result takes them in. Only rank 0 has a file.
+ * A journal holds the snapshots of a run in progress. They are appended to a side file, so that a
+ * checkpoint records only how much of it counts; the finished result takes them in. Only rank 0 has
+ * a file.
  */
 #ifndef RECORD_JOURNAL_H
 #define RECORD_JOURNAL_H
@@ -13,7 +14,7 @@
 
 #define JOURNAL_SUFFIX ".journal"
 
-/* Starts as {0}; without journal_claim it then uses a temporary file. */
+/* It starts as {0}; without journal_claim it then uses a temporary file. */
 typedef struct {
     FILE *stream;
     const char *path;
@@ -28,7 +29,7 @@ typedef struct {
 Status journal_claim(Journal *journal, const char *result_path);
 void journal_close(Journal *journal);
 
-/* Collective: appends the tensors that are `in_snapshots`. */
+/* This is collective, and appends the tensors that are `in_snapshots`. */
 Status journal_append(Journal *journal, Transport *transport, int64_t presentation,
                       const TensorList *tensors);
 

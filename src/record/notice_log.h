@@ -1,4 +1,4 @@
-/* Keeps the notices that are given, so that a file or a report can repeat them. */
+/* This keeps the notices that are given, so that a file or a report can repeat them. */
 #ifndef RECORD_NOTICE_LOG_H
 #define RECORD_NOTICE_LOG_H
 
@@ -6,8 +6,8 @@
 #include "record/table.h"
 
 /*
- * In a result file: those given before training, and those about the trained network. They are in
- * /host because they quote paths as the user typed them.
+ * A result keeps the notices given before training, and those about the trained network, here. They
+ * are in /host because they quote paths as the user typed them.
  */
 #define START_NOTICES_PATH "host/notices/start"
 #define END_NOTICES_PATH "host/notices/end"

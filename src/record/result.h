@@ -1,4 +1,4 @@
-/* What makes an HDF5 file a pnsim result. docs/results.md gives the layout. */
+/* This is what makes an HDF5 file a pnsim result. docs/results.md gives the layout. */
 #ifndef RECORD_RESULT_H
 #define RECORD_RESULT_H
 
@@ -19,20 +19,20 @@ Status result_finish(File *file, Status status);
 /* Whatever its status, call file_close. Refuses foreign and newer files. */
 Status result_open(File *file, const char *path, ResultKind kind);
 
-/* The file's config, migrated to today's keys. */
+/* Reads the file's config, migrated to today's keys. */
 Status result_read_config(File *file, Arena *arena, const char **yaml);
 
-/* Every figure of the file; and apart from them its config, unless `config_yaml` is NULL. */
+/* Reads every figure of the file; and apart from them its config, unless `config_yaml` is NULL. */
 Status result_read_summary(File *file, Summary *summary, const char **config_yaml);
 
 /* Checks all headers and variable-length text, for a less careful reader that comes next. */
 Status result_check(File *file);
 
-/* Scaling and names. Sizes come with the summary's `data` group. */
+/* These store the scaling and names. Sizes come with the summary's `data` group. */
 void result_write_schema(File *file, const Schema *schema);
 Status result_read_schema(File *file, const Summary *summary, Arena *arena, Schema *schema);
 
-/* Collective, with the same status on every rank; only rank 0 uses `file`. */
+/* This is collective, with the same status on every rank; only rank 0 uses `file`. */
 Status result_write_tensors(Transport *transport, File *file, const TensorList *tensors);
 /* Reads the tensors whose path begins with `prefix`, derived ones apart. */
 Status result_read_tensors(Transport *transport, File *file, const TensorList *tensors,

@@ -1,10 +1,12 @@
-/* Figures against presentations: a dataset a figure, a row each time one is added. */
+/*
+ * A series holds figures against presentations: a dataset a figure, a row each time one is added.
+ */
 #ifndef RECORD_SERIES_H
 #define RECORD_SERIES_H
 
 #include "record/frame.h"
 
-/* Starts as {.path = "trace"}. */
+/* It starts as {.path = "trace"}. */
 typedef struct {
     const char *path;
     Frame frame;
@@ -17,7 +19,7 @@ typedef struct {
  */
 Status series_add(Series *series, const Summary *row);
 
-/* A figure of the latest row, or NAN. */
+/* Gives a figure of the latest row, or NAN. */
 double series_last(const Series *series, const char *name);
 
 void series_write(const Series *series, File *file);

@@ -1,4 +1,4 @@
-/* Datasets, written and read a run of rows at a time. Failures stick to the file. */
+/* Tables are datasets, written and read a run of rows at a time. Failures stick to the file. */
 #ifndef RECORD_TABLE_H
 #define RECORD_TABLE_H
 
@@ -13,10 +13,10 @@ typedef struct {
     int64_t rows, columns; /* no columns: a vector */
 } Table;
 
-/* A dataset with the tensor's shape, type and unit. */
+/* Creates a dataset with the tensor's shape, type and unit. */
 Table table_create(File *file, const char *path, const Tensor *like);
 
-/* An existing dataset, to be read as the tensor's elements. It keeps its own shape. */
+/* Opens an existing dataset, to be read as the tensor's elements. It keeps its own shape. */
 Table table_open(File *file, const char *path, const Tensor *like);
 
 /* Refuses a dataset that has lost a chunk. Opening a table does this. */
@@ -28,7 +28,7 @@ void table_close(const Table *table);
 Status table_write(void *table, Range rows, void *values);
 Status table_read(void *table, Range rows, void *values);
 
-/* A tensor that is whole in this process's `memory`. */
+/* These store a tensor that is whole in this process's `memory`. */
 void table_save(File *file, const Tensor *tensor);
 
 /* Reads the dataset at tensor->path into new memory, and sets the tensor's shape. */

@@ -1,4 +1,4 @@
-/* Training, in batches. Many times per second, the ranks vote on whether and how to go on. */
+/* This trains in batches. Many times per second, the ranks vote on whether and how to go on. */
 #ifndef RUN_ADVANCE_H
 #define RUN_ADVANCE_H
 
@@ -8,7 +8,10 @@
  */
 Status simulation_advance(Simulation *simulation, int64_t count, const PnsimWatcher *watcher);
 
-/* Not collective. Tells the listeners of all the presentations, with no network and no events. */
+/*
+ * This is not collective. Tells the listeners of all the presentations, with no network and no
+ * events.
+ */
 Status simulation_advance_untrained(Simulation *simulation);
 
 #endif

@@ -1,4 +1,4 @@
-/* Reading and writing the arrays of a simulation, between steps. */
+/* This reads and writes the arrays of a simulation, between steps. */
 #include "run/arrays.h"
 
 #include <float.h>

@@ -1,4 +1,4 @@
-/* Training to the end, with pauses for checkpoints. */
+/* This trains to the end, with pauses for checkpoints. */
 #ifndef RUN_CHECKPOINTS_H
 #define RUN_CHECKPOINTS_H
 

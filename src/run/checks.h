@@ -1,5 +1,5 @@
 /*
- * Checks of a run's quality. Each measures one set of rows, adds a point to the curve of every
+ * This checks of a run's quality. Each measures one set of rows, adds a point to the curve of every
  * machine, and ends the run if it meets the targets. None of it is priced.
  */
 #ifndef RUN_CHECKS_H
@@ -7,12 +7,12 @@
 
 #include "run/simulation.h"
 
-/* Collective. Makes the check that is due now, if there is one. */
+/* This is collective. Makes the check that is due now, if there is one. */
 Status checks_make(Simulation *simulation);
 
 /* None of the rest is collective. */
 
-/* The next presentation count at which one is due. */
+/* Gives the next presentation count at which one is due. */
 int64_t checks_next(const Simulation *simulation);
 
 /* Adds the group `stop`, if the run makes checks. */

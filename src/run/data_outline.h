@@ -1,4 +1,4 @@
-/* What a map's result says about its training rows, so that the map can be drawn over them. */
+/* A map's result outlines its training rows, so that the map can be drawn over them. */
 #ifndef RUN_DATA_OUTLINE_H
 #define RUN_DATA_OUTLINE_H
 

@@ -1,18 +1,25 @@
-/* A config with everything derived, and the ledger of its machine. No network, no messages. */
+/*
+ * A design is a config with everything derived, and the ledger of its machine. It makes no network
+ * and sends no messages.
+ */
 #ifndef RUN_DESIGN_H
 #define RUN_DESIGN_H
 
 #include "models/model.h"
 #include "record/curve.h"
 
-/* Hears of each batch on its own rank, with all ranks' events in order of presentation. */
+/*
+ * A listener hears of each batch on its own rank, with all ranks' events in order of presentation.
+ */
 typedef struct Listener {
     Status (*hear)(void *context, Range presentations, const Event *events, int64_t count);
     void *context;
     struct Listener *next;
 } Listener;
 
-/* Starts as {0}; destroy it whatever happened. Its plan and ledger live in its config's arena. */
+/*
+ * It starts as {0}; destroy it whatever happened. Its plan and ledger live in its config's arena.
+ */
 typedef struct Design {
     Config *config;
     const ModelKind *kind;
@@ -41,7 +48,7 @@ Status design_plan(Design *design, const Schema *schema, int64_t default_pns);
 /* Does that, then settles the machine's keys and makes its ledger. */
 Status design_finish(Design *design, const Schema *schema, int64_t default_pns);
 
-/* The key of a target that needs classes, or NULL if it has none. */
+/* Gives the key of a target that needs classes, or NULL if it has none. */
 const double *design_accuracy_target(const Design *design);
 
 /* Refuses any such target, for rows that have no classes. */
@@ -52,7 +59,7 @@ void design_describe(const Design *design, const Schema *schema, Summary *root);
 
 void design_destroy(Design *design);
 
-/* The instruction set that host.isa stands for on this processor. */
+/* Gives the instruction set that host.isa stands for on this processor. */
 Status design_isa(const Config *config, Isa *isa);
 
 #endif

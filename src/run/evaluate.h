@@ -1,4 +1,4 @@
-/* The metrics and the summary of a simulation. */
+/* These make the metrics and the summary of a simulation. */
 #ifndef RUN_EVALUATE_H
 #define RUN_EVALUATE_H
 
@@ -16,7 +16,7 @@ typedef enum {
 /* Gives a summary, or NULL on failure. */
 Status simulation_summarise(Simulation *simulation, Detail detail, Summary **summary);
 
-/* Lists the confusion matrix behind each accuracy of the latest summary. Not collective. */
+/* Lists the confusion matrix behind each accuracy of the latest summary. This is not collective. */
 void simulation_list_confusions(const Simulation *simulation, const Summary *summary,
                                 TensorList *list);
 

@@ -1,4 +1,7 @@
-/* The weights of an earlier run, as real values that do the same job under this run's scaling. */
+/*
+ * This gives the weights of an earlier run, as real values that do the same job under this run's
+ * scaling.
+ */
 #ifndef RUN_INIT_EARLIER_H
 #define RUN_INIT_EARLIER_H
 

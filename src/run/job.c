@@ -1,4 +1,4 @@
-/* A run from config to result file, with checkpoints on the way. */
+/* This takes a run from config to result file, with checkpoints on the way. */
 #include "run/checkpoints.h"
 #include "run/output.h"
 #include "run/resume.h"

@@ -1,4 +1,4 @@
-/* The life of a simulation, as the public header offers it. */
+/* This is the life of a simulation, as the public header offers it. */
 #include "run/advance.h"
 #include "run/evaluate.h"
 #include "run/resume.h"

@@ -1,4 +1,4 @@
-/* Changing the live keys of a simulation, between steps. */
+/* This changes the live keys of a simulation, between steps. */
 #include <string.h>
 
 #include "config/needs.h"

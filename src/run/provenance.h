@@ -1,4 +1,4 @@
-/* The files that a run or a study is made from. No output may replace one of them. */
+/* Provenance is the files that a run or a study is made from. No output may replace one of them. */
 #ifndef RUN_PROVENANCE_H
 #define RUN_PROVENANCE_H
 
@@ -6,7 +6,7 @@
 #include "data/dictionary.h"
 #include "record/file.h"
 
-/* Starts as {0}; free its arena after use. */
+/* It starts as {0}; free its arena after use. */
 typedef struct {
     Dictionary paths;
     const char **roles; /* per path, such as "data.source" */
@@ -19,10 +19,10 @@ typedef struct {
 /* `role` must outlast it. */
 Status provenance_add(Provenance *provenance, const char *role, const char *path);
 
-/* The files that a config was read from, and those that its keys name. */
+/* Adds the files that a config was read from, and those that its keys name. */
 Status provenance_add_config(Provenance *provenance, const Config *config);
 
-/* What an open result says that it was made from. */
+/* Adds what an open result says that it was made from. */
 Status provenance_add_stored(Provenance *provenance, File *file, const char *config_yaml);
 
 void provenance_write(const Provenance *provenance, File *file);
@@ -33,7 +33,7 @@ void provenance_write(const Provenance *provenance, File *file);
  */
 const char *array_file_path(const char *path, const char *array, Arena *arena);
 
-/* Likewise, for a layer that is counted from 0. */
+/* Does the same for a layer that is counted from 0. */
 const char *layer_file_path(const char *path, int64_t layer, Arena *arena);
 
 #endif

@@ -1,4 +1,4 @@
-/* The public face of configs and keys. */
+/* This is the public face of configs and keys. */
 #include <string.h>
 
 #include "config/config.h"

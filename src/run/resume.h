@@ -1,11 +1,15 @@
-/* A simulation out of a result file, once its config and data are known to be the same. */
+/*
+ * This makes a simulation out of a result file, once its config and data are known to be the same.
+ */
 #ifndef RUN_RESUME_H
 #define RUN_RESUME_H
 
 #include "run/prepare.h"
 #include "run/stored.h"
 
-/* A checkpoint or a finished run. Starts as {.path = ...}; close it whatever happened. */
+/*
+ * This is a checkpoint or a finished run. It starts as {.path = ...}; close it whatever happened.
+ */
 typedef struct {
     const char *path;
     Stored stored; /* on rank 0 */
@@ -24,8 +28,8 @@ Status simulation_prepare_saved(Simulation *simulation, SavedRun *saved, const C
                                 DataLoader loader);
 
 /*
- * Not collective. These refuse data, or files of first weights, that are not those of the run at
- * `path`. `use` ends the sentence "so that run cannot ...".
+ * This is not collective. These refuse data, or files of first weights, that are not those of the
+ * run at `path`. `use` ends the sentence "so that run cannot ...".
  */
 Status simulation_check_data(const Simulation *simulation, const SavedFacts *facts,
                              const char *path, const char *use);

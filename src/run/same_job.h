@@ -13,7 +13,7 @@
             "job; to give each rank its own job, add --no-mpi",                                 \
             __VA_ARGS__)
 
-/* Whether the ranks that have a digest all have the same. */
+/* Tells whether the ranks that have a digest all have the same. */
 bool ranks_share_digest(Transport *world, bool has_digest, uint64_t digest);
 
 Status ranks_compare_text(Transport *world, const char *what, const char *text);

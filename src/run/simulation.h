@@ -1,5 +1,5 @@
 /*
- * The state of one training run. Each step of its life has a file:
+ * A simulation is the state of one training run. Each step of its life has a file:
  *
  *     simulation_open
  *     prepare.h      simulation_prepare, and any number of machines and listeners
@@ -24,7 +24,7 @@
 #include "record/series.h"
 #include "run/design.h"
 
-/* How this rank has spent its time, and what earlier launches of the run spent in all. */
+/* This is how this rank has spent its time, and what earlier launches of the run spent in all. */
 typedef struct {
     double train_seconds; /* includes the next two */
     double communication_seconds, pricing_seconds;
@@ -91,13 +91,13 @@ bool simulation_is_over(const Simulation *simulation);
 /* Adds to `changes`, unless it is the latest entry there. */
 Status simulation_note_change(Simulation *simulation, const char *what);
 
-/* Collective. Comes before any reading of the state, beyond the weights. */
+/* This is collective, and comes before any reading of the state, beyond the weights. */
 void simulation_collect(Simulation *simulation);
 
-/* The model's tensors, then those of its own machine's ledger. */
+/* Lists the model's tensors, then those of its own machine's ledger. */
 Status simulation_list(Simulation *simulation, TensorList *list);
 
-/* Those, then the curve, and the same of the added machines: all that a checkpoint keeps. */
+/* Lists those, then the curve, and the same of the added machines: all that a checkpoint keeps. */
 Status simulation_list_all(Simulation *simulation, TensorList *list);
 
 #endif

@@ -1,4 +1,4 @@
-/* A run's result file, opened by one process. */
+/* This is a run's result file, opened by one process. */
 #ifndef RUN_STORED_H
 #define RUN_STORED_H
 
@@ -17,7 +17,7 @@ typedef struct {
     Arena arena;
 } Stored;
 
-/* What it takes to continue or to replay a run. */
+/* This is what it takes to continue or to replay a run. */
 typedef struct {
     int64_t presentations;
     uint64_t checksum, fingerprint, init_fingerprint;
@@ -36,7 +36,7 @@ void stored_free(Stored *stored);
 
 Status stored_facts(Stored *stored, SavedFacts *facts);
 
-/* The keys that the run's user gave, or NULL for a run that began in format 1. */
+/* Gives the keys that the run's user gave, or NULL for a run that began in format 1. */
 Status stored_given_yaml(Stored *stored, Arena *arena, const char **yaml);
 
 /* Reads a stored config's text; messages about it name the result file. */

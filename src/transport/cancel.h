@@ -1,4 +1,4 @@
-/* The points at which a lone process may abandon its work. */
+/* These are the points at which a lone process may abandon its work. */
 #ifndef TRANSPORT_CANCEL_H
 #define TRANSPORT_CANCEL_H
 
@@ -7,7 +7,7 @@
 
 enum { ROWS_PER_CANCEL_CHECK = 1024 };
 
-/* PNSIM_INTERRUPTED if the work should end. */
+/* Gives PNSIM_INTERRUPTED if the work should end. */
 Status cancel_check(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* The MPI side of a Transport, shared by this folder's files. */
+/* This is the MPI side of a Transport, shared by this folder's files. */
 #ifndef TRANSPORT_COMMUNICATOR_H
 #define TRANSPORT_COMMUNICATOR_H
 

@@ -1,4 +1,4 @@
-/* Point-to-point messages. */
+/* These are the point-to-point messages. */
 #include "base/clock.h"
 #include "transport/communicator.h"
 #include "transport/transport.h"

@@ -1,10 +1,13 @@
-/* Bytes that rank 0 writes once and every rank reads. The ranks of a host share one copy. */
+/*
+ * A host block holds bytes that rank 0 writes once and every rank reads. The ranks of a host share
+ * one copy.
+ */
 #ifndef TRANSPORT_HOST_BLOCK_H
 #define TRANSPORT_HOST_BLOCK_H
 
 #include "transport/transport.h"
 
-/* Starts as {0}; close it whatever happened. */
+/* It starts as {0}; close it whatever happened. */
 typedef struct {
     char *memory; /* aligned as an arena's is */
     int64_t bytes;
@@ -14,15 +17,15 @@ typedef struct {
 } HostBlock;
 
 /*
- * Collective. A rank that cannot share its host's copy makes one of its own. `what` names the
- * contents if they do not fit.
+ * This is collective. A rank that cannot share its host's copy makes one of its own. `what` names
+ * the contents if they do not fit.
  */
 Status host_block_open(Transport *transport, const char *what, int64_t bytes, HostBlock *block);
 
-/* Collective. Gives every rank what rank 0 has written. */
+/* This is collective. Gives every rank what rank 0 has written. */
 Status host_block_spread(Transport *transport, HostBlock *block);
 
-/* Not collective. */
+/* This is not collective. */
 void host_block_close(HostBlock *block);
 
 #endif

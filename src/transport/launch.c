@@ -1,4 +1,4 @@
-/* Starting and ending MPI, for programs that ask. */
+/* This starts and ends MPI, for programs that ask. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

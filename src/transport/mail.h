@@ -1,10 +1,13 @@
-/* Messages between ranks that are busy with other work, and look at their mail now and then. */
+/* Mail passes between ranks that are busy with other work, and look at it now and then. */
 #ifndef TRANSPORT_MAIL_H
 #define TRANSPORT_MAIL_H
 
 #include "transport/transport.h"
 
-/* The messages that have yet to leave, however many. Starts as {.transport = ...}. */
+/*
+ * An outbox holds the messages that have yet to leave, however many. It starts as {.transport =
+ * ...}.
+ */
 typedef struct {
     Transport *transport;
     struct Letter *oldest, *newest;
@@ -19,7 +22,7 @@ void outbox_tend(Outbox *outbox);
 /* Waits until all have left. */
 void outbox_empty(Outbox *outbox);
 
-/* A rank that has a message ready for transport_receive; without `wait`, perhaps NO_RANK. */
+/* Gives a rank that has a message ready for transport_receive; without `wait`, perhaps NO_RANK. */
 int mail_sender(Transport *transport, bool wait);
 
 #endif

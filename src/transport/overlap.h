@@ -1,4 +1,4 @@
-/* A reduction that leaves the rank free to work while its messages travel. */
+/* This reduction leaves the rank free to work while its messages travel. */
 #ifndef TRANSPORT_OVERLAP_H
 #define TRANSPORT_OVERLAP_H
 
@@ -10,7 +10,9 @@ typedef struct {
     void *context;
 } Errand;
 
-/* Collective: transport_least for one value, which may run the errand while it waits. */
+/*
+ * This is collective, and does transport_least for one value. It may run the errand while it waits.
+ */
 void transport_least_during(Transport *transport, Ranked *value, Errand errand);
 
 #endif

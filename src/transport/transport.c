@@ -1,4 +1,4 @@
-/* Opening, splitting and closing transports. */
+/* This opens, splits and closes transports. */
 #include "transport/transport.h"
 #include "transport/communicator.h"
 

@@ -1,4 +1,4 @@
-/* A network applied to rows, with its outputs in memory. */
+/* This applies a network to rows, and keeps its outputs in memory. */
 #include <string.h>
 
 #include "run/evaluate.h"

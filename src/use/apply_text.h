@@ -1,4 +1,4 @@
-/* A network's outputs as rows of CSV. */
+/* This writes a network's outputs as rows of CSV. */
 #ifndef USE_APPLY_TEXT_H
 #define USE_APPLY_TEXT_H
 
@@ -14,10 +14,10 @@ typedef struct {
     int64_t dropped_count;
 } OutputTable;
 
-/* The header, and any blank rows that come first. */
+/* Writes the header, and any blank rows that come first. */
 void output_table_write_head(const OutputTable *table, FILE *out);
 
-/* Some of the kept rows, each with the blank rows that follow it. */
+/* Writes some of the kept rows, each with the blank rows that follow it. */
 void output_table_write_rows(const OutputTable *table, Range rows, const double *values, FILE *out);
 
 #endif

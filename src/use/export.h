@@ -1,4 +1,4 @@
-/* Weights in the forms that other programs read. */
+/* This writes weights in the forms that other programs read. */
 #ifndef USE_EXPORT_H
 #define USE_EXPORT_H
 
@@ -6,7 +6,7 @@
 #include "run/stored.h"
 #include "use/units.h"
 
-/* One array of weights, on its way into one file. */
+/* This is one array of weights, on its way into one file. */
 typedef struct {
     const Stored *stored;
     const WeightLayout *layout;

@@ -1,4 +1,4 @@
-/* How every export guards and writes its files. */
+/* Every export guards and writes its files in this way. */
 #ifndef USE_EXPORT_OUTPUT_H
 #define USE_EXPORT_OUTPUT_H
 
@@ -6,7 +6,7 @@
 #include "run/provenance.h"
 #include "run/stored.h"
 
-/* The result, and all that it was made from. */
+/* Lists the result, and all that it was made from. */
 Status export_list_inputs(Stored *stored, Provenance *inputs);
 
 /* Only `force` replaces a file, and nothing replaces an input. */

@@ -1,4 +1,4 @@
-/* A network to put to use: that of a result file, whole in one process, or of a simulation. */
+/* The network that is put to use is a result file's, whole in one process, or a simulation's. */
 #ifndef USE_NETWORK_H
 #define USE_NETWORK_H
 
@@ -25,7 +25,7 @@ static inline Status stored_network_load(StoredNetwork *network, const char *pat
     return file_close(&network->stored.file, stored_network_open(network, path));
 }
 
-/* What either has. */
+/* This is what either has. */
 typedef struct {
     const ModelKind *kind;
     Model *model;
@@ -45,7 +45,7 @@ static inline Trained network_of_simulation(const Simulation *simulation) {
 /* Fills the table from `data`, as the network's own data keys say, and encodes its inputs. */
 Status network_read_source(const Trained *network, const char *data, RawTable *table, Rows *rows);
 
-/* Likewise, from a program's rows. */
+/* Does the same from a program's rows. */
 Status network_read_given(const Trained *network, const PnsimRows *given, RawTable *table,
                           Rows *rows);
 

@@ -1,4 +1,4 @@
-/* From a raw weight to the user's units. */
+/* These turn a raw weight into the user's units. */
 #ifndef USE_UNITS_H
 #define USE_UNITS_H
 

@@ -1,4 +1,4 @@
-/* A network's weights, handed to a program. */
+/* This hands a network's weights to a program. */
 #include <string.h>
 
 #include "run/arrays.h"

@@ -1,4 +1,4 @@
-/* Weka's ARFF: @relation, an @attribute for each column, and the rows after @data. */
+/* This reads Weka's ARFF: @relation, an @attribute for each column, and the rows after @data. */
 #include <string.h>
 
 #include "data/fill.h"

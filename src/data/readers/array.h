@@ -1,4 +1,4 @@
-/* What the binary formats share: a dense array of numbers, or of text labels. */
+/* The binary formats all hold a dense array of numbers, or of text labels. */
 #ifndef DATA_READERS_ARRAY_H
 #define DATA_READERS_ARRAY_H
 

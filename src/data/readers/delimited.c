@@ -1,4 +1,7 @@
-/* CSV and its kin. Plain rows are scanned in one pass; any other goes through the splitter. */
+/*
+ * This reads CSV and its kin. Plain rows are scanned in one pass; any other goes through the
+ * splitter.
+ */
 #include <string.h>
 
 #include "data/fill.h"

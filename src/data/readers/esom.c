@@ -1,6 +1,6 @@
 /*
- * Databionic ESOM's .lrn: four lines that start with %, for the rows, the columns, their types and
- * their names; then one row per line.
+ * This reads Databionic ESOM's .lrn: four lines that start with %, for the rows, the columns, their
+ * types and their names; then one row per line.
  */
 #include "data/fill.h"
 #include "data/number.h"

@@ -1,4 +1,7 @@
-/* FANN's training data: "PAIRS INPUTS OUTPUTS", then numbers among which line ends mean nothing. */
+/*
+ * This reads FANN's training data: "PAIRS INPUTS OUTPUTS", then numbers among which line ends mean
+ * nothing.
+ */
 #include "data/fill.h"
 #include "data/number.h"
 #include "data/readers/fields.h"

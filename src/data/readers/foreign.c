@@ -1,4 +1,4 @@
-/* Formats that are not read. Each is named, with a line that converts it. */
+/* This recognises formats that are not read. Each is named, with a line that converts it. */
 #include <string.h>
 
 #include "data/readers/reader.h"

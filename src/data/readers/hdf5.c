@@ -1,4 +1,4 @@
-/* One dataset of an HDF5 file, named as "file.h5:/path" unless it is the only one. */
+/* This reads one dataset of an HDF5 file, named as "file.h5:/path" unless it is the only one. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-/* What the attributes of netCDF and MATLAB say about an HDF5 dataset's values. */
+/* This finds what the attributes of netCDF and MATLAB say about an HDF5 dataset's values. */
 #ifndef DATA_READERS_HDF5_CONVENTIONS_H
 #define DATA_READERS_HDF5_CONVENTIONS_H
 
@@ -8,7 +8,7 @@
 
 enum { MARKERS_MOST = 16 };
 
-/* From stored values to the user's. Zeros leave them as they are. */
+/* These lead from stored values to the user's. Zeros leave them as they are. */
 typedef struct {
     double markers[2 * MARKERS_MOST]; /* of a missing value */
     int marker_count;
@@ -27,7 +27,7 @@ void packing_undo(const ValueConventions *packing, double *values, int64_t count
 /* Refuses a MATLAB variable that is no array of numbers. */
 Status matlab_recognise(hid_t dataset, const char *name, bool *is_matlab);
 
-/* The type, to be closed, that reads a stored string as a C string or a pointer to one. */
+/* Gives the type, to be closed, that reads a stored string as a C string or a pointer to one. */
 hid_t text_type_for(hid_t stored);
 
 #endif

@@ -1,4 +1,4 @@
-/* What an HDF5 dataset needs from outside its file: other files, and filters. */
+/* This finds what an HDF5 dataset needs from outside its file: other files, and filters. */
 #ifndef DATA_READERS_HDF5_STORAGE_H
 #define DATA_READERS_HDF5_STORAGE_H
 
@@ -8,7 +8,7 @@ typedef struct {
     char absent_filter[96]; /* empty if there is none; a chunk may still do without it */
 } Storage;
 
-/* For reading, and with no lock, which cluster file systems often refuse. */
+/* Opens it for reading, and with no lock, which cluster file systems often refuse. */
 hid_t storage_open_file(const char *path);
 hid_t storage_open_dataset(hid_t file, const char *path);
 

@@ -1,4 +1,7 @@
-/* MNIST's IDX: two zero bytes, a type, a count of axes, their lengths, the array. Big-endian. */
+/*
+ * This reads MNIST's IDX: two zero bytes, a type, a count of axes, their lengths, the array.
+ * Big-endian.
+ */
 #include "data/readers/array.h"
 #include "data/readers/reader.h"
 

@@ -1,4 +1,4 @@
-/* Finds the table in a sample of delimited text: its columns, its header and its first row. */
+/* This finds the table in a sample of delimited text: its columns, its header and its first row. */
 #ifndef DATA_READERS_LAYOUT_H
 #define DATA_READERS_LAYOUT_H
 

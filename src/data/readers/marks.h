@@ -1,4 +1,4 @@
-/* Tells the decimal marks of delimited text from its thousands separators. */
+/* This tells the decimal marks of delimited text from its thousands separators. */
 #ifndef DATA_READERS_MARKS_H
 #define DATA_READERS_MARKS_H
 
@@ -17,10 +17,12 @@ typedef struct {
 /* The table has begun, and its rows start at `first_line`. */
 Marks marks_begin(const RawTable *table, const Sample *sample, int64_t first_line);
 
-/* False unless the cell is a number. The first mark that is beyond doubt settles the file's. */
+/*
+ * Gives false unless the cell is a number. The first mark that is beyond doubt settles the file's.
+ */
 bool marks_read(Marks *marks, Span cell, int64_t line, double *value);
 
-/* Whether the mark could be a thousands separator in this number, as in 1,200. */
+/* Tells whether the mark could be a thousands separator in this number, as in 1,200. */
 bool marks_may_group(Span cell, int mark);
 
 /* Refuses a file that has left its mark in doubt. */

@@ -1,4 +1,4 @@
-/* Tables that a program holds in memory. */
+/* This reads tables that a program holds in memory. */
 #ifndef DATA_READERS_MEMORY_H
 #define DATA_READERS_MEMORY_H
 
@@ -8,7 +8,7 @@
 /* Reads and finishes the table. */
 Status memory_read(const PnsimSource *source, RawTable *table);
 
-/* Likewise, from the source that pnsim_provide gave under the name in the table's request. */
+/* Does the same from the source that pnsim_provide gave under the name in the table's request. */
 Status memory_read_provided(RawTable *table);
 
 #endif

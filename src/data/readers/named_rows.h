@@ -1,4 +1,6 @@
-/* A few named columns of delimited text, a row at a time, for a table too long to hold. */
+/*
+ * This reads a few named columns of delimited text, a row at a time, for a table too long to hold.
+ */
 #ifndef DATA_READERS_NAMED_ROWS_H
 #define DATA_READERS_NAMED_ROWS_H
 

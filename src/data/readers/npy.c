@@ -1,4 +1,7 @@
-/* NumPy's .npy, versions 1 to 3: a Python dictionary of type, order and shape, then the array. */
+/*
+ * This reads NumPy's .npy, versions 1 to 3: a Python dictionary of type, order and shape, then the
+ * array.
+ */
 #include <string.h>
 
 #include "data/number.h"

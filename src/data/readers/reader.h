@@ -1,4 +1,7 @@
-/* The file formats. Each is one Reader, which hands its columns and rows to a RawTable. */
+/*
+ * Each file format has a reader. Each is one Reader, which hands its columns and rows to a
+ * RawTable.
+ */
 #ifndef DATA_READERS_READER_H
 #define DATA_READERS_READER_H
 
@@ -13,17 +16,17 @@ typedef struct {
 extern const Reader foreign_reader, hdf5_reader, npy_reader, idx_reader, arff_reader, esom_reader,
     sompak_reader, fann_reader, delimited_reader;
 
-/* The file of a source's name, which may go on past it, as in "digits.h5:/train/images". */
+/* Gives the file of a source's name, which may go on past it, as in "digits.h5:/train/images". */
 const char *source_file(const char *name, Arena *arena);
 
 /* Reads and finishes the table from what its request names: a file in any format, or memory. */
 Status raw_table_read_file(RawTable *table);
 Status raw_table_read_memory(RawTable *table, const void *bytes, int64_t size);
 
-/* The map on the first line of a SOM_PAK codebook; zeros for any other file. */
+/* Gives the map on the first line of a SOM_PAK codebook; zeros for any other file. */
 Grid codebook_grid(const char *path);
 
-/* ---- For readers ---- */
+/* ---- These are for readers. ---- */
 
 /*
  * data.format, data.header and data.separator describe the training file. Another file may be saved

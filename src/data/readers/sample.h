@@ -1,4 +1,7 @@
-/* The first records of delimited text, split by the separator that makes most sense of them. */
+/*
+ * A sample is the first records of delimited text, split by the separator that makes most sense of
+ * them.
+ */
 #ifndef DATA_READERS_SAMPLE_H
 #define DATA_READERS_SAMPLE_H
 

@@ -1,6 +1,6 @@
 /*
- * SOM_PAK's and LVQ_PAK's data and codebooks: "DIM [lvq | hexa|rect XDIM YDIM ...]", then numbers
- * and a label per line.
+ * This reads SOM_PAK's and LVQ_PAK's data and codebooks: "DIM [lvq | hexa|rect XDIM YDIM ...]",
+ * then numbers and a label per line.
  */
 #include "data/fill.h"
 #include "data/number.h"

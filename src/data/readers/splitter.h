@@ -1,4 +1,6 @@
-/* Cuts the lines of delimited text into cells. libcsv reads the lines that hold quotes. */
+/*
+ * A splitter cuts the lines of delimited text into cells. libcsv reads the lines that hold quotes.
+ */
 #ifndef DATA_READERS_SPLITTER_H
 #define DATA_READERS_SPLITTER_H
 

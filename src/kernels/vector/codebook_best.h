@@ -1,4 +1,7 @@
-/* The last step of a search: the nearest of the few nodes that a coarse measure leaves in doubt. */
+/*
+ * The last step of a search finds the nearest of the few nodes that a coarse measure leaves in
+ * doubt.
+ */
 #ifndef KERNELS_VECTOR_CODEBOOK_BEST_H
 #define KERNELS_VECTOR_CODEBOOK_BEST_H
 
@@ -8,7 +11,10 @@ VECTOR_INLINE bool is_coarse(const Codebook *book, Measure measure) {
     return !measure.is_float && measure.metric == METRIC_EUCLIDEAN && book->coarse_shift;
 }
 
-/* The greatest coarse distance of a node that may be as near as one with this coarse distance. */
+/*
+ * Gives the greatest coarse distance of a node that may be as near as one with this coarse
+ * distance.
+ */
 VECTOR_INLINE uint32_t doubt_limit(const Codebook *book, uint32_t distance) {
     const float root = sqrtf((float)distance) + book->coarse_slack;
     return (uint32_t)min64((int64_t)(root * root), UINT32_MAX - 1);

@@ -1,4 +1,4 @@
-/* The distances from inputs to a panel of nodes, each in a 32-bit lane. */
+/* These measure the distances from inputs to a panel of nodes, each in a 32-bit lane. */
 #ifndef KERNELS_VECTOR_CODEBOOK_DISTANCE_H
 #define KERNELS_VECTOR_CODEBOOK_DISTANCE_H
 
@@ -6,7 +6,7 @@
 
 enum { SCANNED = VECTOR_BYTES == 64 ? MOST_SCANNED : 2 };
 
-/* Constants at every use, so that each kind of distance gets loops of its own. */
+/* These are constants at every use, so that each kind of distance gets loops of its own. */
 typedef struct {
     Metric metric;
     bool is_float;
@@ -56,7 +56,7 @@ VECTOR_INLINE void prefetch_ahead(const Codebook *book, const U32 *line) {
     __builtin_prefetch((const char *)line + (book->backward ? -1 : 1) * book->fetch_ahead, 0, 2);
 }
 
-/* For up to SCANNED inputs. Lanes that hold no node get the greatest distance. */
+/* Measures for up to SCANNED inputs. Lanes that hold no node get the greatest distance. */
 VECTOR_INLINE void measure_panel(const Codebook *book, Measure measure, int64_t panel, int inputs,
                                  PanelDistances *distances) {
     const U32 *weights = (const U32 *)book->cells + panel * measure.cells * PANEL_VECTORS;
@@ -86,7 +86,7 @@ VECTOR_INLINE void measure_panel(const Codebook *book, Measure measure, int64_t 
     }
 }
 
-/* Exact sums of squares, with each gap split into a high and a low byte. */
+/* These are exact sums of squares, with each gap split into a high and a low byte. */
 typedef struct {
     I32 highs, mixed, lows;
 } Squares;

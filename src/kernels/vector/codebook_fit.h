@@ -1,4 +1,4 @@
-/* Fits the box of a tile tightly round its weights. */
+/* This fits the box of a tile tightly round its weights. */
 #ifndef KERNELS_VECTOR_CODEBOOK_FIT_H
 #define KERNELS_VECTOR_CODEBOOK_FIT_H
 
@@ -17,7 +17,7 @@ VECTOR_INLINE U32 lesser(bool is_float, U32 a, U32 b) {
     return is_float ? u32_min(a, b) : (U32)u16_min((U16)a, (U16)b);
 }
 
-/* The least of each vector's lanes, in lanes 0 and 1. */
+/* Gives the least of each vector's lanes, in lanes 0 and 1. */
 VECTOR_INLINE U32 least_of_each(bool is_float, U32 a, U32 b) {
     U32 both = lesser(is_float, (U32)VECTOR_OP(unpacklo_epi32)((Native)a, (Native)b),
                       (U32)VECTOR_OP(unpackhi_epi32)((Native)a, (Native)b));

@@ -1,7 +1,7 @@
 /*
- * Keeps each box round its tile through a move, without reading the weights. A pull below 1 keeps
- * the order of any two weights, so the corners of a tile that moves as one take the same pull. Any
- * other box stretches as far as its tile's greatest pull could reach, and is then loose.
+ * This keeps each box round its tile through a move, without reading the weights. A pull below 1
+ * keeps the order of any two weights, so the corners of a tile that moves as one take the same
+ * pull. Any other box stretches as far as its tile's greatest pull could reach, and is then loose.
  */
 #ifndef KERNELS_VECTOR_CODEBOOK_FOLLOW_H
 #define KERNELS_VECTOR_CODEBOOK_FOLLOW_H

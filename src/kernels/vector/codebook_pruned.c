@@ -1,6 +1,6 @@
 /*
- * Searches only the tiles that could hold the answer. No node of a tile is nearer the input than
- * the tile's box is, in the coarse measure and in float too, since rounding keeps order.
+ * This searches only the tiles that could hold the answer. No node of a tile is nearer the input
+ * than the tile's box is, in the coarse measure and in float too, since rounding keeps order.
  */
 #include "kernels/vector/codebook_visit.h"
 

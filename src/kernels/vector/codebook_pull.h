@@ -4,7 +4,7 @@
 
 #include "kernels/vector/codebook_tile.h"
 
-/* Constants at every use, so that each kind of move gets loops of its own. */
+/* These are constants at every use, so that each kind of move gets loops of its own. */
 typedef struct {
     bool is_float;
     Rounding rounding;
@@ -12,7 +12,7 @@ typedef struct {
     bool even;     /* every pull is the motion's or zero, and prepare_even has run */
 } Manner;
 
-/* One vector of slots, or a whole tile. A pull of zero moves nothing. */
+/* A strip is one vector of slots, or a whole tile. A pull of zero moves nothing. */
 typedef struct {
     U32 *weights;
     int vectors;
@@ -43,8 +43,8 @@ VECTOR_INLINE void move_real(const Codebook *book, Manner manner, Strip strip) {
 }
 
 /*
- * The weights after a pull below 1. Where the input is below the weight, their 16-bit difference is
- * 2^16 too great, and so the step is too great by exactly the pull.
+ * Gives the weights after a pull below 1. Where the input is below the weight, their 16-bit
+ * difference is 2^16 too great, and so the step is too great by exactly the pull.
  */
 VECTOR_INLINE U16 pulled(U16 weights, U16 input, U16 pulls, Rounding rounding, U16 chance) {
     const U16 difference = input - weights, below = (U16)(input < weights);

@@ -1,4 +1,4 @@
-/* Regions, which are squares of tiles, and the boxes of both. */
+/* Regions are squares of tiles, and both have boxes. */
 #ifndef KERNELS_VECTOR_CODEBOOK_REGION_H
 #define KERNELS_VECTOR_CODEBOOK_REGION_H
 

@@ -1,4 +1,4 @@
-/* A codebook's tiles and panels, in vectors of this width. */
+/* These see a codebook's tiles and panels, in vectors of this width. */
 #ifndef KERNELS_VECTOR_CODEBOOK_TILE_H
 #define KERNELS_VECTOR_CODEBOOK_TILE_H
 
@@ -21,17 +21,17 @@ VECTOR_INLINE U32 *tile_weights(const Codebook *book, int64_t cells, int64_t til
     return (U32 *)book->cells + tile * cells * TILE_VECTORS;
 }
 
-/* For each cell, a vector of the group's lows and one of its highs. */
+/* Gives, for each cell, a vector of the group's lows and one of its highs. */
 VECTOR_INLINE U32 *group_boxes(const Codebook *book, int64_t cells, int64_t group) {
     return (U32 *)book->boxes.corners + group * cells * 2;
 }
 
-/* All ones in lane i if bit i is set. */
+/* Gives all ones in lane i if bit i is set. */
 VECTOR_INLINE U32 lanes_of_bits(uint64_t bits) {
     return (U32)((u32_all((uint32_t)bits) & u32_all(1) << (U32)lane_numbers()) != 0);
 }
 
-/* SELECT, in one instruction. */
+/* Does SELECT, in one instruction. */
 VECTOR_INLINE U32 u32_blend(U32 mask, U32 chosen, U32 other) {
 #if VECTOR_BYTES == 32
     return (U32)simde_mm256_blendv_epi8((Native)other, (Native)chosen, (Native)mask);

@@ -1,6 +1,6 @@
 /*
- * What the searches that go tile by tile share: the bound from a tile's box, and what becomes of
- * the distances of a tile that is visited.
+ * The searches that go tile by tile share the bound from a tile's box, and their use of the
+ * distances of a tile that is visited.
  */
 #ifndef KERNELS_VECTOR_CODEBOOK_VISIT_H
 #define KERNELS_VECTOR_CODEBOOK_VISIT_H
@@ -27,7 +27,7 @@ typedef struct {
     U32 vectors[TILE_VECTORS];
 } TileDistances;
 
-/* What a search has seen so far. */
+/* This is what a search has seen so far. */
 typedef struct {
     bool wants_two;
     uint32_t least, second;
@@ -71,7 +71,7 @@ VECTOR_INLINE void take_in(const TileDistances *distances, uint32_t slots, Seen 
     }
 }
 
-/* ---- Answers, from the distances of a tile that has been taken in ---- */
+/* ---- These answer from the distances of a tile that has been taken in. ---- */
 
 VECTOR_INLINE void offer_tile(const Codebook *book, Measure measure, int64_t tile,
                               const TileDistances *distances, const Seen *seen, Best *best) {
@@ -82,7 +82,7 @@ VECTOR_INLINE void offer_tile(const Codebook *book, Measure measure, int64_t til
         offer(book, seen->least, tile * TILE_NODES + __builtin_ctz(slots), best);
 }
 
-/* A packed tile's distances, summed in float in the order of the inputs. */
+/* Gives a packed tile's distances, summed in float in the order of the inputs. */
 VECTOR_INLINE TileDistances measure_in_float(const Codebook *book, Measure measure, int64_t tile) {
     const U32 *weights = tile_weights(book, measure.cells, tile);
     TileDistances sums = {0};

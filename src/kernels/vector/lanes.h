@@ -1,4 +1,4 @@
-/* Masks, random draws, and operations across the 32-bit lanes of a vector. */
+/* These are masks, random draws, and operations across the 32-bit lanes of a vector. */
 #ifndef KERNELS_VECTOR_LANES_H
 #define KERNELS_VECTOR_LANES_H
 
@@ -10,7 +10,7 @@ VECTOR_INLINE I32 lane_numbers(void) {
     return *(const I32 *)numbers;
 }
 
-/* The lanes of `chosen` where `mask` is set, else those of `other`. */
+/* Takes the lanes of `chosen` where `mask` is set, else those of `other`. */
 #define SELECT(mask, chosen, other) (((mask) & (chosen)) | (~(mask) & (other)))
 
 VECTOR_INLINE bool any_set(I32 mask) {
@@ -59,7 +59,10 @@ VECTOR_INLINE uint32_t u32_least_lane(U32 values) {
 #endif
 }
 
-/* weight_draw for a vector of nodes, in two steps: once for the nodes, then for each input. */
+/*
+ * These do weight_draw for a vector of nodes, in two steps: once for the nodes, then for each
+ * input.
+ */
 VECTOR_INLINE U32 node_draws(uint64_t key, int64_t first_node) {
     U32 bits = (U32)lane_numbers() + node_salt(key, first_node);
     SCRAMBLE(bits);

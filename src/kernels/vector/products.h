@@ -1,5 +1,5 @@
 /*
- * Products that need 64 bits. A vector of 32-bit lanes becomes two of 64, in the order that the
+ * These products need 64 bits. A vector of 32-bit lanes becomes two of 64, in the order that the
  * processor finds cheapest: the first has the lower two of every four lanes.
  */
 #ifndef KERNELS_VECTOR_PRODUCTS_H
@@ -20,7 +20,7 @@ typedef struct {
 
 VECTOR_BINARY(unsigned_product, U64, U64, mul_epu32)
 
-/* Of the low 32 bits of each lane. */
+/* Multiplies the low 32 bits of each lane. */
 VECTOR_INLINE I64 signed_product(I64 a, I64 b) {
     if (!IS_SSE2)
         return (I64)VECTOR_OP(mul_epi32)((Native)a, (Native)b);
@@ -37,7 +37,7 @@ VECTOR_INLINE Doubled from_words(I32 low, I32 high) {
                       (I64)VECTOR_OP(unpackhi_epi32)((Native)low, (Native)high)}};
 }
 
-/* From the values of the even lanes, and those of the odd ones. */
+/* Joins the values of the even lanes with those of the odd ones. */
 VECTOR_INLINE Doubled interleaved(I64 even, I64 odd) {
     return (Doubled){{(I64)VECTOR_OP(unpacklo_epi64)((Native)even, (Native)odd),
                       (I64)VECTOR_OP(unpackhi_epi64)((Native)even, (Native)odd)}};
@@ -51,14 +51,14 @@ VECTOR_INLINE I32 low_words(Doubled values) {
     return (I32)VECTOR_OP(shuffle_ps)((F32)values.half[0], (F32)values.half[1], 0x88);
 }
 
-/* The high words of a * b + addend. */
+/* Gives the high words of a * b + addend. */
 VECTOR_INLINE I32 high_products(I32 a, I32 b, int64_t addend) {
     const Doubled as = from_words(a, a), bs = from_words(b, b);
     return high_words((Doubled){{signed_product(as.half[0], bs.half[0]) + addend,
                                  signed_product(as.half[1], bs.half[1]) + addend}});
 }
 
-/* From 64-bit lanes in plain order: the even blocks of 128 bits, and the odd ones. */
+/* Deals 64-bit lanes in plain order into the even blocks of 128 bits, and the odd ones. */
 VECTOR_INLINE Doubled deal_blocks(I64 first, I64 second) {
     const Native a = (Native)first, b = (Native)second;
 #if VECTOR_BYTES == 64

@@ -1,4 +1,4 @@
-/* The operations that prototypes need beyond vector.h: byte products and population counts. */
+/* Beyond vector.h, prototypes need byte products and population counts. */
 #ifndef KERNELS_VECTOR_PROTOTYPES_OPS_H
 #define KERNELS_VECTOR_PROTOTYPES_OPS_H
 
@@ -12,7 +12,7 @@
 
 enum { MULTIPLIES_BYTES = 1, TALLY_MOST = INT32_MAX };
 
-/* sums + the four products in each lane. */
+/* Gives sums + the four products in each lane. */
 VECTOR_INLINE I32 accumulate_bytes(I32 sums, I32 unsigned_bytes, I32 signed_bytes) {
     return (I32)_mm512_dpbusd_epi32((Native)sums, (Native)unsigned_bytes, (Native)signed_bytes);
 }

@@ -1,5 +1,5 @@
 /*
- * One vector vocabulary for every width. Lane-wise arithmetic, shifts and comparisons are C
+ * One vector vocabulary serves every width. Lane-wise arithmetic, shifts and comparisons are C
  * operators on the types below; what C cannot say comes from SIMDe.
  */
 #ifndef KERNELS_VECTOR_VECTOR_H
@@ -32,7 +32,7 @@ typedef simde__m128i Native;
 
 #define VECTOR_INLINE static inline __attribute__((always_inline, unused))
 
-/* A loop that is unrolled, so that the arrays it indexes stay in registers. */
+/* This loop is unrolled, so that the arrays it indexes stay in registers. */
 #define UNROLLED(index, count) \
     _Pragma("GCC unroll 16") for (int64_t index = 0; (index) < (count); (index)++)
 
@@ -50,7 +50,7 @@ typedef int64_t I64 VECTOR_OF(VECTOR_BYTES);
 typedef uint64_t U64 VECTOR_OF(VECTOR_BYTES);
 typedef float F32 VECTOR_OF(VECTOR_BYTES);
 
-/* Vectors with as many lanes as another, but twice or half as wide. */
+/* These vectors have as many lanes as another, but are twice or half as wide. */
 typedef int16_t HalfI16 VECTOR_OF(VECTOR_BYTES / 2);
 typedef int32_t HalfI32 VECTOR_OF(VECTOR_BYTES / 2);
 typedef int64_t TwiceI64 VECTOR_OF(VECTOR_BYTES * 2);
@@ -76,7 +76,7 @@ VECTOR_BINARY(u16_multiply_high, U16, U16, mulhi_epu16)
 VECTOR_BINARY(i16_multiply_rounded, I16, I16, mulhrs_epi16) /* (a * b + 2^14) >> 15 */
 VECTOR_BINARY(i16_multiply_pairs, I32, I16, madd_epi16)     /* a0 * b0 + a1 * b1 */
 
-/* sums + a0 * b0 + a1 * b1, wrapping. */
+/* Gives sums + a0 * b0 + a1 * b1, wrapping. */
 VECTOR_INLINE I32 i16_accumulate_pairs(I32 sums, I16 a, I16 b) {
 #ifdef VECTOR_ICE_LAKE
     return (I32)_mm512_dpwssd_epi32((Native)sums, (Native)a, (Native)b);
