@@ -5,12 +5,12 @@
 # Further targets live beside their tools, in tools/*.mk and tools/*/*.mk.
 # DOWNLOAD=1 fetches the small libraries that are missing; docs/install.md has every variable.
 # V=1 shows commands; WERROR=1 makes warnings errors; SANITIZE=1 builds with ASan and UBSan.
+# BASELINE_ONLY=1 leaves out the wider vector kernels, for a quick build that runs more slowly.
 
 VERSION := 0.2.0
 SONAME := libpnsim.so.0
 # Not from the environment, where conda's compilers use this name for something else.
 BUILD := build$(if $(SANITIZE),/sanitize)
-# Sanitized kernels take minutes to compile with more optimization or debug information.
 CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
 # A module that sets CFLAGS for its include folder does not mean to turn optimization off.
 override CFLAGS := $(if $(filter -O%,$(CFLAGS)),,-O2 )$(CFLAGS)
@@ -37,6 +37,10 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -ffp-contrac
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS)
 
 ISAS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512 avx512icl)
+ifdef BASELINE_ONLY
+ISAS := baseline
+SOURCE_FLAGS += -DBASELINE_ONLY
+endif
 FLAGS_baseline := -DVECTOR_BYTES=16
 FLAGS_avx2 := -DVECTOR_BYTES=32 -mavx2 -mbmi2 -mpopcnt
 FLAGS_avx512 := -DVECTOR_BYTES=64 -mbmi2 -mpopcnt -mavx512f -mavx512bw -mavx512dq -mavx512vl

@@ -1,7 +1,7 @@
 #include "kernels/isa.h"
 
 bool isa_supported(Isa isa) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(BASELINE_ONLY)
     if (isa == ISA_AVX2)
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
                __builtin_cpu_supports("popcnt");

@@ -21,7 +21,7 @@ typedef enum {
 bool isa_supported(Isa isa);
 Isa isa_best(void);
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(BASELINE_ONLY)
 #define ISA_DECLARE(Table, name) \
     extern const Table name##_baseline, name##_avx2, name##_avx512, name##_avx512icl
 #define ISA_PICK(name, isa)                      \

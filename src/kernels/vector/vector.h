@@ -30,11 +30,18 @@ typedef simde__m256i Native;
 typedef simde__m128i Native;
 #endif
 
+/*
+ * Inlining gives each kind of kernel loops of its own, and unrolling keeps their arrays in
+ * registers. A sanitizer would take minutes to instrument all of those copies.
+ */
+#ifdef __SANITIZE_ADDRESS__
+#define VECTOR_INLINE static inline __attribute__((unused))
+#define UNROLL
+#else
 #define VECTOR_INLINE static inline __attribute__((always_inline, unused))
-
-/* This loop is unrolled, so that the arrays it indexes stay in registers. */
-#define UNROLLED(index, count) \
-    _Pragma("GCC unroll 16") for (int64_t index = 0; (index) < (count); (index)++)
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+#define UNROLLED(index, count) UNROLL for (int64_t index = 0; (index) < (count); (index)++)
 
 enum { LANES_32 = VECTOR_BYTES / 4, LANES_64 = VECTOR_BYTES / 8 };
 
