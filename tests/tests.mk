@@ -37,12 +37,15 @@ test-unit: $(TEST_PROGRAMS)
 # More workers than a small machine has cores, since tests often wait for mpirun or the disk.
 TEST_WORKERS ?= 3
 
+# SLOW=1 adds the cases that are marked slow, and all seeds of the kernels' suites.
+PYTEST_MARKS = $(if $(SLOW)$(TESTS),,-m 'not slow')
+
 # TESTS narrows the run, as in TESTS=tests/e2e/test_resume.py or TESTS='-k chain'.
 test-e2e: all examples $(BUILD)/tests/pnsim-faulty | $(filter test-unit,$(MAKECMDGOALS:test=test-unit))
 	@test -n '$(PYTHON)' || { echo 'the tests need python3-h5py, python3-pytest and' \
 	    'python3-pytest-xdist: install them, or run tools/setup test' >&2; exit 1; }
 	$(Q)PNSIM_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini -n $(TEST_WORKERS) \
-	    $(or $(TESTS),tests/e2e)
+	    $(PYTEST_MARKS) $(or $(TESTS),tests/e2e)
 
 # Needs root, and `tools/setup install cluster`.
 test-cluster: all
@@ -68,4 +71,4 @@ $(NEON_PROGRAMS): %: %.o $(patsubst %.c,$(BUILD)/neon/%.o,$(NEON_SOURCES) tests/
 	$(Q)$(NEON_CC) -static -o $@ $^ -lm
 
 test-neon: $(NEON_PROGRAMS)
-	$(Q)for program in $^; do qemu-aarch64 $$program || exit 1; done
+	$(Q)echo $^ | xargs -n 1 -P 2 qemu-aarch64

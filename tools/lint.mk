@@ -3,6 +3,7 @@
 C_FILES = $(sort $(shell find include src tests tools -name '*.[ch]'))
 PYTHON_SOURCES = $(shell find tools -name '*.py')
 SHELL_SCRIPTS = $(shell grep -rlE '^$(HASH)!.*\b(ba)?sh\b' .ci $(wildcard jobs) tests tools)
+TIDY_SOURCE_FLAGS = $(SOURCE_FLAGS) -Itests $(FLAGS_$(lastword $(ISAS))) $(TIDY_FLAGS)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 lint: format-check tidy lint-scripts
@@ -16,10 +17,11 @@ format-check:
 tidy: $(TIDY_STAMPS)
 
 # One file is checked by naming its stamp: make build/tidy/src/base/arena.ok
-$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+$(BUILD)/tidy/%.ok: %.c .clang-tidy tools/lint.mk
 	$(call say,TIDY,$<)
-	$(Q)mkdir -p $(@D) && clang-tidy --quiet $< -- $(SOURCE_FLAGS) -Itests \
-	    $(FLAGS_$(lastword $(ISAS))) $(TIDY_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
+	$(Q)mkdir -p $(@D) && $(CC) $(TIDY_SOURCE_FLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
+	$(Q)clang-tidy --quiet $< -- $(TIDY_SOURCE_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
+-include $(wildcard $(TIDY_STAMPS:.ok=.d))
 
 lint-scripts:
 	$(Q)flake8

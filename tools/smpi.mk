@@ -3,9 +3,10 @@
 SMPICC ?= smpicc
 
 .PHONY: smpi
-smpi:
+# The vector kernels call nothing that SimGrid replaces, so they are not compiled again.
+smpi: $(VECTOR_OBJECTS)
 	$(Q)$(MAKE) --no-print-directory FOR_SMPI=1 BUILD=$(BUILD)/smpi CC='$(SMPICC)' MPI_PACKAGE= \
-	    $(BUILD)/smpi/pnsim
+	    VECTOR_OBJECTS='$^' $(BUILD)/smpi/pnsim
 
 bench-cluster: smpi $(BUILD)/smpi/cluster_limit
 

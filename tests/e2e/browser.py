@@ -16,7 +16,7 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--h
 class Browser:
     def __init__(self, profile):
         program = shutil.which("chromium") or shutil.which("chromium-browser")
-        assert program, "this test needs chromium: install it, or run tools/setup test"
+        assert program, "this test needs chromium: install it, or run tools/setup install slow"
         # It reads commands from descriptor 3, and answers on 4.
         self.process = subprocess.Popen(
             ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null', "sh", program, *FLAGS,

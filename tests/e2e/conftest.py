@@ -8,6 +8,14 @@ pytest.register_assert_rewrite("harness")
 from harness import Result, messages, pnsim, settings  # noqa: E402
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With more than four ranks, a small machine spends most of a case waiting for them."""
+    for item in items:
+        if hasattr(item, "callspec") and item.callspec.params.get("ranks", 1) > 4:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def config_file(tmp_path):
     """Gives a config's path; a dict is first written beside the test's other files."""

@@ -2,6 +2,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -44,10 +45,10 @@ def command(*arguments, ranks=1, mpirun=(), program=PNSIM):
 
 
 def pnsim(*arguments, ranks=1, mpirun=(), program=PNSIM, status=0, env=None, **options):
-    """Runs pnsim and checks its exit status."""
+    """Runs pnsim and checks its exit status. It is spared the search for a Python that draws."""
+    env = {**ENVIRONMENT, "PNSIM_PYTHON": sys.executable, **(env or {})}
     done = subprocess.run(command(*arguments, ranks=ranks, mpirun=mpirun, program=program),
-                          text=True, capture_output=True, timeout=HANG_SECONDS,
-                          env={**ENVIRONMENT, **(env or {})}, **options)
+                          text=True, capture_output=True, timeout=HANG_SECONDS, env=env, **options)
     assert done.returncode == status, done.stderr
     return done
 
@@ -69,6 +70,7 @@ class Result:
 
     def __init__(self, path, stderr=""):
         self.path, self.stderr = path, stderr
+        self.shown_bytes = self.shown = None
 
     def __getitem__(self, name):
         with h5py.File(self.path) as file:
@@ -76,7 +78,9 @@ class Result:
 
     @property
     def summary(self):
-        return json.loads(pnsim("show", self.path, "--json").stdout)
+        if (present := Path(self.path).read_bytes()) != self.shown_bytes:
+            self.shown_bytes, self.shown = present, pnsim("show", self.path, "--json").stdout
+        return json.loads(self.shown)
 
     @property
     def checksum(self):

@@ -81,6 +81,7 @@ def monitored(train, tmp_path, keys):
                     + [(0, 0)]).sum(axis=0)
 
 
+@pytest.mark.slow
 def test_real_bytes_fall_with_the_simulated_messages(train, tmp_path):
     presentations = 9000  # about what the arm needs
     exact, threshold = (

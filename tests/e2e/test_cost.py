@@ -55,6 +55,7 @@ def test_reports_add_up_and_ignore_the_ranks(config, kind, train):
     assert_same(result, train(config, ranks=3))
 
 
+@pytest.mark.slow
 def test_presets_change_the_price_and_not_the_weights(train):
     config = {**THRESHOLD, "machine": {}}
     results = [train(config, {"machine.preset": path.stem})
@@ -84,6 +85,7 @@ def test_too_little_memory_is_refused_on_every_rank(config, cause, refusal):
     assert "machine.memory_bytes" in message and cause in message
 
 
+@pytest.mark.slow
 def test_a_checkpoint_of_a_very_large_machine_holds_nothing_per_pn(config_file, tmp_path):
     """Those arrays took ten seconds to write at 3e7 PNs, while the job waited to stop."""
     config = config_file({**MAP, "presentations": 10**12, "machine": {"pns": 2**21}})

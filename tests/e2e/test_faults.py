@@ -68,6 +68,7 @@ def test_a_disk_that_is_really_full(halfway, tmp_path):
     assert "No space left on device" in message
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers reserve far more address space")
 def test_little_memory_is_neither_a_crash_nor_damage(config_file, tmp_path):
     def outcome(megabytes, *arguments):

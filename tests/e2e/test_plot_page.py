@@ -1,6 +1,8 @@
 """Reports in a browser: on a phone, on a desktop, in dark mode and in print."""
 import json
 
+import pytest
+
 from browser import Browser
 from harness import pnsim
 from plotting import load
@@ -70,6 +72,7 @@ def check(browser, width, scheme, media):
             and not (text["in_table"] and media == "screen")] == [], where
 
 
+@pytest.mark.slow
 def test_reports_load_nothing_and_are_legible_everywhere(train, tmp_path):
     browser = Browser(tmp_path / "profile")
     try:

@@ -24,6 +24,7 @@ def resume(config, output, **options):
     return pnsim("run", config, "-o", output, "--resume", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 def test_fifty_kills_lose_nothing(train, config_file, output, model):
     config, dice = config_file(MODELS[model]), random.Random(model)
@@ -56,8 +57,8 @@ def test_fifty_kills_lose_nothing(train, config_file, output, model):
             reached = 0
 
 
-@pytest.mark.parametrize("model, before, after", [("kohonen", 3, 2), ("backprop", 2, 7),
-                                                  ("category", 2, 1)])
+@pytest.mark.parametrize("model, before, after", [
+    ("kohonen", 3, 2), ("category", 2, 1), pytest.param("backprop", 2, 7, marks=pytest.mark.slow)])
 def test_usr1_saves_and_any_rank_count_resumes(train, config_file, output, model, before, after):
     config = config_file(MODELS[model])
     done = checkpoint(config, output, before, saves=30)

@@ -68,6 +68,7 @@ def test_a_study_shows_its_rows(stored):
     assert pnsim("show", stored.with_suffix(".h5"), "--csv").stdout == stored.read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["1/runs/finished", "1/runs/momentum", "1/studies/finished",
                                   "2/runs/finished", "2/studies/finished"])
 def test_a_stored_file_plots(tmp_path, name):

@@ -292,6 +292,7 @@ def test_rows_that_each_seed_generates_anew_are_not_changed_data(sweep, tmp_path
     assert len(set(study["runs/checksum"])) == 3
 
 
+@pytest.mark.slow
 def test_totals_may_pass_63_bits(sweep, train):
     config = {"presentations": 18000, "kohonen": {"map": [10], "winner": "chain"},
               "machine": {"pns": 1_000_000, "pns_per_chip": 1}}
@@ -315,6 +316,7 @@ def test_a_full_disk_ends_the_sweep_and_loses_no_run(sweep, tmp_path):
     assert_same(sweep(MAP, "--seeds", 200, "--resume", path=path), sweep(MAP, "--seeds", 200))
 
 
+@pytest.mark.slow
 def test_a_lack_of_memory_leaves_no_wrong_row(sweep, config_file, tmp_path):
     arguments = ["--vary", "kohonen.winner=chain,tree", "--vary", "data.rows=5,9"]
     config, path = config_file(MAP), tmp_path / "faulty.h5"

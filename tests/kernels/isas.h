@@ -3,6 +3,7 @@
 #define KERNELS_ISAS_H
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "kernels/isa.h"
 #include "support/suite.h"
@@ -15,6 +16,12 @@ static inline bool runs_here(const char *test, Isa isa) {
         printf("SKIPPED %s on %s, which this processor lacks\n", test, names[isa]);
     fflush(stdout); /* else each forked test would print it again */
     return isa_supported(isa);
+}
+
+/* A property test tries all of its seeds only under `make test SLOW=1`. */
+static inline int seeds_to_try(int all) {
+    const char *slow = getenv("SLOW");
+    return slow && *slow ? all : all / 4;
 }
 
 /* From the set `first` on. The test finds its set in _i. */

@@ -76,7 +76,7 @@ static void compare_with_plain(int64_t seed, Isa isa) {
 }
 
 START_TEST(vector_kernels_equal_the_plain_loops) {
-    for (int64_t seed = 0; seed < 400; seed++)
+    for (int64_t seed = 0; seed < seeds_to_try(400); seed++)
         compare_with_plain(seed, (Isa)_i);
 }
 END_TEST

@@ -226,7 +226,7 @@ static void compare_with_plain(int64_t seed, Isa isa) {
 }
 
 START_TEST(pruned_searches_equal_the_plain_scan) {
-    for (int64_t seed = 0; seed < 200; seed++)
+    for (int64_t seed = 0; seed < seeds_to_try(200); seed++)
         compare_with_plain(seed, (Isa)_i);
 }
 END_TEST

@@ -263,7 +263,7 @@ static void run_trial(int64_t seed, Isa isa, Trial *trial) {
 START_TEST(every_instruction_set_matches_the_plain_kernels) {
     const Isa isa = (Isa)_i;
     Trial plain, fast;
-    for (int64_t seed = 0; seed < CASES; seed++) {
+    for (int64_t seed = 0; seed < seeds_to_try(CASES); seed++) {
         run_trial(seed, ISA_PLAIN, &plain);
         run_trial(seed, isa, &fast);
         for (int result = 0; result < RESULTS; result++)

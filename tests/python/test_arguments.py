@@ -51,6 +51,7 @@ def calls():
             (result.figure, {}), (result.report, {"path": "refused.txt"})]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_every_argument_works_or_raises_the_packages_error():
     others = []

@@ -38,4 +38,5 @@ test: test-python
 test-python: all python | $(filter test-e2e,$(MAKECMDGOALS:test=test-e2e))
 	$(Q)$(if $(SANITIZE),LD_PRELOAD='$(PYTHON_PRELOAD)' ASAN_OPTIONS=detect_leaks=0) \
 	    PNSIM_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(abspath $(BUILD))/python \
-	    OPENBLAS_NUM_THREADS=1 $(PYTHON) -m pytest -c tests/pytest.ini $(or $(TESTS),tests/python)
+	    OPENBLAS_NUM_THREADS=1 $(PYTHON) -m pytest -c tests/pytest.ini $(PYTEST_MARKS) \
+	    $(or $(TESTS),tests/python)
