@@ -1,4 +1,4 @@
-/* What the plain and the vector kernels of a layer share. */
+/* The plain and the vector kernels of a layer share these. */
 #ifndef KERNELS_LAYER_PARTS_H
 #define KERNELS_LAYER_PARTS_H
 

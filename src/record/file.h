@@ -11,7 +11,9 @@
 #include "record/draft.h"
 #include "record/heap.h"
 
-/* Hashes of where a text is stored, and of the text. */
+enum { FORMAT_VERSION = 3 };
+
+/* These are hashes of where a text is stored, and of the text. */
 typedef struct {
     uint64_t place, hash;
 } TextChecksum;

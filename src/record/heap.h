@@ -1,7 +1,7 @@
 /*
- * Reads variable-length strings with every bound checked. HDF5 keeps them in a global heap that has
- * no checksum, and trusts it: one flipped bit there can make the library loop forever, or crash.
- * The layout is that of the HDF5 File Format Specification, under "Global Heap".
+ * This reads variable-length strings with every bound checked. HDF5 keeps them in a global heap
+ * that has no checksum, and trusts it: one flipped bit there can make the library loop forever, or
+ * crash. The layout is that of the HDF5 File Format Specification, under "Global Heap".
  */
 #ifndef RECORD_HEAP_H
 #define RECORD_HEAP_H
@@ -10,7 +10,7 @@
 
 #include "base/arena.h"
 
-/* What an attribute or a dataset holds in place of a string: its length, and where it lies. */
+/* An attribute or a dataset holds this in place of a string: its length, and where it lies. */
 typedef struct {
     unsigned char length[4], collection[8], index[4];
 } HeapId;
@@ -29,7 +29,7 @@ typedef struct {
 void heap_open(Heap *heap);
 void heap_close(Heap *heap);
 
-/* Copies the string into the arena. NULL if it is damaged, or else the arena is exhausted. */
+/* Copies the string into the arena. Gives NULL if it is damaged, or the arena is exhausted. */
 const char *heap_read(Heap *heap, hid_t file, const HeapId *id, Arena *arena);
 
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "config/value.h"
-#include "record/result.h"
+#include "record/file.h"
 
 /* A change to a default, or a new key that does not default to the old behaviour, needs a row. */
 static const struct {

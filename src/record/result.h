@@ -8,8 +8,6 @@
 #include "record/file.h"
 #include "transport/transport.h"
 
-enum { FORMAT_VERSION = 3 };
-
 typedef enum { RESULT_RUN, RESULT_STUDY, RESULT_ANY } ResultKind;
 
 /* Whatever its status, call result_finish, which closes it as file_close does. */

@@ -1,5 +1,5 @@
 /*
- * Text of variable length, and the checksums that HDF5 does not give it. A file keeps one for each
+ * HDF5 gives text of variable length no checksum, so pnsim makes its own. A file keeps one for each
  * such attribute and dataset that pnsim wrote. Text without one, such as a user's note, is taken as
  * it is. Failures stick to the file.
  */
@@ -11,10 +11,10 @@
 
 #define TEXT_CHECKSUMS_PATH "host/text_checksums"
 
-/* The type of a UTF-8 string of this size, or of H5T_VARIABLE. Release it after use. */
+/* Gives the type of a UTF-8 string of this size, or of H5T_VARIABLE. Release it after use. */
 hid_t texts_type(File *file, size_t bytes);
 
-/* After writing. `name` is the attribute's. */
+/* Call these after writing. `name` is the attribute's. */
 void texts_note_attribute(File *file, hid_t attribute, const char *name, const char *text);
 void texts_note_dataset(File *file, const char *path, TextList texts);
 

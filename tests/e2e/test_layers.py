@@ -61,6 +61,18 @@ def test_no_files_of_a_folder_need_each_other(layer):
     order.prepare()  # raises an error that lists a cycle
 
 
+# A config's sections, and the files of a map, still include each other's headers.
+@pytest.mark.parametrize("layer", [name for name in LAYERS if name not in ("config", "models")])
+def test_no_files_of_a_folder_include_each_other(layer):
+    """A source and the header of the same name count as one."""
+    order = graphlib.TopologicalSorter()
+    for path, text in SOURCES.items():
+        if path.parts[0] == layer:
+            own = str(path.with_suffix(""))
+            order.add(own, *set(re.findall(r'#include "([\w/]+)\.h"', text)) - {own})
+    order.prepare()
+
+
 def folders_with(pattern):
     return {path.parts[0] for path, text in SOURCES.items() if re.search(pattern, text)}
 

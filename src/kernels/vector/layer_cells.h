@@ -2,7 +2,7 @@
 #ifndef KERNELS_VECTOR_LAYER_CELLS_H
 #define KERNELS_VECTOR_LAYER_CELLS_H
 
-#include "kernels/vector/layer_fixed.h"
+#include "kernels/vector/layer_pairs.h"
 
 /* Ways to find the echo, which is the share of the last change that is repeated. */
 typedef enum {

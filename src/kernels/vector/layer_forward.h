@@ -2,7 +2,7 @@
 #ifndef KERNELS_VECTOR_LAYER_FORWARD_H
 #define KERNELS_VECTOR_LAYER_FORWARD_H
 
-#include "kernels/vector/layer_fixed.h"
+#include "kernels/vector/layer_pairs.h"
 
 /*
  * So many products of a 16-bit weight and a byte fit in 32 bits; a run is as many pairs of inputs

@@ -6,7 +6,7 @@
 #ifndef KERNELS_VECTOR_LAYER_STEPS_H
 #define KERNELS_VECTOR_LAYER_STEPS_H
 
-#include "kernels/vector/layer_fixed.h"
+#include "kernels/vector/layer_pairs.h"
 
 /* The shifts that line a product up with its step. */
 typedef struct {

@@ -1,6 +1,6 @@
-/* What the passes of a fixed-point layer share. With cells of 16 bits, a lane holds two inputs. */
-#ifndef KERNELS_VECTOR_LAYER_FIXED_H
-#define KERNELS_VECTOR_LAYER_FIXED_H
+/* The passes of a fixed-point layer share these. With 16-bit cells, a lane holds two inputs. */
+#ifndef KERNELS_VECTOR_LAYER_PAIRS_H
+#define KERNELS_VECTOR_LAYER_PAIRS_H
 
 #include "kernels/vector/layer_tile.h"
 #include "kernels/vector/products.h"
