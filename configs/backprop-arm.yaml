@@ -19,4 +19,5 @@ backprop:
   epsilon: 0.15
   propagation: exact
 machine:
+  fused: false
   pns: per-node

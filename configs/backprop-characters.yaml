@@ -18,4 +18,5 @@ backprop:
   epsilon: 0.4
   propagation: exact
 machine:
+  fused: false
   pns: per-node

@@ -11,4 +11,5 @@ category:
   adjust: threshold
   threshold: 0.7
 machine:
+  fused: false
   pns: 64

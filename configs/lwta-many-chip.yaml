@@ -15,6 +15,7 @@ kohonen:
   stretch: {0: 64, 2000: 32, 5000: 16, 10000: 8, 30000: 4}
   winner: chain
 machine:
+  fused: false
   pns: 65536
   pns_per_chip: 256
   clock_mhz: 25

@@ -5,6 +5,7 @@ machine:
   pns: 512            # McCartor: the published speeds are for eight chips
   pns_per_chip: 64    # McCartor
   memory_bytes: 4096  # McCartor
+  fused: false        # McCartor: a PN has one multiplier and one adder
   clock_mhz: 25       # McCartor
   placement: consecutive  # assumed
   on_chip:            # assumed: one byte-wide broadcast bus

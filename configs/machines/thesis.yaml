@@ -2,6 +2,7 @@
 # chapter 3. Energies are the defaults: the thesis gives none.
 machine:
   pns: per-node       # chapter 3
+  fused: false        # its tables count one operation per cycle
   clock_mhz: 25       # assumed: the thesis counts cycles only
   on_chip:            # assumed: the thesis names no links, but its tables imply one
                       # weight per cycle

@@ -5,6 +5,7 @@ presentations: 60000
 data: {source: characters, scale: none}
 backprop: {epsilon: 0.4}
 machine:
+  fused: false
   pns: 32
   on_chip: {topology: bus}
   off_chip: {topology: mesh}

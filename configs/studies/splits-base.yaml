@@ -14,6 +14,7 @@ backprop:
   init_range: 0.1
   stop: {accuracy: 0.8, every: 2048}
 machine:  # every figure is assumed
+  fused: false
   chips: 4
   pns_per_chip: 1
   lanes: 64

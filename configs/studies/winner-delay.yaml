@@ -2,7 +2,7 @@
 model: kohonen
 presentations: 20000
 data: {source: uniform, rows: 2000}
-machine: {pns: per-node, pns_per_chip: 16, placement: tiles}
+machine: {pns: per-node, pns_per_chip: 16, placement: tiles, fused: false}
 study:
   seeds: 12
   variants:

@@ -5,6 +5,7 @@ model: kohonen
 presentations: 100
 data: {source: uniform, rows: 20}
 machine:
+  fused: false
   pns: per-node
   pns_per_chip: 16
   placement: tiles

@@ -3,7 +3,7 @@
 model: kohonen
 data: {source: uniform, rows: 2048}
 kohonen: {map: [32, 32], init: pca}
-machine: {chips: 64, pns_per_chip: 16, placement: tiles}
+machine: {chips: 64, pns_per_chip: 16, placement: tiles, fused: false}
 study:
   seeds: 6
   variants:

@@ -2,6 +2,7 @@
 #ifndef BASE_SCHEDULE_H
 #define BASE_SCHEDULE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -38,6 +39,9 @@ static inline double schedule_at(const Schedule *schedule, int64_t presentation)
  * change.
  */
 int64_t schedule_broadcasts(const Schedule *schedule, int64_t presentations);
+
+/* The same, but a ramp of `whole` values is sent only when its floor changes. */
+int64_t schedule_values_sent(const Schedule *schedule, bool whole, int64_t presentations);
 
 double schedule_largest(const Schedule *schedule);
 

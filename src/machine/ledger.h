@@ -6,7 +6,7 @@
 #include "base/tensor.h"
 #include "config/config.h"
 #include "machine/event.h"
-#include "machine/message.h"
+#include "machine/fabric.h"
 
 typedef struct Plan Plan; /* a model's phases as data: see plan.h */
 typedef struct Ledger Ledger;
@@ -16,6 +16,8 @@ typedef struct Ledger Ledger;
  * machine.pns is a number by now. The config and the plan outlive the ledger.
  */
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger);
+
+const Fabric *ledger_fabric(const Ledger *ledger);
 
 /* Says whether the PNs of a growing network would, with so many nodes in all, have slower wires. */
 bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes);

@@ -9,6 +9,8 @@ typedef struct {
     int64_t products; /* each with its accumulation */
     int64_t simple;   /* additions, comparisons, shifts, table look-ups */
     int64_t divisions, roots;
+    int64_t short_divisions; /* of a few bits, which a fused lane does within its stages */
+    int64_t weights;         /* or other values, that these operations work through one by one */
     int64_t read_bits, written_bits;
     int64_t connections; /* counted in the step that first uses them */
 } Operations;
@@ -24,7 +26,7 @@ enum { NODE_PARTS = 1 << 16 }; /* for a mean number of nodes */
 typedef struct {
     int64_t until;
     int64_t mean;    /* in parts, over all PNs */
-    int64_t busiest; /* on one PN */
+    int64_t busiest; /* on one PN, with those that fused lanes must visit in vain */
 } Involved;
 
 /* It serves a step in which not every node works. It may follow schedules, but not the data. */
@@ -55,6 +57,7 @@ typedef struct PlanStep {
     bool lags;                /* nothing waits for it until `delay` presentations later */
     bool grows;               /* its work is done by each node that events have created */
     bool is_known_early;      /* its values do not depend on learning, so they can be sent ahead */
+    bool is_kept;             /* a later step needs its values again */
     bool is_pipelined;        /* it may overlap the same steps of other rows: see Plan.pipeline */
     Involvement *involvement; /* NULL where all of its nodes work */
     int64_t waiting_bits;     /* that each PN keeps of a row until this search is over */

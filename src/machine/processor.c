@@ -1,22 +1,8 @@
 #include "machine/processor.h"
 
-/* Division and square root take an addition's cycle and energy, many times over. */
-static int64_t plain_cycles(const MachineConfig *machine, Operations operations) {
-    return operations.simple + operations.divisions * machine->divide_cycles +
-           operations.roots * machine->root_cycles;
-}
-
-int64_t processor_cycles(const MachineConfig *machine, Operations operations) {
-    if (machine->unrolled)
-        return operations.connections > 0;
-    return operations.products + plain_cycles(machine, operations);
-}
-
-int64_t processor_serial_cycles(const MachineConfig *machine, Operations operations) {
-    if (machine->unrolled)
-        return 0;
-    return max64(operations.divisions ? machine->divide_cycles : 0,
-                 operations.roots ? machine->root_cycles : 0);
+int64_t plain_cycles(const MachineConfig *machine, Operations operations) {
+    return operations.simple + operations.roots * machine->root_cycles +
+           (operations.divisions + operations.short_divisions) * machine->divide_cycles;
 }
 
 double processor_cost(const MachineConfig *machine, const Plan *plan, UnitCosts units,
@@ -32,7 +18,9 @@ double processor_cost(const MachineConfig *machine, const Plan *plan, UnitCosts 
 static Wide burden_on(const Burden *burdens, int count, int64_t pns, int64_t pn) {
     Wide sum = 0;
     for (const Burden *burden = burdens; burden < burdens + count; burden++)
-        sum += burden->each ? (Wide)burden->each * nodes_count_on(burden->nodes, pns, pn) : 0;
+        sum += burden->each ? (Wide)burden->each * divide_up(nodes_count_on(burden->nodes, pns, pn),
+                                                             max64(burden->abreast, 1))
+                            : 0;
     return sum;
 }
 

@@ -4,9 +4,8 @@
 
 #include "machine/plan.h"
 
-/* These give one lane's cycles for all the operations, and for the longest if it takes several. */
-int64_t processor_cycles(const MachineConfig *machine, Operations operations);
-int64_t processor_serial_cycles(const MachineConfig *machine, Operations operations);
+/* Division and square root take an addition's cycle and energy, many times over. */
+int64_t plain_cycles(const MachineConfig *machine, Operations operations);
 
 /* This is the energy or the area of arithmetic on 32 bits: machine.pj or machine.um2. */
 typedef struct {
@@ -24,6 +23,7 @@ double processor_cost(const MachineConfig *machine, const Plan *plan, UnitCosts 
 typedef struct {
     NodeSet nodes;
     int64_t each;
+    int64_t abreast; /* so many nodes count as one; 0 stands for 1 */
 } Burden;
 
 /* Finds the PN with the greatest sum of these burdens, and returns that sum. */

@@ -1,5 +1,7 @@
 #include "machine/search.h"
 
+#include "machine/lanes.h"
+
 enum { MOST_LEGS = 2 };
 
 typedef struct {
@@ -9,6 +11,7 @@ typedef struct {
     Transfer whole[MOST_LEGS];   /* after which all who took part know the best */
     /* Below the top level, the best need only reach a group's first PN, and come back. */
     Transfer up[MOST_LEGS], down;
+    int chains; /* through each PN, which must compare what arrives from both ends */
 } Method;
 
 /* clang-format off */
@@ -20,15 +23,15 @@ typedef struct {
 
 static const Method methods[] = {
     [SEARCH_CHAIN] = {TOPOLOGY_CHAIN, 2, 0, true, {BOTH_WAYS(SEND_ALONG_LINE)},
-                      {INWARD(SEND_ALONG_LINE)}, OUTWARD(SEND_ALONG_LINE)},
+                      {INWARD(SEND_ALONG_LINE)}, OUTWARD(SEND_ALONG_LINE), 1},
     [SEARCH_CENTRAL] = {TOPOLOGY_BUS, 1, 1, true, {ONE(SEND_REPORTS), BROADCAST},
-                        {ONE(SEND_REPORTS)}, BROADCAST},
+                        {ONE(SEND_REPORTS)}, BROADCAST, 0},
     [SEARCH_TREE] = {TOPOLOGY_TREE, 1, 1, true, {INWARD(SEND_ALONG_TREE), OUTWARD(SEND_ALONG_TREE)},
-                     {INWARD(SEND_ALONG_TREE)}, OUTWARD(SEND_ALONG_TREE)},
-    [SEARCH_BUS] = {TOPOLOGY_BUS, 1, 0, false, {ONE(SEND_WIRED)}, {ONE(SEND_WIRED)}, BROADCAST},
+                     {INWARD(SEND_ALONG_TREE)}, OUTWARD(SEND_ALONG_TREE), 0},
+    [SEARCH_BUS] = {TOPOLOGY_BUS, 1, 0, false, {ONE(SEND_WIRED)}, {ONE(SEND_WIRED)}, BROADCAST, 0},
     [SEARCH_GRID] = {TOPOLOGY_MESH, 4, 0, true,
                      {BOTH_WAYS(SEND_ALONG_ROWS), BOTH_WAYS(SEND_ALONG_COLUMNS)},
-                     {BOTH_WAYS(SEND_ALONG_ROWS), BOTH_WAYS(SEND_ALONG_COLUMNS)}, BROADCAST},
+                     {BOTH_WAYS(SEND_ALONG_ROWS), BOTH_WAYS(SEND_ALONG_COLUMNS)}, BROADCAST, 2},
 };
 /* clang-format on */
 
@@ -88,9 +91,13 @@ static bool add_legs(const Builder *builder, const Transfer *legs, int count, in
     return step.transfer.pattern == SEND_FEED || step.transfer.pattern == SEND_WIRED;
 }
 
-static void count_comparators(Search *search, const Method *method, int64_t members,
+/* With a delay, the comparators that pass values on cannot also serve an earlier search. */
+static void count_comparators(const Builder *builder, const Method *method, int64_t members,
                               int64_t groups) {
-    const int64_t comparators = method->comparators_a_pn * members - method->fewer * groups;
+    Search *search = builder->search;
+    const int chains = lanes_are_fused(&builder->config->machine) ? method->chains : 0;
+    const int each = method->comparators_a_pn + chains * (builder->plan->delay > 0 ? 2 : 1);
+    const int64_t comparators = each * members - method->fewer * groups;
     search->comparators += comparators;
     search->multiplexers += method->selects ? comparators : 0;
 }
@@ -104,11 +111,11 @@ static void add_search(const Builder *builder) {
         const int64_t size = builder->config->machine.levels[level].size;
         const int64_t groups = size > 0 ? divide_up(members, size) : 1;
         add_legs(builder, method_at(builder, level)->up, MOST_LEGS, level);
-        count_comparators(builder->search, method_at(builder, level), members, groups);
+        count_comparators(builder, method_at(builder, level), members, groups);
         members = groups;
     }
     bool is_known = add_legs(builder, method_at(builder, top)->whole, MOST_LEGS, top);
-    count_comparators(builder->search, method_at(builder, top), members, 1);
+    count_comparators(builder, method_at(builder, top), members, 1);
     for (int level = top - 1; level >= 0 && !is_known; level--)
         is_known = add_legs(builder, &method_at(builder, level)->down, 1, level);
 }
@@ -156,6 +163,21 @@ static void copy_with_search(const Builder *builder, const Plan *given) {
         plan_hold(builder->plan, holding->name, holding->nodes, holding->bits);
     plan_hold(builder->plan, "waiting_inputs", nodes_spread(config_replica_pns(builder->config)),
               waiting_rows(builder) * builder->asked->waiting_bits);
+    const int64_t rows = builder->search->stores_rows ? 1 + builder->config->machine.prefetch : 0;
+    plan_hold(builder->plan, "inputs", nodes_spread(config_replica_pns(builder->config)),
+              rows * builder->asked->waiting_bits);
+}
+
+/* A chain or a tree is wired beside the rows' links, on levels that were made for it. */
+static bool has_own_links(const Builder *builder) {
+    const MachineConfig *machine = &builder->config->machine;
+    bool has = builder->search->stores_rows;
+    for (int level = 0; level < machine_level_count(machine); level++) {
+        const TopologyKind own = method_at(builder, level)->topology;
+        has &= (own == TOPOLOGY_CHAIN || own == TOPOLOGY_TREE) &&
+               machine->levels[level].topology == (int)own;
+    }
+    return has;
 }
 
 Status search_build(Config *config, Arena *arena, const Plan **plan, Search *search) {
@@ -174,6 +196,8 @@ Status search_build(Config *config, Arena *arena, const Plan **plan, Search *sea
         if (!builder.by_level || level <= builder.top)
             CONFIG_DERIVE(config, machine.levels[level].topology,
                           method_at(&builder, level)->topology);
+    search->stores_rows = lanes_are_fused(&config->machine) && !asked->is_pipelined;
+    search->has_own_links = has_own_links(&builder);
     TRY(ARENA_NEW(arena, builder.plan, 1));
     *builder.plan = **plan;
     builder.plan->arena = arena;

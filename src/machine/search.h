@@ -9,6 +9,8 @@ typedef struct {
     Range legs;                        /* the steps that took its place */
     int64_t comparators, multiplexers; /* of one replica */
     int bits;                          /* that each of them handles */
+    bool stores_rows;   /* each PN stores a whole row before its fused lanes work on it */
+    bool has_own_links; /* beside those that carry the rows */
 } Search;
 
 /*

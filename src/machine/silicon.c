@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "machine/lanes.h"
 #include "machine/processor.h"
 
 enum { WORD_BITS = 64 };
@@ -94,33 +95,27 @@ Memory memory_of(const MachineConfig *machine, double bytes, double bits_a_cycle
         .access_ns = is_slow ? slow_ns : fast_ns};
 }
 
-/* Returns what a node does in a presentation, with every layer's work added up. */
-static Operations all_operations(const Plan *plan) {
-    Operations all = {0};
-    for (const PlanStep *step = plan->steps; step; step = step->next)
-        for (int index = 0; index <= step->more_count; index++) {
-            const Operations *each = &step_work(step, index)->each;
-            all.products += each->products;
-            all.simple += each->simple;
-            all.divisions += each->divisions;
-            all.roots += each->roots;
-            all.read_bits += each->read_bits;
-        }
-    return all;
+/* Synthesis of a 16-bit lane with a multiplier reached 274 MHz at 45 nm. */
+static const double lane_ns = 3.65;
+
+int64_t pn_stages(const MachineConfig *machine) {
+    const int levels = machine->lanes > 1 ? bits_for(machine->lanes - 1) : 0;
+    const double ns = (lane_ns + levels * machine->compare_ns) * process_of(machine).delay;
+    return lanes_are_fused(machine) ? (int64_t)ceil(ns * machine->clock_mhz / 1e3) : 1;
 }
 
+/* Between two stages, a lane holds a weight and a product. */
 double pn_logic_mm2(const MachineConfig *machine, const Plan *plan) {
-    const Operations all = all_operations(plan);
-    /* One lane does everything in turn, on its accumulator if it has one. */
-    const Operations shared =
-        all.products > 0 ? (Operations){.products = 1} : (Operations){.simple = 1};
+    const double stage = (2 * plan->weight_bits + plan->input_bits) * machine->um2.register_bit;
     const double lane =
-        processor_cost(machine, plan, UNIT_COSTS(machine->um2), machine->unrolled ? all : shared);
+        processor_cost(machine, plan, UNIT_COSTS(machine->um2), lanes_units(machine, plan)) +
+        (double)(pn_stages(machine) - 1) * stage;
     return ((double)machine->lanes * lane + machine->um2.control) / 1e6 * process_of(machine).area;
 }
 
 double pn_bits_a_cycle(const MachineConfig *machine, const Plan *plan) {
-    const int64_t bits = machine->unrolled ? all_operations(plan).read_bits : plan->weight_bits;
+    const int64_t bits =
+        machine->unrolled ? lanes_units(machine, plan).read_bits : plan->weight_bits;
     return (double)machine->lanes * (double)bits;
 }
 

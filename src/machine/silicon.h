@@ -40,4 +40,7 @@ double level_mm2(const MachineConfig *machine, const Fabric *fabric, int index, 
 /* Returns the leakage of logic and links. */
 double logic_watts(const MachineConfig *machine, double mm2);
 
+/* The pipeline stages that a lane needs at its clock, with the reduction over all lanes. */
+int64_t pn_stages(const MachineConfig *machine);
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/embedded.h"
+#include "machine/silicon.h"
 #include "pnsim/use.h"
 #include "price/replay.h"
 #include "run/provenance.h"
@@ -12,7 +13,7 @@
 #define SOURCES "tools/verilog"
 
 /* Ends with NULL. */
-static const HardwareKind *const kinds[] = {NULL};
+static const HardwareKind *const kinds[] = {&map_hardware, NULL};
 
 /* Beyond this many cycles of one lane, Verilator makes up for the time that it takes to compile. */
 static const double most_for_icarus = 2e5;
@@ -56,7 +57,7 @@ static Status write_parameters(FILE *file, void *context) {
     write_parameter(file, "PRESENTATIONS", job->run.presentations, "in stimulus.hex");
     write_parameter(file, "PNS", machine->pns, "machine.pns");
     write_parameter(file, "LANES", machine->lanes, "machine.lanes");
-    write_parameter(file, "STAGES", 1, "machine.stages in the summary");
+    write_parameter(file, "STAGES", pn_stages(machine), "machine.stages in the summary");
     TRY(job->kind->write_parameters(&job->run, file));
     fputs("// verilator lint_on UNUSEDPARAM\n", file);
     return PNSIM_OK;
@@ -96,7 +97,7 @@ static Status write_settings(FILE *file, void *context) {
     fprintf(file, "SIMULATOR ?= %s\nCLOCK_MHZ ?= %.15g\nRTL :=", is_small ? "icarus" : "verilator",
             machine->clock_mhz);
     for (const VerilogFile *other = job->files; other; other = other->next)
-        if (strncmp(other->name, "rtl/", strlen("rtl/")) == 0)
+        if (strncmp(other->name, "rtl/", strlen("rtl/")) == 0 && text_ends_with(other->name, ".v"))
             fprintf(file, " %s", other->name);
     fputc('\n', file);
     return PNSIM_OK;
@@ -187,6 +188,7 @@ static Status prepare_run(VerilogExport *job) {
     TRY(hardware_needs(config, &config->presentations, run->presentations <= INT32_MAX,
                        "fewer than 2^31"));
     TRY(hardware_needs(config, &config->machine.unrolled, !config->machine.unrolled, "false"));
+    TRY(hardware_needs(config, &config->machine.fused, config->machine.fused, "true"));
     TRY(job->kind->check(run));
     return replay_train(&job->past, run->simulation, 0);
 }

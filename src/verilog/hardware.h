@@ -26,6 +26,8 @@ typedef struct {
                                int64_t row, FILE *file);
 } HardwareKind;
 
+extern const HardwareKind map_hardware;
+
 void write_parameter(FILE *file, const char *name, int64_t value, const char *meaning);
 
 /* One line of a file for $readmemh, in two's complement. */

@@ -13,6 +13,8 @@ static inline Status open_rig(Rig *rig, const char *yaml, int64_t inputs, const 
     /* No model derives its defaults here. The figures by hand are for the thesis's network. */
     assert_ok(config_assign(rig->config, "the rig", "backprop",
                             "{activation: sigmoid, loss: squared, delta_bits: 8}"));
+    /* They count one operation per cycle, unless a case asks for fused lanes. */
+    assert_ok(config_assign(rig->config, "the rig", "machine.fused", "false"));
     CONFIG_DERIVE(rig->config, backprop.rate, schedule_constant(0.25));
     CONFIG_DERIVE(rig->config, backprop.momentum, schedule_constant(0.5));
     char *rest = arena_format(&rig->arena, "%s", settings);

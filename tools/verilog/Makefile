@@ -9,6 +9,7 @@
 include settings.mk
 
 SOURCES := bench.v $(RTL)
+HEADERS := parameters.vh $(wildcard rtl/*.vh)
 # On a large machine, compiling takes longer than all that more optimization would save.
 VERILATOR_FLAGS ?= -MAKEFLAGS 'OPT_FAST=-O1 OPT_GLOBAL=-O0'
 
@@ -20,11 +21,11 @@ simulate: out/bench.$(SIMULATOR)
 	$<
 	@test -s out/cycles
 
-out/bench.icarus: $(SOURCES) parameters.vh
+out/bench.icarus: $(SOURCES) $(HEADERS)
 	@mkdir -p out
 	iverilog -g2005 -I. -s bench -o $@ $(SOURCES)
 
-out/bench.verilator: $(SOURCES) parameters.vh
+out/bench.verilator: $(SOURCES) $(HEADERS)
 	@mkdir -p out
 	verilator --binary -Wno-fatal -Wno-lint -I. --top-module bench --Mdir out/verilator \
 	    $(VERILATOR_FLAGS) -o ../$(@F) $(SOURCES) >out/verilator.log

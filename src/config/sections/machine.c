@@ -29,11 +29,14 @@ const Key machine_keys[] = {
      .most = 1e6, .meaning = "The number of cycles per division."},
     {KEY(machine.root_cycles, KEY_INTEGER, CHANGES_PRICE), .need = NEED_ROOT_FORM, .fallback = "16",
      .least = 1, .most = 1e6, .meaning = "The number of cycles per square root."},
+    {KEY(machine.fused, KEY_BOOLEAN, CHANGES_PRICE), .fallback = "true",
+     .meaning = "Whether a lane has a unit for each operation of a pass, and takes one weight per "
+                "cycle. Otherwise it does one operation per cycle."},
     {KEY(machine.unrolled, KEY_BOOLEAN, CHANGES_PRICE), .fallback = "false",
      .meaning = "Whether a PN has the logic to do all of a node's work in one cycle."},
 
     {KEY(machine.lanes, KEY_INTEGER, CHANGES_PRICE), .fallback = "1", .least = 1, .most = 1e6,
-     .meaning = "The number of datapaths (lanes) per PN. Each does one operation per cycle."},
+     .meaning = "The number of datapaths (lanes) per PN."},
     {KEY(machine.prefetch, KEY_BOOLEAN, CHANGES_PRICE), .fallback = "true",
      .meaning = "Whether the sequencer, which feeds the PNs, sends the next inputs while they work "
                 "on the current ones."},

@@ -51,7 +51,7 @@ typedef struct {
     double clock_mhz;
     int64_t memory_bytes, divide_cycles, root_cycles;
     int64_t lanes;
-    bool unrolled, prefetch;
+    bool fused, unrolled, prefetch;
     Cells cells;
     double process_nm, reticle_mm2, logic_mw_per_mm2, wire_ns_per_mm, compare_ns, bus_load;
     TimingChoice timing;

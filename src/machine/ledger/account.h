@@ -2,6 +2,7 @@
 #ifndef MACHINE_LEDGER_ACCOUNT_H
 #define MACHINE_LEDGER_ACCOUNT_H
 
+#include "machine/lanes.h"
 #include "machine/ledger.h"
 #include "machine/meters/meter.h"
 #include "machine/processor.h"
@@ -29,10 +30,12 @@ typedef struct {
     int64_t period;        /* presentations from one time to the next */
     int64_t late_end;      /* where a last period that takes the rest of the run ends, or 0 */
     Passage passage;       /* of one time; of a logged step, of all so far */
-    Wide node_cycles;      /* of one task, on one lane of the busiest PN */
+    Wide node_cycles;      /* of one task on the busiest PN: see lanes_node_cycles */
     int64_t serial_cycles; /* of its longest operation, which no lanes can share */
     Wide work_cycles; /* the same on all its lanes; where the nodes vary, of those that work now */
-    Wide lead; /* the latency of values that are sent ahead, which only the first waits for */
+    Wide lead;      /* the latency of values that are sent ahead, which only the first waits for */
+    bool is_stored; /* the PNs store all its values before they work, or the parameters of those */
+    bool recurs;    /* it is such a parameter, sent ahead with each row of the current ramp */
     Task task;
     bool is_priced;   /* its passage serves every step that sends the same */
     double hops_left; /* of machine.packet_hops, when it was priced */
@@ -76,6 +79,7 @@ struct Ledger {
     const Plan *plan; /* with its search built */
     Search search;
     Fabric fabric;
+    int64_t stages; /* of a lane */
     Entry *entries;
     int count;
     struct {
@@ -92,20 +96,20 @@ struct Ledger {
     for (Entry * (entry) = (ledger)->entries; (entry) < (ledger)->entries + (ledger)->count; \
          (entry)++)
 
-/* Work proceeds while the messages stream in. */
+/* Work proceeds while the messages stream in, unless it waits for them to be stored. */
 static inline Wide entry_cycles(const Entry *entry, Wide work) {
-    return wide_max(entry->passage.cycles, entry->passage.latency + work) - entry->lead;
+    const Wide start = entry->is_stored ? entry->passage.cycles : entry->passage.latency;
+    return wide_max(entry->passage.cycles, start + work) - entry->lead;
 }
 
-/* Lanes share one lane's cycles, but cannot shorten a single operation. */
-static inline Wide cycles_on_lanes(const Ledger *ledger, Wide cycles, int64_t serial_cycles) {
-    const int64_t lanes = ledger->config->machine.lanes;
-    return wide_max((cycles + lanes - 1) / lanes, serial_cycles);
-}
-
-/* A PN's lanes share the work of all its nodes. */
+/* The last value must pass all stages. Fused lanes first take a cycle to find the nodes in reach.
+ */
 static inline Wide work_of_nodes(const Ledger *ledger, const Entry *entry, int64_t nodes) {
-    return cycles_on_lanes(ledger, entry->node_cycles * nodes, nodes ? entry->serial_cycles : 0);
+    const MachineConfig *machine = &ledger->config->machine;
+    const int64_t turns = divide_up(nodes, lanes_abreast(machine, entry->step->work.each));
+    const Wide cycles = lanes_share(machine, entry->node_cycles * turns, entry->serial_cycles);
+    const bool aims = lanes_are_fused(machine) && entry->step->involvement;
+    return cycles > 0 ? aims + cycles + ledger->stages - 1 : 0;
 }
 
 static inline bool nodes_vary(const PlanStep *step) {

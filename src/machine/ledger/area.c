@@ -1,4 +1,6 @@
 /* This finds the silicon that a machine needs for its network, and whether it can be made. */
+#include <math.h>
+
 #include "machine/ledger/account.h"
 
 enum { TRACE_WORD_BITS = 64 }; /* the width of an unlimited link, where no plan names a message */
@@ -17,9 +19,13 @@ static Memory input_buffer(const Ledger *ledger) {
     double bits = 0;
     FOR_EACH_ENTRY(entry, ledger) {
         const Transfer *transfer = &entry->step->transfer;
-        if (is_sent_ahead(ledger, entry->step) && fabric->port_level == 0 &&
-            fabric->off_chip_links > 0)
-            bits += (double)transfer->count * transfer->bits;
+        if (!is_sent_ahead(ledger, entry->step) || fabric->off_chip_links == 0)
+            continue;
+        /* Where PNs store the rows, a chip holds only what has yet to reach the farthest one. */
+        const double rows = entry->is_stored
+                                ? (double)entry->lead / fmax((double)entry->passage.busy, 1)
+                                : fabric->port_level == 0;
+        bits += rows * (double)transfer->count * transfer->bits;
     }
     return memory_of(&ledger->config->machine, bits / 8, 0);
 }
@@ -36,7 +42,8 @@ static double links_mm2(const Ledger *ledger) {
     for (int level = 0; level < ledger->fabric.count; level++)
         mm2 += level_mm2(&ledger->config->machine, &ledger->fabric, level,
                          (double)(widest ? widest : TRACE_WORD_BITS));
-    return mm2;
+    /* Beside a search's links in both directions, the rows need a third link outward. */
+    return ledger->search.has_own_links ? 1.5 * mm2 : mm2;
 }
 
 Footprint ledger_area(const Ledger *ledger) {

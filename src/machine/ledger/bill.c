@@ -1,17 +1,7 @@
 /* This finds what each step has cost so far, and what kinds of traffic it sends. */
-#include <math.h>
 #include <string.h>
 
 #include "machine/ledger/account.h"
-
-static int64_t values_sent(const PlanStep *step, int64_t presentations) {
-    const Schedule *schedule = step->schedule;
-    const int64_t values = schedule_broadcasts(schedule, presentations);
-    if (!step->whole || schedule->count > 0 || values == 0)
-        return values;
-    const double first = schedule_at(schedule, 0), last = schedule_at(schedule, presentations - 1);
-    return min64(values, 1 + (int64_t)fabs(floor(last) - floor(first)));
-}
 
 static int64_t periods_ended(const Entry *entry, int64_t presentations) {
     const int64_t whole = presentations / entry->period;
@@ -27,7 +17,8 @@ int64_t entry_times(const Entry *entry, Range presentations) {
     if (step->when == WHEN_PRESENTED)
         return periods_ended(entry, end) - periods_ended(entry, first);
     if (step->when == WHEN_SCHEDULED)
-        return values_sent(step, end) - values_sent(step, first);
+        return schedule_values_sent(step->schedule, step->whole, end) -
+               schedule_values_sent(step->schedule, step->whole, first);
     return step->when == WHEN_RESET && first == 0;
 }
 
@@ -66,7 +57,7 @@ Task work_task(const Ledger *ledger, const PlanStep *step, int index) {
     return (Task){nodes *
                       processor_cost(machine, ledger->plan, UNIT_COSTS(machine->pj), work->each),
                   nodes * (double)work->each.read_bits, nodes * (double)work->each.written_bits,
-                  nodes * (double)processor_cycles(machine, work->each),
+                  nodes * (double)lanes_busy_cycles(machine, work->each),
                   nodes * (double)work->each.connections};
 }
 

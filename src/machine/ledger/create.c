@@ -4,7 +4,8 @@
 static int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens) {
     for (int index = 0; index <= step->more_count; index++) {
         const Work *work = step_work(step, index);
-        burdens[index] = (Burden){task_nodes(step, work), processor_cycles(machine, work->each)};
+        burdens[index] = (Burden){task_nodes(step, work), lanes_node_cycles(machine, work->each),
+                                  lanes_abreast(machine, work->each)};
     }
     return 1 + step->more_count;
 }
@@ -19,7 +20,7 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
         const Work *work = step_work(step, index);
         task_add(&entry->task, 1, work_task(ledger, step, index));
         entry->serial_cycles =
-            max64(entry->serial_cycles, processor_serial_cycles(machine, work->each));
+            max64(entry->serial_cycles, lanes_serial_cycles(machine, work->each));
     }
     int64_t pn;
     entry->node_cycles = heaviest_pn(burdens, count, ledger->fabric.replica_pns, &pn);
@@ -42,7 +43,7 @@ static Status find_pipelined_work(Ledger *ledger, Arena *arena) {
         serial_cycles = max64(serial_cycles, entry->serial_cycles);
     }
     const Wide cycles = heaviest_pn(burdens, (int)count, ledger->fabric.replica_pns, &pn);
-    ledger->pipelined_work = cycles_on_lanes(ledger, cycles, serial_cycles);
+    ledger->pipelined_work = lanes_share(machine, cycles, serial_cycles);
     return PNSIM_OK;
 }
 
@@ -116,6 +117,16 @@ static Status check_range(const Ledger *ledger, int64_t presentations) {
     return PNSIM_OK;
 }
 
+/* A chain of fused PNs learns its places while the first weights are loaded, which is not timed. */
+static void find_stored_steps(Ledger *ledger) {
+    FOR_EACH_ENTRY(entry, ledger) {
+        const PlanStep *step = entry->step;
+        entry->is_stored = step->is_kept || step->when == WHEN_SCHEDULED;
+        if (step->when == WHEN_RESET && is_relay(step->transfer.pattern))
+            entry->passage.cycles = entry->passage.latency = entry->passage.busy = 0;
+    }
+}
+
 static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next)
         ledger->count++;
@@ -130,6 +141,8 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     }
     TRY(price_transfers(ledger, scratch));
     join_parameters_to_inputs(ledger);
+    if (ledger->search.stores_rows)
+        find_stored_steps(ledger);
     price_comparators(ledger);
     TRY(find_pipelined_work(ledger, scratch));
     return check_range(ledger, ledger->config->presentations);
@@ -178,10 +191,14 @@ static bool has_flat_grid(const Plan *plan) {
     return false;
 }
 
+const Fabric *ledger_fabric(const Ledger *ledger) {
+    return &ledger->fabric;
+}
+
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger) {
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
-    *created = (Ledger){.config = config, .plan = plan};
+    *created = (Ledger){.config = config, .plan = plan, .stages = pn_stages(&config->machine)};
     TRY(search_build(config, arena, &created->plan, &created->search));
     TRY(silicon_check(config));
     TRY(fabric_create(config, has_flat_grid(created->plan), &created->fabric));

@@ -53,7 +53,7 @@ static Status find_fullest_pn(Ledger *ledger, Arena *arena) {
     TRY(ARENA_NEW(arena, burdens, count));
     count = 0;
     for (const Holding *holding = ledger->plan->holdings; holding; holding = holding->next)
-        burdens[count++] = (Burden){holding->nodes, holding->bits};
+        burdens[count++] = (Burden){holding->nodes, holding->bits, 1};
     heaviest_pn(burdens, count, ledger->fabric.replica_pns, &ledger->fullest_pn);
     return PNSIM_OK;
 }

@@ -7,43 +7,61 @@ bool is_sent_ahead(const Ledger *ledger, const PlanStep *step) {
 
 /* In a round, each replica takes one row. */
 static bool is_in_every_round(const Ledger *ledger, const Entry *entry) {
-    return entry->step->when == WHEN_PRESENTED && entry->period == ledger->fabric.replicas &&
-           !entry->step->grows;
+    return entry->recurs || (entry->step->when == WHEN_PRESENTED &&
+                             entry->period == ledger->fabric.replicas && !entry->step->grows);
+}
+
+/* A parameter that is stored with its row is also sent ahead with it. */
+static bool is_early_parameter(const Ledger *ledger, const Entry *entry) {
+    return entry->is_stored && entry->step->when == WHEN_SCHEDULED &&
+           ledger->config->machine.prefetch;
 }
 
 bool can_overlap(const Ledger *ledger, const Entry *entry) {
     const PlanStep *step = entry->step;
-    return is_in_every_round(ledger, entry) &&
-           (step->lags || step->is_pipelined || is_sent_ahead(ledger, step));
+    return is_early_parameter(ledger, entry) ||
+           (is_in_every_round(ledger, entry) &&
+            (step->lags || step->is_pipelined || is_sent_ahead(ledger, step)));
 }
 
 /* Values that wait on a chip must still pass each PN's port, and be worked on. */
 static Wide cycles_ahead(const Ledger *ledger, const Entry *entry) {
     const Transfer *transfer = &entry->step->transfer;
     const Level *ports = &ledger->fabric.levels[ledger->fabric.count];
-    const Wide least =
-        wide_max(entry->work_cycles, level_flits(ports, transfer->count * transfer->bits));
-    return is_sent_ahead(ledger, entry->step)
+    const int64_t flits =
+        entry->is_stored ? 0 : level_flits(ports, transfer->count * transfer->bits);
+    const Wide least = wide_max(entry->work_cycles, flits);
+    return entry->recurs || is_sent_ahead(ledger, entry->step)
                ? wide_max(0, entry_cycles(entry, entry->work_cycles) - least)
                : 0;
 }
+
+/* In parts of a cycle, of which there are one more than the delay. */
+typedef struct {
+    Wide saved;
+    Wide idle; /* of the links that carry the rows */
+} Saving;
 
 /*
  * With delay k, the steps that lag and the others of their presentation have k + 1 presentations
  * to finish in. All messages must still find room on the links.
  */
-static Wide cycles_saved(const Ledger *ledger) {
-    Wide late = 0, others = 0, ahead = 0, busy = 0;
+static Saving saving_of_round(const Ledger *ledger) {
+    Wide late = 0, others = 0, ahead = 0, busy = 0, busy_apart = 0;
     FOR_EACH_ENTRY(entry, ledger) {
         if (!is_in_every_round(ledger, entry))
             continue;
         *(entry->step->lags ? &late : &others) += entry_cycles(entry, entry->work_cycles);
         ahead += cycles_ahead(ledger, entry);
-        busy += entry->passage.busy;
+        if (entry->step->lags && ledger->search.has_own_links)
+            busy_apart = wide_max(busy_apart, entry->passage.busy);
+        else
+            busy += entry->passage.busy;
     }
-    const int64_t delay = ledger->plan->delay;
-    const Wide loop = (late + others - ahead + delay) / (delay + 1);
-    return wide_max(0, late + others - wide_max(loop, wide_max(others - ahead, busy)));
+    const int64_t parts = ledger->plan->delay + 1;
+    const Wide round = wide_max(late + others - ahead,
+                                parts * wide_max(others - ahead, wide_max(busy, busy_apart)));
+    return (Saving){wide_max(0, parts * (late + others) - round), round - parts * busy};
 }
 
 /* A full pipeline moves at the pace of its busiest PN, or of the links. */
@@ -78,7 +96,9 @@ static Wide cycles_of_work(const Ledger *ledger, const Entry *entry) {
 static Wide share_out(Ledger *ledger, int64_t rounds, Wide saved,
                       Wide (*most_of)(const Ledger *ledger, const Entry *entry)) {
     FOR_EACH_ENTRY(entry, ledger) {
-        const Wide most = can_overlap(ledger, entry) ? most_of(ledger, entry) : 0;
+        const Wide most = can_overlap(ledger, entry) && is_in_every_round(ledger, entry)
+                              ? most_of(ledger, entry)
+                              : 0;
         const Wide share = wide_min(saved, most);
         entry->overlapped += rounds * share;
         saved -= share;
@@ -86,8 +106,37 @@ static Wide share_out(Ledger *ledger, int64_t rounds, Wide saved,
     return saved;
 }
 
+/*
+ * The first round fills the store and the search, and saves nothing. After it, the parts of a cycle
+ * add up, and a parameter that changes now and then uses the cycles in which the links are idle.
+ */
+static void charge_stored_rows(Ledger *ledger, Range presentations) {
+    const int64_t first = max64(presentations.first, 1), end = range_end(presentations);
+    FOR_EACH_ENTRY(entry, ledger) {
+        const Schedule *schedule = entry->step->schedule;
+        entry->recurs = is_early_parameter(ledger, entry) && !entry->step->whole &&
+                        schedule->count == 0 && schedule->from != schedule->to &&
+                        first < schedule->over;
+    }
+    const Saving saving = saving_of_round(ledger);
+    const int64_t parts = ledger->plan->delay + 1;
+    const Wide rest = saving.saved % parts;
+    const int64_t quicker = (int64_t)(end * rest / parts - first * rest / parts);
+    share_out(ledger, end - first - quicker, saving.saved / parts, cycles_ahead_or_late);
+    share_out(ledger, quicker, saving.saved / parts + 1, cycles_ahead_or_late);
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (is_early_parameter(ledger, entry) && !entry->recurs)
+            entry->overlapped += entry_times(entry, (Range){first, end - first}) *
+                                 wide_min(entry->passage.cycles, saving.idle / parts);
+    }
+}
+
 /* The first round of a pipeline's group fills it, and takes as long as it would alone. */
 void overlap_charge(Ledger *ledger, Range presentations) {
+    if (ledger->search.stores_rows) {
+        charge_stored_rows(ledger, presentations);
+        return;
+    }
     const int64_t replicas = ledger->fabric.replicas;
     const int64_t first = presentations.first / replicas, end = range_end(presentations) / replicas;
     const int64_t group = max64(ledger->plan->pipeline / replicas, 1);
@@ -96,7 +145,8 @@ void overlap_charge(Ledger *ledger, Range presentations) {
                                : INT64_MAX;
     const int64_t filling =
         min64(divide_up(end, group), groups) - min64(divide_up(first, group), groups);
-    share_out(ledger, filling, cycles_saved(ledger), cycles_ahead_or_late);
+    share_out(ledger, filling, saving_of_round(ledger).saved / (ledger->plan->delay + 1),
+              cycles_ahead_or_late);
     if (filling == end - first)
         return;
     const Wide left = share_out(ledger, end - first - filling, cycles_saved_in_pipeline(ledger),

@@ -120,6 +120,7 @@ static void add_machine(const Ledger *ledger, Summary *root) {
     summary_count(group, "pns_per_chip", machine->levels[0].size);
     summary_count(group, "chips", fabric->levels[0].groups);
     summary_real(group, "clock_mhz", machine->clock_mhz);
+    summary_count(group, "stages", ledger->stages);
     const Totals all = totals_of(ledger, (Filter){0});
     for (int level = 0; level < fabric->count; level++)
         add_level(ledger, level, &all.traffic, summary_group(levels, fabric->levels[level].name));

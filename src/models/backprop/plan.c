@@ -57,8 +57,10 @@ static void plan_forward(Plan *plan, const Net *net) {
     for (int layer = 0; layer < net->shape.layers; layer++) {
         const NodeSet nodes = layer_nodes(net, layer);
         const int64_t weights = shape_fan_in(&net->shape, layer);
-        const Operations sum = {
-            .products = weights, .read_bits = weights * net->weight_bits, .connections = weights};
+        const Operations sum = {.products = weights,
+                                .weights = weights,
+                                .read_bits = weights * net->weight_bits,
+                                .connections = weights};
         const ActivationKind kind =
             layer + 1 < net->shape.layers ? net->keys->activation : ACTIVATION_SIGMOID;
         const Operations activation = {.simple = net->shifts + activation_cost(kind).steps};
@@ -84,17 +86,18 @@ static int partial_bits(const Net *net, int layer) {
 static PlanStep error_sums(const Net *net, int layer) {
     if (net->rule.sending == SEND_PARTIAL_SUMS) {
         const int64_t terms = net->shape.sizes[layer];
-        return (PlanStep){.phase = "backward",
-                          .transfer =
-                              downward(net, SEND_SUMS, "partial", layer, partial_bits(net, layer)),
-                          .work = {layer_nodes(net, layer + 1),
-                                   {.products = terms, .read_bits = terms * net->weight_bits}}};
+        return (PlanStep){
+            .phase = "backward",
+            .transfer = downward(net, SEND_SUMS, "partial", layer, partial_bits(net, layer)),
+            .work = {layer_nodes(net, layer + 1),
+                     {.products = terms, .weights = terms, .read_bits = terms * net->weight_bits}}};
     }
     const int64_t terms = fan_out(net, layer);
-    return (PlanStep){.phase = "backward",
-                      .transfer = broadcasts(net, "delta", layer + 1, net->delta_bits),
-                      .work = {layer_nodes(net, layer),
-                               {.products = terms, .read_bits = terms * net->copy_bits}}};
+    return (PlanStep){
+        .phase = "backward",
+        .transfer = broadcasts(net, "delta", layer + 1, net->delta_bits),
+        .work = {layer_nodes(net, layer),
+                 {.products = terms, .weights = terms, .read_bits = terms * net->copy_bits}}};
 }
 
 static Operations delta_operations(const Net *net, ActivationCost cost) {
@@ -126,6 +129,7 @@ static Operations gradient_operations(const Net *net, int layer) {
     const int64_t weights = summed(net, layer);
     const int64_t deltas = 1 + weights - shape_fan_in(&net->shape, layer);
     return (Operations){.products = deltas + weights,
+                        .weights = weights,
                         .simple = deltas * net->shifts,
                         .read_bits = weights * net->sum_bits,
                         .written_bits = weights * net->sum_bits};
@@ -140,6 +144,7 @@ static Operations update_operations(const Net *net, int layer) {
     const int terms = 1 + net->repeats + net->guards;
     const int64_t held = weights * (net->weight_bits + net->momentum_bits + net->sum_bits);
     return (Operations){.products = weights * net->repeats,
+                        .weights = weights,
                         .simple =
                             weights * (terms * (net->shifts + 1) + (net->keys->noise_bits > 0)) +
                             checks * net->rule.check_cycles,
@@ -169,6 +174,7 @@ static GradientCost gradient_cost(const Net *net, int layer) {
 static Operations choosing_operations(const Net *net, int layer) {
     const int64_t weights = summed(net, layer);
     Operations operations = gradient_cost(net, layer).choosing;
+    operations.weights = weights;
     operations.simple += weights;
     operations.read_bits += 2 * weights * net->sum_bits;
     operations.written_bits += 2 * weights * net->sum_bits;
@@ -194,6 +200,7 @@ static void plan_all_reduce(Plan *plan, const Net *net) {
             step = blank;
         }
         step.work = (Work){nodes, cost.adding};
+        step.work.each.weights = cost.adding.simple;
         plan_step(plan, step);
     }
     for (int layer = 0; layer < net->shape.layers; layer++) {

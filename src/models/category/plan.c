@@ -27,6 +27,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
                                .transfer = feed("input", inputs, network->bits),
                                .work.each = {.products = inputs + network->divides,
                                              .simple = 1,
+                                             .weights = inputs,
                                              .read_bits = weight_bits + network->sum_bits,
                                              .connections = inputs}});
     plan_step(plan, (PlanStep){.phase = "vote",
@@ -50,6 +51,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
                                .stream = STREAM_CREATE,
                                .transfer = feed("allocation", 1, network->pn_bits),
                                .work.each = {.simple = inputs + 2,
+                                             .weights = inputs + 2,
                                              .written_bits = weight_bits + network->sum_bits +
                                                              network->class_bits}});
     const NodeSet none_yet = {0};

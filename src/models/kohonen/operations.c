@@ -4,7 +4,8 @@
 Operations map_distance_operations(const MapSizes *map) {
     const int64_t inputs = map->inputs;
     /* Every node is compared with the best of its PN. */
-    Operations each = {.simple = 1, .read_bits = inputs * map->bits, .connections = inputs};
+    Operations each = {
+        .simple = 1, .weights = inputs, .read_bits = inputs * map->bits, .connections = inputs};
     if (map->keys->metric != METRIC_EUCLIDEAN) {
         each.simple += 3 * inputs; /* subtract, drop the sign, add or keep the larger */
     } else if (map->keeps_lengths) {
@@ -27,11 +28,12 @@ Operations map_update_operations(const MapSizes *map) {
     const int64_t inputs = map->inputs;
     /* Three steps per axis give the grid distance. A weight takes a subtraction and an addition. */
     Operations each = {.simple = 3 * keys->map.count + 2 * inputs,
+                       .weights = inputs,
                        .read_bits = inputs * map->bits,
                        .written_bits = inputs * map->bits};
     if (keys->rule == RULE_SHIFT) {
         each.simple += inputs + 2;
-        each.divisions = schedule_largest(&keys->stretch) >= 2;
+        each.short_divisions = schedule_largest(&keys->stretch) >= 2;
     } else {
         /* A comparison with the radius, or a look-up between two products. */
         each.products = inputs + (keys->rule == RULE_GAUSSIAN ? 2 : 0);
@@ -48,13 +50,14 @@ Operations map_update_operations(const MapSizes *map) {
 Operations map_sum_operations(const MapSizes *map) {
     const KohonenConfig *keys = map->keys;
     Operations each = {.simple = 3 * keys->map.count + 2,
+                       .weights = map->inputs,
                        .read_bits = node_sum_bits(map),
                        .written_bits = node_sum_bits(map)};
     if (keys->rule == RULE_GAUSSIAN) {
         each.products = map->inputs + 1;
     } else if (keys->rule == RULE_SHIFT) {
         each.simple += 2 * map->inputs + 1;
-        each.divisions = schedule_largest(&keys->stretch) >= 2;
+        each.short_divisions = schedule_largest(&keys->stretch) >= 2;
     } else {
         each.simple += map->inputs;
     }
@@ -64,6 +67,7 @@ Operations map_sum_operations(const MapSizes *map) {
 /* Every node does this when a batch ends, and clears its sums. */
 Operations map_mean_operations(const MapSizes *map) {
     return (Operations){.divisions = map->inputs,
+                        .weights = map->inputs,
                         .products = map->keeps_lengths ? map->inputs : 0,
                         .read_bits = node_sum_bits(map),
                         .written_bits = node_sum_bits(map) + map->inputs * map->bits +

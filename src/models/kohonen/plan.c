@@ -16,7 +16,10 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
         plan_parameter(plan, &keys->beta, true);
         plan_parameter(plan, &keys->stretch, true);
     } else {
-        plan_parameter(plan, &keys->rate, false);
+        plan_step(plan, (PlanStep){.phase = "parameters",
+                                   .when = WHEN_SCHEDULED,
+                                   .schedule = &keys->rate,
+                                   .transfer = feed("parameter", 1, map_rate_bits(keys))});
         plan_parameter(plan, &keys->radius, false);
     }
 }
@@ -43,6 +46,7 @@ static void plan_map(Plan *plan, const MapSizes *map, Involvement *reach) {
     plan_parameters(plan, map->keys);
     plan_step(plan, (PlanStep){.phase = "distance",
                                .is_known_early = true,
+                               .is_kept = true,
                                .is_pipelined = trains_in_batches(map->keys),
                                .transfer = feed("input", map->inputs, map->bits),
                                .work = {map->nodes, map_distance_operations(map)}});
@@ -70,7 +74,7 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
     NodeSet nodes;
     Involvement *reach;
     TRY(map_placement(config, arena, &nodes));
-    TRY(reach_create(config, nodes, arena, &reach));
+    TRY(reach_create(config, nodes, schema->inputs.count, arena, &reach));
     const ShortDistance compared = short_distance_of(keys, schema->inputs.count);
     const MapSizes map = {
         .keys = keys,

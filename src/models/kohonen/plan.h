@@ -28,4 +28,10 @@ Operations map_update_operations(const MapSizes *map);
 Operations map_sum_operations(const MapSizes *map);
 Operations map_mean_operations(const MapSizes *map);
 
+/* In fixed point a rate has 16 fraction bits, so one that reaches 1 needs more. */
+static inline int map_rate_bits(const KohonenConfig *keys) {
+    const int bits = bits_for(quantize(schedule_largest(&keys->rate), 16));
+    return keys->format.is_float ? 32 : (int)max64(bits, 16);
+}
+
 #endif

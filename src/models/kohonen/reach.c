@@ -1,5 +1,6 @@
 #include "models/kohonen/reach.h"
 
+#include "machine/lanes.h"
 #include "models/kohonen/batch_rule.h"
 #include "models/kohonen/reach_count.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     Involvement involvement;
     const Config *config;
     ReachCounter counter;
+    int64_t abreast; /* the groups of a PN's lanes */
     int halvings;
     Known known[KNOWN_LIMITS];
 } Reach;
@@ -122,7 +124,9 @@ static Involved involved_at(Involvement *involvement, int64_t presentation) {
         return (Involved){.until = range_end(span)};
     if (known->limit != limit || known->busiest == 0)
         *known = (Known){limit, (int64_t)(reach_mean(&reach->counter, limit) * NODE_PARTS + 0.5),
-                         reach_busiest(&reach->counter, limit)};
+                         lanes_are_fused(&reach->config->machine)
+                             ? reach->abreast * reach_window(&reach->counter, limit, reach->abreast)
+                             : reach_busiest(&reach->counter, limit)};
     return (Involved){range_end(span), known->mean, known->busiest};
 }
 
@@ -137,12 +141,14 @@ static Involved involved_in_batch(Involvement *involvement, int64_t presentation
     return involved;
 }
 
-Status reach_create(const Config *config, NodeSet nodes, Arena *arena, Involvement **involvement) {
+Status reach_create(const Config *config, NodeSet nodes, int64_t inputs, Arena *arena,
+                    Involvement **involvement) {
     Reach *reach;
     TRY(ARENA_NEW(arena, reach, 1));
     *reach = (Reach){
         .involvement = {trains_in_batches(&config->kohonen) ? involved_in_batch : involved_at},
-        .config = config};
+        .config = config,
+        .abreast = lanes_abreast(&config->machine, (Operations){.weights = inputs})};
     *involvement = &reach->involvement;
     TRY(reach_counter_create(lattice_of(&config->kohonen), nodes, config_replica_pns(config), arena,
                              &reach->counter));

@@ -8,6 +8,7 @@
 Status map_placement(const Config *config, Arena *arena, NodeSet *nodes);
 
 /* The config and the nodes' tiling outlive it. */
-Status reach_create(const Config *config, NodeSet nodes, Arena *arena, Involvement **involvement);
+Status reach_create(const Config *config, NodeSet nodes, int64_t inputs, Arena *arena,
+                    Involvement **involvement);
 
 #endif

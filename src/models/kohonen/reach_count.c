@@ -69,6 +69,7 @@ Status reach_counter_create(Lattice lattice, NodeSet nodes, int64_t pns, Arena *
     const PnTiles *tiling = nodes.tiling;
     *counter =
         (ReachCounter){.lattice = lattice,
+                       .shapes = tiling ? tiling->shapes : NULL,
                        .tile_count = tiling ? tiling->shape_count : 1,
                        .most_nodes = tiling ? tiling->most_nodes : divide_up(lattice.nodes, pns)};
     const Tile strip = strip_of(&lattice, counter->most_nodes);
@@ -128,4 +129,31 @@ int64_t reach_busiest(const ReachCounter *counter, int64_t limit) {
         most = max64(most, nodes);
     }
     return min64(most, counter->most_nodes);
+}
+
+/* A run takes whole slices of the box along each axis in turn, and what is left along the next. */
+static int64_t window_in_run(const Lattice *lattice, const int64_t *sizes, int64_t limit,
+                             int64_t run) {
+    const Geometry geometry = lattice->geometry;
+    const int64_t across = 2 * reach_across(geometry, 0, limit) + 1;
+    const int64_t along = (geometry.hexagonal ? 1 : 2) * reach_along(geometry, 0, limit) + 1;
+    int64_t slice = 1, whole = 1, rest = 0;
+    for (int axis = lattice->axes - 1; axis >= 0; axis--) {
+        const int64_t side = min64(axis == lattice->axes - 1 ? along : across, sizes[axis]);
+        rest = min64(run / slice % sizes[axis] * whole + rest, side * whole);
+        whole *= side;
+        slice *= sizes[axis];
+    }
+    return run >= slice ? whole : rest;
+}
+
+int64_t reach_window(const ReachCounter *counter, int64_t limit, int64_t groups) {
+    const Lattice *lattice = &counter->lattice;
+    int64_t most = 0;
+    for (int tile = 0; tile < counter->tile_count; tile++)
+        most = max64(most,
+                     window_in_run(lattice,
+                                   counter->shapes ? counter->shapes[tile].sizes : lattice->sizes,
+                                   limit, divide_up(counter->most_nodes, groups)));
+    return most;
 }

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     Lattice lattice;
     BoxView map, tiles[MOST_TILE_SHAPES];
+    const Tile *shapes; /* of the tiles, or NULL where PNs hold consecutive nodes */
     int tile_count;
     int64_t most_nodes; /* on a PN */
     int64_t lines;      /* that one count may visit */
@@ -33,5 +34,11 @@ double reach_mean(const ReachCounter *counter, int64_t limit);
 
 /* Returns the count for a winner in the middle of the PN that has the most. */
 int64_t reach_busiest(const ReachCounter *counter, int64_t limit);
+
+/*
+ * Fused lanes walk the whole box around the reach, and each of their `groups` holds a run of a PN's
+ * nodes. This is the most nodes of that box in such a run.
+ */
+int64_t reach_window(const ReachCounter *counter, int64_t limit, int64_t groups);
 
 #endif

@@ -1,0 +1,65 @@
+#include "machine/lanes.h"
+
+#include "machine/processor.h"
+
+/* Work that is not done weight by weight passes through a lane as one item. */
+static int64_t items_of(Operations each) {
+    return max64(each.weights, each.products + each.simple > 0);
+}
+
+static int64_t group_lanes(const MachineConfig *machine, Operations each) {
+    return clamp64(each.weights, 1, machine->lanes);
+}
+
+int64_t lanes_abreast(const MachineConfig *machine, Operations each) {
+    return lanes_are_fused(machine) ? machine->lanes / group_lanes(machine, each) : 1;
+}
+
+static int64_t fused_cycles(const MachineConfig *machine, Operations each, int64_t lanes) {
+    return divide_up(items_of(each), lanes) + each.roots * machine->root_cycles +
+           divide_up(each.divisions, lanes) * machine->divide_cycles;
+}
+
+int64_t lanes_busy_cycles(const MachineConfig *machine, Operations each) {
+    if (machine->unrolled)
+        return each.connections > 0;
+    return machine->fused ? fused_cycles(machine, each, 1)
+                          : each.products + plain_cycles(machine, each);
+}
+
+int64_t lanes_node_cycles(const MachineConfig *machine, Operations each) {
+    return lanes_are_fused(machine) ? fused_cycles(machine, each, group_lanes(machine, each))
+                                    : lanes_busy_cycles(machine, each);
+}
+
+int64_t lanes_serial_cycles(const MachineConfig *machine, Operations each) {
+    if (machine->unrolled)
+        return 0;
+    return max64(each.divisions + each.short_divisions ? machine->divide_cycles : 0,
+                 each.roots ? machine->root_cycles : 0);
+}
+
+Wide lanes_share(const MachineConfig *machine, Wide node_cycles, int64_t serial_cycles) {
+    if (lanes_are_fused(machine) || node_cycles == 0)
+        return node_cycles;
+    return wide_max((node_cycles + machine->lanes - 1) / machine->lanes, serial_cycles);
+}
+
+Operations lanes_units(const MachineConfig *machine, const Plan *plan) {
+    Operations all = {0}, most = {0};
+    for (const PlanStep *step = plan->steps; step; step = step->next)
+        for (int index = 0; index <= step->more_count; index++) {
+            const Operations each = step_work(step, index)->each;
+            const int64_t items = max64(each.weights, 1);
+            all.products += each.products;
+            all.simple += plain_cycles(machine, each);
+            all.read_bits += each.read_bits;
+            most.products = max64(most.products, divide_up(each.products, items));
+            most.simple = max64(most.simple, divide_up(each.simple, items) + each.short_divisions);
+        }
+    /* A lane that is not fused does everything in turn, on its accumulator if it has one. */
+    return machine->unrolled  ? all
+           : machine->fused   ? most
+           : all.products > 0 ? (Operations){.products = 1}
+                              : (Operations){.simple = 1};
+}
