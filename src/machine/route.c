@@ -83,6 +83,15 @@ int64_t route_latency(const Fabric *fabric, const Route *route) {
     return latency;
 }
 
+int64_t hand_over_latency(const Fabric *fabric, int32_t source, int32_t destination,
+                          int64_t rippled) {
+    Route route;
+    route_hand_over(fabric, source, destination, &route);
+    const bool crosses = route.count == 0 || route.stretches[0].level > 0;
+    return route_latency(fabric, &route) +
+           (crosses ? 0 : cycles_passed(fabric->compare_ripple, rippled, 1));
+}
+
 int64_t port_pn(const Fabric *fabric, int level, int32_t station, int side) {
     int64_t number = station;
     while (level-- > 0)

@@ -66,4 +66,8 @@ static inline Stretch hop_stretch(const Fabric *fabric, int index, int32_t group
                      .wraps = hop.wraps};
 }
 
+/* With any register after its comparator, where so many hand-overs have rippled before it. */
+int64_t hand_over_latency(const Fabric *fabric, int32_t source, int32_t destination,
+                          int64_t rippled);
+
 #endif

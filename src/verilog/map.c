@@ -53,13 +53,10 @@ static int64_t search_latency(const HardwareRun *run, int32_t pn, bool outward) 
     const int32_t parent = !is_tree(run) ? pn - 1
                            : place > 0   ? first + tree_parent(place)
                                          : tree_parent(pn / size) * size;
-    Route route;
-    route_hand_over(fabric, outward ? parent : pn, outward ? pn : parent, &route);
     const int64_t rippled = is_tree(run) ? bits_for(place + 1) - 2
                             : outward    ? place - 1
                                          : min64(first + size, fabric->pns) - 1 - pn;
-    return route_latency(fabric, &route) +
-           (place > 0 ? cycles_passed(fabric->compare_ripple, rippled, 1) : 0);
+    return hand_over_latency(fabric, outward ? parent : pn, outward ? pn : parent, rippled);
 }
 
 static int64_t outward_latency(const HardwareRun *run, int32_t pn) {

@@ -105,7 +105,9 @@ END_TEST
 START_TEST(a_pipeline_moves_at_its_slowest_stage_once_it_is_full) {
     const int64_t replicas = 1 + _i % 2, batch = _i < 2 ? 1 : 48;
     Rig rig = {0};
-    rig_configure(&rig, "machine: {pns: 2, pns_per_chip: 2, on_chip: {latency: 5, wires: ideal}}");
+    rig_configure(
+        &rig,
+        "machine: {pns: 2, fused: false, on_chip: {latency: 5, wires: ideal}, pns_per_chip: 2}");
     rig.config->machine.pns *= rig.config->kohonen.replicas = replicas;
     const NodeSet first = {0, 1, 2, NULL}, second = {1, 1, 2, NULL};
     Plan *plan;

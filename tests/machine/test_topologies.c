@@ -81,7 +81,7 @@ START_TEST(the_heaviest_pn_is_found_without_a_search) {
             sizes[layer] = roll(&dice, 1, 60);
         for (int layer = 0; layer < layers; layer++)
             burdens[layer] =
-                (Burden){nodes_of_layer(&machine, sizes, layers, layer), roll(&dice, 0, 9)};
+                (Burden){nodes_of_layer(&machine, sizes, layers, layer), roll(&dice, 0, 9), 1};
         int64_t sums[40] = {0};
         for (const Burden *burden = burdens; burden < burdens + layers; burden++)
             for (int64_t node = 0; node < burden->nodes.count; node++)

@@ -169,6 +169,9 @@ int64_t nodes_held(const Ledger *ledger, NodeSet nodes, int64_t pn);
 Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn);
 bool memory_is_first_of_name(const Plan *plan, const Holding *holding);
 
+/* stored_rows.c: once the transfers are priced. */
+void stored_rows_apply(Ledger *ledger);
+
 /* summary.c */
 double ledger_joules(const Ledger *ledger, const Footprint *area);
 

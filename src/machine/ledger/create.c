@@ -117,16 +117,6 @@ static Status check_range(const Ledger *ledger, int64_t presentations) {
     return PNSIM_OK;
 }
 
-/* A chain of fused PNs learns its places while the first weights are loaded, which is not timed. */
-static void find_stored_steps(Ledger *ledger) {
-    FOR_EACH_ENTRY(entry, ledger) {
-        const PlanStep *step = entry->step;
-        entry->is_stored = step->is_kept || step->when == WHEN_SCHEDULED;
-        if (step->when == WHEN_RESET && is_relay(step->transfer.pattern))
-            entry->passage.cycles = entry->passage.latency = entry->passage.busy = 0;
-    }
-}
-
 static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next)
         ledger->count++;
@@ -142,7 +132,7 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     TRY(price_transfers(ledger, scratch));
     join_parameters_to_inputs(ledger);
     if (ledger->search.stores_rows)
-        find_stored_steps(ledger);
+        stored_rows_apply(ledger);
     price_comparators(ledger);
     TRY(find_pipelined_work(ledger, scratch));
     return check_range(ledger, ledger->config->presentations);

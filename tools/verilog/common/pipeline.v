@@ -1,8 +1,8 @@
 // Delays a value by DEPTH cycles, which may be 0. A register loads only a valid value, so that
 // synthesis can gate its clock.
 module pipeline #(
-    parameter WIDTH = 1,
-    parameter DEPTH = 1
+    parameter integer WIDTH = 1,
+    parameter integer DEPTH = 1
 ) (
     // verilator lint_off UNUSEDSIGNAL
     input clk,
