@@ -36,17 +36,19 @@ static Wide cycles_ahead(const Ledger *ledger, const Entry *entry) {
                : 0;
 }
 
-/* In parts of a cycle, of which there are one more than the delay. */
+/* The cycles of a round, with and without overlap. */
 typedef struct {
-    Wide saved;
-    Wide idle; /* of the links that carry the rows */
-} Saving;
+    Wide alone;   /* step after step */
+    Wide least;   /* from one round to the next */
+    Wide loop;    /* of one more round than the delay */
+    Wide feeding; /* for which the links of the rows are busy */
+} Pace;
 
 /*
  * With delay k, the steps that lag and the others of their presentation have k + 1 presentations
  * to finish in. All messages must still find room on the links.
  */
-static Saving saving_of_round(const Ledger *ledger) {
+static Pace pace_of_rounds(const Ledger *ledger) {
     Wide late = 0, others = 0, ahead = 0, busy = 0, busy_apart = 0;
     FOR_EACH_ENTRY(entry, ledger) {
         if (!is_in_every_round(ledger, entry))
@@ -58,10 +60,15 @@ static Saving saving_of_round(const Ledger *ledger) {
         else
             busy += entry->passage.busy;
     }
-    const int64_t parts = ledger->plan->delay + 1;
-    const Wide round = wide_max(late + others - ahead,
-                                parts * wide_max(others - ahead, wide_max(busy, busy_apart)));
-    return (Saving){wide_max(0, parts * (late + others) - round), round - parts * busy};
+    const Wide least =
+        wide_min(wide_max(others - ahead, wide_max(busy, busy_apart)), late + others);
+    return (Pace){late + others, least,
+                  wide_max(late + others - ahead, (ledger->plan->delay + 1) * least), busy};
+}
+
+static Wide cycles_saved(const Ledger *ledger) {
+    const Pace pace = pace_of_rounds(ledger);
+    return pace.alone - (pace.loop + ledger->plan->delay) / (ledger->plan->delay + 1);
 }
 
 /* A full pipeline moves at the pace of its busiest PN, or of the links. */
@@ -107,8 +114,8 @@ static Wide share_out(Ledger *ledger, int64_t rounds, Wide saved,
 }
 
 /*
- * The first round fills the store and the search, and saves nothing. After it, the parts of a cycle
- * add up, and a parameter that changes now and then uses the cycles in which the links are idle.
+ * The first round fills the store, and saves nothing. With delay k, each (k + 1)th round after it
+ * waits for a search. A parameter that changes now and then passes while the links are idle.
  */
 static void charge_stored_rows(Ledger *ledger, Range presentations) {
     const int64_t first = max64(presentations.first, 1), end = range_end(presentations);
@@ -118,16 +125,16 @@ static void charge_stored_rows(Ledger *ledger, Range presentations) {
                         schedule->count == 0 && schedule->from != schedule->to &&
                         first < schedule->over;
     }
-    const Saving saving = saving_of_round(ledger);
-    const int64_t parts = ledger->plan->delay + 1;
-    const Wide rest = saving.saved % parts;
-    const int64_t quicker = (int64_t)(end * rest / parts - first * rest / parts);
-    share_out(ledger, end - first - quicker, saving.saved / parts, cycles_ahead_or_late);
-    share_out(ledger, quicker, saving.saved / parts + 1, cycles_ahead_or_late);
+    const Pace pace = pace_of_rounds(ledger);
+    const int64_t delay = ledger->plan->delay;
+    const int64_t waiting = divide_up(end, delay + 1) - divide_up(first, delay + 1);
+    share_out(ledger, end - first - waiting, pace.alone - pace.least, cycles_ahead_or_late);
+    share_out(ledger, waiting, pace.alone - (pace.loop - delay * pace.least), cycles_ahead_or_late);
     FOR_EACH_ENTRY(entry, ledger) {
         if (is_early_parameter(ledger, entry) && !entry->recurs)
             entry->overlapped += entry_times(entry, (Range){first, end - first}) *
-                                 wide_min(entry->passage.cycles, saving.idle / parts);
+                                 wide_min(entry->passage.cycles,
+                                          wide_max(0, pace.loop - (delay + 1) * pace.feeding));
     }
 }
 
@@ -145,8 +152,7 @@ void overlap_charge(Ledger *ledger, Range presentations) {
                                : INT64_MAX;
     const int64_t filling =
         min64(divide_up(end, group), groups) - min64(divide_up(first, group), groups);
-    share_out(ledger, filling, saving_of_round(ledger).saved / (ledger->plan->delay + 1),
-              cycles_ahead_or_late);
+    share_out(ledger, filling, cycles_saved(ledger), cycles_ahead_or_late);
     if (filling == end - first)
         return;
     const Wide left = share_out(ledger, end - first - filling, cycles_saved_in_pipeline(ledger),
