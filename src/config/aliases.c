@@ -1,4 +1,5 @@
-#include "config/aliases.h"
+/* This resolves YAML's aliases and merge keys. */
+#include "config/document.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -48,4 +48,7 @@ const char *node_text(const yaml_node_t *node);
 bool node_is_plain(const yaml_node_t *node, const char *text);
 bool node_is_null(const yaml_node_t *node);
 
+/* Replaces each `<<` by the pairs that it names, and refuses aliases that repeat too much. */
+Status aliases_resolve(Document *document);
+
 #endif

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "config/needs.h"
 #include "config/read.h"
 #include "config/value.h"
 

@@ -29,4 +29,10 @@ void idle_keys_notice(IdleKeys *idle);
 /* Does all of that for one config, which a simulation has accepted. */
 void config_notice_idle_keys(const Config *config);
 
+/*
+ * Ends the sentence "the key has no effect without ...". NULL where it has one, or may have. The
+ * config has its preset laid, and needs no data.
+ */
+const char *config_unmet_need(const Config *config, const Key *key);
+
 #endif

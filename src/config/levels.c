@@ -1,4 +1,5 @@
-#include "config/levels.h"
+/* Users write machine.levels as a list of mappings, whose keys are reached by the level's name. */
+#include "config/read.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "config/needs.h"
+/* The `need` in the table of keys says whether a key has any effect on a config. */
+#include "config/idle_keys.h"
 
 #include <string.h>
 

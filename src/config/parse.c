@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "config/aliases.h"
 
 static Status refuse_at(const Document *document, size_t line, const char *cause) {
     if (document->has_lines)

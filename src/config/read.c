@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/embedded.h"
-#include "config/levels.h"
 #include "config/value.h"
 
 enum { NAME_BYTES = 160 };

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "config/levels.h"
+#include "config/read.h"
 
 typedef struct {
     const Key *key;

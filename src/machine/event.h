@@ -20,7 +20,14 @@ typedef struct {
     int64_t count, capacity;
 } EventLog;
 
-bool event_log_reserve(EventLog *log, int64_t capacity);
+static inline bool event_log_reserve(EventLog *log, int64_t capacity) {
+    if (capacity <= log->capacity)
+        return true;
+    if (log->arena.exhausted || ARENA_RESIZE(&log->arena, log->events, capacity) != PNSIM_OK)
+        return false;
+    log->capacity = capacity;
+    return true;
+}
 
 static inline void event_log_add(EventLog *log, Event event) {
     if (log->count < log->capacity || event_log_reserve(log, 2 * log->capacity + 1024))

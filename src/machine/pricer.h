@@ -39,8 +39,7 @@ bool pricer_admit(Pricer *pricer, Effort effort, Passage *passage);
 /* Adds the time and the links' loads of the packets in pricer->burst, but not their number. */
 Status pricer_run(Pricer *pricer, Passage *passage);
 
-/* Times a passage whose loads are known by the packets that `list` adds, unless it stays a bound.
- */
+/* Times a passage whose loads are known by the packets that `list` adds, unless it is a bound. */
 Status pricer_time(Pricer *pricer, Status (*list)(const void *context, Burst *burst),
                    const void *context, Passage *passage);
 

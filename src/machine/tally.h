@@ -15,7 +15,12 @@ typedef struct {
 /* It takes links that have the same sum. A run never reaches beyond any that was added. */
 typedef void TakeRun(void *context, Range links, int64_t sum);
 
-Status tally_create(int64_t links, Arena *arena, Tally *tally);
+static inline Status tally_create(int64_t links, Arena *arena, Tally *tally) {
+    *tally = (Tally){.first_group = INT64_MAX};
+    TRY(ARENA_NEW(arena, tally->changes, links + 1));
+    TRY(ARENA_NEW(arena, tally->marks, links / 64 + 1));
+    return ARENA_NEW(arena, tally->groups, links / 4096 + 1);
+}
 
 static inline void tally_change(Tally *tally, uint64_t link, int64_t change) {
     tally->changes[link] += change;

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "base/tensor.h"
+#include "config/key.h"
 
 /* Returns the key from which the kernels draw the random bits of one layer's update. */
 static inline uint64_t update_key(int64_t seed, Purpose purpose, int64_t presentation,
@@ -36,6 +37,14 @@ static inline double share_of(int64_t part, int64_t whole) {
 
 static inline bool is_between(int64_t value, int64_t least, int64_t most) {
     return value >= least && value <= most;
+}
+
+/* Returns a text such as "8x8" for the joint "x", or NULL if memory runs out. */
+static inline const char *sizes_to_text(IntegerList sizes, const char *joint, Arena *arena) {
+    const char *text = "";
+    for (int64_t i = 0; text && i < sizes.count; i++)
+        text = arena_format(arena, "%s%s%lld", text, i ? joint : "", (long long)sizes.items[i]);
+    return text;
 }
 
 #endif

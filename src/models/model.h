@@ -7,8 +7,8 @@
 #include "machine/ledger.h"
 #include "models/common.h"
 #include "models/confusion.h"
-#include "models/drawing.h"
 #include "models/weights.h"
+#include "pnsim/plot.h"
 #include "transport/transport.h"
 
 typedef struct Model Model; /* each kind casts it to its own state */
@@ -29,6 +29,18 @@ typedef struct {
     int64_t presented; /* the whole batch, unless training converged */
     bool converged;
 } Progress;
+
+/* A drawing shows a lattice in a plot. A model's own geometry is a struct that starts with it. */
+typedef struct Drawing Drawing;
+struct Drawing {
+    const char *array; /* the codebook, with a row per node */
+    int64_t nodes;
+    int most_neighbours;
+    /* Lists the nodes that share a side with this one, and counts them. */
+    int (*neighbours)(const Drawing *drawing, int64_t node, int64_t *neighbours);
+    /* Returns all but the cell's distance. */
+    PnsimCell (*cell)(const Drawing *drawing, int64_t node);
+};
 
 /* These are the columns that `apply` gives for a row. */
 typedef struct {

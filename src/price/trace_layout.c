@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "config/needs.h"
+#include "config/idle_keys.h"
 #include "data/input.h"
 #include "price/machines.h"
 

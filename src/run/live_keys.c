@@ -1,7 +1,7 @@
 /* This changes the live keys of a simulation, between steps. */
 #include <string.h>
 
-#include "config/needs.h"
+#include "config/idle_keys.h"
 #include "config/value.h"
 #include "machine/plan.h"
 #include "run/simulation.h"

@@ -1,6 +1,6 @@
 /* Tiles and an update's reach, against counts of every node. */
 #include "machine/rig.h"
-#include "models/kohonen/reach.h"
+#include "models/kohonen/plan.h"
 #include "models/kohonen/reach_count.h"
 
 enum { MOST_TRIED_PNS = 60, MOST_TRIED_AXES = 3 };

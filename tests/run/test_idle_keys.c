@@ -1,7 +1,7 @@
 /* A key that is declared to have no effect changes neither the weights nor the price. */
 #include <stdlib.h>
 
-#include "config/needs.h"
+#include "config/idle_keys.h"
 #include "pnsim/pnsim.h"
 #include "record/print.h"
 #include "support/suite.h"

@@ -28,7 +28,8 @@ typedef struct {
      .is_target = true,                                                                            \
      .meaning = "Stop when the mean recall of the classes is this high and every other target "    \
                 "is met."},                                                                        \
-    {KEY(stop.every, KEY_INTEGER, CHANGES_LEARNING), .derived = "one epoch, if there is a target", \
+    {KEY(stop.every, KEY_INTEGER, CHANGES_LEARNING),                                               \
+     .derived = "one epoch, if there is a target; 8 in a sweep without `stop` keys",               \
      .least = 1, .most = MOST_PRESENTATIONS,                                                       \
      .meaning = "The number of presentations between checks of the targets. "                      \
                 "Without a target, the checks only record the learning curve."},                   \

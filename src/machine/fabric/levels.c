@@ -1,5 +1,4 @@
-/* The keys of a machine give its levels: their stations and groups, and the numbers of their links.
- */
+/* The keys of a machine give its levels their stations and groups, and number their links. */
 #include <inttypes.h>
 
 #include "machine/fabric.h"

@@ -46,15 +46,13 @@ Status memory_refuse_growth(const Ledger *ledger) {
 }
 
 static Status find_fullest_pn(Ledger *ledger, Arena *arena) {
-    Burden *burdens;
-    int count = 0;
-    for (const Holding *holding = ledger->plan->holdings; holding; holding = holding->next)
-        count++;
-    TRY(ARENA_NEW(arena, burdens, count));
-    count = 0;
-    for (const Holding *holding = ledger->plan->holdings; holding; holding = holding->next)
+    Burden *burdens = NULL;
+    int64_t count = 0, room = 0;
+    for (const Holding *holding = ledger->plan->holdings; holding; holding = holding->next) {
+        TRY(ARENA_RESERVE(arena, burdens, room, count + 1));
         burdens[count++] = (Burden){holding->nodes, holding->bits, 1};
-    heaviest_pn(burdens, count, ledger->fabric.replica_pns, &ledger->fullest_pn);
+    }
+    heaviest_pn(burdens, (int)count, ledger->fabric.replica_pns, &ledger->fullest_pn);
     return PNSIM_OK;
 }
 

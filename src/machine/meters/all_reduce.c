@@ -1,8 +1,8 @@
 /* This meters an all-reduce whose replicas send as many values as the events say. */
 #include <string.h>
 
-#include "machine/meters/messages.h"
-#include "machine/patterns/all_reduce.h"
+#include "machine/meters/meter.h"
+#include "machine/patterns/pattern.h"
 
 typedef struct {
     MessageMeter messages;

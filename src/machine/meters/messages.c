@@ -1,5 +1,5 @@
 /* This counts and times the messages that events call for, presentation by presentation. */
-#include "machine/meters/messages.h"
+#include "machine/meters/meter.h"
 
 static Status pack(MessageMeter *messages, Burst *burst) {
     if (messages->count > 0)

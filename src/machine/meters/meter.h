@@ -34,6 +34,28 @@ static inline int32_t meter_pn(const Meter *meter, NodeSet nodes, int32_t node) 
     return meter->deals ? node % pns : (int32_t)nodes_pn(nodes, pns, node);
 }
 
+/* Each meter of messages starts with this, and packs a presentation's events in its own way. */
+typedef struct MessageMeter MessageMeter;
+struct MessageMeter {
+    Meter meter;
+    Pricer pricer;
+    LinkTotals totals;
+    int address_bits;
+    int64_t presentation;
+    int64_t count; /* of the messages in hand */
+
+    /* Takes the events from `event` up to `end`, all of its stream and of one presentation. */
+    Status (*add)(MessageMeter *messages, const Event *event, const Event *end);
+    /* Puts the messages in hand in a burst. There is at least one. */
+    Status (*pack)(MessageMeter *messages, Burst *burst);
+    /* Charges for the pricer's burst. */
+    Status (*run)(MessageMeter *messages);
+};
+
+/* These set the three functions alone. */
+Status pair_meter_create(Arena *arena, MessageMeter **messages);
+Status all_reduce_meter_create(const Meter *basis, Arena *arena, MessageMeter **messages);
+
 /* The first meters messages between nodes or to the sequencer, and the second meters work. */
 Status message_meter_create(Meter basis, const MachineConfig *machine, Arena *arena, Meter **meter);
 Status task_meter_create(Meter basis, Arena *arena, Meter **meter);

@@ -1,7 +1,7 @@
 /* Messages go from a node to another or to the sequencer. Those between two PNs share a packet. */
 #include <stdlib.h>
 
-#include "machine/meters/messages.h"
+#include "machine/meters/meter.h"
 
 typedef struct {
     MessageMeter messages;

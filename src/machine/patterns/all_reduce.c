@@ -2,7 +2,6 @@
  * An all-reduce goes round a ring of replicas, or up and down a binary tree. Its rounds stream, so
  * all that passes between two twins is one packet, and the rounds add only their latencies.
  */
-#include "machine/patterns/all_reduce.h"
 
 #include "machine/patterns/pattern.h"
 

@@ -1,4 +1,4 @@
-#include "machine/patterns/hand_overs.h"
+#include "machine/patterns/pattern.h"
 
 typedef struct {
     const Exchange *exchange;

@@ -25,8 +25,7 @@ typedef struct {
     Status (*price)(const Exchange *exchange, Pricer *pricer, Passage *passage);
     /* Adds every packet to a burst. */
     Status (*list)(const Exchange *exchange, Burst *burst);
-    /* Adds `weight` for each message, or address, that each PN sends. The sequencer's go to PN 0.
-     */
+    /* Does what transfer_count does, for one exchange. */
     void (*count)(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn);
 } PatternKind;
 
@@ -37,5 +36,38 @@ Status sums_list(const Exchange *exchange, Party senders, Party receiving_nodes,
 
 /* Gives a SEND_REPORTS the cycles and the queues that it has without limit to its buffers. */
 Status gather_time(const Exchange *exchange, Passage *passage);
+
+/* In an all-reduce, the twins of one PN, one in each replica, send to each other. */
+typedef struct {
+    int32_t pn;             /* the twin in the first replica */
+    int64_t each;           /* the values of every twin; */
+    const int64_t *through; /* or, for each replica, its own and those of the replicas before it */
+} Twins;
+
+/* Adds a packet for all that a twin sends to another, over all rounds. */
+Status all_reduce_list(const Transfer *transfer, Twins twins, Burst *burst);
+
+/* Adds up the latencies on the longest way of a value, whose rounds follow one another. */
+int64_t all_reduce_latency(const Fabric *fabric, const Transfer *transfer);
+
+/* Calls pricer_run, for packets that take at least so long to pass all their rounds. */
+Status all_reduce_run(Pricer *pricer, int64_t latency, Passage *passage);
+
+/* A relay hands values over along the line, a tree, or the rows or columns of a grid. */
+typedef struct {
+    int32_t source, destination; /* PNs */
+    int32_t count;               /* of hand-overs in a straight run, which load the links as one */
+    int32_t from, to;            /* in a tree, the members; on a line, 0 */
+    bool starts_line;
+    bool crosses;  /* between chips */
+    int32_t delay; /* cycles that the ripple through the comparators adds */
+    Route route;
+} HandOver;
+
+typedef Status TakeHandOver(void *context, const HandOver *hand_over);
+
+/* Each hand-over is visited after those that it waits for. `may_join` allows runs. */
+Status hand_overs_visit(const Exchange *exchange, bool outward, bool may_join, TakeHandOver *take,
+                        void *context);
 
 #endif

@@ -3,7 +3,7 @@
  * crossing. Where no two hand-overs share a link none waits, and the relay lasts for its longest
  * path.
  */
-#include "machine/patterns/hand_overs.h"
+#include "machine/patterns/pattern.h"
 
 static int64_t tree_members(const Exchange *exchange) {
     return exchange->transfer->pattern == SEND_ALONG_TREE ? exchange->members.nodes.count : 0;

@@ -204,8 +204,7 @@ static Status add_segment(Buffers *buffers, const Crossing *crossing, int32_t pa
     return PNSIM_OK;
 }
 
-/* So many of its flits have come in all, the last of them by the end of the cycle before `whole`.
- */
+/* So many of its flits have come in all, the last by the end of the cycle before `whole`. */
 static inline void supply(Buffers *buffers, int32_t number, int64_t ready, int64_t whole) {
     Segment *segment = &buffers->segments[number];
     Link *link = &buffers->links[segment->link];

@@ -4,7 +4,6 @@
 #include "models/backprop/network.h"
 #include "models/backprop/plan.h"
 #include "models/backprop/resolve.h"
-#include "models/sizes.h"
 
 static WeightLayout layout(const Config *config) {
     const BackpropConfig *keys = &config->backprop;

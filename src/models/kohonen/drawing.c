@@ -1,7 +1,6 @@
 /* This says where a plot puts each node of a map, and which nodes touch. */
-#include "models/kohonen/layout.h"
 #include "models/kohonen/map.h"
-#include "models/kohonen/reach.h"
+#include "models/kohonen/plan.h"
 
 /* Planes lie in node order on a near-square grid, one cell apart. */
 typedef struct {

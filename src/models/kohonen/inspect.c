@@ -1,6 +1,6 @@
 /* This finds what is saturated in a map, what is unused, and whether it can still learn. */
 #include "models/kohonen/map.h"
-#include "models/kohonen/reach.h"
+#include "models/kohonen/plan.h"
 
 enum { SAMPLED_ROWS = 100, STALLED_PERCENT = 90, UNFITTED_PERCENT = 10 };
 enum { FIT_PARTS = 256 }; /* a winner within one such part of the data's span fits its row */

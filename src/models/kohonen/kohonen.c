@@ -1,7 +1,6 @@
 /* This builds a rank's share of a map. */
 #include "base/random.h"
 #include "config/targets.h"
-#include "models/kohonen/layout.h"
 #include "models/kohonen/map.h"
 #include "models/kohonen/plan.h"
 

@@ -1,6 +1,5 @@
-#include "models/kohonen/layout.h"
-
-#include "models/sizes.h"
+/* This describes a map to files, plots and studies. ModelKind explains each function. */
+#include "models/kohonen/map.h"
 
 const char *kohonen_name(const Config *config, const Schema *schema, Arena *arena) {
     (void)schema;

@@ -84,6 +84,13 @@ typedef struct {
     double quantization, topographic;
 } MapErrors;
 
+const char *kohonen_name(const Config *config, const Schema *schema, Arena *arena);
+WeightLayout kohonen_layout(const Config *config);
+void kohonen_take_shape(Config *config, WeightShape shape);
+void kohonen_rescale(const Config *config, Rescaling input, double *weights);
+Status kohonen_drawing(Config *config, const Schema *schema, Summary *geometry,
+                       const Drawing **drawing);
+
 Status kohonen_encoding(Config *config, Encoding *encoding);
 Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes);
 Status kohonen_lay_on_principal_axes(Model *model);

@@ -1,7 +1,6 @@
 #include "models/kohonen/plan.h"
 
 #include "models/kohonen/batch_rule.h"
-#include "models/kohonen/reach.h"
 #include "models/kohonen/short_distance.h"
 
 static void plan_parameters(Plan *plan, const KohonenConfig *keys) {

@@ -7,6 +7,13 @@
 
 Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan);
 
+/* Says which PN holds each node of the map, under machine.placement. */
+Status map_placement(const Config *config, Arena *arena, NodeSet *nodes);
+
+/* Counts the nodes that updates move, whoever wins. The config and the tiling outlive it. */
+Status reach_create(const Config *config, NodeSet nodes, int64_t inputs, Arena *arena,
+                    Involvement **involvement);
+
 typedef struct {
     const KohonenConfig *keys;
     NodeSet nodes;

@@ -1,4 +1,4 @@
-#include "models/kohonen/reach.h"
+#include "models/kohonen/plan.h"
 
 #include "machine/lanes.h"
 #include "models/kohonen/batch_rule.h"
