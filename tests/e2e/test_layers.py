@@ -81,3 +81,7 @@ def test_a_model_is_known_only_by_its_kind():
     assert folders_with(r"\bMODEL_[A-Z]") <= {"models", "config"}
     by_name = r'(->|\.)(kohonen|backprop|category)\b|"models/\w+/'
     assert folders_with(by_name) == {"models", "config"}
+
+
+def test_the_machine_uses_no_word_of_a_model():
+    assert "machine" not in folders_with(r"(?i)kohonen|backprop|category|prototype|\bmap\b")
