@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "base/tensor.h"
-#include "config/key.h"
+#include "config/config.h"
 
 /* Returns the key from which the kernels draw the random bits of one layer's update. */
 static inline uint64_t update_key(int64_t seed, Purpose purpose, int64_t presentation,
@@ -45,6 +45,13 @@ static inline const char *sizes_to_text(IntegerList sizes, const char *joint, Ar
     for (int64_t i = 0; text && i < sizes.count; i++)
         text = arena_format(arena, "%s%s%lld", text, i ? joint : "", (long long)sizes.items[i]);
     return text;
+}
+
+/* The plan of a network whose nodes lie on no lattice calls this. */
+static inline Status model_refuse_tiles(const Config *config) {
+    if (config->machine.placement != PLACEMENT_TILES)
+        return PNSIM_OK;
+    return CONFIG_INVALID(config, &config->machine.placement, "only a map can be cut into tiles");
 }
 
 #endif

@@ -159,7 +159,4 @@ extern const ModelKind kohonen_model, backprop_model, category_model;
 /* Looks the model up in the one table of models. */
 const ModelKind *model_kind(const Config *config);
 
-/* The plan of a network whose nodes lie on no lattice calls this. */
-Status model_refuse_tiles(const Config *config);
-
 #endif
