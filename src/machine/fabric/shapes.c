@@ -40,7 +40,7 @@ static Status tile_grid(Config *config, Fabric *fabric) {
 }
 
 /* Else the grid search follows a mesh that holds all PNs, and groups are cut to tile its grid. */
-static Status resolve_grid(Config *config, Fabric *fabric, int32_t columns[MOST_LEVELS]) {
+static Status resolve_grid(Config *config, Fabric *fabric) {
     MachineConfig *machine = &config->machine;
     int32_t usual = squarest_columns(fabric->pns);
     for (int index = 0; index < fabric->count; index++)
@@ -55,20 +55,23 @@ static Status resolve_grid(Config *config, Fabric *fabric, int32_t columns[MOST_
                               fabric->pns, fabric->pns / usual, usual);
     int32_t row = fabric->grid_columns = (int32_t)machine->grid.items[1];
     for (int index = 0; index < fabric->count; index++) {
-        const int32_t stations = fabric->levels[index].layout.stations;
+        Level *level = &fabric->levels[index];
+        const int32_t stations = level->layout.stations;
         if (row % stations != 0 && stations % row != 0)
             break;
-        columns[index] = row < stations ? row : stations;
-        row /= columns[index];
+        level->columns = (int32_t)max64(1, min64(row, stations));
+        row /= level->columns;
     }
     return PNSIM_OK;
 }
 
-static Status lay_out(Config *config, int index, int32_t columns, Fabric *fabric) {
+/* Until now, a level's `columns` are only those that would suit it. */
+static Status lay_out(Config *config, int index, Fabric *fabric) {
     LevelConfig *keys = &config->machine.levels[index];
     Level *level = &fabric->levels[index];
     Layout *layout = &level->layout;
     const Topology *topology = layout->topology;
+    const int32_t columns = level->columns;
     *layout = (Layout){topology,
                        layout->stations,
                        {layout->stations, 1, 1},
@@ -96,13 +99,12 @@ static Status lay_out(Config *config, int index, int32_t columns, Fabric *fabric
 }
 
 Status fabric_lay_out(Config *config, bool has_grid, Fabric *fabric) {
-    int32_t columns[MOST_LEVELS] = {0};
     for (int index = 0; index < fabric->count; index++)
-        columns[index] = squarest_columns(fabric->levels[index].layout.stations);
+        fabric->levels[index].columns = squarest_columns(fabric->levels[index].layout.stations);
     fabric->grid_is_tiled = has_grid && can_tile_grid(&config->machine, fabric);
     if (has_grid && !fabric->grid_is_tiled)
-        TRY(resolve_grid(config, fabric, columns));
+        TRY(resolve_grid(config, fabric));
     for (int index = 0; index < fabric->count; index++)
-        TRY(lay_out(config, index, columns[index], fabric));
+        TRY(lay_out(config, index, fabric));
     return fabric->grid_is_tiled ? tile_grid(config, fabric) : PNSIM_OK;
 }
