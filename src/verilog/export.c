@@ -13,7 +13,7 @@
 #define SOURCES "tools/verilog"
 
 /* Ends with NULL. */
-static const HardwareKind *const kinds[] = {&map_hardware, NULL};
+static const HardwareKind *const kinds[] = {&map_hardware, &backprop_hardware, NULL};
 
 /* Beyond this many cycles of one lane, Verilator makes up for the time that it takes to compile. */
 static const double most_for_icarus = 2e5;

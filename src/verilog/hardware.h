@@ -26,7 +26,7 @@ typedef struct {
                                int64_t row, FILE *file);
 } HardwareKind;
 
-extern const HardwareKind map_hardware;
+extern const HardwareKind map_hardware, backprop_hardware;
 
 void write_parameter(FILE *file, const char *name, int64_t value, const char *meaning);
 

@@ -13,9 +13,11 @@ Status fan_out_create_copies(FanOut *fan_out, bool learns) {
  * from layer to layer. The weights start at about sqrt(2 / nodes) in size. A sigmoid's slope damps
  * them.
  */
+int unit_copy_shift(ActivationKind activation, int64_t hidden_nodes) {
+    return activation == ACTIVATION_RELU ? (int)max64(bits_for(hidden_nodes - 1) / 2, 2) : 0;
+}
+
 int fan_out_unit_shift(const FanOut *fan_out) {
-    const int64_t nodes = fan_out->above->weights.held.inputs.count - 1;
-    return fan_out->above->arithmetic->activation == ACTIVATION_RELU
-               ? (int)max64(bits_for(nodes - 1) / 2, 2)
-               : 0;
+    const Layer *above = fan_out->above;
+    return unit_copy_shift(above->arithmetic->activation, above->weights.held.inputs.count - 1);
 }

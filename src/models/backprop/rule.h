@@ -77,6 +77,7 @@ Status rule_find(const Config *config, const PropagationRule **rule);
 RuleTraits propagation_traits(const Config *config);
 
 /* Gives the shift for copies that are about 1 in size, whatever the weights are. */
+int unit_copy_shift(ActivationKind activation, int64_t hidden_nodes);
 int fan_out_unit_shift(const FanOut *fan_out);
 
 /* Gives the fan-out zeroed copies of its own. */

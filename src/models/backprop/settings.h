@@ -17,6 +17,11 @@ static inline Format output_format(const BackpropConfig *backprop) {
                : activation_format(ACTIVATION_SIGMOID, (int)backprop->activation_bits);
 }
 
+/* Of the message that carries a fixed-point parameter with so many fraction bits. */
+static inline int parameter_bits(const Schedule *schedule, int fraction) {
+    return (int)max64(bits_for(quantize(schedule_largest(schedule), fraction)), 16);
+}
+
 static inline bool compresses(const BackpropConfig *backprop) {
     return backprop->gradient != GRADIENT_EXACT;
 }
