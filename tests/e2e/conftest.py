@@ -10,9 +10,9 @@ from harness import Result, messages, pnsim, settings  # noqa: E402
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """With more than four ranks, a small machine spends most of a case waiting for them."""
+    """With more than three ranks, a small machine spends most of a case waiting for them."""
     for item in items:
-        if hasattr(item, "callspec") and item.callspec.params.get("ranks", 1) > 4:
+        if hasattr(item, "callspec") and item.callspec.params.get("ranks", 1) > 3:
             item.add_marker(pytest.mark.slow)
 
 

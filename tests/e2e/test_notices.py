@@ -25,6 +25,7 @@ def notes(stderr):
             if line.startswith(PREFIX)]
 
 
+@pytest.mark.slow
 def test_a_run_keeps_its_notices_however_it_is_launched(config, tmp_path):
     whole, parts = tmp_path / "whole.h5", tmp_path / "parts.h5"
     given = notes(pnsim("run", config, "-o", whole, *EAGER).stderr)

@@ -197,7 +197,8 @@ each_writer = pytest.mark.parametrize("name, arguments, script", [
     ("out.h5", ["sweep", "study.yaml", "-o", "out.h5", "--force"], None),
     ("out.h5", ["shell", "map.yaml"], "save --force out.h5\n"),
     ("out.csv", ["export", "run.h5", "-o", "out.csv", "--force"], None),
-    ("out.svg", ["plot", "run.h5", "-o", "out.svg", "--force"], None),
+    pytest.param("out.svg", ["plot", "run.h5", "-o", "out.svg", "--force"], None,
+                 marks=pytest.mark.slow),
 ])
 
 

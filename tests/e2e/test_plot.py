@@ -36,6 +36,7 @@ def test_a_figure_has_the_form_of_its_name(train, tmp_path, name, options, start
     assert (tmp_path / name).read_bytes().startswith(start)
 
 
+@pytest.mark.slow
 def test_an_output_is_refused_before_anything_is_lost(train, tmp_path):
     run = train(LINE).path.rename(tmp_path / "run.png")
     (tmp_path / "old.html").write_text("old")

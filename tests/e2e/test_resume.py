@@ -211,6 +211,7 @@ def test_two_runs_cannot_write_one_file(config_file, output):
         assert "another run is writing" in message
 
 
+@pytest.mark.slow
 def test_snapshots_that_another_run_overwrote_are_not_kept(train, config_file, output):
     config = config_file({**MODELS["kohonen"], "record": {"snapshots": [0, 7, 300]}})
     journal = output.with_name("out.h5.journal")

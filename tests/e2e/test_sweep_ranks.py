@@ -40,6 +40,7 @@ class Sweep:
         return done
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 def test_each_launch_takes_a_long_run_further(config_file, tmp_path, model):
     sweep = Sweep(config_file(MODELS[model]), tmp_path, *TEAM)
@@ -103,6 +104,7 @@ def rank_of(pid):
     return int(next(one for one in variables if one.startswith(b"OMPI_COMM_WORLD_RANK="))[21:])
 
 
+@pytest.mark.slow
 def test_the_others_train_on_while_rank_0_is_silent(config_file, tmp_path):
     """A run of 5 presentations saves twice, so rank 1 pauses in the last of its 8."""
     sweep = Sweep(config_file({**MAP, "presentations": 5}), tmp_path, "--seeds", 16)
