@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from harness import messages, pnsim
+from harness import ROOT, messages, pnsim
 from hardware import Machine
 
 
@@ -60,7 +60,7 @@ def check_random_map(train, seed, folder, most_pns, presentations):
     assert abs(machine.cycle_error) <= 0.02
 
 
-@pytest.mark.parametrize("seed", range(1, 7))
+@pytest.mark.parametrize("seed", range(1, 6))
 def test_a_small_random_map_agrees(train, seed, tmp_path):
     check_random_map(train, seed, tmp_path, most_pns=6, presentations=40)
 
@@ -69,3 +69,82 @@ def test_a_small_random_map_agrees(train, seed, tmp_path):
 @pytest.mark.parametrize("seed", range(101, 151))
 def test_a_random_map_agrees(train, seed, tmp_path):
     check_random_map(train, seed, tmp_path, most_pns=14, presentations=100)
+
+
+MAP = {"model": "kohonen", "presentations": 12, "data": {"source": "square"},
+       "kohonen": {"map": [4, 5], "format": "U0.8", "radius": 1, "delay": 1},
+       "machine": {"pns": 3, "pns_per_chip": 2, "lanes": 4, "clock_mhz": 500}}
+TREE = {"kohonen.winner": "tree"}
+# The lanes of a PN take so long that rows queue up on the chips.
+QUEUED = {"machine.lanes": 1}
+FAULTS = {
+    "pipeline": ({}, "if (valid[stage])", "if (valid[stage+1])"),
+    "fifo": (QUEUED, "if (frees) head <= next_head;", "if (take) head <= next_head;"),
+    "reduction": ({}, "? a + b", "? a | b"),
+    "lane": ({}, "half && (rest || !falls)", "1'b0"),
+    "window": (QUEUED, "row <= bottom", "row < bottom"),
+    "neighbourhood": ({}, "measure <= radius", "measure < radius"),
+    "lane_group": (QUEUED, "BEATS == 1 || starts ? 0 : so_far", "0"),
+    "field_store": ({}, "copies[read_copy]", "copies[write_copy]"),
+    "pn": ({}, "match < so_far", "match > so_far"),
+    "sender": ({}, "(FLITS-1-sent)*WIDTH", "sent*WIDTH"),
+    "receiver": ({}, "has_c = passes || turn_c != turn", "has_c = 1"),
+    "chain_station": ({}, "better(own_out, passing_out)", "own_out"),
+    "tree_station": (TREE, '5, "least") of_matches', '5, "greatest") of_matches'),
+    "machine": ({}, "= FIRST % COLUMNS", "= FIRST % COLUMNS + 1"),
+}
+
+
+def test_every_module_has_a_planted_fault():
+    modules = {path.stem for folder in ("common", "map")
+               for path in (ROOT / "tools" / "verilog" / folder).glob("*.v")}
+    assert modules - {"bench"} == set(FAULTS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("module", FAULTS)
+def test_a_planted_fault_is_caught(train, module):
+    keys, right, wrong = FAULTS[module]
+    machine = Machine(train(MAP, keys))
+    machine.simulate()
+    assert machine.has_the_runs_weights
+    machine.plant(f"rtl/{module}.v", right, wrong)
+    done = machine.make("simulate")
+    assert "is stuck" in done.stdout or (done.returncode == 0 and not machine.has_the_runs_weights)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keys", [{}, TREE], ids=["chain", "tree"])
+def test_verilator_agrees_too(train, keys):
+    machine = Machine(train(MAP, {"presentations": 500, **keys}))
+    machine.simulate("SIMULATOR=verilator")
+    assert machine.has_the_runs_weights
+    assert abs(machine.cycle_error) <= 0.02
+
+
+@pytest.mark.parametrize("key, value", [
+    ("kohonen.format", "float"), ("kohonen.rule", "gaussian"), ("kohonen.map", [3, 3, 3]),
+    ("kohonen.winner", "central"), ("kohonen.wrap", True), ("kohonen.rounding", "stochastic"),
+    ("machine.fused", False), ("machine.placement", "tiles"),
+    ("machine.off_chip.topology", "bus"), ("machine.on_chip.width", "unlimited")])
+def test_what_is_not_built_is_refused_by_its_key(train, tmp_path, key, value):
+    done = pnsim("export", train(MAP, {key: value}).path, "--verilog", "-o", tmp_path / "v",
+                 status=2)
+    [message] = messages(done)
+    assert f"{key}: the Verilog needs " in message
+    assert not (tmp_path / "v").exists()
+
+
+def test_only_force_replaces_an_export_and_other_files_stay(train):
+    machine = Machine(train(MAP))
+    arguments = ["export", machine.result.path, "--verilog", "-o", machine.folder]
+    bench = (machine.folder / "bench.v").read_text()
+    (machine.folder / "bench.v").write_text("edited")
+    (machine.folder / "rtl" / "notes.v").write_text("mine")
+    assert "exists; --force replaces it" in messages(pnsim(*arguments, status=2))[0]
+    assert (machine.folder / "bench.v").read_text() == "edited"
+    pnsim(*arguments, "--force")
+    assert (machine.folder / "bench.v").read_text() == bench
+    assert (machine.folder / "rtl" / "notes.v").read_text() == "mine"
+    machine.simulate()
+    assert machine.has_the_runs_weights

@@ -1,4 +1,4 @@
-# `make area` synthesises the two designs of tests/verilog with Yosys, and compares their sizes.
+# `make area` synthesises the two designs of tools/area/lwta with Yosys, and compares their sizes.
 .PHONY: area
 area:
-	$(Q)python3 tools/area/area.py $(filter-out %/bench.v,$(sort $(wildcard tests/verilog/*.v)))
+	$(Q)python3 tools/area/area.py $(filter-out %/bench.v,$(sort $(wildcard tools/area/lwta/*.v)))

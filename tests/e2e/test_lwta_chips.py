@@ -1,13 +1,13 @@
 """pnsim against the LWTA paper's design in Verilog, under Icarus."""
 import shutil
 import subprocess
-import sys
 
+import numpy as np
 import pytest
 
 from harness import CONFIGS, ROOT, pnsim
 
-VERILOG = ROOT / "tests" / "verilog"
+VERILOG = ROOT / "tools" / "area" / "lwta"
 BAND = CONFIGS / "lwta-band.yaml"
 
 
@@ -19,8 +19,8 @@ def replay(tmp_path, train):
     def replay(config, keys=None, parameters=None, fault=None):
         result = train(config, {"record.winners": True, **(keys or {})})
         pnsim("export", result.path, "-o", tmp_path / "weights.hex")
-        (tmp_path / "presented.hex").write_bytes(
-            subprocess.check_output([sys.executable, VERILOG / "stimulus.py", result.path]))
+        np.savetxt(tmp_path / "presented.hex",
+                   np.column_stack([result["presented/inputs"], result["presented/winners"]]), "%x")
 
         design = "".join(path.read_text() for path in sorted(VERILOG.glob("*.v")))
         if fault:

@@ -1,5 +1,5 @@
 // Replays a pnsim run on two LWTA chips and on one GWTA chip, and stops at the first difference.
-// It reads presented.hex (stimulus.py) and weights.hex (pnsim export) from the working folder.
+// It reads weights.hex, and presented.hex with the inputs and the winner of each presentation.
 module bench;
     parameter NEURONS = 10, ON_FIRST_CHIP = 5, FIRST_WEIGHT = 125;
     localparam [11:0] OPEN_LINK = {8'hff, 4'd0};
