@@ -80,7 +80,7 @@ QUEUED = {"machine.lanes": 1}
 FAULTS = {
     "pipeline": ({}, "if (valid[stage])", "if (valid[stage+1])"),
     "fifo": (QUEUED, "if (frees) head <= next_head;", "if (take) head <= next_head;"),
-    "reduction": ({}, "? a + b", "? a | b"),
+    "reduction": ({}, "? a + b", "? a"),
     "lane": ({}, "half && (rest || !falls)", "1'b0"),
     "window": (QUEUED, "row <= bottom", "row < bottom"),
     "neighbourhood": ({}, "measure <= radius", "measure < radius"),

@@ -65,8 +65,14 @@ module machine (
                      ? BOARD_WIDTH - BOARD_WIDTH % CHIP_WIDTH : least(BOARD_WIDTH, MATCH_BITS);
     endfunction
 
-    function [15:0] entry(input [16*PNS-1:0] latencies, input integer pn);
+    function integer entry(input [16*PNS-1:0] latencies, input integer pn);
         entry = pn < PNS ? latencies[16*pn+:16] : 0;
+    endfunction
+
+    function [63:0] child_latencies(input integer pn);
+        integer which;
+        for (which = 0; which < 4; which = which + 1)
+            child_latencies[16*which+:16] = entry(INWARD_LATENCIES, child_of(pn, which));
     endfunction
 
     function integer first_node(input integer pn);
@@ -176,10 +182,7 @@ module machine (
                     .PARENT_LATENCY(entry(OUTWARD_LATENCIES, pn)),
                     .HAS_CHILD({child_of(pn, 3) < PNS, child_of(pn, 2) < PNS,
                                 child_of(pn, 1) < PNS, child_of(pn, 0) < PNS}),
-                    .CHILD_LATENCIES({
-                        entry(INWARD_LATENCIES, child_of(pn, 3)), entry(INWARD_LATENCIES, child_of(pn, 2)),
-                        entry(INWARD_LATENCIES, child_of(pn, 1)), entry(INWARD_LATENCIES, child_of(pn, 0))
-                    }),
+                    .CHILD_LATENCIES(child_latencies(pn)),
                     .RIPPLES(is_near(pn))
                 ) station (
                     clk, reset, has_best, best, outward[pn], inward[pn], from_children,
