@@ -56,11 +56,11 @@ static Status resolve_grid(Config *config, Fabric *fabric) {
     int32_t row = fabric->grid_columns = (int32_t)machine->grid.items[1];
     for (int index = 0; index < fabric->count; index++) {
         Level *level = &fabric->levels[index];
-        const int32_t stations = level->layout.stations;
-        if (row % stations != 0 && stations % row != 0)
+        const int32_t fewer = (int32_t)max64(1, min64(row, level->layout.stations));
+        if (max64(row, level->layout.stations) % fewer != 0)
             break;
-        level->columns = (int32_t)max64(1, min64(row, stations));
-        row /= level->columns;
+        level->columns = fewer;
+        row /= fewer;
     }
     return PNSIM_OK;
 }
