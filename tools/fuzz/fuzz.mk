@@ -3,9 +3,11 @@
 FUZZ_SECONDS ?= 180
 FUZZ_CC ?= clang
 FUZZERS := $(addprefix fuzz-,delimited sompak esom fann npy idx)
-FUZZ_SOURCES := tools/fuzz/readers.c $(wildcard src/base/*.c src/data/readers/*.c) \
+FUZZ_SOURCES := tools/fuzz/readers.c src/transport/cancel.c \
+                $(wildcard src/base/*.c src/data/readers/*.c) \
                 $(addprefix src/data/,$(addsuffix .c,cells dictionary encode fill input lookalikes \
-                                                     number raw_table roles scale_choice scaling))
+                                                     number raw_table roles scale_choice scaling \
+                                                     text_column text_inputs))
 
 .PHONY: fuzz $(FUZZERS)
 fuzz:
