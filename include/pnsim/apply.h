@@ -1,4 +1,4 @@
-/* Applying a trained network on many ranks. */
+/* These functions apply a trained network on many ranks. */
 #ifndef PNSIM_APPLY_H
 #define PNSIM_APPLY_H
 

@@ -1,4 +1,4 @@
-/* Abandons long work that has no watcher: loading, metrics, `apply`, prices. Not collective. */
+/* Abandons long work that has no watcher, such as loading or pricing. It is not collective. */
 #ifndef PNSIM_CANCEL_H
 #define PNSIM_CANCEL_H
 

@@ -1,4 +1,4 @@
-/* Conveniences for a program's main. The library never calls these itself. */
+/* These are conveniences for a program's main. The library never calls them itself. */
 #ifndef PNSIM_LAUNCH_H
 #define PNSIM_LAUNCH_H
 

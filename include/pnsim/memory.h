@@ -1,4 +1,4 @@
-/* Data that a program holds in memory, to be read in place of a file. Not collective. */
+/* A program can give data in memory in place of a file. Nothing here is collective. */
 #ifndef PNSIM_MEMORY_H
 #define PNSIM_MEMORY_H
 

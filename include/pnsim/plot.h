@@ -1,4 +1,4 @@
-/* The numbers behind `pnsim plot`, for a program that draws them. Not collective. */
+/* These functions give the numbers that `pnsim plot` draws. None is collective. */
 #ifndef PNSIM_PLOT_H
 #define PNSIM_PLOT_H
 
@@ -22,7 +22,9 @@ typedef struct {
 /*
  * Writes what a drawing needs beyond the result file's datasets: the summary as JSON, with the
  * config and a map's geometry in its group "plot"; a zero byte; and for a map, each node's cell.
- * For a study, the zero byte is followed by a comparison of its variants, as JSON.
+ * For a study, the zero byte is followed by a comparison of its variants. That is four JSON texts
+ * with zero bytes between them: the query, and the columns of the variants, of their ranks and of
+ * the runs' remarks.
  */
 PNSIM_API PnsimStatus pnsim_plot_write(const char *path, FILE *out);
 

@@ -1,5 +1,5 @@
 /*
- * libpnsim: an array of processor nodes that trains neural networks.
+ * libpnsim simulates an array of processor nodes that trains neural networks.
  *
  * A function that can fail returns a PnsimStatus, with its outputs last; pnsim_error() then has the
  * message. A collective function must be called by every rank of the communicator, with the same

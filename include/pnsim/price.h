@@ -1,4 +1,4 @@
-/* Prices of designs, stored runs and message traces. Nothing here is collective, or needs MPI. */
+/* These functions price designs, stored runs and traces. None is collective, or needs MPI. */
 #ifndef PNSIM_PRICE_H
 #define PNSIM_PRICE_H
 
@@ -18,7 +18,7 @@ PNSIM_API PnsimStatus pnsim_estimate_sweep(const PnsimSweep *sweep, PnsimTable *
 /*
  * Prices the result file or the message trace at `path`, with a row for each machine. `sets` are
  * "key=value" and `varies` are "key=a,b,c"; each list ends in NULL, or is NULL. Without `varies`
- * there is one row. The table is NULL after a failure.
+ * there is one row. Failures are those of pnsim_estimate_sweep.
  */
 PNSIM_API PnsimStatus pnsim_price(const char *path, const char *const *sets,
                                   const char *const *varies, PnsimTable **table);

@@ -1,4 +1,4 @@
-/* A program's own rule for when a hidden node is sent a new copy of one of its fan-out weights. */
+/* A program can decide when a hidden node is sent a new copy of one of its fan-out weights. */
 #ifndef PNSIM_RULE_H
 #define PNSIM_RULE_H
 

@@ -1,4 +1,4 @@
-/* Errors and notices. libpnsim never prints and never exits. Nothing here is collective. */
+/* libpnsim reports errors and notices, and never prints or exits. Nothing here is collective. */
 #ifndef PNSIM_STATUS_H
 #define PNSIM_STATUS_H
 

@@ -1,4 +1,4 @@
-/* Studies: many runs, and the statistics of each variant. */
+/* A study holds many runs, and the statistics of each variant. */
 #ifndef PNSIM_STUDY_H
 #define PNSIM_STUDY_H
 
@@ -37,7 +37,7 @@ PNSIM_API PnsimStatus pnsim_study_load(const char *path, PnsimStudy **study);
  */
 PNSIM_API PnsimStatus pnsim_study_retarget(PnsimStudy *study, const char *const *targets);
 
-/* Not collective. Text and JSON give statistics per variant; CSV gives one row per run. */
+/* Not collective. Text and JSON give the table of its variants, and CSV gives one row per run. */
 PNSIM_API PnsimStatus pnsim_study_write(PnsimStudy *study, PnsimStyle style, FILE *out);
 
 /* Not collective. */

@@ -1,4 +1,4 @@
-/* Tables with one row per variant, and queries on them. Nothing here is collective. */
+/* A table has one row per variant, and answers queries. Nothing here is collective. */
 #ifndef PNSIM_TABLE_H
 #define PNSIM_TABLE_H
 
@@ -15,7 +15,8 @@ extern "C" {
 typedef struct PnsimTable PnsimTable;
 
 /*
- * Makes a table with one row per variant, in which each figure is the median over the seeds. The
+ * Makes a table with one row per variant, in which each figure is the median over the seeds. With
+ * 6 or more seeds, the groups `low` and `high` have the ends of each median's 95% interval. The
  * table stays valid after the study is destroyed. It is NULL after a failure.
  */
 PNSIM_API PnsimStatus pnsim_study_table(PnsimStudy *study, PnsimTable **table);
@@ -59,7 +60,10 @@ PNSIM_API PnsimFigure pnsim_table_cell(const PnsimTable *table, int64_t row, int
  */
 PNSIM_API const PnsimSummary *pnsim_table_row(const PnsimTable *table, int64_t row);
 
-/* Text gives the main figures; JSON a list of the rows' summaries; CSV every column. */
+/*
+ * Text gives the main figures, and brief text rounds them and adds their intervals. JSON gives a
+ * list of the rows' summaries, and CSV every column.
+ */
 PNSIM_API PnsimStatus pnsim_table_write(const PnsimTable *table, PnsimStyle style, FILE *out);
 
 /* `table` may be NULL. */

@@ -1,4 +1,4 @@
-/* Putting a trained network to use. Nothing here is collective, or needs MPI to be started. */
+/* These functions use a trained network. None is collective, or needs MPI to be started. */
 #ifndef PNSIM_USE_H
 #define PNSIM_USE_H
 

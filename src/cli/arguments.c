@@ -15,7 +15,7 @@ static const struct {
                      "try each value of a list, or of a range such as 1..64*2; may be repeated"},
     [OPTION_SEEDS] = {"seeds", "N", "run each variant with N seeds"},
     [OPTION_GROUP] = {"group", "N", "use N MPI ranks per run, for large networks"},
-    [OPTION_FIGURE] = {"figure", "NAME", "draw only this figure"},
+    [OPTION_CHART] = {"figure", "NAME", "draw only this chart"},
     [OPTION_MESSAGES] = {"messages", NULL, "write the run's message trace instead of its weights"},
     [OPTION_VERILOG] = {"verilog", NULL, "write the run's machine as a folder of Verilog"},
     [OPTION_PRESENTATIONS] = {"presentations", "N",

@@ -1,4 +1,4 @@
-/* The pnsim command: one file a subcommand, on the public API alone. */
+/* The pnsim command has one file per subcommand, and uses the public API alone. */
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
@@ -12,7 +12,7 @@ typedef enum {
     OPTION_VARY,
     OPTION_SEEDS,
     OPTION_GROUP,
-    OPTION_FIGURE,
+    OPTION_CHART,
     OPTION_MESSAGES,
     OPTION_VERILOG,
     OPTION_PRESENTATIONS,

@@ -9,9 +9,7 @@ static PnsimStatus estimate(const Arguments *arguments) {
                               .varies = arguments->values[OPTION_VARY]};
     PnsimTable *table = NULL;
     const PnsimStatus status = pnsim_estimate_sweep(&sweep, &table);
-    const PnsimStatus shown = table ? print_answer(arguments, table) : PNSIM_OK;
-    pnsim_table_destroy(table);
-    return shown != PNSIM_OK ? shown : status;
+    return print_answer(arguments, status, table);
 }
 
 const Command estimate_command = {

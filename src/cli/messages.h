@@ -1,4 +1,4 @@
-/* What the command says on the standard error: failures and notices. */
+/* Writes failures and notices to the standard error. */
 #ifndef CLI_MESSAGES_H
 #define CLI_MESSAGES_H
 

@@ -48,13 +48,13 @@ static PnsimStatus draw(const Arguments *arguments, FILE *numbers) {
                         "plot needs Python 3.9+ with h5py and matplotlib 3.6+: run `apt install "
                         "python3-h5py python3-matplotlib` or `pip install h5py matplotlib`, or set "
                         "PNSIM_PYTHON to a Python that has them");
-    const char *figure = option_value(arguments, OPTION_FIGURE);
+    const char *chart = option_value(arguments, OPTION_CHART);
     const char *words[MOST_RUNS + 7] = {python,
                                         "-B",
                                         package,
                                         option_value(arguments, OPTION_OUTPUT),
                                         option_value(arguments, OPTION_FORCE) ? "replace" : "keep",
-                                        figure ? figure : ""};
+                                        chart ? chart : ""};
     memcpy(words + 6, arguments->operands, (size_t)arguments->operand_count * sizeof *words);
     if (lseek(fileno(numbers), 0, SEEK_SET) == 0 && dup2(fileno(numbers), STDIN_FILENO) >= 0)
         execvp(python, (char *const *)words);
@@ -82,10 +82,10 @@ static PnsimStatus plot(const Arguments *arguments) {
 const Command plot_command = {
     .name = "plot",
     .synopsis = "FILE.h5... -o REPORT.html [--figure NAME] [--target METRIC=X] [QUERY] [--force]",
-    .purpose = "Draw runs or a study: a report, or one figure as .png, .svg, .pdf or .csv.",
+    .purpose = "Draw runs or a study: a report, or one chart as .png, .svg, .pdf or .csv.",
     .least_operands = 1,
     .most_operands = MOST_RUNS,
-    .options = TAKES(OUTPUT) | TAKES(FIGURE) | TAKES(TARGET) | TAKES_QUERY | TAKES(FORCE),
+    .options = TAKES(OUTPUT) | TAKES(CHART) | TAKES(TARGET) | TAKES_QUERY | TAKES(FORCE),
     .required = TAKES(OUTPUT),
     .main = plot,
 };

@@ -3,12 +3,9 @@
 
 static PnsimStatus price(const Arguments *arguments) {
     PnsimTable *table = NULL;
-    PnsimStatus status = pnsim_price(arguments->operands[0], arguments->values[OPTION_SET],
-                                     arguments->values[OPTION_VARY], &table);
-    if (status == PNSIM_OK)
-        status = print_answer(arguments, table);
-    pnsim_table_destroy(table);
-    return status;
+    const PnsimStatus status = pnsim_price(arguments->operands[0], arguments->values[OPTION_SET],
+                                           arguments->values[OPTION_VARY], &table);
+    return print_answer(arguments, status, table);
 }
 
 const Command price_command = {

@@ -1,4 +1,4 @@
-/* What the command does while training runs: a progress line, and an ear for signals. */
+/* Shows a progress line and watches for signals while training runs. */
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 

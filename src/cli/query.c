@@ -26,19 +26,33 @@ PnsimStatus arguments_query(const Arguments *arguments, PnsimQuery *query) {
     return option_count(arguments, OPTION_TOP, &query->top);
 }
 
-PnsimStatus print_answer(const Arguments *arguments, const PnsimTable *table) {
-    if (!arguments_have_query(arguments) && strcmp(pnsim_table_heading(table, 0), "variant") != 0) {
-        const PnsimSummary *only = pnsim_table_row(table, 0);
-        return only ? pnsim_summary_write(only, "", arguments_style(arguments), stdout)
-                    : PNSIM_FAILED;
+static PnsimStatus print_only_row(const PnsimTable *table, PnsimStyle style) {
+    if (pnsim_table_rows(table) == 0) {
+        puts("null");
+        return PNSIM_OK;
     }
+    const PnsimSummary *only = pnsim_table_row(table, 0);
+    return only ? pnsim_summary_write(only, "", style, stdout) : PNSIM_FAILED;
+}
+
+static PnsimStatus print_table(const Arguments *arguments, const PnsimTable *table) {
+    const PnsimStyle style = arguments_style(arguments);
+    const bool is_varied = strcmp(pnsim_table_heading(table, 0), "variant") == 0;
+    const bool is_summary = !is_varied && (style == PNSIM_JSON || !arguments_have_query(arguments));
     PnsimQuery query;
     PnsimTable *answer = NULL;
     PnsimStatus status = arguments_query(arguments, &query);
     if (status == PNSIM_OK)
         status = pnsim_table_query(table, &query, &answer);
     if (status == PNSIM_OK)
-        status = pnsim_table_write(answer, arguments_style(arguments), stdout);
+        status =
+            is_summary ? print_only_row(answer, style) : pnsim_table_write(answer, style, stdout);
     pnsim_table_destroy(answer);
     return status;
+}
+
+PnsimStatus print_answer(const Arguments *arguments, PnsimStatus status, PnsimTable *table) {
+    const PnsimStatus shown = table ? print_table(arguments, table) : PNSIM_OK;
+    pnsim_table_destroy(table);
+    return shown != PNSIM_OK ? shown : status;
 }

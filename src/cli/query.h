@@ -1,4 +1,4 @@
-/* The options that put a query to a table of variants. */
+/* Reads the options of a query, and prints its answer. */
 #ifndef CLI_QUERY_H
 #define CLI_QUERY_H
 
@@ -15,9 +15,9 @@ bool arguments_have_query(const Arguments *arguments);
 PnsimStatus arguments_query(const Arguments *arguments, PnsimQuery *query);
 
 /*
- * Prints the table's answer to the query, in the style that was asked for. Without a query, a table
- * in which nothing is varied is printed as one summary.
+ * Prints the answer of a table, which may be NULL, and destroys it. Passes on `status`, with which
+ * the table was made. Where nothing is varied, JSON is one summary, and so is text without a query.
  */
-PnsimStatus print_answer(const Arguments *arguments, const PnsimTable *table);
+PnsimStatus print_answer(const Arguments *arguments, PnsimStatus status, PnsimTable *table);
 
 #endif

@@ -1,4 +1,4 @@
-/* Files that come with the program: example configs and the drawing code. */
+/* Finds the files that come with the program: example configs and the drawing code. */
 #ifndef CLI_RESOURCES_H
 #define CLI_RESOURCES_H
 

@@ -1,4 +1,4 @@
-/* The prompt: reading lines and choosing their verbs. verbs.c has what each verb does. */
+/* Reads the lines of the shell and chooses their verbs. verbs.c has what each verb does. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

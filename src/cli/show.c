@@ -12,9 +12,7 @@ static PnsimStatus show_study(const Arguments *arguments) {
         status = arguments_have_query(arguments)
                      ? pnsim_study_table(study, &table)
                      : pnsim_study_write(study, arguments_style(arguments), stdout);
-    if (table)
-        status = print_answer(arguments, table);
-    pnsim_table_destroy(table);
+    status = print_answer(arguments, status, table);
     pnsim_study_destroy(study);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The commands of `pnsim shell`. */
+/* The verbs are the commands of `pnsim shell`. */
 #ifndef CLI_VERBS_H
 #define CLI_VERBS_H
 

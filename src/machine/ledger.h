@@ -2,6 +2,7 @@
 #ifndef MACHINE_LEDGER_H
 #define MACHINE_LEDGER_H
 
+#include "base/figure.h"
 #include "base/summary.h"
 #include "base/tensor.h"
 #include "config/config.h"
@@ -30,6 +31,7 @@ void ledger_change_key(Ledger *ledger, const void *field);
 
 /* Adds the groups `machine`, `levels`, `traffic` and `cost`. */
 Status ledger_summarise(const Ledger *ledger, Summary *root);
+extern const Figure ledger_figures[];
 
 /* Adds the running totals of a row of the trace: always the same figures, and cheap to find. */
 void ledger_probe(const Ledger *ledger, Summary *row);

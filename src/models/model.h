@@ -159,4 +159,7 @@ extern const ModelKind kohonen_model, backprop_model, category_model;
 /* Looks the model up in the one table of models. */
 const ModelKind *model_kind(const Config *config);
 
+/* Declares what the models put in the group `metrics` of a summary. */
+extern const Figure metric_figures[];
+
 #endif

@@ -1,4 +1,4 @@
-/* A stored map laid out for drawing. */
+/* Lays out a stored map for drawing. */
 #ifndef PLOT_CELLS_H
 #define PLOT_CELLS_H
 

@@ -1,303 +1,210 @@
 #include "plot/comparison.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "record/print.h"
-#include "table/names.h"
+#include "study/sweep_spec.h"
 #include "table/order.h"
 
-/* Each has a rank, and each pair of them a front. */
-static const char *const costs[] = {"cost.seconds", "cost.cycles", "cost.joules", "cost.area_mm2",
-                                    "cost.watts",   "bits",        "messages",    "presentations"};
+/* ---- Several runs as a table ---- */
 
-typedef struct {
-    VariantTable *all;    /* with the ratios to any baseline */
-    VariantTable *kept;   /* what --where and --best-over leave */
-    VariantTable *answer; /* to the whole query */
-    RowList kept_rows, answer_rows;
-    GoalList goals; /* the costs, and the quality */
-    GoalList sort, pareto, best_over;
-    Arena arena;
-} Comparison;
-
-/* ---- Asking ---- */
-
-static Status ask(const VariantTable *table, PnsimQuery query, Arena *arena, VariantTable **answer,
-                  RowList *rows) {
-    if (query.columns)
-        query.columns = arena_format(arena, "%s,index", query.columns);
-    TRY(arena_status(arena));
-    TRY(pnsim_table_query(table, &query, answer));
-    TRY(ARENA_NEW(arena, rows->items, (*answer)->rows));
-    const TableColumn *index = variant_table_find(*answer, "index");
-    for (rows->count = 0; rows->count < (*answer)->rows; rows->count++)
-        rows->items[rows->count] = index->cells[rows->count].count;
-    return PNSIM_OK;
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
-/* The whole query has given any notices. */
-static Status ask_parts(Comparison *comparison, const VariantTable *table, PnsimQuery query) {
-    query.pareto = NULL;
-    query.top = 0;
-    query.columns = "index";
-    TRY(ask(table, query, &comparison->arena, &comparison->kept, &comparison->kept_rows));
-    return pnsim_table_query(table, &(PnsimQuery){.baseline = query.baseline}, &comparison->all);
+/* The file's name; or its path, where two files have one name. */
+static const char *label_of(const Stored *runs, int64_t count, const Stored *run) {
+    for (const Stored *other = runs; other < runs + count; other++)
+        if (other != run && strcmp(file_name(other->file.path), file_name(run->file.path)) == 0)
+            return run->file.path;
+    return file_name(run->file.path);
 }
 
-static void add_goal(GoalList *goals, const TableColumn *column) {
-    if (column)
-        goals->items[goals->count++] = (Goal){column, table_high_is_best(column)};
+static bool says(const Summary *summary, const char *figure, const char *word) {
+    const char *text = pnsim_summary_text(summary, figure);
+    return text && strcmp(text, word) == 0;
 }
 
-static const TableColumn *quality_of(const VariantTable *table) {
-    const TableColumn *column = NULL;
-    for (const char *const *name = study_qualities; !column && *name; name++) {
-        char path[MESSAGE_BYTES];
-        snprintf(path, sizeof path, "%s", *name);
-        for (char *slash = path; (slash = strchr(slash, '/'));)
-            *slash = '.';
-        column = variant_table_find(table, path);
+static Status put_key(Frame *table, const Stored *runs, int index, Arena *scratch) {
+    const Key *key = key_at(index);
+    bool differs = false;
+    for (int64_t row = 1; row < table->rows; row++)
+        differs |= !config_agree(runs->config, runs[row].config, key, scratch);
+    for (int64_t row = 0; differs && row < table->rows; row++) {
+        char name[MESSAGE_BYTES];
+        const Config *config = runs[row].config;
+        if (config_uses(config, key))
+            TRY(table_put_key(table, row, config_key_name(config, key, name),
+                              sweep_spec_key_text(&(SweepSpec){0}, config, index, scratch), true));
     }
-    return column;
+    return arena_status(scratch);
 }
 
-static Status find_goals(Comparison *comparison, const PnsimQuery *query) {
-    VariantTable *table = comparison->all;
-    Arena *arena = &comparison->arena;
-    TRY(ARENA_NEW(arena, comparison->goals.items, COUNT_OF(costs) + 1));
-    for (int i = 0; i < COUNT_OF(costs); i++)
-        add_goal(&comparison->goals, variant_table_find(table, costs[i]));
-    add_goal(&comparison->goals, quality_of(table));
-    if (query->sort)
-        TRY(table_read_goals(table, query->sort, arena, &comparison->sort));
-    if (query->pareto)
-        TRY(table_read_goals(table, query->pareto, arena, &comparison->pareto));
-    TextList keys = {0};
-    if (query->best_over)
-        TRY(split_list(query->best_over, arena, &keys));
-    TRY(ARENA_NEW(arena, comparison->best_over.items, keys.count));
-    for (int64_t i = 0; i < keys.count; i++) {
-        TableColumn *key;
-        TRY(table_resolve_axis(table, keys.items[i], &key));
-        add_goal(&comparison->best_over, key);
+Status plot_tabulate_runs(Frame *table, const Stored *runs) {
+    for (int64_t row = 0; row < table->rows; row++) {
+        const Summary *summary = runs[row].summary;
+        TRY(table_name_row(table, row, label_of(runs, table->rows, &runs[row]), ""));
+        TRY(frame_put_summary(table, row, summary));
+        if (says(summary, "status", "interrupted"))
+            TRY(table_put_problem(table, row, "interrupted", NULL));
+        else if (says(summary, "stop.outcome", "missed"))
+            TRY(table_put_problem(table, row, "missed the stop target", NULL));
     }
-    return PNSIM_OK;
-}
-
-/* ---- JSON ---- */
-
-/* Starts a member of the object that is open; `count` is that of its members so far. */
-static void put_name(FILE *out, int64_t *count, const char *name) {
-    fputs((*count)++ ? ",\n" : "", out);
-    text_write_quoted(out, name);
-    fputc(':', out);
-}
-
-static void put_cell(FILE *out, int64_t place, TableCell cell) {
-    const Summary figure = table_cell_figure(cell);
-    fputs(place ? "," : "", out);
-    if (cell.kind == SUMMARY_GROUP || isinf(figure.real))
-        fputs(cell.kind == SUMMARY_GROUP ? "null" : "1e999", out);
-    else
-        print_json_within(out, &figure, 0);
-}
-
-static void put_rows(FILE *out, RowList rows) {
-    fputc('[', out);
-    for (int64_t i = 0; i < rows.count; i++)
-        put_cell(out, i, count_cell(rows.items[i]));
-    fputc(']', out);
-}
-
-/* Each figure with whether its high values are the best. */
-static void put_goals(FILE *out, GoalList goals) {
-    fputc('{', out);
-    for (int64_t i = 0, count = 0; i < goals.count; i++) {
-        put_name(out, &count, goals.items[i].column->path);
-        fputs(goals.items[i].high_is_best ? "true" : "false", out);
-    }
-    fputc('}', out);
-}
-
-static void put_columns(FILE *out, const VariantTable *table) {
-    fputc('{', out);
-    for (int64_t i = 0, count = 0; i < table->count; i++) {
-        put_name(out, &count, table->columns[i]->path);
-        fputc('[', out);
-        for (int64_t row = 0; row < table->rows; row++)
-            put_cell(out, row, table->columns[i]->cells[row]);
-        fputc(']', out);
-    }
-    fputc('}', out);
-}
-
-static void put_headlines(FILE *out, const VariantTable *table) {
-    fputc('[', out);
-    for (int64_t i = 0, count = 0; i < table->count; i++)
-        if (table->columns[i]->is_headline)
-            put_cell(out, count++, text_cell(table->columns[i]->path));
-    fputc(']', out);
-}
-
-/* For each figure, the low and the high end for each variant in turn. */
-static void put_intervals(FILE *out, const Study *study) {
-    int64_t count = 0;
-    fputc('{', out);
-    for (const Column *figure = study && study->seeds > 1 ? study->runs.first : NULL; figure;
-         figure = figure->next) {
-        if (figure->kind == SUMMARY_TEXT)
-            continue;
-        put_name(out, &count, figure->name);
-        fputc('[', out);
-        for (int64_t variant = 0; variant < study->variants.rows; variant++) {
-            const MedianInterval interval = study_interval(study, figure, variant);
-            put_cell(out, variant, real_cell(interval.low));
-            put_cell(out, 1, real_cell(interval.high));
-        }
-        fputc(']', out);
-    }
-    fputc('}', out);
-}
-
-/* For each run, what it had to say. */
-static void put_remarks(FILE *out, const Study *study) {
-    static const char *const names[] = {"status", "message", "notices", "machine/cannot_be_built"};
-    int64_t count = 0;
-    fputc('{', out);
-    for (int i = 0; study && i < COUNT_OF(names); i++) {
-        const Column *texts = frame_find(&study->runs, names[i]);
-        if (!texts || texts->kind != SUMMARY_TEXT)
-            continue;
-        put_name(out, &count, names[i]);
-        fputc('[', out);
-        for (int64_t run = 0; run < study->runs.rows; run++)
-            put_cell(out, run, text_cell(texts->cells[run].text));
-        fputc(']', out);
-    }
-    fputc('}', out);
+    for (int index = 0; index < key_count(); index++)
+        TRY(put_key(table, runs, index, &table->arena));
+    return table_finish(table, IN_STUDIES);
 }
 
 /* ---- Orders ---- */
 
-static Status copy_rows(RowList rows, Arena *arena, RowList *copy) {
-    *copy = (RowList){arena_copy(arena, rows.items, rows.count, sizeof *rows.items), rows.count};
-    return arena_status(arena);
+typedef struct {
+    Frame *all;    /* It has the ratios to any baseline. */
+    Frame *kept;   /* It has what --where and --best-over leave. */
+    Frame *answer; /* It answers the whole query. */
+    Frame orders;  /* Each column gives the rows of one order their places in it. */
+    Frame remarks; /* It has what each run of a study had to say. */
+    Summary *about;
+    Arena arena;
+} Comparison;
+
+/* Gives the numbers that an answer's rows have in the whole table. */
+static Status rows_of_answer(const Frame *answer, Arena *arena, RowList *rows) {
+    TRY(rows_of_table(answer, arena, rows));
+    const Column *index = frame_find(answer, "index");
+    for (int64_t row = 0; row < rows->count; row++)
+        rows->items[row] = index->cells[row].count;
+    return PNSIM_OK;
 }
 
-/* The kept rows that can win, best first, in lists of those that tie. */
-static Status put_ranking(FILE *out, const Comparison *comparison, GoalList goals, Arena *scratch) {
+static Status put_order(Comparison *comparison, const char *name, RowList rows) {
+    Column *places;
+    TRY(frame_column(&comparison->orders, name, &places));
+    for (int64_t place = 0; place < rows.count; place++)
+        places->cells[rows.items[place]] = count_cell(place);
+    return PNSIM_OK;
+}
+
+/* Rows that tie share a place, and those that cannot win have none. */
+static Status put_ranks(Comparison *comparison, const char *name, GoalList goals, RowList kept) {
+    Column *ranks;
+    TRY(frame_column(&comparison->orders, name, &ranks));
+    TRY(rows_sort(comparison->all, goals, kept, &comparison->arena));
+    for (int64_t i = 0, rank = 0;
+         i < kept.count && row_can_win(comparison->all, goals, kept.items[i]); i++) {
+        rank += i > 0 && rows_compare(goals, kept.items[i - 1], kept.items[i]) != 0;
+        ranks->cells[kept.items[i]] = count_cell(rank);
+    }
+    return PNSIM_OK;
+}
+
+/* Notes the columns that an option names, each with whether its high values are the best. */
+static Status read_option(Comparison *comparison, const char *option, const char *list,
+                          Status (*read)(Frame *, const char *, Arena *, GoalList *),
+                          GoalList *goals) {
+    Summary *group = summary_group(comparison->about, option);
+    *goals = (GoalList){0};
+    if (list)
+        TRY(read(comparison->all, list, &comparison->arena, goals));
+    for (int64_t i = 0; i < goals->count; i++)
+        summary_count(group, goals->items[i].column->path, goals->items[i].high_is_best);
+    return PNSIM_OK;
+}
+
+/* The front of any two ranked figures follows from their ranks, so only --pareto's is made here. */
+static Status put_orders(Comparison *comparison, const PnsimQuery *query) {
+    Frame *table = comparison->all;
     RowList rows;
-    TRY(copy_rows(comparison->kept_rows, scratch, &rows));
-    TRY(rows_sort(comparison->all, goals, rows, scratch));
-    fputc('[', out);
-    for (int64_t first = 0, end = 1;
-         first < rows.count && row_can_win(comparison->all, goals, rows.items[first]);
-         first = end++) {
-        while (end < rows.count && row_can_win(comparison->all, goals, rows.items[end]) &&
-               rows_compare(goals, rows.items[first], rows.items[end]) == 0)
-            end++;
-        fputs(first ? "," : "", out);
-        put_rows(out, (RowList){rows.items + first, end - first});
+    GoalList goals;
+    TRY(rows_of_answer(comparison->answer, &comparison->arena, &rows));
+    TRY(put_order(comparison, "answer", rows));
+    TRY(rows_of_answer(comparison->kept, &comparison->arena, &rows));
+    TRY(put_order(comparison, "kept", rows));
+    const Column *quality = table_quality(table);
+    Summary *ranked = summary_group(comparison->about, "goals");
+    for (int64_t i = 0; i < table->count; i++) {
+        const Column *column = table->columns[i];
+        Goal goal = {column, column_is(column, HIGH_IS_BEST)};
+        if (column != quality && (column->role != ROLE_FIGURE || !column_is(column, IS_COST)))
+            continue;
+        summary_count(ranked, column->path, goal.high_is_best);
+        TRY(put_ranks(comparison, column->path, (GoalList){&goal, 1}, rows));
     }
-    fputc(']', out);
-    return PNSIM_OK;
+    TRY(read_option(comparison, "best_over", query->best_over, table_read_axes, &goals));
+    TRY(read_option(comparison, "sort", query->sort, table_read_goals, &goals));
+    TRY(put_ranks(comparison, "sort", goals, rows));
+    TRY(read_option(comparison, "pareto", query->pareto, table_read_goals, &goals));
+    if (!query->pareto)
+        return PNSIM_OK;
+    TRY(rows_keep_pareto_front(table, goals, &rows, &comparison->arena));
+    return put_order(comparison, "pareto", rows);
 }
 
-static Status put_front(FILE *out, const Comparison *comparison, GoalList goals, Arena *scratch) {
-    RowList rows;
-    TRY(copy_rows(comparison->kept_rows, scratch, &rows));
-    TRY(rows_keep_pareto_front(comparison->all, goals, &rows, scratch));
-    put_rows(out, rows);
-    return PNSIM_OK;
-}
+/* ---- The whole ---- */
 
-/* A ranking goes under the name of its figure, and a front under its two names. */
-static Status put_orders(FILE *out, const Comparison *comparison, Arena *scratch) {
-    const GoalList goals = comparison->goals;
-    int64_t count = 0;
-    fputc('{', out);
-    for (Goal *first = goals.items; first < goals.items + goals.count; first++) {
-        put_name(out, &count, first->column->path);
-        TRY(put_ranking(out, comparison, (GoalList){first, 1}, scratch));
-        for (const Goal *second = first + 1; second < goals.items + goals.count; second++) {
-            char names[MESSAGE_BYTES];
-            snprintf(names, sizeof names, "%s,%s", first->column->path, second->column->path);
-            put_name(out, &count, names);
-            TRY(put_front(out, comparison, (GoalList){(Goal[]){*first, *second}, 2}, scratch));
-        }
-    }
-    if (comparison->sort.count > 0) {
-        put_name(out, &count, "sort");
-        TRY(put_ranking(out, comparison, comparison->sort, scratch));
-    }
-    if (comparison->pareto.count > 0) {
-        put_name(out, &count, "pareto");
-        TRY(put_front(out, comparison, comparison->pareto, scratch));
-    }
-    fputc('}', out);
-    return PNSIM_OK;
-}
-
-static void put_query(FILE *out, const Comparison *comparison, const PnsimQuery *query) {
-    fputs("{\"where\":[", out);
-    for (int64_t i = 0; query->where && query->where[i]; i++)
-        put_cell(out, i, text_cell(query->where[i]));
-    fputs("],\"baseline\":", out);
-    text_write_quoted(out, query->baseline ? query->baseline : "");
-    fprintf(out, ",\"top\":%" PRId64 ",\"has_columns\":%d,\"sort\":", query->top,
-            query->columns != NULL);
-    put_goals(out, comparison->sort);
-    fputs(",\"pareto\":", out);
-    put_goals(out, comparison->pareto);
-    fputs(",\"best_over\":", out);
-    put_goals(out, comparison->best_over);
-    fputc('}', out);
-}
-
-static Status compare(Comparison *comparison, const VariantTable *table, const Study *study,
-                      const PnsimQuery *query, const NoticeLog *log, FILE *out) {
-    TRY(ask(table, *query, &comparison->arena, &comparison->answer, &comparison->answer_rows));
-    const NoticeHandler callers = notice_redirect((NoticeHandler){0});
-    const Status status = ask_parts(comparison, table, *query);
+static Status ask(Comparison *comparison, const Frame *table, PnsimQuery query) {
+    if (query.columns)
+        query.columns = arena_format(&comparison->arena, "%s,index", query.columns);
+    TRY(arena_status(&comparison->arena));
+    TRY(pnsim_table_query(table, &query, &comparison->answer));
+    query.pareto = NULL;
+    query.top = 0;
+    query.columns = "index";
+    const NoticeHandler callers = notice_redirect((NoticeHandler){0}); /* They would repeat. */
+    Status status = pnsim_table_query(table, &query, &comparison->kept);
+    if (status == PNSIM_OK)
+        status =
+            pnsim_table_query(table, &(PnsimQuery){.baseline = query.baseline}, &comparison->all);
     notice_redirect(callers);
-    TRY(status);
-    TRY(find_goals(comparison, query));
+    return status;
+}
 
-    fputs("{\"query\":", out);
-    put_query(out, comparison, query);
-    fputs(",\n\"goals\":", out);
-    put_goals(out, comparison->goals);
-    fputs(",\n\"kept\":", out);
-    put_rows(out, comparison->kept_rows);
-    fputs(",\n\"answer\":", out);
-    put_rows(out, comparison->answer_rows);
-    fputs(",\n\"headlines\":", out);
-    put_headlines(out, comparison->answer);
-    fputs(",\n\"columns\":", out);
-    put_columns(out, comparison->all);
-    fputs(",\n\"intervals\":", out);
-    put_intervals(out, study);
-    fputs(",\n\"remarks\":", out);
-    put_remarks(out, study);
-    fputs(",\n\"notices\":[", out);
+/* A summary has no lists, so the texts of a list are the names in a group. */
+static void describe(const Comparison *comparison, const PnsimQuery *query, const NoticeLog *log) {
+    Summary *about = comparison->about, *where = summary_group(about, "where");
+    Summary *headlines = summary_group(about, "headlines");
+    Summary *notices = summary_group(about, "notices");
+    for (int64_t i = 0; query->where && query->where[i]; i++)
+        summary_count(where, query->where[i], i);
+    for (int64_t i = 0; i < comparison->answer->count; i++)
+        if (comparison->answer->columns[i]->is_headline)
+            summary_count(headlines, comparison->answer->columns[i]->path, i);
     for (int64_t i = 0; i < log->kept.texts.count; i++)
-        put_cell(out, i, text_cell(log->kept.texts.items[i]));
-    fputs("],\n\"orders\":", out);
-    TRY(put_orders(out, comparison, &comparison->arena));
-    fputs("}\n", out);
+        summary_count(notices, log->kept.texts.items[i], i);
+    summary_text(about, "baseline", query->baseline ? query->baseline : "");
+    summary_count(about, "has_columns", query->columns != NULL);
+}
+
+static Status compare(Comparison *comparison, const Frame *table, const Frame *runs,
+                      const PnsimQuery *query, const NoticeLog *log, FILE *out) {
+    TRY(ask(comparison, table, *query));
+    comparison->about = summary_root(&comparison->arena);
+    describe(comparison, query, log);
+    TRY(put_orders(comparison, query));
+    TRY(arena_status(&comparison->arena));
+    for (int64_t i = 0; runs && i < runs->count; i++)
+        if (column_is(runs->columns[i], IS_PER_SEED) ||
+            strcmp(runs->columns[i]->path, "machine.cannot_be_built") == 0)
+            TRY(frame_borrow(&comparison->remarks, runs->columns[i], &(Column *){0}));
+    print_json(out, comparison->about);
+    const Frame *frames[] = {comparison->all, &comparison->orders, &comparison->remarks};
+    for (int i = 0; i < COUNT_OF(frames); i++) {
+        fputc('\0', out);
+        table_write_columns(frames[i], out);
+    }
     return PNSIM_OK;
 }
 
-Status plot_write_comparison(const VariantTable *table, const Study *study, const PnsimQuery *query,
+Status plot_write_comparison(const Frame *table, const Frame *runs, const PnsimQuery *query,
                              const NoticeLog *log, FILE *out) {
-    Comparison comparison = {0};
+    Comparison comparison = {.orders.rows = table->rows, .remarks.rows = runs ? runs->rows : 0};
     const Status status =
-        compare(&comparison, table, study, query ? query : &(PnsimQuery){0}, log, out);
+        compare(&comparison, table, runs, query ? query : &(PnsimQuery){0}, log, out);
     pnsim_table_destroy(comparison.all);
     pnsim_table_destroy(comparison.kept);
     pnsim_table_destroy(comparison.answer);
+    arena_free(&comparison.orders.arena);
+    arena_free(&comparison.remarks.arena);
     arena_free(&comparison.arena);
     return status;
 }

@@ -1,13 +1,16 @@
-/* Variants side by side: their figures, ranks and Pareto fronts, and the answer to a query. */
+/* Writes the table of the variants that are drawn, with their ranks and the answer to a query. */
 #ifndef PLOT_COMPARISON_H
 #define PLOT_COMPARISON_H
 
 #include "record/notice_log.h"
+#include "run/stored.h"
 #include "study/study.h"
-#include "table/variant_table.h"
 
-/* As JSON. `study` is the one that the table was made from, or NULL where its rows are runs. */
-Status plot_write_comparison(const VariantTable *table, const Study *study, const PnsimQuery *query,
+/* Makes each run a row, with its summary and the keys in which the runs differ. */
+Status plot_tabulate_runs(Frame *table, const Stored *runs);
+
+/* Writes JSON. `runs` are those of the study that the table was made from, or else NULL. */
+Status plot_write_comparison(const Frame *table, const Frame *runs, const PnsimQuery *query,
                              const NoticeLog *log, FILE *out);
 
 #endif

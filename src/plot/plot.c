@@ -5,7 +5,6 @@
 
 #include "plot/cells.h"
 #include "plot/comparison.h"
-#include "plot/run_table.h"
 #include "record/print.h"
 #include "run/output.h"
 
@@ -37,14 +36,14 @@ static Status write_run(Stored *stored, FILE *out) {
 
 static Status write_study(const char *path, const Request *request, FILE *out) {
     Study *study = NULL;
-    VariantTable *table = NULL;
+    Frame *table = NULL;
     Status status = pnsim_study_load(path, &study);
     if (status == PNSIM_OK)
         status = pnsim_study_retarget(study, request->targets);
     if (status == PNSIM_OK)
         status = pnsim_study_table(study, &table);
     if (status == PNSIM_OK)
-        status = plot_write_comparison(table, study, request->query, &request->log, out);
+        status = plot_write_comparison(table, &study->runs, request->query, &request->log, out);
     pnsim_table_destroy(table);
     pnsim_study_destroy(study);
     return status;
@@ -69,9 +68,8 @@ static Status write_one(File *file, const char *path, const Request *request, FI
     return stored_close(&stored, status == PNSIM_OK ? write_run(&stored, out) : status);
 }
 
-static Status compare_runs(const Stored *runs, VariantTable *table, const Request *request,
-                           FILE *out) {
-    TRY(run_table_fill(table, runs));
+static Status compare_runs(const Stored *runs, Frame *table, const Request *request, FILE *out) {
+    TRY(plot_tabulate_runs(table, runs));
     for (const Stored *run = runs; run < runs + table->rows; run++)
         TRY(write_summary(run->summary, run->yaml, out));
     return plot_write_comparison(table, NULL, request->query, &request->log, out);
@@ -81,10 +79,10 @@ static Status write_several(const char *const *paths, int64_t count, const Reque
                             FILE *out) {
     if (request->targets)
         return INVALID("--target needs one study, not several files");
-    VariantTable *table = NULL;
+    Frame *table = NULL;
     Stored *runs = NULL;
     int64_t opened = 0;
-    Status status = variant_table_create(count, &table);
+    Status status = frame_create(count, &table);
     if (status == PNSIM_OK)
         status = ARENA_NEW(&table->arena, runs, count);
     for (; status == PNSIM_OK && opened < count; opened++)

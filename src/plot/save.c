@@ -1,4 +1,4 @@
-/* Writes a drawing or a copy of a result, under the rules that every output follows. */
+/* Writes a chart or a copy of a result, under the rules that every output follows. */
 #include "pnsim/plot.h"
 #include "pnsim/use.h"
 #include "use/export_output.h"

@@ -1,4 +1,4 @@
-/* A stored run's packets, as a message trace. */
+/* Writes a stored run's packets as a message trace. */
 #include <inttypes.h>
 
 #include "pnsim/price.h"

@@ -1,9 +1,9 @@
-#include "price/price.h"
-
+/* Decides whether a file is a run or a trace, and prices it. */
 #include <hdf5.h>
 #include <sys/stat.h>
 
 #include "pnsim/price.h"
+#include "price/pricing.h"
 
 /* A damaged result is known by its name. A pipe can be read only once, and so holds a trace. */
 static bool is_result(const char *path) {
@@ -18,7 +18,9 @@ static bool is_result(const char *path) {
 
 PnsimStatus pnsim_price(const char *path, const char *const *sets, const char *const *varies,
                         PnsimTable **table) {
-    Machines machines = {.sets = sets, .varies = varies};
-    const Status status = (is_result(path) ? price_run : price_trace)(path, &machines);
-    return machines_close(&machines, status, table);
+    Pricing pricing = {sets, varies, .evaluator.spec = &pricing.spec};
+    Status status = (is_result(path) ? price_run : price_trace)(path, &pricing);
+    status = evaluator_close(&pricing.evaluator, status, table);
+    sweep_spec_close(&pricing.spec);
+    return status;
 }

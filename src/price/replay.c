@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/value.h"
 #include "machine/plan.h"
 #include "record/chunks.h"
 #include "run/advance.h"
@@ -25,10 +26,10 @@ static Status find_dependence(PastRun *run, Design *design) {
     return PNSIM_OK;
 }
 
-/* A key that changed "from" one value was broadcast anew. Written weights change only events. */
+/* A key that changed was broadcast anew. Written weights change only events. */
 static Status check_changes(const PastRun *run) {
     const char *changes = pnsim_summary_text(run->stored.summary, "changes");
-    if (changes && (run->needs_events || strstr(changes, " from ")))
+    if (changes && (run->needs_events || run->facts.changed_keys > 0))
         return INVALID("%s was changed while it ran (%.300s), so its messages cannot be worked out "
                        "from its config",
                        run->path, changes);
@@ -58,11 +59,24 @@ Status past_run_close(PastRun *run, Status status) {
     return stored_close(&run->stored, status);
 }
 
-bool past_run_may_differ(const PastRun *run, const Config *config) {
+bool key_may_keep_weights(const Config *config, const Key *key) {
+    return key->effect == CHANGES_LEARNING && (key->type == KEY_CHOICE || key->type == KEY_TEXT) &&
+           key_within(key, config_word(config, &config->model));
+}
+
+const Key *past_run_doubt(const PastRun *run, Config *config) {
+    const Key *key;
+    for (int index = 0; (key = key_at(index)); index++)
+        if (key_may_keep_weights(config, key) &&
+            !config_agree(run->config, config, key, &config->arena))
+            return key;
     const ModelKind *kind = model_kind(config);
     const MachineConfig *now = &config->machine, *then = &run->config->machine;
-    return kind->learns_by_machine && kind->learns_by_machine(config) &&
-           (now->pns != then->pns || now->placement != then->placement);
+    if (!kind->learns_by_machine || !kind->learns_by_machine(config))
+        return NULL;
+    return now->pns != then->pns               ? key_at(key_named("machine.pns"))
+           : now->placement != then->placement ? key_at(key_named("machine.placement"))
+                                               : NULL;
 }
 
 static Status explain(const PastRun *run, Status status) {
@@ -70,7 +84,7 @@ static Status explain(const PastRun *run, Status status) {
         error_set("%s; %s", pnsim_error(),
                   run->needs_events
                       ? "the run's messages depend on its data, so it must be replayed"
-                      : "this machine may change the weights, so the run must be replayed");
+                      : "this design may change the weights, so the run must be replayed");
     return status;
 }
 
@@ -89,21 +103,25 @@ Status replay_prepare(const PastRun *run, const Config *config, Simulation **sim
     return simulation_check_first_weights(*simulation, &run->facts, run->path, "be replayed");
 }
 
-static Status check_weights(const PastRun *run, Simulation *simulation) {
+Status replay_check(const PastRun *run, Simulation *simulation) {
     TensorList tensors = {.arena = &simulation->arena};
     uint64_t checksum;
     TRY(simulation_list(simulation, &tensors));
     TRY(chunks_checksum(&simulation->transport, &tensors, &checksum));
-    if (checksum == run->facts.checksum && simulation->presentations == run->facts.presentations)
+    Config *config = simulation->design.config;
+    const Key *doubt = past_run_doubt(run, config);
+    const bool would_go_on = doubt && run->facts.has_ended && !simulation_is_over(simulation);
+    if (checksum == run->facts.checksum && simulation->presentations == run->facts.presentations &&
+        !would_go_on)
         return PNSIM_OK;
-    const Config *config = simulation->design.config;
-    const MachineConfig *machine = &config->machine;
-    if (!past_run_may_differ(run, config))
+    if (!doubt)
         return INVALID(
             "a replay of %s does not reproduce its weights, so its messages cannot be known",
             run->path);
-    const bool has_same_pns = machine->pns == run->config->machine.pns;
-    return CONFIG_INVALID(config, has_same_pns ? (const void *)&machine->placement : &machine->pns,
+    if (doubt->effect == CHANGES_LEARNING)
+        return CONFIG_INVALID(config, value_field(config, doubt),
+                              "this would change the weights of %s; make a new run", run->path);
+    return CONFIG_INVALID(config, value_field(config, doubt),
                           "this machine would change the weights of %s, whose learning depends on "
                           "its PNs; make a new run",
                           run->path);
@@ -122,8 +140,12 @@ static Status start(Simulation *simulation) {
                                 init_of(config)->paths.items[0]);
 }
 
+Status replay_start(const PastRun *run, Simulation *simulation) {
+    return explain(run, start(simulation));
+}
+
 Status replay_train(const PastRun *run, Simulation *simulation, int64_t presentations) {
-    TRY(explain(run, start(simulation)));
+    TRY(replay_start(run, simulation));
     TRY(simulation_advance(simulation, presentations, NULL));
-    return presentations == run->facts.presentations ? check_weights(run, simulation) : PNSIM_OK;
+    return presentations == run->facts.presentations ? replay_check(run, simulation) : PNSIM_OK;
 }

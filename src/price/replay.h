@@ -1,4 +1,4 @@
-/* A stored run, and its training done again for the sake of its events. One process does it all. */
+/* Opens a stored run, and trains it again in one process for the sake of its events. */
 #ifndef PRICE_REPLAY_H
 #define PRICE_REPLAY_H
 
@@ -18,16 +18,25 @@ Status past_run_open(PastRun *run, const char *path);
 /* Returns `status`, or else any failure of its own. */
 Status past_run_close(PastRun *run, Status status);
 
-/* Whether this settled config's machine may give other weights than the run's own did. */
-bool past_run_may_differ(const PastRun *run, const Config *config);
+/* Says whether a key chooses among a model's ways to learn, of which some give the same weights. */
+bool key_may_keep_weights(const Config *config, const Key *key);
+
+/* Finds a key by which this settled config may give other weights than the run's, or gives NULL. */
+const Key *past_run_doubt(const PastRun *run, Config *config);
 
 /*
- * Prepares the run on the machine of `config`, and checks its data and first weights. Machines and
- * listeners can then be added. Whatever its status, close the simulation.
+ * Prepares the run with `config`, and checks its data and first weights. Machines and listeners can
+ * then be added. Whatever its status, close the simulation.
  */
 Status replay_prepare(const PastRun *run, const Config *config, Simulation **simulation);
 
-/* Trains for so many presentations. If those are all of the run's, it must reach its weights. */
+/* Gives the network its first weights. simulation_advance then trains it. */
+Status replay_start(const PastRun *run, Simulation *simulation);
+
+/* Refuses a replay of all the run's presentations unless it has ended as the run did. */
+Status replay_check(const PastRun *run, Simulation *simulation);
+
+/* Does all three for so many presentations, and checks only if those are all of the run's. */
 Status replay_train(const PastRun *run, Simulation *simulation, int64_t presentations);
 
 #endif

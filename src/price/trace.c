@@ -1,9 +1,9 @@
-/* A message trace on each machine. It is read once, and only one step is held. */
+/* Prices a message trace on each machine. It is read once, and only one step is held. */
 #include <inttypes.h>
 
 #include "data/readers/named_rows.h"
 #include "machine/ledger.h"
-#include "price/price.h"
+#include "price/pricing.h"
 #include "price/trace_layout.h"
 
 enum { STEP, SOURCE, DESTINATION, BITS, COLUMNS };
@@ -15,10 +15,11 @@ enum { MOST_BUFFERED_BITS = 1000000000 };
 typedef struct {
     Config *config; /* its arena holds the ledger */
     Ledger *ledger;
+    bool works; /* It has not failed so far. */
 } TracedMachine;
 
 typedef struct {
-    Machines *machines;
+    Pricing *pricing;
     const Config *layout; /* that the trace names */
     TracedMachine *each;
     int64_t count;
@@ -58,7 +59,13 @@ static Status add_machine(void *context, int64_t index, Config *given) {
                        "machine.numbering=rows if all rows run the same way, as in most tools, or "
                        "=snake if alternate rows run backward, as in pnsim",
                        job->rows.input.name);
+    machine->works = true;
     return PNSIM_OK;
+}
+
+static Status settle(TracePricing *job, int64_t machine, Status status) {
+    job->each[machine].works = status == PNSIM_OK;
+    return evaluator_settle(&job->pricing->evaluator, machine, status);
 }
 
 /* ---- A row ---- */
@@ -140,10 +147,12 @@ static Status read_numbers(const TracePricing *job, int64_t numbers[COLUMNS]) {
 
 static Status end_step(TracePricing *job) {
     for (int64_t machine = 0; machine < job->count; machine++) {
+        if (!job->each[machine].works)
+            continue;
         const Status status = ledger_end_step(job->each[machine].ledger);
         if (status == PNSIM_INVALID)
             error_set("%s, step %" PRId64 ": %s", job->rows.input.name, job->step, pnsim_error());
-        TRY(machines_blame(job->machines, machine, status));
+        TRY(settle(job, machine, status));
     }
     job->steps++;
     return PNSIM_OK;
@@ -155,11 +164,9 @@ static Status take_row(TracePricing *job) {
     if (job->messages++ > 0 && numbers[STEP] > job->step)
         TRY(end_step(job));
     job->step = numbers[STEP];
-    for (int64_t machine = 0; machine < job->count; machine++) {
-        const Status status = send(&job->rows, numbers, &job->each[machine]);
-        if (status != PNSIM_OK)
-            return machines_blame(job->machines, machine, status);
-    }
+    for (int64_t machine = 0; machine < job->count; machine++)
+        if (job->each[machine].works)
+            TRY(settle(job, machine, send(&job->rows, numbers, &job->each[machine])));
     return PNSIM_OK;
 }
 
@@ -180,24 +187,26 @@ static Status price_on_all(TracePricing *job, const char *path, Config *layout) 
     layout->machine.prices_trace = true;
     TRY(trace_layout_read(job->rows.input.name, job->rows.above, layout));
     job->layout = layout;
-    TRY(machines_open(job->machines, layout));
-    TRY(ARENA_NEW(&job->arena, job->each, job->machines->table->rows));
-    job->count = job->machines->table->rows;
-    TRY(machines_visit(job->machines, add_machine, job));
+    TRY(pricing_open(job->pricing, layout));
+    TRY(ARENA_NEW(&job->arena, job->each, job->pricing->spec.variants));
+    job->count = job->pricing->spec.variants;
+    TRY(evaluator_visit(&job->pricing->evaluator, add_machine, job));
     TRY(take_rows(job));
     for (int64_t machine = 0; machine < job->count; machine++) {
+        if (!job->each[machine].works)
+            continue;
         Summary *row = summary_create();
         summary_text(row, "kind", "price");
         summary_count(row, "steps", job->steps);
-        TRY(machines_put_costs(job->machines, machine, row, job->each[machine].ledger));
+        TRY(pricing_put_costs(job->pricing, machine, row, job->each[machine].ledger));
     }
     return PNSIM_OK;
 }
 
-Status price_trace(const char *path, Machines *machines) {
+Status price_trace(const char *path, Pricing *pricing) {
     Config *layout;
     TRY(config_create(&layout));
-    TracePricing job = {.machines = machines};
+    TracePricing job = {.pricing = pricing};
     const Status status = price_on_all(&job, path, layout);
     for (int64_t machine = 0; machine < job.count; machine++)
         config_destroy(job.each[machine].config);

@@ -4,7 +4,7 @@
 
 #include "config/idle_keys.h"
 #include "data/input.h"
-#include "price/machines.h"
+#include "price/pricing.h"
 
 static const Key *level_key(int level, const char *field) {
     return key_at(key_of_level(level, field));

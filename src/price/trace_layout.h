@@ -1,4 +1,4 @@
-/* The comment lines, such as "# machine.pns: 64", in which a trace names its machine's layout. */
+/* A trace names its machine's layout in comment lines, such as "# machine.pns: 64". */
 #ifndef PRICE_TRACE_LAYOUT_H
 #define PRICE_TRACE_LAYOUT_H
 

@@ -1,151 +1,228 @@
 #include "record/frame.h"
 
+#include <math.h>
 #include <string.h>
 
-#include "record/table.h"
+#include "base/integer.h"
 
-_Static_assert(sizeof(Cell) == sizeof(char *), "a column of cells serves as a list of texts");
+const char *const role_prefixes[ROLES] = {
+    [ROLE_FIGURE] = "",      [ROLE_KEY] = "keys.", [ROLE_NUMBER] = "numbers.",
+    [ROLE_RATIO] = "ratio.", [ROLE_LOW] = "low.",  [ROLE_HIGH] = "high."};
 
-static Cell absent(SummaryKind kind) {
-    return kind == SUMMARY_COUNT  ? (Cell){.count = -1}
-           : kind == SUMMARY_REAL ? (Cell){.real = NAN}
-                                  : (Cell){.text = ""};
+Status frame_create(int64_t rows, Frame **frame) {
+    Arena arena = {0};
+    TRY(ARENA_NEW(&arena, *frame, 1));
+    **frame = (Frame){.rows = rows, .arena = arena};
+    return ARENA_NEW(&(*frame)->arena, (*frame)->summaries, rows);
 }
 
-Column *frame_find(const Frame *frame, const char *name) {
-    Column *column = frame->first;
-    while (column && strcmp(column->name, name) != 0)
-        column = column->next;
-    return column;
+void pnsim_table_destroy(PnsimTable *table) {
+    if (!table)
+        return;
+    for (int64_t row = 0; table->summaries && row < table->rows; row++)
+        summary_destroy(table->summaries[row]);
+    arena_free(&table->arena);
 }
 
-static Status append(Frame *frame, const char *name, SummaryKind kind, Cell *cells,
-                     Column **column) {
-    Column **link = &frame->first;
-    while (*link)
-        link = &(*link)->next;
-    name = arena_format(frame->arena, "%s", name);
-    TRY(arena_status(frame->arena));
-    TRY(ARENA_NEW(frame->arena, *column, 1));
-    **column = (Column){.name = name, .kind = kind, .cells = cells};
-    *link = *column;
+Status frame_keep_if(Status status, Frame **frame) {
+    if (status != PNSIM_OK) {
+        pnsim_table_destroy(*frame);
+        *frame = NULL;
+    }
+    return status;
+}
+
+/* ---- Columns ---- */
+
+/* This is several times quicker than snprintf. */
+static char *join(char path[MESSAGE_BYTES], const char *prefix, const char *name) {
+    char *rest = mempcpy(path, prefix, strnlen(prefix, MESSAGE_BYTES / 2));
+    *(char *)mempcpy(rest, name, strnlen(name, MESSAGE_BYTES / 2 - 2)) = '\0';
+    return path;
+}
+
+ColumnRole role_of(const char *path) {
+    ColumnRole role = ROLES - 1;
+    while (strncmp(path, role_prefixes[role], strlen(role_prefixes[role])) != 0)
+        role--;
+    return role;
+}
+
+const char *column_name(const Column *column) {
+    return column->path + strlen(role_prefixes[column->role]);
+}
+
+static bool names_a_key(const Column *column) {
+    return column->role == ROLE_KEY || column->role == ROLE_NUMBER;
+}
+
+const char *column_leaf(const Column *column) {
+    const char *dot = strrchr(column->path, '.');
+    return names_a_key(column) || !dot ? column_name(column) : dot + 1;
+}
+
+Column *frame_find(const Frame *frame, const char *path) {
+    const int32_t number = dictionary_find(&frame->paths, span_of(path));
+    return number >= 0 ? frame->columns[number] : NULL;
+}
+
+Column *frame_find_as(const Frame *frame, ColumnRole role, const char *name) {
+    return frame_find(frame, join((char[MESSAGE_BYTES]){0}, role_prefixes[role], name));
+}
+
+Status frame_borrow(Frame *frame, const Column *other, Column **column) {
+    int32_t number;
+    TRY(ARENA_RESERVE(&frame->arena, frame->columns, frame->column_room, frame->count + 1));
+    TRY(ARENA_NEW(&frame->arena, *column, 1));
+    TRY(dictionary_add(&frame->paths, span_of(other->path), &frame->arena, &number));
+    **column = *other;
+    (*column)->path = frame->paths.texts.items[number];
+    frame->columns[number] = *column;
+    frame->count = frame->paths.texts.count;
     return PNSIM_OK;
 }
 
-Status frame_column(Frame *frame, const char *name, SummaryKind kind, Column **column) {
-    *column = frame_find(frame, name);
-    if (*column)
-        return (*column)->kind == kind ? PNSIM_OK
-                                       : INVALID("the column %s has the wrong type", name);
-    Cell *cells;
-    TRY(ARENA_NEW(frame->arena, cells, max64(frame->rows, frame->capacity)));
-    for (int64_t row = 0; row < frame->rows; row++)
-        cells[row] = absent(kind);
-    return append(frame, name, kind, cells, column);
+Status frame_column(Frame *frame, const char *path, Column **column) {
+    if (frame->next >= frame->count || strcmp(frame->columns[frame->next]->path, path) != 0)
+        frame->next = dictionary_find(&frame->paths, span_of(path));
+    if (frame->next >= 0) {
+        *column = frame->columns[frame->next++];
+        return PNSIM_OK;
+    }
+    frame->next = 0;
+    Column added = {.path = path, .role = role_of(path)};
+    added.figure = names_a_key(&added) ? &plain_figure : figure_named(column_name(&added));
+    TRY(ARENA_NEW(&frame->arena, added.cells, max64(frame->rows, frame->row_room)));
+    return frame_borrow(frame, &added, column);
 }
 
-Status frame_put(Frame *frame, const char *name, SummaryKind kind, int64_t row, Cell cell) {
-    Column *column = frame_find(frame, name);
-    if (column && column->kind == SUMMARY_COUNT && kind == SUMMARY_REAL) {
-        column_make_real(column, frame->rows);
-    } else if (column && column->kind == SUMMARY_REAL && kind == SUMMARY_COUNT) {
-        cell.real = cell.count < 0 ? NAN : (double)cell.count;
-    } else if (!column || column->kind != kind) {
-        TRY(frame_column(frame, name, kind, &column));
+Status frame_column_as(Frame *frame, ColumnRole role, const char *name, Column **column) {
+    char path[MESSAGE_BYTES];
+    return frame_column(frame, join(path, role_prefixes[role], name), column);
+}
+
+Status frame_reindex(Frame *frame) {
+    frame->paths = (Dictionary){0};
+    for (int64_t i = 0; i < frame->count; i++)
+        TRY(dictionary_add(&frame->paths, span_of(frame->columns[i]->path), &frame->arena,
+                           &(int32_t){0}));
+    return PNSIM_OK;
+}
+
+/* ---- Cells ---- */
+
+Cell number_cell(double number) {
+    return number == floor(number) && fabs(number) < 0x1p53 ? count_cell((int64_t)number)
+                                                            : real_cell(number);
+}
+
+Cell cell_of(const Summary *figure) {
+    return figure->kind == SUMMARY_COUNT  ? count_cell(figure->count)
+           : figure->kind == SUMMARY_REAL ? real_cell(figure->real)
+                                          : text_cell(figure->text);
+}
+
+Summary cell_figure(Cell cell) {
+    return (Summary){.kind = cell.kind,
+                     .count = cell.kind == SUMMARY_COUNT ? cell.count : 0,
+                     .real = cell.kind == SUMMARY_REAL ? cell.real : 0,
+                     .text = cell.kind == SUMMARY_TEXT ? cell.text : NULL};
+}
+
+Status frame_set(Frame *frame, Column *column, int64_t row, Cell cell) {
+    if (cell.kind == SUMMARY_TEXT) {
+        int32_t number;
+        TRY(dictionary_add(&frame->texts, span_of(cell.text), &frame->arena, &number));
+        cell.text = frame->texts.texts.items[number];
     }
-    TRY(arena_status(frame->arena)); /* a text may be missing for lack of memory */
+    column->kind = (SummaryKind)max64(column->kind, cell.kind);
     column->cells[row] = cell;
     return PNSIM_OK;
 }
 
-Status frame_add_row(Frame *frame) {
-    if (frame->rows >= frame->capacity) {
-        const int64_t capacity = 2 * frame->rows + 128;
-        for (Column *column = frame->first; column; column = column->next)
-            TRY(ARENA_RESIZE(frame->arena, column->cells, capacity));
-        frame->capacity = capacity;
+Status frame_set_stored(Frame *frame, Column *column, int64_t row, Cell cell) {
+    const bool is_empty = cell.kind == SUMMARY_COUNT  ? cell.count < 0
+                          : cell.kind == SUMMARY_REAL ? isnan(cell.real)
+                                                      : !*cell.text;
+    column->kind = (SummaryKind)max64(column->kind, cell.kind);
+    return frame_set(frame, column, row, is_empty ? (Cell){0} : cell);
+}
+
+Status frame_put(Frame *frame, int64_t row, const char *path, Cell cell) {
+    Column *column;
+    TRY(frame_column(frame, path, &column));
+    return frame_set(frame, column, row, cell);
+}
+
+static Status put_group(Frame *frame, int64_t row, const Summary *group, const char *prefix) {
+    for (const Summary *child = group->first; child; child = child->next) {
+        char path[MESSAGE_BYTES];
+        join(path, prefix, child->name);
+        if (child->kind == SUMMARY_GROUP)
+            memcpy(path + strlen(path), ".", sizeof ".");
+        TRY(child->kind == SUMMARY_GROUP ? put_group(frame, row, child, path)
+                                         : frame_put(frame, row, path, cell_of(child)));
     }
-    for (Column *column = frame->first; column; column = column->next)
-        column->cells[frame->rows] = absent(column->kind);
+    return PNSIM_OK;
+}
+
+Status frame_put_summary(Frame *frame, int64_t row, const Summary *summary) {
+    return put_group(frame, row, summary, "");
+}
+
+Status frame_add_row(Frame *frame) {
+    if (frame->rows >= frame->row_room) {
+        const int64_t room = 2 * frame->rows + 128;
+        for (int64_t i = 0; i < frame->count; i++)
+            TRY(ARENA_RESIZE(&frame->arena, frame->columns[i]->cells, room));
+        frame->row_room = room;
+    }
+    for (int64_t i = 0; i < frame->count; i++)
+        frame->columns[i]->cells[frame->rows] = (Cell){0};
     frame->rows++;
     return PNSIM_OK;
 }
 
-void column_make_real(Column *column, int64_t rows) {
-    for (int64_t row = 0; row < rows; row++)
-        column->cells[row].real = column_number(column, row);
-    column->kind = SUMMARY_REAL;
-}
-
-Summary column_figure(const Column *column, int64_t row) {
-    const Cell cell = column->cells[row];
-    return (Summary){.name = column->name,
-                     .kind = column->kind,
-                     .count = column->kind == SUMMARY_COUNT ? cell.count : 0,
-                     .real = column_number(column, row),
-                     .text = column->kind == SUMMARY_TEXT ? cell.text : NULL};
-}
-
 double column_number(const Column *column, int64_t row) {
-    if (column && column->kind == SUMMARY_COUNT && column->cells[row].count >= 0)
-        return (double)column->cells[row].count;
-    return column && column->kind == SUMMARY_REAL ? column->cells[row].real : NAN;
+    const Cell cell = column ? column->cells[row] : (Cell){0};
+    if (cell.kind == SUMMARY_COUNT)
+        return (double)cell.count;
+    return cell.kind == SUMMARY_REAL ? cell.real : NAN;
 }
 
-void column_save(File *file, const char *group, const Column *column, int64_t rows,
-                 const char *unit) {
-    char path[MESSAGE_BYTES];
-    snprintf(path, sizeof path, "%s/%s", group, column->name);
-    if (column->kind == SUMMARY_TEXT)
-        table_save_texts(file, path, (TextList){&column->cells->text, rows});
+const char *column_text(const Column *column, int64_t row) {
+    return column && column->cells[row].kind == SUMMARY_TEXT ? column->cells[row].text : NULL;
+}
+
+bool column_has_numbers(const Frame *frame, const Column *column) {
+    for (int64_t row = 0; row < frame->rows; row++)
+        if (column->cells[row].kind == SUMMARY_COUNT || column->cells[row].kind == SUMMARY_REAL)
+            return true;
+    return false;
+}
+
+static void add_to_summary(const Column *column, Cell cell, Summary *group) {
+    const char *name = column->path;
+    for (const char *leaf = column_leaf(column); name < leaf;) {
+        char part[MESSAGE_BYTES];
+        const size_t length = strcspn(name, ".");
+        *(char *)mempcpy(part, name, length) = '\0';
+        group = summary_group(group, part);
+        name += length + 1;
+    }
+    if (cell.kind == SUMMARY_COUNT)
+        summary_count(group, name, cell.count);
+    else if (cell.kind == SUMMARY_REAL)
+        summary_real(group, name, cell.real);
     else
-        table_save(file, &(Tensor){.path = path,
-                                   .unit = unit,
-                                   .element = column->kind == SUMMARY_COUNT ? ELEMENT_INT64
-                                                                            : ELEMENT_DOUBLE,
-                                   .rows = rows,
-                                   .memory = column->cells});
+        summary_text(group, name, cell.text);
 }
 
-static void load_column(File *file, const char *path, const char *name, H5T_class_t class,
-                        Frame *frame) {
-    const SummaryKind kind = class == H5T_STRING    ? SUMMARY_TEXT
-                             : class == H5T_INTEGER ? SUMMARY_COUNT
-                                                    : SUMMARY_REAL;
-    Tensor values = {.path = path,
-                     .element = kind == SUMMARY_COUNT ? ELEMENT_INT64 : ELEMENT_DOUBLE};
-    if (kind == SUMMARY_TEXT) {
-        TextList texts;
-        table_load_texts(file, path, frame->arena, &texts);
-        values = (Tensor){.rows = texts.count, .memory = texts.items};
-    } else {
-        table_load(file, frame->arena, &values);
-    }
-    file_check(file, values.rows == frame->rows && values.columns == 0 ? 0 : -1, path);
-    Column *column;
-    if (file->status == PNSIM_OK)
-        file->status = append(frame, name, kind, values.memory, &column);
-}
-
-void frame_load(File *file, const char *group, const char *prefix, Frame *frame) {
-    const hid_t id = file_group(file, group);
-    const TextList members = file_members(file, id, &file->arena);
-    for (int64_t i = 0; i < members.count && file_is_ready(file); i++) {
-        char path[MESSAGE_BYTES], name[MESSAGE_BYTES];
-        const int length = snprintf(path, sizeof path, "%s/%s", group, members.items[i]);
-        /* The limit also ends the walk of a file whose links form a loop. */
-        const hid_t member = file_check(
-            file, length < MESSAGE_BYTES ? H5Oopen(id, members.items[i], H5P_DEFAULT) : -1, path);
-        const bool is_group = H5Iget_type(member) == H5I_GROUP;
-        snprintf(name, sizeof name, "%s%s%s", prefix, members.items[i], is_group ? "/" : "");
-        if (is_group) {
-            frame_load(file, path, name, frame);
-        } else {
-            const hid_t type = file_check(file, H5Dget_type(member), path);
-            load_column(file, path, name, H5Tget_class(type), frame);
-            file_release(file, type);
-        }
-        file_release(file, member);
-    }
-    file_release(file, id);
+Status frame_summarise(const Frame *frame, int64_t row, Summary **summary) {
+    if (!(*summary = summary_create()))
+        return PNSIM_FAILED;
+    for (int64_t i = 0; i < frame->count; i++)
+        if (frame->columns[i]->cells[row].kind != CELL_EMPTY)
+            add_to_summary(frame->columns[i], frame->columns[i]->cells[row], *summary);
+    return summary_keep_if(arena_status((*summary)->arena), summary);
 }

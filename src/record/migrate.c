@@ -70,3 +70,14 @@ Status migrate_given_keys(Config *stored, const Config *asked) {
     config_destroy(defaults);
     return status;
 }
+
+/* Those releases wrote "KEY from A to B" for a key, and never "from" for written weights. */
+int64_t migrate_changed_keys(const Summary *summary, int64_t version) {
+    const Summary *keys = summary_find(summary, "changed_keys");
+    const Summary *text = version < 3 ? summary_find(summary, "changes") : NULL;
+    const char *changes = text ? text->text : NULL;
+    int64_t count = keys ? keys->count : 0;
+    for (; changes && (changes = strstr(changes, " from ")); changes++)
+        count++;
+    return count;
+}

@@ -1,7 +1,8 @@
-/* All that a file of an older format version needs, to mean today what it meant then. */
+/* Makes a file of an older format version mean today what it meant then. */
 #ifndef RECORD_MIGRATE_H
 #define RECORD_MIGRATE_H
 
+#include "base/summary.h"
 #include "config/config.h"
 
 /* Gives a config the values that it would have had in `version`, where a default has changed. */
@@ -15,5 +16,8 @@ Status migrate_yaml(const char *path, int64_t version, Arena *arena, const char 
  * every key set; this leaves those that `asked` sets too, or that differ from their default.
  */
 Status migrate_given_keys(Config *stored, const Config *asked);
+
+/* Gives `changed_keys` of a run's summary, which before version 3 had only the text `changes`. */
+int64_t migrate_changed_keys(const Summary *summary, int64_t version);
 
 #endif

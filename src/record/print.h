@@ -1,4 +1,4 @@
-/* A summary for people, for programs and for spreadsheets. */
+/* Prints a summary for people, for programs and for spreadsheets. */
 #ifndef RECORD_PRINT_H
 #define RECORD_PRINT_H
 
@@ -6,7 +6,7 @@
 
 #include "base/summary.h"
 
-/* `brief` leaves out the details of the machine, the cost and the host. */
+/* With `brief`, a whole summary shows only the figures that are declared as IN_BRIEF. */
 void print_text(FILE *out, const Summary *summary, bool brief);
 void print_json(FILE *out, const Summary *summary);
 

@@ -1,4 +1,4 @@
-/* JSON and CSV, with every digit. */
+/* Prints JSON and CSV, with every digit. */
 #include <inttypes.h>
 #include <math.h>
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "record/figures.h"
 #include "record/print.h"
 
 enum { INDENT = 2, MOST_COLUMNS = 12 };
@@ -85,46 +86,25 @@ static void print_table(FILE *out, const Summary *group, const Summary *first_ro
     fputc('\n', out);
 }
 
-static bool is_headline(const Summary *group, const Summary *figure) {
-    static const char *const headlines[][2] = {
-        {"", "status"},
-        {"", "changes"},
-        {"", "network"},
-        {"", "presentations"},
-        {"", "checksum"},
-        {"", "stop"},
-        {"", "metrics"},
-        {"", "machine"},
-        {"", "traffic"},
-        {"", "cost"},
-        {"", "host"},
-        {"machine", "pns"},
-        {"machine", "chips"},
-        {"machine", "cannot_be_built"},
-        {"cost", "cycles"},
-        {"cost", "communication_cycles"},
-        {"cost", "seconds"},
-        {"cost", "joules"},
-        {"cost", "watts"},
-        {"cost", "area_mm2"},
-        {"cost", "phases_past_packet_hops"},
-        {"host", "ranks"},
-        {"host", "pns"},
-        {"host", "train_seconds"},
-        {"host", "mpi_messages"},
-        {"host", "mpi_collectives"},
-    };
-    bool is_filtered = false;
-    for (int i = 0; i < COUNT_OF(headlines); i++)
-        if (strcmp(headlines[i][0], group->name) == 0) {
-            if (strcmp(headlines[i][1], figure->name) == 0)
-                return true;
-            is_filtered = true;
-        }
-    return !is_filtered;
+/* `within` is the path of the part's group, or NULL where all figures are shown. */
+static const char *path_of(const Summary *part, const char *within, char path[MESSAGE_BYTES]) {
+    if (within)
+        snprintf(path, MESSAGE_BYTES, "%s%s%s", within, *within ? "." : "", part->name);
+    return within ? path : NULL;
 }
 
-static void print_group(FILE *out, const Summary *group, int indent, bool brief) {
+static bool is_shown(const Summary *part, const char *within) {
+    char text[MESSAGE_BYTES];
+    const char *path = path_of(part, within, text);
+    if (part->kind != SUMMARY_GROUP)
+        return !path || figure_named(path)->traits & IN_BRIEF;
+    for (const Summary *child = part->first; child; child = child->next)
+        if (is_shown(child, path))
+            return true;
+    return false;
+}
+
+static void print_group(FILE *out, const Summary *group, int indent, const char *path) {
     if (group->first && is_table(group)) {
         print_table(out, group, group->first, (int)max64(indent, 0));
         return;
@@ -134,24 +114,26 @@ static void print_group(FILE *out, const Summary *group, int indent, bool brief)
     int width = 0;
     char text[FIGURE_BYTES];
     for (const Summary *child = group->first; child; child = child->next)
-        if (child->kind != SUMMARY_GROUP && (!brief || is_headline(group, child)))
+        if (child->kind != SUMMARY_GROUP && is_shown(child, path))
             width = (int)max64(width, print_width(child->name));
     for (const Summary *child = group->first; child; child = child->next)
-        if (child->kind != SUMMARY_GROUP && (!brief || is_headline(group, child))) {
+        if (child->kind != SUMMARY_GROUP && is_shown(child, path)) {
             fprintf(out, "%*s", indent + INDENT, "");
             print_padded(out, child->name, -width - 2);
             print_padded(out, print_figure(child, text), 0);
             fputc('\n', out);
         }
     for (const Summary *child = group->first; child; child = child->next)
-        if (child->kind == SUMMARY_GROUP && child->first && (!brief || is_headline(group, child)))
-            print_group(out, child, indent + INDENT, brief);
+        if (child->kind == SUMMARY_GROUP && is_shown(child, path))
+            print_group(out, child, indent + INDENT,
+                        path_of(child, path, (char[MESSAGE_BYTES]){0}));
 }
 
 void print_text(FILE *out, const Summary *summary, bool brief) {
     char text[FIGURE_BYTES];
     if (summary->kind == SUMMARY_GROUP) {
-        print_group(out, summary, *summary->name ? 0 : -INDENT, brief);
+        print_group(out, summary, *summary->name ? 0 : -INDENT,
+                    brief && !*summary->name ? "" : NULL);
     } else {
         print_padded(out, print_figure(summary, text), 0);
         fputc('\n', out);

@@ -1,4 +1,4 @@
-/* The public face of summaries. */
+/* Gives programs their functions on summaries. */
 #include "pnsim/pnsim.h"
 #include "record/print.h"
 #include "record/result.h"

@@ -21,32 +21,16 @@ static const char *unit_of(const char *path) {
     return "1";
 }
 
-static Status fill_last_row(Frame *frame, const char *prefix, const Summary *group) {
-    const int64_t row = frame->rows - 1;
-    for (const Summary *figure = group->first; figure; figure = figure->next) {
-        char name[MESSAGE_BYTES];
-        snprintf(name, sizeof name, "%s%s%s", prefix, figure->name,
-                 figure->kind == SUMMARY_GROUP ? "/" : "");
-        if (figure->kind == SUMMARY_GROUP)
-            TRY(fill_last_row(frame, name, figure));
-        else if (figure->kind == SUMMARY_COUNT)
-            TRY(frame_put(frame, name, figure->kind, row, (Cell){.count = figure->count}));
-        else if (figure->kind == SUMMARY_REAL)
-            TRY(frame_put(frame, name, figure->kind, row, (Cell){.real = figure->real}));
-    }
-    return PNSIM_OK;
-}
-
 Status series_add(Series *series, const Summary *row) {
     Frame *frame = &series->frame;
-    frame->arena = &series->arena;
     TRY(frame_add_row(frame));
-    TRY(fill_last_row(frame, "", row));
+    TRY(frame_put_summary(frame, frame->rows - 1, row));
     /* A new gap is in this row, or in all the earlier rows of a new column. */
-    for (Column *column = frame->first; column; column = column->next)
-        if (column->kind == SUMMARY_COUNT &&
-            (column->cells[0].count < 0 || column->cells[frame->rows - 1].count < 0))
-            column_make_real(column, frame->rows);
+    for (int64_t i = 0; i < frame->count; i++) {
+        const Cell *cells = frame->columns[i]->cells;
+        if (cells[0].kind == CELL_EMPTY || cells[frame->rows - 1].kind == CELL_EMPTY)
+            frame->columns[i]->kind = SUMMARY_REAL;
+    }
     return PNSIM_OK;
 }
 
@@ -56,8 +40,12 @@ double series_last(const Series *series, const char *name) {
 }
 
 void series_write(const Series *series, File *file) {
-    for (const Column *column = series->frame.first; column; column = column->next)
-        column_save(file, series->path, column, series->frame.rows, unit_of(column->name));
+    char path[MESSAGE_BYTES];
+    for (int64_t i = 0; i < series->frame.count; i++) {
+        const Column *column = series->frame.columns[i];
+        column_save(file, column_dataset(column, series->path, path), column, series->frame.rows,
+                    unit_of(column->path));
+    }
 }
 
 Status series_read(Series *series, File *file) {
@@ -66,7 +54,8 @@ Status series_read(Series *series, File *file) {
     char path[MESSAGE_BYTES];
     snprintf(path, sizeof path, "%s/presentations", series->path);
     const Table table = table_open(file, path, &(Tensor){.element = ELEMENT_DOUBLE});
-    series->frame = (Frame){.rows = table.rows, .arena = &series->arena};
+    arena_free(&series->frame.arena);
+    series->frame = (Frame){.rows = table.rows};
     table_close(&table);
     frame_load(file, series->path, "", &series->frame);
     return file->status;

@@ -1,6 +1,4 @@
-/*
- * A series holds figures against presentations: a dataset a figure, a row each time one is added.
- */
+/* A series holds figures against presentations, and grows by a row at a time. */
 #ifndef RECORD_SERIES_H
 #define RECORD_SERIES_H
 
@@ -10,7 +8,6 @@
 typedef struct {
     const char *path;
     Frame frame;
-    Arena arena;
 } Series;
 
 /*

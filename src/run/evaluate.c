@@ -112,6 +112,8 @@ static Status summarise(Simulation *simulation, Detail detail, Summary *root) {
     TRY(add_checksum(simulation, root));
     if (simulation->changes)
         summary_text(root, "changes", simulation->changes);
+    if (simulation->changed_keys > 0)
+        summary_count(root, "changed_keys", simulation->changed_keys);
     design_describe(&simulation->design, &simulation->data.schema, root);
     add_hash(summary_group(root, "data"), "fingerprint", simulation->data.fingerprint);
     if (simulation->data.validation.count > 0)

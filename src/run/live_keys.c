@@ -37,6 +37,7 @@ static Status commit(Simulation *simulation, const Config *trial, const Key *key
     const char *what = arena_format(&simulation->arena, "%s from %s to %s", key->name,
                                     before ? before : "unset", after);
     TRY(what ? simulation_note_change(simulation, what) : PNSIM_FAILED);
+    simulation->changed_keys++;
     const char *need = config_unmet_need(config, key);
     if (need)
         notice("%s has no effect without %s", key->name, need);

@@ -44,6 +44,7 @@ static Status share_head(Simulation *simulation, SavedRun *saved) {
 
     const char *yaml = saved->stored.yaml;
     simulation->changes = pnsim_summary_text(saved->stored.summary, "changes");
+    simulation->changed_keys = facts->changed_keys;
     TRY(transport_share_text(transport, &saved->arena, &yaml));
     TRY(transport_share_text(transport, &simulation->arena, &simulation->changes));
     return transport_agree(transport, stored_config(saved->path, yaml, &saved->config));

@@ -34,8 +34,8 @@ void simulation_close(Simulation *simulation) {
     dataset_close(&simulation->data);
     events_free(&simulation->merger);
     arena_free(&simulation->events.arena);
-    arena_free(&simulation->trace.arena);
-    arena_free(&simulation->evaluations.arena);
+    arena_free(&simulation->trace.frame.arena);
+    arena_free(&simulation->evaluations.frame.arena);
     for (Design *design = &simulation->design; design; design = design->next)
         design_destroy(design);
     transport_close(&simulation->transport);

@@ -52,8 +52,9 @@ typedef struct Pnsim {
 
     int64_t presentations;
     int64_t ending;
-    bool is_evaluated;   /* the weights have not changed since the last evaluation */
-    const char *changes; /* of live keys and weights, as text; NULL for none */
+    bool is_evaluated;    /* the weights have not changed since the last evaluation */
+    const char *changes;  /* of live keys and weights, as text; NULL for none */
+    int64_t changed_keys; /* So many of those changes were to keys. */
 
     /* On rank 0: */
     uint64_t init_fingerprint; /* of the files that gave the first weights; 0 for none */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "record/migrate.h"
 #include "record/table.h"
 
 Status stored_config(const char *path, const char *yaml, Config **config) {
@@ -33,6 +34,7 @@ Status stored_facts(Stored *stored, SavedFacts *facts) {
         return INVALID("%s is damaged: its summary is incomplete", stored->file.path);
     *facts = (SavedFacts){
         .presentations = presentations,
+        .changed_keys = migrate_changed_keys(summary, stored->file.version),
         .checksum = strtoull(checksum, NULL, 16),
         .fingerprint = strtoull(fingerprint, NULL, 16),
         .has_ended = strcmp(status, "interrupted") != 0,

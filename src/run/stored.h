@@ -19,7 +19,7 @@ typedef struct {
 
 /* This is what it takes to continue or to replay a run. */
 typedef struct {
-    int64_t presentations;
+    int64_t presentations, changed_keys;
     uint64_t checksum, fingerprint, init_fingerprint;
     bool has_ended, has_pn_per_rank, has_text_inputs;
     HostUse host;

@@ -1,4 +1,4 @@
-/* STUDY.checkpoints, where a sweep keeps a file for each training that is under way. */
+/* A sweep keeps a file in STUDY.checkpoints for each training that is under way. */
 #ifndef STUDY_CHECKPOINT_FOLDER_H
 #define STUDY_CHECKPOINT_FOLDER_H
 

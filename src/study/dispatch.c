@@ -208,13 +208,14 @@ Status dispatch_run(const SweepWork *work) {
                          .deck = tickets_of(tickets, group),
                          .outbox.transport = work->world,
                          .groups_at_work = groups};
-    Bench bench = {work->setting, work->group, .watcher = {attend, &dispatch}, .report = report,
-                   .context = &dispatch};
+    Bench bench = {work->setting,    work->group,
+                   .cache.most = 1,  .watcher = {attend, &dispatch},
+                   .report = report, .context = &dispatch};
     for (int64_t ticket; (ticket = next_ticket(&dispatch)) != NO_TICKET; attend(0, 0, &dispatch)) {
         const Range runs = tickets->items[ticket].runs;
         dispatch.stops |= !trial_run(&bench, tickets->runs + runs.first, runs.count);
     }
-    data_cache_empty(&bench.cache);
+    data_cache_close(&bench.cache);
     if (work->group->rank == 0)
         finish_leading(&dispatch);
     if (dispatch.status != PNSIM_OK)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "config/idle_keys.h"
-#include "record/result.h"
 
 /* As a rule the first variant settles it. One that cannot be made is refused later, by its name. */
 static bool visit_variants(const SweepSpec *spec, IdleKeys *idle) {
@@ -35,8 +34,6 @@ static Status check(const SweepSpec *spec, bool is_over_a_run, IdleKeys *idle) {
 }
 
 Status sweep_spec_check_idle_keys(const SweepSpec *spec, bool is_over_a_run) {
-    if (spec->version < FORMAT_VERSION) /* such a study was accepted then, and must resume */
-        return PNSIM_OK;
     IdleKeys idle;
     const Status status = check(spec, is_over_a_run, &idle);
     arena_free(&idle.arena);

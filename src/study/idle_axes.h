@@ -1,4 +1,4 @@
-/* The keys of a sweep that have no effect on any of its variants. */
+/* Finds the keys of a sweep that have no effect on any of its variants. */
 #ifndef STUDY_IDLE_AXES_H
 #define STUDY_IDLE_AXES_H
 

@@ -1,4 +1,4 @@
-/* The keys of a study that resumes: those that the command leaves unset take the stored values. */
+/* When a study resumes, the keys that the command leaves unset take their stored values. */
 #ifndef STUDY_INHERIT_H
 #define STUDY_INHERIT_H
 

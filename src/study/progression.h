@@ -1,4 +1,4 @@
-/* The ranges of --vary: 1..10, 0..1+0.25, 1..4096*2, and downwards 10..0-2 and 1..0.001/10. */
+/* Reads the ranges of --vary, such as 1..10, 0..1+0.25, 1..4096*2, 10..0-2 and 1..0.001/10. */
 #ifndef STUDY_PROGRESSION_H
 #define STUDY_PROGRESSION_H
 

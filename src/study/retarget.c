@@ -3,21 +3,20 @@
 #include <string.h>
 
 #include "config/key.h"
-#include "study/figures.h"
 #include "study/study.h"
 
 /* The columns of the runs that hold a curve's costs. */
 static const char *const cost_columns[CURVE_COSTS] = {[CURVE_PRESENTATIONS] = "presentations",
                                                       [CURVE_MESSAGES] = "messages",
                                                       [CURVE_BITS] = "bits",
-                                                      [CURVE_CYCLES] = "cost/cycles",
-                                                      [CURVE_SECONDS] = "cost/seconds",
-                                                      [CURVE_JOULES] = "cost/joules"};
+                                                      [CURVE_CYCLES] = "cost.cycles",
+                                                      [CURVE_SECONDS] = "cost.seconds",
+                                                      [CURVE_JOULES] = "cost.joules"};
 
 /* A name as a table gives it, such as "test.accuracy", must be of the rows that were checked. */
 static Status check_rows(const Study *study, const char *name, const char *metric) {
     for (int64_t variant = 0; metric != name && variant < study->variants.rows; variant++) {
-        const char *rows = study_first_text(study, "stop/rows", variant);
+        const char *rows = study_first_text(study, "stop.rows", variant);
         char whole[MESSAGE_BYTES];
         snprintf(whole, sizeof whole, "metrics.%s.%s", rows ? rows : "", metric);
         const bool is_named =
@@ -68,7 +67,7 @@ static Status read_targets(const Study *study, const char *const *texts, CurvePo
 
 static Status check_curves(const Study *study, const CurvePoint *target) {
     for (int64_t run = 0; run < study->runs.rows; run++) {
-        const char *label = study->labels->cells[run / study->seeds].text;
+        const char *label = study_text(study->labels, run / study->seeds);
         if (study_outcome(study, run) <= RUN_FAILED)
             continue;
         if (!study->curves || study->curves[run].count == 0)
@@ -87,37 +86,35 @@ static Status check_curves(const Study *study, const CurvePoint *target) {
 /* Whether a column tells of a run's end, and cannot be known at an earlier check. */
 static bool is_of_the_end(const Column *column) {
     for (int cost = 0; cost < CURVE_COSTS; cost++)
-        if (strcmp(column->name, cost_columns[cost]) == 0)
+        if (strcmp(column->path, cost_columns[cost]) == 0)
             return false;
-    return figure_named(column->name)->is_total || strcmp(column->name, "checksum") == 0 ||
-           strncmp(column->name, "metrics/", strlen("metrics/")) == 0 ||
-           strncmp(column->name, "levels/", strlen("levels/")) == 0;
+    return column_is(column, IS_TOTAL | IS_FINAL);
 }
 
-static void drop_columns_of_the_end(Frame *runs) {
-    for (Column **link = &runs->first; *link;)
-        if (is_of_the_end(*link))
-            *link = (*link)->next;
-        else
-            link = &(*link)->next;
+static Status drop_columns_of_the_end(Frame *runs) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < runs->count; i++)
+        if (!is_of_the_end(runs->columns[i]))
+            runs->columns[kept++] = runs->columns[i];
+    runs->count = kept;
+    return frame_reindex(runs);
 }
 
 static Status put_point(Study *study, int64_t run, const CurvePoint *point) {
     for (int cost = 0; cost < CURVE_COSTS; cost++) {
         const double value = point->figures[cost];
         const bool is_count = cost < CURVE_SECONDS && value < 0x1p63;
-        TRY(frame_put(&study->runs, cost_columns[cost], is_count ? SUMMARY_COUNT : SUMMARY_REAL,
-                      run, is_count ? (Cell){.count = (int64_t)value} : (Cell){.real = value}));
+        TRY(frame_put(&study->runs, run, cost_columns[cost],
+                      is_count ? count_cell((int64_t)value) : real_cell(value)));
     }
-    const char *rows = study_first_text(study, "stop/rows", run / study->seeds);
+    const char *rows = study_first_text(study, "stop.rows", run / study->seeds);
     const bool is_held_out = rows && strcmp(rows, "training") != 0;
     for (int metric = CURVE_COSTS; metric < CURVE_FIGURES; metric++) {
         char name[MESSAGE_BYTES];
-        snprintf(name, sizeof name, "metrics/%s%s%s", is_held_out ? rows : "",
-                 is_held_out ? "/" : "", curve_figures[metric].name);
+        snprintf(name, sizeof name, "metrics.%s%s%s", is_held_out ? rows : "",
+                 is_held_out ? "." : "", curve_figures[metric].name);
         if (!isnan(point->figures[metric]))
-            TRY(frame_put(&study->runs, name, SUMMARY_REAL, run,
-                          (Cell){.real = point->figures[metric]}));
+            TRY(frame_put(&study->runs, run, name, real_cell(point->figures[metric])));
     }
     return PNSIM_OK;
 }
@@ -128,8 +125,9 @@ PnsimStatus pnsim_study_retarget(PnsimStudy *study, const char *const *targets) 
     CurvePoint target;
     TRY(read_targets(study, targets, &target, &study->arena));
     TRY(check_curves(study, &target));
-    const Cell text = {.text = target_text(&target, &study->arena)};
-    drop_columns_of_the_end(&study->runs);
+    const Cell text = text_cell(target_text(&target, &study->arena));
+    TRY(arena_status(&study->arena));
+    TRY(drop_columns_of_the_end(&study->runs));
     int64_t cut_short = 0;
     for (int64_t run = 0; run < study->runs.rows; run++) {
         if (study_outcome(study, run) <= RUN_FAILED)
@@ -140,8 +138,9 @@ PnsimStatus pnsim_study_retarget(PnsimStudy *study, const char *const *targets) 
             point++;
         const bool is_met = point_meets(point, &target);
         cut_short += !is_met && study_outcome(study, run) == RUN_CONVERGED;
-        study->statuses->cells[run].text = outcome_words[is_met ? RUN_CONVERGED : RUN_UNCONVERGED];
-        TRY(frame_put(&study->runs, "stop/target", SUMMARY_TEXT, run, text));
+        study->statuses->cells[run] =
+            text_cell(outcome_words[is_met ? RUN_CONVERGED : RUN_UNCONVERGED]);
+        TRY(frame_put(&study->runs, run, "stop.target", text));
         TRY(put_point(study, run, point));
     }
     if (cut_short > 0)

@@ -3,63 +3,83 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "study/figures.h"
 
-enum { PATH_BYTES = 128 };
-
-/* A row has room for several times the figures of any model. */
-static void put(Row *row, const char *path, const Summary *figure) {
-    const Cell cell = figure->kind == SUMMARY_COUNT ? (Cell){.count = figure->count}
-                                                    : (Cell){.real = figure->real};
-    const size_t path_bytes = strlen(path) + 1;
-    const size_t value_bytes = figure->text ? strlen(figure->text) + 1 : sizeof cell;
-    if (row->bytes + 1 + path_bytes + value_bytes > ROW_MOST_BYTES)
+/* A row has room for several times the figures of any design. */
+static void append(Row *row, SummaryKind kind, const char *path, const void *value, size_t bytes) {
+    const size_t path_bytes = path ? strlen(path) + 1 : 0;
+    if (row->bytes + 1 + path_bytes + bytes > ROW_MOST_BYTES)
         return;
     char *entry = row->entries + (row->bytes - ROW_HEAD_BYTES);
-    *entry = (char)figure->kind;
-    memcpy(entry + 1, path, path_bytes);
-    memcpy(entry + 1 + path_bytes, figure->text ? (const void *)figure->text : &cell, value_bytes);
-    row->bytes += (int64_t)(1 + path_bytes + value_bytes);
+    *entry++ = (char)kind;
+    for (size_t i = 0; i < path_bytes; i++)
+        entry[i] = (char)(path[i] == '.' ? '/' : path[i]);
+    memcpy(entry + path_bytes, value, bytes);
+    row->bytes += (int64_t)(1 + path_bytes + bytes);
 }
 
-/* Follows `rest` of the figure's pattern down from a group whose path has `length` bytes. */
-static void gather(Row *row, const Figure *figure, const char *rest, const Summary *group,
-                   char path[PATH_BYTES], size_t length) {
-    const size_t part = strcspn(rest, "/");
-    const bool is_last = rest[part] == '\0', is_any = *rest == '*';
-    for (const Summary *child = group->first; child; child = child->next) {
-        if (!is_any && (strncmp(child->name, rest, part) != 0 || child->name[part] != '\0'))
-            continue;
-        const size_t end = length + strlen(child->name);
-        if (is_last == (child->kind == SUMMARY_GROUP) || end + 1 >= PATH_BYTES)
-            continue;
-        memcpy(path + length, child->name, end - length);
-        path[end] = is_last ? '\0' : '/';
-        if (!is_last)
-            gather(row, figure, rest + part + 1, child, path, end + 1);
-        else if (!is_any || figure_named(path) == figure)
-            put(row, path, child);
-    }
+static void append_text(Row *row, const char *path, const char *text) {
+    append(row, SUMMARY_TEXT, path, text, strlen(text) + 1);
 }
 
-void row_fill(Row *row, int64_t run, const Summary *training, const Summary *machine) {
-    const Summary *sources[] = {[FROM_TRAINING] = training, [FROM_MACHINE] = machine};
-    char path[PATH_BYTES];
+/* `path` holds that of the part's group in its first `length` bytes. */
+static void append_part(Row *row, const Summary *part, char path[MESSAGE_BYTES], size_t length,
+                        bool may_be_unshared) {
+    const size_t end = length + strlen(part->name);
+    if (end + 1 >= MESSAGE_BYTES)
+        return;
+    memcpy(path + length, part->name, end - length + 1);
+    if (may_be_unshared && figure_named(path)->traits & IS_UNSHARED)
+        return;
+    if (part->kind == SUMMARY_TEXT)
+        append_text(row, path, part->text);
+    else if (part->kind != SUMMARY_GROUP)
+        append(row, part->kind, path,
+               part->kind == SUMMARY_COUNT ? (const void *)&part->count : &part->real,
+               sizeof part->count);
+    path[end] = '.';
+    for (const Summary *child = part->first; child; child = child->next)
+        append_part(row, child, path, end + 1, may_be_unshared);
+}
+
+static Outcome outcome_of(const Simulation *simulation) {
+    const Design *design = &simulation->design;
+    const ModelKind *kind = design->kind;
+    if (simulation->ending == ENDING_CONVERGED)
+        return RUN_CONVERGED;
+    const bool has_rule = design->has_target ||
+                          (kind->converges_by_itself && kind->converges_by_itself(design->config));
+    return has_rule ? RUN_UNCONVERGED : RUN_FINISHED;
+}
+
+static void begin(Row *row, int64_t run, Outcome outcome) {
     row->bytes = ROW_HEAD_BYTES;
     row->run = run;
-    for (const Figure *figure = figures; figure->pattern; figure++)
-        if (sources[figure->source])
-            gather(row, figure, figure->pattern, sources[figure->source], path, 0);
+    append_text(row, "status", outcome_words[outcome]);
 }
 
-void row_add_curve(Row *row, const Curve *curve) {
-    const size_t bytes = (size_t)curve->count * sizeof *curve->points;
-    if (bytes == 0 || row->bytes + 1 + bytes > ROW_MOST_BYTES)
-        return;
-    char *entry = row->entries + (row->bytes - ROW_HEAD_BYTES);
-    *entry = SUMMARY_GROUP;
-    memcpy(entry + 1, curve->points, bytes);
-    row->bytes += (int64_t)(1 + bytes);
+Status row_of_run(Row *row, int64_t run, const Simulation *simulation, const Summary *training,
+                  const Design *design) {
+    Summary *machine = summary_create();
+    TRY(summary_keep_if(machine ? ledger_summarise(design->ledger, machine) : PNSIM_FAILED,
+                        &machine));
+    char path[MESSAGE_BYTES];
+    begin(row, run, outcome_of(simulation));
+    append_text(row, "pnsim_version", PNSIM_VERSION);
+    for (const Summary *part = machine->first; part; part = part->next)
+        append_part(row, part, path, 0, false);
+    for (const Summary *part = training->first; part; part = part->next)
+        if (!summary_find(machine, part->name) && strcmp(part->name, "status") != 0)
+            append_part(row, part, path, 0, true);
+    summary_destroy(machine);
+    if (design->curve.count > 0)
+        append(row, SUMMARY_GROUP, NULL, design->curve.points,
+               (size_t)design->curve.count * sizeof(CurvePoint));
+    return PNSIM_OK;
+}
+
+void row_of_failure(Row *row, int64_t run) {
+    begin(row, run, RUN_FAILED);
+    append_text(row, "message", pnsim_error());
 }
 
 uint64_t row_seal(const Row *row, const Study *study) {
@@ -70,21 +90,26 @@ uint64_t row_seal(const Row *row, const Study *study) {
 
 Status row_enter(const Row *row, Study *study) {
     if (study_outcome(study, row->run) == RUN_FAILED)
-        TRY(frame_put(&study->runs, "message", SUMMARY_TEXT, row->run, (Cell){.text = ""}));
+        TRY(frame_put(&study->runs, row->run, "message", (Cell){0}));
     const char *end = row->entries + (row->bytes - ROW_HEAD_BYTES);
     for (const char *at = row->entries; at < end;) {
         const SummaryKind kind = (unsigned char)*at;
         if (kind == SUMMARY_GROUP)
             return study_keep_curve(study, row->run, at + 1,
                                     (end - at - 1) / (int64_t)sizeof(CurvePoint));
+        char path[MESSAGE_BYTES] = "";
         const char *name = at + 1, *value = name + strlen(name) + 1;
-        Cell cell;
-        if (kind == SUMMARY_TEXT)
-            cell.text = arena_format(&study->arena, "%s", value);
-        else
-            memcpy(&cell, value, sizeof cell);
-        TRY(frame_put(&study->runs, name, kind, row->run, cell));
-        at = value + (kind == SUMMARY_TEXT ? strlen(value) + 1 : sizeof(Cell));
+        for (size_t i = 0; name[i] && i + 1 < sizeof path; i++)
+            path[i] = (char)(name[i] == '/' ? '.' : name[i]);
+        int64_t number = 0; /* These are the eight bytes of a count or of a real. */
+        if (kind != SUMMARY_TEXT)
+            memcpy(&number, value, sizeof number);
+        Column *column;
+        TRY(frame_column(&study->runs, path, &column));
+        TRY(frame_set_stored(&study->runs, column, row->run,
+                             kind == SUMMARY_TEXT ? text_cell(value)
+                                                  : (Cell){.kind = kind, .count = number}));
+        at = value + (kind == SUMMARY_TEXT ? strlen(value) + 1 : sizeof number);
     }
     return PNSIM_OK;
 }

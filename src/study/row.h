@@ -1,19 +1,20 @@
-/* The figures of one ended run as bytes, to send to rank 0 and to append to the journal. */
+/* A row holds the figures of one ended run as bytes, to send to rank 0 and to journal. */
 #ifndef STUDY_ROW_H
 #define STUDY_ROW_H
 
 #include <stddef.h>
 
+#include "run/simulation.h"
 #include "study/study.h"
 
 enum {
     ROW_HEAD_BYTES = 3 * sizeof(int64_t),
-    ROW_MOST_BYTES = 16384 + CURVE_MOST_POINTS * sizeof(CurvePoint)
+    ROW_MOST_BYTES = 65536 + CURVE_MOST_POINTS * sizeof(CurvePoint)
 };
 
 /*
- * Each entry is a SummaryKind in a byte, a name, and then a number's eight bytes or a text. The
- * last may be SUMMARY_GROUP in a byte, and then the points of a curve.
+ * Each entry is a SummaryKind in a byte, a path with slashes, and then a number's eight bytes or a
+ * text. The last may be SUMMARY_GROUP in a byte, and then the points of a curve.
  */
 typedef struct {
     uint64_t seal; /* a checksum of the rest, and of the study that it belongs to */
@@ -22,11 +23,12 @@ typedef struct {
     char entries[ROW_MOST_BYTES - ROW_HEAD_BYTES];
 } Row;
 
-/* Takes each of the study's figures from the summary of its source; `training` may be NULL. */
-void row_fill(Row *row, int64_t run, const Summary *training, const Summary *machine);
+/* Takes the figures of a design's machine, and then all others from the summary of its training. */
+Status row_of_run(Row *row, int64_t run, const Simulation *simulation, const Summary *training,
+                  const Design *design);
 
-/* Comes after row_fill. */
-void row_add_curve(Row *row, const Curve *curve);
+/* Takes the latest error. It allocates nothing, since the failure may be a lack of memory. */
+void row_of_failure(Row *row, int64_t run);
 
 /* What `seal` should be, for a row with a possible number of bytes. */
 uint64_t row_seal(const Row *row, const Study *study);

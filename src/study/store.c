@@ -1,4 +1,4 @@
-/* A study's result file. docs/sweeps.md gives the layout. */
+/* Writes and reads a study's result file. docs/results.md gives the layout. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,32 +7,33 @@
 #include "record/notice_log.h"
 #include "record/result.h"
 #include "record/table.h"
-#include "study/figures.h"
 #include "study/study.h"
 #include "study/sweep_spec.h"
 
 static const char given_path[] = "state/given_keys", version_path[] = "state/first_format_version";
 static const char curve_runs_path[] = "curves/run";
 
-static void save_figure(File *file, const Study *study, const Column *column,
-                        MedianInterval *intervals) {
-    const bool is_of_host = figure_is_of_host(column->name);
-    const char *unit = figure_named(column->name)->unit;
-    Column stored = *column;
-    stored.name += is_of_host ? strlen("host/") : 0;
-    column_save(file, is_of_host ? "host/runs" : "runs", &stored, study->runs.rows, unit);
-    if (!unit || column->kind == SUMMARY_TEXT)
-        return;
-    for (int64_t variant = 0; variant < study->variants.rows; variant++)
-        intervals[variant] = study_interval(study, column, variant);
+/* What depends on the host lies under /host. */
+static Status save_figure(File *file, const Study *study, const Column *column,
+                          MedianInterval *intervals) {
+    const bool is_of_host = strncmp(column->path, "host.", strlen("host.")) == 0;
+    const char *unit = column->figure->unit;
     char path[MESSAGE_BYTES];
-    snprintf(path, sizeof path, "%sstatistics/%s", is_of_host ? "host/" : "", stored.name);
+    Column stored = *column;
+    stored.path += is_of_host ? strlen("host.") : 0;
+    column_save(file, column_dataset(&stored, is_of_host ? "host/runs" : "runs", path), column,
+                study->runs.rows, unit);
+    if (!has_median(column))
+        return file->status;
+    TRY(study_intervals(study, column, intervals));
+    column_dataset(&stored, is_of_host ? "host/statistics" : "statistics", path);
     table_save(file, &(Tensor){.path = path,
                                .unit = unit,
                                .element = ELEMENT_DOUBLE,
                                .rows = study->variants.rows,
                                .columns = sizeof(MedianInterval) / sizeof(double),
                                .memory = intervals});
+    return file->status;
 }
 
 /* All runs' points, end to end. */
@@ -63,14 +64,29 @@ static Status save_curves(File *file, const Study *study) {
     return file->status;
 }
 
+static void describe(const Study *study, Summary *root) {
+    const Column *quality = table_quality(&study->runs);
+    char text[MESSAGE_BYTES];
+    summary_text(root, "status", study->pending > 0 ? "interrupted" : "finished");
+    summary_count(root, "seeds", study->seeds);
+    summary_count(root, "runs", study->runs.rows);
+    summary_count(root, "pending", study->pending);
+    summary_count(root, "failed", study->failed);
+    summary_text(root, "quality", quality ? column_dataset(quality, "", text) + 1 : "");
+    summary_text(root, "quality_is_best",
+                 quality && column_is(quality, HIGH_IS_BEST) ? "high" : "low");
+    if (study_pricers(study, text))
+        summary_text(root, "priced_by", text);
+    summary_count(root, "variants", study->variants.rows);
+    summary_text(root, "fingerprint", hash_to_text(study->fingerprint, text));
+    summary_text(root, "data_fingerprint", hash_to_text(study->data_fingerprint, text));
+}
+
 static Status save_contents(File *file, Study *study, const Provenance *inputs) {
     Summary *root = summary_root(&file->arena);
     MedianInterval *intervals;
-    study_describe(study, root);
-    summary_count(root, "variants", study->variants.rows);
-    char hash[HASH_TEXT_BYTES];
-    summary_text(root, "fingerprint", hash_to_text(study->fingerprint, hash));
-    summary_text(root, "data_fingerprint", hash_to_text(study->data_fingerprint, hash));
+    char path[MESSAGE_BYTES];
+    describe(study, root);
     TRY(ARENA_NEW(&file->arena, intervals, study->variants.rows));
     TRY(arena_status(&file->arena));
     attributes_write_tree(file, "", root);
@@ -79,11 +95,14 @@ static Status save_contents(File *file, Study *study, const Provenance *inputs) 
     table_save_texts(file, given_path, (TextList){&study->given, 1});
     const Tensor version = counts_tensor(version_path, "1", 1, &study->first_version);
     table_save(file, &version);
-    for (const Column *column = study->variants.first; column; column = column->next)
-        column_save(file, "variants", column, study->variants.rows, NULL);
+    for (int64_t i = 0; i < study->variants.count; i++) {
+        const Column *column = study->variants.columns[i];
+        column_save(file, column_dataset(column, "variants", path), column, study->variants.rows,
+                    NULL);
+    }
     file_release(file, file_group(file, "host/runs"));
-    for (const Column *column = study->runs.first; column; column = column->next)
-        save_figure(file, study, column, intervals);
+    for (int64_t i = 0; i < study->runs.count; i++)
+        TRY(save_figure(file, study, study->runs.columns[i], intervals));
     if (study->curves)
         TRY(save_curves(file, study));
     provenance_write(inputs, file);
@@ -101,12 +120,6 @@ static const char *read_text(File *file, const Summary *root, const char *name) 
     const char *text = pnsim_summary_text(root, name);
     file_check(file, text ? 0 : -1, name);
     return text ? text : "";
-}
-
-static Column *read_texts(File *file, const Frame *frame, const char *name) {
-    Column *column = frame_find(frame, name);
-    file_check(file, column && column->kind == SUMMARY_TEXT ? 0 : -1, name);
-    return column;
 }
 
 static void read_state(File *file, Study *study) {
@@ -127,19 +140,20 @@ static void read_state(File *file, Study *study) {
 static Status read_curves(File *file, Study *study) {
     Tensor owners = {.path = curve_runs_path, .element = ELEMENT_INT64};
     table_load(file, &file->arena, &owners);
-    Frame frame = {.rows = owners.rows, .arena = &file->arena};
-    frame_load(file, "curves", "", &frame);
     TRY(file->status);
     CurvePoint *points;
-    TRY(ARENA_NEW(&study->arena, points, frame.rows));
+    TRY(ARENA_NEW(&study->arena, points, owners.rows));
     TRY(ARENA_NEW(&study->arena, study->curves, study->runs.rows));
+    Frame frame = {.rows = owners.rows};
+    frame_load(file, "curves", "", &frame);
     for (int figure = 0; figure < CURVE_FIGURES; figure++) {
         const Column *column = frame_find(&frame, curve_figures[figure].name);
         for (int64_t at = 0; at < frame.rows; at++)
             points[at].figures[figure] = column_number(column, at);
     }
+    arena_free(&frame.arena);
     const int64_t *runs = owners.memory;
-    for (int64_t at = 0; at < frame.rows; at++) {
+    for (int64_t at = 0; at < owners.rows; at++) {
         const bool is_in_order = runs[at] >= (at ? runs[at - 1] : 0) && runs[at] < study->runs.rows;
         file_check(file, is_in_order ? 0 : -1, curve_runs_path);
         TRY(file->status);
@@ -147,7 +161,7 @@ static Status read_curves(File *file, Study *study) {
         if (curve->count++ == 0)
             curve->points = &points[at];
     }
-    return PNSIM_OK;
+    return file->status;
 }
 
 static Status read_contents(File *file, Study *study) {
@@ -168,9 +182,9 @@ static Status read_contents(File *file, Study *study) {
     notices_load(file, START_NOTICES_PATH, &study->arena, &study->notices);
     frame_load(file, "variants", "", &study->variants);
     frame_load(file, "runs", "", &study->runs);
-    frame_load(file, "host/runs", "host/", &study->runs);
-    study->labels = read_texts(file, &study->variants, "label");
-    study->statuses = read_texts(file, &study->runs, "status");
+    frame_load(file, "host/runs", "host.", &study->runs);
+    file_check(file, study->labels->kind == SUMMARY_TEXT ? 0 : -1, "label");
+    file_check(file, study->statuses->kind == SUMMARY_TEXT ? 0 : -1, "status");
     return file_has(file, curve_runs_path) ? read_curves(file, study) : file->status;
 }
 

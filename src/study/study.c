@@ -1,6 +1,7 @@
 #include "study/study.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *const outcome_words[] = {
@@ -12,7 +13,6 @@ Status study_create(Study **study) {
     Arena arena = {0};
     TRY(ARENA_NEW(&arena, *study, 1));
     (*study)->arena = arena;
-    (*study)->variants.arena = (*study)->runs.arena = &(*study)->arena;
     return PNSIM_OK;
 }
 
@@ -20,12 +20,16 @@ Status study_size(Study *study, int64_t variants, int64_t seeds) {
     study->seeds = seeds;
     study->variants.rows = variants;
     study->runs.rows = variants * seeds;
-    return ARENA_NEW(&study->arena, study->sample, seeds);
+    TRY(frame_column(&study->variants, "label", &study->labels));
+    return frame_column(&study->runs, "status", &study->statuses);
 }
 
 void pnsim_study_destroy(PnsimStudy *study) {
-    if (study)
-        arena_free(&study->arena);
+    if (!study)
+        return;
+    arena_free(&study->variants.arena);
+    arena_free(&study->runs.arena);
+    arena_free(&study->arena);
 }
 
 Status study_keep_curve(Study *study, int64_t run, const void *points, int64_t count) {
@@ -39,26 +43,38 @@ Status study_keep_curve(Study *study, int64_t run, const void *points, int64_t c
 Outcome study_outcome(const Study *study, int64_t run) {
     Outcome outcome = RUN_UNCONVERGED;
     while (outcome > RUN_PENDING &&
-           strcmp(outcome_words[outcome], study->statuses->cells[run].text) != 0)
+           strcmp(outcome_words[outcome], study_text(study->statuses, run)) != 0)
         outcome--;
     return outcome;
 }
 
 const char *study_first_text(const Study *study, const char *name, int64_t variant) {
     const Column *texts = frame_find(&study->runs, name);
-    for (int64_t seed = 0; texts && texts->kind == SUMMARY_TEXT && seed < study->seeds; seed++)
-        if (*texts->cells[variant * study->seeds + seed].text)
-            return texts->cells[variant * study->seeds + seed].text;
-    return NULL;
+    const char *text = NULL;
+    for (int64_t seed = 0; !text && seed < study->seeds; seed++)
+        text = column_text(texts, variant * study->seeds + seed);
+    return text;
 }
 
-double study_of_variant(const Study *study, const char *name, int64_t variant) {
-    return column_number(frame_find(&study->variants, name), variant);
+const char *study_text(const Column *column, int64_t row) {
+    return column_text(column, row) ? column_text(column, row) : "";
 }
 
-const char *study_key_name(const Column *column) {
-    const size_t length = strlen("keys/");
-    return strncmp(column->name, "keys/", length) == 0 ? column->name + length : NULL;
+static int compare_columns(const void *left, const void *right) {
+    const Column *a = *(Column *const *)left, *b = *(Column *const *)right;
+    return a->figure != b->figure ? figure_place(a->figure) - figure_place(b->figure)
+                                  : strcmp(a->path, b->path);
+}
+
+Status study_count(Study *study) {
+    study->pending = study->failed = 0;
+    for (int64_t run = 0; run < study->runs.rows; run++) {
+        study->pending += study_outcome(study, run) == RUN_PENDING;
+        study->failed += study_outcome(study, run) == RUN_FAILED;
+    }
+    /* Columns appear as runs happen to end, which must leave no trace. */
+    qsort(study->runs.columns, (size_t)study->runs.count, sizeof(Column *), compare_columns);
+    return frame_reindex(&study->runs);
 }
 
 const char *study_pricers(const Study *study, char text[MESSAGE_BYTES]) {
@@ -67,9 +83,8 @@ const char *study_pricers(const Study *study, char text[MESSAGE_BYTES]) {
     const char *names[MOST_NAMED];
     int64_t runs[MOST_NAMED] = {0};
     int count = 0, length = 0;
-    for (int64_t run = 0; versions && versions->kind == SUMMARY_TEXT && run < study->runs.rows;
-         run++) {
-        const char *name = versions->cells[run].text;
+    for (int64_t run = 0; run < study->runs.rows; run++) {
+        const char *name = study_text(versions, run);
         int i = 0;
         while (i < count && strcmp(names[i], name) != 0)
             i++;
@@ -82,17 +97,4 @@ const char *study_pricers(const Study *study, char text[MESSAGE_BYTES]) {
         length += snprintf(text + length, MESSAGE_BYTES - length, "%s%.24s (%" PRId64 " run%s)",
                            i ? ", " : "", names[i], runs[i], runs[i] == 1 ? "" : "s");
     return count > 1 ? text : NULL;
-}
-
-void study_describe(const Study *study, Summary *root) {
-    summary_text(root, "status", study->pending > 0 ? "interrupted" : "finished");
-    summary_count(root, "seeds", study->seeds);
-    summary_count(root, "runs", study->runs.rows);
-    summary_count(root, "pending", study->pending);
-    summary_count(root, "failed", study->failed);
-    summary_text(root, "quality", study->quality ? study->quality->name : "");
-    summary_text(root, "quality_is_best", study->high_is_best ? "high" : "low");
-    char pricers[MESSAGE_BYTES];
-    if (study_pricers(study, pricers))
-        summary_text(root, "priced_by", pricers);
 }

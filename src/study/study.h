@@ -1,19 +1,16 @@
-/*
- * A study's results in memory: one row per variant, and one per run. Run r is variant r / seeds.
- * statistics.c sums it up, store.c takes it to and from a file, and print_*.c show it.
- */
+/* A study's results have one row per variant, and one per run. Run r is of variant r / seeds. */
 #ifndef STUDY_STUDY_H
 #define STUDY_STUDY_H
 
 #include "base/text.h"
 #include "pnsim/study.h"
 #include "record/curve.h"
-#include "record/frame.h"
 #include "run/provenance.h"
+#include "table/variants.h"
 
 typedef struct PnsimStudy {
     const char *config;    /* what the variants share, as YAML */
-    const char *given;     /* those of its keys that are not defaults; NULL in format version 1 */
+    const char *given;     /* those of its keys that are not defaults, or NULL */
     const char *writer;    /* the pnsim that wrote the file that it was read from */
     int64_t first_version; /* of the format, when the study was begun */
     uint64_t fingerprint, data_fingerprint; /* of the variants' keys, and of their data */
@@ -23,12 +20,7 @@ typedef struct PnsimStudy {
     Frame variants, runs;
     Curve *curves;             /* per run; NULL until one has points */
     Column *labels, *statuses; /* of the variants, and of the runs */
-
-    /* After study_count: */
-    int64_t pending, failed;
-    const Column *quality; /* or NULL */
-    bool high_is_best;
-    double *sample; /* room for one value per seed */
+    int64_t pending, failed;   /* study_count counts these runs. */
     Arena arena;
 } Study;
 
@@ -36,10 +28,7 @@ typedef struct PnsimStudy {
 typedef enum { RUN_PENDING, RUN_FAILED, RUN_FINISHED, RUN_CONVERGED, RUN_UNCONVERGED } Outcome;
 extern const char *const outcome_words[];
 
-/* The figures that can be a study's quality, the most telling first, and then NULL. */
-extern const char *const study_qualities[];
-
-/* An empty study, which study_size or study_read then fills. */
+/* Makes an empty study, which study_size or study_read then fills. */
 Status study_create(Study **study);
 Status study_size(Study *study, int64_t variants, int64_t seeds);
 
@@ -51,33 +40,30 @@ Outcome study_outcome(const Study *study, int64_t run);
 /* The first text that a variant's runs have in a column; NULL where they have none. */
 const char *study_first_text(const Study *study, const char *name, int64_t variant);
 
-/* A variant's number in a column of the variants, such as `converged`. */
-double study_of_variant(const Study *study, const char *name, int64_t variant);
+/* Gives a cell's text, or "" as the file has it for none. */
+const char *study_text(const Column *column, int64_t row);
 
-/* The key that a column of the variants holds; NULL for any other column. */
-const char *study_key_name(const Column *column);
-
-/* Orders the runs' columns, chooses the quality, and gives each variant its counts. */
+/* Orders the runs' columns, and counts the runs that are pending or have failed. */
 Status study_count(Study *study);
 
-/* Does that, and gives each variant its place on each Pareto front. */
+/* Counts the study, and gives each of `variants` its counts and its place on each Pareto front. */
 Status study_tally(Study *study);
 
 typedef struct {
     double median, low, high;
 } MedianInterval;
 
-/* After study_count. All NAN for a NULL column. */
-MedianInterval study_interval(const Study *study, const Column *figure, int64_t variant);
+/* Says whether a column of the runs has a median for each variant. */
+bool has_median(const Column *figure);
+
+/* Gives the interval of each variant, from a column of the runs. */
+Status study_intervals(const Study *study, const Column *figure, MedianInterval *intervals);
 
 /* The median of `count` values, which it sorts, with a 95% interval for any distribution. */
 MedianInterval median_interval(double *values, int64_t count);
 
 /* As "0.1.0 (8 runs), 0.2.0 (4 runs)"; NULL unless several versions of pnsim priced its runs. */
 const char *study_pricers(const Study *study, char text[MESSAGE_BYTES]);
-
-/* After study_count: the figures of the whole study, as `show` and the file's root give them. */
-void study_describe(const Study *study, Summary *root);
 
 /* Tallies the study, and replaces the file at `path` once the new one is whole. */
 Status study_save(Study *study, const Provenance *inputs, const char *path);

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "record/result.h"
 #include "study/inherit.h"
+#include "study/migrate.h"
 
 /* A killed process loses nothing that it has written. This bounds what a power cut can take. */
 static const double sync_seconds = 5;
@@ -44,35 +45,10 @@ PnsimStatus pnsim_study_load(const char *path, PnsimStudy **study) {
     return status;
 }
 
-static bool is_covered(const Frame *ours, const Frame *theirs) {
-    for (const Column *column = ours->first; column; column = column->next) {
-        if (strcmp(column->name, "name") != 0 &&
-            strncmp(column->name, "keys/", strlen("keys/")) != 0)
-            continue;
-        const Column *other = frame_find(theirs, column->name);
-        if (!other || other->kind != SUMMARY_TEXT || column->kind != SUMMARY_TEXT)
-            return false;
-        for (int64_t row = 0; row < ours->rows; row++)
-            if (strcmp(column->cells[row].text, other->cells[row].text) != 0)
-                return false;
-    }
-    return true;
-}
-
-/* A fingerprint is as its format version made it; the variants' values can always be compared. */
-static bool has_same_variants(const Study *stored, const Study *asked) {
-    if (stored->variants.rows != asked->variants.rows)
-        return false;
-    if (stored->first_version == FORMAT_VERSION)
-        return stored->fingerprint == asked->fingerprint;
-    return is_covered(&stored->variants, &asked->variants) &&
-           is_covered(&asked->variants, &stored->variants);
-}
-
 static const char *what_differs(const Study *stored, const Study *asked) {
     if (stored->seeds != asked->seeds)
         return "another number of seeds";
-    if (!has_same_variants(stored, asked))
+    if (stored->variants.rows != asked->variants.rows || !migrate_has_same_variants(stored, asked))
         return "other keys or variants";
     return stored->data_fingerprint != asked->data_fingerprint ? "other data" : NULL;
 }
@@ -90,26 +66,13 @@ static Status carry_over_inits(Study *stored, const Study *asked, const char **d
     Column *then;
     if (!now)
         return PNSIM_OK;
-    TRY(frame_column(&stored->variants, now->name, SUMMARY_TEXT, &then));
+    TRY(frame_column(&stored->variants, now->path, &then));
     for (int64_t variant = 0; variant < stored->variants.rows; variant++) {
-        if (strcmp(then->cells[variant].text, now->cells[variant].text) == 0)
+        if (strcmp(study_text(then, variant), study_text(now, variant)) == 0)
             continue;
         if (has_results(stored, variant))
             *difference = "other first weights in the files of `init`";
-        then->cells[variant].text = arena_format(&stored->arena, "%s", now->cells[variant].text);
-    }
-    return arena_status(&stored->arena);
-}
-
-/* Runs that do not name their pnsim were priced by the one that wrote their file. */
-static Status name_pricers(Study *stored) {
-    for (int64_t run = 0; run < stored->runs.rows; run++) {
-        Column *versions;
-        if (study_outcome(stored, run) <= RUN_FAILED)
-            continue;
-        TRY(frame_column(&stored->runs, "pnsim_version", SUMMARY_TEXT, &versions));
-        if (!*versions->cells[run].text)
-            versions->cells[run].text = stored->writer;
+        TRY(frame_set(&stored->variants, then, variant, now->cells[variant]));
     }
     return PNSIM_OK;
 }
@@ -123,7 +86,7 @@ static Status carry_over(Study *stored, const Study *asked, const char *path) {
     stored->config = arena_format(&stored->arena, "%s", asked->config);
     stored->given = arena_format(&stored->arena, "%s", asked->given);
     TRY(arena_status(&stored->arena));
-    return name_pricers(stored);
+    return migrate_name_pricers(stored);
 }
 
 Status study_writer_resume(StudyWriter *writer, Study *stored) {

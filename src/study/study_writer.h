@@ -1,5 +1,5 @@
 /*
- * Rank 0's record of a sweep. Each ended run is appended to STUDY.journal at once; the result file,
+ * Rank 0 records a sweep. Each ended run is appended to STUDY.journal at once; the result file,
  * which takes longer the larger the study, is written at the start, at checkpoints and at the end.
  */
 #ifndef STUDY_STUDY_WRITER_H

@@ -1,5 +1,6 @@
-/* A sweep from its file to its result. */
+/* Takes a sweep from its config to its result. */
 #include "base/hash.h"
+#include "run/init.h"
 #include "run/output.h"
 #include "study/dispatch.h"
 #include "study/inherit.h"
@@ -68,6 +69,46 @@ static Status open_writer(Sweep *sweep, const char *path, bool continues) {
     return PNSIM_OK;
 }
 
+static void load_shared(Sweep *sweep, const Member *member) {
+    Transport *world = &sweep->world;
+    Config *config = NULL;
+    Design design = {0};
+    CachedData *cached;
+    /* Notices about keys and data were given when the study was checked. */
+    const NoticeHandler callers = notice_redirect((NoticeHandler){0});
+    Status status = sweep_spec_config(&sweep->spec, member->variant, &config);
+    status = transport_agree(world, status == PNSIM_OK ? design_begin(&design, config) : status);
+    if (status == PNSIM_OK)
+        status = init_fill_shape(&design, world);
+    if (status == PNSIM_OK && data_cache_get(&sweep->setting.shared, member->data, &design, world,
+                                             &(Dataset){0}, &cached) == PNSIM_OK)
+        cached->is_loaded = cached->digest == sweep->digests[member->variant].data;
+    notice_redirect(callers);
+    design_destroy(&design);
+    config_destroy(config);
+}
+
+/*
+ * Reads no more data sets than a host has groups, which would otherwise hold one each. Any other,
+ * and any that fails to load, is left for each group to read.
+ */
+static Status share_data(Sweep *sweep) {
+    DataCache *shared = &sweep->setting.shared;
+    const Member *members = sweep->members;
+    Transport host;
+    if (sweep->world.ranks == sweep->group.ranks)
+        return PNSIM_OK;
+    const Status status = transport_split_by_host(&sweep->world, &host);
+    shared->most = max64(1, host.ranks / sweep->group.ranks);
+    transport_close(&host);
+    transport_reduce(&sweep->world, REDUCE_MIN, &shared->most, 1);
+    TRY(status);
+    for (int64_t i = 0; i < sweep->spec.variants && shared->loads < shared->most; i++)
+        if (!members[i].has_generated_data && (i == 0 || members[i].data != members[i - 1].data))
+            load_shared(sweep, &members[i]);
+    return PNSIM_OK;
+}
+
 static Status train_all(Sweep *sweep, PnsimWatcher watcher) {
     Transport *world = &sweep->world;
     const SweepSpec *spec = &sweep->spec;
@@ -82,8 +123,7 @@ static Status train_all(Sweep *sweep, PnsimWatcher watcher) {
                                      world->ranks / sweep->group.ranks, &sweep->arena, &tickets)));
     if (tickets.count == 0)
         return PNSIM_OK;
-    TRY(shared_data_load(spec, sweep->members, sweep->digests, world, sweep->group.ranks,
-                         &setting->shared));
+    TRY(share_data(sweep));
     return dispatch_run(
         &(SweepWork){setting, &tickets, world, &sweep->group, &sweep->writer, watcher});
 }
@@ -133,7 +173,7 @@ PnsimStatus pnsim_sweep(const PnsimSweep *asked, const PnsimJob *job, MPI_Comm c
     else
         pnsim_study_destroy(sweep.writer.study);
     pnsim_study_destroy(sweep.stored);
-    shared_data_close(&sweep.setting.shared);
+    data_cache_close(&sweep.setting.shared);
     arena_free(&sweep.writer.inputs.arena);
     journal_close(&sweep.writer.journal);
     sweep_spec_close(&sweep.spec);

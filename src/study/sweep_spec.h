@@ -1,4 +1,4 @@
-/* What a sweep has been asked to run: a config for each variant, made when it is needed. */
+/* A spec says what a sweep is to run, and makes each variant's config when it is needed. */
 #ifndef STUDY_SWEEP_SPEC_H
 #define STUDY_SWEEP_SPEC_H
 
@@ -52,6 +52,8 @@ Status sweep_spec_over(const Config *base, const char *const *sets, const char *
 /* Whatever its status, destroy the config. Its seed is the variant's first. */
 Status sweep_spec_config(const SweepSpec *spec, int64_t variant, Config **config);
 
+Status sweep_spec_apply_sets(const SweepSpec *spec, Config *config);
+
 /* Gives another config every --set, and the variant's value of each axis. */
 Status sweep_spec_apply(const SweepSpec *spec, int64_t variant, Config *config);
 
@@ -74,5 +76,20 @@ const char *sweep_spec_key_name(const SweepSpec *spec, int key);
 
 /* "" without named variants. */
 const char *sweep_spec_name(const SweepSpec *spec, int64_t variant);
+
+/* These read a YAML mapping, such as that of the named variants. */
+static inline int64_t pair_count(const yaml_node_t *mapping) {
+    return mapping ? mapping->data.mapping.pairs.top - mapping->data.mapping.pairs.start : 0;
+}
+
+static inline const yaml_node_t *label_at(Document *document, const yaml_node_t *mapping,
+                                          int64_t index) {
+    return document_node(document, mapping->data.mapping.pairs.start[index].key);
+}
+
+static inline const yaml_node_t *value_at(Document *document, const yaml_node_t *mapping,
+                                          int64_t index) {
+    return document_node(document, mapping->data.mapping.pairs.start[index].value);
+}
 
 #endif

@@ -12,7 +12,8 @@ static void write_tickets(const SweepSpec *spec, const Member *members, const bo
                           Tickets *tickets) {
     for (int64_t seed = 0; seed < spec->seeds; seed++)
         for (int64_t member = 0; member < spec->variants;) {
-            const int64_t end = member + team_size(members + member, spec->variants - member);
+            const int64_t end =
+                member + team_size(members + member, min64(spec->variants - member, TEAM_MOST));
             Ticket ticket = {.runs.first = tickets->run_count, .work = 1};
             for (; member < end; member++) {
                 const int64_t run = members[member].variant * spec->seeds + seed;

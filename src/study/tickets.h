@@ -1,4 +1,4 @@
-/* The trainings that a sweep has yet to do, dealt out over its groups of ranks. */
+/* Deals out the trainings that a sweep has yet to do over its groups of ranks. */
 #ifndef STUDY_TICKETS_H
 #define STUDY_TICKETS_H
 

@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 #include "run/checkpoints.h"
-#include "run/init.h"
 #include "run/resume.h"
 #include "run/save.h"
 #include "transport/cancel.h"
@@ -24,124 +23,25 @@ typedef struct {
     const Design *designs[TEAM_MOST];
 } Trial;
 
-static void report(const Bench *bench, int64_t run, const Summary *training, const Summary *machine,
-                   const Curve *curve) {
+static void report_failure(const Bench *bench, int64_t run) {
     Row row;
-    row_fill(&row, run, training, machine);
-    row_add_curve(&row, curve);
+    row_of_failure(&row, run);
     if (bench->group->rank == 0)
         bench->report(&row, bench->context);
 }
 
-/* Allocates nothing, since the failure may be a lack of memory. */
-static void report_failure(const Bench *bench, int64_t run) {
-    Summary message = {.name = "message", .kind = SUMMARY_TEXT, .text = pnsim_error()};
-    Summary status = {.name = "status",
-                      .kind = SUMMARY_TEXT,
-                      .text = outcome_words[RUN_FAILED],
-                      .next = &message};
-    report(bench, run, NULL, &(Summary){.first = &status}, &(Curve){0});
-}
-
-static void add_total_traffic(Summary *machine, const char *name) {
-    const Summary *traffic = summary_find(machine, "traffic");
-    Wide total = 0;
-    double beyond = 0; /* from kinds that have passed 64 bits themselves */
-    for (const Summary *kind = traffic ? traffic->first : NULL; kind; kind = kind->next) {
-        const Summary *figure = summary_find(kind, name);
-        if (figure && figure->kind == SUMMARY_COUNT)
-            total += figure->count;
-        else if (figure)
-            beyond += figure->real;
-    }
-    if (beyond == 0 && total <= INT64_MAX)
-        summary_count(machine, name, (int64_t)total);
-    else
-        summary_real(machine, name, (double)total + beyond);
-}
-
-/* Every phase has its limit, but a row has room only for the one that matters most. */
-static void add_longest_phase(Summary *machine) {
-    const Summary *phases = summary_find(machine, "cost.phases"), *longest = NULL;
-    double most = 0;
-    for (const Summary *phase = phases ? phases->first : NULL; phase; phase = phase->next)
-        if (pnsim_summary_number(phase, "cycles") > most) {
-            longest = phase;
-            most = pnsim_summary_number(phase, "cycles");
-        }
-    if (!longest)
-        return;
-    Summary *group = summary_group(summary_group(machine, "cost"), "longest_phase");
-    summary_real(group, "time_share", most / pnsim_summary_number(machine, "cost.cycles"));
-    summary_text(group, "phase", longest->name);
-    summary_text(group, "limited_by", pnsim_summary_text(longest, "limited_by"));
-    summary_text(group, "busiest", pnsim_summary_text(longest, "busiest"));
-}
-
-static Outcome outcome_of(const Simulation *simulation) {
-    const Design *design = &simulation->design;
-    const ModelKind *kind = design->kind;
-    if (simulation->ending == ENDING_CONVERGED)
-        return RUN_CONVERGED;
-    const bool has_rule = design->has_target ||
-                          (kind->converges_by_itself && kind->converges_by_itself(design->config));
-    return has_rule ? RUN_UNCONVERGED : RUN_FINISHED;
-}
-
-static Status describe(const Trial *trial, const Design *design, Summary *machine) {
-    TRY(ledger_summarise(design->ledger, machine));
-    summary_text(machine, "status", outcome_words[outcome_of(trial->simulation)]);
-    summary_text(machine, "pnsim_version", PNSIM_VERSION);
-    TRY(arena_status(machine->arena));
-    add_longest_phase(machine);
-    add_total_traffic(machine, "messages");
-    add_total_traffic(machine, "bits");
-    add_total_traffic(machine, "off_chip_bits");
-    return arena_status(machine->arena);
-}
-
 static void report_all(const Trial *trial) {
     for (int64_t i = 0; i < trial->count; i++) {
-        Summary *machine = summary_create();
-        if (machine && describe(trial, trial->designs[i], machine) == PNSIM_OK)
-            report(trial->bench, trial->runs[i], trial->training, machine,
-                   &trial->designs[i]->curve);
-        else
-            report_failure(trial->bench, trial->runs[i]);
-        summary_destroy(machine);
+        Row row;
+        if (row_of_run(&row, trial->runs[i], trial->simulation, trial->training,
+                       trial->designs[i]) != PNSIM_OK)
+            row_of_failure(&row, trial->runs[i]);
+        trial->bench->report(&row, trial->bench->context);
     }
 }
 
 static const Digests *digests_of(const Bench *bench, int64_t run) {
     return &bench->setting->digests[run / bench->setting->spec->seeds];
-}
-
-static Status check_data(const Bench *bench, DataCache *cache, const Config *config, int64_t run) {
-    if (cache->digest == digests_of(bench, run)->data)
-        return PNSIM_OK;
-    cache->is_loaded = false; /* the file may yet be put back */
-    return CONFIG_INVALID(config, &config->data.source,
-                          "the data%s has changed since the sweep began",
-                          dataset_other_files(config));
-}
-
-static Status check_machine_file(const Bench *bench, const Config *config, int64_t run) {
-    uint64_t digest;
-    TRY(machine_file_digest(config, &digest));
-    if (digest == digests_of(bench, run)->machine)
-        return PNSIM_OK;
-    return CONFIG_INVALID(config, &config->machine.preset,
-                          "the file has changed since the sweep began");
-}
-
-static Status check_first_weights(const Trial *trial) {
-    const Simulation *simulation = trial->simulation;
-    const Config *config = simulation->design.config;
-    if (simulation->transport.rank != 0 ||
-        simulation->init_fingerprint == digests_of(trial->bench, trial->runs[0])->init)
-        return PNSIM_OK;
-    return CONFIG_INVALID(config, init_of(config),
-                          "the first weights have changed since the sweep began");
 }
 
 typedef struct {
@@ -157,10 +57,12 @@ static Status load_cached(Simulation *simulation, const void *context) {
     /* A checkpoint's config has more keys set, but asks for the data that the team began with. */
     if (trial->count == 0)
         trial->shape = data_cache_key(bench->setting->spec, design);
-    DataCache *shared = shared_data_find(&bench->setting->shared, trial->shape);
-    DataCache *cache = shared ? shared : &bench->cache;
-    TRY(data_cache_get(cache, trial->shape, design, bench->group, &simulation->data));
-    return transport_agree(bench->group, check_data(bench, cache, design->config, order->run));
+    DataCache shared = bench->setting->shared;
+    DataCache *cache = data_cache_find(&shared, trial->shape, design) ? &shared : &bench->cache;
+    CachedData *cached;
+    TRY(data_cache_get(cache, trial->shape, design, bench->group, &simulation->data, &cached));
+    return transport_agree(
+        bench->group, digests_check_data(digests_of(bench, order->run), cached, design->config));
 }
 
 static Status open_simulation(Trial *trial) {
@@ -184,8 +86,8 @@ static Status take_on(Trial *trial, int64_t place, int64_t run, SavedRun *saved)
     Status status =
         transport_agree(trial->bench->group, sweep_spec_config(spec, run / spec->seeds, &config));
     if (status == PNSIM_OK)
-        status =
-            transport_agree(trial->bench->group, check_machine_file(trial->bench, config, run));
+        status = transport_agree(trial->bench->group,
+                                 digests_check_machine_file(digests_of(trial->bench, run), config));
     if (status == PNSIM_OK) {
         config->seed += run % spec->seeds;
         config->record.winners = false;
@@ -272,7 +174,9 @@ static void keep_notice(const char *text, void *context) {
 
 static Status train(Trial *trial) {
     TRY(simulation_start(trial->simulation));
-    TRY(transport_agree(trial->bench->group, check_first_weights(trial)));
+    TRY(transport_agree(
+        trial->bench->group,
+        digests_check_first_weights(digests_of(trial->bench, trial->runs[0]), trial->simulation)));
     find_checkpoint(trial);
     if (trial->has_checkpoint)
         TRY(take_up_checkpoint(trial));

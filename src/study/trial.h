@@ -1,17 +1,17 @@
-/* One training, priced on the machine of each variant that shares it. */
+/* A trial is one training, priced on the machine of each variant that shares it. */
 #ifndef STUDY_TRIAL_H
 #define STUDY_TRIAL_H
 
 #include "study/checkpoint_folder.h"
 #include "study/row.h"
-#include "study/shared_data.h"
+#include "study/variants.h"
 
 /* What every rank knows of a sweep. */
 typedef struct {
     const SweepSpec *spec;
     const Digests *digests; /* per variant */
     uint64_t fingerprint;   /* of the variants' keys */
-    SharedData shared;
+    DataCache shared;       /* Each host holds one copy of these data sets, for all its groups. */
     CheckpointFolder checkpoints;
 } SweepSetting;
 

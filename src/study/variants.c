@@ -9,14 +9,12 @@
 #include "record/migrate.h"
 #include "record/notice_log.h"
 #include "run/init.h"
-#include "study/data_cache.h"
-#include "study/idle_axes.h"
-#include "transport/cancel.h"
+#include "study/evaluator.h"
+#include "study/migrate.h"
 
 /* The files of an `init` key, which are read once however many variants name them. */
 typedef struct InitFiles {
     uint64_t name_hash, contents;
-    const char *fingerprint;
     struct InitFiles *next;
 } InitFiles;
 
@@ -31,13 +29,13 @@ typedef struct {
     Member *members;
     Digests *digests;
 
-    DataCache cache;
+    Evaluator evaluator;
     Checked *checked; /* the data found sound */
     int64_t checked_count;
     InitFiles *init_files;
 
-    bool can_run;                /* some variant can */
-    char refusal[MESSAGE_BYTES]; /* why the first cannot */
+    bool can_run;     /* Some variant can run. */
+    bool has_invalid; /* The keys of some variant contradict each other. */
     Arena arena;
 } VariantChecker;
 
@@ -52,24 +50,10 @@ static double value_number(const Config *config, const Key *key, const char *tex
     return number;
 }
 
-static Status put_cell(Frame *frame, const char *group, const char *name, SummaryKind kind,
-                       int64_t row, Cell cell) {
-    char path[MESSAGE_BYTES];
-    snprintf(path, sizeof path, "%s%s", group, name);
-    return frame_put(frame, path, kind, row, cell);
-}
-
-static Status write_label(VariantChecker *checker, const Config *config, int64_t variant,
-                          Arena *scratch) {
-    const SweepSpec *spec = checker->spec;
-    Study *study = checker->study;
-    const char *name = sweep_spec_name(spec, variant);
-    const char *label = sweep_spec_label(spec, variant, config, scratch);
-    if (!label || scratch->exhausted)
-        return PNSIM_FAILED;
-    study->labels->cells[variant].text = arena_format(&study->arena, "%s", label);
-    return put_cell(&study->variants, "", "name", SUMMARY_TEXT, variant,
-                    (Cell){.text = arena_format(&study->arena, "%s", name)});
+static Status put_stored(Frame *frame, int64_t row, ColumnRole role, const char *name, Cell cell) {
+    Column *column;
+    TRY(frame_column_as(frame, role, name, &column));
+    return frame_set_stored(frame, column, row, cell);
 }
 
 /* A key that is set to its default can still change what others derive. */
@@ -89,31 +73,43 @@ static Status hash_shared_keys(const SweepSpec *spec, Study *study) {
     return arena_status(&config->arena);
 }
 
-/* Enters the keys in which variants differ, and hashes those that shape learning. */
-static Status write_keys(VariantChecker *checker, const Config *config, int64_t variant) {
-    Study *study = checker->study;
+uint64_t variant_learning(const SweepSpec *spec, Config *config) {
     uint64_t learning = 0;
     const ModelKind *kind = model_kind(config);
     if (kind->learns_by_machine && kind->learns_by_machine(config))
         learning = hash_term(config->machine.pns, config->machine.placement);
+    for (int index = 0, keys = key_count(); index < keys; index++)
+        /* The host's keys are varied to be timed, so each value needs a training of its own. */
+        if (spec->differs[index] &&
+            (key_at(index)->effect == CHANGES_LEARNING || key_within(key_at(index), "host")))
+            learning = hash_key(learning, config, index,
+                                sweep_spec_key_text(spec, config, index, &config->arena));
+    return learning;
+}
+
+/* Enters a variant's names, and the keys in which variants differ. */
+static Status write_keys(VariantChecker *checker, Config *config, int64_t variant) {
+    const SweepSpec *spec = checker->spec;
+    Study *study = checker->study;
+    Frame *variants = &study->variants;
+    const char *label = column_text(frame_find(checker->evaluator.table, "variant"), variant);
+    TRY(frame_set(variants, study->labels, variant, text_cell(label ? label : "all")));
+    TRY(put_stored(variants, variant, ROLE_FIGURE, "name",
+                   text_cell(sweep_spec_name(spec, variant))));
     for (int index = 0, keys = key_count(); index < keys; index++) {
-        if (!checker->spec->differs[index])
+        if (!spec->differs[index])
             continue;
         const Key *key = key_at(index);
-        const char *name = sweep_spec_key_name(checker->spec, index);
-        const char *text = sweep_spec_key_text(checker->spec, config, index, &study->arena);
-        TRY(put_cell(&study->variants, "keys/", name, SUMMARY_TEXT, variant, (Cell){.text = text}));
-        TRY(put_cell(&study->variants, "numbers/", name, SUMMARY_REAL, variant,
-                     (Cell){.real = value_number(config, key, text)}));
+        const char *name = sweep_spec_key_name(spec, index);
+        const char *text = sweep_spec_key_text(spec, config, index, &config->arena);
+        TRY(put_stored(variants, variant, ROLE_KEY, name, text_cell(text)));
+        TRY(put_stored(variants, variant, ROLE_NUMBER, name,
+                       real_cell(value_number(config, key, text))));
         study->fingerprint =
             hash_key(hash_text(study->fingerprint, key->name), config, index, text);
-        /* The host's keys are varied to be timed, so each value needs a training of its own. */
-        if (key->effect == CHANGES_LEARNING || key_within(key, "host"))
-            learning = hash_key(learning, config, index, text);
     }
-    study->fingerprint = hash_text(study->fingerprint, study->labels->cells[variant].text);
-    checker->members[variant] = (Member){.learning = learning, .variant = variant};
-    return PNSIM_OK;
+    study->fingerprint = hash_text(study->fingerprint, study_text(study->labels, variant));
+    return arena_status(&config->arena);
 }
 
 static Status write_init(VariantChecker *checker, Config *config, int64_t variant) {
@@ -128,27 +124,23 @@ static Status write_init(VariantChecker *checker, Config *config, int64_t varian
     while (files && files->name_hash != name_hash)
         files = files->next;
     if (!files) {
-        char text[HASH_TEXT_BYTES];
         TRY(init_fingerprint(config, &config->arena, &contents));
         TRY(ARENA_NEW(&checker->arena, files, 1));
-        *files =
-            (InitFiles){name_hash, contents,
-                        arena_format(&checker->study->arena, "%s", hash_to_text(contents, text)),
-                        checker->init_files};
+        *files = (InitFiles){name_hash, contents, checker->init_files};
         checker->init_files = files;
     }
     checker->digests[variant].init = files->contents;
-    return put_cell(&checker->study->variants, "", "init_fingerprint", SUMMARY_TEXT, variant,
-                    (Cell){.text = files->fingerprint});
+    char text[HASH_TEXT_BYTES];
+    return frame_put(&checker->study->variants, variant, "init_fingerprint",
+                     text_cell(hash_to_text(files->contents, text)));
 }
 
 static Status write_runs(Study *study, const Config *config, int64_t variant) {
     for (int64_t seed = 0; seed < study->seeds; seed++) {
         const int64_t run = variant * study->seeds + seed;
-        study->statuses->cells[run].text = outcome_words[RUN_PENDING];
-        TRY(put_cell(&study->runs, "", "variant", SUMMARY_COUNT, run, (Cell){.count = variant}));
-        TRY(put_cell(&study->runs, "", "seed", SUMMARY_COUNT, run,
-                     (Cell){.count = config->seed + seed}));
+        TRY(frame_set(&study->runs, study->statuses, run, text_cell(outcome_words[RUN_PENDING])));
+        TRY(frame_put(&study->runs, run, "variant", count_cell(variant)));
+        TRY(frame_put(&study->runs, run, "seed", count_cell(config->seed + seed)));
     }
     return PNSIM_OK;
 }
@@ -175,8 +167,8 @@ static double guess_work(Design *design, const Schema *sizes) {
                               : 0;
 }
 
-/* Loads data that is new. Until some variant is known to run, also tries the design on it. */
-static Status check_data(VariantChecker *checker, Design *design, int64_t variant,
+/* Loads data that is new. Until some variant is known to run, it also gives the data's schema. */
+static Status check_data(VariantChecker *checker, Design *design, int64_t variant, Dataset *data,
                          const Checked **checked) {
     const uint64_t shape = checker->members[variant].data;
     int64_t known = checker->checked_count - 1;
@@ -185,106 +177,81 @@ static Status check_data(VariantChecker *checker, Design *design, int64_t varian
     *checked = &checker->checked[known >= 0 ? known : checker->checked_count];
     if (known >= 0 && checker->can_run)
         return PNSIM_OK;
-    Dataset data;
+    CachedData *cached;
     Transport alone = transport_alone();
-    TRY(data_cache_get(&checker->cache, shape, design, &alone, &data));
-    if (known < 0) {
-        Study *study = checker->study;
-        checker->checked[checker->checked_count++] =
-            (Checked){shape, checker->cache.digest, sizes_of(data.schema)};
-        study->data_fingerprint = hash_term(study->data_fingerprint, data.fingerprint);
-    }
-    checker->can_run = checker->can_run || design_finish(design, &data.schema, 1) == PNSIM_OK;
-    if (!checker->can_run && !*checker->refusal)
-        snprintf(checker->refusal, sizeof checker->refusal, "%s", pnsim_error());
+    const NoticeHandler before = notice_redirect(checker->evaluator.callers);
+    const Status status =
+        data_cache_get(&checker->evaluator.cache, shape, design, &alone, data, &cached);
+    notice_redirect(before);
+    if (status != PNSIM_OK || known >= 0)
+        return status;
+    Study *study = checker->study;
+    checker->checked[checker->checked_count++] =
+        (Checked){shape, cached->digest, sizes_of(data->schema)};
+    study->data_fingerprint = hash_term(study->data_fingerprint, data->fingerprint);
     return PNSIM_OK;
 }
 
-static Status check_design(VariantChecker *checker, Design *design, int64_t variant) {
-    const Config *config = design->config;
+static Status check_inputs(VariantChecker *checker, Design *design, const Config *given,
+                           int64_t variant, Dataset *data, const Checked **checked) {
+    Config *config = design->config;
+    Member *member = &checker->members[variant];
+    Digests *digests = &checker->digests[variant];
     if (!config_is_set(config, &config->machine.pns))
         return INVALID("a sweep needs machine.pns, so that the machine does not change with the "
                        "ranks; try --set machine.pns=16");
-    TRY(write_keys(checker, config, variant));
-    TRY(write_init(checker, design->config, variant));
-    TRY(write_runs(checker->study, config, variant));
+    member->learning = variant_learning(checker->spec, config);
+    TRY(write_init(checker, config, variant));
     Transport alone = transport_alone();
     TRY(init_fill_shape(design, &alone));
-    Member *member = &checker->members[variant];
     member->data = data_cache_key(checker->spec, design);
     member->has_generated_data = source_is_generated(config->data.source);
     TRY(arena_status(&config->arena));
-    const Checked *checked;
-    TRY(check_data(checker, design, variant, &checked));
-    checker->digests[variant].data = checked->digest;
-    member->work = guess_work(design, &checked->sizes);
+    TRY(check_data(checker, design, variant, data, checked));
+    digests->data = (*checked)->digest;
+    TRY(machine_file_digest(given, &digests->machine));
+    if (digests->machine)
+        checker->study->fingerprint = hash_term(checker->study->fingerprint, digests->machine);
     return PNSIM_OK;
 }
 
-Status machine_file_digest(const Config *config, uint64_t *digest) {
-    *digest = 0;
-    if (!config->machine.preset || !config_names_files(config, key_at(key_named("machine.preset"))))
-        return PNSIM_OK;
-    Config *laid;
-    TRY(config_copy(config, &laid));
-    const Status status = config_lay_preset(laid);
-    const Key *key;
-    for (int index = 0; status == PNSIM_OK && (key = key_at(index)); index++)
-        if (laid->places[index] && !config->places[index])
-            *digest =
-                hash_text(hash_text(*digest, key->name), config_text(laid, key, &laid->arena));
-    config_destroy(laid);
-    return status;
-}
-
-static Status write_machine_file(VariantChecker *checker, const Config *config, int64_t variant) {
-    uint64_t *digest = &checker->digests[variant].machine;
-    TRY(machine_file_digest(config, digest));
-    if (*digest)
-        checker->study->fingerprint = hash_term(checker->study->fingerprint, *digest);
+/* A variant that fails here fails again when its turn comes, which gives its runs their rows. */
+static Status check_design(VariantChecker *checker, Design *design, Config *given,
+                           int64_t variant) {
+    const Status begun = design_begin(design, given);
+    Config *config = begun == PNSIM_OK ? design->config : given;
+    checker->members[variant] = (Member){.variant = variant};
+    checker->has_invalid |= begun != PNSIM_OK;
+    TRY(write_keys(checker, config, variant));
+    TRY(write_runs(checker->study, config, variant));
+    TRY(begun);
+    Dataset data;
+    const Checked *checked = checker->checked;
+    TRY(evaluator_refuse(&checker->evaluator,
+                         check_inputs(checker, design, given, variant, &data, &checked)));
+    if (!checker->can_run)
+        TRY(design_finish(design, &data.schema, 1));
+    checker->can_run = true;
+    checker->members[variant].work = guess_work(design, &checked->sizes);
     return PNSIM_OK;
 }
 
-static Status check_variant(VariantChecker *checker, int64_t variant) {
-    Config *config = NULL;
+static Status check_variant(void *checker, int64_t variant, Config *config) {
     Design design = {0};
-    TRY(cancel_check());
-    Status status = sweep_spec_config(checker->spec, variant, &config);
-    if (status == PNSIM_OK)
-        status = write_label(checker, config, variant, &config->arena);
-    if (status == PNSIM_OK) {
-        /* What the keys have to say, they would say again for each variant. */
-        const NoticeHandler callers = notice_redirect((NoticeHandler){0});
-        notice_redirect(variant == 0 ? callers : (NoticeHandler){0});
-        status = design_begin(&design, config);
-        notice_redirect(callers);
-        if (status == PNSIM_OK)
-            status = check_design(checker, &design, variant);
-        if (status == PNSIM_OK)
-            status = write_machine_file(checker, config, variant);
-        if (status != PNSIM_OK && checker->spec->variants > 1)
-            error_set("%s (in the variant %s)", pnsim_error(),
-                      checker->study->labels->cells[variant].text);
-    }
+    const Status status = check_design(checker, &design, config, variant);
     design_destroy(&design);
-    config_destroy(config);
     return status;
-}
-
-static int compare_texts(const void *left, const void *right) {
-    return strcmp(((const Cell *)left)->text, ((const Cell *)right)->text);
 }
 
 static Status check_labels(VariantChecker *checker) {
-    const int64_t count = checker->spec->variants;
-    Cell *labels =
-        arena_copy(&checker->arena, checker->study->labels->cells, count, sizeof *labels);
-    if (!labels)
-        return PNSIM_FAILED;
-    qsort(labels, (size_t)count, sizeof *labels, compare_texts);
-    for (int64_t i = 1; i < count; i++)
-        if (compare_texts(&labels[i - 1], &labels[i]) == 0)
-            return INVALID("the variant %s is given twice", labels[i].text);
+    Dictionary labels = {0};
+    for (int64_t variant = 0; variant < checker->spec->variants; variant++) {
+        const char *label = study_text(checker->study->labels, variant);
+        int32_t first;
+        TRY(dictionary_add(&labels, span_of(label), &checker->arena, &first));
+        if (first != variant)
+            return INVALID("the variant %s is given twice", label);
+    }
     return PNSIM_OK;
 }
 
@@ -313,19 +280,18 @@ static Status write_shared(const SweepSpec *spec, Study *study) {
 static Status check_all(VariantChecker *checker) {
     const SweepSpec *spec = checker->spec;
     Study *study = checker->study;
-    Column *always_there;
     TRY(study_size(study, spec->variants, spec->seeds));
-    TRY(frame_column(&study->variants, "label", SUMMARY_TEXT, &study->labels));
-    TRY(frame_column(&study->runs, "status", SUMMARY_TEXT, &study->statuses));
-    TRY(frame_column(&study->runs, "message", SUMMARY_TEXT, &always_there));
-    TRY(frame_column(&study->runs, "notices", SUMMARY_TEXT, &always_there));
+    TRY(put_stored(&study->runs, 0, ROLE_FIGURE, "message", text_cell("")));
+    TRY(put_stored(&study->runs, 0, ROLE_FIGURE, "notices", text_cell("")));
     TRY(ARENA_NEW(&checker->arena, checker->checked, spec->variants));
-    TRY(sweep_spec_check_idle_keys(spec, false));
+    TRY(migrate_check_idle_keys(spec));
     TRY(write_shared(spec, study));
-    for (int64_t variant = 0; variant < spec->variants; variant++)
-        TRY(check_variant(checker, variant));
+    TRY(evaluator_visit(&checker->evaluator, check_variant, checker));
     TRY(check_labels(checker));
-    return checker->can_run ? PNSIM_OK : INVALID("%s", checker->refusal);
+    if (checker->has_invalid)
+        notice("some variants cannot run, so their runs will fail; the first: %s",
+               checker->evaluator.first_failure);
+    return PNSIM_OK;
 }
 
 static int compare_members(const void *left, const void *right) {
@@ -337,21 +303,30 @@ static int compare_members(const void *left, const void *right) {
     return (a->variant > b->variant) - (a->variant < b->variant);
 }
 
+void members_sort(Member *members, int64_t count) {
+    qsort(members, (size_t)count, sizeof *members, compare_members);
+}
+
 Status variants_check(const SweepSpec *spec, Study *study, Member *members, Digests *digests) {
-    VariantChecker checker = {.spec = spec, .study = study, .members = members, .digests = digests};
+    VariantChecker checker = {.spec = spec,
+                              .study = study,
+                              .members = members,
+                              .digests = digests,
+                              .evaluator = {spec, .cache.most = 1}};
     NoticeLog log;
     notice_log_begin(&log, &study->arena);
     const Status status = notice_log_end(&log, check_all(&checker));
     study->notices = log.kept.texts;
-    data_cache_empty(&checker.cache);
+    data_cache_close(&checker.evaluator.cache);
+    pnsim_table_destroy(checker.evaluator.table);
     arena_free(&checker.arena);
-    qsort(members, (size_t)spec->variants, sizeof *members, compare_members);
+    members_sort(members, spec->variants);
     return status;
 }
 
 int64_t team_size(const Member *members, int64_t count) {
     int64_t size = 1;
-    while (size < min64(count, TEAM_MOST) && members[size].learning == members->learning)
+    while (size < count && members[size].learning == members->learning)
         size++;
     return size;
 }

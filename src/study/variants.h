@@ -1,9 +1,9 @@
-/* A study's variants, checked before any training, in teams that can share each training. */
+/* Checks a study's variants before any training, and forms teams that share each training. */
 #ifndef STUDY_VARIANTS_H
 #define STUDY_VARIANTS_H
 
+#include "study/digests.h"
 #include "study/study.h"
-#include "study/sweep_spec.h"
 
 /* Every machine of a team has a ledger in memory. */
 enum { TEAM_MOST = 1024 };
@@ -15,22 +15,19 @@ typedef struct {
     bool has_generated_data;
 } Member;
 
-/* What a variant's files held when the sweep began. Every training is checked against it. */
-typedef struct {
-    uint64_t data, init, machine;
-} Digests;
-
-/* Of the keys that a variant's machine file gives it; 0 where it has no such file. */
-Status machine_file_digest(const Config *config, uint64_t *digest);
-
 /*
- * Refuses a variant with bad keys or bad data, and a study in which no variant can run. Makes the
- * study, with every run pending, and fills one member per variant, sorted by data and then by team,
- * and each variant's digests.
+ * Makes the study, with every run pending, unless the evaluator refuses it. Fills one member per
+ * variant, in the order of members_sort, and each variant's digests.
  */
 Status variants_check(const SweepSpec *spec, Study *study, Member *members, Digests *digests);
 
-/* How many of `count` members belong to the first one's team. */
+/* Hashes all that can change what a variant learns, from its completed config. */
+uint64_t variant_learning(const SweepSpec *spec, Config *config);
+
+/* Sorts by data, and then by team. */
+void members_sort(Member *members, int64_t count);
+
+/* Says how many of `count` members belong to the first one's team. */
 int64_t team_size(const Member *members, int64_t count);
 
 #endif

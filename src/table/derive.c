@@ -6,32 +6,36 @@
 #include "table/names.h"
 #include "table/order.h"
 
-/* New cells, since the table may have borrowed a column of that name. */
-static Status add_column(VariantTable *table, const char *path, int leaf, TableCell **cells) {
+static const Figure energy_delay = {"energy_delay", "J s", IS_TIMED};
+static const Figure speedup_figure = {"speedup", "1", HIGH_IS_BEST | IS_TIMED};
+static const Figure efficiency_figure = {"efficiency", "1", HIGH_IS_BEST | IS_TIMED};
+
+/* The cells are new, since the table may have borrowed a column of that name. */
+static Status add_column(Frame *table, const char *path, const Figure *figure, Cell **cells) {
     TRY(ARENA_NEW(&table->arena, *cells, table->rows));
-    return variant_table_adopt(table, path, leaf, *cells, &(TableColumn *){0});
+    const Column added = {.path = path, .role = role_of(path), .figure = figure, .cells = *cells};
+    return frame_borrow(table, &added, &(Column *){0});
 }
 
-static TableCell cell_if_finite(double real) {
-    return isfinite(real) ? real_cell(real) : (TableCell){0};
+static Cell cell_if_finite(double real) {
+    return isfinite(real) ? real_cell(real) : (Cell){0};
 }
 
-Status derive_energy_delay(VariantTable *table) {
-    const TableColumn *joules = variant_table_find(table, "cost.joules");
-    const TableColumn *seconds = variant_table_find(table, "cost.seconds");
-    TableCell *products;
+Status derive_energy_delay(Frame *table) {
+    const Column *joules = frame_find(table, "cost.joules");
+    const Column *seconds = frame_find(table, "cost.seconds");
+    Cell *products;
     if (!joules || !seconds)
         return PNSIM_OK;
-    TRY(add_column(table, "energy_delay", 0, &products));
+    TRY(add_column(table, energy_delay.pattern, &energy_delay, &products));
     for (int64_t row = 0; row < table->rows; row++)
-        products[row] =
-            real_cell(table_column_number(joules, row) * table_column_number(seconds, row));
+        products[row] = real_cell(column_number(joules, row) * column_number(seconds, row));
     return PNSIM_OK;
 }
 
 /* Gives each row the first of the `candidates` that differs from it only in `free` axes, or -1. */
-static Status pair_rows(const VariantTable *table, GoalList free, RowList candidates,
-                        Arena *scratch, int64_t **partners) {
+static Status pair_rows(const Frame *table, GoalList free, RowList candidates, Arena *scratch,
+                        int64_t **partners) {
     int64_t *first;
     TRY(rows_group(table, free, scratch, partners));
     TRY(ARENA_NEW(scratch, first, table->rows));
@@ -45,20 +49,20 @@ static Status pair_rows(const VariantTable *table, GoalList free, RowList candid
 }
 
 /* NAN unless both are finite. */
-static double quotient(const TableColumn *column, int64_t above, int64_t below) {
+static double quotient(const Column *column, int64_t above, int64_t below) {
     if (above < 0 || below < 0)
         return NAN;
-    const double top = table_column_number(column, above);
-    const double bottom = table_column_number(column, below);
+    const double top = column_number(column, above);
+    const double bottom = column_number(column, below);
     return isfinite(top) && isfinite(bottom) ? top / bottom : NAN;
 }
 
-static Status add_speedup(VariantTable *table, const int64_t *partners) {
-    const TableColumn *seconds = variant_table_find(table, "cost.seconds");
-    const TableColumn *pns = variant_table_find(table, "machine.pns");
-    TableCell *speedups, *efficiencies;
-    TRY(add_column(table, "speedup", 0, &speedups));
-    TRY(add_column(table, "efficiency", 0, &efficiencies));
+static Status add_speedup(Frame *table, const int64_t *partners) {
+    const Column *seconds = frame_find(table, "cost.seconds");
+    const Column *pns = frame_find(table, "machine.pns");
+    Cell *speedups, *efficiencies;
+    TRY(add_column(table, speedup_figure.pattern, &speedup_figure, &speedups));
+    TRY(add_column(table, efficiency_figure.pattern, &efficiency_figure, &efficiencies));
     for (int64_t row = 0; row < table->rows; row++) {
         const double speedup = quotient(seconds, partners[row], row);
         speedups[row] = cell_if_finite(speedup);
@@ -67,28 +71,27 @@ static Status add_speedup(VariantTable *table, const int64_t *partners) {
     return PNSIM_OK;
 }
 
-static bool has_ratio(const VariantTable *table, const TableColumn *column) {
-    return !table_column_key(column) && strcmp(column->path, "index") != 0 &&
-           strncmp(column->path, RATIO_GROUP, strlen(RATIO_GROUP)) != 0 &&
-           table_column_has_numbers(table, column);
+static bool has_ratio(const Frame *table, const Column *column) {
+    return column->role == ROLE_FIGURE && strcmp(column->path, "index") != 0 &&
+           column_has_numbers(table, column);
 }
 
-static Status add_ratios(VariantTable *table, const int64_t *partners) {
+static Status add_ratios(Frame *table, const int64_t *partners) {
     for (int64_t i = 0, count = table->count; i < count; i++) {
-        const TableColumn *column = table->columns[i];
+        const Column *column = table->columns[i];
         if (!has_ratio(table, column))
             continue;
         char path[MESSAGE_BYTES];
-        TableCell *ratios;
-        snprintf(path, sizeof path, RATIO_GROUP "%s", column->path);
-        TRY(add_column(table, path, (int)strlen(RATIO_GROUP) + column->leaf, &ratios));
+        Cell *ratios;
+        snprintf(path, sizeof path, "%s%s", role_prefixes[ROLE_RATIO], column->path);
+        TRY(add_column(table, path, column->figure, &ratios));
         for (int64_t row = 0; row < table->rows; row++)
             ratios[row] = cell_if_finite(quotient(column, row, partners[row]));
     }
     return PNSIM_OK;
 }
 
-static void keep_equal(const TableColumn *column, const char *text, RowList *rows) {
+static void keep_equal(const Column *column, const char *text, RowList *rows) {
     double number;
     int64_t kept = 0;
     if (!text_to_real(text, &number))
@@ -100,8 +103,8 @@ static void keep_equal(const TableColumn *column, const char *text, RowList *row
 }
 
 /* A name may hold commas and equals signs, which then separate nothing. */
-static bool is_a_name(const VariantTable *table, const char *text) {
-    const TableColumn *names = variant_table_find(table, "name");
+static bool is_a_name(const Frame *table, const char *text) {
+    const Column *names = frame_find(table, "name");
     for (int64_t row = 0; names && row < table->rows; row++)
         if (table_cell_is(names, row, text, NAN))
             return true;
@@ -109,10 +112,10 @@ static bool is_a_name(const VariantTable *table, const char *text) {
 }
 
 /* A part is KEY=VALUE, or the name of a named variant. */
-static Status read_part(const VariantTable *table, const char *part, Arena *scratch, Goal *axis,
+static Status read_part(const Frame *table, const char *part, Arena *scratch, Goal *axis,
                         RowList *rows) {
     const char *equals = strchr(part, '='), *value = part;
-    TableColumn *column = variant_table_find(table, "name");
+    Column *column = frame_find(table, "name");
     if (equals && !is_a_name(table, part)) {
         const Span key = span_trim((Span){part, equals - part});
         const char *name = arena_format(scratch, "%.*s", (int)key.length, key.text);
@@ -132,11 +135,11 @@ static Status read_part(const VariantTable *table, const char *part, Arena *scra
 }
 
 /* A whole label comes first, since a name or a path in it may hold commas. */
-static Status find_partners(const VariantTable *table, const char *baseline, Arena *scratch,
+static Status find_partners(const Frame *table, const char *baseline, Arena *scratch,
                             int64_t **partners) {
     RowList rows;
     TRY(rows_of_table(table, scratch, &rows));
-    keep_equal(variant_table_find(table, "variant"), baseline, &rows);
+    keep_equal(frame_find(table, "variant"), baseline, &rows);
     if (rows.count > 0) {
         TRY(ARENA_NEW(scratch, *partners, table->rows));
         for (int64_t row = 0; row < table->rows; row++)
@@ -154,18 +157,18 @@ static Status find_partners(const VariantTable *table, const char *baseline, Are
     return pair_rows(table, named, rows, scratch, partners);
 }
 
-static void warn_of_problems(const VariantTable *table, const int64_t *partners) {
-    const TableColumn *problems = variant_table_find(table, "problem");
+static void warn_of_problems(const Frame *table, const int64_t *partners) {
+    const Column *problems = frame_find(table, "problem");
     for (int64_t row = 0; row < table->rows; row++)
-        if (partners[row] >= 0 && table_column_text(problems, partners[row])) {
+        if (partners[row] >= 0 && column_text(problems, partners[row])) {
             notice("the baseline %s has a problem: %s",
-                   table_column_text(variant_table_find(table, "variant"), partners[row]),
-                   table_column_text(problems, partners[row]));
+                   column_text(frame_find(table, "variant"), partners[row]),
+                   column_text(problems, partners[row]));
             return;
         }
 }
 
-Status derive_ratios(VariantTable *table, const char *baseline, Arena *scratch) {
+Status derive_ratios(Frame *table, const char *baseline, Arena *scratch) {
     int64_t *partners;
     TRY(find_partners(table, baseline, scratch, &partners));
     warn_of_problems(table, partners);
@@ -173,11 +176,11 @@ Status derive_ratios(VariantTable *table, const char *baseline, Arena *scratch) 
     return add_speedup(table, partners);
 }
 
-Status derive_scaling(VariantTable *table, Arena *scratch) {
-    Goal key = {variant_table_find(table, "keys.machine.pns"), false};
-    Goal size[] = {{variant_table_find(table, "machine.pns"), false},
-                   {variant_table_find(table, "cost.seconds"), false}};
-    if (!key.column || !key.column->is_axis || variant_table_find(table, "speedup"))
+Status derive_scaling(Frame *table, Arena *scratch) {
+    Goal key = {frame_find(table, "keys.machine.pns"), false};
+    Goal size[] = {{frame_find(table, "machine.pns"), false},
+                   {frame_find(table, "cost.seconds"), false}};
+    if (!key.column || !key.column->is_axis || frame_find(table, "speedup"))
         return PNSIM_OK;
     RowList rows;
     int64_t *partners;

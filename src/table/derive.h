@@ -1,15 +1,15 @@
-/* Figures that follow from others: energy x delay, ratios, speed-up and efficiency. */
+/* A query adds figures that follow from others: energy x delay, ratios, speed-up and efficiency. */
 #ifndef TABLE_DERIVE_H
 #define TABLE_DERIVE_H
 
-#include "table/variant_table.h"
+#include "table/variants.h"
 
-Status derive_energy_delay(VariantTable *table);
+Status derive_energy_delay(Frame *table);
 
 /* Compares each row with the variant that has the baseline's keys, and otherwise the row's own. */
-Status derive_ratios(VariantTable *table, const char *baseline, Arena *scratch);
+Status derive_ratios(Frame *table, const char *baseline, Arena *scratch);
 
 /* Where machine.pns is varied, gives speed-up and efficiency over the design's smallest machine. */
-Status derive_scaling(VariantTable *table, Arena *scratch);
+Status derive_scaling(Frame *table, Arena *scratch);
 
 #endif

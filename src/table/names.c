@@ -16,16 +16,15 @@ static bool has_ending(const char *path, const char *ending) {
     return text_ends_with(path, ending) && (before == 0 || path[before - 1] == '.');
 }
 
-/* An ending leads to neither a ratio, nor a key that has a figure of its name. */
-static bool is_candidate(const VariantTable *table, const TableColumn *column, bool axes_only) {
+/* An ending leads to a figure, or to a key that has no figure of its name. */
+static bool is_candidate(const Frame *table, const Column *column, bool axes_only) {
     if (axes_only)
         return column->is_axis;
-    return !starts_with(column->path, RATIO_GROUP) &&
-           !starts_with(table_column_heading(table, column), "keys.");
+    return column->role == ROLE_FIGURE || column_heading(table, column) != column->path;
 }
 
-static const char *name_of(const TableColumn *column) {
-    return table_column_key(column) ? table_column_key(column) : column->path;
+static const char *name_of(const Column *column) {
+    return column->role == ROLE_KEY ? column_name(column) : column->path;
 }
 
 /* Of the name from the nearest of the path's endings. */
@@ -48,7 +47,7 @@ static const char *usual_meaning(const char *word) {
 }
 
 /* NULL where there is no candidate. */
-static const char *nearest_name(const VariantTable *table, const char *name, bool axes_only) {
+static const char *nearest_name(const Frame *table, const char *name, bool axes_only) {
     const char *nearest = NULL, *meant = axes_only ? name : usual_meaning(name);
     int least = INT_MAX;
     for (int64_t i = 0; i < table->count; i++) {
@@ -62,7 +61,7 @@ static const char *nearest_name(const VariantTable *table, const char *name, boo
     return nearest;
 }
 
-static void explain_unknown(const VariantTable *table, const char *name, bool axes_only) {
+static void explain_unknown(const Frame *table, const char *name, bool axes_only) {
     const char *nearest = nearest_name(table, name, axes_only);
     if (!axes_only && (strcmp(name, "speedup") == 0 || strcmp(name, "efficiency") == 0))
         error_set("'%s' needs --baseline, the variant to compare with", name);
@@ -73,21 +72,26 @@ static void explain_unknown(const VariantTable *table, const char *name, bool ax
                   axes_only ? "varied key" : "figure or a varied key", nearest);
 }
 
-static Status resolve_ending(const VariantTable *table, const char *name, bool axes_only,
-                             TableColumn **column) {
+static Status resolve_ending(const Frame *table, const char *name, bool axes_only,
+                             Column **column) {
     char candidates[MESSAGE_BYTES] = "";
+    Column *axis = NULL;
     *column = NULL;
-    int count = 0, length = 0;
+    int count = 0, axes = 0, length = 0;
     for (int64_t i = 0; i < table->count; i++) {
         if (!is_candidate(table, table->columns[i], axes_only) ||
             !has_ending(table->columns[i]->path, name))
             continue;
         *column = table->columns[i];
+        if ((*column)->is_axis && axes++ == 0)
+            axis = *column;
         if (count++ < CANDIDATES_SHOWN)
             length += snprintf(candidates + length, sizeof candidates - (size_t)length, "%s%.100s",
                                length ? ", " : "", name_of(*column));
     }
-    if (count > 1)
+    if (axes == 1)
+        *column = axis;
+    else if (count > 1)
         return INVALID("'%.80s' is ambiguous; it may be %s%s", name, candidates,
                        count > CANDIDATES_SHOWN ? ", and others" : "");
     if (*column)
@@ -96,13 +100,13 @@ static Status resolve_ending(const VariantTable *table, const char *name, bool a
     return PNSIM_INVALID;
 }
 
-static TableColumn *find_within(const VariantTable *table, const char *group, const char *name) {
+static Column *find_within(const Frame *table, const char *group, const char *name) {
     char path[MESSAGE_BYTES];
     snprintf(path, sizeof path, "%s%s", group, name);
-    return variant_table_find(table, path);
+    return frame_find(table, path);
 }
 
-static Status resolve_figure(const VariantTable *table, const char *name, TableColumn **column) {
+static Status resolve_figure(const Frame *table, const char *name, Column **column) {
     static const char *const groups[] = {"", "cost.", "keys."};
     for (int i = 0; i < COUNT_OF(groups); i++)
         if ((*column = find_within(table, groups[i], name)))
@@ -110,47 +114,41 @@ static Status resolve_figure(const VariantTable *table, const char *name, TableC
     return resolve_ending(table, name, false, column);
 }
 
-Status table_resolve(const VariantTable *table, const char *name, TableColumn **column) {
-    if (!starts_with(name, RATIO_GROUP))
+Status table_resolve(const Frame *table, const char *name, Column **column) {
+    const ColumnRole role = role_of(name);
+    if (role < ROLE_RATIO)
         return resolve_figure(table, name, column);
-    TableColumn *figure = NULL;
-    TRY(resolve_figure(table, name + strlen(RATIO_GROUP), &figure));
-    if ((*column = find_within(table, RATIO_GROUP, figure->path)))
+    Column *figure = NULL;
+    TRY(resolve_figure(table, name + strlen(role_prefixes[role]), &figure));
+    if ((*column = frame_find_as(table, role, figure->path)))
         return PNSIM_OK;
-    if (table_column_key(figure) || !table_column_has_numbers(table, figure))
+    if (role != ROLE_RATIO)
+        return INVALID("%s has no interval, which only a median of 6 or more seeds has",
+                       name_of(figure));
+    if (figure->role == ROLE_KEY || !column_has_numbers(table, figure))
         return INVALID("%s has no ratio, since it is a key or a text", name_of(figure));
     return INVALID("'%.80s' needs --baseline, the variant to compare with", name);
 }
 
-Status table_resolve_axis(const VariantTable *table, const char *name, TableColumn **column) {
-    *column = find_within(table, "keys.", name);
+Status table_resolve_axis(const Frame *table, const char *name, Column **column) {
+    *column = frame_find_as(table, ROLE_KEY, name);
     if (*column && !(*column)->is_axis)
         return INVALID("%s is set by the named variants, so use 'name' instead", name);
     return *column ? PNSIM_OK : resolve_ending(table, name, true, column);
 }
 
-const char *table_short_name(const VariantTable *table, const TableColumn *column) {
-    const char *heading = table_column_heading(table, column), *dot = strchr(heading, '.');
-    if (!dot || table_column_key(column) || starts_with(heading, RATIO_GROUP))
+const char *table_short_name(const Frame *table, const Column *column) {
+    const char *heading = column_heading(table, column), *dot = strchr(heading, '.');
+    if (!dot || column->role != ROLE_FIGURE)
         return heading;
     const char *rest = dot + 1;
     if (starts_with(heading, "cost."))
-        return variant_table_find(table, rest) ? heading : rest;
+        return frame_find(table, rest) ? heading : rest;
     for (int64_t i = 0; i < table->count; i++)
         if (table->columns[i] != column && is_candidate(table, table->columns[i], false) &&
             has_ending(table->columns[i]->path, rest))
             return heading;
     return rest;
-}
-
-bool table_high_is_best(const TableColumn *column) {
-    static const char *const endings[] = {
-        "accuracy",        "speedup",     "efficiency",  "converged",
-        "converged_share", "utilisation", "_per_second", ".r2"};
-    for (int i = 0; !table_column_key(column) && i < COUNT_OF(endings); i++)
-        if (text_ends_with(column->path, endings[i]))
-            return true;
-    return false;
 }
 
 /* ---- Values ---- */
@@ -168,19 +166,19 @@ static bool same_text(const char *value, const char *typed) {
     }
 }
 
-bool table_cell_is(const TableColumn *column, int64_t row, const char *text, double number) {
-    const char *value = table_column_text(column, row);
-    return value ? same_text(value, text) : table_column_number(column, row) == number;
+bool table_cell_is(const Column *column, int64_t row, const char *text, double number) {
+    const char *value = column_text(column, row);
+    return value ? same_text(value, text) : column_number(column, row) == number;
 }
 
-Status table_check_value(const VariantTable *table, const TableColumn *axis, const char *text) {
+Status table_check_value(const Frame *table, const Column *axis, const char *text) {
     const char *nearest = NULL;
     for (int64_t row = 0; row < table->rows; row++)
         if (table_cell_is(axis, row, text, NAN))
             return PNSIM_OK;
     for (int64_t row = 0; row < table->rows; row++)
-        if (table_column_text(axis, row))
-            nearest = text_nearer(text, nearest, table_column_text(axis, row));
+        if (column_text(axis, row))
+            nearest = text_nearer(text, nearest, column_text(axis, row));
     if (!nearest)
         return INVALID("%s holds numbers, and '%.80s' is not one", name_of(axis), text);
     return INVALID("no variant has %s=%.80s; did you mean '%.200s'?", name_of(axis), text, nearest);

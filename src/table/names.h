@@ -1,31 +1,26 @@
-/* The names that users give to a table's columns and values. */
+/* Resolves the names that users give to a table's columns and values. */
 #ifndef TABLE_NAMES_H
 #define TABLE_NAMES_H
 
-#include "table/variant_table.h"
-
-/* A figure's ratio to the baseline has this before its name. */
-#define RATIO_GROUP "ratio."
+#include "table/variants.h"
 
 /*
- * Takes a full name; a name without `cost.` or `keys.`; or the ending of only one name. A refusal
- * gives the nearest name, or the candidates.
+ * Takes a full name; a name without `cost.` or `keys.`; or the ending of only one name, or of only
+ * one varied key. A refusal gives the nearest name, or the candidates.
  */
-Status table_resolve(const VariantTable *table, const char *name, TableColumn **column);
+Status table_resolve(const Frame *table, const char *name, Column **column);
 
 /* Likewise, among the axes alone. */
-Status table_resolve_axis(const VariantTable *table, const char *name, TableColumn **column);
+Status table_resolve_axis(const Frame *table, const char *name, Column **column);
 
 /* A heading for people, which table_resolve takes. */
-const char *table_short_name(const VariantTable *table, const TableColumn *column);
-
-bool table_high_is_best(const TableColumn *column);
+const char *table_short_name(const Frame *table, const Column *column);
 
 /* Whether a cell has the value that a user typed. Blanks within a list do not count. */
-bool table_cell_is(const TableColumn *column, int64_t row, const char *text, double number);
+bool table_cell_is(const Column *column, int64_t row, const char *text, double number);
 
 /* Refuses a text that an axis has in no row, and names the nearest. */
-Status table_check_value(const VariantTable *table, const TableColumn *axis, const char *text);
+Status table_check_value(const Frame *table, const Column *axis, const char *text);
 
 /* Splits a list at the commas outside brackets, and trims its items. An empty one is refused. */
 Status split_list(const char *list, Arena *arena, TextList *items);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-Status rows_of_table(const VariantTable *table, Arena *arena, RowList *rows) {
+Status rows_of_table(const Frame *table, Arena *arena, RowList *rows) {
     TRY(ARENA_NEW(arena, rows->items, table->rows));
     for (rows->count = 0; rows->count < table->rows; rows->count++)
         rows->items[rows->count] = rows->count;
@@ -13,23 +13,23 @@ Status rows_of_table(const VariantTable *table, Arena *arena, RowList *rows) {
 
 /* Low is best. */
 static double loss_of(Goal goal, int64_t row) {
-    const double number = table_column_number(goal.column, row);
+    const double number = column_number(goal.column, row);
     return goal.high_is_best ? -number : number;
 }
 
 /* Numbers come before texts, and both before what is missing or infinite. */
 enum { RANK_NUMBER, RANK_TEXT, RANK_MISSING };
 static int rank_of(Goal goal, int64_t row) {
-    if (table_column_text(goal.column, row))
+    if (column_text(goal.column, row))
         return RANK_TEXT;
     return isfinite(loss_of(goal, row)) ? RANK_NUMBER : RANK_MISSING;
 }
 
-bool row_can_win(const VariantTable *table, GoalList goals, int64_t row) {
+bool row_can_win(const Frame *table, GoalList goals, int64_t row) {
     for (int64_t i = 0; i < goals.count; i++)
         if (rank_of(goals.items[i], row) == RANK_MISSING)
             return false;
-    return !table_column_text(variant_table_find(table, "problem"), row);
+    return !column_text(frame_find(table, "problem"), row);
 }
 
 static int compare_in(Goal goal, int64_t a, int64_t b) {
@@ -52,7 +52,7 @@ int rows_compare(GoalList goals, int64_t a, int64_t b) {
 /* Even among the rows that cannot win, a bound follows what was simulated. */
 typedef enum { TIER_CAN_WIN, TIER_BARRED, TIER_UNKNOWN } Tier;
 
-static Tier tier_of(const VariantTable *table, GoalList goals, int64_t row) {
+static Tier tier_of(const Frame *table, GoalList goals, int64_t row) {
     if (!table || row_can_win(table, goals, row))
         return TIER_CAN_WIN;
     const bool is_missing = goals.count > 0 && rank_of(goals.items[0], row) == RANK_MISSING;
@@ -73,7 +73,7 @@ static int compare_rows(const void *left, const void *right) {
 }
 
 /* Without a table, problems do not count. */
-static Status sort(const VariantTable *table, GoalList goals, RowList rows, Arena *scratch) {
+static Status sort(const Frame *table, GoalList goals, RowList rows, Arena *scratch) {
     SortedRow *sorted;
     TRY(ARENA_NEW(scratch, sorted, rows.count));
     for (int64_t i = 0; i < rows.count; i++)
@@ -84,11 +84,11 @@ static Status sort(const VariantTable *table, GoalList goals, RowList rows, Aren
     return PNSIM_OK;
 }
 
-Status rows_sort(const VariantTable *table, GoalList goals, RowList rows, Arena *scratch) {
+Status rows_sort(const Frame *table, GoalList goals, RowList rows, Arena *scratch) {
     return sort(table, goals, rows, scratch);
 }
 
-Status rows_group(const VariantTable *table, GoalList free, Arena *scratch, int64_t **groups) {
+Status rows_group(const Frame *table, GoalList free, Arena *scratch, int64_t **groups) {
     GoalList axes = {0};
     TRY(ARENA_NEW(scratch, axes.items, table->count));
     for (int64_t i = 0; i < table->count; i++) {
@@ -124,8 +124,7 @@ static bool is_beaten(const double *point, const double *front, int64_t count, i
     return false;
 }
 
-Status rows_keep_pareto_front(const VariantTable *table, GoalList goals, RowList *rows,
-                              Arena *scratch) {
+Status rows_keep_pareto_front(const Frame *table, GoalList goals, RowList *rows, Arena *scratch) {
     double *front;
     int64_t points = 0, kept = 0;
     TRY(ARENA_NEW(scratch, front, rows->count * goals.count));

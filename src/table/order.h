@@ -1,8 +1,8 @@
-/* Orders of a table's rows: by their figures, by their keys, and the Pareto front. */
+/* Orders a table's rows by their figures or their keys, and finds the Pareto front. */
 #ifndef TABLE_ORDER_H
 #define TABLE_ORDER_H
 
-#include "table/variant_table.h"
+#include "table/variants.h"
 
 /* Some rows of a table, by their numbers. */
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 } RowList;
 
 typedef struct {
-    const TableColumn *column;
+    const Column *column;
     bool high_is_best;
 } Goal;
 
@@ -19,31 +19,31 @@ typedef struct {
     int64_t count;
 } GoalList;
 
-Status rows_of_table(const VariantTable *table, Arena *arena, RowList *rows);
+Status rows_of_table(const Frame *table, Arena *arena, RowList *rows);
 
 /* Whether a row has no problem, and a finite number or a text for every goal. */
-bool row_can_win(const VariantTable *table, GoalList goals, int64_t row);
+bool row_can_win(const Frame *table, GoalList goals, int64_t row);
 
 /* Negative where row a is the better, and 0 for a tie. */
 int rows_compare(GoalList goals, int64_t a, int64_t b);
 
-/* Reads the figures of a query's field, such as "joules,accuracy:max". Defined in query.c. */
-Status table_read_goals(VariantTable *table, const char *list, Arena *arena, GoalList *goals);
+/* These read a query's field, such as "joules,accuracy:max". They are defined in query.c. */
+Status table_read_goals(Frame *table, const char *list, Arena *arena, GoalList *goals);
+Status table_read_axes(Frame *table, const char *list, Arena *arena, GoalList *axes);
 
 /* Best first, with ties in the table's order. Rows that cannot win follow all those that can. */
-Status rows_sort(const VariantTable *table, GoalList goals, RowList rows, Arena *scratch);
+Status rows_sort(const Frame *table, GoalList goals, RowList rows, Arena *scratch);
 
 /*
  * Numbers the groups of rows that agree in every axis but the `free` ones, from 0, and gives each
  * row of the table its group.
  */
-Status rows_group(const VariantTable *table, GoalList free, Arena *scratch, int64_t **groups);
+Status rows_group(const Frame *table, GoalList free, Arena *scratch, int64_t **groups);
 
 /*
  * Keeps the rows that can win, and that no other such row equals in every goal while beating it in
  * one. They end up sorted by the goals.
  */
-Status rows_keep_pareto_front(const VariantTable *table, GoalList goals, RowList *rows,
-                              Arena *scratch);
+Status rows_keep_pareto_front(const Frame *table, GoalList goals, RowList *rows, Arena *scratch);
 
 #endif

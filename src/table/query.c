@@ -1,4 +1,4 @@
-/* The steps of a query, in the order that docs/sweeps.md gives. */
+/* Takes the steps of a query, in the order of the fields of PnsimQuery. */
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
@@ -12,10 +12,10 @@
 
 typedef struct {
     const PnsimQuery *asked;
-    VariantTable *table; /* it borrows the given table's cells, and gains columns and headlines */
-    RowList rows;        /* those that are left, in their order */
+    Frame *table; /* it borrows the given table's cells, and gains columns and headlines */
+    RowList rows; /* those that are left, in their order */
     GoalList sort;
-    VariantTable *answer;
+    Frame *answer;
     Arena scratch;
 } Query;
 
@@ -23,53 +23,44 @@ static Status blame(const char *option, Status status) {
     return status == PNSIM_INVALID ? INVALID("%s: %s", option, pnsim_error()) : status;
 }
 
-static Status add_like(VariantTable *table, const TableColumn *other, TableCell *cells,
-                       TableColumn **column) {
-    TRY(variant_table_adopt(table, other->path, other->leaf, cells, column));
-    (*column)->is_axis = other->is_axis;
-    (*column)->is_headline = other->is_headline;
-    return PNSIM_OK;
-}
-
 /* A column that is there already stays as it is. */
-static Status copy_column(const TableColumn *column, RowList rows, VariantTable *to) {
-    if (variant_table_find(to, column->path))
+static Status copy_column(const Column *column, RowList rows, Frame *to) {
+    if (frame_find(to, column->path))
         return PNSIM_OK;
-    TableCell *cells;
-    TableColumn *copy;
-    TRY(ARENA_NEW(&to->arena, cells, rows.count));
-    TRY(add_like(to, column, cells, &copy));
+    Column *copy;
+    TRY(frame_borrow(to, column, &copy));
+    TRY(ARENA_NEW(&to->arena, copy->cells, rows.count));
     for (int64_t i = 0; i < rows.count; i++)
-        TRY(variant_table_set(to, copy, i, column->cells[rows.items[i]]));
+        TRY(frame_set(to, copy, i, column->cells[rows.items[i]]));
     return PNSIM_OK;
 }
 
 /* ---- Rows ---- */
 
-static Status read_goal(VariantTable *table, const char *item, Arena *scratch, Goal *goal) {
+static Status read_goal(Frame *table, const char *item, Arena *scratch, Goal *goal) {
     const char *colon = strchrnul(item, ':');
     const char *name = arena_format(scratch, "%.*s", (int)(colon - item), item);
-    TableColumn *column;
+    Column *column;
     TRY(arena_status(scratch));
     if (*item == '-' || *item == '+' ||
         (*colon && strcmp(colon, ":min") != 0 && strcmp(colon, ":max") != 0))
         return INVALID("expected FIGURE, FIGURE:min or FIGURE:max, not '%.80s'", item);
     TRY(table_resolve(table, name, &column));
     column->is_headline |= !column->is_axis;
-    *goal = (Goal){column, *colon ? strcmp(colon, ":max") == 0 : table_high_is_best(column)};
+    *goal = (Goal){column, *colon ? strcmp(colon, ":max") == 0 : column_is(column, HIGH_IS_BEST)};
     return PNSIM_OK;
 }
 
-static Status read_axis(VariantTable *table, const char *item, Arena *scratch, Goal *goal) {
+static Status read_axis(Frame *table, const char *item, Arena *scratch, Goal *goal) {
     (void)scratch;
-    TableColumn *column;
+    Column *column;
     TRY(table_resolve_axis(table, item, &column));
     goal->column = column;
     return PNSIM_OK;
 }
 
-static Status read_list(VariantTable *table, const char *list,
-                        Status (*read)(VariantTable *, const char *, Arena *, Goal *), Arena *arena,
+static Status read_list(Frame *table, const char *list,
+                        Status (*read)(Frame *, const char *, Arena *, Goal *), Arena *arena,
                         GoalList *goals) {
     TextList items;
     TRY(split_list(list, arena, &items));
@@ -79,8 +70,12 @@ static Status read_list(VariantTable *table, const char *list,
     return PNSIM_OK;
 }
 
-Status table_read_goals(VariantTable *table, const char *list, Arena *arena, GoalList *goals) {
+Status table_read_goals(Frame *table, const char *list, Arena *arena, GoalList *goals) {
     return read_list(table, list, read_goal, arena, goals);
+}
+
+Status table_read_axes(Frame *table, const char *list, Arena *arena, GoalList *axes) {
+    return read_list(table, list, read_axis, arena, axes);
 }
 
 static Status keep_where(Query *query) {
@@ -114,7 +109,7 @@ static Status keep_best(Query *query) {
     GoalList keys;
     int64_t *groups, kept = 0;
     bool *is_taken;
-    TRY(read_list(query->table, query->asked->best_over, read_axis, &query->scratch, &keys));
+    TRY(table_read_axes(query->table, query->asked->best_over, &query->scratch, &keys));
     TRY(rows_group(query->table, keys, &query->scratch, &groups));
     TRY(ARENA_NEW(&query->scratch, is_taken, query->table->rows));
     TRY(rows_sort(query->table, query->sort, *rows, &query->scratch));
@@ -150,9 +145,9 @@ static Status keep_front(Query *query) {
         return INVALID("give two or more figures, as in cost.joules,cost.seconds");
     for (int64_t i = 0; i < goals.count; i++)
         for (int64_t row = 0; row < query->table->rows; row++)
-            if (table_column_text(goals.items[i].column, row))
+            if (column_text(goals.items[i].column, row))
                 return INVALID("%s holds text, but a Pareto front needs numbers",
-                               table_column_heading(query->table, goals.items[i].column));
+                               column_heading(query->table, goals.items[i].column));
     note_barred(query, goals, "are left off the Pareto front");
     return rows_keep_pareto_front(query->table, goals, &query->rows, &query->scratch);
 }
@@ -195,10 +190,9 @@ static Status choose_rows(Query *query) {
 /* ---- Columns ---- */
 
 /* With a baseline, a figure's ratio stands next to it. */
-static Status keep_column(Query *query, const TableColumn *column, bool shows_ratio) {
-    char path[MESSAGE_BYTES];
-    snprintf(path, sizeof path, RATIO_GROUP "%s", column->path);
-    TableColumn *ratios = query->asked->baseline ? variant_table_find(query->table, path) : NULL;
+static Status keep_column(Query *query, const Column *column, bool shows_ratio) {
+    Column *ratios =
+        query->asked->baseline ? frame_find_as(query->table, ROLE_RATIO, column->path) : NULL;
     TRY(copy_column(column, query->rows, query->answer));
     if (!ratios)
         return PNSIM_OK;
@@ -207,14 +201,15 @@ static Status keep_column(Query *query, const TableColumn *column, bool shows_ra
 }
 
 static Status keep_named(Query *query, const char *name) {
-    const VariantTable *table = query->table;
-    TableColumn *named = NULL;
+    const Frame *table = query->table;
+    Column *named = NULL;
     bool is_found = false;
     if (!strchr(name, '*'))
         TRY(table_resolve(table, name, &named));
     for (int64_t i = 0; i < table->count; i++) {
-        TableColumn *column = table->columns[i];
-        if (named ? column != named : fnmatch(name, column->path, 0) != 0)
+        Column *column = table->columns[i];
+        const bool is_other_end = column->role >= ROLE_LOW && column->role != role_of(name);
+        if (named ? column != named : is_other_end || fnmatch(name, column->path, 0) != 0)
             continue;
         is_found = column->is_headline = true;
         TRY(keep_column(query, column, true));
@@ -226,10 +221,10 @@ static Status keep_named(Query *query, const char *name) {
 static Status keep_caveats(Query *query) {
     static const char *const caveats[] = {"converged", "runs", "failed", "problem"};
     for (int i = 0; i < COUNT_OF(caveats); i++) {
-        const TableColumn *column = variant_table_find(query->table, caveats[i]);
+        const Column *column = frame_find(query->table, caveats[i]);
         bool is_needed = column && column->is_headline;
         for (int64_t row = 0; row < query->rows.count; row++)
-            is_needed |= table_column_text(column, query->rows.items[row]) != NULL;
+            is_needed |= column_text(column, query->rows.items[row]) != NULL;
         if (is_needed)
             TRY(copy_column(column, query->rows, query->answer));
     }
@@ -237,7 +232,7 @@ static Status keep_caveats(Query *query) {
 }
 
 static Status keep_listed(Query *query) {
-    const TableColumn *labels = variant_table_find(query->table, "variant");
+    const Column *labels = frame_find(query->table, "variant");
     TextList names;
     TRY(split_list(query->asked->columns, &query->scratch, &names));
     if (labels)
@@ -250,7 +245,7 @@ static Status keep_listed(Query *query) {
 /* Text has room for only a few ratios. */
 static Status keep_all(Query *query) {
     for (int64_t i = 0; i < query->table->count; i++) {
-        TableColumn *column = query->table->columns[i];
+        Column *column = query->table->columns[i];
         column->is_headline |= query->asked->baseline && strcmp(column->path, "speedup") == 0;
         TRY(keep_column(query, column,
                         strcmp(column->path, "cost.joules") == 0 ||
@@ -259,19 +254,18 @@ static Status keep_all(Query *query) {
     return PNSIM_OK;
 }
 
-static Status answer_query(Query *query, const VariantTable *table) {
+static Status answer_query(Query *query, const Frame *table) {
     const PnsimQuery *asked = query->asked;
     TRY(rows_of_table(table, &query->scratch, &query->rows));
-    TRY(variant_table_create(table->rows, &query->table));
+    TRY(frame_create(table->rows, &query->table));
     for (int64_t i = 0; i < table->count; i++)
-        TRY(add_like(query->table, table->columns[i], table->columns[i]->cells,
-                     &(TableColumn *){0}));
+        TRY(frame_borrow(query->table, table->columns[i], &(Column *){0}));
     TRY(derive_energy_delay(query->table));
     TRY(asked->baseline
             ? blame("--baseline", derive_ratios(query->table, asked->baseline, &query->scratch))
             : derive_scaling(query->table, &query->scratch));
     TRY(choose_rows(query));
-    TRY(variant_table_create(query->rows.count, &query->answer));
+    TRY(frame_create(query->rows.count, &query->answer));
     return asked->columns ? blame("--columns", keep_listed(query)) : keep_all(query);
 }
 
@@ -282,5 +276,5 @@ PnsimStatus pnsim_table_query(const PnsimTable *table, const PnsimQuery *asked,
     pnsim_table_destroy(query.table);
     arena_free(&query.scratch);
     *answer = query.answer;
-    return variant_table_keep_if(status, answer);
+    return frame_keep_if(status, answer);
 }

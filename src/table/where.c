@@ -1,12 +1,11 @@
 /*
- * A recursive descent that works out each part for all rows as it reads it.
+ * This recursive descent works out each part for all rows as it reads it.
  *
  *   either = both {"or" both}        both = term {"and" term}
  *   term = "not" term | "(" either ")" | name [comparison value]
  */
 #include "table/where.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -23,7 +22,7 @@ enum { LESS = 1, EQUAL = 2, GREATER = 4 };
 static const char blanks[] = " \t\r\n", word_ends[] = " \t\r\n()<>=!&|'\"";
 
 typedef struct {
-    VariantTable *table;
+    Frame *table;
     const char *at;    /* the rest of the condition */
     const char *token; /* where the latest one starts, for messages */
     int depth;
@@ -32,8 +31,8 @@ typedef struct {
 
 typedef struct {
     const char *text;
-    double number;             /* or NAN */
-    const TableColumn *figure; /* in place of both, where two figures are compared */
+    double number;        /* or NAN */
+    const Column *figure; /* in place of both, where two figures are compared */
 } Operand;
 
 static const char *next_token(Condition *condition) {
@@ -75,14 +74,10 @@ static double number_in(const char *text) {
 }
 
 /* Such a comparison would hold for every variant or for none. */
-static Status check_share(const TableColumn *column, const Operand *operand) {
-    static const char *const shares[] = {"accuracy", "topographic_error", "_share", "utilisation"};
-    if (operand->number <= 1 || strncmp(column->path, RATIO_GROUP, strlen(RATIO_GROUP)) == 0)
-        return PNSIM_OK;
-    for (int i = 0; i < COUNT_OF(shares); i++)
-        if (text_ends_with(column->path, shares[i]))
-            return INVALID("%s lies between 0 and 1, so give a value such as 0.85 or 85%%",
-                           column->path);
+static Status check_share(const Column *column, const Operand *operand) {
+    if (operand->number > 1 && column->role != ROLE_RATIO && column_is(column, IS_SHARE))
+        return INVALID("%s lies between 0 and 1, so give a value such as 0.85 or 85%%",
+                       column->path);
     return PNSIM_OK;
 }
 
@@ -104,15 +99,13 @@ static bool is_order(int outcomes) {
     return outcomes != EQUAL && outcomes != (LESS | GREATER);
 }
 
-static Truth compare(const TableColumn *column, int64_t row, int outcomes, const Operand *operand) {
-    const double left = table_column_number(column, row);
-    const double right =
-        operand->figure ? table_column_number(operand->figure, row) : operand->number;
+static Truth compare(const Column *column, int64_t row, int outcomes, const Operand *operand) {
+    const double left = column_number(column, row);
+    const double right = operand->figure ? column_number(operand->figure, row) : operand->number;
     bool holds;
     if (!isnan(left) && !isnan(right))
         holds = outcomes & (left < right ? LESS : left > right ? GREATER : EQUAL);
-    else if (is_order(outcomes) || operand->figure ||
-             (isnan(left) && !table_column_text(column, row)))
+    else if (is_order(outcomes) || operand->figure || (isnan(left) && !column_text(column, row)))
         return TRUTH_UNKNOWN;
     else
         holds = table_cell_is(column, row, operand->text, NAN) == (outcomes == EQUAL);
@@ -120,20 +113,19 @@ static Truth compare(const TableColumn *column, int64_t row, int outcomes, const
 }
 
 /* The varied key of a column's name, such as machine.pns, which can be per-node; or NULL. */
-static TableColumn *key_of(const VariantTable *table, TableColumn *column) {
-    char path[MESSAGE_BYTES];
-    snprintf(path, sizeof path, "keys.%s", column->path);
-    return column->is_axis || table_column_key(column) ? column : variant_table_find(table, path);
+static Column *key_of(const Frame *table, Column *column) {
+    return column->is_axis || column->role == ROLE_KEY
+               ? column
+               : frame_find_as(table, ROLE_KEY, column->path);
 }
 
 /* A word that is no number is a text where the column can hold one, and else another figure. */
-static Status read_operand(Condition *condition, int outcomes, TableColumn **column,
-                           Operand *operand) {
-    VariantTable *table = condition->table;
-    const bool has_numbers = table_column_has_numbers(table, *column);
+static Status read_operand(Condition *condition, int outcomes, Column **column, Operand *operand) {
+    Frame *table = condition->table;
+    const bool has_numbers = column_has_numbers(table, *column);
     if (is_order(outcomes) && !has_numbers)
         return INVALID("%s holds no numbers, so compare it with = or !=",
-                       table_column_heading(table, *column));
+                       column_heading(table, *column));
     TRY(read_text(condition, "a value", &operand->text));
     operand->number = number_in(operand->text);
     if (!isnan(operand->number))
@@ -146,7 +138,7 @@ static Status read_operand(Condition *condition, int outcomes, TableColumn **col
         return PNSIM_OK;
     if (strchr("0123456789+-.", *operand->text))
         return INVALID("expected a number without a unit, such as 100, 1e-3 or 85%%");
-    TableColumn *figure;
+    Column *figure;
     TRY(table_resolve(table, operand->text, &figure));
     figure->is_headline = true;
     operand->figure = figure;
@@ -154,39 +146,26 @@ static Status read_operand(Condition *condition, int outcomes, TableColumn **col
 }
 
 /* A name alone holds where its text is there, and is not `false` or `null`. */
-static Status test_flag(const Condition *condition, const TableColumn *column, Truth *truths) {
-    if (table_column_has_numbers(condition->table, column))
+static Status test_flag(const Condition *condition, const Column *column, Truth *truths) {
+    if (column_has_numbers(condition->table, column))
         return INVALID("expected <, <=, =, !=, >= or >; in a shell, put the condition in quotes");
     for (int64_t row = 0; row < condition->table->rows; row++) {
-        const char *text = table_column_text(column, row);
+        const char *text = column_text(column, row);
         const bool holds = text && *text && strcmp(text, "false") != 0 && strcmp(text, "null") != 0;
         truths[row] = holds ? TRUTH_YES : TRUTH_NO;
     }
     return PNSIM_OK;
 }
 
-/* Leakage makes a design's energy depend on its time. That of its links does not. */
-static bool depends_on_time(const TableColumn *column) {
-    static const char *const patterns[] = {
-        "*cycles",          "*seconds",     "*_per_second",   "*watts",
-        "*utilisation",     "*cost.joules", "*static_joules", "*per_presentation.joules",
-        "*phases.*.joules", "*time_share",  "*busy_share",    "*deepest_queue",
-        "*energy_delay",    "speedup",      "efficiency"};
-    for (int i = 0; !table_column_key(column) && i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], column->path, 0) == 0)
-            return true;
-    return false;
-}
-
 /* Whether a row that cannot win has only a bound for this figure, which may be NULL. */
-static bool bound_leaves_open(const VariantTable *table, const TableColumn *column, int64_t row) {
-    const char *problem = table_column_text(variant_table_find(table, "problem"), row);
-    return problem && column && row_is_bound(table, row) && depends_on_time(column);
+static bool bound_leaves_open(const Frame *table, const Column *column, int64_t row) {
+    const char *problem = column_text(frame_find(table, "problem"), row);
+    return problem && column && row_is_bound(table, row) && column_is(column, IS_TIMED);
 }
 
 static Status read_test(Condition *condition, Truth *truths) {
     const char *name;
-    TableColumn *column;
+    Column *column;
     TRY(read_text(condition, "the name of a figure or a key", &name));
     if (!isnan(number_in(name)))
         return INVALID("expected the name of a figure or a key, and the number after it");
@@ -197,11 +176,11 @@ static Status read_test(Condition *condition, Truth *truths) {
     Operand operand = {0};
     TRY(read_operand(condition, outcomes, &column, &operand));
     column->is_headline |= !column->is_axis;
-    const TableColumn *key = key_of(condition->table, column); /* a failed variant still has it */
+    const Column *key = key_of(condition->table, column); /* a failed variant still has it */
     for (int64_t row = 0; row < condition->table->rows; row++) {
         const bool is_open = bound_leaves_open(condition->table, column, row) ||
                              bound_leaves_open(condition->table, operand.figure, row);
-        const TableColumn *left = key && column->cells[row].kind == SUMMARY_GROUP ? key : column;
+        const Column *left = key && column->cells[row].kind == CELL_EMPTY ? key : column;
         truths[row] = is_open ? TRUTH_UNKNOWN : compare(left, row, outcomes, &operand);
     }
     return PNSIM_OK;
@@ -255,7 +234,7 @@ static Status read_either(Condition *condition, Truth *truths) {
     return PNSIM_OK;
 }
 
-Status where_apply(VariantTable *table, const char *text, Truth *truths, Arena *scratch) {
+Status where_apply(Frame *table, const char *text, Truth *truths, Arena *scratch) {
     Condition condition = {.table = table, .at = text, .token = text, .scratch = scratch};
     Status status = join_part(&condition, read_either, true, truths);
     if (status == PNSIM_OK && *next_token(&condition))

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from harness import CONFIGS, pnsim, settings
+from harness import CONFIGS, Result, pnsim, settings
 
 MESH = {"topology": "mesh", "buffer": 2, "latency": 3, "width": 4}
 # The limit is enough to simulate 16 PNs, but not 64.
@@ -62,8 +62,8 @@ def test_a_bound_is_last_even_where_no_design_can_be_built(config_file):
 def test_a_study_marks_its_bounds(config_file, tmp_path):
     study = tmp_path / "study.h5"
     lines = pnsim("sweep", config_file(SMALL), *SIZES, "-o", study).stdout.splitlines()
-    assert [">" in line for line in lines if line.startswith("machine.pns=")] == [True, False]
-    assert [row["pareto"]["cycles"] for row in rows_of("show", study)["variants"]] == [0, 1]
+    assert ["bound" in line for line in lines[1:3]] == [True, False]
+    assert Result(study)["variants/pareto/cycles"].tolist() == [0, 1]
 
 
 def test_bounds_alone_are_ranked_with_a_notice(config_file):

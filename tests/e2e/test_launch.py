@@ -75,7 +75,7 @@ def test_one_job_may_be_reached_from_different_folders(folders, train, second):
 
 def test_one_sweep_may_be_reached_from_different_folders(folders):
     launch(*((folder, f"{SWEEP} --vary presentations=10,20") for folder in folders))
-    assert len(Result(folders[0] / "out.h5").summary["variants"]) == 2
+    assert len(Result(folders[0] / "out.h5").summary) == 2
 
 
 def test_a_task_farm_runs_each_job_alone(folders, train):
@@ -89,7 +89,7 @@ def test_a_task_farm_runs_each_job_alone(folders, train):
 
 def test_a_launch_of_one_task_may_run_several_commands(folders):
     launch((folders[0], f"{RUN} && {SWEEP} --force"))
-    assert len(Result(folders[0] / "out.h5").summary["variants"]) == 1
+    assert len(Result(folders[0] / "out.h5").summary) == 1
 
 
 @pytest.mark.parametrize("variables, evidence", [

@@ -48,7 +48,7 @@ def test_an_output_is_refused_before_anything_is_lost(train, tmp_path):
 
 def test_an_unknown_figure_lists_those_of_the_file(train, tmp_path):
     assert refused(train(LINE).path, tmp_path / "f.png", "--figure", "hits").endswith(
-        "has no figure 'hits'; it has map, wins, u-matrix, learning, schedules, timeline, "
+        "has no chart 'hits'; it has map, wins, u-matrix, learning, schedules, timeline, "
         "floor-plan, floor-plan-load, floor-plan-energy, floor-plan-wins, floor-plan-links, cost, "
         "traffic, links, area, memory")
 

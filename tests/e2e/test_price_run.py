@@ -135,7 +135,7 @@ def test_a_machine_file_must_be_as_it_was(config_file, train):
     (["--set", "data.source=disc"], "data.source is a learning key"),
     (["--vary", "kohonen.rate=0.1,0.2"], "kohonen.rate is a learning key"),
     (["--vary", "machine.pnz=1,2"], "did you mean 'machine.pns'"),
-    (["--vary", "machine.memory_bytes=1e6,1"], "(in the variant machine.memory_bytes=1)"),
+    (["--vary", "machine.memory_bytes=1,2"], "(in the variant machine.memory_bytes=1)"),
     (["--vary", "machine.pns=2", "--set", "machine.pns=3"], "both --vary and --set"),
     ([word for key in ("pns", "clock_mhz", "root_cycles")
       for word in ("--vary", f"machine.{key}={','.join(map(str, range(1, 31)))}")],
@@ -150,7 +150,7 @@ def test_options_that_are_refused(options, words, train):
 def test_a_machine_that_changes_the_weights_is_refused(config, keys, train):
     result = train(on({"pns": 2}, config), keys)
     assert train(on({"pns": 5}, config), keys).checksum != result.checksum
-    assert "would change the weights" in refused("price", result.path, "--vary", "machine.pns=2,5")
+    assert "would change the weights" in refused("price", result.path, "--set", "machine.pns=5")
     assert price(result.path, {"machine.pns_per_chip": 1})["machine"]["chips"] == 2
 
 

@@ -6,6 +6,7 @@ import math
 import random
 import shutil
 
+import h5py
 import pytest
 
 import query_model as model
@@ -106,11 +107,14 @@ def check_medians_and_problems(study, variants):
         for name in FIGURES:
             assert (float(row[name]) if row[name] else None) == (
                 None if expected[name] == math.inf else expected[name])
-    plain = json.loads(pnsim("show", study, "--json").stdout)["variants"]
+    plain = json.loads(pnsim("show", study, "--json").stdout)
+    assert plain == json.loads(pnsim("show", study, "--json", "--where", "index >= 0").stdout)
     for row, statistics in zip(rows, plain, strict=True):
         cause = statistics.get("machine", {}).get("cannot_be_built", "")
         assert cause == row["machine.cannot_be_built"]
-        assert not (row["problem"] and any(statistics["pareto"].values()))
+    with h5py.File(study) as file:
+        for front in file["variants/pareto"].values():
+            assert not any(row["problem"] and is_on for row, is_on in zip(rows, front[()]))
 
 
 def check_a_winner_with_a_problem_says_so(study):

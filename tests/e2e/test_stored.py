@@ -65,7 +65,7 @@ def test_a_checkpoint_keeps_the_snapshots_in_its_journal(tmp_path):
 
 @each("*/studies/*.csv")
 def test_a_study_shows_its_rows(stored):
-    assert pnsim("show", stored.with_suffix(".h5"), "--csv").stdout == stored.read_text()
+    assert rows(pnsim("show", stored.with_suffix(".h5"), "--csv").stdout) == rows(stored.read_text())
 
 
 @pytest.mark.slow
@@ -99,7 +99,8 @@ def test_a_resumed_study_says_which_release_priced_its_runs(tmp_path):
         file.attrs["pnsim_version"] = "0.0.9"  # whichever this pnsim is, the two then differ
     done = pnsim("sweep", STORED / "1/studies/models.yaml", "-o", copy, "--resume")
     assert "0.0.9 (3 runs)" in done.stdout
-    assert Result(copy).summary["study"]["priced_by"].startswith("0.0.9 (3 runs), ")
+    with h5py.File(copy) as file:
+        assert file.attrs["priced_by"].startswith("0.0.9 (3 runs), ")
 
 
 def test_a_study_that_a_total_past_63_bits_broke_opens():

@@ -71,9 +71,6 @@ def test_each_row_is_what_a_run_of_its_own_gives(sweep, config_file, tmp_path, c
         pnsim("run", config_file(config), "-o", tmp_path / "run.h5", "--force", "--set", "seed=7",
               *[f"--set={key}={row['keys.' + key] or 'null'}" for key in vary])
         run = Result(tmp_path / "run.h5").summary
-        phase, longest = max(run["cost"]["phases"].items(), key=lambda item: item[1]["cycles"])
-        run["cost"]["longest_phase"] = {**longest, "phase": phase,
-                                        "time_share": longest["cycles"] / run["cost"]["cycles"]}
         assert (row["checksum"], row["host.shared_by"]) == (run["checksum"], str(shared_by))
         for name, value in row.items():
             if value and name.startswith(("presentations", "cost.", "metrics.", "traffic.")):
@@ -135,21 +132,24 @@ study:
     assert list(study["variants/numbers/kohonen.map"]) == [4, 4, 32, 32]
 
 
+def interval(variant):
+    return tuple(part["presentations"] for part in (variant, variant["low"], variant["high"]))
+
+
 def test_unconverged_runs_count_as_the_costliest(sweep):
     config = {**MAP, "presentations": 5000,
               "kohonen": {"map": [4, 4], "rate": 0.01, "radius": 0,
                           "stop": {"quantization_error": 0.12, "every": 5}}}
     free = sweep(config, "--seeds", 9)
     needed = sorted(free["runs/presentations"])
-    assert free.summary["variants"][0]["presentations"] == {
-        "median": needed[4], "low": needed[1], "high": needed[7]}
+    assert interval(free.summary[0]) == (needed[4], needed[1], needed[7])
     assert needed[1] < needed[4] < needed[7]
     cut = sweep(config, "--seeds", 9, "--vary", f"presentations={needed[4]},{needed[4] - 1}")
-    most, fewer = cut.summary["variants"]
+    most, fewer = cut.summary
     assert most["converged_share"] == sum(count <= needed[4] for count in needed) / 9
-    assert most["presentations"] == {"median": needed[4], "low": needed[1], "high": None}
-    assert fewer["presentations"]["median"] is None and fewer["pareto"]["cycles"] == 0
-    assert fewer["metrics"]["quantization_error"]["median"] == statistics.median(
+    assert interval(most) == (needed[4], needed[1], None)
+    assert fewer["presentations"] is None and cut["variants/pareto/cycles"][1] == 0
+    assert fewer["metrics"]["quantization_error"] == statistics.median(
         cut["runs/metrics/quantization_error"][9:])
     assert cut["statistics/cost/cycles"][1, 0] == float("inf")
     assert "never" in cut.stdout
@@ -312,7 +312,7 @@ def test_a_full_disk_ends_the_sweep_and_loses_no_run(sweep, tmp_path):
     path = tmp_path / "full.h5"
     assert "cannot write" in sweep(MAP, "--seeds", 200, path=path, status=1,
                                    preexec_fn=limit).stderr
-    assert 0 < Result(path).summary["study"]["pending"] < 200
+    assert 0 < [row["status"] for row in rows_of(path)].count("pending") < 200
     assert_same(sweep(MAP, "--seeds", 200, "--resume", path=path), sweep(MAP, "--seeds", 200))
 
 
@@ -382,7 +382,7 @@ def test_names_stay_text(sweep):
     names = ["=1+1", 'a,"b"', "<b>", "größe"]
     study = sweep({**MAP, "study": {"variants": {name: {} for name in names}}})
     assert [row["label"] for row in rows_of(study.path)] == ["'=1+1", *names[1:]]
-    assert [variant["label"] for variant in study.summary["variants"]] == names
+    assert [variant["variant"] for variant in study.summary] == names
     assert len({len(line) for line in study.stdout.splitlines()[:5]}) == 1
 
 
@@ -391,9 +391,8 @@ def test_the_table_gives_silicon_and_marks_what_cannot_be_built(sweep):
     headings, *lines = (line.split() for line in study.stdout.splitlines()[:3])
     small, large = (dict(zip(headings, line)) for line in lines)
     first, _, last, _ = rows_of(study.path)
-    for heading, name in ("leaked", "static_joules"), ("watts", "watts"), ("mm2", "area_mm2"):
-        shown = float(small[heading].replace("m", "e-3").replace("u", "e-6").replace("n", "e-9"))
+    for name in "static_joules", "watts", "area_mm2":
+        shown = float(small[name].replace("m", "e-3").replace("u", "e-6").replace("n", "e-9"))
         assert shown == pytest.approx(float(first[f"cost.{name}"]), rel=0.005)
-    assert large["mm2"] == f"{float(last['cost.area_mm2']):.0f}!"
-    assert f"=1000000000, seed 1: {last['machine.cannot_be_built']}" in study.stdout
-    assert "1 more, in the column 'machine.cannot_be_built'" in study.stdout
+    assert large["area_mm2"] == f"{float(last['cost.area_mm2']):.0f}"
+    assert f"! cannot be built: {last['machine.cannot_be_built']}" in study.stdout.splitlines()[2]

@@ -214,7 +214,7 @@ def test_another_target_costs_what_a_sweep_to_it_would(config_file, tmp_path, bl
     for ours, theirs in zip(read_off, wanted):
         assert {"cost.joules", "bits", "metrics.validation.accuracy", "stop.target"} < set(ours)
         rates = ("host.", "cost.per_", "cost.watts", "cost.pn_util", "traffic.", "notices",
-                 "cost.longest_phase.time_share")
+                 "cost.longest_phase.time_share", "cost.connection_updates_per_second")
         assert [name for name in ours
                 if ours[name] != theirs[name] and not name.startswith(rates)] == []
     [best] = rows_of(curves, "--target", "validation.accuracy=0.8", "--sort", "joules", "--top", 1)

@@ -123,8 +123,9 @@ def test_a_sweep_equals_the_commands(frame):
     for column in ("seed", "checksum", "cost.joules", "metrics.accuracy", "machine.pns"):
         assert list(ours[column]) == list(theirs[column])
     assert list(ours["kohonen.map"]) == ["[2, 2]"] * 4 + ["[4, 5]"] * 4
-    assert list(map(simulated, study.statistics)) == list(
-        map(simulated, shown("show", "study.h5")["variants"]))
+    assert [(row["label"], row["cost"]["joules"]) for row in study.statistics] == [
+        (row["variant"], {"median": row["cost"]["joules"], "low": None, "high": None})
+        for row in shown("show", "study.h5")]
 
     answer = study.query(where=["machine.pns > 1"], sort="cost.joules", top=1)
     [best] = shown("show", "study.h5", "--where=machine.pns > 1", "--sort=cost.joules", "--top=1")
@@ -183,7 +184,7 @@ def test_a_price_that_replays_the_run_needs_its_rows(frame):
 def test_figures_are_drawn_and_named(trained):
     figure = trained.figure("u-matrix")
     assert figure.axes[0].has_data() and figure._repr_png_().startswith(b"\x89PNG")
-    with pytest.raises(pnsim.InvalidError, match="^the result has no figure 'v-matrix'"):
+    with pytest.raises(pnsim.InvalidError, match="^the result has no chart 'v-matrix'"):
         trained.figure("v-matrix")
 
 

@@ -1,16 +1,16 @@
 #include <math.h>
 
 #include "support/suite.h"
-#include "table/variant_table.h"
+#include "table/variants.h"
 
 enum { ROWS = 60, MOST_GOALS = 4 };
 static const char *const names[MOST_GOALS] = {"a", "b", "c", "d"};
 
-static VariantTable *named_rows(int64_t rows) {
-    VariantTable *table;
-    ck_assert_int_eq(variant_table_create(rows, &table), PNSIM_OK);
+static Frame *named_rows(int64_t rows) {
+    Frame *table;
+    ck_assert_int_eq(frame_create(rows, &table), PNSIM_OK);
     for (int64_t row = 0; row < rows; row++)
-        ck_assert_int_eq(variant_table_name(table, row, row ? "other" : "first", ""), PNSIM_OK);
+        ck_assert_int_eq(table_name_row(table, row, row ? "other" : "first", ""), PNSIM_OK);
     return table;
 }
 
@@ -29,13 +29,13 @@ START_TEST(front_holds_the_rows_that_nothing_beats) {
     Dice dice = {.seed = _i};
     const int goals = 2 + _i % 3;
     double points[ROWS][MOST_GOALS];
-    VariantTable *table = named_rows(ROWS), *front;
+    Frame *table = named_rows(ROWS), *front;
     for (int row = 0; row < ROWS; row++) {
         for (int goal = 0; goal < goals; goal++)
             points[row][goal] = (double)roll(&dice, 0, 4);
         points[row][goals - 1] -= roll(&dice, 0, 9) ? points[row][0] : NAN;
         for (int goal = 0; goal < goals; goal++)
-            variant_table_put(table, row, "", names[goal], real_cell(points[row][goal]));
+            frame_put(table, row, names[goal], real_cell(points[row][goal]));
     }
     const PnsimQuery query = {.pareto = (const char *[]){"a,b", "a,b,c", "a,b,c,d"}[goals - 2]};
     ck_assert_int_eq(pnsim_table_query(table, &query, &front), PNSIM_OK);
@@ -54,9 +54,9 @@ START_TEST(front_holds_the_rows_that_nothing_beats) {
 END_TEST
 
 START_TEST(an_answer_outlives_its_table_and_a_query_leaves_it_alone) {
-    VariantTable *table = named_rows(2), *first, *second;
+    Frame *table = named_rows(2), *first, *second;
     for (int row = 0; row < 2; row++)
-        variant_table_put(table, row, "cost", "seconds", real_cell(row ? 1 : 4));
+        frame_put(table, row, "cost.seconds", real_cell(row ? 1 : 4));
     ck_assert_int_eq(pnsim_table_query(table, &(PnsimQuery){.baseline = "first"}, &first), 0);
     pnsim_table_destroy(table);
     const PnsimQuery again = {.baseline = "other", .sort = "speedup", .columns = "speedup"};

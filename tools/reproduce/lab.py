@@ -35,15 +35,21 @@ class Variant:
 
     def __init__(self, figures: dict[str, Any]) -> None:
         self.figures = figures
-        self.converged = f"{figures['converged']}/{figures['runs']}"
+        self.converged = f"{figures.get('converged', 0)}/{figures['runs']}"
 
     def __getitem__(self, path: str) -> Interval:
-        found = self.figures
-        for name in path.split("."):
-            found = found[name]
         # A study has one seed only where its figures do not depend on the seed.
-        ends = ["median"] * 3 if self.figures["runs"] == 1 else Interval._fields
-        return Interval(*(math.inf if found[end] is None else found[end] for end in ends))
+        ends = ["", "", ""] if self.figures["runs"] == 1 else ["", "low.", "high."]
+        return Interval(*(self.number(end + path) for end in ends))
+
+    def number(self, path: str) -> float:
+        """A figure has no interval with fewer than six seeds, and no value if it is infinite."""
+        found: Any = self.figures
+        for name in path.split("."):
+            found = found.get(name) if name in ("low", "high") else found[name]
+            if found is None:
+                return math.inf
+        return float(found)
 
 
 def key_of(label: str) -> Key:
@@ -58,8 +64,8 @@ class Study:
     def __init__(self, path: Path) -> None:
         self.path = path
         shown = json.loads(output_of([PNSIM, "show", path, "--json"]))
-        self.variants = {key_of(figures["label"]): Variant(figures)
-                         for figures in shown["variants"]}
+        self.variants = {key_of(figures["variant"]): Variant(figures)
+                         for figures in shown}
 
     def __getitem__(self, which: Key) -> Variant:
         return self.variants[which if isinstance(which, str) else tuple(map(str, which))]

@@ -110,6 +110,15 @@ static void add_level(const Ledger *ledger, int index, const Traffic *traffic, S
     add_count(group, "deepest_queue", deepest);
 }
 
+static void add_traffic(const Ledger *ledger, const Traffic *traffic, Summary *group) {
+    Wide off_chip_bits = 0;
+    for (int level = 1; level < ledger->fabric.count; level++)
+        off_chip_bits += traffic->level_bits[level];
+    add_count(group, "messages", traffic->messages);
+    add_count(group, "bits", traffic->bits);
+    add_count(group, "off_chip_bits", off_chip_bits);
+}
+
 static void add_machine(const Ledger *ledger, Summary *root) {
     const MachineConfig *machine = &ledger->config->machine;
     const Fabric *fabric = &ledger->fabric;
@@ -122,6 +131,7 @@ static void add_machine(const Ledger *ledger, Summary *root) {
     summary_real(group, "clock_mhz", machine->clock_mhz);
     summary_count(group, "stages", ledger->stages);
     const Totals all = totals_of(ledger, (Filter){0});
+    add_traffic(ledger, &all.traffic, root);
     for (int level = 0; level < fabric->count; level++)
         add_level(ledger, level, &all.traffic, summary_group(levels, fabric->levels[level].name));
 }
@@ -129,14 +139,9 @@ static void add_machine(const Ledger *ledger, Summary *root) {
 static void add_kind(const Ledger *ledger, const char *kind, Summary *group, Summary *by_level) {
     const Traffic all = totals_of(ledger, (Filter){.kind = kind}).traffic;
     const Totals running = totals_of(ledger, (Filter){.kind = kind, .without_reset = true});
-    Wide off_chip_bits = 0;
-    for (int level = 0; level < ledger->fabric.count; level++) {
-        off_chip_bits += level > 0 ? all.level_bits[level] : 0;
+    for (int level = 0; level < ledger->fabric.count; level++)
         add_count(by_level, ledger->fabric.levels[level].name, all.level_bits[level]);
-    }
-    add_count(group, "messages", all.messages);
-    add_count(group, "bits", all.bits);
-    add_count(group, "off_chip_bits", off_chip_bits);
+    add_traffic(ledger, &all, group);
     add_count(group, "busiest_link_bits", all.busiest_bits);
     summary_real(group, "messages_per_presentation",
                  per_presentation(ledger, (double)running.traffic.messages));
@@ -156,6 +161,23 @@ static void add_phase(const Ledger *ledger, const Footprint *area, const char *p
     add_count(group, "communication_cycles", totals.exposed);
     summary_real(group, "joules", joules_of(ledger, area, totals));
     limits_describe(ledger, phase, group);
+}
+
+static void add_longest_phase(const Summary *phases, Summary *cost) {
+    const Summary *longest = NULL;
+    double most = 0;
+    for (const Summary *phase = phases ? phases->first : NULL; phase; phase = phase->next)
+        if (summary_number(summary_find(phase, "cycles")) > most) {
+            longest = phase;
+            most = summary_number(summary_find(phase, "cycles"));
+        }
+    if (!longest || cost->arena->exhausted)
+        return;
+    Summary *group = summary_group(cost, "longest_phase");
+    summary_real(group, "time_share", most / summary_number(summary_find(cost, "cycles")));
+    summary_text(group, "phase", longest->name);
+    summary_text(group, "limited_by", summary_find(longest, "limited_by")->text);
+    summary_text(group, "busiest", summary_find(longest, "busiest")->text);
 }
 
 static void add_whole_run(const Ledger *ledger, const Footprint *area, Summary *cost) {
@@ -284,6 +306,7 @@ Status ledger_summarise(const Ledger *ledger, Summary *root) {
             add_kind_cost(ledger, kind, summary_group(kinds, kind));
         }
     }
+    add_longest_phase(phases, cost);
     if (has_model)
         add_memory(ledger, summary_group(cost, "fullest_pn_bytes"));
     add_search(ledger, cost);

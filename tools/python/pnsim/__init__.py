@@ -3,8 +3,7 @@ from ._calls import decode
 from ._library import lib
 from .commands import estimate, load, price, run, sweep
 from .errors import Error, FailedError, InvalidError, Notice
-from .result import Result
-from .simulation import Simulation
+from .simulation import Result, Simulation
 from .study import Study
 from .table import Table
 

@@ -56,20 +56,20 @@ class Stored:
 
     @property
     def figures(self) -> list[str]:
-        """The names of the report's figures."""
+        """The names of the report's charts."""
         with self._plot() as plot:
             return plot.names
 
     def figure(self, name: str | None = None, **query: Any) -> Figure:
-        """A Matplotlib figure, as `pnsim plot --figure` draws it; by default the report's first.
+        """Gives a chart as a Matplotlib `Figure`; by default the report's first.
 
         For a study, `query` takes the arguments of `Study.query`.
         """
         if name is not None and not isinstance(name, str):
-            raise InvalidError(f"name: expected the name of a figure, not {type(name).__name__}")
+            raise InvalidError(f"name: expected the name of a chart, not {type(name).__name__}")
         with self._plot(**query) as plot:
             figure = plot.figure(name)
-        # A notebook shows figures by itself only once pyplot has been used.
+        # A notebook shows charts by itself only once pyplot has been used.
         setattr(figure, "_repr_png_", functools.partial(png_of, figure))
         return figure
 

@@ -13,8 +13,7 @@ from ._library import ffi, lib
 from ._progress import Progress, reporting
 from ._ranks import Ranks
 from .errors import FailedError, InvalidError
-from .result import Result, price_file
-from .simulation import Simulation
+from .simulation import Result, Simulation, price_file
 from .study import Study
 from .table import Table, answer_of
 

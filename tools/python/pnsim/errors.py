@@ -1,11 +1,7 @@
 """What pnsim raises, and what it warns of."""
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from .study import Study
-    from .table import Table
+from typing import Any
 
 
 class Error(Exception):
@@ -19,8 +15,8 @@ class InvalidError(Error, ValueError):
 class FailedError(Error, RuntimeError):
     """Memory or the disk ran out, or some runs of a sweep failed. The command's status is 1."""
 
-    partial: Study | Table | None = None
-    """The study or the table, if only some of its runs or designs failed."""
+    partial: Any = None
+    """The Study or the Table, if only some of its runs or designs failed; otherwise None."""
 
 
 class Notice(UserWarning):

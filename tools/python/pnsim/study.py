@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+def with_intervals(medians: Summary, low: Summary, high: Summary) -> Summary:
+    """Puts the ends of its interval beside each number."""
+    return {name: with_intervals(value, low.get(name, {}), high.get(name, {}))
+            if isinstance(value, dict) else value if isinstance(value, str)
+            else {"median": value, "low": low.get(name), "high": high.get(name)}
+            for name, value in medians.items()}
+
+
 class Study(Stored):
     """The runs of every variant and seed, from `sweep` or `load`."""
 
@@ -29,9 +37,11 @@ class Study(Stored):
 
     @property
     def statistics(self) -> list[Summary]:
-        """Per variant, each figure's median and 95% interval, as in `pnsim show --json`."""
-        with self._loaded() as (call, study):
-            return list(call.parsed(lib.pnsim_study_write, study)["variants"])
+        """Per variant, its label and keys, and each figure's median and 95% interval."""
+        names = ("index", "name", "keys", "converged", "runs", "failed", "converged_share")
+        return [with_intervals(row, row.pop("low", {}), row.pop("high", {}))
+                | {name: row[name] for name in names if name in row} | {"label": row["variant"]}
+                for row in self.variants]
 
     def query(self, *, target: Names = None, baseline: str | None = None, where: Names = None,
               best_over: Names = None, pareto: Names = None, sort: Names = None, top: int = 0,

@@ -128,9 +128,9 @@ def write_row(table: Any, row: int, style: int, stream: Any) -> Any:
 
 
 def answer_of(table: Table, vary: Variations | None) -> Summary | Table:
-    """As the command answers: with the one row, or else with the speed-ups that a query adds."""
-    if vary is None and "variant" not in table:
-        return dict(table[0])
+    """As the command answers: with the figures that a query adds, and alone if it is one row."""
     answer = table.query()
+    if vary is None and "variant" not in table:
+        return dict(answer[0])
     answer._queried = table._table  # so that a query equals the command's, which has only one
     return answer

@@ -1,6 +1,6 @@
-"""What a figure or a report holds, apart from its layout.
+"""Says what a chart or a report holds, apart from its layout.
 
-A chart is a list of panels that each fit a phone. A page lets them flow, and a figure for a paper
+A chart is a list of panels that each fit a phone. A page lets them flow, and an image for a paper
 sets them in a grid.
 """
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""The figures that compare a study's variants, or several runs."""
+"""Draws the charts that compare a study's variants, or several runs."""
 from __future__ import annotations
 
 import re
@@ -38,7 +38,7 @@ def drawings(variants: Variants) -> list[Drawing]:
 
 
 def further_names(variants: Variants) -> str:
-    """Describes the figures that are too many to list."""
+    """Describes the charts that are too many to list."""
     scales = ", ".join(scale.name for scale in variants.scales)
     measures = dict.fromkeys(re.sub(r"^traffic\.\w+", "traffic.KIND", name)
                              for name in variants.measures if not name.startswith("ratio."))

@@ -1,4 +1,4 @@
-"""One chart as a file: a figure for a paper, or its numbers."""
+"""Writes one chart as an image for a paper, or as its numbers."""
 from __future__ import annotations
 
 import csv
@@ -28,7 +28,7 @@ class StyledFigure(Figure):  # type: ignore[misc]
 
 
 def add_legend(figure: Figure, keys: Sequence[Key]) -> None:
-    """Above the panels; the figure grows to make room."""
+    """Above the panels; the image grows to make room."""
     width, height = figure.get_size_inches()
     longest = 0.55 + LETTER * max(len(key.name) for key in keys)
     rows = math.ceil(len(keys) / max(1, int(width / longest)))

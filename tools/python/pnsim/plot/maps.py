@@ -1,4 +1,4 @@
-"""The figures of a Kohonen map."""
+"""Draws the charts of a Kohonen map."""
 from __future__ import annotations
 
 import math

@@ -103,7 +103,7 @@ def cross_out(axes: Axes, x: Array, y: Array, is_unbuildable: Array) -> None:
 
 
 def caveats(variants: Variants, measures: Sequence[Measure], rows: Sequence[int]) -> list[Key]:
-    """The legend's entries for the band and the crosses, where a figure has them."""
+    """The legend's entries for the band and the crosses, where a chart has them."""
     has_band = any(np.isinf(measure.values[rows]).any() for measure in measures)
     return [INFINITE] * has_band + [UNBUILDABLE] * bool(variants.is_unbuildable[rows].any())
 
@@ -115,7 +115,7 @@ def medians_note(variants: Variants, medians: str = "Points", intervals: str = "
 
 
 def numbers_of(variants: Variants, measures: Sequence[Measure], rows: Sequence[int]) -> Columns:
-    ends = ("", ".low", ".high") if variants.intervals else ("",)
+    ends = ("", ".low", ".high") if variants.seeds > 1 else ("",)
     return {variants.noun: [variants.labels[row] for row in rows],
             **{measure.path + end: measure.values[rows, place]
                for measure in measures for place, end in enumerate(ends)},

@@ -36,7 +36,7 @@ def reached(figures: Tree) -> str:
 
 def longest_phase(figures: Tree) -> tuple[str, float, str] | None:
     """Its name, its share of the time, and the group that has its limit."""
-    if "cost.longest_phase.phase" in figures:  # a study keeps only this one's limit
+    if "cost.longest_phase.phase" in figures:
         return (figures["cost.longest_phase.phase"], figures["cost.longest_phase.time_share"],
                 "cost.longest_phase")
     phases = {path.split(".")[2]: cycles for path, cycles in figures.items()

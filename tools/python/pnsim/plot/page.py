@@ -75,7 +75,7 @@ def table_html(table: Table) -> str:
 
 def html_of(report: Report, drawings: Sequence[Drawing]) -> str:
     with style.styled():
-        figures = "".join(map(section_html, drawings))
+        charts = "".join(map(section_html, drawings))
     links = {**{drawing.name: drawing.title for drawing in drawings},
              **{anchor(table): table.title for table in report.tables}}
     contents = " ".join(f'<a href="#{escape(name)}">{escape(title)}</a>'
@@ -95,7 +95,7 @@ def html_of(report: Report, drawings: Sequence[Drawing]) -> str:
 <p id="answer">{escape(report.answer)}</p>
 {f"<aside>{warnings}</aside>" * bool(warnings)}{f"<dl>{tiles}</dl>" * bool(tiles)}
 <nav>{contents}</nav>
-<main>{figures}</main>
+<main>{charts}</main>
 {"".join(map(table_html, report.tables))}{f"{config}</details>" * bool(report.config)}
 </body></html>
 """

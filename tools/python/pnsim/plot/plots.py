@@ -1,4 +1,4 @@
-"""The entry point: the figures and the report of some results."""
+"""This is the entry point, which gives the charts and the report of some results."""
 from __future__ import annotations
 
 import difflib
@@ -29,7 +29,7 @@ class Plot:
 
     `pnsim_plot_compare` serves a query or several runs. Each path then takes its own summary and
     zero byte, and the last also what follows. The files stay open until the `with` block ends.
-    Figures outlive it.
+    Charts outlive it.
     """
 
     def __init__(self, results: Sequence[tuple[str, Numbers]]) -> None:
@@ -51,11 +51,11 @@ class Plot:
 
     @property
     def names(self) -> list[str]:
-        """Of the report's figures, the most telling first."""
+        """The names of the report's charts, the most telling first."""
         return [drawing.name for drawing in self.drawings if drawing.in_report]
 
     def figure(self, name: str | None = None) -> Figure:
-        """The named figure, or else the report's first."""
+        """The named chart, or else the report's first."""
         return files.figure_of(self.drawing(name).chart())
 
     def render(self, form: str, name: str | None = None) -> bytes:
@@ -81,6 +81,6 @@ class Plot:
                           if drawing.in_report or "-vs-" not in drawing.name)
         nearest = difflib.get_close_matches(name or "", [each.name for each in self.drawings], 1,
                                             LEAST_LIKENESS)
-        raise Refusal(f"{source} has no figure '{name}'; "
+        raise Refusal(f"{source} has no chart '{name}'; "
                       + (f"did you mean '{nearest[0]}'? It" if nearest else "it") + f" has {names}"
                       + (comparison.further_names(self.variants) if self.variants else ""))

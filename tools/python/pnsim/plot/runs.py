@@ -1,4 +1,4 @@
-"""The figures of a run: how it learned, what it learned, and what that cost."""
+"""Draws the charts of a run: how it learned, what it learned, and what that cost."""
 from __future__ import annotations
 
 from functools import partial

@@ -10,7 +10,7 @@ from .variants import Measure, Variants, label_of, measure_name
 
 MOST_ROWS, MOST_VALUES = 2000, 12
 UNITS = {"seconds": "s", "joules": "J"}
-REMARKS = {"message": "Failed", "machine/cannot_be_built": "Cannot be built", "notices": "Notice"}
+REMARKS = {"message": "Failed", "machine.cannot_be_built": "Cannot be built", "notices": "Notice"}
 
 
 def superlative(variants: Variants, measure: Measure) -> str:
@@ -38,7 +38,7 @@ def answer(variants: Variants) -> str:
     tied = next(tied for tied in variants.ranking if best in tied)
     if query["pareto"]:
         nouns = words.listed([label_of(path).partition(" (")[0] for path in query["pareto"]])
-        among += (f", the Pareto front of {nouns} holds {len(variants.orders['pareto']):,}. On the "
+        among += (f", the Pareto front of {nouns} holds {len(variants.order('pareto')):,}. On the "
                   "front")
     others = f", tied with {words.plural(len(tied) - 1, 'other')}" * (len(tied) > 1)
     figures = variants.figures(best)
@@ -53,7 +53,7 @@ def tiles(variants: Variants) -> dict[str, str]:
     found = {}
     for measure in filter(None, [variants.quality, *map(variants.measures.get,
                                                         ("seconds", "joules", "area_mm2"))]):
-        for best, *tied in variants.orders[measure.path][:1] * variants.varies(measure):
+        for best, *tied in variants.ranks(measure.path)[:1] * variants.varies(measure):
             value = measure.values[best, 0]
             found[superlative(variants, measure)] = (
                 words.amount(value, UNITS[measure.name]) if measure.name in UNITS else
@@ -96,7 +96,7 @@ def remarks(variants: Variants) -> Table:
     found: dict[tuple[str, str], list[int]] = {}
     for name, kind in REMARKS.items():
         texts = (notices(variants) if name == "notices" else
-                 variants.remarks.get(name) or variants.texts(name.replace("/", ".")))
+                 variants.remarks.get(name) or variants.texts(name))
         for run, text in enumerate(texts):
             for line in text.splitlines():
                 found.setdefault((kind, line), []).append(run // variants.seeds)

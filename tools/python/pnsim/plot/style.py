@@ -1,4 +1,4 @@
-"""What all figures share: colours, type, and numbers on axes."""
+"""All charts share these settings of colours, type, and numbers on axes."""
 from __future__ import annotations
 
 import math

@@ -31,7 +31,8 @@ def main_pairs(variants: Variants) -> list[Pair]:
     """Those of --pareto; else time against energy and against area."""
     asked = [variants.measure(path) for path in variants.query["pareto"]]
     if asked:
-        return [Pair(x, y, variants.orders["pareto"]) for x, y in combinations(asked, 2)]
+        front = variants.order("pareto")
+        return [Pair(x, y, front) for x, y in combinations(asked, 2)]
     others = [cost for cost in variants.costs
               if cost.name == "joules" or cost.name == "area_mm2" and variants.varies(cost)]
     return [pair_of(variants, variants.time, other) for other in others]

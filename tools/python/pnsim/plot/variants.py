@@ -94,22 +94,22 @@ def differs(values: Array) -> bool:
 
 class Variants:
     def __init__(self, results: Sequence[Result]) -> None:
-        given: Tree = json.loads(bytes(results[-1].rest).decode(errors="replace"))
+        self.query, columns, places, remarks = (
+            json.loads(part) for part in bytes(results[-1].rest).decode(errors="replace").split("\0"))
         self.results, self.is_study = results, results[0].is_study
         self.noun = "variant" if self.is_study else "run"
         self.seeds: int = results[0].summary.get("seeds", 1)
-        self.query: Tree = given["query"]
-        self.columns: dict[str, list[Any]] = given["columns"]
-        self.intervals: dict[str, list[Any]] = given["intervals"]
-        self.remarks: dict[str, list[str]] = given["remarks"]  # per run
-        self.notices: list[str] = given["notices"]  # about the target and the query
-        self.goals: dict[str, bool] = given["goals"] | self.query["sort"] | self.query["pareto"]
-        self.orders: dict[str, list[Any]] = given["orders"]
-        self.headlines: list[str] = given["headlines"]
-        self.kept: list[int] = sorted(given["kept"])  # by --where and --best-over
+        self.columns: dict[str, list[Any]] = columns
+        self.places: dict[str, list[int | None]] = places
+        self.remarks = {name: [text or "" for text in texts]  # per run
+                        for name, texts in remarks.items()}
+        self.notices = list(self.query["notices"])  # about the target and the query
+        self.goals: dict[str, int] = self.query["goals"] | self.query["sort"] | self.query["pareto"]
+        self.headlines = list(self.query["headlines"])
+        self.kept = sorted(self.order("kept"))  # by --where and --best-over
         cycles = self.columns.get("cost.cycles")
         self.drawn = [row for row in self.kept if cycles and cycles[row] is not None]
-        self.answer: list[int] = given["answer"]
+        self.answer = self.order("answer")
         self.labels: list[str] = self.columns["variant"]
         self.names = self.texts("name")
 
@@ -118,13 +118,25 @@ class Variants:
         axes = results[0].texts("axes") if self.is_study else []
         self.keys = {key: keys[key] for key in [*axes, *keys] if len(set(keys.get(key, ()))) > 1}
         self.grid = [key for key in axes if key in self.keys]
-        self.measures = {measure.name: measure for measure in map(self.measure, self.columns)
-                         if not measure.path.startswith("keys.") and measure.path != "index"
-                         and not np.isnan(measure.values[:, 0]).all()}
-        ranked = [self.measures[name] for name in map(measure_name, given["goals"])
+        figures = [self.measure(path) for path in self.columns
+                   if not path.startswith(("keys.", "low.", "high.")) and path != "index"]
+        self.measures = {measure.name: measure for measure in figures
+                         if not np.isnan(measure.values[:, 0]).all()}
+        ranked = [self.measures[name] for name in map(measure_name, self.query["goals"])
                   if name in self.measures]
         self.costs = [each for each in ranked if not each.path.startswith("metrics.")]
         self.quality = next((each for each in ranked if each.path.startswith("metrics.")), None)
+
+    def ranks(self, name: str) -> list[list[int]]:
+        """The variants in one of the library's orders, in lists of those that tie."""
+        tied: dict[int, list[int]] = {}
+        for variant, place in enumerate(self.places.get(name, [])):
+            if place is not None:
+                tied.setdefault(place, []).append(variant)
+        return [tied[place] for place in sorted(tied)]
+
+    def order(self, name: str) -> list[int]:
+        return [variant for tied in self.ranks(name) for variant in tied]
 
     def texts(self, path: str) -> list[str]:
         return ["" if cell is None else str(cell)
@@ -133,8 +145,8 @@ class Variants:
     def measure(self, path: str) -> Measure:
         values = np.full((len(self.labels), 3), np.nan)
         values[:, 0] = [math.nan if isinstance(cell, str) else cell for cell in self.columns[path]]
-        if path.replace(".", "/") in self.intervals:
-            values[:, 1:] = np.array(self.intervals[path.replace(".", "/")], float).reshape(-1, 2)
+        for place, end in enumerate(("low.", "high."), 1):
+            values[:, place] = np.array(self.columns.get(end + path), float)
         return Measure(path, values)
 
     def figures(self, variant: int) -> Tree:
@@ -160,7 +172,7 @@ class Variants:
     @cached_property
     def ranking(self) -> list[list[int]]:
         """The variants that can win, best first, in lists of those that tie."""
-        return self.orders["sort"] if self.query["sort"] else self.orders.get("cost.seconds", [])
+        return self.ranks("sort" if self.query["sort"] else "cost.seconds")
 
     @cached_property
     def best_first(self) -> list[int]:
@@ -170,8 +182,16 @@ class Variants:
         return list(dict.fromkeys([*ranked, *self.answer]))
 
     def front(self, first: Measure, second: Measure) -> list[int]:
-        return self.orders.get(f"{first.path},{second.path}",
-                               self.orders.get(f"{second.path},{first.path}", []))
+        """Those that rank better in `second` than all that rank before them in `first`."""
+        ranks = {variant: rank for variant, rank in enumerate(self.places[second.path])
+                 if rank is not None}
+        front, best = [], len(self.labels)
+        for tied in self.ranks(first.path):
+            leading = min((ranks[variant] for variant in tied if variant in ranks), default=best)
+            if leading < best:
+                best = leading
+                front += [variant for variant in tied if ranks.get(variant) == best]
+        return front
 
     @cached_property
     def is_unbuildable(self) -> Array:
