@@ -7,6 +7,7 @@ backprop: {epsilon: 0.4}
 machine:
   fused: false
   pns: 32
+  pns_per_chip: 32
   on_chip: {topology: bus}
   off_chip: {topology: mesh}
 study:
