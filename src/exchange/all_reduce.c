@@ -33,6 +33,28 @@ static void pass_words(AllReducer *reducer, int64_t *words, int to, Range out, i
         add_words((uint64_t *)&words[in.first], (uint64_t *)reducer->incoming, in.count);
 }
 
+/* This is some words, and the rank that they go to or come from. */
+typedef struct {
+    int rank;
+    Range words;
+} Parcel;
+
+static void swap(AllReducer *reducer, int64_t *words, Parcel out, Parcel in, bool adds) {
+    for (int64_t done = 0; done < max64(out.words.count, in.words.count); done += PIECE) {
+        const Range sent = piece_of(out.words, done, PIECE),
+                    taken = piece_of(in.words, done, PIECE);
+        transport_send_and_receive(
+            reducer->transport, out.rank, &words[sent.first], sent.count * WORD_BYTES, in.rank,
+            adds ? reducer->incoming : &words[taken.first], taken.count * WORD_BYTES);
+        if (adds)
+            add_words((uint64_t *)&words[taken.first], (uint64_t *)reducer->incoming, taken.count);
+    }
+}
+
+static Range words_of(const int64_t *starts, Range ranks) {
+    return (Range){starts[ranks.first], starts[range_end(ranks)] - starts[ranks.first]};
+}
+
 /* ---- The ring ---- */
 
 static int rank_behind(const Transport *transport, int distance) {
@@ -45,10 +67,9 @@ static int next_rank(const Transport *transport) {
 
 /* Sends `out` to the next rank, while `in` comes from the one before. */
 static void turn_ring(AllReducer *reducer, int64_t *words, Range out, Range in, bool adds) {
-    const int to = next_rank(reducer->transport), from = rank_behind(reducer->transport, 1);
-    for (int64_t done = 0; done < max64(out.count, in.count); done += PIECE)
-        pass_words(reducer, words, to, piece_of(out, done, PIECE), from, piece_of(in, done, PIECE),
-                   adds);
+    const Transport *transport = reducer->transport;
+    swap(reducer, words, (Parcel){next_rank(transport), out},
+         (Parcel){rank_behind(transport, 1), in}, adds);
 }
 
 /* Each rank's share goes round once to be added up, and once more to be handed out. */
@@ -61,6 +82,13 @@ static void reduce_on_ring(AllReducer *reducer, int64_t *values, int64_t count) 
         turn_ring(reducer, values, split_share(count, ranks, out), split_share(count, ranks, in),
                   turn < ranks - 1);
     }
+}
+
+static void gather_on_ring(AllReducer *reducer, int64_t *words, const int64_t *starts) {
+    const Transport *transport = reducer->transport;
+    for (int turn = 0; turn < transport->ranks - 1; turn++)
+        turn_ring(reducer, words, words_of(starts, (Range){rank_behind(transport, turn), 1}),
+                  words_of(starts, (Range){rank_behind(transport, turn + 1), 1}), false);
 }
 
 /* ---- The tree ---- */
@@ -128,8 +156,97 @@ static void reduce_on_tree(AllReducer *reducer, int64_t *values, int64_t count) 
     hand_down(transport, &branch, values, count * WORD_BYTES);
 }
 
+static void gather_on_tree(AllReducer *reducer, int64_t *words, const int64_t *starts) {
+    Transport *transport = reducer->transport;
+    const Branch branch = branch_in_tree(transport);
+    for (int side = 0; side < 2; side++) {
+        const Range below = words_of(starts, branch.below[side]);
+        for (int64_t done = 0; done < below.count; done += PIECE)
+            pass_words(reducer, words, NO_RANK, (Range){0}, branch.children[side],
+                       piece_of(below, done, PIECE), false);
+    }
+    const Range own = words_of(starts, branch.own);
+    for (int64_t done = 0; done < own.count; done += PIECE)
+        send_up(transport, &branch, words, piece_of(own, done, PIECE));
+    transport_finish_sends(transport);
+    hand_down(transport, &branch, words, starts[transport->ranks] * WORD_BYTES);
+}
+
+/* ---- Halving and doubling ---- */
+
+static int own_member(const Transport *transport) {
+    const int pairs = transport->ranks - halving_members(transport->ranks);
+    return transport->rank < 2 * pairs ? transport->rank / 2 : transport->rank - pairs;
+}
+
+/* Returns the ranks of the aligned run of `size` members that holds this one. */
+static Range ranks_around(const Transport *transport, int member, int size) {
+    const int first = halving_first(transport->ranks, member / size * size);
+    return (Range){first, halving_first(transport->ranks, (member / size + 1) * size) - first};
+}
+
+/* Where a member is two ranks, one of them sends these words to the other. */
+static void pass_within_member(AllReducer *reducer, int64_t *words, Range which, bool to_first,
+                               bool adds) {
+    const Transport *transport = reducer->transport;
+    const Range pair = ranks_around(transport, own_member(transport), 1);
+    const bool sends = (transport->rank == pair.first) != to_first;
+    const Parcel parcel = {transport->rank ^ 1, which}, none = {NO_RANK, {0, 0}};
+    if (pair.count == 2)
+        swap(reducer, words, sends ? parcel : none, sends ? none : parcel, adds);
+}
+
+static bool leads_member(const Transport *transport) {
+    return transport->rank == halving_first(transport->ranks, own_member(transport));
+}
+
+static void halve(AllReducer *reducer, int64_t *values, Range block, int distance) {
+    const int ranks = reducer->transport->ranks, member = own_member(reducer->transport);
+    if (distance == halving_members(ranks))
+        return;
+    const int partner = halving_first(ranks, member ^ distance), side = (member & distance) != 0;
+    const Parcel halves[] = {
+        {partner, {block.first, block.count / 2}},
+        {partner, {block.first + block.count / 2, block.count - block.count / 2}}};
+    swap(reducer, values, halves[!side], halves[side], true);
+    halve(reducer, values, halves[side].words, 2 * distance);
+    swap(reducer, values, halves[side], halves[!side], false);
+}
+
+static void reduce_by_halving(AllReducer *reducer, int64_t *values, int64_t count) {
+    const Range all = {0, count};
+    pass_within_member(reducer, values, all, true, true);
+    if (leads_member(reducer->transport))
+        halve(reducer, values, all, 1);
+    pass_within_member(reducer, values, all, false, false);
+}
+
+static void gather_by_doubling(AllReducer *reducer, int64_t *words, const int64_t *starts) {
+    const Transport *transport = reducer->transport;
+    const int member = own_member(transport), ranks = transport->ranks;
+    const Range last = {range_end(ranks_around(transport, member, 1)) - 1, 1};
+    pass_within_member(reducer, words, words_of(starts, last), true, false);
+    for (int size = 1; leads_member(transport) && size < halving_members(ranks); size *= 2) {
+        const int partner = halving_first(ranks, member ^ size);
+        swap(reducer, words,
+             (Parcel){partner, words_of(starts, ranks_around(transport, member, size))},
+             (Parcel){partner, words_of(starts, ranks_around(transport, member ^ size, size))},
+             false);
+    }
+    pass_within_member(reducer, words, (Range){0, starts[ranks]}, false, false);
+}
+
+/* ---- Any kind ---- */
+
+static const struct {
+    void (*reduce)(AllReducer *reducer, int64_t *values, int64_t count);
+    void (*gather)(AllReducer *reducer, int64_t *words, const int64_t *starts);
+} kinds[] = {[ALL_REDUCE_RING] = {reduce_on_ring, gather_on_ring},
+             [ALL_REDUCE_TREE] = {reduce_on_tree, gather_on_tree},
+             [ALL_REDUCE_HALVING] = {reduce_by_halving, gather_by_doubling}};
+
 void all_reduce_integers(AllReducer *reducer, int64_t *values, int64_t count) {
-    (reducer->kind == ALL_REDUCE_RING ? reduce_on_ring : reduce_on_tree)(reducer, values, count);
+    kinds[reducer->kind].reduce(reducer, values, count);
 }
 
 void all_reduce_floats(AllReducer *reducer, float *const *terms, int64_t term_count, float *total,
@@ -152,33 +269,6 @@ void all_reduce_floats(AllReducer *reducer, float *const *terms, int64_t term_co
     hand_down(transport, &branch, total, count * size);
 }
 
-static Range words_of(const int64_t *starts, Range ranks) {
-    return (Range){starts[ranks.first], starts[range_end(ranks)] - starts[ranks.first]};
-}
-
-static void gather_on_tree(AllReducer *reducer, int64_t *words, const int64_t *starts) {
-    Transport *transport = reducer->transport;
-    const Branch branch = branch_in_tree(transport);
-    for (int side = 0; side < 2; side++) {
-        const Range below = words_of(starts, branch.below[side]);
-        for (int64_t done = 0; done < below.count; done += PIECE)
-            pass_words(reducer, words, NO_RANK, (Range){0}, branch.children[side],
-                       piece_of(below, done, PIECE), false);
-    }
-    const Range own = words_of(starts, branch.own);
-    for (int64_t done = 0; done < own.count; done += PIECE)
-        send_up(transport, &branch, words, piece_of(own, done, PIECE));
-    transport_finish_sends(transport);
-    hand_down(transport, &branch, words, starts[transport->ranks] * WORD_BYTES);
-}
-
-static void gather_on_ring(AllReducer *reducer, int64_t *words, const int64_t *starts) {
-    const Transport *transport = reducer->transport;
-    for (int turn = 0; turn < transport->ranks - 1; turn++)
-        turn_ring(reducer, words, words_of(starts, (Range){rank_behind(transport, turn), 1}),
-                  words_of(starts, (Range){rank_behind(transport, turn + 1), 1}), false);
-}
-
 void all_gather(AllReducer *reducer, int64_t *words, const int64_t *starts) {
-    (reducer->kind == ALL_REDUCE_RING ? gather_on_ring : gather_on_tree)(reducer, words, starts);
+    kinds[reducer->kind].gather(reducer, words, starts);
 }

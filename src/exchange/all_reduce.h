@@ -1,4 +1,4 @@
-/* Ranks that hold copies of one array combine them, point to point, round a ring or over a tree. */
+/* Ranks that hold copies of one array combine them: round a ring, over a tree, or by halving. */
 #ifndef EXCHANGE_ALL_REDUCE_H
 #define EXCHANGE_ALL_REDUCE_H
 
@@ -20,7 +20,7 @@ void all_reduce_integers(AllReducer *reducer, int64_t *values, int64_t count);
 
 /*
  * Adds every rank's `terms` arrays, one by one and rank by rank, to `total`, which starts at zero.
- * The order is the same for both kinds, so only the total's way back differs.
+ * The order is the same for all kinds, so only the total's way back differs.
  */
 void all_reduce_floats(AllReducer *reducer, float *const *terms, int64_t term_count, float *total,
                        int64_t count);

@@ -36,8 +36,21 @@ typedef struct {
 } Level;
 
 typedef struct {
+    int32_t child, parent;
+} Branch;
+
+enum { TREES = 2 };
+
+/* Each tree joins all replicas. A branch is listed after all those below it. */
+typedef struct {
+    Branch *branches[TREES];
+    int64_t *spare; /* working memory: a number per replica */
+} ReplicaTrees;
+
+typedef struct {
     int32_t pns, replicas, replica_pns;
     AllReduce all_reduce;          /* the way that replicas add up their values */
+    ReplicaTrees trees;            /* where that way is `tree` */
     int count;                     /* of levels */
     Level levels[MOST_LEVELS + 1]; /* and after them the ports, as a level without latency */
     int port_level;                /* whose width and buffers the ports have */
@@ -59,6 +72,7 @@ Status fabric_create(Config *config, bool has_grid, Fabric *fabric);
 int64_t shape_size(IntegerList shape, int most_axes);
 Status fabric_lay_out(Config *config, bool has_grid, Fabric *fabric);
 Status level_set_speeds(Config *config, LevelConfig *keys, Level *level);
+Status fabric_join_replicas(Fabric *fabric, Arena *arena);
 
 /* Gives the links their lengths, for PNs of this area and `delay` times the gate delay at 45 nm. */
 Status fabric_lay_wires(const Config *config, double pn_mm2, double delay, Fabric *fabric);

@@ -42,13 +42,21 @@ static inline bool is_relay(Pattern pattern) {
     return pattern >= SEND_ALONG_LINE;
 }
 
+/* This says what becomes of the values of an all-reduce. */
+typedef enum {
+    ADD_ON_THE_WAY,
+    PASS_ALL_ON,  /* they are compressed, so each must reach every replica */
+    TO_STRIPES,   /* those of node i go only to its owner, which is replica i mod R */
+    FROM_STRIPES, /* only the owner has them, and they reach every replica */
+} Combining;
+
 typedef struct {
     Pattern pattern;
     const char *kind;
     int bits; /* of one message */
     int64_t count;
     NodeSet from, to;
-    bool is_compressed;   /* an all-reduce cannot add these on the way, so it passes all on */
+    Combining combining;
     bool outward, inward; /* a relay's directions: away from its first PN, and back */
     /*
      * Each group of `level` does this by itself, with the first PN of each station taking part.

@@ -143,5 +143,5 @@ bool transfers_match(const Transfer *a, const Transfer *b) {
     return a->pattern == b->pattern && a->bits == b->bits && a->count == b->count &&
            same_nodes(a->from, b->from) && same_nodes(a->to, b->to) && a->outward == b->outward &&
            a->inward == b->inward && a->per_level == b->per_level && a->level == b->level &&
-           a->is_compressed == b->is_compressed;
+           a->combining == b->combining;
 }

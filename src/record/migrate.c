@@ -10,12 +10,13 @@ static const struct {
     int64_t last_version;
     const char *model, *key, *value; /* a NULL model stands for any */
 } old_defaults[] = {
-    {1, NULL, "machine.pj.memory", "10"},        {1, "kohonen", "data.scale", "fit"},
-    {1, "backprop", "backprop.guard_bits", "0"}, {1, "category", "data.scale", "none"},
-    {1, "category", "category.format", "U0.8"},  {1, "kohonen", "kohonen.stop.rows", "training"},
-    {2, NULL, "machine.fused", "false"},         {2, "backprop", "backprop.activation", "sigmoid"},
-    {2, "backprop", "backprop.loss", "squared"}, {2, "backprop", "backprop.rate", "0.25"},
-    {2, "backprop", "backprop.rate_bits", "16"}, {2, "backprop", "backprop.init_range", "0.3"},
+    {1, NULL, "machine.pj.memory", "10"},         {1, "kohonen", "data.scale", "fit"},
+    {1, "backprop", "backprop.guard_bits", "0"},  {1, "category", "data.scale", "none"},
+    {1, "category", "category.format", "U0.8"},   {1, "kohonen", "kohonen.stop.rows", "training"},
+    {2, NULL, "machine.fused", "false"},          {2, "backprop", "backprop.activation", "sigmoid"},
+    {2, "backprop", "backprop.loss", "squared"},  {2, "backprop", "backprop.rate", "0.25"},
+    {2, "backprop", "backprop.rate_bits", "16"},  {2, "backprop", "backprop.init_range", "0.3"},
+    {2, "backprop", "backprop.stripes", "false"},
 };
 
 static bool is_needed(const Config *config, int64_t version, int row) {

@@ -50,11 +50,12 @@ def sent(held, gradient, threshold, top_k):
 
 
 def train(layers, inputs, targets, presentations, *, replicas, accumulate, rate, momentum,
-          gradient="exact", gradient_threshold=None, top_k=None):
-    """Gives the weights, each replica's sums, and how many values other than 0 were sent."""
+          gradient="exact", gradient_threshold=None, top_k=None, stripes=True):
+    """Gives the weights, each replica's sums, the sent values other than 0, and the stripes."""
     layers = [weights.copy() for weights in layers]
     changes = [np.zeros_like(weights) for weights in layers]
     sums = [np.zeros((replicas, *weights.shape), np.int64) for weights in layers]
+    remainders = [np.zeros_like(weights) for weights in layers]
     values = [0] * len(layers)
     for presentation in range(presentations):
         row = presentation % len(inputs)
@@ -66,7 +67,12 @@ def train(layers, inputs, targets, presentations, *, replicas, accumulate, rate,
             messages = np.array([sent(own, gradient, gradient_threshold, top_k) for own in held])
             held -= messages
             values[number] += np.count_nonzero(messages)
+            total = messages.sum(axis=0)
+            if gradient == "sign" and stripes:
+                remainders[number] += total
+                total = sent(remainders[number], "sign", None, None)
+                remainders[number] -= total
             echo = np.trunc(round(momentum * 2 ** 16) * change / 2 ** 16).astype(np.int64)
-            change[:] = saturated(nearest(messages.sum(axis=0), D + 8 + A - F) + echo, 16)
+            change[:] = saturated(nearest(total, D + 8 + A - F) + echo, 16)
             weights[:] = saturated(weights + change, 16)
-    return layers, sums, values
+    return layers, sums, values, remainders

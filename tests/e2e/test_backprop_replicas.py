@@ -9,7 +9,9 @@ from test_backprop import CHARACTERS, layers_of, random_layers, table_config
 from test_backprop_ranks import DEEP, assert_alike, backprop
 
 RULES = [{"gradient": "exact"}, {"gradient": "sign"}, {"gradient": "top-k"},
+         {"gradient": "sign", "stripes": False},
          {"gradient": "top-k", "top_k": 5}, {"gradient": "threshold", "gradient_threshold": 0.01}]
+STRIPES = {"gradient": "sign"}
 SIZES = [70, 19, 5, 3]
 
 
@@ -28,14 +30,17 @@ def test_fixed_point_follows_the_manual(train, table, rule):
     config, *data = table
     keys = {"replicas": 3, "accumulate": 6, "rate": 0.75, "momentum": 0.5, **rule}
     result = train(config, {"presentations": 64, **backprop(**keys)})
-    layers, sums, _ = model.train(*data, 64, **keys)
+    layers, sums, _, stripes = model.train(*data, 64, **keys)
     for number, (weights, held) in enumerate(zip(layers, sums), 1):
         assert np.array_equal(result[f"weights/layer{number}"], weights)
         stored = held.sum(axis=0) if rule["gradient"] == "exact" else np.vstack(held)
         assert stored.any() and np.array_equal(result[f"state/sums/layer{number}"], stored)
+        if rule == STRIPES:
+            assert stripes[number - 1].any()
+            assert np.array_equal(result[f"state/stripes/layer{number}"], stripes[number - 1])
 
 
-@pytest.mark.parametrize("kind", ["ring", "tree"])
+@pytest.mark.parametrize("kind", ["ring", "tree", "halving"])
 @pytest.mark.parametrize("rule", RULES, ids=str)
 def test_the_bits_are_those_of_the_manual(train, table, rule, kind):
     config, *data = table
@@ -48,7 +53,7 @@ def test_the_bits_are_those_of_the_manual(train, table, rule, kind):
         chosen = rule.get("top_k", -(-weights // 16))
         bits += (replicas - 1) * {
             "exact": groups * nodes * 2 * weights * width,
-            "sign": groups * nodes * replicas * (weights + width),
+            "sign": groups * nodes * (2 if rule == STRIPES else replicas) * (weights + width),
             "top-k": groups * nodes * replicas * chosen * sparse,
             "threshold": values * sparse}[rule["gradient"]]
     assert result.summary["traffic"]["gradient"]["bits"] == bits > 0
@@ -81,7 +86,12 @@ def test_floats_are_chosen_and_added_as_the_manual_says(train, table, rule):
     for number, (old, new) in enumerate(zip(layers_of(before, 3), layers_of(after, 3)), 1):
         sums = before[f"state/sums/layer{number}"].reshape(4, *old.shape)
         sent = [model.sent(own, rule["gradient"], 0.01, rule.get("top_k")) for own in sums]
-        assert np.array_equal(new, old + (sent[0] + sent[1] + sent[2] + sent[3]))
+        total = sent[0] + sent[1] + sent[2] + sent[3]
+        if rule == STRIPES:
+            signs = model.sent(total, "sign", None, None)
+            assert np.array_equal(after[f"state/stripes/layer{number}"], total - signs)
+            total = signs
+        assert np.array_equal(new, old + total)
         assert np.array_equal(after[f"state/sums/layer{number}"], np.vstack(sums - sent))
 
 
@@ -105,11 +115,16 @@ def test_exact_integer_gradients_give_the_weights_of_one_copy(train, rule):
     (4, backprop(format="float", hidden=[700, 30])),
     (5, backprop(format="float", all_reduce="tree")),
     (3, backprop(format="float", gradient="sign", propagation="mirror")),
+    (5, backprop(gradient="sign", all_reduce="halving")),
+    (3, backprop(all_reduce="halving", hidden=[300, 40])),
+    (2, backprop(gradient="sign", stripes=False)),
     # Several bands of nodes, in several pieces each.
     (4, {**backprop(gradient="top-k", top_k=150, all_reduce="tree", hidden=[400, 400]),
          "presentations": 30}),
     (3, {**backprop(gradient="threshold", gradient_threshold=0, hidden=[400, 400]),
          "presentations": 30}),
+    (2, {**backprop(gradient="sign", replicas=1024, accumulate=1024, hidden=[600]),
+         "machine.pns": 1024, "presentations": 2048}),
     # Some ranks have no nodes of a layer, and some have no PN.
     (6, {**backprop(replicas=2, gradient="sign", pipeline=True), "machine.pns": 4,
          "machine.placement": "consecutive"}),
@@ -129,7 +144,8 @@ def test_replicas_converge_when_one_copy_does(train, config, epsilon):
 
 
 @pytest.mark.parametrize("before, after, keys", [
-    (3, 2, {}), (1, 6, {"gradient": "threshold"}), (2, 3, {"format": "float", "noise_bits": 0})])
+    (3, 2, {}), (6, 2, {"gradient": "sign"}),
+    (1, 6, {"gradient": "threshold"}), (2, 3, {"format": "float", "noise_bits": 0})])
 def test_a_checkpoint_within_a_group_resumes_on_other_ranks(train, config_file, tmp_path, before,
                                                             after, keys):
     usual, output = MODELS["backprop"], tmp_path / "out.h5"
@@ -142,12 +158,21 @@ def test_a_checkpoint_within_a_group_resumes_on_other_ranks(train, config_file, 
     assert_same(Result(output), train(config))
 
 
-@pytest.mark.parametrize("kind, sends", [("ring", 2 * 3 * 4), ("tree", 2 * 3)])
+@pytest.mark.parametrize("kind, sends", [("ring", 2 * 3 * 4), ("tree", 2 * 3),
+                                         ("halving", 2 * 2 * 4)])
 def test_a_group_takes_one_all_reduce_a_layer_and_no_message_a_row(train, kind, sends):
     keys = {**backprop(hidden=[5], replicas=4, accumulate=40, all_reduce=kind), "machine.pns": 4}
     short, long = (train(DEEP, {**keys, "presentations": count}, ranks=4).summary["host"]
                    for count in (40, 440))
     assert long["mpi_messages"] - short["mpi_messages"] == 10 * 2 * sends
+
+
+def test_ranks_send_each_word_of_a_stripe_once_to_its_owner_and_once_back(train):
+    keys = {**backprop(hidden=[8], replicas=4, accumulate=40, gradient="sign"), "machine.pns": 4}
+    short, long = (train(DEEP, {**keys, "presentations": count}, ranks=4) for count in (40, 440))
+    words = sum(len(layer) * (1 + -(-layer.shape[1] // 64)) for layer in layers_of(long, 2))
+    assert (long.summary["host"]["mpi_bytes"] - short.summary["host"]["mpi_bytes"] ==
+            10 * 2 * 3 * words * 8)
 
 
 def test_a_network_trained_by_replicas_is_applied(train):

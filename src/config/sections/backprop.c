@@ -48,12 +48,16 @@ const Key backprop_keys[] = {
      .meaning = "The number of copies of the network. The copies share the PNs equally and take "
                 "the rows in turn."},
     {KEY(backprop.all_reduce, KEY_CHOICE, CHANGES_PRICE), .need = NEED_REPLICAS, .fallback = "ring",
-     .words = WORDS("ring", "tree"),
+     .words = WORDS("ring", "tree", "halving"),
      .meaning = "The pattern of messages by which the replicas add up their gradients."},
     {KEY(backprop.gradient, KEY_CHOICE, CHANGES_LEARNING), .fallback = "exact",
      .words = WORDS("exact", "sign", "threshold", "top-k"),
      .meaning = "How a replica compresses the gradients that it sends. It keeps what it does not "
                 "send, and adds that to its next gradients."},
+    {KEY(backprop.stripes, KEY_BOOLEAN, CHANGES_LEARNING), .need = NEED_SIGN_GRADIENT,
+     .fallback = "true",
+     .meaning = "For `gradient: sign`: whether each replica adds up the signs of some nodes, and "
+                "hands out the signs of their totals. Otherwise all signs go to all replicas."},
     {KEY(backprop.gradient_threshold, KEY_REAL, CHANGES_LEARNING), .need = NEED_THRESHOLD_GRADIENT,
      .derived = "1.5 / (f sqrt(replicas)), where f is the most weights of any node", .most = 1e6,
      .live = true,

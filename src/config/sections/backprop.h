@@ -23,7 +23,7 @@ typedef struct {
     Gradient gradient;
     double gradient_threshold;
     int64_t top_k;
-    bool pipeline;
+    bool stripes, pipeline;
     double delta_limit, epsilon;
     StopConfig stop;
     Init init;

@@ -19,7 +19,16 @@ typedef enum { WIRES_LAID_OUT, WIRES_IDEAL } Wires;
 
 /* These are the ways to build a search and an all-reduce. Their keys are in a model's section. */
 typedef enum { SEARCH_CHAIN, SEARCH_CENTRAL, SEARCH_TREE, SEARCH_BUS, SEARCH_GRID } SearchKind;
-typedef enum { ALL_REDUCE_RING, ALL_REDUCE_TREE } AllReduce;
+typedef enum { ALL_REDUCE_RING, ALL_REDUCE_TREE, ALL_REDUCE_HALVING } AllReduce;
+
+/* Halving needs a power of two of members, so the first few members are pairs of participants. */
+static inline int32_t halving_members(int32_t participants) {
+    return 1 << (bits_for((uint64_t)participants) - 1);
+}
+
+static inline int32_t halving_first(int32_t participants, int32_t member) {
+    return member + (int32_t)min64(member, participants - halving_members(participants));
+}
 
 /* These first words of the topology keys are those that a search can bring with it. */
 typedef enum { TOPOLOGY_BUS, TOPOLOGY_CHAIN, TOPOLOGY_TREE, TOPOLOGY_MESH } TopologyKind;

@@ -105,5 +105,7 @@ Status fabric_create(Config *config, bool has_grid, Fabric *fabric) {
         TRY(level_set_speeds(config, &machine->levels[index], &fabric->levels[index]));
     TRY(number_links(config, fabric));
     add_ports(fabric);
+    if (fabric->all_reduce == ALL_REDUCE_TREE)
+        TRY(fabric_join_replicas(fabric, &config->arena));
     return check_replicas(config, fabric);
 }

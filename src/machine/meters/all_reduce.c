@@ -29,8 +29,7 @@ static Status pack(MessageMeter *messages, Burst *burst) {
         for (int32_t replica = 1; replica < replicas; replica++)
             through[replica] += through[replica - 1];
         if (through[replicas - 1] > 0)
-            TRY(all_reduce_list(&messages->meter.step->transfer, (Twins){pn, .through = through},
-                                burst));
+            TRY(all_reduce_list(&messages->meter.step->transfer, pn, through, burst));
         memset(through, 0, replicas * sizeof *through);
     }
     return PNSIM_OK;

@@ -1,55 +1,12 @@
-/*
- * An all-reduce goes round a ring of replicas, or up and down a binary tree. Its rounds stream, so
- * all that passes between two twins is one packet, and the rounds add only their latencies.
- */
-
+/* An all-reduce is one reduction for each PN of a replica, among that PN's twins. */
 #include "machine/patterns/pattern.h"
+#include "machine/reductions/reduction.h"
 
-typedef Status TakeValues(void *context, int32_t source, int32_t destination, int64_t values);
-
-static int64_t values_in(Twins twins, Range replicas) {
-    if (!twins.through)
-        return twins.each * replicas.count;
-    return twins.through[range_end(replicas) - 1] -
-           (replicas.first > 0 ? twins.through[replicas.first - 1] : 0);
-}
-
-/* A twin passes on all parts of sums twice but for two, or all compressed values but the next's. */
-static int64_t values_round_ring(const Transfer *transfer, Twins twins, int64_t count,
-                                 int64_t replica) {
-    const Range next = {(replica + 1) % count, 1}, after = {(replica + 2) % count, 1};
-    if (transfer->is_compressed)
-        return values_in(twins, (Range){0, count}) - values_in(twins, next);
-    return 2 * twins.each - split_share(twins.each, count, next).count -
-           split_share(twins.each, count, after).count;
-}
-
-static int64_t values_in_subtree(Twins twins, int64_t count, int64_t root) {
-    int64_t values = 0;
-    for (Range tier = {root, 1}; tier.first < count;
-         tier = (Range){2 * tier.first + 1, 2 * tier.count})
-        values += values_in(twins, range_overlap(tier, (Range){0, count}));
-    return values;
-}
-
-static Status visit(const Fabric *fabric, const Transfer *transfer, Twins twins, TakeValues *take,
-                    void *context) {
-    const int32_t count = fabric->replicas, stride = fabric->replica_pns;
-    const bool is_ring = fabric->all_reduce == ALL_REDUCE_RING;
-    for (int32_t replica = !is_ring; count > 1 && replica < count; replica++) {
-        const int32_t own = twins.pn + replica * stride;
-        const int32_t other =
-            twins.pn + (is_ring ? (replica + 1) % count : tree_parent(replica)) * stride;
-        if (is_ring) {
-            TRY(take(context, own, other, values_round_ring(transfer, twins, count, replica)));
-            continue;
-        }
-        const bool adds = !transfer->is_compressed;
-        const int64_t up = adds ? twins.each : values_in_subtree(twins, count, replica);
-        TRY(take(context, own, other, up));
-        TRY(take(context, other, own, adds ? up : values_in(twins, (Range){0, count}) - up));
-    }
-    return PNSIM_OK;
+static const ReductionKind *reduction_of(const Fabric *fabric, const Transfer *transfer) {
+    static const ReductionKind *const kinds[] = {[ALL_REDUCE_RING] = &ring_reduction,
+                                                 [ALL_REDUCE_TREE] = &tree_reduction,
+                                                 [ALL_REDUCE_HALVING] = &halving_reduction};
+    return transfer->combining == TO_STRIPES ? &stripe_reduction : kinds[fabric->all_reduce];
 }
 
 typedef struct {
@@ -59,42 +16,23 @@ typedef struct {
 
 static Status list_values(void *context, int32_t source, int32_t destination, int64_t values) {
     const ReduceLister *lister = context;
-    if (values == 0)
-        return PNSIM_OK;
+    lister->burst->is_collective = true;
     return burst_send(lister->burst,
                       (Message){source, destination, UNICAST, values * lister->bits});
 }
 
-Status all_reduce_list(const Transfer *transfer, Twins twins, Burst *burst) {
-    burst->is_collective = true;
-    return visit(burst->fabric, transfer, twins, list_values,
-                 &(ReduceLister){burst, transfer->bits});
+Status all_reduce_list(const Transfer *transfer, int32_t pn, const int64_t *through, Burst *burst) {
+    const Twins twins = {burst->fabric,
+                         transfer,
+                         pn,
+                         .through = through,
+                         .take = list_values,
+                         .context = &(ReduceLister){burst, transfer->bits}};
+    return reduction_of(burst->fabric, transfer)->send(&twins);
 }
 
-static int64_t latency_between(const Fabric *fabric, int32_t replica, int32_t other) {
-    Route route;
-    route_message(fabric, replica * fabric->replica_pns, other * fabric->replica_pns, &route);
-    return route_latency(fabric, &route);
-}
-
-static int64_t latency_below(const Fabric *fabric, int32_t root) {
-    int64_t most = 0;
-    for (int32_t child = 2 * root + 1; child <= 2 * root + 2 && child < fabric->replicas; child++)
-        most = max64(most, latency_between(fabric, root, child) + latency_below(fabric, child));
-    return most;
-}
-
-/* A value makes R - 1 of the ring's R hops, and a sum makes them twice. */
 int64_t all_reduce_latency(const Fabric *fabric, const Transfer *transfer) {
-    if (fabric->all_reduce == ALL_REDUCE_TREE)
-        return 2 * latency_below(fabric, 0);
-    int64_t lap = 0, shortest = INT64_MAX;
-    for (int32_t replica = 0; replica < fabric->replicas; replica++) {
-        const int64_t hop = latency_between(fabric, replica, (replica + 1) % fabric->replicas);
-        lap += hop;
-        shortest = min64(shortest, hop);
-    }
-    return (transfer->is_compressed ? 1 : 2) * (lap - shortest);
+    return reduction_of(fabric, transfer)->latency(fabric, transfer->combining == ADD_ON_THE_WAY);
 }
 
 Status all_reduce_run(Pricer *pricer, int64_t latency, Passage *passage) {
@@ -109,20 +47,20 @@ Status all_reduce_run(Pricer *pricer, int64_t latency, Passage *passage) {
 
 /* ---- As a fixed pattern ---- */
 
-static Twins twins_of(const Exchange *exchange, int32_t pn) {
-    const Transfer *transfer = exchange->transfer;
-    return (Twins){
-        pn, transfer->count * nodes_count_on(transfer->from, exchange->fabric->replica_pns, pn),
-        NULL};
+static Status visit(const Exchange *exchange, TakeValues *take, void *context) {
+    const Fabric *fabric = exchange->fabric;
+    Twins twins = {fabric, exchange->transfer, .take = take, .context = context};
+    for (; fabric->replicas > 1 && twins.pn < fabric->replica_pns; twins.pn++) {
+        twins.nodes.first += twins.nodes.count;
+        twins.nodes.count = nodes_count_on(twins.transfer->from, fabric->replica_pns, twins.pn);
+        if (twins.nodes.count > 0)
+            TRY(reduction_of(fabric, twins.transfer)->send(&twins));
+    }
+    return PNSIM_OK;
 }
 
 static Status list(const Exchange *exchange, Burst *burst) {
-    for (int32_t pn = 0; pn < exchange->fabric->replica_pns; pn++) {
-        const Twins twins = twins_of(exchange, pn);
-        if (twins.each > 0)
-            TRY(all_reduce_list(exchange->transfer, twins, burst));
-    }
-    return PNSIM_OK;
+    return visit(exchange, list_values, &(ReduceLister){burst, exchange->transfer->bits});
 }
 
 static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) {
@@ -148,9 +86,8 @@ static Status count_values(void *context, int32_t source, int32_t destination, i
 }
 
 static void count(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn) {
-    for (int32_t pn = 0; part == PAYLOAD && pn < exchange->fabric->replica_pns; pn++)
-        visit(exchange->fabric, exchange->transfer, twins_of(exchange, pn), count_values,
-              &(SenderCount){weight, per_pn});
+    if (part == PAYLOAD)
+        visit(exchange, count_values, &(SenderCount){weight, per_pn});
 }
 
 const PatternKind all_reduce_pattern = {price, list, count};

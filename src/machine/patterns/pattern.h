@@ -37,15 +37,11 @@ Status sums_list(const Exchange *exchange, Party senders, Party receiving_nodes,
 /* Gives a SEND_REPORTS the cycles and the queues that it has without limit to its buffers. */
 Status gather_time(const Exchange *exchange, Passage *passage);
 
-/* In an all-reduce, the twins of one PN, one in each replica, send to each other. */
-typedef struct {
-    int32_t pn;             /* the twin in the first replica */
-    int64_t each;           /* the values of every twin; */
-    const int64_t *through; /* or, for each replica, its own and those of the replicas before it */
-} Twins;
-
-/* Adds a packet for all that a twin sends to another, over all rounds. */
-Status all_reduce_list(const Transfer *transfer, Twins twins, Burst *burst);
+/*
+ * Adds a packet for all that a twin of `pn` sends to another in an all-reduce. `through` has, for
+ * each replica, its values and those of the replicas before it.
+ */
+Status all_reduce_list(const Transfer *transfer, int32_t pn, const int64_t *through, Burst *burst);
 
 /* Adds up the latencies on the longest way of a value, whose rounds follow one another. */
 int64_t all_reduce_latency(const Fabric *fabric, const Transfer *transfer);

@@ -34,13 +34,8 @@ Status compression_create(Adder *adder, int64_t fan_in, Arena *arena) {
     const int teams = adder->layout.count;
     TRY(ARENA_NEW(arena, adder->scratch, fan_in));
     TRY(ARENA_NEW(arena, adder->starts, teams + 1));
-    return ARENA_NEW(arena, adder->message,
-                     message_room(adder->config->backprop.replicas, teams, fan_in));
-}
-
-static SumRow row_of(const Matrix *matrix, int64_t node, int64_t limit) {
-    return (SumRow){matrix_cell(matrix, node, 0), matrix->held.inputs.count, limit,
-                    matrix->cell_bytes == sizeof(float)};
+    adder->message_room = message_room(adder->config->backprop.replicas, teams, fan_in);
+    return ARENA_NEW(arena, adder->message, adder->message_room);
 }
 
 /*
@@ -69,7 +64,7 @@ static unsigned nodes_above(const Matrix *sums, int64_t node, Sum size) {
 static int64_t compress(Adder *adder, LayerSums sums, int64_t own, Range band, int64_t *message) {
     const int64_t replicas = adder->config->backprop.replicas;
     const int64_t replica = adder->layout.replicas.first + own;
-    const int64_t limit = (INT64_C(1) << 62) / replicas;
+    const int64_t limit = SUM_LIMIT / replicas;
     const GradientRule *rule = adder->rule;
     const Matrix *held = &sums.replicas[own];
     unsigned may_send = ~0U;
@@ -80,7 +75,7 @@ static int64_t compress(Adder *adder, LayerSums sums, int64_t own, Range band, i
                 nodes_above(held, node, min64(rule->threshold(&adder->config->backprop), limit));
         if (!(may_send >> node % TILE & 1))
             continue;
-        const int64_t words = rule->choose(adder, row_of(held, node, limit), &message[length + 1]);
+        const int64_t words = rule->choose(adder, sum_row(held, node, limit), &message[length + 1]);
         if (words == 0)
             continue;
         message[length] = node << 32 | words;
@@ -114,7 +109,7 @@ static void add_up_band(Adder *adder, LayerSums sums, Range band) {
 
     for (const int64_t *entry = adder->message; entry < adder->message + length;) {
         const int64_t node = *entry >> 32, words = *entry & INT32_MAX;
-        adder->rule->add(row_of(sums.total, node, INT64_MAX), entry + 1, words);
+        adder->rule->add(sum_row(sums.total, node, INT64_MAX), entry + 1, words);
         entry += 1 + words;
     }
 }

@@ -11,6 +11,9 @@
 /* A weight's sum. A float lies in the low half of `raw`, whose high half is then zero. */
 typedef int64_t Sum;
 
+/* The integers of all replicas together stay within this. */
+#define SUM_LIMIT (INT64_C(1) << 62)
+
 static inline Sum sum_of_real(float real) {
     return (uint32_t)(Word){.real = real}.raw;
 }
@@ -26,6 +29,11 @@ typedef struct {
     int64_t limit; /* integers saturate here when read, so that no total can wrap */
     bool is_float;
 } SumRow;
+
+static inline SumRow sum_row(const Matrix *matrix, int64_t node, int64_t limit) {
+    return (SumRow){matrix_cell(matrix, node, 0), matrix->held.inputs.count, limit,
+                    matrix->cell_bytes == sizeof(float)};
+}
 
 static inline void sum_set(SumRow row, int64_t input, Sum sum) {
     if (row.is_float)
@@ -66,12 +74,14 @@ typedef struct {
     /* Where the rule compresses. */
     Sum *scratch;              /* for `choose`: one per weight of a node */
     int64_t *message, *starts; /* of a band; where each team's part begins */
+    int64_t message_room;
 } Adder;
 
 /* One layer's sums, on one rank. */
 typedef struct {
     Matrix *replicas; /* per replica of this team; NULL where all add straight to `total` */
     Matrix *total;
+    Matrix *stripe; /* what this team has held back of the totals that it owns */
     int stream;
     int64_t presentation;
 } LayerSums;
@@ -136,5 +146,20 @@ void sparse_add(SumRow total, const int64_t *words, int64_t count);
 static inline int sparse_bits(int64_t weights, int sum_bits) {
     return bits_for(weights - 1) + sum_bits;
 }
+
+/* ---- stripes.c ---- */
+
+/* A message of signs has the mean size, and then a bit for each sum. */
+static inline int64_t sign_words(int64_t sums) {
+    return 1 + divide_up(sums, 64);
+}
+
+/* Returns the nodes whose totals a team owns, of those that its twins hold. */
+static inline Range stripe_of(Range nodes, int teams, int team) {
+    const Range share = split_share(nodes.count, teams, (Range){team, 1});
+    return (Range){nodes.first + share.first, share.count};
+}
+
+void add_up_in_stripes(Adder *adder, LayerSums sums);
 
 #endif

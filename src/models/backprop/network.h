@@ -24,6 +24,7 @@ typedef struct {
     Word *deltas;
     FanOut fan_out;       /* of a hidden layer */
     Matrix *replica_sums; /* per replica of this team, where they are kept apart */
+    Matrix stripe;        /* with stripes: see LayerSums */
 } Stage;
 
 /* What a resume needs beside the layers. It is the same on every rank between batches. */

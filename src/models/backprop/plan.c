@@ -181,6 +181,27 @@ static Operations choosing_operations(const Net *net, int layer) {
     return operations;
 }
 
+/* Every replica counts as owning as many of a layer's nodes as the one that owns the most. */
+static NodeSet stripe_nodes(const Net *net, int layer) {
+    NodeSet nodes = layer_nodes(net, layer);
+    nodes.offset /= net->keys->replicas;
+    nodes.count = divide_up(nodes.count, net->keys->replicas);
+    nodes.total = divide_up(nodes.total, net->keys->replicas);
+    return nodes;
+}
+
+/* An owner adds what all replicas send, and chooses again. Each weight then takes its one term. */
+static void plan_stripes(Plan *plan, const Net *net, int layer, PlanStep step) {
+    Operations owning = choosing_operations(net, layer);
+    owning.simple += gradient_cost(net, layer).adding.simple;
+    step.transfer.combining = TO_STRIPES;
+    step.work = (Work){stripe_nodes(net, layer), owning};
+    plan_step(plan, step);
+    step.transfer.combining = FROM_STRIPES;
+    step.work = (Work){layer_nodes(net, layer), {.simple = summed(net, layer)}};
+    plan_step(plan, step);
+}
+
 static void plan_all_reduce(Plan *plan, const Net *net) {
     const BackpropConfig *keys = net->keys;
     const PlanStep blank = {.phase = "all_reduce", .period = keys->accumulate};
@@ -191,8 +212,12 @@ static void plan_all_reduce(Plan *plan, const Net *net) {
         const NodeSet nodes = layer_nodes(net, layer);
         PlanStep step = blank;
         step.transfer =
-            (Transfer){SEND_ALL_REDUCE, "gradient",    cost.bits,
-                       cost.count,      .from = nodes, .is_compressed = compresses(keys)};
+            (Transfer){SEND_ALL_REDUCE, "gradient", cost.bits, cost.count, .from = nodes};
+        step.transfer.combining = compresses(keys) ? PASS_ALL_ON : ADD_ON_THE_WAY;
+        if (has_stripes(keys)) {
+            plan_stripes(plan, net, layer, step);
+            continue;
+        }
         if (gradient_rule(keys)->threshold) { /* such a step has messages or work, never both */
             step.when = WHEN_LOGGED;
             step.stream = gradient_stream(net->shape.layers, layer);
@@ -249,6 +274,8 @@ static void plan_memory(Plan *plan, const Net *net, int layer) {
         plan_hold(plan, "last_sent", nodes, copied(net, layer) * net->copy_bits);
     if (compresses(net->keys))
         plan_hold(plan, "held_back", nodes, summed(net, layer) * net->sum_bits);
+    if (has_stripes(net->keys))
+        plan_hold(plan, "held_back", stripe_nodes(net, layer), summed(net, layer) * net->sum_bits);
     if (net->keys->pipeline)
         plan_rows_under_way(plan, net, layer);
 }
@@ -302,6 +329,20 @@ static void find_widths(Net *net) {
     net->sum_bits = keys->accumulate == 1 ? 0 : is_float ? 32 : exact;
 }
 
+/* Every packet to an owner is routed, even where its time is only bounded. */
+static Status check_stripes(const Net *net) {
+    const int64_t most_packets = 10000000, replicas = net->keys->replicas;
+    for (int layer = 0; has_stripes(net->keys) && layer < net->shape.layers; layer++) {
+        const int64_t packets = replicas * min64(net->shape.sizes[layer], net->config->machine.pns);
+        if (packets > most_packets)
+            return CONFIG_INVALID(net->config, &net->keys->replicas,
+                                  "a layer's stripes would take %.2g packets, but the limit is "
+                                  "1e7; use fewer replicas, or set backprop.stripes to false",
+                                  (double)packets);
+    }
+    return PNSIM_OK;
+}
+
 Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
     TRY(model_refuse_tiles(config));
     if (config->backprop.pipeline && config->machine.placement != PLACEMENT_CONSECUTIVE)
@@ -312,6 +353,7 @@ Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, c
                .keys = &config->backprop,
                .rule = propagation_traits(config),
                .shape = network_shape(config, schema)};
+    TRY(check_stripes(&net));
     find_widths(&net);
     Plan *made;
     TRY(plan_create(net.weight_bits, net.activation_bits, net.keys->format.is_float, arena, &made));

@@ -17,6 +17,7 @@ double replicas_bytes(const Config *config, TeamLayout layout, const NetworkShap
         (double)layout.replicas.count * (double)cells *
         (backprop->format.is_float ? (double)sizeof(float) : (double)sizeof(int64_t));
     return (keeps_sums_apart(backprop) ? sums : 0) +
+           (has_stripes(backprop) ? sums / (double)(layout.replicas.count * layout.count) : 0) +
            (compresses(backprop)
                 ? compression_bytes(backprop->replicas, layout.count, shape->widest + 1)
                 : 0);
@@ -29,7 +30,12 @@ static Status create_sums(Network *network, Stage *stage) {
     TRY(ARENA_NEW(arena, stage->replica_sums, count));
     for (int64_t own = 0; own < count; own++)
         TRY(matrix_create(like->held, like->cell_bytes, arena, &stage->replica_sums[own]));
-    return PNSIM_OK;
+    if (!has_stripes(&network->setup.config->backprop))
+        return PNSIM_OK;
+    const TeamLayout layout = network->adder.layout;
+    const Area stripe = {stripe_of(like->held.nodes, layout.count, layout.index),
+                         like->held.inputs};
+    return matrix_create(stripe, like->cell_bytes, arena, &stage->stripe);
 }
 
 Status replicas_create(Network *network, const NetworkShape *shape) {
@@ -116,7 +122,7 @@ static void take_rows(Network *network, const Batch *batch, Range rows) {
 
 static void add_up(Network *network, int layer, int64_t presentation) {
     Stage *stage = &network->stages[layer];
-    const LayerSums sums = {stage->replica_sums, layer_sums(&stage->own),
+    const LayerSums sums = {stage->replica_sums, layer_sums(&stage->own), &stage->stripe,
                             gradient_stream(network->layers, layer), presentation};
     network->adder.rule->add_up(&network->adder, sums);
     layer_sums_written(&stage->own);

@@ -26,6 +26,10 @@ static inline bool compresses(const BackpropConfig *backprop) {
     return backprop->gradient != GRADIENT_EXACT;
 }
 
+static inline bool has_stripes(const BackpropConfig *backprop) {
+    return backprop->gradient == GRADIENT_SIGN && backprop->stripes;
+}
+
 /* Exact integer sums have no order, so it does not matter which replica holds a term. */
 static inline bool keeps_sums_apart(const BackpropConfig *backprop) {
     return backprop->replicas > 1 && (backprop->format.is_float || compresses(backprop));

@@ -72,6 +72,16 @@ static Tensor sums_tensor(Network *network, int layer, TensorList *list) {
     return sums;
 }
 
+/* Each team holds the rows that it owns. */
+static Tensor stripes_tensor(Network *network, int layer, TensorList *list) {
+    Matrix *stripe = &network->stages[layer].stripe;
+    Tensor stripes = per_node(network, layer, list, "state/stripes", stripe);
+    stripes.unit = "rate x delta x input";
+    stripes.element = stripes.format.is_float ? ELEMENT_WORD : ELEMENT_INT64;
+    stripes.share.range = stripe->held.nodes;
+    return stripes;
+}
+
 static void list_layer(Network *network, int layer, TensorList *list) {
     Layer *own = &network->stages[layer].own;
     Tensor weights = per_node(network, layer, list, "weights", &own->weights);
@@ -84,6 +94,8 @@ static void list_layer(Network *network, int layer, TensorList *list) {
 
     if (network->arithmetic.accumulates)
         tensor_add(list, sums_tensor(network, layer, list));
+    if (has_stripes(&network->setup.config->backprop))
+        tensor_add(list, stripes_tensor(network, layer, list));
     const FanOut *below = layer > 0 ? &network->stages[layer - 1].fan_out : NULL;
     if (below && below->sent) {
         Tensor copies = per_node(network, layer, list, "state/copies", below->sent);

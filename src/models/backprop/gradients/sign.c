@@ -35,7 +35,7 @@ static int64_t choose(const Adder *adder, SumRow held, int64_t *words) {
         }
         *signs++ = bits;
     }
-    return 1 + divide_up(held.count, WORD_BITS);
+    return sign_words(held.count);
 }
 
 static void add(SumRow total, const int64_t *words, int64_t count) {
@@ -54,4 +54,8 @@ static GradientCost cost(const Config *config, int64_t weights, int sum_bits) {
                           .adding = {.simple = config->backprop.replicas * weights}};
 }
 
-const GradientRule sign_gradient = {add_up_compressed, cost, choose, add, .threshold = NULL};
+static void add_up(Adder *adder, LayerSums sums) {
+    (adder->config->backprop.stripes ? add_up_in_stripes : add_up_compressed)(adder, sums);
+}
+
+const GradientRule sign_gradient = {add_up, cost, choose, add, .threshold = NULL};
