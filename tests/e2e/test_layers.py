@@ -80,7 +80,8 @@ def folders_with(pattern):
 def test_a_model_is_known_only_by_its_kind():
     assert folders_with(r"\bMODEL_[A-Z]") <= {"models", "config"}
     by_name = r'(->|\.)(kohonen|backprop|category)\b|"models/\w+/'
-    assert folders_with(by_name) == {"models", "config"}
+    # The Verilog export has one file for each model's design.
+    assert folders_with(by_name) == {"models", "config", "verilog"}
 
 
 def test_the_machine_uses_no_word_of_a_model():

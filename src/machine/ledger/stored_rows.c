@@ -1,4 +1,4 @@
-/* How the steps of a map differ where its PNs store each row, as the exported Verilog does. */
+/* How the steps around a search differ where the PNs store each row, as the exported Verilog does. */
 #include "machine/ledger/account.h"
 #include "machine/route.h"
 
