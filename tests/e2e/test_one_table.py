@@ -98,4 +98,5 @@ def test_an_old_run_whose_keys_changed_is_not_priced(tmp_path, changes, status):
     copy = shutil.copy(ROOT / "tests/stored/2/kohonen.h5", tmp_path)
     with h5py.File(copy, "r+") as file:
         file.attrs["changes"] = changes
-    assert ("was changed while it ran" in pnsim("price", copy, status=status).stderr) == bool(status)
+    done = pnsim("price", copy, status=status)
+    assert ("was changed while it ran" in done.stderr) == bool(status)

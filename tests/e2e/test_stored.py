@@ -65,7 +65,8 @@ def test_a_checkpoint_keeps_the_snapshots_in_its_journal(tmp_path):
 
 @each("*/studies/*.csv")
 def test_a_study_shows_its_rows(stored):
-    assert rows(pnsim("show", stored.with_suffix(".h5"), "--csv").stdout) == rows(stored.read_text())
+    shown = pnsim("show", stored.with_suffix(".h5"), "--csv").stdout
+    assert rows(shown) == rows(stored.read_text())
 
 
 @pytest.mark.slow

@@ -94,8 +94,8 @@ def differs(values: Array) -> bool:
 
 class Variants:
     def __init__(self, results: Sequence[Result]) -> None:
-        self.query, columns, places, remarks = (
-            json.loads(part) for part in bytes(results[-1].rest).decode(errors="replace").split("\0"))
+        parts = bytes(results[-1].rest).decode(errors="replace").split("\0")
+        self.query, columns, places, remarks = map(json.loads, parts)
         self.results, self.is_study = results, results[0].is_study
         self.noun = "variant" if self.is_study else "run"
         self.seeds: int = results[0].summary.get("seeds", 1)
