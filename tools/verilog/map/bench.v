@@ -22,12 +22,48 @@ module bench;
     wire [WORD_BITS-1:0] access_out;
     wire has_flit, is_decided;
 
+    // The machine sees a copy that is renewed only when it differs. A compiled simulation then
+    // skips the logic behind these inputs in most cycles of a search.
+    localparam ORDER_BITS = 8 + FEED_WIDTH + FLIT_BITS + (1 + FIELDS) * COPY_BITS + PLACE_BITS +
+                            BEAT_BITS + SIDE_BITS + NUMBER_BITS + WORD_BITS + TURN_BITS;
+    reg issues = 0;
+    reg [ORDER_BITS-1:0] order = 0, issued = 0;
+    always @(posedge issues) issued <= order;
+    reg is_resetting = 1;
+    always @(posedge issues) is_resetting <= reset;
+
+    wire feeds_in, stores_in, measures_in, aims_in, updates_in, loads_in;
+    wire [FEED_WIDTH-1:0] fed_in;
+    wire [1:0] field_in;
+    wire [FLIT_BITS-1:0] flit_number_in;
+    wire [COPY_BITS-1:0] write_copy_in;
+    wire [FIELDS*COPY_BITS-1:0] read_copies_in;
+    wire [PLACE_BITS-1:0] place_in;
+    wire [BEAT_BITS-1:0] beat_in;
+    wire [SIDE_BITS-1:0] reach_in;
+    wire [NUMBER_BITS-1:0] access_node_in;
+    wire [WORD_BITS-1:0] word_in;
+    wire [TURN_BITS-1:0] turn_in;
+    assign {feeds_in, stores_in, measures_in, aims_in, updates_in, loads_in, fed_in, field_in,
+            flit_number_in, write_copy_in, read_copies_in, place_in, beat_in, reach_in,
+            access_node_in, word_in, turn_in} = issued;
+
+    task issue;
+        begin
+            order = {feeds, stores, measures, aims, updates, loads, fed, field, flit_number,
+                     write_copy, read_copies, place, beat, reach, access_node, access_in, turn};
+            issues = order != issued || reset != is_resetting;
+            #1 issues = 0;
+        end
+    endtask
+
     machine machine (
-        .clk(clk), .reset(reset), .feeds(feeds), .fed(fed), .has_flit(has_flit), .stores(stores),
-        .field(field), .flit_number(flit_number), .write_copy(write_copy), .read_copies(read_copies),
-        .measures(measures), .aims(aims), .updates(updates), .loads(loads), .place(place),
-        .beat(beat), .reach(reach), .access_node(access_node), .access_in(access_in),
-        .access_out(access_out), .turn(turn), .is_decided(is_decided)
+        .clk(clk), .reset(is_resetting), .feeds(feeds_in), .fed(fed_in), .has_flit(has_flit),
+        .stores(stores_in), .field(field_in), .flit_number(flit_number_in),
+        .write_copy(write_copy_in), .read_copies(read_copies_in), .measures(measures_in),
+        .aims(aims_in), .updates(updates_in), .loads(loads_in), .place(place_in), .beat(beat_in),
+        .reach(reach_in), .access_node(access_node_in), .access_in(word_in),
+        .access_out(access_out), .turn(turn_in), .is_decided(is_decided)
     );
 
     // ---- The stimulus. A presentation has a word of flags, three parameters, and its inputs. ----
@@ -102,7 +138,8 @@ module bench;
 
     task pulse;
         begin
-            #1 clk = 1;
+            issue;
+            clk = 1;
             #1 clk = 0;
         end
     endtask
@@ -190,6 +227,7 @@ module bench;
             end
             turn = turn_after(turn);
             if (PREFETCH) rows_allowed = rows_allowed + 1;
+            issue;
             #1;  // for is_decided to follow the turn
         end
     endtask
