@@ -4,6 +4,7 @@
 #define LWTA                                                                                   \
     "kohonen: {map: [10], format: U8.0, metric: chessboard, rule: shift, alpha: {0: 0, 5: 1}," \
     " beta: 0}\nmachine: {pns: 10, pns_per_chip: 5}"
+#define FUSED "machine.fused=true "
 #define MAP "kohonen: {map: [8, 8], rate: 0.1, radius: 1}\nmachine: {pns: 64}"
 #define CHARACTERS "model: backprop\nmachine: {preset: thesis, pns: 56, placement: consecutive}"
 #define PROTOTYPES                                                  \
@@ -31,6 +32,22 @@ static const struct {
     {LWTA, 2, "", "traffic.winner.off_chip_bits", 240},
     {LWTA, 2, "", "cost.fullest_pn_bytes.weights", 2},
     {LWTA, 2, "kohonen.stretch=3", "cost.phases.update.cycles", 270},
+
+    /* Fused lanes. Only the first row is waited for, with its latency of 4 and its 2 flits. */
+    {LWTA, 2, FUSED, "cost.phases.distance.cycles", 6 + 20},
+    {LWTA, 2, FUSED "machine.prefetch=false", "cost.phases.distance.cycles", 80},
+    {LWTA, 2, FUSED, "cost.phases.parameters.cycles", 6},
+    {LWTA, 2, FUSED "kohonen.stretch=3", "cost.phases.update.cycles", 30},
+    {LWTA, 2, FUSED "machine.lanes=4", "cost.phases.update.cycles", 20},
+    {LWTA, 2, FUSED "machine.lanes=4 machine.clock_mhz=500", "machine.stages", 3},
+    {LWTA, 2, FUSED "machine.lanes=4 machine.clock_mhz=500", "cost.phases.update.cycles", 40},
+    {LWTA, 2, FUSED, "cost.winner_search.comparators", 30},
+    {LWTA, 2, FUSED "kohonen.delay=1", "cost.winner_search.comparators", 40},
+    {LWTA, 2, FUSED, "cost.fullest_pn_bytes.inputs", 4},
+    /* A window of 3 by 3 nodes; and three groups of lanes with 22 nodes each. */
+    {MAP, 2, FUSED "machine.pns=1", "cost.phases.update.cycles", 190},
+    {MAP, 2, FUSED "machine.pns=1 machine.lanes=7", "cost.phases.distance.cycles", 1 + 220},
+    {MAP, 2, FUSED "machine.pns=8 machine.placement=tiles", "cost.phases.update.cycles", 130},
 
     {LWTA, 2, "", "traffic.winner.messages", 180},
     {LWTA, 2, "kohonen.winner=central", "traffic.winner.messages", 110},
@@ -242,6 +259,25 @@ START_TEST(neither_batches_nor_a_resume_nor_the_order_of_events_change_anything)
 }
 END_TEST
 
+START_TEST(stored_rows_cost_the_same_across_batches_and_a_resume) {
+    const char *keys = FUSED "machine.pns_per_chip=16 kohonen.delay=2 "
+                             "kohonen.rate={\"from\":0.5,\"to\":0.1,\"over\":4}";
+    Rig whole = {0}, early = {0}, late = {0};
+    assert_ok(open_rig(&whole, MAP, 2, keys));
+    assert_ok(open_rig(&early, MAP, 2, keys));
+    assert_ok(open_rig(&late, MAP, 2, keys));
+    assert_ok(ledger_advance(whole.ledger, (Range){0, 9}, NULL, 0));
+    assert_ok(ledger_advance(early.ledger, (Range){0, _i}, NULL, 0));
+    copy_state(&early, &late, NULL);
+    for (int64_t presentation = _i; presentation < 9; presentation++)
+        assert_ok(ledger_advance(late.ledger, (Range){presentation, 1}, NULL, 0));
+    assert_figure(rig_summary(&late), "cost.cycles", figure(rig_summary(&whole), "cost.cycles"));
+    rig_free(&whole);
+    rig_free(&early);
+    rig_free(&late);
+}
+END_TEST
+
 START_TEST(totals_beyond_64_bits_become_reals) {
     Rig rig = {0};
     assert_ok(open_rig(&rig, CHARACTERS, 1,
@@ -301,6 +337,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, neither_batches_nor_a_resume_nor_the_order_of_events_change_anything,
                         0, 7);
     tcase_add_test(tests, a_total_that_a_checkpoint_lacks_is_named_and_the_rest_is_kept);
+    tcase_add_loop_test(tests, stored_rows_cost_the_same_across_batches_and_a_resume, 1, 9);
     tcase_add_test(tests, totals_beyond_64_bits_become_reals);
     tcase_add_loop_test(tests, a_network_that_does_not_fit_its_machine_is_refused, 0,
                         COUNT_OF(refusals));

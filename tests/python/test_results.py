@@ -21,6 +21,15 @@ STORED = harness.ROOT / "tests" / "stored" / "1"
 pytestmark = pytest.mark.filterwarnings("ignore::pnsim.Notice")
 
 
+def test_the_verilog_of_a_run_on_an_array_has_its_rows():
+    rows = np.array([[1, 2], [250, 3]])
+    config = {"kohonen": {"map": [3], "format": "U8.0"}, "presentations": 2,
+              "data": {"scale": "none", "order": "sequential"}}
+    pnsim.run(config, data=rows).export_verilog("chip")
+    words = Path("chip/stimulus.hex").read_text().split()
+    assert words[4:6] + words[10:] == ["01", "02", "fa", "03"]
+
+
 @pytest.mark.parametrize("model", CONFIGS)
 def test_a_run_equals_the_commands(frame, model):
     train, test = frame[:45], frame[45:]
