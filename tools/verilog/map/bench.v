@@ -77,8 +77,8 @@ module bench;
     endfunction
 
     function integer flits_of(input integer which);
-        flits_of = divide_up(which == ROW ? INPUTS * BITS : !SHIFTS && which == RATE ? RATE_BITS : 16,
-                             FEED_WIDTH);
+        flits_of = divide_up(which == ROW ? INPUTS * BITS
+                             : !SHIFTS && which == RATE ? RATE_BITS : 16, FEED_WIDTH);
     endfunction
 
     // Moves on to the next flit of the feed, in which a row comes after its parameters.
@@ -107,8 +107,9 @@ module bench;
             largest_step = stimulus[presentation*RECORD+RATE] * ((64'd1 << BITS) - 1);
             if (SHIFTS)
                 reach_of = ROUNDING == FLOOR ? SIDE : alpha > DEEPEST_SHIFT ? -1
-                         : alpha + beta > DEEPEST_SHIFT ? 0 : (DEEPEST_SHIFT - alpha - beta) * stretch;
-            else if (largest_step < (ROUNDING == FLOOR ? 1 : ROUNDING == NEAREST ? 1 << 15 : 1 << 16))
+                         : alpha + beta > DEEPEST_SHIFT ? 0
+                         : (DEEPEST_SHIFT - alpha - beta) * stretch;
+            else if (largest_step < 1 << (ROUNDING == FLOOR ? 0 : ROUNDING == NEAREST ? 15 : 16))
                 reach_of = -1;
             else
                 reach_of = GRID_METRIC == EUCLIDEAN ? $rtoi($sqrt(radius)) : radius;
@@ -177,12 +178,14 @@ module bench;
         end
     endtask
 
-    // No wait lasts longer than all flits and hops one after another, unless the design is at fault.
-    localparam [63:0] PATIENCE = 64'd4 * (PNS + 1) * (MATCH_BITS + FEED_LATENCY + 16) + INPUTS * BITS;
+    // Only a faulty design waits for longer than all flits and hops would take one after another.
+    localparam [63:0] PATIENCE =
+        64'd4 * (PNS + 1) * (MATCH_BITS + FEED_LATENCY + 16) + INPUTS * BITS;
     reg [63:0] waiting_since;
     task wait_a_cycle;
         begin
-            if (cycles - waiting_since > PATIENCE) $fatal(1, "the machine is stuck in cycle %0d", cycles);
+            if (cycles - waiting_since > PATIENCE)
+                $fatal(1, "the machine is stuck in cycle %0d", cycles);
             cycle;
         end
     endtask
@@ -234,7 +237,7 @@ module bench;
 
     // ---- The weights go in and out a beat at a time, which is not counted ----
     task access(input is_load);
-        integer pn, first, node, at, input_number;
+        integer pn, first, node, at, which;
         reg [63:0] end_times_pns;
         begin
             loads = is_load;
@@ -247,14 +250,14 @@ module bench;
                         place = (node - first) % PLACES;
                         beat = at / GROUP_LANES;
                         message = 0;
-                        for (input_number = at; input_number < least(at + GROUP_LANES, INPUTS);
-                             input_number = input_number + 1)
-                            message[(input_number-at)*BITS+:BITS] = weights[node*INPUTS+input_number];
+                        for (which = at; which < least(at + GROUP_LANES, INPUTS);
+                             which = which + 1)
+                            message[(which-at)*BITS+:BITS] = weights[node*INPUTS+which];
                         access_in = message;
                         pulse;
-                        for (input_number = at; input_number < least(at + GROUP_LANES, INPUTS);
-                             input_number = input_number + 1)
-                            weights[node*INPUTS+input_number] = access_out[(input_number-at)*BITS+:BITS];
+                        for (which = at; which < least(at + GROUP_LANES, INPUTS);
+                             which = which + 1)
+                            weights[node*INPUTS+which] = access_out[(which-at)*BITS+:BITS];
                     end
                 first = end_times_pns / PNS;
             end

@@ -17,10 +17,10 @@ module machine (
     input [COPY_BITS-1:0] write_copy;
 
     input [FIELDS*COPY_BITS-1:0] read_copies;   // The lanes work with these copies.
-    input measures;                             // Add a beat to the distance of the node at `place`.
+    input measures;                             // Measure a beat of the node at `place`.
     input aims;                                 // Lay a window of this `reach` around the winner.
     input updates;                              // Move a beat of the window's next node.
-    input loads;                                // Write a beat of `access_node`, which is at `place`.
+    input loads;                                // Write a beat of `access_node`, at `place`.
     input [PLACE_BITS-1:0] place;
     input [BEAT_BITS-1:0] beat;
     input [SIDE_BITS-1:0] reach;
@@ -89,7 +89,8 @@ module machine (
         begin
             chip_latency = 0;
             for (pn = chip * PNS_PER_CHIP; pn < least(PNS, (chip + 1) * PNS_PER_CHIP); pn = pn + 1)
-                if (entry(FEED_LATENCIES, pn) > chip_latency) chip_latency = entry(FEED_LATENCIES, pn);
+                if (entry(FEED_LATENCIES, pn) > chip_latency)
+                    chip_latency = entry(FEED_LATENCIES, pn);
         end
     endfunction
 
@@ -105,9 +106,10 @@ module machine (
             localparam ENTRY = entry(FEED_LATENCIES, chip * PNS_PER_CHIP);
             if (chip > 0) begin : linked
                 localparam PARENT = parent_of(chip * PNS_PER_CHIP) / PNS_PER_CHIP;
+                localparam HOP = ENTRY - entry(FEED_LATENCIES, PARENT * PNS_PER_CHIP);
                 wire valid;
                 wire [FEED_WIDTH-1:0] flit;
-                pipeline #(FEED_WIDTH, ENTRY - entry(FEED_LATENCIES, PARENT * PNS_PER_CHIP)) to_chip (
+                pipeline #(FEED_WIDTH, HOP) to_chip (
                     clk, reset, entered[PARENT][0], entered[PARENT][FEED_WIDTH:1], valid, flit
                 );
                 assign entered[chip] = {flit, valid};
@@ -146,7 +148,8 @@ module machine (
             for (at = 0; at < GROUPS; at = at + 1) begin : straps
                 localparam FIRST = least(first_node(pn) + at * PLACES, first_node(pn + 1));
                 assign firsts[at*NUMBER_BITS+:NUMBER_BITS] = FIRST;
-                assign ends[at*NUMBER_BITS+:NUMBER_BITS] = least(FIRST + PLACES, first_node(pn + 1));
+                assign ends[at*NUMBER_BITS+:NUMBER_BITS] =
+                    least(FIRST + PLACES, first_node(pn + 1));
                 assign first_rows[at*SIDE_BITS+:SIDE_BITS] = FIRST / COLUMNS;
                 assign first_columns[at*SIDE_BITS+:SIDE_BITS] = FIRST % COLUMNS;
             end
@@ -199,8 +202,8 @@ module machine (
                     .BEFORE_RIPPLES(is_near(pn)),
                     .AFTER_RIPPLES(is_near(pn + 1))
                 ) station (
-                    clk, reset, has_best, best, outward[pn], inward[pn], inward[pn+1], outward[pn+1],
-                    turn, pn_has_decided[pn], winner
+                    clk, reset, has_best, best, outward[pn], inward[pn],
+                    inward[pn+1], outward[pn+1], turn, pn_has_decided[pn], winner
                 );
             end
         end

@@ -49,7 +49,8 @@ module receiver (
                     if (is_last) turn <= turn_after(turn);
                 end
 
-            assign match_a = RIPPLES && turn_a == turn && arrives ? partial : slots[slot_of(turn_a)];
+            assign match_a =
+                RIPPLES && turn_a == turn && arrives ? partial : slots[slot_of(turn_a)];
             assign known_a = turn_a != turn ? ALL
                            : !RIPPLES ? 0 : arrives && is_last ? ALL : (received + arrives) * WIDTH;
             wire passes = BYPASSES && arrives;
