@@ -42,9 +42,14 @@ static Status refuse_value(const Encoder *encoder, int64_t index, double value, 
                          real_to_text(value, text), cause);
 }
 
+/* The 1 of a rare text can saturate, but that is no sign of unusual data. */
+static bool is_from_text(const Columns *inputs, int64_t index) {
+    return inputs->origins.values && index < inputs->count && *inputs->origins.values[index];
+}
+
 static Status overflow(Encoder *encoder, int64_t index, double value) {
     const Request *request = &encoder->table->request;
-    encoder->saturated += request->trained != NULL;
+    encoder->saturated += request->trained && !is_from_text(&encoder->schema->inputs, index);
     if (request->trained || encoder->schema->scale != SCALE_NONE)
         return PNSIM_OK;
     char name[FORMAT_NAME_BYTES], text[REAL_TEXT_BYTES];
@@ -214,8 +219,11 @@ Status encode_table(RawTable *table, const Schema *schema, const Encoding *encod
         TRY(encode_row(&encoder, raw_table_row(table, row), rows, row));
     }
     if (encoder.saturated > 0)
-        notice("%s: saturated %ld value%s beyond the range that training was scaled to",
-               table->request.name, encoder.saturated, encoder.saturated == 1 ? "" : "s");
+        notice("%s: saturated %ld value%s %s", table->request.name, encoder.saturated,
+               encoder.saturated == 1 ? "" : "s",
+               encoding->treatment == INPUTS_STANDARDIZED && schema->scale != SCALE_NONE
+                   ? "too far from the training mean for the format, as training itself does"
+                   : "beyond the range that training was scaled to");
 
     if (!table->labels || schema->classes.count == 0)
         return PNSIM_OK;
