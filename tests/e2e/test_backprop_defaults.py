@@ -2,7 +2,7 @@
 import numpy as np
 import pytest
 
-from harness import ROOT
+from harness import ROOT, pnsim
 from test_backprop import THESIS, each_pair
 
 INPUTS = ROOT / "tests" / "inputs"
@@ -87,7 +87,51 @@ def test_an_earlier_run_passes_on_its_activation(train, refusal):
     assert "another activation" in refusal(LETTERS, {**keys, "backprop.activation": "relu"})
 
 
+@pytest.mark.parametrize("pair", [{"activation": "relu"}, THESIS], ids=str)
+def test_an_earlier_run_overrules_the_activation_that_a_rate_suggests(train, pair):
+    earlier = train(LETTERS, {**keys_of(pair), "presentations": 500})
+    later = train(LETTERS, {"backprop.init": earlier.path, "backprop.rate": 1, "presentations": 0})
+    assert later.summary["metrics"] == earlier.summary["metrics"]
+    assert "too high" not in later.stderr
+
+
+def test_a_sweep_names_the_variant_whose_rate_changes_its_activation(config_file, tmp_path):
+    config = config_file({**LETTERS, "presentations": 300, "machine": {"pns": 2}})
+    shown = pnsim("sweep", config, "-o", tmp_path / "rates.h5", "--seeds", 1,
+                  "--vary", "backprop.rate=0.01,0.25").stdout
+    [note] = [line for line in shown.splitlines() if "too high for ReLU" in line]
+    assert "0.25" in note
+
+
+def test_the_gradient_threshold_lets_real_targets_be_learned(train, tmp_path):
+    inputs = np.random.default_rng(3).normal(size=(300, 2))
+    np.savetxt(tmp_path / "saddle.csv", np.column_stack([inputs, inputs.prod(1)]), delimiter=",")
+    config = {"model": "backprop", "data": {"source": "saddle.csv", "targets": [3]},
+              "backprop": {"replicas": 2, "accumulate": 16}}
+    exact, held_back = (train(config, {"backprop.gradient": rule}).summary["metrics"]["r2"]
+                        for rule in ("exact", "threshold"))
+    assert held_back > exact - 0.05 > 0.8
+
+
+def test_values_that_training_had_are_not_called_beyond_its_range(train, tmp_path):
+    table = tmp_path / "rare.csv"
+    for rare, usual, count in ("lime", "red", 0), (1, 0, 1):
+        table.write_text("x,y,kind\n" + "".join(
+            f"{row % 7},{usual if row else rare},{'ab'[row % 2]}\n" for row in range(200)))
+        result = train({"model": "backprop", "presentations": 0,
+                        "data": {"source": "rare.csv", "label": "kind"}})
+        notices = pnsim("apply", result.path, table).stderr
+        assert notices.count("saturated") == notices.count("as training itself does") == count
+
+
+def test_a_network_without_hidden_layers_that_fails_is_told_to_add_one(train, tmp_path):
+    (tmp_path / "xor.csv").write_text("a,b,y\n0,0,no\n0,1,yes\n1,0,yes\n1,1,no\n")
+    result = train({"model": "backprop", "data": {"source": "xor.csv"}, "backprop": {"hidden": []}})
+    assert "add a layer to backprop.hidden" in result.stderr
+
+
 @pytest.mark.parametrize("keys, cause", [
+    ({"init": 0}, "leave backprop.init unset"),
     ({"activation": "relu", "rate": 1, "format": "float"}, "layer 1 are off or at their limit"),
     ({**THESIS, "hidden": [1024], "rate": 2, "format": "float"}, "are saturated"),
     ({**THESIS, "hidden": [8] * 5, "init_range": 0.3}, "fade away before layer"),

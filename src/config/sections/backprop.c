@@ -59,8 +59,9 @@ const Key backprop_keys[] = {
      .meaning = "For `gradient: sign`: whether each replica adds up the signs of some nodes, and "
                 "hands out the signs of their totals. Otherwise all signs go to all replicas."},
     {KEY(backprop.gradient_threshold, KEY_REAL, CHANGES_LEARNING), .need = NEED_THRESHOLD_GRADIENT,
-     .derived = "1.5 / (f sqrt(replicas)), where f is the most weights of any node", .most = 1e6,
-     .live = true,
+     .derived = "1.5 / (f sqrt(replicas)), where f is the most weights of any node; a sixth of "
+                "that for relu with real targets",
+     .most = 1e6, .live = true,
      .meaning = "For `gradient: threshold`: a gradient is sent when the weight change that it asks "
                 "for is larger than this."},
     {KEY(backprop.top_k, KEY_INTEGER, CHANGES_LEARNING), .need = NEED_TOP_K_GRADIENT,

@@ -5,6 +5,10 @@
 #include "models/backprop/plan.h"
 #include "models/backprop/resolve.h"
 
+static bool is_given(const Config *config, const void *field) {
+    return config_is_set(config, field) && !config_is_derived(config, field);
+}
+
 static WeightLayout layout(const Config *config) {
     const BackpropConfig *keys = &config->backprop;
     return (WeightLayout){
@@ -12,8 +16,7 @@ static WeightLayout layout(const Config *config) {
         .sizes_key = "backprop.hidden",
         .shape = {keys->hidden, .activation = keys->activation, .loss = keys->loss},
         .lacks_sizes = !config_is_set(config, &keys->hidden),
-        .lacks_other =
-            !config_is_set(config, &keys->activation) || !config_is_set(config, &keys->loss),
+        .lacks_other = !is_given(config, &keys->activation) || !is_given(config, &keys->loss),
         .layers = keys->hidden.count + 1,
         .format = keys->format,
         .word_bits = format_bits(keys->format)};
@@ -30,10 +33,18 @@ static const char *name(const Config *config, const Schema *schema, Arena *arena
                   : NULL;
 }
 
+/* The weights fit only their own activation, so it overrules what the rate has suggested. */
 static void take_shape(Config *config, WeightShape shape) {
+    BackpropConfig *keys = &config->backprop;
     CONFIG_DERIVE(config, backprop.hidden, shape.sizes);
-    CONFIG_DERIVE(config, backprop.activation, shape.activation);
-    CONFIG_DERIVE(config, backprop.loss, shape.loss);
+    if (!is_given(config, &keys->activation)) {
+        keys->activation = shape.activation;
+        config->places[key_named("backprop.activation")] = "backprop.init";
+    }
+    if (!is_given(config, &keys->loss)) {
+        config_claim(config, &keys->loss);
+        keys->loss = shape.loss;
+    }
 }
 
 /* A weight multiplies its input, and the bias takes the rest. */

@@ -79,14 +79,17 @@ void derive_activation(Config *config) {
     const double momentum = config_is_set(config, &backprop->momentum)
                                 ? schedule_largest(&backprop->momentum)
                                 : relu_momentum;
-    const double rate = schedule_largest(&backprop->rate);
-    if (rate < 10 * (1 - momentum) * relu_step(backprop, true) / 200)
+    if (schedule_largest(&backprop->rate) < 10 * (1 - momentum) * relu_step(backprop, true) / 200)
         return;
     CONFIG_DERIVE(config, backprop.activation, ACTIVATION_SIGMOID);
     CONFIG_DERIVE(config, backprop.loss, LOSS_SQUARED);
-    notice("a rate of %g is too high for ReLU nodes, so backprop.activation is sigmoid and "
-           "backprop.loss is squared; set either key to choose for yourself",
-           rate);
+}
+
+void notice_derived_activation(const Config *config) {
+    if (config_is_derived(config, &config->backprop.activation))
+        notice("a rate of %g is too high for ReLU nodes, so backprop.activation is sigmoid and "
+               "backprop.loss is squared; set either key to choose for yourself",
+               schedule_largest(&config->backprop.rate));
 }
 
 double usual_init_range(const BackpropConfig *backprop, const NetworkShape *shape, int layer) {
@@ -139,13 +142,17 @@ static int64_t usual_guard_bits(const BackpropConfig *backprop) {
 
 /*
  * A node's sums tend to cross the threshold together, and so move its net input by the threshold
- * times its fan-in. More replicas hold back more, though not all in the same direction.
+ * times its fan-in. More replicas hold back more, though not all in the same direction. A ReLU
+ * network fits real targets more finely than so large a move allows.
  */
-static double usual_gradient_threshold(const BackpropConfig *backprop, const NetworkShape *shape) {
+static double usual_gradient_threshold(const BackpropConfig *backprop, const Schema *schema,
+                                       const NetworkShape *shape) {
+    const double move =
+        backprop->activation == ACTIVATION_RELU && schema->classes.count == 0 ? 0.25 : 1.5;
     int64_t fan_in = 1;
     for (int layer = 0; layer < shape->layers; layer++)
         fan_in = max64(fan_in, shape_fan_in(shape, layer));
-    return 1.5 / ((double)fan_in * sqrt((double)backprop->replicas));
+    return move / ((double)fan_in * sqrt((double)backprop->replicas));
 }
 
 void derive_defaults(Config *config, const Schema *schema) {
@@ -158,7 +165,8 @@ void derive_defaults(Config *config, const Schema *schema) {
     CONFIG_DERIVE(config, backprop.rate, usual_rate(config, schema, &shape));
     CONFIG_DERIVE(config, backprop.rate_bits, usual_rate_bits(backprop));
     CONFIG_DERIVE(config, backprop.guard_bits, usual_guard_bits(backprop));
-    CONFIG_DERIVE(config, backprop.gradient_threshold, usual_gradient_threshold(backprop, &shape));
+    CONFIG_DERIVE(config, backprop.gradient_threshold,
+                  usual_gradient_threshold(backprop, schema, &shape));
     const bool has_target = config_targets(config).count > 0;
     CONFIG_DERIVE(config, backprop.epsilon, schema->classes.count > 0 && !has_target ? 0.4 : 0);
     /* A run that may converge early is traced by the epoch, within bounds on the trace's length. */

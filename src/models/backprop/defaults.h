@@ -11,6 +11,10 @@ static inline bool follows_thesis(const BackpropConfig *backprop) {
 /* Settles the activation and the loss, which the encoding of the rows needs. */
 void derive_activation(Config *config);
 
+/* Says so if the rate has settled them. It waits for the start, where an earlier run has had its
+ * say. */
+void notice_derived_activation(const Config *config);
+
 /* Gives each other unset key its value, `presentations` too. */
 void derive_defaults(Config *config, const Schema *schema);
 

@@ -86,12 +86,14 @@ static bool find_blockage(Network *network, char cause[MESSAGE_BYTES]) {
         const bool is_relu = network->stages[layer].own.activation->kind == ACTIVATION_RELU;
         if (!(share_of(responses[layer].flat, responses[layer].outputs) >= (is_relu ? 0.99 : 0.9)))
             continue;
-        snprintf(cause, MESSAGE_BYTES,
-                 "the nodes of layer %d are %s, so no error passes them; lower backprop.rate%s%s",
-                 layer + 1, is_relu ? "off or at their limit" : "saturated",
-                 config_is_set(config, &config->backprop.init_range) ? " or backprop.init_range"
-                                                                     : "",
-                 config->data.scale == SCALE_NONE ? ", or scale the data" : "");
+        snprintf(
+            cause, MESSAGE_BYTES, "the nodes of layer %d are %s, so no error passes them; %s%s%s",
+            layer + 1, is_relu ? "off or at their limit" : "saturated",
+            config->backprop.init.kind == INIT_CONSTANT
+                ? "leave backprop.init unset, since equal weights keep all nodes alike"
+                : "lower backprop.rate",
+            config_is_set(config, &config->backprop.init_range) ? " or backprop.init_range" : "",
+            config->data.scale == SCALE_NONE ? ", or scale the data" : "");
         return true;
     }
     for (int layer = 1; layer < network->layers - 1; layer++) {
@@ -154,8 +156,9 @@ static void notice_trouble(Network *network, const Confusion *training, const Su
         snprintf(cause, sizeof cause,
                  "its %" PRId64
                  " updates have found nothing in the inputs that tells the rows apart; "
-                 "raise presentations or backprop.rate, or check the columns",
-                 network->course.presented / network->setup.config->backprop.accumulate);
+                 "%sraise presentations or backprop.rate, or check the columns",
+                 network->course.presented / network->setup.config->backprop.accumulate,
+                 network->layers == 1 ? "add a layer to backprop.hidden, " : "");
     if (has_failed)
         notice("the network %s: %s", failure, cause);
     else

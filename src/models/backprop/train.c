@@ -1,4 +1,5 @@
 /* Starting, resuming, and a batch of presentations. */
+#include "models/backprop/defaults.h"
 #include "models/backprop/network.h"
 
 /* Weights stand still within a group, so its rows go forward in blocks. */
@@ -36,6 +37,7 @@ Status backprop_start(Model *model) {
                               "%lld rows, so nothing would be learned",
                               (long long)config->presentations,
                               (long long)config->backprop.accumulate);
+    notice_derived_activation(config);
     for (int layer = 0; network->rule->steps->reset && layer < network->layers - 1; layer++)
         network->rule->steps->reset(&network->stages[layer].fan_out);
     hand_out(network);
