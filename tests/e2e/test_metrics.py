@@ -167,10 +167,12 @@ def test_r2_is_the_mean_over_the_outputs_that_vary(train, tmp_path):
 APART = [[0.1 * row, 0.3 * (row % 3), "b" if row == 5 else "a"] for row in range(12)]
 ALIKE = [[row % 2, row % 2, "b" if row < 2 else "a"] for row in range(12)]
 CROWDED = [[row % 2 + 0.001 * row, row % 2, label] for row, (*_, label) in enumerate(APART)]
+CLOSE = [[0, 0.001, "b"], [0, 0.002, "a"], *([row % 5, row // 5, "a"] for row in range(20))]
 
 
 @pytest.mark.parametrize("model, rows, keys, words", [
     ("kohonen", APART, {"kohonen.map": [1, 2]}, "a larger kohonen.map"),
+    ("kohonen", CLOSE, {"kohonen.map": [8, 8]}, "the commonest at every node"),
     ("kohonen", ALIKE, {}, "have the same inputs"),
     ("kohonen", CROWDED, {"presentations": 1, "kohonen.rule": "bubble", "kohonen.rate": 0.01},
      "has not spread"),

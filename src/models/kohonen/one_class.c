@@ -41,10 +41,10 @@ static Status measure_spread(Map *map, Arena *scratch, Spread *spread) {
     return PNSIM_OK;
 }
 
-static const char *cause_of(Spread spread, int64_t nodes) {
+static const char *cause_of(Spread spread, int64_t most_winners) {
     if (!spread.mixes_inputs)
         return "rows of different classes have the same inputs";
-    if (2 * spread.winners <= nodes)
+    if (2 * spread.winners <= most_winners)
         return "the map has not spread over the rows";
     return "that class is the commonest at every node; a larger kohonen.map may set the others "
            "apart";
@@ -63,6 +63,6 @@ Status kohonen_notice_one_class(Map *map, const Confusion *training) {
     notice("the map gives every training row the class \"%s\" (nodes that win rows: %lld of %lld), "
            "because %s",
            map->setup.schema->classes.items[answer], (long long)spread.winners, (long long)nodes,
-           cause_of(spread, nodes));
+           cause_of(spread, min64(nodes, map->setup.rows->count)));
     return PNSIM_OK;
 }
