@@ -54,7 +54,10 @@ Operations lanes_units(const MachineConfig *machine, const Plan *plan) {
             all.products += each.products;
             all.simple += plain_cycles(machine, each);
             all.read_bits += each.read_bits;
-            most.products = max64(most.products, divide_up(each.products, items));
+            /* A node's own unit does the few products that are left over. */
+            const int64_t products =
+                step->stages ? each.products / items : divide_up(each.products, items);
+            most.products = max64(most.products, products);
             most.simple = max64(most.simple, divide_up(each.simple, items) + each.short_divisions);
         }
     /* A lane that is not fused does everything in turn, on its accumulator if it has one. */

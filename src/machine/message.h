@@ -57,6 +57,7 @@ typedef struct {
     int64_t count;
     NodeSet from, to;
     Combining combining;
+    bool is_unpacked;     /* each logged message of a pair is a packet of its own */
     bool outward, inward; /* a relay's directions: away from its first PN, and back */
     /*
      * Each group of `level` does this by itself, with the first PN of each station taking part.

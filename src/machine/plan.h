@@ -54,11 +54,16 @@ typedef struct PlanStep {
     const Schedule *schedule;
     bool whole; /* the schedule's values are floored, so a ramp changes only now and then */
     int stream;
-    bool lags;                /* nothing waits for it until `delay` presentations later */
-    bool grows;               /* its work is done by each node that events have created */
-    bool is_known_early;      /* its values do not depend on learning, so they can be sent ahead */
-    bool is_kept;             /* a later step needs its values again */
-    bool is_pipelined;        /* it may overlap the same steps of other rows: see Plan.pipeline */
+    bool lags;           /* nothing waits for it until `delay` presentations later */
+    bool grows;          /* its work is done by each node that events have created */
+    bool is_known_early; /* its values do not depend on learning, so they can be sent ahead */
+    bool is_kept;        /* a later step needs its values again */
+    bool is_pipelined;   /* it may overlap the same steps of other rows: see Plan.pipeline */
+    /*
+     * It is set where fused lanes take one node at a time, because each node also passes a unit of
+     * which a PN has only one. A value then takes so many cycles, a lane's stages included.
+     */
+    int64_t stages;
     Involvement *involvement; /* NULL where all of its nodes work */
     int64_t waiting_bits;     /* that each PN keeps of a row until this search is over */
     Transfer transfer;

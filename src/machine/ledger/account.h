@@ -36,6 +36,8 @@ typedef struct {
     Wide lead;      /* the latency of values that are sent ahead, which only the first waits for */
     bool is_stored; /* the PNs store all its values before they work, or the parameters of those */
     bool recurs;    /* it is such a parameter, sent ahead with each row of the current ramp */
+    int64_t stall;  /* the cycles for which fused lanes wait for values to pass their port */
+    Wide tail;      /* the cycles that they still need after the last one */
     Task task;
     bool is_priced;   /* its passage serves every step that sends the same */
     double hops_left; /* of machine.packet_hops, when it was priced */
@@ -99,7 +101,7 @@ struct Ledger {
 /* Work proceeds while the messages stream in, unless it waits for them to be stored. */
 static inline Wide entry_cycles(const Entry *entry, Wide work) {
     const Wide start = entry->is_stored ? entry->passage.cycles : entry->passage.latency;
-    return wide_max(entry->passage.cycles, start + work) - entry->lead;
+    return wide_max(entry->passage.cycles + entry->tail, start + entry->stall + work) - entry->lead;
 }
 
 /* The last value must pass all stages. Fused lanes first take a cycle to find the nodes in reach.
@@ -109,7 +111,8 @@ static inline Wide work_of_nodes(const Ledger *ledger, const Entry *entry, int64
     const int64_t turns = divide_up(nodes, lanes_abreast(machine, entry->step->work.each));
     const Wide cycles = lanes_share(machine, entry->node_cycles * turns, entry->serial_cycles);
     const bool aims = lanes_are_fused(machine) && entry->step->involvement;
-    return cycles > 0 ? aims + cycles + ledger->stages - 1 : 0;
+    const int64_t stages = entry->step->stages ? entry->step->stages : ledger->stages;
+    return cycles > 0 ? aims + cycles + stages - 1 : 0;
 }
 
 static inline bool nodes_vary(const PlanStep *step) {
@@ -171,6 +174,9 @@ bool memory_is_first_of_name(const Plan *plan, const Holding *holding);
 
 /* stored_rows.c: once the transfers are priced. */
 void stored_rows_apply(Ledger *ledger);
+
+/* streams.c: once the work is priced. */
+void streams_find_waits(const Ledger *ledger, Entry *entry);
 
 /* summary.c */
 double ledger_joules(const Ledger *ledger, const Footprint *area);

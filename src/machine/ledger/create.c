@@ -5,7 +5,7 @@ static int list_burdens(const MachineConfig *machine, const PlanStep *step, Burd
     for (int index = 0; index <= step->more_count; index++) {
         const Work *work = step_work(step, index);
         burdens[index] = (Burden){task_nodes(step, work), lanes_node_cycles(machine, work->each),
-                                  lanes_abreast(machine, work->each)};
+                                  step->stages ? 1 : lanes_abreast(machine, work->each)};
     }
     return 1 + step->more_count;
 }
@@ -128,6 +128,7 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
         if (step->period && ledger->plan->last_period_takes_rest)
             entry->late_end = ledger->config->presentations;
         TRY(price_work(ledger, entry, arena));
+        streams_find_waits(ledger, entry);
     }
     TRY(price_transfers(ledger, scratch));
     join_parameters_to_inputs(ledger);

@@ -30,7 +30,7 @@ static Wide cycles_ahead(const Ledger *ledger, const Entry *entry) {
     const Level *ports = &ledger->fabric.levels[ledger->fabric.count];
     const int64_t flits =
         entry->is_stored ? 0 : level_flits(ports, transfer->count * transfer->bits);
-    const Wide least = wide_max(entry->work_cycles, flits);
+    const Wide least = wide_max(entry->stall + entry->work_cycles, flits);
     return entry->recurs || is_sent_ahead(ledger, entry->step)
                ? wide_max(0, entry_cycles(entry, entry->work_cycles) - least)
                : 0;

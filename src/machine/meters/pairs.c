@@ -49,7 +49,9 @@ static Status pack(MessageMeter *messages, Burst *burst) {
     for (int32_t shift = 0; shift < fabric->pns; shift += fabric->replica_pns)
         for (int64_t first = 0, end = 0; first < messages->count; first = end) {
             const uint64_t pair = pairs[first];
-            while (end < messages->count && pairs[end] == pair)
+            end++;
+            while (end < messages->count && pairs[end] == pair &&
+                   !messages->meter.step->transfer.is_unpacked)
                 end++;
             TRY(burst_send(burst, (Message){shift + (int32_t)(pair >> 32),
                                             shift + (int32_t)(uint32_t)pair, UNICAST,

@@ -1,5 +1,7 @@
 #include "models/backprop/plan.h"
 
+#include "machine/lanes.h"
+#include "machine/silicon.h"
 #include "models/backprop/gradient.h"
 #include "models/backprop/rule.h"
 #include "models/backprop/settings.h"
@@ -13,6 +15,8 @@ typedef struct {
     int momentum_bits, sum_bits; /* held for each weight that learns; 0 where none is needed */
     bool repeats, guards;        /* whether there is momentum, and whether there are guard bits */
     int shifts;                  /* a rescaling takes a cycle in fixed point, and none in float */
+    bool is_fused;
+    int64_t sum_stages, delta_stages, update_stages; /* of a fused PN's passes; else 0 */
 } Net;
 
 static NodeSet layer_nodes(const Net *net, int layer) {
@@ -52,6 +56,26 @@ static Transfer downward(const Net *net, Pattern pattern, const char *kind, int 
                       .to = layer_nodes(net, layer)};
 }
 
+static Operations both(Operations first, Operations second) {
+    first.products += second.products;
+    first.simple += second.simple;
+    first.read_bits += second.read_bits;
+    first.written_bits += second.written_bits;
+    return first;
+}
+
+/* A fused PN finishes each node as its sum leaves the lanes. Any other takes a second step. */
+static void plan_sums(Plan *plan, const Net *net, PlanStep sums, PlanStep finish) {
+    if (net->is_fused && sums.transfer.pattern != SEND_SUMS) {
+        sums.work.each = both(sums.work.each, finish.work.each);
+        sums.stages = net->sum_stages + finish.stages;
+        plan_step(plan, sums);
+        return;
+    }
+    plan_step(plan, sums);
+    plan_step(plan, finish);
+}
+
 static void plan_forward(Plan *plan, const Net *net) {
     Transfer arriving = feed("input", net->shape.inputs, net->activation_bits);
     for (int layer = 0; layer < net->shape.layers; layer++) {
@@ -64,11 +88,13 @@ static void plan_forward(Plan *plan, const Net *net) {
         const ActivationKind kind =
             layer + 1 < net->shape.layers ? net->keys->activation : ACTIVATION_SIGMOID;
         const Operations activation = {.simple = net->shifts + activation_cost(kind).steps};
-        plan_step(plan, (PlanStep){.phase = "forward",
-                                   .is_known_early = layer == 0,
-                                   .transfer = arriving,
-                                   .work = {nodes, sum}});
-        plan_step(plan, (PlanStep){.phase = "forward", .work = {nodes, activation}});
+        plan_sums(
+            plan, net,
+            (PlanStep){.phase = "forward",
+                       .is_known_early = layer == 0,
+                       .transfer = arriving,
+                       .work = {nodes, sum}},
+            (PlanStep){.phase = "forward", .stages = net->is_fused, .work = {nodes, activation}});
         arriving = broadcasts(net, "activation", layer, net->activation_bits);
     }
     plan_step(plan, (PlanStep){.phase = "forward", .transfer = arriving});
@@ -117,11 +143,14 @@ static void plan_backward(Plan *plan, const Net *net) {
               (PlanStep){.phase = "backward",
                          .is_known_early = true,
                          .transfer = feed("target", net->shape.sizes[top], net->activation_bits)});
-    plan_step(plan, (PlanStep){.phase = "backward", .work = {layer_nodes(net, top), output}});
-    for (int layer = top - 1; layer >= 0; layer--) {
-        plan_step(plan, error_sums(net, layer));
-        plan_step(plan, (PlanStep){.phase = "backward", .work = {layer_nodes(net, layer), hidden}});
-    }
+    plan_step(plan, (PlanStep){.phase = "backward",
+                               .stages = net->delta_stages,
+                               .work = {layer_nodes(net, top), output}});
+    for (int layer = top - 1; layer >= 0; layer--)
+        plan_sums(plan, net, error_sums(net, layer),
+                  (PlanStep){.phase = "backward",
+                             .stages = net->delta_stages,
+                             .work = {layer_nodes(net, layer), hidden}});
 }
 
 /* Each delta is scaled by the rate, and each weight's sum takes one product. */
@@ -150,6 +179,15 @@ static Operations update_operations(const Net *net, int layer) {
                             checks * net->rule.check_cycles,
                         .read_bits = held + (net->rule.remembers ? checks * net->copy_bits : 0),
                         .written_bits = held};
+}
+
+/* A fused lane applies a lone gradient in the pass that finds it. */
+static bool updates_at_once(const Net *net) {
+    return net->is_fused && net->keys->accumulate == 1;
+}
+
+static Operations learning_operations(const Net *net, int layer) {
+    return both(update_operations(net, layer), gradient_operations(net, layer));
 }
 
 /* All layers at once, since none waits for another. */
@@ -247,6 +285,7 @@ static void plan_copies(Plan *plan, const Net *net, int layer) {
     if (net->rule.sending == SEND_WHEN_DUE) {
         step.when = WHEN_LOGGED;
         step.transfer.bits += address_bits;
+        step.transfer.is_unpacked = net->is_fused; /* a PN finds one in a cycle, and stores one */
     }
     if (net->rule.sending == SEND_WHEN_DUE || net->rule.sending == SEND_EVERY_UPDATE)
         plan_step(plan, step);
@@ -255,12 +294,14 @@ static void plan_copies(Plan *plan, const Net *net, int layer) {
 /* A row goes up through the layers and down again, and each keeps what its gradient will need. */
 static void plan_rows_under_way(Plan *plan, const Net *net, int layer) {
     const NodeSet nodes = layer_nodes(net, layer);
-    const int64_t rows =
-        min64(net->keys->accumulate / net->keys->replicas, 2 * (int64_t)net->shape.layers);
+    const int64_t rows = !net->keys->pipeline ? 1
+                                              : min64(net->keys->accumulate / net->keys->replicas,
+                                                      2 * (int64_t)net->shape.layers);
+    const int64_t deltas_above = net->is_fused ? fan_out(net, layer) * net->delta_bits : 0;
     const int64_t inputs = shape_fan_in(&net->shape, layer) - 1;
     plan_hold(plan, "activations", nodes, rows * (net->activation_bits + net->delta_bits));
     plan_hold(plan, "activations", nodes_holders(nodes, config_replica_pns(net->config)),
-              rows * inputs * net->activation_bits);
+              rows * inputs * net->activation_bits + deltas_above);
 }
 
 static void plan_memory(Plan *plan, const Net *net, int layer) {
@@ -276,7 +317,9 @@ static void plan_memory(Plan *plan, const Net *net, int layer) {
         plan_hold(plan, "held_back", nodes, summed(net, layer) * net->sum_bits);
     if (has_stripes(net->keys))
         plan_hold(plan, "held_back", stripe_nodes(net, layer), summed(net, layer) * net->sum_bits);
-    if (net->keys->pipeline)
+    if (net->is_fused && net->rule.sending == SEND_WHEN_DUE)
+        plan_hold(plan, "due_marks", nodes, copied(net, layer));
+    if (net->keys->pipeline || net->is_fused)
         plan_rows_under_way(plan, net, layer);
 }
 
@@ -286,26 +329,42 @@ static void plan_row(Plan *plan, const Net *net) {
         first = &(*first)->next;
     plan_forward(plan, net);
     plan_backward(plan, net);
-    plan_every_layer(plan, net, (PlanStep){.phase = "gradient"}, gradient_operations);
+    if (!updates_at_once(net))
+        plan_every_layer(plan, net, (PlanStep){.phase = "gradient", .stages = net->update_stages},
+                         gradient_operations);
     for (PlanStep *step = *first; step; step = step->next)
         step->is_pipelined = net->keys->pipeline;
     plan->pipeline = net->keys->pipeline ? net->keys->accumulate : 0;
 }
 
+static void plan_scheduled(Plan *plan, const Net *net, const Schedule *schedule, int fraction) {
+    const int bits = plan->is_float ? 32 : net->is_fused ? parameter_bits(schedule, fraction) : 16;
+    plan_step(plan, (PlanStep){.phase = "parameters",
+                               .when = WHEN_SCHEDULED,
+                               .schedule = schedule,
+                               .transfer = feed("parameter", 1, bits)});
+}
+
 static void plan_net(Plan *plan, const Net *net) {
     const int hidden = net->shape.layers - 1;
-    for (int layer = 0; layer < hidden && net->rule.needs_setup; layer++)
+    /* A fused PN gets copies with addresses while the weights are loaded, which is not timed. */
+    const bool has_setup =
+        net->rule.needs_setup && !(net->is_fused && net->rule.sending == SEND_WHEN_DUE);
+    for (int layer = 0; layer < hidden && has_setup; layer++)
         plan_step(plan, (PlanStep){.phase = "reset",
                                    .when = WHEN_RESET,
                                    .transfer =
                                        downward(net, SEND_PAIRS, "setup", layer, net->copy_bits)});
-    plan_parameter(plan, &net->keys->rate, false);
-    plan_parameter(plan, &net->keys->momentum, false);
+    plan_scheduled(plan, net, &net->keys->rate, (int)net->keys->rate_bits);
+    plan_scheduled(plan, net, &net->keys->momentum, MOMENTUM_FRACTION);
     plan_row(plan, net);
     if (net->keys->replicas > 1)
         plan_all_reduce(plan, net);
-    plan_every_layer(plan, net, (PlanStep){.phase = "update", .period = net->keys->accumulate},
-                     update_operations);
+    plan_every_layer(plan, net,
+                     (PlanStep){.phase = "update",
+                                .period = net->keys->accumulate,
+                                .stages = updates_at_once(net) ? net->update_stages : 0},
+                     updates_at_once(net) ? learning_operations : update_operations);
     for (int layer = 0; layer < hidden; layer++)
         plan_copies(plan, net, layer);
     for (int layer = 0; layer < net->shape.layers; layer++)
@@ -343,6 +402,20 @@ static Status check_stripes(const Net *net) {
     return PNSIM_OK;
 }
 
+/* These are the registers of tools/verilog/backprop. */
+static void find_stages(Net *net) {
+    const MachineConfig *machine = &net->config->machine;
+    const int64_t lane = pn_stages(machine);
+    /* The fourth stage of a sum is the one that adds up the lanes. */
+    net->sum_stages = lane - (lane >= 4 && machine->lanes == 1);
+    /* A sigmoid's slope takes two products. */
+    const bool has_slope =
+        net->keys->activation == ACTIVATION_SIGMOID || net->keys->loss == LOSS_SQUARED;
+    net->delta_stages = has_slope ? 3 : 1;
+    /* The rate scales a node's delta before the lanes can start. */
+    net->update_stages = 1 + lane;
+}
+
 Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
     TRY(model_refuse_tiles(config));
     if (config->backprop.pipeline && config->machine.placement != PLACEMENT_CONSECUTIVE)
@@ -352,9 +425,12 @@ Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, c
     Net net = {.config = config,
                .keys = &config->backprop,
                .rule = propagation_traits(config),
-               .shape = network_shape(config, schema)};
+               .shape = network_shape(config, schema),
+               .is_fused = lanes_are_fused(&config->machine)};
     TRY(check_stripes(&net));
     find_widths(&net);
+    if (net.is_fused)
+        find_stages(&net);
     Plan *made;
     TRY(plan_create(net.weight_bits, net.activation_bits, net.keys->format.is_float, arena, &made));
     plan_net(made, &net);

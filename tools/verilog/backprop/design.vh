@@ -71,10 +71,11 @@ localparam RIGHT_BITS = larger(ACTIVATION_BITS + (RELU ? 0 : 1), DELTA_BITS);
 localparam TERM_BITS = larger(WEIGHT_BITS, 2) + RIGHT_BITS;
 localparam SUM_BITS = TERM_BITS + $clog2(larger(INPUTS, WIDEST) + 1);
 
-// A lane's pipeline registers, in the order in which a faster clock adds them.
-localparam AFTER_PRODUCT = STAGES >= 2 ? 1 : 0;
+// A lane's pipeline registers. A faster clock adds one after the products, then one after the
+// operands, then one after the change or the sum over lanes. Any others divide the multipliers.
 localparam AFTER_READ = STAGES >= 3 ? 1 : 0;
 localparam AFTER_CHANGE = STAGES >= 4 ? 1 : 0;
+localparam PRODUCT_DEPTH = STAGES - 1 - AFTER_READ - AFTER_CHANGE;
 
 // ---- The bus. The sequencer calls each flit of each packet by number, so none has an address. ----
 

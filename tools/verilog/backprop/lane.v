@@ -39,21 +39,18 @@ module lane (clk, reset, adds, updates, left, right, weight, kept, momentum,
 
     wire signed [WEIGHT_BITS-1:0] last = read_kept;
     wire signed [WEIGHT_BITS-GUARD_BITS-1:0] last_change = last >>> GUARD_BITS;
-    wire signed [PRODUCT_BITS-1:0] new_product = a * b;
-    wire signed [ECHO_BITS-1:0] new_echo = HAS_MOMENTUM ? last_change * $signed({1'b0, momentum}) : 0;
-
     // verilator lint_off UNUSEDSIGNAL
-    wire has_product;
     wire [PRODUCT_BITS-1:0] product;
+    wire [ECHO_BITS:0] fine_echo;
     // verilator lint_on UNUSEDSIGNAL
+    multiplier #(LEFT_BITS, RIGHT_BITS, PRODUCT_DEPTH) first (clk, reset, multiplies, a, b, product);
+    multiplier #(MOMENTUM_BITS + 1, WEIGHT_BITS - GUARD_BITS, PRODUCT_DEPTH) second (
+        clk, reset, multiplies_change, {1'b0, momentum}, last_change, fine_echo);
+
     wire has_gradient;
-    wire [ECHO_BITS-1:0] fine_echo;
     wire [WEIGHT_BITS-1:0] waiting_weight, remainder;
-    pipeline #(PRODUCT_BITS, AFTER_PRODUCT) products (
-        clk, reset, multiplies, new_product, has_product, product);
-    pipeline #(ECHO_BITS + 2 * WEIGHT_BITS, AFTER_PRODUCT) echoes (
-        clk, reset, multiplies_change, {new_echo, read_weight, last & GUARD},
-        has_gradient, {fine_echo, waiting_weight, remainder});
+    pipeline #(2 * WEIGHT_BITS, PRODUCT_DEPTH) beside (clk, reset, multiplies_change,
+        {read_weight, last & GUARD}, has_gradient, {waiting_weight, remainder});
     assign term = product[TERM_BITS-1:0];
 
     // ---- The change. Its adders see no product of a sum, so they stay still then. ----
@@ -63,7 +60,7 @@ module lane (clk, reset, adds, updates, left, right, weight, kept, momentum,
     wire signed [WEIGHT_BITS-1:0] echo;
     rescale #(GRADIENT_BITS, STEP_PLACES, ROUNDING, STEP_BITS) to_step (gradient, step);
     rescale #(ECHO_BITS, MOMENTUM_FRACTION - GUARD_BITS, TRUNCATE, WEIGHT_BITS) to_echo (
-        fine_echo, echo);
+        HAS_MOMENTUM ? fine_echo[ECHO_BITS-1:0] : {ECHO_BITS{1'b0}}, echo);
     wire signed [TOTAL_BITS-1:0] total = step + echo + $signed({1'b0, remainder});
     wire [WEIGHT_BITS-1:0] new_change;
     rescale #(TOTAL_BITS, 0, FLOOR, WEIGHT_BITS) to_change (total, new_change);

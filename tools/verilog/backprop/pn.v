@@ -110,7 +110,7 @@ module pn (clk, reset, operation, layer, chunk, node, is_last, busy,
     wire [PLACE_BITS-1:0] change_place;
     pipeline #(PLACE_BITS + 3, AFTER_READ) after_read (clk, reset, adds || updates,
         {updates, backward, is_last, read_layer, read_chunk, read_node}, is_read, read_note);
-    pipeline #(PLACE_BITS + 3, AFTER_PRODUCT) after_product (clk, reset, is_read, read_note,
+    pipeline #(PLACE_BITS + 3, PRODUCT_DEPTH) after_product (clk, reset, is_read, read_note,
         has_products,
         {is_update, is_backward, is_last_chunk, product_layer, product_chunk, product_node});
     pipeline #(PLACE_BITS, AFTER_CHANGE) after_change (clk, reset, has_products && is_update,
@@ -150,8 +150,12 @@ module pn (clk, reset, operation, layer, chunk, node, is_last, busy,
         compares ? miss : total, own_output, has_delta, delta_layer, delta_node, new_delta, sloping);
 
     // Whether some result will still be on its way after this cycle.
-    assign busy = scales || (AFTER_READ && (adds || updates)) || (AFTER_PRODUCT && is_read) ||
-        (AFTER_CHANGE && has_products) || summing || sloping;
+    localparam COUNT_BITS = index_bits(STAGES);
+    reg [COUNT_BITS-1:0] in_lanes;
+    wire [COUNT_BITS-1:0] stay = in_lanes + (adds || updates) - has_changes -
+        (has_products && !is_update);
+    always @(posedge clk) in_lanes <= reset ? 0 : stay;
+    assign busy = scales || stay != 0 || summing || sloping;
     // verilator lint_on UNUSEDSIGNAL
 
     // ---- The layers ----

@@ -173,7 +173,7 @@ class Library:
 
     @lru_cache(maxsize=None)
     def mean(self, pin: Group, kind: str, load: float, part: str) -> float:
-        """Over all arcs and states, and over the rising and falling tables with this in the name."""
+        """Over all arcs and states, and over the rising and falling tables named by `part`."""
         return fmean([self.look_up(table, load) for arc in pin.each(kind)
                       for table in arc.groups if part in table.kind] or [0])
 

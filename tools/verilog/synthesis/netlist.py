@@ -46,7 +46,8 @@ class Netlist:
         self.clock, = self.inputs.pop("clk")
         self.logic: list[Instance] = []
         self.gates: list[ClockGate] = []
-        self.nets = 1 + max(net(bit) for wire in module["netnames"].values() for bit in wire["bits"])
+        self.nets = 1 + max(net(bit) for wire in module["netnames"].values()
+                            for bit in wire["bits"])
         for cell in module["cells"].values():
             nets = {pin: net(bits[0]) for pin, bits in cell["connections"].items() if bits}
             if cell["type"] == "clock_gate":

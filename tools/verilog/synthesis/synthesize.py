@@ -116,7 +116,8 @@ def shortest_period(netlist: Netlist) -> float:
 def describe(netlist: Netlist) -> str:
     """The circuit, as toggles.c reads it."""
     library, loads = netlist.library, netlist.loads()
-    step = library.delay(library.inverter.pins("output")[0], library.fan_out_of_four) / STEPS_PER_GATE
+    gate_delay = library.delay(library.inverter.pins("output")[0], library.fan_out_of_four)
+    step = gate_delay / STEPS_PER_GATE
     enables = {netlist.clock: HIGH, **{gate.gated: gate.enable for gate in netlist.gates}}
     clocked: dict[int | None, list[str]] = {None: [], **{clock: [] for clock in enables}}
 
