@@ -90,8 +90,10 @@ def busy_network(folder, propagation="exact"):
 
 
 @pytest.mark.slow
-def test_verilator_agrees_too(train, tmp_path):
-    check(Machine(train(busy_network(tmp_path, "sign"))), "verilator")
+@pytest.mark.parametrize("propagation, simulator", [
+    ("exact", "icarus"), ("threshold", "icarus"), ("sign", "verilator")])
+def test_the_network_of_the_faults_agrees_without_them(train, tmp_path, propagation, simulator):
+    check(Machine(train(busy_network(tmp_path, propagation))), simulator)
 
 
 @pytest.mark.slow
@@ -101,7 +103,7 @@ def test_verilator_agrees_too(train, tmp_path):
     ("exact", "delta_unit.v", "out != 0 && ", ""),
     ("exact", "design.vh", "RATE_PLACES = 8", "RATE_PLACES = 9"),
     ("threshold", "drift_watch.v", " || drift < -limit", ""),
-    ("sign", "due_sender.v", "due & ~lowest", "0"),
+    ("threshold", "due_sender.v", "due & ~lowest", "0"),
     ("exact", "fan_in.v", "BIAS_INPUT = BIAS;", "BIAS_INPUT = BIAS - 1;"),
     ("threshold", "fan_out.v", "message_hidden == FIRST + OWN", "message_hidden == OWN"),
     ("exact", "gather.v", "LAYER, sender, 0)", "LAYER, 0, 0)"),
@@ -110,7 +112,7 @@ def test_verilator_agrees_too(train, tmp_path):
     ("threshold", "machine.v", "own_waits & ~earlier", "own_waits"),
     ("exact", "matrix.v", "column/LANES*NODES+node", "column/LANES*NODES"),
     ("exact", "merge.v", "at < COUNT", "at < COUNT - 1"),
-    ("exact", "multiplier.v", "END == B_BITS ? -1 : ", ""),
+    ("exact", "multiplier.v", "upper << START | so_far", "upper << START | 0"),
     ("exact", "node_values.v", "node == at", "node >= at"),
     ("exact", "outbox.v", "== PACKET", ">= PACKET"),
     ("exact", "pick.v", "enable ? ", "1 ? "),
@@ -121,7 +123,6 @@ def test_verilator_agrees_too(train, tmp_path):
 ])
 def test_a_planted_fault_is_caught(train, tmp_path, propagation, name, right, wrong):
     machine = Machine(train(busy_network(tmp_path, propagation)))
-    check(machine)
     machine.plant(f"rtl/{name}", right, wrong)
     machine.simulate()
     assert not machine.has_the_runs_weights

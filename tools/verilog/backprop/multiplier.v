@@ -25,8 +25,8 @@ module multiplier (clk, reset, valid_in, a, b, product);
             end else begin : later
                 assign {valid, own_a, own_b, so_far} = {slices[at-1].passes_on, slices[at-1].passed};
             end
-            // Only the last slice holds the sign.
-            localparam [B_BITS-1:0] MASK = END == B_BITS ? -1 : (1 << (END - START)) - 1;
+            // Only the last slice reaches the sign bit.
+            localparam [B_BITS-1:0] MASK = (1 << (END - START)) - 1;
             wire signed [B_BITS-START-1:0] slice = (own_b >>> START) & MASK;
             wire signed [BITS-START-1:0] upper = own_a * slice + $signed(so_far[BITS-1:START]);
             wire [BITS-1:0] sum = upper << START | so_far & ~({BITS{1'b1}} << START);
