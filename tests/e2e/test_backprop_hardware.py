@@ -116,7 +116,7 @@ def test_the_network_of_the_faults_agrees_without_them(train, tmp_path, propagat
     ("exact", "node_values.v", "node == at", "node >= at"),
     ("exact", "outbox.v", "== PACKET", ">= PACKET"),
     ("exact", "pick.v", "enable ? ", "1 ? "),
-    ("exact", "pn.v", "stay != 0 || ", ""),
+    ("exact", "pn.v", "product_chunk == 0", "product_chunk == 1"),
     ("exact", "rescale.v", "ONE >> 1", "0"),
     ("exact", "sigmoid.v", " + 0.5", ""),
     ("exact", "summer.v", "adds && !starts", "adds"),
@@ -143,6 +143,7 @@ def test_a_planted_fault_is_caught(train, tmp_path, propagation, name, right, wr
 ])
 def test_what_is_not_built_is_refused_by_its_key(train, tmp_path, key, keys):
     result = train(busy_network(tmp_path), keys)
-    [message] = messages(pnsim("export", result.path, "--verilog", "-o", tmp_path / "rtl", status=2))
+    done = pnsim("export", result.path, "--verilog", "-o", tmp_path / "rtl", status=2)
+    [message] = messages(done)
     assert f"{key}: the Verilog needs" in message
     assert not (tmp_path / "rtl").exists()

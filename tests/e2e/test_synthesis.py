@@ -57,7 +57,7 @@ def test_the_netlist_learns_the_runs_weights(train, config):
     assert list(figures) == ["area_mm2", "period_ns", "leakage_watts", "dynamic_joules"]
     assert min(figures.values()) > 0
 
-    # Yosys adds up the area by itself, and Icarus runs the netlist with Yosys's models of the cells.
+    # Yosys adds up the area by itself, and gives Icarus the cells' models to run the netlist.
     report = yosys(machine, f"read_liberty -ignore_miss_func {CELLS}; setundef -zero -init; "
                             "write_verilog -noattr out/cells.v; read_verilog out/netlist.v; "
                             f"stat -liberty {CELLS} machine")

@@ -165,7 +165,8 @@ module bench;
                 for (receiver = 0; receiver < PNS; receiver = receiver + 1)
                     if (receiver != sender)
                         call(packet_of(WEIGHTS, hidden, sender, receiver),
-                             nodes_on(hidden + 1, sender) * nodes_on(hidden, receiver) * WEIGHT_BITS);
+                             nodes_on(hidden + 1, sender) * nodes_on(hidden, receiver) *
+                             WEIGHT_BITS);
             finish_step;
         end
     endtask

@@ -77,7 +77,7 @@ localparam AFTER_READ = STAGES >= 3 ? 1 : 0;
 localparam AFTER_CHANGE = STAGES >= 4 ? 1 : 0;
 localparam PRODUCT_DEPTH = STAGES - 1 - AFTER_READ - AFTER_CHANGE;
 
-// ---- The bus. The sequencer calls each flit of each packet by number, so none has an address. ----
+// ---- The bus. The sequencer calls each flit by its number, so none needs an address. ----
 
 localparam NO_PACKET = 0, PARAMETER = 1, INPUT = 2, TARGET = 3, ACTIVATION = 4, DELTA = 5;
 localparam WEIGHTS = 6, DUE_WEIGHT = 7;

@@ -17,7 +17,8 @@ module drift_watch (clk, loads, writes, chunk, node, weights, threshold, drifted
     wire [LANES*WEIGHT_BITS-1:0] sent;
     matrix #(NODES, BELOW, WEIGHT_BITS, BELOW) last_sent (
         clk, has_copies, chunk, node, sent,
-        !has_copies ? {LANES{1'b0}} : loads ? writes : writes & drifted, chunk, node, weights, copies);
+        !has_copies ? {LANES{1'b0}} : loads ? writes : writes & drifted, chunk, node, weights,
+        copies);
 
     wire signed [WEIGHT_BITS:0] limit = {1'b0, threshold};
     genvar lane;

@@ -46,7 +46,8 @@ module due_sender (clk, reset, marks, chunk, node, copies, waits, granted, calle
     wire has_room = !waits || (granted && called == {PACKET, LAST_FLIT});
     wire fetches = has_room && |due;
     always @(posedge clk) begin
-        if (reset || fetches || |marked) due <= reset ? 0 : (fetches ? due & ~lowest : due) | marked;
+        if (reset || fetches || |marked)
+            due <= reset ? 0 : (fetches ? due & ~lowest : due) | marked;
         if (fetches) message <= next;
         waits <= !reset && (fetches || !has_room);
     end

@@ -21,7 +21,8 @@ module fan_out (clk, reset, slot, bus, own_copies, reads, chunk, node, copies, d
     wire [ABOVE*DELTA_BITS-1:0] all_deltas;
     wire [CHUNKS*LANES*DELTA_BITS-1:0] padded_deltas = all_deltas;
     gather #(DELTA, LAYER + 1, DELTA_BITS) delta_store (clk, slot, bus, all_deltas);
-    pick #(LANES * DELTA_BITS, CHUNKS, CHUNK_BITS) delta_chunk (reads, chunk, padded_deltas, deltas);
+    pick #(LANES * DELTA_BITS, CHUNKS, CHUNK_BITS) delta_chunk (
+        reads, chunk, padded_deltas, deltas);
 
     // A due weight is stored in the cycle after its last flit. Every PN hears every message.
     localparam BITS = message_bits(LAYER);

@@ -43,7 +43,8 @@ module lane (clk, reset, adds, updates, left, right, weight, kept, momentum,
     wire [PRODUCT_BITS-1:0] product;
     wire [ECHO_BITS:0] fine_echo;
     // verilator lint_on UNUSEDSIGNAL
-    multiplier #(LEFT_BITS, RIGHT_BITS, PRODUCT_DEPTH) first (clk, reset, multiplies, a, b, product);
+    multiplier #(LEFT_BITS, RIGHT_BITS, PRODUCT_DEPTH) first (
+        clk, reset, multiplies, a, b, product);
     multiplier #(MOMENTUM_BITS + 1, WEIGHT_BITS - GUARD_BITS, PRODUCT_DEPTH) second (
         clk, reset, multiplies_change, {1'b0, momentum}, last_change, fine_echo);
 

@@ -23,7 +23,8 @@ module multiplier (clk, reset, valid_in, a, b, product);
             if (at == 0) begin : first
                 assign {valid, own_a, own_b, so_far} = {valid_in, a, b, {BITS{1'b0}}};
             end else begin : later
-                assign {valid, own_a, own_b, so_far} = {slices[at-1].passes_on, slices[at-1].passed};
+                assign {valid, own_a, own_b, so_far} =
+                    {slices[at-1].passes_on, slices[at-1].passed};
             end
             // Only the last slice reaches the sign bit.
             localparam [B_BITS-1:0] MASK = (1 << (END - START)) - 1;

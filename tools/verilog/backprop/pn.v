@@ -25,7 +25,8 @@ module pn (clk, reset, operation, layer, chunk, node, is_last, busy,
         integer at;
         begin
             most_nodes = 1;
-            for (at = 0; at < layers; at = at + 1) most_nodes = larger(most_nodes, nodes_on(at, PN));
+            for (at = 0; at < layers; at = at + 1)
+                most_nodes = larger(most_nodes, nodes_on(at, PN));
         end
     endfunction
 
@@ -147,7 +148,8 @@ module pn (clk, reset, operation, layer, chunk, node, is_last, busy,
     wire [NODE_BITS-1:0] delta_node;
     wire [DELTA_BITS-1:0] new_delta;
     delta_unit delta_unit (clk, reset, has_error, error_layer, error_node,
-        compares ? miss : total, own_output, has_delta, delta_layer, delta_node, new_delta, sloping);
+        compares ? miss : total, own_output, has_delta, delta_layer, delta_node, new_delta,
+        sloping);
 
     // Whether some result will still be on its way after this cycle.
     localparam COUNT_BITS = index_bits(STAGES);
