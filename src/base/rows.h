@@ -27,8 +27,7 @@ typedef struct {
     bool needs_labels;
     bool needs_aspect_ratio; /* of the inputs, in the schema */
     bool keeps_unrounded;
-    bool chooses_scale;   /* from the data, since data.scale is unset */
-    bool leaves_text_out; /* as the stored run did that is being continued */
+    bool chooses_scale; /* from the data, since data.scale is unset */
 } Encoding;
 
 /* The thesis's 8 bits suit its unscaled patterns. Measurements lie at far finer angles. */

@@ -57,7 +57,7 @@ static Status prepare(const Loader *loader, const char *name, const char *label_
                                        : encoding->needs_labels ? WANT_LABELS
                                                                 : WANT_ANY_LABELS,
                                .labels = label_file ? labels : NULL,
-                               .leaves_text_out = encoding->leaves_text_out};
+                               .leaves_text_out = loader->config->data.ignore_text};
     labels->request = (Request){label_file, &loader->config->data, .want = WANT_ONLY_LABELS};
     return label_file ? raw_table_read_file(labels) : PNSIM_OK;
 }

@@ -19,9 +19,7 @@ DataLoader data_loader(const PnsimRows *rows) {
 static Status begin_design(Simulation *simulation, const Config *config, Design *design) {
     design->keeps_curve = simulation->design.keeps_curve;
     TRY(transport_agree(&simulation->transport, design_begin(design, config)));
-    TRY(init_fill_shape(design, &simulation->transport));
-    design->encoding.leaves_text_out = simulation->leaves_text_out;
-    return PNSIM_OK;
+    return init_fill_shape(design, &simulation->transport);
 }
 
 static Status charge(void *ledger, Range presentations, const Event *events, int64_t count) {

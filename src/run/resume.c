@@ -127,7 +127,6 @@ Status simulation_prepare_saved(Simulation *simulation, SavedRun *saved, const C
     TRY(share_head(simulation, saved));
     if (config)
         TRY(transport_agree(transport, merge(saved, config)));
-    simulation->leaves_text_out = !saved->facts.has_text_inputs;
     TRY(simulation_prepare(simulation, config ? saved->merged : saved->config, loader,
                            saved->config->machine.pns));
     simulation->design.has_pn_per_rank = saved->facts.has_pn_per_rank;

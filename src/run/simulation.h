@@ -37,10 +37,9 @@ typedef struct {
 enum { ENDING_NONE, ENDING_CONVERGED, ENDING_SHORT_OF_TARGET };
 
 typedef struct Pnsim {
-    Design design;        /* its own machine, then those that were added */
-    Listener *listeners;  /* each machine's ledger, and any others, in order of addition */
-    int64_t default_pns;  /* of a machine that leaves machine.pns unset */
-    bool leaves_text_out; /* as a stored run without inputs of text did; format 2 had none */
+    Design design;       /* its own machine, then those that were added */
+    Listener *listeners; /* each machine's ledger, and any others, in order of addition */
+    int64_t default_pns; /* of a machine that leaves machine.pns unset */
     Transport transport;
     Dataset data;
     ModelSetup setup;

@@ -39,7 +39,6 @@ Status stored_facts(Stored *stored, SavedFacts *facts) {
         .fingerprint = strtoull(fingerprint, NULL, 16),
         .has_ended = strcmp(status, "interrupted") != 0,
         .has_pn_per_rank = summary_find(summary, "host.pns") != NULL,
-        .has_text_inputs = stored->schema.inputs.origins.values != NULL,
         .host = {.earlier_train_seconds = pnsim_summary_number(summary, "host.train_seconds"),
                  .earlier_messages = pnsim_summary_count(summary, "host.mpi_messages"),
                  .earlier_bytes = pnsim_summary_count(summary, "host.mpi_bytes"),

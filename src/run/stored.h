@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     int64_t presentations, changed_keys;
     uint64_t checksum, fingerprint, init_fingerprint;
-    bool has_ended, has_pn_per_rank, has_text_inputs;
+    bool has_ended, has_pn_per_rank;
     HostUse host;
 } SavedFacts;
 

@@ -172,3 +172,11 @@ def test_very_many_values_take_no_memory(train, refusal, table):
     message = refusal(MAP, {"data.source": table("b.csv", rows[:1] + rows, header)},
                       preexec_fn=limit)
     assert "column 1 (name): has more than 1000 different values" in message
+
+
+def test_a_study_of_0_2_0_keeps_its_text_left_out(tmp_path):
+    folder = ROOT / "tests" / "stored" / "2" / "text"
+    study = tmp_path / "study.h5"
+    study.write_bytes(gzip.decompress((folder / "study.h5.gz").read_bytes()))
+    done = pnsim("sweep", folder / "study.yaml", "-o", study, "--resume")
+    assert "0 of 1 runs to go" in done.stderr

@@ -23,6 +23,8 @@ const Key data_keys[] = {
     {KEY(data.text, KEY_TEXTS, CHANGES_LEARNING), .fallback = "[]",
      .meaning = "The columns that give one input per value, even if they hold numbers or could be "
                 "the label."},
+    {KEY(data.ignore_text, KEY_BOOLEAN, CHANGES_LEARNING), .fallback = "false",
+     .meaning = "Whether to leave out the other columns of text that would give inputs."},
     {KEY(data.validation, KEY_PATH, CHANGES_LEARNING), .derived = "none", .takes_share = true,
      .meaning = "The rows on which stop targets are checked. They are not used for training. Give "
                 "a file, or the share of data.source to hold out."},

@@ -24,6 +24,7 @@ typedef struct {
     int64_t rows, dims, validation_seed;
     const char *label;
     TextList targets, ignore, text;
+    bool ignore_text;
     Scale scale;
     Order order;
     Missing missing;
