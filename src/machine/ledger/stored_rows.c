@@ -33,11 +33,32 @@ static void shorten_last_branch(Ledger *ledger) {
     last->passage.cycles -= saved;
 }
 
+static int64_t latency_to(const Fabric *fabric, int32_t pn) {
+    Route route;
+    route_message(fabric, SEQUENCER, pn, &route);
+    return route_latency(fabric, &route);
+}
+
+/* Nothing waits for a row to reach the empty places of the last chip. */
+static void end_feed_at_last_pn(const Ledger *ledger, Entry *entry) {
+    const Fabric *fabric = &ledger->fabric;
+    const int32_t spare = fabric->pns % fabric->levels[0].layout.stations;
+    if (!ledger->search.has_own_links || spare == 0 || fabric->levels[1].groups > 1)
+        return;
+    const Wide latency =
+        max64(latency_to(fabric, fabric->pns - 1), latency_to(fabric, fabric->pns - 1 - spare));
+    entry->passage.cycles -= entry->passage.latency - latency;
+    entry->passage.latency = latency;
+    entry->lead = wide_min(entry->lead, latency);
+}
+
 /* A chain learns its places while the first weights are loaded, which is not timed. */
 void stored_rows_apply(Ledger *ledger) {
     FOR_EACH_ENTRY(entry, ledger) {
         const PlanStep *step = entry->step;
         entry->is_stored = step->is_kept || step->when == WHEN_SCHEDULED;
+        if (step->is_kept)
+            end_feed_at_last_pn(ledger, entry);
         if (step->when == WHEN_RESET && is_relay(step->transfer.pattern))
             entry->passage.cycles = entry->passage.latency = entry->passage.busy = 0;
     }

@@ -32,21 +32,22 @@ module bench;
     reg is_resetting = 1;
     always @(posedge issues) is_resetting <= reset;
 
-    wire feeds_in, stores_in, measures_in, aims_in, updates_in, loads_in;
-    wire [FEED_WIDTH-1:0] fed_in;
-    wire [1:0] field_in;
-    wire [FLIT_BITS-1:0] flit_number_in;
-    wire [COPY_BITS-1:0] write_copy_in;
-    wire [FIELDS*COPY_BITS-1:0] read_copies_in;
-    wire [PLACE_BITS-1:0] place_in;
-    wire [BEAT_BITS-1:0] beat_in;
-    wire [SIDE_BITS-1:0] reach_in;
-    wire [NUMBER_BITS-1:0] access_node_in;
-    wire [WORD_BITS-1:0] word_in;
-    wire [TURN_BITS-1:0] turn_in;
-    assign {feeds_in, stores_in, measures_in, aims_in, updates_in, loads_in, fed_in, field_in,
-            flit_number_in, write_copy_in, read_copies_in, place_in, beat_in, reach_in,
-            access_node_in, word_in, turn_in} = issued;
+    reg feeds_in, stores_in, measures_in, aims_in, updates_in, loads_in;
+    reg [FEED_WIDTH-1:0] fed_in;
+    reg [1:0] field_in;
+    reg [FLIT_BITS-1:0] flit_number_in;
+    reg [COPY_BITS-1:0] write_copy_in;
+    reg [FIELDS*COPY_BITS-1:0] read_copies_in;
+    reg [PLACE_BITS-1:0] place_in;
+    reg [BEAT_BITS-1:0] beat_in;
+    reg [SIDE_BITS-1:0] reach_in;
+    reg [NUMBER_BITS-1:0] access_node_in;
+    reg [WORD_BITS-1:0] word_in;
+    reg [TURN_BITS-1:0] turn_in;
+    always @(posedge issues)
+        {feeds_in, stores_in, measures_in, aims_in, updates_in, loads_in, fed_in, field_in,
+         flit_number_in, write_copy_in, read_copies_in, place_in, beat_in, reach_in,
+         access_node_in, word_in, turn_in} <= order;
 
     task issue;
         begin
