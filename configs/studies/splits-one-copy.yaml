@@ -12,10 +12,10 @@ study:
     spread by 64:
       backprop: {accumulate: 64, rate: {from: 0, to: 0.0625, over: 12800}}
     pipeline by 16:
-      backprop: {accumulate: 16, rate: {from: 0, to: 0.125, over: 3200}, pipeline: true}
+      backprop: {accumulate: 16, rate: {from: 0, to: 0.125, over: 3200}}
       machine: {placement: consecutive}
     pipeline by 64:
-      backprop: {accumulate: 64, rate: {from: 0, to: 0.0625, over: 12800}, pipeline: true}
+      backprop: {accumulate: 64, rate: {from: 0, to: 0.0625, over: 12800}}
       machine: {placement: consecutive}
   vary:
     backprop.propagation: [exact, threshold, mirror]

@@ -43,6 +43,15 @@ typedef struct {
 /* Returns the totals so far. */
 Spending ledger_spending(const Ledger *ledger);
 
+/* These are in cycles, for a row of each replica, and leave out whatever comes between rows. */
+typedef struct {
+    double pace;    /* from one row to the next, with as many in flight as the plan allows */
+    double latency; /* of one row alone, from when the sequencer sends it */
+} RowPace;
+
+/* Where the nodes that work vary, it holds for the last presentation that was charged. */
+RowPace ledger_row_pace(Ledger *ledger);
+
 /* Lists what a checkpoint keeps; check arena_status() after. Every rank holds the same ledger. */
 void ledger_list_state(Ledger *ledger, TensorList *list);
 

@@ -36,7 +36,7 @@ int32_t links_recorded(const Fabric *fabric) {
 }
 
 Status link_totals_create(const Fabric *fabric, Arena *arena, LinkTotals *totals) {
-    totals->links = links_recorded(fabric);
+    *totals = (LinkTotals){.links = links_recorded(fabric)};
     for (int part = 0; part < PARTS; part++)
         TRY(ARENA_NEW(arena, totals->bits[part], totals->links + 1));
     TRY(ARENA_NEW(arena, totals->flits, totals->links + 1));

@@ -3,6 +3,7 @@
 #define MACHINE_PASSAGE_H
 
 #include "machine/fabric.h"
+#include "machine/tally.h"
 
 /* A packet has two parts, which are reported as two kinds of traffic. */
 typedef enum { PAYLOAD, ADDRESS, PARTS } Part;
@@ -54,6 +55,7 @@ typedef struct {
     int32_t links;
     int64_t *bits[PARTS], *flits;
     int64_t *queues; /* the most flits that have waited */
+    Tally *occupied; /* takes the flits of every link and port as well; or NULL */
 } LinkTotals;
 
 /* Counts the links with totals: those between chips, and those within them unless they are many. */
@@ -66,6 +68,8 @@ void link_totals_join(LinkTotals *totals, const LinkTotals *more);
 /* `totals` may be NULL, or have only queues. */
 static inline void link_totals_add(LinkTotals *totals, Range run, int64_t bits,
                                    int64_t address_bits, int64_t flits) {
+    if (totals && totals->occupied && flits > 0)
+        tally_add(totals->occupied, run, flits);
     if (!totals || !totals->flits || run.first >= totals->links)
         return;
     int64_t *const arrays[] = {totals->bits[PAYLOAD], totals->bits[ADDRESS], totals->flits};

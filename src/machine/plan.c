@@ -26,6 +26,25 @@ void plan_hold(Plan *plan, const char *name, NodeSet nodes, int64_t bits) {
         **end = (Holding){.name = name, .nodes = nodes, .bits = bits};
 }
 
+int64_t plan_rows_in_flight(const Plan *plan) {
+    int64_t rows = 1;
+    for (const PlanStep *step = plan->steps; step; step = step->next)
+        rows = max64(rows, step->waits.rows);
+    return rows;
+}
+
+int64_t plan_period(const Plan *plan) {
+    const PlanStep *step = plan->steps;
+    while (step && step->period == 0)
+        step = step->next;
+    return step ? step->period : 0;
+}
+
+int64_t rows_in_flight(const Config *config, int64_t group, int64_t otherwise) {
+    const int64_t *asked = &config->machine.rows_in_flight;
+    return clamp64(config_is_set(config, asked) ? *asked : otherwise, 1, max64(group, 1));
+}
+
 bool plans_work_alike(const Plan *a, const Plan *b) {
     const PlanStep *ours = a->steps, *theirs = b->steps;
     for (; ours && theirs; ours = ours->next, theirs = theirs->next)
@@ -39,5 +58,6 @@ void plan_parameter(Plan *plan, const Schedule *schedule, bool whole) {
                                .when = WHEN_SCHEDULED,
                                .schedule = schedule,
                                .whole = whole,
+                               .waits.only_to_work = true,
                                .transfer = feed("parameter", 1, plan->is_float ? 32 : 16)});
 }

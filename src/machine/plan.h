@@ -44,8 +44,20 @@ typedef enum {
 } When;
 
 /*
- * Steps follow one another. Within one, the work proceeds while the messages stream in.
+ * A step waits for the one before it in its row, and its work proceeds while its messages stream
+ * in. A row waits for the whole of the row before, unless a step names what it waits for instead.
+ */
+typedef struct {
+    bool only_to_work; /* its messages do not depend on learning, so they wait for nothing */
+    const char *phase; /* whose last step must have ended, */
+    int64_t rows;      /* so many rows earlier; the plan holds the memory for so many in flight */
+} Wait;
+
+/*
+ * A step occupies the lanes of the nodes that work, and the ports and links of its transfer.
  * A plan describes one replica. All do each step at once, so one without a `period` serves R rows.
+ * The steps with a period, which is the same for all, wait for all earlier rows and hold up all
+ * later ones. Events come with those steps, or in a plan with only one row in flight.
  */
 typedef struct PlanStep {
     const char *phase;
@@ -54,11 +66,9 @@ typedef struct PlanStep {
     const Schedule *schedule;
     bool whole; /* the schedule's values are floored, so a ramp changes only now and then */
     int stream;
-    bool lags;           /* nothing waits for it until `delay` presentations later */
-    bool grows;          /* its work is done by each node that events have created */
-    bool is_known_early; /* its values do not depend on learning, so they can be sent ahead */
-    bool is_kept;        /* a later step needs its values again */
-    bool is_pipelined;   /* it may overlap the same steps of other rows: see Plan.pipeline */
+    Wait waits;
+    bool grows;   /* its work is done by each node that events have created */
+    bool is_kept; /* a later step needs its values again */
     /*
      * It is set where fused lanes take one node at a time, because each node also passes a unit of
      * which a PN has only one. A value then takes so many cycles, a lane's stages included.
@@ -105,12 +115,6 @@ typedef struct Plan {
 
     /* What is left of the run after its last whole period joins that period. */
     bool last_period_takes_rest;
-
-    /* The pipelined steps of so many presentations may be under way at once, and then all end. */
-    int64_t pipeline;
-
-    /* The result of a step that lags is used so many presentations later. */
-    int64_t delay;
 } Plan;
 
 Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena, Plan **plan);
@@ -118,6 +122,15 @@ Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena,
 /* These copy their argument; check arena_status() once the plan is complete. */
 void plan_step(Plan *plan, PlanStep step);
 void plan_hold(Plan *plan, const char *name, NodeSet nodes, int64_t bits);
+
+/* Counts the rows that may be under way at once. */
+int64_t plan_rows_in_flight(const Plan *plan);
+
+/* Returns the presentations from one update to the next, or 0 where no step has a period. */
+int64_t plan_period(const Plan *plan);
+
+/* Gives the rows in flight of a group of so many in one replica: machine.rows_in_flight, if set. */
+int64_t rows_in_flight(const Config *config, int64_t group, int64_t otherwise);
 
 /* Says whether two plans of one network ask the same work of its nodes. */
 bool plans_work_alike(const Plan *a, const Plan *b);

@@ -15,7 +15,7 @@ double processor_cost(const MachineConfig *machine, const Plan *plan, UnitCosts 
     return (double)operations.products * product + (double)plain_cycles(machine, operations) * add;
 }
 
-static Wide burden_on(const Burden *burdens, int count, int64_t pns, int64_t pn) {
+Wide burden_on(const Burden *burdens, int count, int64_t pns, int64_t pn) {
     Wide sum = 0;
     for (const Burden *burden = burdens; burden < burdens + count; burden++)
         sum += burden->each ? (Wide)burden->each * divide_up(nodes_count_on(burden->nodes, pns, pn),

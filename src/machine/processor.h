@@ -26,6 +26,8 @@ typedef struct {
     int64_t abreast; /* so many nodes count as one; 0 stands for 1 */
 } Burden;
 
+Wide burden_on(const Burden *burdens, int count, int64_t pns, int64_t pn);
+
 /* Finds the PN with the greatest sum of these burdens, and returns that sum. */
 Wide heaviest_pn(const Burden *burdens, int count, int64_t pns, int64_t *pn);
 

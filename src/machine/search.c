@@ -41,6 +41,7 @@ typedef struct {
     bool by_level;
     int top;               /* the level at which all PNs of a replica meet */
     const PlanStep *asked; /* the search in the model's plan */
+    int64_t rows;          /* in flight */
     Plan *plan;
     Search *search;
 } Builder;
@@ -91,12 +92,12 @@ static bool add_legs(const Builder *builder, const Transfer *legs, int count, in
     return step.transfer.pattern == SEND_FEED || step.transfer.pattern == SEND_WIRED;
 }
 
-/* With a delay, the comparators that pass values on cannot also serve an earlier search. */
+/* With rows in flight, the comparators that pass values on cannot also serve an earlier search. */
 static void count_comparators(const Builder *builder, const Method *method, int64_t members,
                               int64_t groups) {
     Search *search = builder->search;
     const int chains = lanes_are_fused(&builder->config->machine) ? method->chains : 0;
-    const int each = method->comparators_a_pn + chains * (builder->plan->delay > 0 ? 2 : 1);
+    const int each = method->comparators_a_pn + chains * (builder->rows > 1 ? 2 : 1);
     const int64_t comparators = each * members - method->fewer * groups;
     search->comparators += comparators;
     search->multiplexers += method->selects ? comparators : 0;
@@ -141,15 +142,12 @@ static int64_t search_depth(SearchKind kind, int64_t pns) {
                                  : 2;
 }
 
-/* In a pipeline, one more row may come in with each hand-over. */
-static int64_t waiting_rows(const Builder *builder) {
-    if (!builder->asked->is_pipelined)
-        return builder->plan->delay;
+int64_t search_hand_overs(const Config *config) {
+    const ChoiceList *kinds = config_searches(config);
     int64_t depth = 0;
-    for (int level = 0; level < builder->kinds->count; level++)
-        depth = max64(
-            depth, search_depth(builder->kinds->items[level], config_replica_pns(builder->config)));
-    return min64(depth, builder->plan->pipeline / *config_replicas(builder->config) - 1);
+    for (int level = 0; level < kinds->count; level++)
+        depth = max64(depth, search_depth(kinds->items[level], config_replica_pns(config)));
+    return depth;
 }
 
 static void copy_with_search(const Builder *builder, const Plan *given) {
@@ -162,7 +160,7 @@ static void copy_with_search(const Builder *builder, const Plan *given) {
     for (const Holding *holding = given->holdings; holding; holding = holding->next)
         plan_hold(builder->plan, holding->name, holding->nodes, holding->bits);
     plan_hold(builder->plan, "waiting_inputs", nodes_spread(config_replica_pns(builder->config)),
-              waiting_rows(builder) * builder->asked->waiting_bits);
+              (builder->rows - 1) * builder->asked->waiting_bits);
     const int64_t rows = builder->search->stores_rows ? 1 + builder->config->machine.prefetch : 0;
     plan_hold(builder->plan, "inputs", nodes_spread(config_replica_pns(builder->config)),
               rows * builder->asked->waiting_bits);
@@ -189,14 +187,18 @@ Status search_build(Config *config, Arena *arena, const Plan **plan, Search *sea
         return PNSIM_OK;
     /* One word names a search among all PNs, but a tree follows the levels by its nature. */
     const ChoiceList *kinds = config_searches(config);
-    Builder builder = {config, kinds, kinds->count > 1 || kinds->items[0] == SEARCH_TREE,
-                       .asked = asked, .search = search};
+    Builder builder = {config,
+                       kinds,
+                       kinds->count > 1 || kinds->items[0] == SEARCH_TREE,
+                       .asked = asked,
+                       .rows = plan_rows_in_flight(*plan),
+                       .search = search};
     TRY(find_top_level(&builder));
     for (int level = 0; level < machine_level_count(&config->machine); level++)
         if (!builder.by_level || level <= builder.top)
             CONFIG_DERIVE(config, machine.levels[level].topology,
                           method_at(&builder, level)->topology);
-    search->stores_rows = lanes_are_fused(&config->machine) && !asked->is_pipelined;
+    search->stores_rows = lanes_are_fused(&config->machine) && plan_period(*plan) == 0;
     search->has_own_links = has_own_links(&builder);
     TRY(ARENA_NEW(arena, builder.plan, 1));
     *builder.plan = **plan;

@@ -19,4 +19,7 @@ typedef struct {
  */
 Status search_build(Config *config, Arena *arena, const Plan **plan, Search *search);
 
+/* Counts the hand-overs that follow one another in the longest of the config's searches. */
+int64_t search_hand_overs(const Config *config);
+
 #endif

@@ -89,6 +89,7 @@ static Status price_together(const Transfer *transfer, const Exchange *first, Pr
     const Fabric *fabric = pricer->fabric;
     LinkTotals loads, *const totals = pricer->totals;
     TRY(link_totals_create(fabric, scratch, &loads));
+    loads.occupied = totals ? totals->occupied : NULL;
     pricer->totals = &loads;
     const Status status = price_each(transfer, pricer, passage);
     pricer->totals = totals;

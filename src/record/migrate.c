@@ -16,7 +16,8 @@ static const struct {
     {2, NULL, "machine.fused", "false"},          {2, "backprop", "backprop.activation", "sigmoid"},
     {2, "backprop", "backprop.loss", "squared"},  {2, "backprop", "backprop.rate", "0.25"},
     {2, "backprop", "backprop.rate_bits", "16"},  {2, "backprop", "backprop.init_range", "0.3"},
-    {2, "backprop", "backprop.stripes", "false"}, {2, NULL, "data.ignore_text", "true"},
+    {2, "backprop", "backprop.stripes", "false"}, {2, "backprop", "backprop.pipeline", "false"},
+    {2, NULL, "data.ignore_text", "true"},
 };
 
 static bool is_needed(const Config *config, int64_t version, int row) {

@@ -185,8 +185,6 @@ def test_a_network_trained_by_replicas_is_applied(train):
     (backprop(replicas=4, accumulate=6), "replicas", "cannot share the 6 rows"),
     ({**backprop(replicas=4, accumulate=8), "machine.pns": 6}, "replicas", "share the 6 PNs"),
     (backprop(gradient="top-k"), "gradient", "backprop.replicas"),
-    (backprop(replicas=2, accumulate=2, pipeline=True), "pipeline", "at least 4"),
-    ({**backprop(accumulate=8, pipeline=True), "machine.pns": 4}, "pipeline", "consecutive"),
 ])
 def test_senseless_combinations_are_refused(tmp_path, keys, key, reason):
     [message] = messages(pnsim("run", CHARACTERS, "-o", tmp_path / "out.h5", *settings(keys),

@@ -27,7 +27,7 @@ static const struct {
     {LWTA, 2, "machine.prefetch=false", "cost.kinds.input.hidden_cycles", 20},
     {LWTA, 2, "", "traffic.position.messages", 9},
     {LWTA, 2, "", "traffic.parameter.messages", 4},
-    {LWTA, 2, "", "cost.phases.parameters.cycles", 8},
+    {LWTA, 2, "", "cost.phases.parameters.cycles", 3 * 2 + 1},
     {LWTA, 2, "kohonen.stretch={\"from\":3,\"to\":1,\"over\":8}", "traffic.parameter.messages", 6},
     {LWTA, 2, "", "traffic.winner.off_chip_bits", 240},
     {LWTA, 2, "", "cost.fullest_pn_bytes.weights", 2},
@@ -70,21 +70,23 @@ static const struct {
     {LWTA, 2, "machine.pns=2565 kohonen.winner=tree machine.off_chip.wires=ideal",
      "cost.winner_search.cycles", 110},
 
-    /* A search of 103 cycles beside 118 others, or 18 if the inputs are sent ahead. */
+    /* A search of 103 cycles beside 118 others, or 18 if the inputs are sent ahead. The first
+     * is never hidden, and after it every second row waits for one. */
     {LWTA, 2, "machine.off_chip.latency=100", "cost.phases.search.cycles", 1030},
     {LWTA, 2, "machine.off_chip.latency=100 kohonen.delay=1 machine.prefetch=false",
-     "cost.phases.search.cycles", 0},
+     "cost.phases.search.cycles", 103},
     {LWTA, 2, "machine.off_chip.latency=100 kohonen.delay=1", "cost.phases.search.cycles",
-     10 * (61 - 18)},
+     103 + 4 * (103 - 18)},
 
-    /* Searches of 120 cycles beside 27, and of 1212 on a held bus. */
+    /* Searches of 121 cycles beside 27, on a link that is busy for 28; and of 1212 on a held bus,
+     * which the inputs need for 2. A new alpha holds the lanes for as long as it holds the link. */
     {LWTA, 2,
      "machine.pns=55 machine.off_chip.latency=0 machine.off_chip.width=1 kohonen.delay=1 "
      "machine.prefetch=false",
-     "cost.phases.search.cycles", 470},
+     "cost.phases.search.cycles", 121 + 4 * (121 - 28) + 5 * (28 - 27)},
     {LWTA, 2,
      "machine.off_chip.latency=100 kohonen.winner=bus kohonen.delay=99 machine.prefetch=false",
-     "cost.phases.search.cycles", 10960},
+     "cost.phases.search.cycles", 1212 + 9 * (1212 + 2 - 118)},
 
     /* A search for each level: four hand-overs on each chip each way, or four reports. */
     {LWTA, 2, "kohonen.winner=[chain,chain]", "traffic.winner.messages", 180},

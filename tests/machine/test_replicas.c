@@ -162,11 +162,11 @@ START_TEST(a_pipeline_moves_at_its_slowest_stage_once_it_is_full) {
     const NodeSet first = {0, 1, 2, NULL}, second = {1, 1, 2, NULL};
     Plan *plan;
     assert_ok(plan_create(8, 8, false, &rig.arena, &plan));
-    plan->pipeline = 8;
-    plan_step(plan, (PlanStep){"only", .is_pipelined = true, .work = {first, {.simple = 7}}});
-    plan_step(plan, (PlanStep){"only", .is_pipelined = true,
-                               .transfer = {SEND_BROADCASTS, "x", 8, .from = first}});
-    plan_step(plan, (PlanStep){"only", .is_pipelined = true, .work = {second, {.simple = 4}}});
+    plan_step(plan,
+              (PlanStep){"only", .waits = {false, "only", 4}, .work = {first, {.simple = 7}}});
+    plan_step(plan, (PlanStep){"only", .transfer = {SEND_BROADCASTS, "x", 8, .from = first}});
+    plan_step(plan, (PlanStep){"only", .work = {second, {.simple = 4}}});
+    plan_step(plan, (PlanStep){"update", .period = 8});
     assert_ok(ledger_create(rig.config, plan, &rig.arena, &rig.ledger));
     for (int64_t done = 0; done < 48; done += batch)
         assert_ok(ledger_advance(rig.ledger, (Range){done, batch}, NULL, 0));

@@ -29,8 +29,8 @@ ALL_LINKS = [Links(*values) for values in product((4, 100), (64, 8), (0.5, 10))]
 SHOWN_LINKS = {"fast": ALL_LINKS[0], "slow": ALL_LINKS[-1]}
 ONE_COPY = [*(Split("spread", f"single rows, `{rule}`", f"accumulate = 1 and propagation = {rule}")
               for rule in ("exact", "threshold", "mirror")),
-            Split("spread", "groups", "accumulate > 1 and not pipeline"),
-            Split("pipeline", "", "pipeline")]
+            Split("spread", "groups", "accumulate > 1 and placement = spread"),
+            Split("pipeline", "", "placement = consecutive")]
 REPLICAS = [Split("replicas", f"`{shape}`, `{rule}`",
                   f"all_reduce = {shape} and backprop.gradient = {rule}")
             for rule in ("exact", "threshold") for shape in ("ring", "tree")]

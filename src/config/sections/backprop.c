@@ -67,9 +67,8 @@ const Key backprop_keys[] = {
     {KEY(backprop.top_k, KEY_INTEGER, CHANGES_LEARNING), .need = NEED_TOP_K_GRADIENT,
      .derived = "a sixteenth of each node's weights, rounded up", .least = 1, .most = 16e6 + 1,
      .meaning = "For `gradient: top-k`: the number of gradients per node that a replica sends."},
-    {KEY(backprop.pipeline, KEY_BOOLEAN, CHANGES_PRICE), .fallback = "false",
-     .meaning = "Whether the layers work on different rows at the same time. It needs "
-                "`machine.placement: consecutive`."},
+    {KEY(backprop.pipeline, KEY_BOOLEAN, CHANGES_PRICE), .fallback = "true",
+     .meaning = "Whether several rows of an `accumulate` group may be in flight at once."},
     {KEY(backprop.noise_bits, KEY_INTEGER, CHANGES_LEARNING), .fallback = "0", .most = 23,
      .meaning = "This many of the lowest bits of each weight are set at random after an update."},
     {KEY(backprop.guard_bits, KEY_INTEGER, CHANGES_LEARNING), .need = NEED_FIXED_POINT,

@@ -40,6 +40,10 @@ const Key machine_keys[] = {
     {KEY(machine.prefetch, KEY_BOOLEAN, CHANGES_PRICE), .fallback = "true",
      .meaning = "Whether the sequencer, which feeds the PNs, sends the next inputs while they work "
                 "on the current ones."},
+    {KEY(machine.rows_in_flight, KEY_INTEGER, CHANGES_PRICE), .need = NEED_GROUPS_OF_ROWS,
+     .derived = "twice the layers, or one more than the hand-overs of a map's search", .least = 1,
+     .most = 1e6,
+     .meaning = "The most rows between two updates that are under way at once. Each takes memory."},
     {KEY(machine.cells, KEY_CHOICE, CHANGES_PRICE), .fallback = "auto",
      .words = WORDS("auto", "fast", "low-leakage"),
      .meaning = "The kind of memory cell. `auto` takes the kind with the least leakage that is "

@@ -60,6 +60,7 @@ typedef struct {
     double clock_mhz;
     int64_t memory_bytes, divide_cycles, root_cycles;
     int64_t lanes;
+    int64_t rows_in_flight;
     bool fused, unrolled, prefetch;
     Cells cells;
     double process_nm, reticle_mm2, logic_mw_per_mm2, wire_ns_per_mm, compare_ns, bus_load;

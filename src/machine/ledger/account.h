@@ -24,6 +24,9 @@ static inline void task_add(Task *sum, double times, Task task) {
     sum->connections += times * task.connections;
 }
 
+/* A step's cycles fall into these parts, in the order in which other rows hide them. */
+enum { SENT_AHEAD, WAITING, ON_LANES, ROW_PARTS };
+
 /* An entry is one step of the plan on this machine. */
 typedef struct {
     const PlanStep *step;
@@ -35,7 +38,6 @@ typedef struct {
     Wide work_cycles; /* the same on all its lanes; where the nodes vary, of those that work now */
     Wide lead;      /* the latency of values that are sent ahead, which only the first waits for */
     bool is_stored; /* the PNs store all its values before they work, or the parameters of those */
-    bool recurs;    /* it is such a parameter, sent ahead with each row of the current ramp */
     int64_t stall;  /* the cycles for which fused lanes wait for values to pass their port */
     Wide tail;      /* the cycles that they still need after the last one */
     Task task;
@@ -43,7 +45,9 @@ typedef struct {
     double hops_left; /* of machine.packet_hops, when it was priced */
     Meter *meter;     /* of a logged step */
     Involved involved;
-    bool resends_value; /* its schedule has just been replaced */
+    bool has_new_value;     /* of a parameter, in each presentation of the current span */
+    Wide in_row[ROW_PARTS]; /* in that span; zeros for a step that is not in each of its rows */
+    bool resends_value;     /* its schedule has just been replaced */
 
     /* The rest does not follow from the number of presentations. */
     Wide values;     /* of a schedule, sent so far */
@@ -57,6 +61,7 @@ typedef struct {
     Wide unpriced;         /* presentations whose events a checkpoint did not hold the price of */
     bool found[MOST_STORED];
     int found_count;
+    bool found_overlapped;
 } Entry;
 
 /* A bill is what a step has cost so far. */
@@ -76,6 +81,33 @@ typedef struct {
     Memory pn_memory;
 } Footprint;
 
+/* These are the cycles for which the fixed steps of a row occupy the busiest of each resource. */
+typedef struct {
+    Wide lanes;
+    Wide links, links_with_update; /* or ports; too many only where that changes nothing */
+    Wide search_links;             /* where the search has its own */
+    Wide *flits;                   /* of a row and an update on each link and port; or NULL */
+    bool follows_events;           /* the links limit the pace, so events can pass meanwhile */
+    Tally more;                    /* the flits of one step, or of one presentation's events */
+} Loads;
+
+/* In a recurrence, so many rows can never take fewer than so many cycles. */
+typedef struct {
+    Wide cycles;
+    int64_t rows;
+} Recurrence;
+
+/* These are the cycles of each row of a span. */
+typedef struct {
+    Wide alone;      /* of its steps, one after another */
+    Wide path;       /* the same, less what is sent ahead */
+    Wide lanes;      /* of the busiest PN */
+    Wide parameters; /* on the links of the inputs */
+    Wide busiest;    /* of any resource */
+    Recurrence recurrence;
+    Wide update; /* of the steps between two groups of rows */
+} RowTime;
+
 struct Ledger {
     const Config *config;
     const Plan *plan; /* with its search built */
@@ -88,10 +120,12 @@ struct Ledger {
         int64_t presentations;
         int64_t nodes; /* that events have created */
     } so_far;
-    Wide pipelined_work; /* of the fixed steps of a row, on the PN that has the most */
-    int64_t fullest_pn;  /* in memory */
-    int64_t most_nodes;  /* that a growing network has room for */
-    Meter **meters;      /* by stream; NULL for the one that creates nodes */
+    int64_t rows_in_flight;
+    const Entry *update; /* the first step with a period, or NULL */
+    Loads loads;
+    int64_t fullest_pn; /* in memory */
+    int64_t most_nodes; /* that a growing network has room for */
+    Meter **meters;     /* by stream; NULL for the one that creates nodes */
 };
 
 #define FOR_EACH_ENTRY(entry, ledger)                                                        \
@@ -104,15 +138,39 @@ static inline Wide entry_cycles(const Entry *entry, Wide work) {
     return wide_max(entry->passage.cycles + entry->tail, start + entry->stall + work) - entry->lead;
 }
 
-/* The last value must pass all stages. Fused lanes first take a cycle to find the nodes in reach.
- */
-static inline Wide work_of_nodes(const Ledger *ledger, const Entry *entry, int64_t nodes) {
+/* The last value must pass all stages. Fused lanes first take a cycle to find those in reach. */
+static inline Wide cycles_on_lanes(const Ledger *ledger, const Entry *entry, Wide node_cycles) {
     const MachineConfig *machine = &ledger->config->machine;
-    const int64_t turns = divide_up(nodes, lanes_abreast(machine, entry->step->work.each));
-    const Wide cycles = lanes_share(machine, entry->node_cycles * turns, entry->serial_cycles);
+    const Wide cycles = lanes_share(machine, node_cycles, entry->serial_cycles);
     const bool aims = lanes_are_fused(machine) && entry->step->involvement;
     const int64_t stages = entry->step->stages ? entry->step->stages : ledger->stages;
     return cycles > 0 ? aims + cycles + stages - 1 : 0;
+}
+
+static inline Wide work_of_nodes(const Ledger *ledger, const Entry *entry, int64_t nodes) {
+    const int64_t abreast = lanes_abreast(&ledger->config->machine, entry->step->work.each);
+    return cycles_on_lanes(ledger, entry, entry->node_cycles * divide_up(nodes, abreast));
+}
+
+static inline Wide metered_cycles(const Entry *entry) {
+    return entry->passage.cycles + entry->work_cycles * entry->tasks.busiest;
+}
+
+/* The replicas take a row each at once, and those count as one. */
+static inline bool is_in_every_row(const Ledger *ledger, const Entry *entry) {
+    return entry->step->when == WHEN_PRESENTED && entry->period == ledger->fabric.replicas;
+}
+
+static inline bool is_sent_ahead(const Ledger *ledger, const PlanStep *step) {
+    return step->waits.only_to_work && ledger->config->machine.prefetch;
+}
+
+static inline int64_t update_period(const Ledger *ledger) {
+    return ledger->update ? ledger->update->period : 1;
+}
+
+static inline int64_t most_periods(const Entry *entry) {
+    return entry->late_end ? max64(entry->late_end / entry->period, 1) : INT64_MAX;
 }
 
 static inline bool nodes_vary(const PlanStep *step) {
@@ -152,16 +210,31 @@ bool entry_sends(const Ledger *ledger, const Entry *entry, Part part, const char
 /* chips.c: `link_bits` has the total of each recorded link. */
 Status chips_list_reports(const Ledger *ledger, const int64_t *link_bits, TensorList *list);
 
+/* create.c: fills in a burden for each layer that works in a step, and counts them. */
+int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens);
+
 /* limits.c: adds what limits the step of this phase that took the most cycles. */
 void limits_describe(const Ledger *ledger, const char *phase, Summary *group);
 
 /* links.c */
 Status links_list_reports(const Ledger *ledger, TensorList *list);
 
+/* loads.c: once the steps are priced and have their meters. */
+Status loads_find(Ledger *ledger, Arena *arena, Arena *scratch);
+
+/* Returns the cycles of the busiest link, with the events since the last call on top of a row. */
+Wide loads_take_events(Ledger *ledger);
+
 /* overlap.c */
-bool is_sent_ahead(const Ledger *ledger, const PlanStep *step);
 bool can_overlap(const Ledger *ledger, const Entry *entry);
-void overlap_charge(Ledger *ledger, Range presentations);
+
+/* Times a row of the current span, and notes each entry's part in it. */
+RowTime overlap_time_row(Ledger *ledger);
+void overlap_charge(Ledger *ledger, const RowTime *row, Range presentations);
+
+/* One presentation's events have taken `cycles`, and with them its busiest link takes `links`. */
+void overlap_charge_events(Ledger *ledger, const RowTime *row, int64_t presentation, Wide cycles,
+                           Wide links);
 
 /* memory.c */
 Status memory_check(Ledger *ledger, Arena *arena);

@@ -1,56 +1,73 @@
-/* This hands events to their meters, and follows what else a count of presentations omits. */
+/*
+ * This hands events to their meters, and follows what else a count of presentations omits.
+ * It goes by spans: presentations in which the same nodes work and the same parameters are sent.
+ */
 #include "machine/ledger/account.h"
 
-/* So many presentations take `work` cycles in place of `before`, and `nodes` more parts work. */
-static void charge_work(Entry *entry, int64_t presentations, int64_t nodes, Wide before,
-                        Wide work) {
-    entry->varying.nodes += (Wide)presentations * nodes;
-    entry->varying.work_cycles += presentations * (work - before);
-    entry->varying.added_cycles +=
-        presentations * (entry_cycles(entry, work) - entry_cycles(entry, before));
-}
-
-/* Charges the growing steps of so many presentations for nodes `before` up to `after`. */
-static void charge_nodes(Ledger *ledger, int64_t presentations, int64_t before, int64_t after) {
-    const int64_t shallow = divide_up(before, ledger->fabric.pns);
-    const int64_t deep = divide_up(after, ledger->fabric.pns);
-    FOR_EACH_ENTRY(entry, ledger) {
-        if (entry->step->grows)
-            charge_work(entry, presentations, (after - before) * NODE_PARTS,
-                        work_of_nodes(ledger, entry, shallow), work_of_nodes(ledger, entry, deep));
+/* Returns the end of the presentations, from `first` on, that all send a new value or all do not.
+ */
+static int64_t follow_parameter(Entry *entry, int64_t first, int64_t end) {
+    entry->has_new_value = entry_times(entry, (Range){first, 1}) > 0;
+    int64_t alike = 1, unlike = end - first + 1;
+    for (int64_t count = end - first; alike + 1 < unlike; count = (alike + unlike) / 2) {
+        if (entry_times(entry, (Range){first, count}) == (entry->has_new_value ? count : 0))
+            alike = count;
+        else
+            unlike = count;
     }
+    return first + alike;
 }
 
-/* Returns the end of the presentations, from `first` on, in which the same nodes work. */
-static int64_t involve_nodes(Ledger *ledger, int64_t first, int64_t end) {
+/* Returns the end of the span that begins at `first`. Within a group, no parameter is hidden. */
+static int64_t begin_span(Ledger *ledger, int64_t first, int64_t end) {
+    const bool has_groups = update_period(ledger) > ledger->fabric.replicas;
+    const int64_t nodes = ledger->so_far.nodes;
     FOR_EACH_ENTRY(entry, ledger) {
         Involvement *involvement = entry->step->involvement;
-        if (!involvement)
-            continue;
-        if (first >= entry->involved.until)
+        if (involvement && first >= entry->involved.until)
             entry->involved = involvement->at(involvement, first);
-        entry->work_cycles = work_of_nodes(ledger, entry, entry->involved.busiest);
-        end = min64(end, entry->involved.until);
+        if (entry->step->grows)
+            entry->involved =
+                (Involved){end, nodes * NODE_PARTS, divide_up(nodes, ledger->fabric.pns)};
+        if (nodes_vary(entry->step)) {
+            entry->work_cycles = work_of_nodes(ledger, entry, entry->involved.busiest);
+            end = min64(end, entry->involved.until);
+        }
+        if (entry->step->when == WHEN_SCHEDULED && !has_groups)
+            end = follow_parameter(entry, first, end);
     }
     return end;
 }
 
+static void charge_varying_work(Entry *entry, Range span) {
+    const int64_t times = entry_times(entry, span);
+    entry->varying.nodes += (Wide)times * entry->involved.mean;
+    entry->varying.work_cycles += times * entry->work_cycles;
+    entry->varying.added_cycles +=
+        times * (entry_cycles(entry, entry->work_cycles) - entry_cycles(entry, 0));
+}
+
+static void count_values(Entry *entry, Range span) {
+    const bool sends_first = entry_times(entry, (Range){span.first, 1}) > 0;
+    entry->values += entry_times(entry, span) + (entry->resends_value && !sends_first);
+    entry->resends_value = false;
+}
+
+static void charge_schedules(Ledger *ledger, const RowTime *row, Range span) {
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (entry->step->involvement)
+            charge_varying_work(entry, span);
+        if (entry->step->when == WHEN_SCHEDULED)
+            count_values(entry, span);
+    }
+    overlap_charge(ledger, row, span);
+}
+
 void ledger_follow_schedules(Ledger *ledger, Range presentations) {
     for (int64_t first = presentations.first, end; first < range_end(presentations); first = end) {
-        end = involve_nodes(ledger, first, range_end(presentations));
-        FOR_EACH_ENTRY(entry, ledger) {
-            if (entry->step->involvement)
-                charge_work(entry, entry_times(entry, (Range){first, end - first}),
-                            entry->involved.mean, 0, entry->work_cycles);
-        }
-        overlap_charge(ledger, (Range){first, end - first});
-    }
-    FOR_EACH_ENTRY(entry, ledger) {
-        if (entry->step->when != WHEN_SCHEDULED || presentations.count == 0)
-            continue;
-        const bool sends_first = entry_times(entry, (Range){presentations.first, 1}) > 0;
-        entry->values += entry_times(entry, presentations) + (entry->resends_value && !sends_first);
-        entry->resends_value = false;
+        end = begin_span(ledger, first, range_end(presentations));
+        const RowTime row = overlap_time_row(ledger);
+        charge_schedules(ledger, &row, (Range){first, end - first});
     }
 }
 
@@ -58,24 +75,43 @@ void ledger_follow_schedules(Ledger *ledger, Range presentations) {
 void ledger_change_key(Ledger *ledger, const void *field) {
     const int64_t now = ledger->so_far.presentations;
     FOR_EACH_ENTRY(entry, ledger) {
-        entry->involved.until =
-            min64(entry->involved.until, round_up(now, max64(ledger->plan->pipeline, 1)));
+        entry->involved.until = min64(entry->involved.until, round_up(now, update_period(ledger)));
         if (entry->step->schedule == field)
             entry->resends_value = true;
     }
 }
 
-/* A new node works from the presentation after its own. */
-static Status charge_events(Ledger *ledger, int64_t batch_end, const Event *event,
-                            const Event *end) {
-    while (event < end) {
-        Meter *meter = ledger->meters[event->stream];
-        if (meter) {
-            TRY(meter->take(meter, &event, end));
-            continue;
+/* This is what events have taken so far. A new node's message shares the inputs' links. */
+typedef struct {
+    Wide cycles, links;
+} EventTime;
+
+static EventTime event_time(const Ledger *ledger) {
+    EventTime time = {0};
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (entry->meter)
+            time.cycles += metered_cycles(entry);
+        if (entry->step->when == WHEN_CREATED) {
+            time.cycles += ledger->so_far.nodes * entry_cycles(entry, entry->work_cycles);
+            time.links += ledger->so_far.nodes * entry->passage.busy;
         }
-        const int64_t before = ledger->so_far.nodes++;
-        charge_nodes(ledger, batch_end - 1 - event++->presentation, before, before + 1);
+    }
+    return time;
+}
+
+/* Charges for the events of one presentation, and moves `event` past them. */
+static Status charge_events(Ledger *ledger, const Event **event, const Event *end) {
+    const Event *next = *event;
+    while (next < end && next->presentation == (*event)->presentation)
+        next++;
+    while (*event < next) {
+        Meter *meter = ledger->meters[(*event)->stream];
+        if (meter) {
+            TRY(meter->take(meter, event, next));
+        } else {
+            ledger->so_far.nodes++;
+            ++*event;
+        }
     }
     FOR_EACH_ENTRY(entry, ledger) {
         if (entry->meter)
@@ -84,12 +120,44 @@ static Status charge_events(Ledger *ledger, int64_t batch_end, const Event *even
     return PNSIM_OK;
 }
 
+/* Where rows wait for their inputs, the next ones come in while events are dealt with. */
+static Status overlap_events(Ledger *ledger, const RowTime *row, const Event **event,
+                             const Event *end) {
+    const int64_t presentation = (*event)->presentation;
+    const EventTime before = event_time(ledger);
+    TRY(charge_events(ledger, event, end));
+    const EventTime after = event_time(ledger);
+    overlap_charge_events(ledger, row, presentation, after.cycles - before.cycles,
+                          loads_take_events(ledger) + after.links - before.links);
+    return PNSIM_OK;
+}
+
+/* A new node ends its span, since it works from the presentation after its own. */
+static Status charge_span(Ledger *ledger, Range *span, const Event **event, const Event *end) {
+    span->count = begin_span(ledger, span->first, range_end(*span)) - span->first;
+    const RowTime row = overlap_time_row(ledger);
+    while (*event < end && (*event)->presentation < range_end(*span)) {
+        const int64_t presentation = (*event)->presentation, nodes = ledger->so_far.nodes;
+        TRY(ledger->loads.follows_events ? overlap_events(ledger, &row, event, end)
+                                         : charge_events(ledger, event, end));
+        if (ledger->so_far.nodes > nodes)
+            span->count = presentation + 1 - span->first;
+    }
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (entry->step->grows)
+            charge_varying_work(entry, *span);
+    }
+    charge_schedules(ledger, &row, *span);
+    return PNSIM_OK;
+}
+
 Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count) {
-    ledger_follow_schedules(ledger, presentations);
-    if (ledger->so_far.nodes > 0)
-        charge_nodes(ledger, presentations.count, 0, ledger->so_far.nodes);
-    if (count > 0)
-        TRY(charge_events(ledger, range_end(presentations), events, events + count));
+    const Event *const end = count > 0 ? events + count : events;
+    for (int64_t first = presentations.first; first < range_end(presentations);) {
+        Range span = {first, range_end(presentations) - first};
+        TRY(charge_span(ledger, &span, &events, end));
+        first = range_end(span);
+    }
     ledger->so_far.presentations += presentations.count;
     return ledger->so_far.nodes > ledger->most_nodes ? memory_refuse_growth(ledger) : PNSIM_OK;
 }

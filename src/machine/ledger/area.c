@@ -19,7 +19,8 @@ static Memory input_buffer(const Ledger *ledger) {
     double bits = 0;
     FOR_EACH_ENTRY(entry, ledger) {
         const Transfer *transfer = &entry->step->transfer;
-        if (!is_sent_ahead(ledger, entry->step) || fabric->off_chip_links == 0)
+        if (!is_in_every_row(ledger, entry) || !is_sent_ahead(ledger, entry->step) ||
+            fabric->off_chip_links == 0)
             continue;
         /* Where PNs store the rows, a chip holds only what has yet to reach the farthest one. */
         const double rows = entry->is_stored

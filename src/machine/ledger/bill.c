@@ -7,7 +7,7 @@ static int64_t periods_ended(const Entry *entry, int64_t presentations) {
     const int64_t whole = presentations / entry->period;
     if (entry->late_end == 0)
         return whole;
-    const int64_t all = max64(entry->late_end / entry->period, 1);
+    const int64_t all = most_periods(entry);
     return presentations >= entry->late_end ? all : min64(whole, all - 1);
 }
 
@@ -24,11 +24,9 @@ int64_t entry_times(const Entry *entry, Range presentations) {
 
 Bill entry_bill(const Ledger *ledger, const Entry *entry) {
     const PlanStep *step = entry->step;
-    if (entry->meter) {
-        const Wide work = entry->work_cycles * entry->tasks.busiest;
-        return (Bill){1, (double)entry->tasks.all, entry->passage.cycles + work,
-                      .work_cycles = work};
-    }
+    if (entry->meter)
+        return (Bill){1, (double)entry->tasks.all, metered_cycles(entry),
+                      .work_cycles = entry->work_cycles * entry->tasks.busiest};
     const Wide times = step->when == WHEN_SCHEDULED ? entry->values
                        : step->when == WHEN_CREATED
                            ? ledger->so_far.nodes

@@ -1,7 +1,7 @@
 /* A new ledger prices each step of its plan once. */
 #include "machine/ledger/account.h"
 
-static int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens) {
+int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens) {
     for (int index = 0; index <= step->more_count; index++) {
         const Work *work = step_work(step, index);
         burdens[index] = (Burden){task_nodes(step, work), lanes_node_cycles(machine, work->each),
@@ -24,26 +24,8 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
     }
     int64_t pn;
     entry->node_cycles = heaviest_pn(burdens, count, ledger->fabric.replica_pns, &pn);
-    entry->work_cycles = work_of_nodes(ledger, entry, 1);
+    entry->work_cycles = work_of_nodes(ledger, entry, nodes_vary(step) ? 0 : 1);
     entry->tasks.pn = step->involvement ? ledger->fullest_pn : pn;
-    return PNSIM_OK;
-}
-
-/* Layers on different PNs work at the same time. */
-static Status find_pipelined_work(Ledger *ledger, Arena *arena) {
-    const MachineConfig *machine = &ledger->config->machine;
-    Burden *burdens = NULL;
-    int64_t count = 0, room = 0, serial_cycles = 0, pn;
-    FOR_EACH_ENTRY(entry, ledger) {
-        const PlanStep *step = entry->step;
-        if (!step->is_pipelined || nodes_vary(step))
-            continue;
-        TRY(ARENA_RESERVE(arena, burdens, room, count + 1 + step->more_count));
-        count += list_burdens(machine, step, burdens + count);
-        serial_cycles = max64(serial_cycles, entry->serial_cycles);
-    }
-    const Wide cycles = heaviest_pn(burdens, (int)count, ledger->fabric.replica_pns, &pn);
-    ledger->pipelined_work = lanes_share(machine, cycles, serial_cycles);
     return PNSIM_OK;
 }
 
@@ -87,7 +69,7 @@ static void join_parameters_to_inputs(Ledger *ledger) {
         if (entry->step->when != WHEN_SCHEDULED)
             continue;
         entry->passage.cycles = entry->passage.busy;
-        entry->passage.latency = 0;
+        entry->passage.latency = entry->lead = 0;
     }
 }
 
@@ -121,12 +103,15 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next)
         ledger->count++;
     TRY(ARENA_NEW(arena, ledger->entries, ledger->count));
+    ledger->rows_in_flight = plan_rows_in_flight(ledger->plan);
     Entry *entry = ledger->entries;
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next, entry++) {
         entry->step = step;
         entry->period = step->period ? step->period : ledger->fabric.replicas;
         if (step->period && ledger->plan->last_period_takes_rest)
             entry->late_end = ledger->config->presentations;
+        if (step->period && step->when == WHEN_PRESENTED && !ledger->update)
+            ledger->update = entry;
         TRY(price_work(ledger, entry, arena));
         streams_find_waits(ledger, entry);
     }
@@ -135,7 +120,6 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     if (ledger->search.stores_rows)
         stored_rows_apply(ledger);
     price_comparators(ledger);
-    TRY(find_pipelined_work(ledger, scratch));
     return check_range(ledger, ledger->config->presentations);
 }
 
@@ -157,6 +141,12 @@ static Status create_meters(Ledger *ledger, Arena *arena) {
         ledger->meters[step->stream] = entry->meter;
     }
     return PNSIM_OK;
+}
+
+static Status price_plan(Ledger *ledger, Arena *arena, Arena *scratch) {
+    TRY(price_steps(ledger, arena, scratch));
+    TRY(create_meters(ledger, arena));
+    return loads_find(ledger, arena, scratch);
 }
 
 /* A PN's size sets the length of its wires. Only a growing network has any use for `nodes`. */
@@ -196,10 +186,9 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     TRY(memory_check(created, arena));
     TRY(lay_wires(created, plan->final_nodes));
     Arena scratch = {0};
-    const Status status = price_steps(created, arena, &scratch);
+    const Status status = price_plan(created, arena, &scratch);
     arena_free(&scratch);
     TRY(status);
-    TRY(create_meters(created, arena));
     *ledger = created;
     return PNSIM_OK;
 }

@@ -1,161 +1,166 @@
-/* Inputs sent ahead, steps that lag, and a pipeline all pass during other presentations. */
+/*
+ * This is the one rule of overlap. A row's steps follow one another, and several rows may be in
+ * flight. They then move at the pace of the busiest resource, or of the slowest recurrence: the way
+ * from a step to one that it waits for in an earlier row.
+ *
+ * Each step is billed as if it ran alone, and `overlapped` collects what this rule takes off that.
+ */
+#include <string.h>
+
 #include "machine/ledger/account.h"
 
-bool is_sent_ahead(const Ledger *ledger, const PlanStep *step) {
-    return step->is_known_early && ledger->config->machine.prefetch;
-}
-
-/* In a round, each replica takes one row. */
-static bool is_in_every_round(const Ledger *ledger, const Entry *entry) {
-    return entry->recurs || (entry->step->when == WHEN_PRESENTED &&
-                             entry->period == ledger->fabric.replicas && !entry->step->grows);
-}
-
-/* A parameter that is stored with its row is also sent ahead with it. */
-static bool is_early_parameter(const Ledger *ledger, const Entry *entry) {
-    return entry->is_stored && entry->step->when == WHEN_SCHEDULED &&
-           ledger->config->machine.prefetch;
-}
+/* ---- One row ---- */
 
 bool can_overlap(const Ledger *ledger, const Entry *entry) {
-    const PlanStep *step = entry->step;
-    return is_early_parameter(ledger, entry) ||
-           (is_in_every_round(ledger, entry) &&
-            (step->lags || step->is_pipelined || is_sent_ahead(ledger, step)));
+    return (is_in_every_row(ledger, entry) || entry->step->when == WHEN_SCHEDULED) &&
+           (ledger->rows_in_flight > 1 || is_sent_ahead(ledger, entry->step));
 }
 
-/* Values that wait on a chip must still pass each PN's port, and be worked on. */
-static Wide cycles_ahead(const Ledger *ledger, const Entry *entry) {
+/* Prefetched values that wait on a chip, and not in its PNs, must still pass each PN's port. */
+static Wide cycles_on_path(const Ledger *ledger, const Entry *entry) {
+    const Wide alone = entry_cycles(entry, entry->work_cycles);
+    if (!is_sent_ahead(ledger, entry->step))
+        return alone;
     const Transfer *transfer = &entry->step->transfer;
     const Level *ports = &ledger->fabric.levels[ledger->fabric.count];
     const int64_t flits =
         entry->is_stored ? 0 : level_flits(ports, transfer->count * transfer->bits);
-    const Wide least = wide_max(entry->stall + entry->work_cycles, flits);
-    return entry->recurs || is_sent_ahead(ledger, entry->step)
-               ? wide_max(0, entry_cycles(entry, entry->work_cycles) - least)
-               : 0;
+    return wide_min(alone, wide_max(entry->stall + entry->work_cycles, flits));
 }
 
-/* The cycles of a round, with and without overlap. */
+/* Without prefetching, the sequencer sends a row only once all PNs stand waiting for it. */
+static void add_to_row(const Ledger *ledger, Entry *entry, RowTime *row) {
+    const PlanStep *step = entry->step;
+    const Wide alone = entry_cycles(entry, entry->work_cycles);
+    const Wide on_path = cycles_on_path(ledger, entry);
+    const bool holds_lanes = step->waits.only_to_work && !is_sent_ahead(ledger, step);
+    const Wide idle = holds_lanes ? on_path - entry->work_cycles : 0;
+    entry->in_row[SENT_AHEAD] = alone - on_path;
+    entry->in_row[WAITING] = on_path - entry->work_cycles - idle;
+    entry->in_row[ON_LANES] = entry->work_cycles + idle;
+    row->alone += alone;
+    row->path += on_path;
+    row->lanes += idle + (nodes_vary(step) ? entry->work_cycles : 0);
+    if (step->when == WHEN_SCHEDULED)
+        row->parameters += entry->passage.busy;
+}
+
+/* Returns the cycles from the start of a step to the end of the phase that it waits for. */
+static Wide recurrence_cycles(const Ledger *ledger, const Entry *waiting) {
+    Wide passed = 0, cycles = 0;
+    for (const Entry *entry = waiting; entry < ledger->entries + ledger->count; entry++) {
+        passed += entry->in_row[WAITING] + entry->in_row[ON_LANES];
+        if (strcmp(entry->step->phase, waiting->step->waits.phase) == 0)
+            cycles = passed;
+    }
+    return cycles;
+}
+
+/* The whole row is a recurrence too, since there is memory for only so many. */
+static Recurrence slowest_recurrence(const Ledger *ledger, const RowTime *row) {
+    Recurrence slowest = {row->path, ledger->rows_in_flight};
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (!entry->step->waits.phase)
+            continue;
+        const Recurrence own = {recurrence_cycles(ledger, entry), entry->step->waits.rows};
+        if (own.cycles * slowest.rows > slowest.cycles * own.rows)
+            slowest = own;
+    }
+    return slowest;
+}
+
+RowTime overlap_time_row(Ledger *ledger) {
+    const Loads *loads = &ledger->loads;
+    RowTime row = {.lanes = loads->lanes};
+    FOR_EACH_ENTRY(entry, ledger) {
+        memset(entry->in_row, 0, sizeof entry->in_row);
+        if (is_in_every_row(ledger, entry) || entry->has_new_value)
+            add_to_row(ledger, entry, &row);
+        else if (entry->step->when == WHEN_PRESENTED)
+            row.update += entry_cycles(entry, entry->work_cycles);
+    }
+    row.busiest = wide_max(row.lanes, wide_max(loads->links + row.parameters, loads->search_links));
+    row.recurrence = slowest_recurrence(ledger, &row);
+    return row;
+}
+
+/* ---- Many rows ---- */
+
+/* Makes so many rows take `cycles` each. Their messages are hidden before their work is. */
+static void shorten(Ledger *ledger, const RowTime *row, int64_t rows, Wide cycles) {
+    Wide saved = row->alone - cycles;
+    for (int part = 0; part < ROW_PARTS && rows != 0 && saved > 0; part++)
+        FOR_EACH_ENTRY(entry, ledger) {
+            const Wide share = wide_min(saved, entry->in_row[part]);
+            entry->overlapped += rows * share;
+            saved -= share;
+        }
+}
+
+/* Makes so many rows, which have been charged `before` cycles each, take `after`. */
+static void shorten_again(Ledger *ledger, const RowTime *row, int64_t rows, Wide before,
+                          Wide after) {
+    if (after < before) {
+        shorten(ledger, row, -rows, before);
+        shorten(ledger, row, rows, after);
+    }
+}
+
+/* The rows between two updates are a group. Without a period, the whole run is one. */
 typedef struct {
-    Wide alone;   /* step after step */
-    Wide least;   /* from one round to the next */
-    Wide loop;    /* of one more round than the delay */
-    Wide feeding; /* for which the links of the rows are busy */
-} Pace;
+    int64_t leading;   /* the first of its group, which finds the machine empty */
+    int64_t recurring; /* one in every `recurrence.rows` after that, which closes the recurrence */
+    int64_t following; /* any other */
+    int64_t updates;   /* of groups whose leading row is counted */
+} RowCounts;
 
-/*
- * With delay k, the steps that lag and the others of their presentation have k + 1 presentations
- * to finish in. All messages must still find room on the links.
- */
-static Pace pace_of_rounds(const Ledger *ledger) {
-    Wide late = 0, others = 0, ahead = 0, busy = 0, busy_apart = 0;
+/* The run's first row is left out, since nothing has been sent ahead of it. */
+static RowCounts count_rows(const Ledger *ledger, const RowTime *row, int64_t presentations) {
+    const int64_t rows = presentations / ledger->fabric.replicas, apart = row->recurrence.rows;
+    if (rows == 0)
+        return (RowCounts){0};
+    int64_t groups = 0, size = 1, updates = 0; /* the groups before that of the last row */
+    if (ledger->update) {
+        size = ledger->update->period / ledger->fabric.replicas;
+        groups = min64((rows - 1) / size, most_periods(ledger->update) - 1);
+        updates = max64(entry_times(ledger->update, (Range){0, presentations}) - 1, 0);
+    }
+    const int64_t recurring = groups * ((size - 1) / apart) + (rows - 1 - groups * size) / apart;
+    return (RowCounts){groups, recurring, rows - 1 - groups - recurring, updates};
+}
+
+/* A leading row's inputs can also come in during the steps between two groups. */
+static Wide leading_cycles(const RowTime *row, Wide between, Wide links) {
+    return wide_max(row->path, links + row->parameters - between);
+}
+
+void overlap_charge(Ledger *ledger, const RowTime *row, Range presentations) {
+    const RowCounts before = count_rows(ledger, row, presentations.first);
+    const RowCounts after = count_rows(ledger, row, range_end(presentations));
+    const Wide leading = leading_cycles(row, 0, ledger->loads.links);
+    const Wide stall = wide_max(0, row->recurrence.cycles - row->recurrence.rows * row->busiest);
+    shorten(ledger, row, after.leading - before.leading, leading);
+    shorten(ledger, row, after.recurring - before.recurring, row->busiest + stall);
+    shorten(ledger, row, after.following - before.following, row->busiest);
+    shorten_again(ledger, row, after.updates - before.updates, leading,
+                  leading_cycles(row, row->update, ledger->loads.links_with_update));
+}
+
+void overlap_charge_events(Ledger *ledger, const RowTime *row, int64_t presentation, Wide cycles,
+                           Wide links) {
+    if (presentation >= update_period(ledger))
+        shorten_again(ledger, row, 1,
+                      leading_cycles(row, row->update, ledger->loads.links_with_update),
+                      leading_cycles(row, row->update + cycles, links));
+}
+
+RowPace ledger_row_pace(Ledger *ledger) {
+    const RowTime row = overlap_time_row(ledger);
+    RowPace pace = {
+        fmax((double)row.busiest, (double)row.recurrence.cycles / (double)row.recurrence.rows),
+        (double)row.alone};
     FOR_EACH_ENTRY(entry, ledger) {
-        if (!is_in_every_round(ledger, entry))
-            continue;
-        *(entry->step->lags ? &late : &others) += entry_cycles(entry, entry->work_cycles);
-        ahead += cycles_ahead(ledger, entry);
-        if (entry->step->lags && ledger->search.has_own_links)
-            busy_apart = wide_max(busy_apart, entry->passage.busy);
-        else
-            busy += entry->passage.busy;
+        pace.latency += is_in_every_row(ledger, entry) ? (double)entry->lead : 0;
     }
-    const Wide least =
-        wide_min(wide_max(others - ahead, wide_max(busy, busy_apart)), late + others);
-    return (Pace){late + others, least,
-                  wide_max(late + others - ahead, (ledger->plan->delay + 1) * least), busy};
-}
-
-static Wide cycles_saved(const Ledger *ledger) {
-    const Pace pace = pace_of_rounds(ledger);
-    return pace.alone - (pace.loop + ledger->plan->delay) / (ledger->plan->delay + 1);
-}
-
-/* A full pipeline moves at the pace of its busiest PN, or of the links. */
-static Wide cycles_saved_in_pipeline(const Ledger *ledger) {
-    Wide cycles = 0, work = ledger->pipelined_work, busy = 0;
-    FOR_EACH_ENTRY(entry, ledger) {
-        if (!entry->step->is_pipelined)
-            continue;
-        cycles += entry_cycles(entry, entry->work_cycles);
-        work += nodes_vary(entry->step) ? entry->work_cycles : 0;
-        busy += entry->passage.busy;
-    }
-    return wide_max(0, cycles - wide_max(work, busy));
-}
-
-static Wide cycles_ahead_or_late(const Ledger *ledger, const Entry *entry) {
-    return entry->step->lags ? entry_cycles(entry, 0) : cycles_ahead(ledger, entry);
-}
-
-static Wide cycles_of_messages(const Ledger *ledger, const Entry *entry) {
-    (void)ledger;
-    return entry->step->is_pipelined ? entry_cycles(entry, entry->work_cycles) - entry->work_cycles
-                                     : 0;
-}
-
-static Wide cycles_of_work(const Ledger *ledger, const Entry *entry) {
-    (void)ledger;
-    return entry->step->is_pipelined ? entry->work_cycles : 0;
-}
-
-/* Takes the saving of so many rounds off the steps in turn, and returns what is left of it. */
-static Wide share_out(Ledger *ledger, int64_t rounds, Wide saved,
-                      Wide (*most_of)(const Ledger *ledger, const Entry *entry)) {
-    FOR_EACH_ENTRY(entry, ledger) {
-        const Wide most = can_overlap(ledger, entry) && is_in_every_round(ledger, entry)
-                              ? most_of(ledger, entry)
-                              : 0;
-        const Wide share = wide_min(saved, most);
-        entry->overlapped += rounds * share;
-        saved -= share;
-    }
-    return saved;
-}
-
-/*
- * The first round fills the store, and saves nothing. With delay k, each (k + 1)th round after it
- * waits for a search. A parameter that changes now and then passes while the links are idle.
- */
-static void charge_stored_rows(Ledger *ledger, Range presentations) {
-    const int64_t first = max64(presentations.first, 1), end = range_end(presentations);
-    FOR_EACH_ENTRY(entry, ledger) {
-        const Schedule *schedule = entry->step->schedule;
-        entry->recurs = is_early_parameter(ledger, entry) && !entry->step->whole &&
-                        schedule->count == 0 && schedule->from != schedule->to &&
-                        first < schedule->over;
-    }
-    const Pace pace = pace_of_rounds(ledger);
-    const int64_t delay = ledger->plan->delay;
-    const int64_t waiting = divide_up(end, delay + 1) - divide_up(first, delay + 1);
-    share_out(ledger, end - first - waiting, pace.alone - pace.least, cycles_ahead_or_late);
-    share_out(ledger, waiting, pace.alone - (pace.loop - delay * pace.least), cycles_ahead_or_late);
-    FOR_EACH_ENTRY(entry, ledger) {
-        if (is_early_parameter(ledger, entry) && !entry->recurs)
-            entry->overlapped += entry_times(entry, (Range){first, end - first}) *
-                                 wide_min(entry->passage.cycles,
-                                          wide_max(0, pace.loop - (delay + 1) * pace.feeding));
-    }
-}
-
-/* The first round of a pipeline's group fills it, and takes as long as it would alone. */
-void overlap_charge(Ledger *ledger, Range presentations) {
-    if (ledger->search.stores_rows) {
-        charge_stored_rows(ledger, presentations);
-        return;
-    }
-    const int64_t replicas = ledger->fabric.replicas;
-    const int64_t first = presentations.first / replicas, end = range_end(presentations) / replicas;
-    const int64_t group = max64(ledger->plan->pipeline / replicas, 1);
-    const int64_t groups = ledger->plan->last_period_takes_rest
-                               ? max64(ledger->config->presentations / ledger->plan->pipeline, 1)
-                               : INT64_MAX;
-    const int64_t filling =
-        min64(divide_up(end, group), groups) - min64(divide_up(first, group), groups);
-    share_out(ledger, filling, cycles_saved(ledger), cycles_ahead_or_late);
-    if (filling == end - first)
-        return;
-    const Wide left = share_out(ledger, end - first - filling, cycles_saved_in_pipeline(ledger),
-                                cycles_of_messages);
-    share_out(ledger, end - first - filling, left, cycles_of_work);
+    return pace;
 }

@@ -13,14 +13,17 @@ typedef struct {
 } StoredStep;
 
 /* Such a step can be charged again from the config, if a file lacks it. */
-static bool follows_schedules(const Ledger *ledger, const Entry *entry) {
-    const PlanStep *step = entry->step;
-    return step->when == WHEN_SCHEDULED || step->involvement || can_overlap(ledger, entry);
+static bool follows_schedules(const PlanStep *step) {
+    return step->when == WHEN_SCHEDULED || step->involvement;
+}
+
+static bool follows_events(const PlanStep *step) {
+    return step->when == WHEN_LOGGED || step->grows;
 }
 
 static bool is_stored(const Ledger *ledger, const Entry *entry) {
-    return entry->step->when == WHEN_LOGGED || entry->step->grows ||
-           follows_schedules(ledger, entry);
+    return follows_events(entry->step) || follows_schedules(entry->step) ||
+           can_overlap(ledger, entry);
 }
 
 /* Returns a name such as "propagate1": the phase, and how many of its steps come before. */
@@ -53,15 +56,28 @@ static const char *path_of(const StoredStep *stored, const char *of, const char 
     return arena_format(stored->list->arena, "%s/%s%s%s", stored->step, of, *of ? "." : "", name);
 }
 
+static Tensor total_tensor(const StoredStep *stored, const char *of, const char *name,
+                           Wide *total) {
+    return (Tensor){.path = path_of(stored, of, name),
+                    .unit = "low and high 64 bits",
+                    .element = ELEMENT_INT64,
+                    .rows = 1,
+                    .columns = 2,
+                    .get = get_total,
+                    .put = put_total,
+                    .owner = total};
+}
+
 static void list_total(const StoredStep *stored, const char *of, const char *name, Wide *total) {
-    list_optional(stored, (Tensor){.path = path_of(stored, of, name),
-                                   .unit = "low and high 64 bits",
-                                   .element = ELEMENT_INT64,
-                                   .rows = 1,
-                                   .columns = 2,
-                                   .get = get_total,
-                                   .put = put_total,
-                                   .owner = total});
+    list_optional(stored, total_tensor(stored, of, name, total));
+}
+
+/* The step's other totals hold without this one. */
+static void list_overlap(const StoredStep *stored) {
+    Tensor tensor = total_tensor(stored, "", "cycles_in_other_rows", &stored->entry->overlapped);
+    tensor.found = &stored->entry->found_overlapped;
+    *tensor.found = true;
+    tensor_add(stored->list, tensor);
 }
 
 static void list_per_link(const StoredStep *stored, const char *name, const char *unit,
@@ -108,13 +124,13 @@ static void list_entry(const StoredStep *stored, const Ledger *ledger) {
     if (step->when == WHEN_SCHEDULED)
         list_total(stored, "", "values", &entry->values);
     if (can_overlap(ledger, entry))
-        list_total(stored, "", "overlapped", &entry->overlapped);
+        list_overlap(stored);
     if (nodes_vary(step)) {
         list_total(stored, "", "node_parts", &entry->varying.nodes);
         list_total(stored, "", "work_cycles", &entry->varying.work_cycles);
         list_total(stored, "", "added_cycles", &entry->varying.added_cycles);
     }
-    if (!follows_schedules(ledger, entry))
+    if (follows_events(step))
         list_total(stored, "", "unpriced_presentations", &entry->unpriced);
     if (entry->meter && entry->meter->pricer) {
         list_messages(stored, &ledger->fabric);
@@ -136,6 +152,7 @@ static void start_anew(const Ledger *ledger, Entry *entry) {
     link_totals_clear(entry->meter->pricer->totals);
 }
 
+/* Events are then taken to have hidden nothing, and a network to have had its present size. */
 static void follow_schedules_anew(Ledger *ledger) {
     FOR_EACH_ENTRY(entry, ledger) {
         entry->values = entry->overlapped = 0;
@@ -168,7 +185,8 @@ static void put_presentations(const Tensor *tensor, Range rows, const void *valu
     bool lacks_schedules = false;
     FOR_EACH_ENTRY(entry, ledger) {
         const bool is_lacking = memchr(entry->found, false, (size_t)entry->found_count) != NULL;
-        if (follows_schedules(ledger, entry))
+        lacks_schedules |= can_overlap(ledger, entry) && !entry->found_overlapped;
+        if (follows_schedules(entry->step))
             lacks_schedules |= is_lacking;
         else if (is_lacking)
             start_anew(ledger, entry);

@@ -170,7 +170,9 @@ static void take_loads(void *context, int index, int32_t first_link, const int64
          is_payload && link < (is_even ? busiest + 1 : level->links); link++)
         bound_by_link(loads, level, first_link + link, messages[link]);
     for (int32_t link = 0;
-         loads->totals && first_link < loads->totals->links && link < level->links; link++) {
+         loads->totals && (first_link < loads->totals->links || loads->totals->occupied) &&
+         link < level->links;
+         link++) {
         const int64_t bits = messages[link] * loads->bits_each;
         link_totals_add(loads->totals, (Range){first_link + link, 1}, is_payload ? bits : 0,
                         is_payload ? 0 : bits,

@@ -43,13 +43,13 @@ static inline void usage_cross(Usage *usage, const Crossing *crossing, int64_t f
     else if (flits >= usage->busy &&
              level_capacity(&burst->fabric->levels[stretch->level], stretch->link) == 1)
         usage_note_busy(usage, stretch->link, flits);
+    link_totals_add(usage->totals, run, bits[PAYLOAD], bits[ADDRESS], flits);
     if (stretch->level == burst->fabric->count) {
         if (fabric_is_ejection(burst->fabric, stretch->link))
             usage->shortest = min64(usage->shortest, crossing->latency);
         return;
     }
     const int32_t wire = link_wire(&burst->fabric->levels[stretch->level], stretch->link);
-    link_totals_add(usage->totals, run, bits[PAYLOAD], bits[ADDRESS], flits);
     for (int part = 0; part < PARTS && bits[part] > 0; part++) {
         traffic_cross(&usage->passage->traffic[part], stretch->level, bits[part], run.count, wire);
         if (stretch->level > 0 && usage->is_lone)

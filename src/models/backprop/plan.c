@@ -17,6 +17,7 @@ typedef struct {
     int shifts;                  /* a rescaling takes a cycle in fixed point, and none in float */
     bool is_fused;
     int64_t sum_stages, delta_stages, update_stages; /* of a fused PN's passes; else 0 */
+    int64_t rows;                                    /* in flight */
 } Net;
 
 static NodeSet layer_nodes(const Net *net, int layer) {
@@ -77,6 +78,7 @@ static void plan_sums(Plan *plan, const Net *net, PlanStep sums, PlanStep finish
 }
 
 static void plan_forward(Plan *plan, const Net *net) {
+    const Wait first = {.only_to_work = true, "gradient", net->rows};
     Transfer arriving = feed("input", net->shape.inputs, net->activation_bits);
     for (int layer = 0; layer < net->shape.layers; layer++) {
         const NodeSet nodes = layer_nodes(net, layer);
@@ -91,7 +93,7 @@ static void plan_forward(Plan *plan, const Net *net) {
         plan_sums(
             plan, net,
             (PlanStep){.phase = "forward",
-                       .is_known_early = layer == 0,
+                       .waits = layer == 0 ? first : (Wait){0},
                        .transfer = arriving,
                        .work = {nodes, sum}},
             (PlanStep){.phase = "forward", .stages = net->is_fused, .work = {nodes, activation}});
@@ -141,7 +143,7 @@ static void plan_backward(Plan *plan, const Net *net) {
     output.simple++;
     plan_step(plan,
               (PlanStep){.phase = "backward",
-                         .is_known_early = true,
+                         .waits.only_to_work = true,
                          .transfer = feed("target", net->shape.sizes[top], net->activation_bits)});
     plan_step(plan, (PlanStep){.phase = "backward",
                                .stages = net->delta_stages,
@@ -294,14 +296,11 @@ static void plan_copies(Plan *plan, const Net *net, int layer) {
 /* A row goes up through the layers and down again, and each keeps what its gradient will need. */
 static void plan_rows_under_way(Plan *plan, const Net *net, int layer) {
     const NodeSet nodes = layer_nodes(net, layer);
-    const int64_t rows = !net->keys->pipeline ? 1
-                                              : min64(net->keys->accumulate / net->keys->replicas,
-                                                      2 * (int64_t)net->shape.layers);
     const int64_t deltas_above = net->is_fused ? fan_out(net, layer) * net->delta_bits : 0;
     const int64_t inputs = shape_fan_in(&net->shape, layer) - 1;
-    plan_hold(plan, "activations", nodes, rows * (net->activation_bits + net->delta_bits));
+    plan_hold(plan, "activations", nodes, net->rows * (net->activation_bits + net->delta_bits));
     plan_hold(plan, "activations", nodes_holders(nodes, config_replica_pns(net->config)),
-              rows * inputs * net->activation_bits + deltas_above);
+              net->rows * inputs * net->activation_bits + deltas_above);
 }
 
 static void plan_memory(Plan *plan, const Net *net, int layer) {
@@ -319,22 +318,16 @@ static void plan_memory(Plan *plan, const Net *net, int layer) {
         plan_hold(plan, "held_back", stripe_nodes(net, layer), summed(net, layer) * net->sum_bits);
     if (net->is_fused && net->rule.sending == SEND_WHEN_DUE)
         plan_hold(plan, "due_marks", nodes, copied(net, layer));
-    if (net->keys->pipeline || net->is_fused)
+    if (net->rows > 1 || net->is_fused)
         plan_rows_under_way(plan, net, layer);
 }
 
 static void plan_row(Plan *plan, const Net *net) {
-    PlanStep **first = &plan->steps;
-    while (*first)
-        first = &(*first)->next;
     plan_forward(plan, net);
     plan_backward(plan, net);
     if (!updates_at_once(net))
         plan_every_layer(plan, net, (PlanStep){.phase = "gradient", .stages = net->update_stages},
                          gradient_operations);
-    for (PlanStep *step = *first; step; step = step->next)
-        step->is_pipelined = net->keys->pipeline;
-    plan->pipeline = net->keys->pipeline ? net->keys->accumulate : 0;
 }
 
 static void plan_scheduled(Plan *plan, const Net *net, const Schedule *schedule, int fraction) {
@@ -342,6 +335,7 @@ static void plan_scheduled(Plan *plan, const Net *net, const Schedule *schedule,
     plan_step(plan, (PlanStep){.phase = "parameters",
                                .when = WHEN_SCHEDULED,
                                .schedule = schedule,
+                               .waits.only_to_work = true,
                                .transfer = feed("parameter", 1, bits)});
 }
 
@@ -418,10 +412,6 @@ static void find_stages(Net *net) {
 
 Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
     TRY(model_refuse_tiles(config));
-    if (config->backprop.pipeline && config->machine.placement != PLACEMENT_CONSECUTIVE)
-        return CONFIG_INVALID(config, &config->backprop.pipeline,
-                              "needs machine.placement: consecutive, so that each layer has PNs "
-                              "of its own");
     Net net = {.config = config,
                .keys = &config->backprop,
                .rule = propagation_traits(config),
@@ -431,6 +421,8 @@ Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, c
     find_widths(&net);
     if (net.is_fused)
         find_stages(&net);
+    const int64_t group = net.keys->pipeline ? net.keys->accumulate / net.keys->replicas : 1;
+    net.rows = rows_in_flight(config, group, 2 * (int64_t)net.shape.layers);
     Plan *made;
     TRY(plan_create(net.weight_bits, net.activation_bits, net.keys->format.is_float, arena, &made));
     plan_net(made, &net);

@@ -67,11 +67,6 @@ static Status check_replicas(const Config *config) {
         return CONFIG_INVALID(
             config, &backprop->gradient,
             "a network without replicas sends no gradients; set backprop.replicas above 1");
-    if (backprop->pipeline && backprop->accumulate == replicas)
-        return CONFIG_INVALID(config, &backprop->pipeline,
-                              "needs several rows between updates; make backprop.accumulate at "
-                              "least %lld",
-                              2 * replicas);
     return PNSIM_OK;
 }
 

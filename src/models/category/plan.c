@@ -23,7 +23,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
     plan->limit_key = "category.prototypes_per_pn";
     plan_step(plan, (PlanStep){.phase = "match",
                                .grows = true,
-                               .is_known_early = true,
+                               .waits.only_to_work = true,
                                .transfer = feed("input", inputs, network->bits),
                                .work.each = {.products = inputs + network->divides,
                                              .simple = 1,
@@ -31,7 +31,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
                                              .read_bits = weight_bits + network->sum_bits,
                                              .connections = inputs}});
     plan_step(plan, (PlanStep){.phase = "vote",
-                               .is_known_early = true,
+                               .waits.only_to_work = true,
                                .transfer = feed("target", 1, network->class_bits)});
     plan_step(plan, (PlanStep){.phase = "vote",
                                .when = WHEN_LOGGED,

@@ -1,5 +1,6 @@
 #include "models/kohonen/plan.h"
 
+#include "machine/search.h"
 #include "models/kohonen/batch_rule.h"
 #include "models/kohonen/short_distance.h"
 
@@ -18,6 +19,7 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
         plan_step(plan, (PlanStep){.phase = "parameters",
                                    .when = WHEN_SCHEDULED,
                                    .schedule = &keys->rate,
+                                   .waits.only_to_work = true,
                                    .transfer = feed("parameter", 1, map_rate_bits(keys))});
         plan_parameter(plan, &keys->radius, false);
     }
@@ -25,10 +27,9 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
 
 /* Every PN sees each row and its winner, so only replicas send their sums. */
 static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reach) {
-    const int64_t batch = plan->pipeline = map->keys->batch;
+    const int64_t batch = map->keys->batch;
     plan->last_period_takes_rest = true;
     plan_step(plan, (PlanStep){.phase = "sum",
-                               .is_pipelined = true,
                                .involvement = reach,
                                .work = {map->nodes, map_sum_operations(map)}});
     if (map->keys->replicas > 1)
@@ -41,18 +42,25 @@ static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reac
                                .work = {map->nodes, map_mean_operations(map)}});
 }
 
-static void plan_map(Plan *plan, const MapSizes *map, Involvement *reach) {
+/* By default, one more row of a batch may come in with each hand-over of the search. */
+static Wait wait_of_distances(const Config *config) {
+    const KohonenConfig *keys = &config->kohonen;
+    if (!trains_in_batches(keys))
+        return (Wait){.only_to_work = true, "update", keys->delay + 1};
+    return (Wait){
+        .only_to_work = true,
+        "sum",
+        rows_in_flight(config, keys->batch / keys->replicas, search_hand_overs(config) + 1)};
+}
+
+static void plan_map(Plan *plan, const MapSizes *map, Wait waits, Involvement *reach) {
     plan_parameters(plan, map->keys);
     plan_step(plan, (PlanStep){.phase = "distance",
-                               .is_known_early = true,
+                               .waits = waits,
                                .is_kept = true,
-                               .is_pipelined = trains_in_batches(map->keys),
                                .transfer = feed("input", map->inputs, map->bits),
                                .work = {map->nodes, map_distance_operations(map)}});
-    plan->delay = map->keys->delay;
     plan_step(plan, (PlanStep){.phase = "search",
-                               .lags = true,
-                               .is_pipelined = trains_in_batches(map->keys),
                                .waiting_bits = map->inputs * map->bits,
                                .transfer = {SEND_SEARCH, "winner", map->compared_bits,
                                             .from = map->nodes}});
@@ -88,7 +96,7 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
         .keeps_lengths = keys->metric == METRIC_EUCLIDEAN && keys->distance_form == FORM_DOT};
     Plan *made;
     TRY(plan_create(map.bits, map.bits, keys->format.is_float, arena, &made));
-    plan_map(made, &map, reach);
+    plan_map(made, &map, wait_of_distances(config), reach);
     *plan = made;
     return arena_status(arena);
 }
