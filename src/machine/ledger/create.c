@@ -1,5 +1,6 @@
 /* A new ledger prices each step of its plan once. */
 #include "machine/ledger/account.h"
+#include "machine/price_cache.h"
 
 int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens) {
     for (int index = 0; index <= step->more_count; index++) {
@@ -45,7 +46,7 @@ static Status price_transfer(const Ledger *ledger, Entry *entry, Pricer *pricer)
     }
     entry->is_priced = true;
     entry->hops_left = pricer->hops_left;
-    return transfer_price(transfer, pricer, &entry->passage);
+    return price_cached(transfer, pricer, &entry->passage);
 }
 
 /* The steps that recur take most of a run's time, so they get machine.packet_hops first. */

@@ -1,5 +1,6 @@
 /* A step occupies the lanes of its nodes' PNs, and the ports and links that its packets cross. */
 #include "machine/ledger/account.h"
+#include "machine/price_cache.h"
 
 /* ---- Lanes ---- */
 
@@ -94,7 +95,7 @@ static void add_flits(void *context, Range links, int64_t flits) {
 static Status add_transfer(Ledger *ledger, const Entry *entry, int64_t times, Pricer *pricer) {
     Adder adder = {ledger->loads.flits, times, (int64_t)entry->passage.bottleneck, 0};
     pricer->hops_left = entry->hops_left;
-    TRY(transfer_price(&entry->step->transfer, pricer, &(Passage){0}));
+    TRY(price_cached(&entry->step->transfer, pricer, &(Passage){0}));
     tally_drain(pricer->totals->occupied, add_flits, &adder);
     if (adder.bottleneck != NO_LINK) {
         const Wide least =
