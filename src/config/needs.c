@@ -110,6 +110,8 @@ static const char *unmet(const Config *config, const Key *key, Need need) {
                       "backprop.propagation: threshold");
     case NEED_REPLICAS:
         return unless(config->backprop.replicas > 1, "backprop.replicas above 1");
+    case NEED_ANY_REPLICAS:
+        return unless(*config_replicas(config) > 1, "more than one replica");
     case NEED_SIGN_GRADIENT:
         return unless(config->backprop.gradient == GRADIENT_SIGN, "backprop.gradient: sign");
     case NEED_THRESHOLD_GRADIENT:

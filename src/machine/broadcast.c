@@ -8,6 +8,8 @@ enum { ANY_SIDE = -1 };
 
 typedef struct {
     const Fabric *fabric;
+    const Burst *burst;
+    const Packet *multicast; /* NULL if it fills its group */
     const Message *message;
     int32_t packet, source; /* the sequencer's is PN 0 */
     int64_t latency;
@@ -23,12 +25,18 @@ typedef struct {
     int side; /* the only one to leave by, or ANY_SIDE */
 } Spread;
 
+static bool takes(const Broadcast *broadcast, int32_t link) {
+    return !broadcast->multicast || multicast_takes(broadcast->burst, broadcast->multicast, link);
+}
+
 static void take_hop(void *context, Hop hop) {
     const Spread *spread = context;
     const Broadcast *broadcast = spread->broadcast;
     if (spread->side != ANY_SIDE && spread->side != hop.leaves)
         return;
     const Stretch stretch = hop_stretch(broadcast->fabric, spread->level, spread->group, hop);
+    if (!takes(broadcast, stretch.link))
+        return;
     broadcast->take(broadcast->context,
                     &(Crossing){stretch, broadcast->packet, hop.to, spread->group, spread->root,
                                 hop.enters,
@@ -63,7 +71,8 @@ static void reach_station(const Spread *spread, int32_t at, int side) {
         reach_router(
             &(Spread){broadcast, spread->level - 1, station, level[-1].ports[side], ANY_SIDE},
             level[-1].ports[side], side);
-    else if (station < level->stations && station != broadcast->message->source)
+    else if (station < level->stations && station != broadcast->message->source &&
+             takes(broadcast, fabric_ejection(fabric, station)))
         broadcast->take(broadcast->context,
                         &(Crossing){port_stretch(fabric, fabric_ejection(fabric, station)),
                                     .packet = broadcast->packet, .latency = broadcast->latency});
@@ -75,12 +84,24 @@ static void reach_station(const Spread *spread, int32_t at, int side) {
             leave(broadcast, spread->level + 1, exit);
 }
 
+/* Returns the next station of a bus that has any use for a broadcast. Station 0 has the ports. */
+static int64_t next_listener(const Spread *spread, int64_t station) {
+    const Broadcast *broadcast = spread->broadcast;
+    const Level *level = &broadcast->fabric->levels[spread->level];
+    const int64_t first = (int64_t)spread->group * level->layout.stations;
+    if (!broadcast->multicast)
+        return station + 1;
+    const int64_t pn = min64((first + station + 1) * level->span, broadcast->fabric->pns);
+    const Range users = multicast_users_from(broadcast->burst, broadcast->multicast, (int32_t)pn);
+    return users.count > 0 ? users.first / level->span - first : level->layout.stations;
+}
+
 static void reach_router(Spread *spread, int32_t at, int side) {
     const int32_t stations = spread->broadcast->fabric->levels[spread->level].layout.stations;
     if (at == EVERY_STATION) {
-        for (int32_t station = 0; station < stations; station++)
+        for (int64_t station = 0; station < stations; station = next_listener(spread, station))
             if (station != spread->root)
-                reach_station(spread, station, side);
+                reach_station(spread, (int32_t)station, side);
         return;
     }
     branch(spread, at);
@@ -91,10 +112,18 @@ static void reach_router(Spread *spread, int32_t at, int side) {
 void broadcast_branch(const Burst *burst, const Crossing *crossed, TakeCrossing *take,
                       void *context) {
     const Fabric *fabric = burst->fabric;
-    const Message *message = &burst->packets[crossed->packet].message;
+    const Packet *packet = &burst->packets[crossed->packet];
+    const Message *message = &packet->message;
     const int32_t source = message->source == SEQUENCER ? 0 : message->source;
-    const Broadcast broadcast = {fabric,           message, crossed->packet, source,
-                                 crossed->latency, take,    context};
+    const Broadcast broadcast = {fabric,
+                                 burst,
+                                 is_multicast(packet) ? packet : NULL,
+                                 message,
+                                 crossed->packet,
+                                 source,
+                                 crossed->latency,
+                                 take,
+                                 context};
     if (crossed->stretch.level < fabric->count) {
         reach_router(
             &(Spread){&broadcast, crossed->stretch.level, crossed->group, crossed->root, ANY_SIDE},

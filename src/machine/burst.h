@@ -3,12 +3,13 @@
 #define MACHINE_BURST_H
 
 #include "machine/route.h"
+#include "machine/tally.h"
 
 enum { NO_PACKET = -1 };
 
 typedef struct {
     Message message;
-    int32_t first_stretch, end_stretch; /* of a broadcast, only its injection */
+    int32_t first_stretch, end_stretch; /* of a broadcast, its injection; see multicast.c */
     /* A packet of a relay or a sum leaves when the heads of `waits` others have arrived. */
     int32_t waits;
     int32_t first_waiter, next_waiter; /* those that wait for it; the next that waits as it does */
@@ -26,6 +27,7 @@ typedef struct {
     int32_t count, broadcasts, stretch_count;
     bool is_collective; /* a relay or a sum, which has buffers of its own */
     int64_t room, stretch_room;
+    Tally allowed; /* for finding the links of a multicast */
 } Burst;
 
 static inline void burst_clear(Burst *burst) {
@@ -41,6 +43,19 @@ Status burst_add(Burst *burst, Message message, const Stretch *stretches, int co
 
 /* Adds a packet from port to port, or a broadcast. */
 Status burst_send(Burst *burst, Message message);
+
+/* Adds a broadcast that takes only the routes to its users. Its scope must hold them all. */
+Status burst_multicast(Burst *burst, Message message, Users users);
+
+static inline bool is_multicast(const Packet *packet) {
+    return packet->message.scope != UNICAST && packet->end_stretch > packet->first_stretch + 1;
+}
+
+/* Says whether a multicast may take a link or a port. */
+bool multicast_takes(const Burst *burst, const Packet *packet, int32_t link);
+
+/* Returns the first run of a multicast's users from `pn` on, or an empty one after the last PN. */
+Range multicast_users_from(const Burst *burst, const Packet *packet, int32_t pn);
 
 /* Makes `waiter`, and those after it in its list, wait for `packet`. */
 void burst_await(Burst *burst, int32_t packet, int32_t waiter);

@@ -48,7 +48,7 @@ typedef struct {
 } ReplicaTrees;
 
 typedef struct {
-    int32_t pns, replicas, replica_pns;
+    int32_t pns, replicas, replica_pns, sequencers;
     AllReduce all_reduce;          /* the way that replicas add up their values */
     ReplicaTrees trees;            /* where that way is `tree` */
     int count;                     /* of levels */
@@ -115,6 +115,12 @@ static inline int fabric_level_around(const Fabric *fabric, Range pns) {
                                             fabric_group_pns(fabric, level))
         level++;
     return level;
+}
+
+/* Replicas share the sequencers in equal runs. Each sequencer is at the first PN of its run. */
+static inline int64_t fabric_sequencer_pn(const Fabric *fabric, int32_t replica) {
+    const int64_t sequencer = split_owner(fabric->replicas, fabric->sequencers, replica);
+    return split_start(fabric->replicas, fabric->sequencers, sequencer) * fabric->replica_pns;
 }
 
 static inline int32_t fabric_injection(const Fabric *fabric, int32_t pn) {

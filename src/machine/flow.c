@@ -78,15 +78,24 @@ static void carry(const Level *level, const Room *room, FlowMode mode, int64_t s
             messages);
 }
 
-/* What passes from port to port uses no link of the group, so that takes two flows. */
+/*
+ * What passes from port to port uses no link of the group, so that takes two flows. The messages
+ * that can share a hop are in the same one: sums for one receiver, or one sender's broadcast.
+ */
 static void load_group(const Level *level, FlowMode mode, const Outside *outside, Room *room) {
-    const bool adds = mode == FLOW_SUMS;
     memset(room->messages, 0, level->links * sizeof *room->messages);
+    if (mode == FLOW_BROADCASTS) {
+        carry(level, room, mode, gather(level, room->from, 0, NULL, false, room->some),
+              gather(level, room->to, 0, outside->receivers, false, room->rest), room->messages);
+        carry(level, room, mode, gather(level, NULL, 0, outside->senders, false, room->some),
+              gather(level, room->to, 0, NULL, false, room->rest), room->messages);
+        return;
+    }
+    const bool adds = mode == FLOW_SUMS;
     carry(level, room, mode, gather(level, room->from, 0, outside->senders, adds, room->some),
           gather(level, room->to, 0, NULL, false, room->rest), room->messages);
-    if (mode != FLOW_BROADCASTS)
-        carry(level, room, mode, gather(level, room->from, 0, NULL, adds, room->some),
-              gather(level, NULL, 0, outside->receivers, false, room->rest), room->messages);
+    carry(level, room, mode, gather(level, room->from, 0, NULL, adds, room->some),
+          gather(level, NULL, 0, outside->receivers, false, room->rest), room->messages);
 }
 
 typedef struct {
@@ -130,7 +139,7 @@ static void sort_by_side(const Level *level, const Outside *outside, bool of_sen
                                    &(Origin){room, at});
 }
 
-static void find_outsides(const Level *level, FlowMode mode, const Outside *outside, Room *room) {
+static void find_outsides(const Level *level, bool floods, const Outside *outside, Room *room) {
     memset(room->outsides, 0, level->layout.stations * sizeof *room->outsides);
     for (int side = 0; side < SIDES; side++) {
         room->outsides[level->ports[side]].senders[side] = outside->senders[side];
@@ -138,7 +147,7 @@ static void find_outsides(const Level *level, FlowMode mode, const Outside *outs
     }
     if (level->links > 0)
         sort_by_side(level, outside, true, room);
-    if (level->links > 0 && mode != FLOW_BROADCASTS)
+    if (level->links > 0 && !floods)
         sort_by_side(level, outside, false, room);
 }
 
@@ -148,14 +157,14 @@ static void carry_group(Carrier *carrier, int index, int32_t group, const Outsid
     const Level *level = &fabric->levels[index];
     Room *room = &carrier->rooms[index];
     const bool senders_differ = take_census(&flow->from, level, group, room->from);
-    const bool receivers_differ =
-        take_census(flow->mode == FLOW_BROADCASTS ? NULL : &flow->to, level, group, room->to);
+    const Party *to = flow->mode == FLOW_BROADCASTS ? flow->users : &flow->to;
+    const bool receivers_differ = take_census(to, level, group, room->to);
     if (!room->is_known || senders_differ || receivers_differ ||
         memcmp(outside, &room->last, sizeof *outside) != 0) {
         if (level->links > 0)
             load_group(level, flow->mode, outside, room);
         if (index > fabric->port_level)
-            find_outsides(level, flow->mode, outside, room);
+            find_outsides(level, !to, outside, room);
         room->last = *outside;
         room->is_known = true;
     }

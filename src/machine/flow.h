@@ -42,12 +42,13 @@ static inline Party party_holders(Party party) {
 /* It takes the number of messages on each link of one group. */
 typedef void TakeLoads(void *context, int level, int32_t first_link, const int64_t *messages);
 
-/* Both parties lie within one group of `level`. A broadcast fills that group, and ignores `to`. */
+/* Both parties lie within one group of `level`. */
 typedef struct {
     FlowMode mode;
     Party from, to;
     int level;
     int32_t group;
+    const Party *users; /* take the place of `to` for broadcasts; NULL fills the group */
 } GroupFlow;
 
 /* Hands over the loads of each group that has any, in time proportional to the PNs. */

@@ -61,7 +61,7 @@ Status ledger_list_reports(const Ledger *ledger, TensorList *list);
 /* ---- Message traces ---- */
 
 typedef struct {
-    Status (*write)(void *context, int64_t step, Message message);
+    Status (*write)(void *context, int64_t step, Message message, Users users);
     void *context;
     int64_t steps; /* so far */
 } TraceWriter;
@@ -85,7 +85,7 @@ bool ledger_needs_numbering(const Ledger *ledger);
 int64_t ledger_traced_pn(const Ledger *ledger, int64_t number);
 
 /* Its PNs and its scope must be the machine's. One from a PN to itself costs nothing. */
-Status ledger_send(Ledger *ledger, Message message);
+Status ledger_send(Ledger *ledger, Message message, Users users);
 Status ledger_end_step(Ledger *ledger);
 
 #endif

@@ -16,6 +16,12 @@ typedef struct {
     int64_t bits;
 } Message;
 
+/* These runs of PNs, which may overlap, use a broadcast. With none, it fills its group. */
+typedef struct {
+    const Range *runs;
+    int64_t count;
+} Users;
+
 typedef enum {
     SEND_NOTHING,
     SEND_SEARCH, /* the least of one value from each node of `from` becomes known to all PNs */
@@ -24,8 +30,8 @@ typedef enum {
      * If it is logged, an event is for node `from` / R of replica `from` % R, with `to` values.
      */
     SEND_ALL_REDUCE,
-    SEND_FEED,       /* the sequencer broadcasts `count` values */
-    SEND_BROADCASTS, /* each node of `from` broadcasts a value */
+    SEND_FEED,       /* the sequencer sends `count` values to the PNs of `to` */
+    SEND_BROADCASTS, /* each node of `from` sends a value to the PNs of `to` */
     SEND_PAIRS,      /* each node of `from` to each node of `to` */
     SEND_SUMS,       /* each PN of `from` to each node of `to`, added up at stations on the way */
     SEND_REPORTS,    /* each PN to the sequencer */
@@ -55,7 +61,10 @@ typedef struct {
     const char *kind;
     int bits; /* of one message */
     int64_t count;
-    NodeSet from, to;
+    NodeSet from, to;       /* with no `to`, a feed or a broadcast is for every PN */
+    const NodeSet *also_to; /* further nodes that use a feed */
+    int also_count;
+    bool enters; /* a feed comes from outside the machine, so replicas may share its sequencer */
     Combining combining;
     bool is_unpacked;     /* each logged message of a pair is a packet of its own */
     bool outward, inward; /* a relay's directions: away from its first PN, and back */

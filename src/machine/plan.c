@@ -53,11 +53,11 @@ bool plans_work_alike(const Plan *a, const Plan *b) {
     return ours == theirs;
 }
 
-void plan_parameter(Plan *plan, const Schedule *schedule, bool whole) {
+void plan_parameter(Plan *plan, const Schedule *schedule, bool whole, NodeSet users) {
     plan_step(plan, (PlanStep){.phase = "parameters",
                                .when = WHEN_SCHEDULED,
                                .schedule = schedule,
                                .whole = whole,
                                .waits.only_to_work = true,
-                               .transfer = feed("parameter", 1, plan->is_float ? 32 : 16)});
+                               .transfer = feed("parameter", 1, plan->is_float ? 32 : 16, users)});
 }

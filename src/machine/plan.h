@@ -135,11 +135,11 @@ int64_t rows_in_flight(const Config *config, int64_t group, int64_t otherwise);
 /* Says whether two plans of one network ask the same work of its nodes. */
 bool plans_work_alike(const Plan *a, const Plan *b);
 
-/* The sequencer broadcasts a parameter whenever its schedule gives a new value. */
-void plan_parameter(Plan *plan, const Schedule *schedule, bool whole);
+/* The sequencer sends a parameter whenever its schedule gives a new value. */
+void plan_parameter(Plan *plan, const Schedule *schedule, bool whole, NodeSet users);
 
-static inline Transfer feed(const char *kind, int64_t count, int bits) {
-    return (Transfer){.pattern = SEND_FEED, .kind = kind, .bits = bits, .count = count};
+static inline Transfer feed(const char *kind, int64_t count, int bits, NodeSet users) {
+    return (Transfer){SEND_FEED, kind, bits, count, .to = users, .enters = true};
 }
 
 /* This is bits_for, for sums of products that may pass 64 bits. */

@@ -7,11 +7,12 @@
 #include "base/hash.h"
 #include "machine/transfer.h"
 
-enum { BUCKETS = 4096, MOST_OCCUPIED_LINKS = 1 << 16 };
+enum { BUCKETS = 4096, MOST_OCCUPIED_LINKS = 1 << 16, MOST_FURTHER_SETS = 4 };
 
 /* Keys are compared as bytes, so a new field of a transfer or a fabric can only cause a miss. */
 typedef struct {
     Transfer transfer;
+    NodeSet also_to[MOST_FURTHER_SETS];
     Fabric fabric;
     double hops_left;
     bool is_bound, counts_flits;
@@ -64,6 +65,10 @@ static void make_key(const Transfer *transfer, const Pricer *pricer, PriceKey *k
     key->is_bound = pricer->is_bound;
     key->counts_flits = pricer->totals != NULL;
     key->transfer.kind = NULL;
+    key->transfer.also_to = NULL;
+    for (int set = 0; set < transfer->also_count; set++)
+        key->also_to[set] = transfer->also_to[set];
+    key->fabric.trees = (ReplicaTrees){0}; /* they follow from the rest */
     key->fabric.compare_ripple *= is_relay(transfer->pattern);
     for (Level *level = key->fabric.levels; level < key->fabric.levels + key->fabric.count;
          level++) {
@@ -135,6 +140,7 @@ static Status find_and_keep(const Transfer *transfer, Pricer *pricer, KnownPrice
 /* A key cannot hold a map's tiles, and the loads of a huge machine would push out all else. */
 Status price_cached(const Transfer *transfer, Pricer *pricer, Passage *passage) {
     if (transfer->pattern == SEND_NOTHING || transfer->from.tiling || transfer->to.tiling ||
+        transfer->also_count > MOST_FURTHER_SETS ||
         (pricer->totals && fabric_links_and_ports(pricer->fabric) > MOST_OCCUPIED_LINKS))
         return transfer_price(transfer, pricer, passage);
     KnownPrice found = {.count = 0};

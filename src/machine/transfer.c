@@ -35,14 +35,17 @@ static bool find_exchange(const Fabric *fabric, const Transfer *transfer, int32_
     const int64_t span = transfer->per_level ? fabric->levels[level].span : 1;
     const int64_t members = divide_up(pns.count, span);
     const bool is_all = level == fabric->count - 1 && pns.count == fabric->pns;
+    const int64_t head = transfer->enters ? fabric_sequencer_pn(fabric, number) : pns.first;
     *exchange = (Exchange){fabric,
                            transfer,
                            level,
                            group,
                            {nodes_spread(members), members, span, pns.first},
-                           is_all ? SEQUENCER : (int32_t)pns.first,
-                           pns.count == fabric_pns(fabric, level, group).count};
-    return is_all || pns.count > 1;
+                           is_all ? SEQUENCER : (int32_t)head,
+                           pns.count == fabric_pns(fabric, level, group).count,
+                           .pns = pns};
+    exchange_find_users(exchange);
+    return is_all || pns.count > 1 || transfer->enters;
 }
 
 /* Only the last can differ from the first, so the others matter only for their links. */
@@ -107,11 +110,25 @@ static Status price_together(const Transfer *transfer, const Exchange *first, Pr
     return PNSIM_OK;
 }
 
+/* The rows of all replicas leave their sequencers together, and pass each other's links. */
+static Status price_entering(const Transfer *transfer, const Exchange *first, Pricer *pricer,
+                             Passage *passage) {
+    const int32_t replicas = pricer->fabric->replicas;
+    burst_clear(&pricer->burst);
+    TRY(transfer_list(transfer, &pricer->burst));
+    traffic_count(&passage->traffic[PAYLOAD], replicas * transfer->count, transfer->bits);
+    pricer_admit(pricer, (Effort){.packets = replicas, .hops = replicas * broadcast_effort(first)},
+                 passage);
+    return pricer_run(pricer, passage);
+}
+
 Status transfer_price(const Transfer *transfer, Pricer *pricer, Passage *passage) {
     *passage = (Passage){0};
     Exchange first;
     if (transfer->pattern == SEND_NOTHING || !find_exchange(pricer->fabric, transfer, 0, &first))
         return PNSIM_OK;
+    if (transfer->enters && pricer->fabric->replicas > 1)
+        return price_entering(transfer, &first, pricer, passage);
     if (first.fills_group)
         return price_each(transfer, pricer, passage);
     Arena scratch = {0};
@@ -144,5 +161,5 @@ bool transfers_match(const Transfer *a, const Transfer *b) {
     return a->pattern == b->pattern && a->bits == b->bits && a->count == b->count &&
            same_nodes(a->from, b->from) && same_nodes(a->to, b->to) && a->outward == b->outward &&
            a->inward == b->inward && a->per_level == b->per_level && a->level == b->level &&
-           a->combining == b->combining;
+           a->combining == b->combining && a->enters == b->enters && a->also_to == b->also_to;
 }

@@ -61,13 +61,26 @@ static void put_end(FILE *file, int32_t pn) {
         put_number(file, pn, ',');
 }
 
-static Status write_row(void *context, int64_t step, Message message) {
+/* A lone PN is written as a run, since its number alone would mean a packet from port to port. */
+static void put_users(FILE *file, Users users) {
+    for (int64_t at = 0; at < users.count; at++) {
+        if (users.runs[at].count > 1 || users.count == 1) {
+            put_number(file, users.runs[at].first, '.');
+            putc_unlocked('.', file);
+        }
+        put_number(file, range_end(users.runs[at]) - 1, at + 1 < users.count ? '+' : ',');
+    }
+}
+
+static Status write_row(void *context, int64_t step, Message message, Users users) {
     const MessageExport *job = context;
     const MachineConfig *machine = &job->design->config->machine;
     put_number(job->file, step, ',');
     put_end(job->file, message.source);
     if (message.scope == UNICAST)
         put_end(job->file, message.destination);
+    else if (users.count > 0)
+        put_users(job->file, users);
     else if (message.scope == machine_level_count(machine) - 1)
         fputs("all,", job->file);
     else

@@ -1,6 +1,8 @@
 /* Prices a message trace on each machine. It is read once, and only one step is held. */
 #include <inttypes.h>
+#include <string.h>
 
+#include "data/number.h"
 #include "data/readers/named_rows.h"
 #include "machine/ledger.h"
 #include "price/pricing.h"
@@ -15,7 +17,9 @@ enum { MOST_BUFFERED_BITS = 1000000000 };
 typedef struct {
     Config *config; /* its arena holds the ledger */
     Ledger *ledger;
-    bool works; /* It has not failed so far. */
+    bool works;  /* It has not failed so far. */
+    Range *runs; /* of the row's users */
+    int64_t run_count, run_room;
 } TracedMachine;
 
 typedef struct {
@@ -70,30 +74,71 @@ static Status settle(TracePricing *job, int64_t machine, Status status) {
 
 /* ---- A row ---- */
 
-/* `numbers` has -1 for a cell that holds none. */
-static Status read_end(const NamedRows *rows, int column, const int64_t *numbers,
+/* `number` is -1 for a cell that holds none. */
+static Status read_end(const NamedRows *rows, int column, int64_t number,
                        const TracedMachine *machine, int32_t *end) {
     const Span cell = named_rows_cell(rows, column);
     const int64_t pns = machine->config->machine.pns;
-    const int64_t pn =
-        numbers[column] < 0 ? SEQUENCER : ledger_traced_pn(machine->ledger, numbers[column]);
-    if (pn >= pns && numbers[column] < pns)
+    const int64_t pn = number < 0 ? SEQUENCER : ledger_traced_pn(machine->ledger, number);
+    if (pn >= pns && number < pns)
         return ROW_INVALID(rows, column,
                            "with machine.numbering: rows, %" PRId64
                            " is an empty place of a partly filled mesh or torus",
-                           numbers[column]);
+                           number);
     if (pn >= pns)
         return ROW_INVALID(rows, column,
                            "there is no PN %" PRId64 ": machine.pns is %" PRId64
                            ", and PNs are numbered from 0",
-                           numbers[column], pns);
-    if (numbers[column] < 0 && !span_is(cell, "sequencer"))
-        return ROW_INVALID(rows, column, "expected the number of a PN%s, not \"%.*s\"",
-                           column == SOURCE ? " or 'sequencer'"
-                                            : ", 'sequencer', 'all' or the name of a level",
-                           SPAN_SHOWN(cell));
+                           number, pns);
+    if (number < 0 && !span_is(cell, "sequencer"))
+        return ROW_INVALID(
+            rows, column, "expected the number of a PN%s, not \"%.*s\"",
+            column == SOURCE
+                ? " or 'sequencer'"
+                : ", a list such as 3+8..11, 'sequencer', 'all' or the name of a level",
+            SPAN_SHOWN(cell));
     *end = (int32_t)pn;
     return PNSIM_OK;
+}
+
+/* Reads a number, or two that `..` joins. Anything else gives an empty run. */
+static Range run_in(Span text) {
+    const char *dots = memchr(text.text, '.', (size_t)text.length);
+    const int64_t before = dots ? dots - text.text : text.length;
+    const int64_t first = span_to_count((Span){text.text, before});
+    const int64_t last = !dots ? first
+                         : before + 2 < text.length && dots[1] == '.'
+                             ? span_to_count((Span){dots + 2, text.length - before - 2})
+                             : -1;
+    return (Range){first, first < 0 ? 0 : max64(last - first + 1, 0)};
+}
+
+static Status add_users(const NamedRows *rows, Range numbers, TracedMachine *machine) {
+    for (int64_t number = numbers.first; number < range_end(numbers); number++) {
+        int32_t pn;
+        TRY(read_end(rows, DESTINATION, number, machine, &pn));
+        TRY(ARENA_RESERVE(&machine->config->arena, machine->runs, machine->run_room,
+                          machine->run_count + 1));
+        if (machine->run_count > 0 && range_end(machine->runs[machine->run_count - 1]) == pn)
+            machine->runs[machine->run_count - 1].count++;
+        else
+            machine->runs[machine->run_count++] = (Range){pn, 1};
+    }
+    return PNSIM_OK;
+}
+
+/* Reads a list such as 3+8..11. It finds no users in a cell that is none. */
+static Status read_users(const NamedRows *rows, TracedMachine *machine) {
+    const Span cell = named_rows_cell(rows, DESTINATION);
+    for (const char *at = cell.text, *const end = at + cell.length;;) {
+        const char *plus = memchr(at, '+', (size_t)(end - at));
+        const Range numbers = run_in((Span){at, (plus ? plus : end) - at});
+        machine->run_count = numbers.count > 0 ? machine->run_count : 0;
+        TRY(add_users(rows, numbers, machine));
+        if (!plus || numbers.count == 0)
+            return PNSIM_OK;
+        at = plus + 1;
+    }
 }
 
 static int scope_named(const MachineConfig *machine, Span name) {
@@ -111,19 +156,25 @@ static bool has_buffers(const MachineConfig *machine) {
     return is_limited && machine->timing == TIMING_PACKET;
 }
 
-static Status send(const NamedRows *rows, const int64_t *numbers, const TracedMachine *machine) {
+static Status send(const NamedRows *rows, const int64_t *numbers, TracedMachine *machine) {
     const MachineConfig *keys = &machine->config->machine;
     Message message = {.scope = UNICAST, .bits = numbers[BITS]};
     if (message.bits > MOST_BUFFERED_BITS && has_buffers(keys))
         return ROW_INVALID(rows, BITS,
                            "a packet may have at most 1e9 bits where buffers are limited; set them "
                            "to unlimited, or machine.timing to bound");
-    TRY(read_end(rows, SOURCE, numbers, machine, &message.source));
+    TRY(read_end(rows, SOURCE, numbers[SOURCE], machine, &message.source));
     if (numbers[DESTINATION] < 0)
         message.scope = scope_named(keys, named_rows_cell(rows, DESTINATION));
+    machine->run_count = 0;
+    if (numbers[DESTINATION] < 0 && message.scope == UNICAST)
+        TRY(read_users(rows, machine));
+    if (machine->run_count > 0)
+        message.scope = machine_level_count(keys) - 1;
     if (message.scope == UNICAST)
-        TRY(read_end(rows, DESTINATION, numbers, machine, &message.destination));
-    const Status status = ledger_send(machine->ledger, message);
+        TRY(read_end(rows, DESTINATION, numbers[DESTINATION], machine, &message.destination));
+    const Status status =
+        ledger_send(machine->ledger, message, (Users){machine->runs, machine->run_count});
     return status == PNSIM_INVALID ? ROW_INVALID(rows, BITS, "%s", pnsim_error()) : status;
 }
 

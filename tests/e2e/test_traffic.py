@@ -55,3 +55,53 @@ def test_over_a_switch_few_rounds_load_no_link_more_than_a_ring_and_save_latency
     assert (ours["traffic"]["gradient"]["busiest_link_bits"] <
             1.05 * ring["traffic"]["gradient"]["busiest_link_bits"])
     assert reduce_cycles(ours) < 0.2 * reduce_cycles(ring)
+
+
+def link_bits(summary, kind):
+    return sum(summary["bits_by_level"][kind].values())
+
+
+def test_inputs_reach_only_the_pns_that_use_them(estimate):
+    """The 128 hidden nodes lie on one PN in 32, and the outputs on still fewer."""
+    summary = estimate(NETWORK, {"machine.preset": "chiplet"})
+    hops = {kind: link_bits(summary, kind) / summary["traffic"][kind]["bits"]
+            for kind in ("input", "target")}
+    assert 128 < hops["input"] < 4095 / 4
+    assert hops["target"] < hops["input"]
+
+
+def test_a_chip_without_users_gets_no_inputs(estimate):
+    """Four chips in a line hold the hidden layer, and a fifth the outputs."""
+    summary = estimate(NETWORK, {"machine.pns": "per-node", "machine.pns_per_chip": 32,
+                                 "machine.off_chip.topology": "chain"})
+    for kind, links in ("input", 3), ("target", 4):
+        assert summary["traffic"][kind]["off_chip_bits"] == links * summary["traffic"][kind]["bits"]
+
+
+@pytest.mark.parametrize("pns_per_chip", [1, 4])
+def test_every_row_enters_at_a_sequencer(estimate, pns_per_chip):
+    """A replica's rows cross the links of a chain from its sequencer's chip to its own."""
+    runs = [estimate(NETWORK, {**on_replicas(64, "chain", pns_per_chip), "machine.sequencers": n})
+            for n in (1, 4, 64)]
+    alone = estimate(NETWORK, {"machine.pns": 1})["traffic"]["input"]
+    for summary, mean_links in zip(runs, (63 / 2, 15 / 2, 0)):
+        assert summary["traffic"]["input"]["messages"] == alone["messages"]
+        assert summary["traffic"]["input"]["off_chip_bits"] == mean_links * alone["bits"]
+    assert runs[0]["cost"]["joules"] > runs[1]["cost"]["joules"] > runs[2]["cost"]["joules"]
+
+
+def test_replicas_wait_for_a_sequencer_that_they_share(estimate):
+    keys = {**on_replicas(64, "mesh", 4), "machine.lanes": 64, "backprop.accumulate": 640}
+    one, many = (estimate(NETWORK, {**keys, "machine.sequencers": n})["cost"] for n in (1, 64))
+    assert one["cycles"] > many["cycles"]
+
+
+def test_a_trace_names_the_users_of_a_multicast(tmp_path):
+    def price(destination, status=0):
+        (tmp_path / "trace.csv").write_text(f"step,source,destination,bits\n0,4,{destination},8\n")
+        return pnsim("price", tmp_path / "trace.csv", "--json", status=status,
+                     *settings({"machine.pns": 10, "machine.on_chip.topology": "chain"}))
+    assert json.loads(price("3+6..7").stdout)["levels"]["chip"]["bits"] == 8 * 4
+    assert "there is no PN 10" in price("3+8..11", 2).stderr
+    for wrong in "3+", "7..6", "3+x", "1...2":
+        assert "a list such as" in price(wrong, 2).stderr

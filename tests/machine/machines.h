@@ -68,6 +68,9 @@ static inline Transfer roll_transfer(Dice *dice, Pattern pattern, const Walker *
     const bool is_of_layers = pattern >= SEND_BROADCASTS && pattern <= SEND_SUMS;
     transfer.per_level = pattern == SEND_ALONG_TREE || (!is_of_layers && roll(dice, 0, 1));
     transfer.level = transfer.per_level ? (int)roll(dice, 0, walker->count - 1) : 0;
+    const bool is_broadcast = pattern == SEND_FEED || pattern == SEND_BROADCASTS;
+    if (is_broadcast && (transfer.per_level || roll(dice, 0, 3) == 0))
+        transfer.to = (NodeSet){0};
     return transfer;
 }
 

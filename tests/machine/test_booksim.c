@@ -35,8 +35,9 @@ static double cycles_of(char **network, bool has_buffers) {
     char line[MESSAGE_BYTES], *row[FIELDS];
     ck_assert(file && read_row(file, line, row));
     while (read_row(file, line, row))
-        assert_ok(ledger_send(rig.ledger, (Message){number_in(row[1]), number_in(row[2]), UNICAST,
-                                                    number_in(row[3])}));
+        assert_ok(ledger_send(
+            rig.ledger, (Message){number_in(row[1]), number_in(row[2]), UNICAST, number_in(row[3])},
+            (Users){0}));
     fclose(file);
     assert_ok(ledger_end_step(rig.ledger));
     const double cycles = figure(rig_summary(&rig), "cost.cycles");

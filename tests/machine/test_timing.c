@@ -155,7 +155,7 @@ START_TEST(the_bound_of_a_lone_packet_is_the_pace_of_its_credits) {
                                      "buffer: 2, latency: 3, width: 4, wires: ideal}}",
                                      _i ? "bound" : "packet"));
     assert_ok(ledger_create_for_trace(rig.config, &rig.arena, &rig.ledger));
-    assert_ok(ledger_send(rig.ledger, (Message){0, 2, UNICAST, 400}));
+    assert_ok(ledger_send(rig.ledger, (Message){0, 2, UNICAST, 400}, (Users){0}));
     assert_ok(ledger_end_step(rig.ledger));
     assert_figure(rig_summary(&rig), "cost.cycles", 49 * 6 + 2 + 2 * 3);
     rig_free(&rig);
@@ -187,7 +187,7 @@ START_TEST(a_ring_that_is_full_all_round_does_not_lock) {
                                      routers[_i]));
     assert_ok(ledger_create_for_trace(rig.config, &rig.arena, &rig.ledger));
     for (int32_t pn = 0; pn < 8; pn++)
-        assert_ok(ledger_send(rig.ledger, (Message){pn, (pn + 4) % 8, UNICAST, 3200}));
+        assert_ok(ledger_send(rig.ledger, (Message){pn, (pn + 4) % 8, UNICAST, 3200}, (Users){0}));
     assert_ok(ledger_end_step(rig.ledger));
     ck_assert_double_ge(figure(rig_summary(&rig), "cost.cycles"), 4 * 100);
     rig_free(&rig);
@@ -223,12 +223,12 @@ typedef struct {
     int64_t step;
 } Replay;
 
-static Status replay_row(void *context, int64_t step, Message message) {
+static Status replay_row(void *context, int64_t step, Message message, Users users) {
     Replay *replay = context;
     if (step > replay->step)
         TRY(ledger_end_step(replay->ledger));
     replay->step = step;
-    return ledger_send(replay->ledger, message);
+    return ledger_send(replay->ledger, message, users);
 }
 
 START_TEST(a_trace_of_a_pattern_loads_the_links_between_chips_alike) {

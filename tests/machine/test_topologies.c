@@ -36,7 +36,8 @@ static void check_transfer(int row, Transfer transfer, int hops, const char *pat
 }
 
 START_TEST(a_broadcast_uses_a_tree_of_links) {
-    check_transfer(_i, feed("x", 1, 8), six[_i].feed_hops, "cost.cycles", 10 * six[_i].reach + 1);
+    check_transfer(_i, feed("x", 1, 8, (NodeSet){0}), six[_i].feed_hops, "cost.cycles",
+                   10 * six[_i].reach + 1);
 }
 END_TEST
 
@@ -62,7 +63,8 @@ START_TEST(a_packet_takes_the_ports_on_its_way) {
     rig_configure(&rig, "machine: {chips: 4, pns_per_chip: 9, on_chip: {topology: mesh}, "
                         "off_chip: {topology: mesh}}");
     assert_ok(ledger_create_for_trace(rig.config, &rig.arena, &rig.ledger));
-    assert_ok(ledger_send(rig.ledger, (Message){trips[_i][0], trips[_i][1], UNICAST, 1}));
+    assert_ok(
+        ledger_send(rig.ledger, (Message){trips[_i][0], trips[_i][1], UNICAST, 1}, (Users){0}));
     assert_ok(ledger_end_step(rig.ledger));
     assert_figure(rig_summary(&rig), "levels.chip.bits", trips[_i][2]);
     rig_free(&rig);

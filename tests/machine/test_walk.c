@@ -55,10 +55,31 @@ static void send(Trial *trial, int from, int to, int64_t values, bool by_ports) 
     walk(&trial->walker, from, to, by_ports);
 }
 
+static bool is_one_bus(const Walker *walker) {
+    int linked = 0, buses = 0;
+    for (int index = 0; index < walker->count; index++) {
+        linked += walker->levels[index].size > 1;
+        buses += walker->levels[index].size > 1 && is_a(&walker->levels[index], " bus ");
+    }
+    return linked == 1 && buses == 1;
+}
+
+/* What every PN uses fills the group, with its empty places. The rest goes only to its users. */
 static void broadcast(Trial *trial, int from, int64_t values, Range places) {
+    const Transfer *transfer = &trial->transfer;
+    bool uses[MOST_WALKED] = {0};
+    int users = 0;
+    for (int64_t node = 0; node < transfer->to.count; node++) {
+        const int pn = holder(trial, transfer->to, node);
+        users += !uses[pn];
+        uses[pn] = true;
+    }
+    const bool fills = users == 0 || users == trial->walker.pns ||
+                       transfer->pattern == SEND_WIRED || is_one_bus(&trial->walker);
     start_packet(trial, from, values);
     for (int64_t to = places.first; to < range_end(places); to++)
-        walk(&trial->walker, from, (int)to, true);
+        if (fills || uses[to])
+            walk(&trial->walker, from, (int)to, true);
 }
 
 static void walk_between_layers(Trial *trial, Range places) {

@@ -12,6 +12,10 @@ const Key machine_keys[] = {
     {KEY(machine.chips, KEY_INTEGER, CHANGES_PRICE), .derived = "none", .least = 1,
      .most = MOST_PNS, .rival = "machine.pns",
      .meaning = "The number of full chips. Give either this or `pns`."},
+    {KEY(machine.sequencers, KEY_INTEGER, CHANGES_PRICE), .need = NEED_ANY_REPLICAS,
+     .fallback = "1", .least = 1, .most = MOST_REPLICAS,
+     .meaning = "The number of places where rows enter the machine. Replicas share them equally, "
+                "and use at most one each."},
     {KEY(machine.placement, KEY_CHOICE, CHANGES_PRICE), .fallback = "spread",
      .words = WORDS("spread", "consecutive", "tiles"),
      .meaning = "How nodes are placed on PNs. `spread` splits each layer over all PNs. "

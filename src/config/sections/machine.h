@@ -54,7 +54,7 @@ typedef struct {
 
 typedef struct {
     const char *preset;
-    int64_t pns, chips;
+    int64_t pns, chips, sequencers;
     Placement placement;
     IntegerList grid;
     double clock_mhz;

@@ -66,7 +66,7 @@ static void add_ports(Fabric *fabric) {
                                             .channels = like->channels};
 }
 
-/* The broadcasts of each replica fill a whole group, and must be followed there. */
+/* The traffic of each replica takes a pass over the whole group around it. */
 static Status check_replicas(const Config *config, const Fabric *fabric) {
     double reached = 0;
     for (int64_t first = 0; fabric->replica_pns > 1 && first < fabric->pns;
@@ -77,7 +77,7 @@ static Status check_replicas(const Config *config, const Fabric *fabric) {
     }
     if (reached > most_shared_pns)
         return CONFIG_INVALID(config, config_replicas(config),
-                              "the broadcasts of this many replicas would reach %.2g PNs in total, "
+                              "the groups around this many replicas would have %.2g PNs in total, "
                               "but the limit is %.0e; add a level whose groups have %d PNs",
                               reached, most_shared_pns, fabric->replica_pns);
     return PNSIM_OK;
@@ -92,6 +92,7 @@ Status fabric_create(Config *config, bool has_grid, Fabric *fabric) {
     *fabric = (Fabric){.pns = (int32_t)machine->pns,
                        .replicas = (int32_t)*config_replicas(config),
                        .replica_pns = (int32_t)config_replica_pns(config),
+                       .sequencers = (int32_t)min64(machine->sequencers, *config_replicas(config)),
                        .all_reduce = config_all_reduce(config),
                        .count = machine_level_count(machine)};
     for (int index = 0; index < fabric->count; index++) {

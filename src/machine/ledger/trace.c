@@ -8,8 +8,23 @@ typedef struct {
     TraceWriter *writer;
     Burst burst;
     int32_t *due, *waits; /* packets in the order of leaving; and what each still waits for */
-    int64_t due_room, waits_room;
+    Range *runs;          /* of a multicast's users */
+    int64_t due_room, waits_room, runs_room;
 } TraceLister;
+
+static Status list_users(TraceLister *lister, const Packet *packet, Users *users) {
+    const Burst *burst = &lister->burst;
+    int64_t count = 0;
+    for (Range run = {0, 0}; is_multicast(packet); count++) {
+        run = multicast_users_from(burst, packet, (int32_t)range_end(run));
+        if (run.count == 0)
+            break;
+        TRY(ARENA_RESERVE(burst->arena, lister->runs, lister->runs_room, count + 1));
+        lister->runs[count] = run;
+    }
+    *users = (Users){lister->runs, count};
+    return PNSIM_OK;
+}
 
 static Status write_wave(TraceLister *lister, Range wave) {
     const Burst *burst = &lister->burst;
@@ -20,7 +35,9 @@ static Status write_wave(TraceLister *lister, Range wave) {
         if (message.scope == UNICAST && message.source == message.destination)
             continue;
         message.bits += burst->address_bits;
-        TRY(writer->write(writer->context, writer->steps, message));
+        Users users;
+        TRY(list_users(lister, &burst->packets[lister->due[at]], &users));
+        TRY(writer->write(writer->context, writer->steps, message, users));
         has_rows = true;
     }
     writer->steps += has_rows;
@@ -144,14 +161,14 @@ bool ledger_needs_numbering(const Ledger *ledger) {
     return false;
 }
 
-Status ledger_send(Ledger *ledger, Message message) {
+Status ledger_send(Ledger *ledger, Message message, Users users) {
     if (message.scope == UNICAST && message.source == message.destination)
         return PNSIM_OK;
     Traffic *traffic = &ledger->entries->passage.traffic[PAYLOAD];
     if (message.bits > TRACE_MOST_BITS - traffic->bits)
         return INVALID("the trace exceeds the limit of 1e15 bits");
     traffic_count(traffic, 1, message.bits);
-    return burst_send(&ledger->entries->meter->pricer->burst, message);
+    return burst_multicast(&ledger->entries->meter->pricer->burst, message, users);
 }
 
 Status ledger_end_step(Ledger *ledger) {

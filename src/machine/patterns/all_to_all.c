@@ -28,10 +28,11 @@ static Parties parties_of(const Exchange *exchange) {
     const FlowMode mode = transfer->pattern == SEND_BROADCASTS ? FLOW_BROADCASTS
                           : transfer->pattern == SEND_SUMS     ? FLOW_SUMS
                                                                : FLOW_PAIRS;
+    const Party *users = exchange->floods ? NULL : &exchange->users;
     return (Parties){
         exchange,
-        {mode, from, to, exchange->level, exchange->group},
-        {mode, party_holders(from), party_holders(to), exchange->level, exchange->group},
+        {mode, from, to, exchange->level, exchange->group, users},
+        {mode, party_holders(from), party_holders(to), exchange->level, exchange->group, users},
         transfer_address_bits(exchange->fabric, transfer),
         transfer->pattern == SEND_REPORTS && exchange->head == SEQUENCER};
 }
@@ -77,8 +78,19 @@ static Message message_between(const Parties *parties, int64_t sender, int64_t r
             ? 0
             : party_on(parties->values.from, source) * party_on(parties->values.to, destination);
     return (Message){source, parties->to_sequencer ? SEQUENCER : destination,
-                     parties->values.mode == FLOW_BROADCASTS ? parties->exchange->level : UNICAST,
+                     parties->values.mode == FLOW_BROADCASTS ? exchange_scope(parties->exchange)
+                                                             : UNICAST,
                      values * parties->exchange->transfer->bits};
+}
+
+static Status list_broadcasts(const Parties *parties, Burst *burst) {
+    Arena scratch = {0};
+    Users users;
+    Status status = exchange_list_users(parties->exchange, &scratch, &users);
+    for (int64_t at = 0; status == PNSIM_OK && at < parties->packets.from.nodes.count; at++)
+        status = burst_multicast(burst, message_between(parties, at, 0), users);
+    arena_free(&scratch);
+    return status;
 }
 
 /* Each sender starts at another receiver, so that they do not all wait at the same one. */
@@ -86,6 +98,8 @@ static Status list(const Exchange *exchange, Burst *burst) {
     const Parties parties = parties_of(exchange);
     if (parties.values.mode == FLOW_SUMS)
         return sums_list(exchange, parties.packets.from, parties.values.to, burst);
+    if (parties.values.mode == FLOW_BROADCASTS)
+        return list_broadcasts(&parties, burst);
     const int64_t senders = parties.packets.from.nodes.count;
     const int64_t receivers = parties.packets.to.nodes.count;
     burst->address_bits = parties.address_bits;
@@ -195,11 +209,6 @@ static Status add_loads(const Parties *parties, Part part, LinkTotals *totals, P
     return PNSIM_OK;
 }
 
-static Range pns_in_group(const Parties *parties) {
-    const Exchange *exchange = parties->exchange;
-    return fabric_pns(exchange->fabric, exchange->level, exchange->group);
-}
-
 static int64_t port_flits(const Parties *parties, Message message) {
     const Fabric *fabric = parties->exchange->fabric;
     const int64_t bits = message.bits > 0 ? message.bits + parties->address_bits : 0;
@@ -213,7 +222,7 @@ static void bound_by_ports(const Parties *parties, Passage *passage) {
     const int64_t receivers = parties->packets.to.nodes.count;
     const Message middle = message_between(parties, senders / 2, receivers / 2);
     const int32_t listener =
-        middle.scope == UNICAST ? middle.destination : (int32_t)pns_in_group(parties).first;
+        middle.scope == UNICAST ? middle.destination : party_pn(parties->exchange->users, 0);
     int64_t injected = 0, ejected = 0;
     for (int64_t receiver = 0; receiver < receivers; receiver++)
         injected += port_flits(parties, message_between(parties, senders / 2, receiver));
@@ -228,13 +237,13 @@ static void bound_by_ports(const Parties *parties, Passage *passage) {
 /* The routes between the first and the last of both parties stand for the longest. */
 static void bound_by_routes(const Parties *parties, Passage *passage) {
     const Fabric *fabric = parties->exchange->fabric;
+    const Party users = parties->exchange->users;
     for (int ends = 0; ends < 4; ends++) {
         Message message =
             message_between(parties, ends % 2 ? parties->packets.from.nodes.count - 1 : 0,
                             ends / 2 ? parties->packets.to.nodes.count - 1 : 0);
         if (message.scope != UNICAST)
-            message.destination = (int32_t)(ends / 2 ? range_end(pns_in_group(parties)) - 1
-                                                     : pns_in_group(parties).first);
+            message.destination = party_pn(users, ends / 2 ? users.nodes.count - 1 : 0);
         Route route;
         route_message(fabric, message.source, message.destination, &route);
         const int64_t latency = route_latency(fabric, &route);
@@ -287,7 +296,7 @@ static Status find_effort(const Parties *parties, double packets, const Pricer *
     const FlowMode mode = parties->values.mode;
     *effort = (Effort){
         .packets = packets,
-        .hops = mode == FLOW_BROADCASTS ? packets * (double)pns_in_group(parties).count : 0};
+        .hops = mode == FLOW_BROADCASTS ? packets * broadcast_effort(parties->exchange) : 0};
     if (!pricer_has_room(pricer, *effort))
         return PNSIM_OK;
     double hops;

@@ -1,4 +1,4 @@
-/* A feed is one broadcast to a whole group. It meets no other packet, so it has a closed form. */
+/* A feed is one packet to all its users. Alone it meets no other, so it has a closed form. */
 #include "machine/patterns/pattern.h"
 
 static int64_t values_of(const Exchange *exchange) {
@@ -6,9 +6,16 @@ static int64_t values_of(const Exchange *exchange) {
 }
 
 static Status list(const Exchange *exchange, Burst *burst) {
-    return burst_send(burst, (Message){.source = exchange->head,
-                                       .scope = exchange->level,
-                                       .bits = values_of(exchange) * exchange->transfer->bits});
+    const Message message = {.source = exchange->head,
+                             .scope = exchange_scope(exchange),
+                             .bits = values_of(exchange) * exchange->transfer->bits};
+    Arena scratch = {0};
+    Users users;
+    Status status = exchange_list_users(exchange, &scratch, &users);
+    if (status == PNSIM_OK)
+        status = burst_multicast(burst, message, users);
+    arena_free(&scratch);
+    return status;
 }
 
 static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) {
@@ -27,7 +34,7 @@ static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) 
 
 static void count(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn) {
     if (part == PAYLOAD)
-        per_pn[party_pn(exchange->members, 0)] += weight * values_of(exchange);
+        per_pn[exchange->head == SEQUENCER ? 0 : exchange->head] += weight * values_of(exchange);
 }
 
 const PatternKind feed_pattern = {price, list, count};

@@ -14,7 +14,25 @@ typedef struct {
     Party members; /* one node on each PN that takes part */
     int32_t head;  /* the sequencer, or the PN that stands in for it */
     bool fills_group;
+    Range pns;
+    /* These two are for a feed or broadcasts. */
+    bool floods; /* they fill the group, and so are no multicasts */
+    Party users; /* one node on each PN of the transfer's `to` */
 } Exchange;
+
+/* Sets `floods` and `users` from the rest. */
+void exchange_find_users(Exchange *exchange);
+Status exchange_list_users(const Exchange *exchange, Arena *arena, Users *users);
+
+/* A multicast may come from outside the exchange's group. */
+static inline int exchange_scope(const Exchange *exchange) {
+    return exchange->floods ? exchange->level : exchange->fabric->count - 1;
+}
+
+/* Gives the work of one broadcast beside its links, in hops. A multicast needs a route per user. */
+static inline double broadcast_effort(const Exchange *exchange) {
+    return (exchange->floods ? 1 : 4) * (double)exchange->users.nodes.count;
+}
 
 typedef struct {
     int64_t weight, *per_pn;

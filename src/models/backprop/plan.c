@@ -47,8 +47,12 @@ static int64_t copied(const Net *net, int layer) {
     return layer > 0 ? net->shape.sizes[layer - 1] : 0;
 }
 
-static Transfer broadcasts(const Net *net, const char *kind, int layer, int bits) {
-    return (Transfer){SEND_BROADCASTS, kind, bits, .from = layer_nodes(net, layer)};
+/* The last layer's outputs leave the machine at the first PN. */
+static Transfer activations(const Net *net, int layer) {
+    const NodeSet first_pn = {.count = 1, .total = config_replica_pns(net->config)};
+    return (Transfer){SEND_BROADCASTS, "activation", net->activation_bits,
+                      .from = layer_nodes(net, layer),
+                      .to = layer + 1 < net->shape.layers ? layer_nodes(net, layer + 1) : first_pn};
 }
 
 /* From the layer above a hidden one, down to it. */
@@ -79,7 +83,7 @@ static void plan_sums(Plan *plan, const Net *net, PlanStep sums, PlanStep finish
 
 static void plan_forward(Plan *plan, const Net *net) {
     const Wait first = {.only_to_work = true, "gradient", net->rows};
-    Transfer arriving = feed("input", net->shape.inputs, net->activation_bits);
+    Transfer arriving = feed("input", net->shape.inputs, net->activation_bits, layer_nodes(net, 0));
     for (int layer = 0; layer < net->shape.layers; layer++) {
         const NodeSet nodes = layer_nodes(net, layer);
         const int64_t weights = shape_fan_in(&net->shape, layer);
@@ -97,7 +101,7 @@ static void plan_forward(Plan *plan, const Net *net) {
                        .transfer = arriving,
                        .work = {nodes, sum}},
             (PlanStep){.phase = "forward", .stages = net->is_fused, .work = {nodes, activation}});
-        arriving = broadcasts(net, "activation", layer, net->activation_bits);
+        arriving = activations(net, layer);
     }
     plan_step(plan, (PlanStep){.phase = "forward", .transfer = arriving});
 }
@@ -123,7 +127,7 @@ static PlanStep error_sums(const Net *net, int layer) {
     const int64_t terms = fan_out(net, layer);
     return (PlanStep){
         .phase = "backward",
-        .transfer = broadcasts(net, "delta", layer + 1, net->delta_bits),
+        .transfer = downward(net, SEND_BROADCASTS, "delta", layer, net->delta_bits),
         .work = {layer_nodes(net, layer),
                  {.products = terms, .weights = terms, .read_bits = terms * net->copy_bits}}};
 }
@@ -141,10 +145,10 @@ static void plan_backward(Plan *plan, const Net *net) {
         delta_operations(net, net->keys->loss == LOSS_SQUARED ? activation_cost(ACTIVATION_SIGMOID)
                                                               : (ActivationCost){0});
     output.simple++;
-    plan_step(plan,
-              (PlanStep){.phase = "backward",
-                         .waits.only_to_work = true,
-                         .transfer = feed("target", net->shape.sizes[top], net->activation_bits)});
+    plan_step(plan, (PlanStep){.phase = "backward",
+                               .waits.only_to_work = true,
+                               .transfer = feed("target", net->shape.sizes[top],
+                                                net->activation_bits, layer_nodes(net, top))});
     plan_step(plan, (PlanStep){.phase = "backward",
                                .stages = net->delta_stages,
                                .work = {layer_nodes(net, top), output}});
@@ -332,11 +336,18 @@ static void plan_row(Plan *plan, const Net *net) {
 
 static void plan_scheduled(Plan *plan, const Net *net, const Schedule *schedule, int fraction) {
     const int bits = plan->is_float ? 32 : net->is_fused ? parameter_bits(schedule, fraction) : 16;
+    Transfer transfer = feed("parameter", 1, bits, layer_nodes(net, 0));
+    NodeSet *above;
+    if (ARENA_NEW(plan->arena, above, net->shape.layers) != PNSIM_OK)
+        return;
+    for (int layer = 1; layer < net->shape.layers; layer++)
+        above[transfer.also_count++] = layer_nodes(net, layer);
+    transfer.also_to = above;
     plan_step(plan, (PlanStep){.phase = "parameters",
                                .when = WHEN_SCHEDULED,
                                .schedule = schedule,
                                .waits.only_to_work = true,
-                               .transfer = feed("parameter", 1, bits)});
+                               .transfer = transfer});
 }
 
 static void plan_net(Plan *plan, const Net *net) {

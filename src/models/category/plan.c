@@ -18,13 +18,14 @@ static int sum_bits(const CategoryConfig *keys, int64_t inputs) {
 
 static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
     const int64_t inputs = network->inputs, weight_bits = inputs * network->bits;
+    const NodeSet every_pn = {0}; /* since any of them may get a prototype */
     plan->grows = true;
     plan->nodes_name = "prototypes";
     plan->limit_key = "category.prototypes_per_pn";
     plan_step(plan, (PlanStep){.phase = "match",
                                .grows = true,
                                .waits.only_to_work = true,
-                               .transfer = feed("input", inputs, network->bits),
+                               .transfer = feed("input", inputs, network->bits, every_pn),
                                .work.each = {.products = inputs + network->divides,
                                              .simple = 1,
                                              .weights = inputs,
@@ -32,7 +33,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
                                              .connections = inputs}});
     plan_step(plan, (PlanStep){.phase = "vote",
                                .waits.only_to_work = true,
-                               .transfer = feed("target", 1, network->class_bits)});
+                               .transfer = feed("target", 1, network->class_bits, every_pn)});
     plan_step(plan, (PlanStep){.phase = "vote",
                                .when = WHEN_LOGGED,
                                .stream = STREAM_VOTE,
@@ -49,7 +50,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
     plan_step(plan, (PlanStep){.phase = "allocate",
                                .when = WHEN_CREATED,
                                .stream = STREAM_CREATE,
-                               .transfer = feed("allocation", 1, network->pn_bits),
+                               .transfer = feed("allocation", 1, network->pn_bits, every_pn),
                                .work.each = {.simple = inputs + 2,
                                              .weights = inputs + 2,
                                              .written_bits = weight_bits + network->sum_bits +

@@ -4,24 +4,24 @@
 #include "models/kohonen/batch_rule.h"
 #include "models/kohonen/short_distance.h"
 
-static void plan_parameters(Plan *plan, const KohonenConfig *keys) {
+static void plan_parameters(Plan *plan, const KohonenConfig *keys, NodeSet nodes) {
     if (trains_in_batches(keys)) {
         /* The radius, or beta and the stretch. */
         plan_step(plan, (PlanStep){.phase = "parameters",
                                    .period = keys->batch,
                                    .transfer = feed("parameter", keys->rule == RULE_SHIFT ? 2 : 1,
-                                                    keys->format.is_float ? 32 : 16)});
+                                                    keys->format.is_float ? 32 : 16, nodes)});
     } else if (keys->rule == RULE_SHIFT) {
-        plan_parameter(plan, &keys->alpha, true);
-        plan_parameter(plan, &keys->beta, true);
-        plan_parameter(plan, &keys->stretch, true);
+        plan_parameter(plan, &keys->alpha, true, nodes);
+        plan_parameter(plan, &keys->beta, true, nodes);
+        plan_parameter(plan, &keys->stretch, true, nodes);
     } else {
         plan_step(plan, (PlanStep){.phase = "parameters",
                                    .when = WHEN_SCHEDULED,
                                    .schedule = &keys->rate,
                                    .waits.only_to_work = true,
-                                   .transfer = feed("parameter", 1, map_rate_bits(keys))});
-        plan_parameter(plan, &keys->radius, false);
+                                   .transfer = feed("parameter", 1, map_rate_bits(keys), nodes)});
+        plan_parameter(plan, &keys->radius, false, nodes);
     }
 }
 
@@ -54,11 +54,11 @@ static Wait wait_of_distances(const Config *config) {
 }
 
 static void plan_map(Plan *plan, const MapSizes *map, Wait waits, Involvement *reach) {
-    plan_parameters(plan, map->keys);
+    plan_parameters(plan, map->keys, map->nodes);
     plan_step(plan, (PlanStep){.phase = "distance",
                                .waits = waits,
                                .is_kept = true,
-                               .transfer = feed("input", map->inputs, map->bits),
+                               .transfer = feed("input", map->inputs, map->bits, map->nodes),
                                .work = {map->nodes, map_distance_operations(map)}});
     plan_step(plan, (PlanStep){.phase = "search",
                                .waiting_bits = map->inputs * map->bits,

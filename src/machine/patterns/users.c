@@ -1,0 +1,71 @@
+/* A feed or a broadcast goes only to the PNs that hold a node which uses it. */
+#include "machine/patterns/pattern.h"
+
+static NodeSet set_at(const Transfer *transfer, int index) {
+    return index == 0 ? transfer->to : transfer->also_to[index - 1];
+}
+
+static bool is_used_by_all(const Transfer *transfer, int64_t pns) {
+    bool is_used = transfer->to.count == 0;
+    for (int index = 0; !is_used && index <= transfer->also_count; index++) {
+        const NodeSet nodes = set_at(transfer, index);
+        is_used = (nodes.tiling ? nodes : nodes_holders(nodes, pns)).count >= pns;
+    }
+    return is_used;
+}
+
+/* Every PN hears a wired search, and all that a machine's only bus carries. */
+void exchange_find_users(Exchange *exchange) {
+    const Fabric *fabric = exchange->fabric;
+    const Transfer *transfer = exchange->transfer;
+    const Range pns = exchange->pns;
+    const bool is_for_all = is_used_by_all(transfer, fabric->replica_pns);
+    const bool starts_within = exchange->head == SEQUENCER || exchange->head == pns.first;
+    exchange->floods = transfer->pattern == SEND_WIRED || (exchange->fills_group && starts_within &&
+                                                           (is_for_all || fabric->links <= 1));
+    exchange->users = is_for_all || exchange->floods
+                          ? (Party){nodes_spread(pns.count), pns.count, 1, pns.first}
+                          : party_holders((Party){transfer->to, pns.count, 1, pns.first});
+}
+
+typedef struct {
+    Arena *arena;
+    Range *runs;
+    int64_t count, room;
+} RunList;
+
+static Status add_pns(RunList *list, Range pns) {
+    if (list->count > 0 && range_end(list->runs[list->count - 1]) == pns.first) {
+        list->runs[list->count - 1].count += pns.count;
+        return PNSIM_OK;
+    }
+    TRY(ARENA_RESERVE(list->arena, list->runs, list->room, list->count + 1));
+    list->runs[list->count++] = pns;
+    return PNSIM_OK;
+}
+
+static Status add_holders(RunList *list, NodeSet nodes, Range pns) {
+    if (nodes.tiling) {
+        for (int64_t pn = 0; pn < pns.count; pn++)
+            if (nodes_count_on(nodes, pns.count, pn) > 0)
+                TRY(add_pns(list, (Range){pns.first + pn, 1}));
+        return PNSIM_OK;
+    }
+    const Party holders = party_holders((Party){nodes, pns.count, 1, pns.first});
+    const int64_t run = holders.nodes.total == pns.count ? holders.nodes.count : 1;
+    for (int64_t holder = 0; holder < holders.nodes.count; holder += run)
+        TRY(add_pns(list, (Range){party_pn(holders, holder), run}));
+    return PNSIM_OK;
+}
+
+Status exchange_list_users(const Exchange *exchange, Arena *arena, Users *users) {
+    const Transfer *transfer = exchange->transfer;
+    RunList list = {.arena = arena};
+    const bool is_for_all = is_used_by_all(transfer, exchange->fabric->replica_pns);
+    if (!exchange->floods && is_for_all)
+        TRY(add_pns(&list, exchange->pns));
+    for (int index = 0; !exchange->floods && !is_for_all && index <= transfer->also_count; index++)
+        TRY(add_holders(&list, set_at(transfer, index), exchange->pns));
+    *users = (Users){list.runs, list.count};
+    return PNSIM_OK;
+}
