@@ -49,16 +49,16 @@ typedef struct {
 
 typedef struct {
     int32_t pns, replicas, replica_pns, sequencers;
-    AllReduce all_reduce;          /* the way that replicas add up their values */
-    ReplicaTrees trees;            /* where that way is `tree` */
-    int count;                     /* of levels */
-    Level levels[MOST_LEVELS + 1]; /* and after them the ports, as a level without latency */
-    int port_level;                /* whose width and buffers the ports have */
-    int32_t off_chip_links, links; /* without the ports */
-    int32_t grid_columns;          /* of a grid search over all PNs */
-    bool grid_is_tiled;            /* each group holds a patch of that grid */
-    int64_t compare_ripple;        /* parts of a cycle that a hand-over adds to its latency */
-    int address_bits;              /* of a routed packet; 0 where nothing is routed */
+    AllReduce all_reduce;            /* the way that replicas add up their values */
+    ReplicaTrees trees;              /* where that way is `tree` */
+    int count;                       /* of levels */
+    Level levels[MOST_LEVELS + 1];   /* and after them the ports, as a level without latency */
+    int port_level;                  /* whose width and buffers the ports have */
+    int32_t off_chip_links, links;   /* without the ports */
+    int32_t grid_rows, grid_columns; /* of a grid search over all PNs */
+    bool grid_is_tiled;              /* each group holds a patch of that grid */
+    int64_t compare_ripple;          /* parts of a cycle that a hand-over adds to its latency */
+    int address_bits;                /* of a routed packet; 0 where nothing is routed */
     bool has_buffers;
 } Fabric;
 
@@ -147,10 +147,6 @@ static inline int64_t level_flits(const Level *level, int64_t bits) {
         return (int64_t)(((Wide)bits * MICROBITS + level->width - 1) / level->width);
     const int64_t microbits = bits * MICROBITS;
     return microbits <= level->width ? 1 : (microbits + level->width - 1) / level->width;
-}
-
-static inline int32_t layout_columns(const Layout *layout) {
-    return layout->topology->has_shape ? layout->shape[0] : squarest_columns(layout->stations);
 }
 
 /* Counts the registers in `count` stages of a ripple after `place` others: one per full cycle. */

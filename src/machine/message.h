@@ -40,8 +40,9 @@ typedef enum {
     /* In a relay, a PN passes a value on once its own has arrived. */
     SEND_ALONG_LINE,
     SEND_ALONG_TREE,
-    SEND_ALONG_ROWS,
+    SEND_ALONG_ROWS, /* of a grid, but not those with empty places */
     SEND_ALONG_COLUMNS,
+    SEND_INTO_SHORT_ROWS, /* along the columns, from the last full row on */
 } Pattern;
 
 static inline bool is_relay(Pattern pattern) {

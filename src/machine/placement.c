@@ -35,3 +35,10 @@ int32_t squarest_columns(int32_t count) {
         rows--;
     return count / rows;
 }
+
+/* Three rows of 18 or 21 would load their links too unlike the shapes of 19 or 22. */
+int32_t nearly_square_columns(int32_t count) {
+    const int32_t columns = squarest_columns(count), rows = count / columns;
+    const bool is_compact = columns <= 2 * rows + 1 && (count < 16 || rows >= 4);
+    return is_compact ? columns : (int32_t)divide_up(count, (int64_t)sqrt(count));
+}

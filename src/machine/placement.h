@@ -33,4 +33,7 @@ NodeSet nodes_holders(NodeSet nodes, int64_t pns);
 /* Returns the columns of the squarest grid of so many places. They are no fewer than its rows. */
 int32_t squarest_columns(int32_t count);
 
+/* Does the same, but leaves places of the last row empty where a full grid would be too long. */
+int32_t nearly_square_columns(int32_t count);
+
 #endif

@@ -2,7 +2,7 @@
 
 #include "machine/lanes.h"
 
-enum { MOST_LEGS = 2 };
+enum { MOST_LEGS = 3 };
 
 typedef struct {
     TopologyKind topology;       /* that it was made for */
@@ -30,8 +30,9 @@ static const Method methods[] = {
                      {INWARD(SEND_ALONG_TREE)}, OUTWARD(SEND_ALONG_TREE), 0},
     [SEARCH_BUS] = {TOPOLOGY_BUS, 1, 0, false, {ONE(SEND_WIRED)}, {ONE(SEND_WIRED)}, BROADCAST, 0},
     [SEARCH_GRID] = {TOPOLOGY_MESH, 4, 0, true,
-                     {BOTH_WAYS(SEND_ALONG_ROWS), BOTH_WAYS(SEND_ALONG_COLUMNS)},
-                     {BOTH_WAYS(SEND_ALONG_ROWS), BOTH_WAYS(SEND_ALONG_COLUMNS)}, BROADCAST, 2},
+                     {BOTH_WAYS(SEND_ALONG_COLUMNS), BOTH_WAYS(SEND_ALONG_ROWS),
+                      OUTWARD(SEND_INTO_SHORT_ROWS)},
+                     {BOTH_WAYS(SEND_ALONG_COLUMNS), BOTH_WAYS(SEND_ALONG_ROWS)}, BROADCAST, 2},
 };
 /* clang-format on */
 
@@ -135,9 +136,9 @@ static void add_reset(const Builder *builder) {
 
 /* Counts the hand-overs that follow one another, were this search among all PNs. */
 static int64_t search_depth(SearchKind kind, int64_t pns) {
-    const int64_t columns = squarest_columns((int32_t)pns);
+    const int64_t columns = nearly_square_columns((int32_t)pns);
     return kind == SEARCH_CHAIN  ? pns - 1
-           : kind == SEARCH_GRID ? columns + pns / columns - 2
+           : kind == SEARCH_GRID ? columns + divide_up(pns, columns) - 2
            : kind == SEARCH_TREE ? 2 * (int64_t)(bits_for(pns) - 1)
                                  : 2;
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { KNOWN_BOXES = 1021 };
+enum { KNOWN_BOXES = 1021, MANY_CHIPS = 16, MOST_IDLE_CHIPS = 128 };
 
 typedef struct {
     int axis;
@@ -84,7 +84,7 @@ int64_t pn_tiles_owner(const PnTiles *tiling, int64_t node) {
     for (int axis = tiling->axes - 1; axis >= 0; node /= tiling->whole.sizes[axis--])
         place[axis] = node % tiling->whole.sizes[axis];
     Tile tile = tiling->whole;
-    Range pns = {0, tiling->pns};
+    Range pns = {0, tiling->used_pns};
     while (pns.count > 1) {
         const Cut cut = cut_of(tiling, &tile, pns.count);
         const int64_t part = cut.lines ? min64(place[cut.axis] / cut.lines, cut.parts - 1) : 1;
@@ -102,8 +102,10 @@ static int64_t nodes_in(const PnTiles *tiling, const Tile *tile) {
 }
 
 int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn) {
+    if (pn >= tiling->used_pns)
+        return 0;
     Tile tile = tiling->whole;
-    for (Range pns = {0, tiling->pns}; pns.count > 1 && nodes_in(tiling, &tile) > 0;) {
+    for (Range pns = {0, tiling->used_pns}; pns.count > 1 && nodes_in(tiling, &tile) > 0;) {
         const Cut cut = cut_of(tiling, &tile, pns.count);
         take_part(cut, min64((pn - pns.first) / cut.pns, cut.parts - 1), &tile, &pns);
     }
@@ -164,7 +166,29 @@ static void find_shapes(PnTiles *tiling, const Tile *tile, Range pns, KnownBox *
     }
 }
 
+static void try_pns(PnTiles *best, int64_t pns, KnownBox *boxes) {
+    PnTiles tiling = *best;
+    tiling.used_pns = pns;
+    tiling.most_nodes = tiling.shape_count = 0;
+    for (int box = 0; box < KNOWN_BOXES; box++)
+        boxes[box].pns = 0;
+    find_shapes(&tiling, &tiling.whole, (Range){0, pns}, boxes);
+    if (best->used_pns == 0 || tiling.most_nodes < best->most_nodes)
+        *best = tiling;
+}
+
+/*
+ * Fewer chips may cut more evenly, so the last ones stay idle where that makes the fullest PN
+ * lighter. Among many, a chip that is not full always does, or one more PN could spoil the cuts.
+ */
 void pn_tiles_find_shapes(PnTiles *tiling) {
-    KnownBox boxes[KNOWN_BOXES] = {0};
-    find_shapes(tiling, &tiling->whole, (Range){0, tiling->pns}, boxes);
+    KnownBox boxes[KNOWN_BOXES];
+    const int64_t nodes = nodes_in(tiling, &tiling->whole);
+    const int64_t chip = tiling->levels > 1 ? tiling->spans[1] : 1, full = tiling->pns / chip;
+    try_pns(tiling, full >= MANY_CHIPS && nodes > tiling->pns ? full * chip : tiling->pns, boxes);
+    for (int64_t chips = (tiling->used_pns - 1) / chip;
+         chips >= max64(full - MOST_IDLE_CHIPS, 1) &&
+         divide_up(nodes, chips * chip) < tiling->most_nodes && nodes > tiling->pns;
+         chips--)
+        try_pns(tiling, chips * chip, boxes);
 }

@@ -18,6 +18,7 @@ typedef struct PnTiles {
     int64_t spans[MOST_LEVELS]; /* the PNs in a station of each level */
 
     /* pn_tiles_find_shapes sets the rest. */
+    int64_t used_pns; /* the first so many get tiles */
     int64_t fullest_pn, most_nodes;
     int shape_count;
     Tile shapes[MOST_TILE_SHAPES]; /* every PN's tile fits in one of these */

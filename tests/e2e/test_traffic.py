@@ -105,3 +105,13 @@ def test_a_trace_names_the_users_of_a_multicast(tmp_path):
     assert "there is no PN 10" in price("3+8..11", 2).stderr
     for wrong in "3+", "7..6", "3+x", "1...2":
         assert "a list such as" in price(wrong, 2).stderr
+
+
+@pytest.mark.parametrize("placement", ["spread", "tiles"])
+@pytest.mark.parametrize("fewer, more", [(16383, 16384), (23 * 256, 24 * 256)])
+def test_a_machine_that_fills_no_square_is_little_slower(estimate, placement, fewer, more):
+    config = {"data": {"source": "square"}, "kohonen": {"map": [1024, 1024], "winner": "grid"},
+              "machine": {"preset": "chiplet", "placement": placement}}
+    odd, even = (estimate(config, {"machine.pns": pns})["cost"] for pns in (fewer, more))
+    assert odd["cycles"] < 1.25 * even["cycles"]
+    assert odd["winner_search"]["cycles"] < 1.25 * even["winner_search"]["cycles"]

@@ -48,8 +48,9 @@ static inline const char *roll_machine(Dice *dice, const char *keys, Walker *wal
     walker->pns = span_of_level(walker, walker->count);
     walker->pns -= roll(dice, 0, 1) ? (int)roll(dice, 0, span_of_level(walker, part) - 1) : 0;
     const int rows = roll_divisor(dice, walker->pns);
-    return arena_format(arena, "machine: {pns: %d, grid: [%d, %d], levels: [%s]}\n", walker->pns,
-                        rows, walker->pns / rows, levels);
+    const char *grid =
+        rows % 2 ? "" : arena_format(arena, "grid: [%d, %d],", rows, walker->pns / rows);
+    return arena_format(arena, "machine: {pns: %d, %s levels: [%s]}\n", walker->pns, grid, levels);
 }
 
 static inline NodeSet roll_nodes(Dice *dice) {

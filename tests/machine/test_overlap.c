@@ -145,7 +145,7 @@ static void draw_plan(Dice *dice, int64_t latency, Workload *load, Plan *plan) {
             step.waits = (Wait){index == 0, phases[job->awaited], job->rows_back};
         }
         if (index == 0 && flits > 0)
-            step.transfer = feed("input", flits, WIDTH);
+            step.transfer = feed("input", flits, WIDTH, (NodeSet){0});
         plan_step(plan, step);
     }
     if (roll(dice, 0, 1)) {
@@ -293,7 +293,8 @@ START_TEST(events_share_links_with_the_inputs_however_the_run_is_cut) {
         rig_configure(rig, CHAIN);
         Plan *plan;
         assert_ok(plan_create(8, 8, false, &rig->arena, &plan));
-        plan_step(plan, (PlanStep){"a", .waits.only_to_work = true, .transfer = feed("x", 100, 8)});
+        plan_step(plan, (PlanStep){"a", .waits.only_to_work = true,
+                                   .transfer = feed("x", 100, 8, (NodeSet){0})});
         plan_step(plan, (PlanStep){"b", WHEN_LOGGED,
                                    .transfer = same_way ? between(0, 2, 20) : between(2, 0, 20)});
         assert_ok(ledger_create(rig->config, plan, &rig->arena, &rig->ledger));

@@ -67,8 +67,8 @@ static const struct {
     {LARGE, 128, "cost.phases.update.joules", "kohonen.radius=0", ""},
 
     /* Square chips shorten a grid search, and inputs that are sent ahead a presentation. */
-    {CHIPS, 2, "cost.winner_search.cycles", "kohonen.winner=grid machine.placement=tiles",
-     "kohonen.winner=grid"},
+    {CHIPS, 2, "cost.winner_search.cycles", "kohonen.winner=grid",
+     "kohonen.winner=grid machine.grid=[128,512]"},
     {CHIPS, 2, "cost.phases.distance.cycles", "", "machine.prefetch=false"},
 
     {LARGE, 128, "cost.area_mm2", "machine.process_nm=16", ""},

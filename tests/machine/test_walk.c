@@ -1,4 +1,6 @@
 /* Every message and every link's bits against a walk, on seeded random machines and traffic. */
+#include <stdlib.h>
+
 #include "machine/machines.h"
 
 enum { PRESENTATIONS = 3, MOST_EVENTS = 12 };
@@ -101,29 +103,79 @@ static void walk_between_layers(Trial *trial, Range places) {
     }
 }
 
-static int column_in_snake(int member, int columns) {
-    return member / columns % 2 == 0 ? member % columns : columns - 1 - member % columns;
+static int columns_for(int places, bool may_have_gaps) {
+    int columns = places, side = 1;
+    for (int rows = 1; rows * rows <= places; rows++)
+        columns = places % rows == 0 ? places / rows : columns;
+    while ((side + 1) * (side + 1) <= places)
+        side++;
+    return may_have_gaps && columns > 2 * (places / columns) + 1 ? (places + side - 1) / side
+                                                                 : columns;
 }
 
-static bool hands_to(Pattern pattern, int columns, int from, int to) {
-    if (pattern == SEND_ALONG_TREE)
-        return (to + 1) / 2 == from + 1;
-    if (pattern == SEND_ALONG_COLUMNS)
-        return to / columns == from / columns + 1 &&
-               column_in_snake(to, columns) == column_in_snake(from, columns);
-    return to == from + 1 && (pattern == SEND_ALONG_LINE || to / columns == from / columns);
+/* Its `row` and `column` are each member's. */
+typedef struct {
+    int rows, columns, row[MOST_WALKED], column[MOST_WALKED];
+    bool is_tiled;
+} Grid;
+
+/* Lays so many copies of the grid in snake order. Each has `span` members. */
+static void repeat_grid(Grid *grid, int members, int span, int copies, int columns) {
+    for (int member = 0; member < members; member++) {
+        const int copy = member / span % copies, row = copy / columns;
+        grid->row[member] += grid->rows * row;
+        grid->column[member] +=
+            grid->columns * (row % 2 ? columns - 1 - copy % columns : copy % columns);
+    }
+    grid->rows *= (copies + columns - 1) / columns;
+    grid->columns *= columns;
 }
 
-static int grid_columns(const Trial *trial, int members) {
-    const WalkedLevel *level = &trial->walker.levels[trial->transfer.level];
-    if (!trial->transfer.per_level)
-        return (int)trial->rig.config->machine.grid.items[1];
-    if (is_a(level, " mesh torus ") && members == level->size)
-        return level->sides[0];
-    int columns = members;
-    for (int rows = 1; rows * rows <= members; rows++)
-        columns = members % rows == 0 ? members / rows : columns;
-    return columns;
+static Grid grid_of(const Trial *trial, int members) {
+    const Walker *walker = &trial->walker;
+    const WalkedLevel *own = &walker->levels[trial->transfer.level];
+    const IntegerList given = trial->rig.config->machine.grid;
+    Grid tiled = {.rows = 1, .columns = 1}, plain = tiled;
+    tiled.is_tiled = true;
+    if (trial->transfer.per_level) {
+        repeat_grid(&plain, members, 1, members,
+                    is_a(own, " mesh torus ") ? own->sides[0] : columns_for(members, true));
+        return plain;
+    }
+    for (int index = 0; index < walker->count; index++) {
+        const WalkedLevel *level = &walker->levels[index];
+        int columns = columns_for(level->size, span_of_level(walker, index + 1) >= walker->pns);
+        columns = tiled.columns > tiled.rows ? (level->size + columns - 1) / columns : columns;
+        repeat_grid(&tiled, members, span_of_level(walker, index), level->size,
+                    is_a(level, " mesh torus ") ? level->sides[0] : columns);
+    }
+    repeat_grid(&plain, members, 1, members, (int)given.items[1]);
+    return tiled.rows == given.items[0] && tiled.columns == given.items[1] ? tiled : plain;
+}
+
+static bool is_in_full_row(const Grid *grid, int members, int member) {
+    int missing = 0;
+    for (int other = 0; other < members; other++)
+        missing += (grid->row[other] == 0) - (grid->row[other] == grid->row[member]);
+    return missing == 0;
+}
+
+static bool hands_to(Pattern pattern, const Grid *grid, int members, int from, int to) {
+    if (pattern < SEND_ALONG_ROWS)
+        return pattern == SEND_ALONG_TREE ? (to + 1) / 2 == from + 1 : to == from + 1;
+    const int down = grid->row[to] - grid->row[from],
+              across = grid->column[to] - grid->column[from];
+    if (pattern == SEND_ALONG_ROWS)
+        return down == 0 && abs(across) == 1 && is_in_full_row(grid, members, to);
+    return down == 1 && across == 0 &&
+           (pattern == SEND_ALONG_COLUMNS || !is_in_full_row(grid, members, to));
+}
+
+/* A relay's outward way along a tiled row is to the right, whatever the PNs' numbers. */
+static bool leads_outward(const Trial *trial, const Grid *grid, int from, int to) {
+    return trial->transfer.pattern == SEND_ALONG_ROWS && grid->is_tiled
+               ? grid->column[to] > grid->column[from]
+               : trial->transfer.pattern >= SEND_ALONG_COLUMNS || to > from;
 }
 
 static void walk_group(Trial *trial, Range places, int stride, bool is_top) {
@@ -140,9 +192,11 @@ static void walk_group(Trial *trial, Range places, int stride, bool is_top) {
     } else if (!is_relay(pattern)) {
         walk_between_layers(trial, places);
     }
+    const Grid grid = pattern >= SEND_ALONG_ROWS ? grid_of(trial, members) : (Grid){0};
     for (int from = 0; is_relay(pattern) && from < members; from++)
-        for (int to = from + 1; to < members; to++) {
-            if (!hands_to(pattern, grid_columns(trial, members), from, to))
+        for (int to = 0; to < members; to++) {
+            if (!hands_to(pattern, &grid, members, from, to) ||
+                !leads_outward(trial, &grid, from, to))
                 continue;
             if (transfer->outward)
                 send(trial, first + from * stride, first + to * stride, 1, false);
@@ -282,6 +336,7 @@ START_TEST(events_agree_with_a_walk) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, fixed_patterns_agree_with_a_walk, SEND_FEED, SEND_ALONG_COLUMNS + 1);
+    tcase_add_loop_test(tests, fixed_patterns_agree_with_a_walk, SEND_FEED,
+                        SEND_INTO_SHORT_ROWS + 1);
     tcase_add_loop_test(tests, events_agree_with_a_walk, 0, 2);
 }

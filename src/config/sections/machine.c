@@ -22,7 +22,7 @@ const Key machine_keys[] = {
                 "`consecutive` places the layers one after another. `tiles` gives each PN and each "
                 "group a nearly square part of a map."},
     {KEY(machine.grid, KEY_INTEGERS, CHANGES_PRICE), .need = NEED_GRID_SEARCH,
-     .derived = "as square as possible", .least = 1, .most = MOST_PNS,
+     .derived = "the levels' shapes, side by side", .least = 1, .most = MOST_PNS,
      .meaning = "The rows and columns of PNs in the `grid` winner search."},
     {KEY(machine.clock_mhz, KEY_REAL, CHANGES_PRICE), .fallback = "25", .least = 1e-6, .most = 1e6,
      .meaning = "The clock frequency in MHz."},

@@ -8,51 +8,65 @@ int64_t shape_size(IntegerList shape, int most_axes) {
     return size <= MOST_PNS ? (int64_t)size : 0;
 }
 
-static Status derive_shape(Config *config, IntegerList *shape, int32_t stations, int32_t columns) {
+static Status derive_shape(Config *config, IntegerList *shape, int64_t stations, int32_t columns) {
     if (!config_claim(config, shape))
         return PNSIM_OK;
-    *shape = (IntegerList){
-        arena_copy(&config->arena, (int64_t[]){stations / columns, columns}, 2, sizeof(int64_t)),
-        2};
+    *shape =
+        (IntegerList){arena_copy(&config->arena, (int64_t[]){divide_up(stations, columns), columns},
+                                 2, sizeof(int64_t)),
+                      2};
     return arena_status(&config->arena);
 }
 
-static bool can_tile_grid(const MachineConfig *machine, const Fabric *fabric) {
-    const Level *top = &fabric->levels[fabric->count - 1];
-    return machine->placement == PLACEMENT_TILES &&
-           (int64_t)top->span * top->layout.stations == fabric->pns;
+static int32_t rows_of(const Level *level) {
+    return (int32_t)divide_up(level->layout.stations, level->columns);
 }
 
-/* With tiles, the groups lie side by side as their levels have them. */
+/*
+ * Only a lone group can leave places empty, since PNs are numbered without gaps. Under a grid, a
+ * level stands upright if its stations are wider than they are high.
+ */
+static void choose_columns(const Config *config, bool has_grid, Fabric *fabric) {
+    fabric->grid_rows = fabric->grid_columns = 1;
+    for (int index = 0; index < fabric->count; index++) {
+        Level *level = &fabric->levels[index];
+        const IntegerList shape = config->machine.levels[index].shape;
+        const int32_t stations = level->layout.stations;
+        level->columns = (level->groups == 1 ? nearly_square_columns : squarest_columns)(stations);
+        if (has_grid && fabric->grid_columns > fabric->grid_rows)
+            level->columns = rows_of(level);
+        if (level->layout.topology->has_shape && shape_size(shape, AXES) > 0)
+            level->columns = (int32_t)shape.items[shape.count - 1];
+        fabric->grid_rows = (int32_t)min64((int64_t)fabric->grid_rows * rows_of(level), INT32_MAX);
+        fabric->grid_columns =
+            (int32_t)min64((int64_t)fabric->grid_columns * level->columns, INT32_MAX);
+    }
+}
+
+/* The groups lie side by side as their levels have them, unless machine.grid says otherwise. */
 static Status tile_grid(Config *config, Fabric *fabric) {
     IntegerList *grid = &config->machine.grid;
-    int32_t columns = 1;
-    for (int index = 0; index < fabric->count; index++)
-        columns *= fabric->levels[index].columns;
-    TRY(derive_shape(config, grid, fabric->pns, columns));
-    if (shape_size(*grid, 2) != fabric->pns || grid->items[1] != columns)
+    const int32_t rows = fabric->grid_rows, columns = fabric->grid_columns;
+    TRY(derive_shape(config, grid, (int64_t)rows * columns, columns));
+    fabric->grid_is_tiled = grid->count == 2 && grid->items[0] == rows && grid->items[1] == columns;
+    if (!fabric->grid_is_tiled && config->machine.placement == PLACEMENT_TILES &&
+        (int64_t)rows * columns == fabric->pns)
         return CONFIG_INVALID(
             config, grid,
             "with machine.placement: tiles, it must be [%d, %d] to match the shapes of the levels",
-            fabric->pns / columns, columns);
-    fabric->grid_columns = columns;
+            rows, columns);
     return PNSIM_OK;
 }
 
-/* Else the grid search follows a mesh that holds all PNs, and groups are cut to tile its grid. */
-static Status resolve_grid(Config *config, Fabric *fabric) {
+/* Any other grid has the PNs in snake order, and groups are cut to tile it. */
+static Status cut_for_grid(Config *config, Fabric *fabric) {
     MachineConfig *machine = &config->machine;
-    int32_t usual = squarest_columns(fabric->pns);
-    for (int index = 0; index < fabric->count; index++)
-        if (fabric->levels[index].layout.topology->has_shape &&
-            shape_size(machine->levels[index].shape, 2) == fabric->pns &&
-            fabric->levels[index].layout.stations == fabric->pns)
-            usual = (int32_t)machine->levels[index].shape.items[1];
-    TRY(derive_shape(config, &machine->grid, fabric->pns, usual));
+    const int32_t usual = squarest_columns(fabric->pns);
     if (shape_size(machine->grid, 2) != fabric->pns)
         return CONFIG_INVALID(config, &machine->grid,
                               "needs [rows, columns] that multiply to the %d PNs, such as [%d, %d]",
                               fabric->pns, fabric->pns / usual, usual);
+    fabric->grid_rows = (int32_t)machine->grid.items[0];
     int32_t row = fabric->grid_columns = (int32_t)machine->grid.items[1];
     for (int index = 0; index < fabric->count; index++) {
         Level *level = &fabric->levels[index];
@@ -79,16 +93,22 @@ static Status lay_out(Config *config, int index, Fabric *fabric) {
                        (int32_t)(config->machine.bus_load * layout->stations)};
     if (topology->has_shape) {
         TRY(derive_shape(config, &keys->shape, layout->stations, columns));
-        if (shape_size(keys->shape, AXES) != layout->stations)
+        const int64_t places = shape_size(keys->shape, AXES), empty = places - layout->stations;
+        if (level->groups == 1 && empty > 0 && empty < places / keys->shape.items[0])
+            layout->stations = (int32_t)places;
+        if (places != layout->stations)
             return CONFIG_INVALID(config, &keys->shape,
                                   "needs [rows, columns] or [planes, rows, columns] that multiply "
                                   "to the %d %ss of a %s, such as [%d, %d]",
                                   layout->stations, station_name(fabric, index), level->name,
-                                  layout->stations / columns, columns);
+                                  layout->stations / squarest_columns(layout->stations),
+                                  squarest_columns(layout->stations));
         for (int axis = 0; axis < keys->shape.count; axis++)
             layout->shape[axis] = (int32_t)keys->shape.items[keys->shape.count - 1 - axis];
     }
-    level->columns = layout_columns(layout);
+    level->columns = topology->has_shape ? layout->shape[0] : level->columns;
+    if (index + 1 < fabric->count)
+        level[1].span = (int32_t)min64((int64_t)level->span * layout->stations, MOST_PNS);
     if (layout->stations == 1)
         return PNSIM_OK;
     level->has_wide_links = topology->capacity != NULL;
@@ -99,12 +119,12 @@ static Status lay_out(Config *config, int index, Fabric *fabric) {
 }
 
 Status fabric_lay_out(Config *config, bool has_grid, Fabric *fabric) {
-    for (int index = 0; index < fabric->count; index++)
-        fabric->levels[index].columns = squarest_columns(fabric->levels[index].layout.stations);
-    fabric->grid_is_tiled = has_grid && can_tile_grid(&config->machine, fabric);
+    choose_columns(config, has_grid, fabric);
+    if (has_grid)
+        TRY(tile_grid(config, fabric));
     if (has_grid && !fabric->grid_is_tiled)
-        TRY(resolve_grid(config, fabric));
+        TRY(cut_for_grid(config, fabric));
     for (int index = 0; index < fabric->count; index++)
         TRY(lay_out(config, index, fabric));
-    return fabric->grid_is_tiled ? tile_grid(config, fabric) : PNSIM_OK;
+    return PNSIM_OK;
 }

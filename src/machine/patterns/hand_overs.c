@@ -4,7 +4,7 @@ typedef struct {
     const Exchange *exchange;
     bool outward, is_tiled;
     int32_t members, first_pn, stride;
-    int32_t columns; /* of a grid; a line is one row */
+    int32_t rows, columns; /* of a grid; a line is one row */
     TakeHandOver *take;
     void *context;
     HandOver hand_over;
@@ -16,14 +16,15 @@ static int32_t grid_columns(const Exchange *exchange, int32_t members) {
         return members;
     if (!exchange->transfer->per_level)
         return exchange->fabric->grid_columns;
-    return members == layout->stations ? layout_columns(layout) : squarest_columns(members);
+    return layout->topology->has_shape && exchange->fills_group ? layout->shape[0]
+                                                                : nearly_square_columns(members);
 }
 
 /* Each group holds a patch of the grid, and its stations lie in it as they do on its mesh. */
 static int32_t pn_in_tiles(const Fabric *fabric, int32_t row, int32_t column) {
     int32_t pn = 0;
     for (const Level *level = fabric->levels; level < fabric->levels + fabric->count; level++) {
-        const int32_t columns = level->columns, rows = level->layout.stations / columns;
+        const int32_t columns = level->columns, rows = (level->layout.stations - 1) / columns + 1;
         pn += snake_station(columns, row % rows, column % columns) * level->span;
         row /= rows;
         column /= columns;
@@ -31,14 +32,46 @@ static int32_t pn_in_tiles(const Fabric *fabric, int32_t row, int32_t column) {
     return pn;
 }
 
+static bool runs_along_columns(const Relay *relay) {
+    return relay->exchange->transfer->pattern >= SEND_ALONG_COLUMNS;
+}
+
 static int32_t pn_at(const Relay *relay, int32_t line, int32_t place) {
-    const bool is_column = relay->exchange->transfer->pattern == SEND_ALONG_COLUMNS;
+    const bool is_column = runs_along_columns(relay);
     if (relay->is_tiled)
         return pn_in_tiles(relay->exchange->fabric, is_column ? place : line,
                            is_column ? line : place);
     const int32_t member =
         is_column ? snake_station(relay->columns, place, line) : line * relay->columns + place;
     return relay->first_pn + member * relay->stride;
+}
+
+/* Groups fill row by row, so a column's empty places are at its end. */
+static int32_t column_height(const Relay *relay, int32_t column) {
+    int32_t low = 0, high = relay->rows;
+    for (int32_t row = high - 1; low < high; row = low + (high - low) / 2) {
+        const int32_t member = relay->is_tiled ? pn_in_tiles(relay->exchange->fabric, row, column)
+                                               : snake_station(relay->columns, row, column);
+        if (member < relay->members)
+            low = row + 1;
+        else
+            high = row;
+    }
+    return low;
+}
+
+/* The full part of a grid has all columns that hold a PN, and the rows that cross them all. */
+typedef struct {
+    int32_t rows, columns;
+} FullPart;
+
+static FullPart full_part(const Relay *relay) {
+    if ((int64_t)relay->rows * relay->columns == relay->members)
+        return (FullPart){relay->rows, relay->columns};
+    FullPart full = {relay->rows, 0};
+    for (; full.columns < relay->columns && column_height(relay, full.columns) > 0; full.columns++)
+        full.rows = (int32_t)min64(full.rows, column_height(relay, full.columns));
+    return full;
 }
 
 /* The places of a line fall into runs of so many, each along one row or column of a chip. */
@@ -49,7 +82,7 @@ static int32_t run_length(const Relay *relay) {
         relay->stride > 1 || relay->first_pn % chip->shape[0] != 0)
         return 1;
     if (relay->is_tiled)
-        return chip->topology->has_shape ? chip->shape[pattern == SEND_ALONG_COLUMNS] : 1;
+        return chip->topology->has_shape ? chip->shape[runs_along_columns(relay)] : 1;
     const bool is_straight = pattern == SEND_ALONG_LINE ||
                              (pattern == SEND_ALONG_ROWS && relay->columns % chip->shape[0] == 0);
     return is_straight ? chip->shape[0] : 1;
@@ -69,14 +102,14 @@ static Status visit(Relay *relay, int32_t source, int32_t destination, int64_t r
     return relay->take(relay->context, hand_over);
 }
 
-static Status visit_line(Relay *relay, int32_t line, int32_t length, int32_t run) {
+static Status visit_line(Relay *relay, int32_t line, int32_t first, int32_t last, int32_t run) {
     HandOver *hand_over = &relay->hand_over;
-    int32_t place = relay->outward ? 0 : length - 1, source = pn_at(relay, line, place);
+    int32_t place = relay->outward ? first : last, source = pn_at(relay, line, place);
     int64_t rippled = 0;
-    for (hand_over->starts_line = true; place != (relay->outward ? length - 1 : 0);
+    for (hand_over->starts_line = true; place != (relay->outward ? last : first);
          hand_over->starts_line = false) {
         const int32_t left = relay->outward ? run - 1 - place % run : place % run;
-        hand_over->count = (int32_t)clamp64(left, 1, relay->outward ? length - 1 - place : place);
+        hand_over->count = (int32_t)clamp64(left, 1, relay->outward ? last - place : place - first);
         place += relay->outward ? hand_over->count : -hand_over->count;
         const int32_t destination = pn_at(relay, line, place);
         TRY(visit(relay, source, destination, rippled));
@@ -105,21 +138,26 @@ Status hand_overs_visit(const Exchange *exchange, bool outward, bool may_join, T
         return PNSIM_OK;
     const int32_t members = (int32_t)exchange->members.nodes.count;
     const bool is_flat_grid = transfer->pattern >= SEND_ALONG_ROWS && !transfer->per_level;
+    const int32_t columns = grid_columns(exchange, members);
     Relay relay = {exchange,
                    outward,
                    is_flat_grid && exchange->fabric->grid_is_tiled,
                    members,
                    party_pn(exchange->members, 0),
                    (int32_t)exchange->members.stride,
-                   grid_columns(exchange, members),
+                   is_flat_grid ? exchange->fabric->grid_rows : (members - 1) / columns + 1,
+                   columns,
                    take,
                    context,
                    .hand_over.count = 1};
     if (transfer->pattern == SEND_ALONG_TREE)
         return visit_tree(&relay);
-    const int32_t rows = members / relay.columns, run = may_join ? run_length(&relay) : 1;
-    const bool is_column = transfer->pattern == SEND_ALONG_COLUMNS;
-    for (int32_t line = 0; line < (is_column ? relay.columns : rows); line++)
-        TRY(visit_line(&relay, line, is_column ? rows : relay.columns, run));
+    const int32_t run = may_join ? run_length(&relay) : 1;
+    const FullPart full = full_part(&relay);
+    const int32_t first = transfer->pattern == SEND_INTO_SHORT_ROWS ? full.rows - 1 : 0;
+    for (int32_t row = 0; !runs_along_columns(&relay) && row < full.rows; row++)
+        TRY(visit_line(&relay, row, 0, full.columns - 1, run));
+    for (int32_t column = 0; runs_along_columns(&relay) && column < full.columns; column++)
+        TRY(visit_line(&relay, column, first, column_height(&relay, column) - 1, run));
     return PNSIM_OK;
 }

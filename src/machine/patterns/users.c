@@ -9,7 +9,8 @@ static bool is_used_by_all(const Transfer *transfer, int64_t pns) {
     bool is_used = transfer->to.count == 0;
     for (int index = 0; !is_used && index <= transfer->also_count; index++) {
         const NodeSet nodes = set_at(transfer, index);
-        is_used = (nodes.tiling ? nodes : nodes_holders(nodes, pns)).count >= pns;
+        is_used = nodes.tiling ? nodes.count >= pns && nodes.tiling->used_pns == pns
+                               : nodes_holders(nodes, pns).count == pns;
     }
     return is_used;
 }
@@ -45,6 +46,8 @@ static Status add_pns(RunList *list, Range pns) {
 }
 
 static Status add_holders(RunList *list, NodeSet nodes, Range pns) {
+    if (nodes.tiling && nodes.count >= pns.count)
+        return add_pns(list, (Range){pns.first, nodes.tiling->used_pns});
     if (nodes.tiling) {
         for (int64_t pn = 0; pn < pns.count; pn++)
             if (nodes_count_on(nodes, pns.count, pn) > 0)
