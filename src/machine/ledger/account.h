@@ -87,7 +87,6 @@ typedef struct {
     Wide links, links_with_update; /* or ports; too many only where that changes nothing */
     Wide search_links;             /* where the search has its own */
     Wide *flits;                   /* of a row and an update on each link and port; or NULL */
-    bool follows_events;           /* the links limit the pace, so events can pass meanwhile */
     Tally more;                    /* the flits of one step, or of one presentation's events */
 } Loads;
 

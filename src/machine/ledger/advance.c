@@ -132,20 +132,43 @@ static Status overlap_events(Ledger *ledger, const RowTime *row, const Event **e
     return PNSIM_OK;
 }
 
-/* A new node ends its span, since it works from the presentation after its own. */
+/* Says whether these rows wait for their inputs. Only then are events' flits counted by link. */
+static bool follow_events(Ledger *ledger, const RowTime *row) {
+    Loads *loads = &ledger->loads;
+    const bool follows =
+        loads->flits && loads->links_with_update + row->parameters > row->path + row->update;
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (entry->meter && entry->meter->pricer)
+            entry->meter->pricer->totals->occupied = follows ? &loads->more : NULL;
+    }
+    return follows;
+}
+
+/*
+ * A new node works from the presentation after its own. It ends the span if the busiest PN then has
+ * more to do.
+ */
 static Status charge_span(Ledger *ledger, Range *span, const Event **event, const Event *end) {
     span->count = begin_span(ledger, span->first, range_end(*span)) - span->first;
     const RowTime row = overlap_time_row(ledger);
+    const bool overlaps = follow_events(ledger, &row);
+    const int64_t nodes = ledger->so_far.nodes, room = round_up(nodes, ledger->fabric.pns);
+    Wide idle = 0; /* the span's presentations before each new node works, added up */
     while (*event < end && (*event)->presentation < range_end(*span)) {
-        const int64_t presentation = (*event)->presentation, nodes = ledger->so_far.nodes;
-        TRY(ledger->loads.follows_events ? overlap_events(ledger, &row, event, end)
-                                         : charge_events(ledger, event, end));
-        if (ledger->so_far.nodes > nodes)
-            span->count = presentation + 1 - span->first;
+        const int64_t passed = (*event)->presentation + 1 - span->first;
+        const int64_t before = ledger->so_far.nodes;
+        TRY(overlaps ? overlap_events(ledger, &row, event, end)
+                     : charge_events(ledger, event, end));
+        idle += (Wide)passed * (ledger->so_far.nodes - before);
+        if (ledger->so_far.nodes > room)
+            span->count = passed;
     }
     FOR_EACH_ENTRY(entry, ledger) {
-        if (entry->step->grows)
-            charge_varying_work(entry, *span);
+        if (!entry->step->grows)
+            continue;
+        charge_varying_work(entry, *span);
+        entry->varying.nodes +=
+            ((Wide)span->count * (ledger->so_far.nodes - nodes) - idle) * NODE_PARTS;
     }
     charge_schedules(ledger, &row, *span);
     return PNSIM_OK;

@@ -156,19 +156,13 @@ static int add_up_busiest(Ledger *ledger) {
 
 /* Counting link by link takes a pass over the machine, so it is left out where it cannot matter. */
 Status loads_find(Ledger *ledger, Arena *arena, Arena *scratch) {
-    Loads *loads = &ledger->loads;
+    const Loads *loads = &ledger->loads;
     TRY(find_lanes(ledger, scratch));
     const int sharing = add_up_busiest(ledger);
     const RowTime row = overlap_time_row(ledger);
     if (sharing < 2 || loads->links <= (ledger->rows_in_flight > 1 ? row.lanes : row.path))
         return PNSIM_OK;
-    TRY(count_link_by_link(ledger, arena, scratch));
-    FOR_EACH_ENTRY(entry, ledger) {
-        loads->follows_events |= entry->meter && loads->links_with_update > row.path + row.update;
-        if (entry->meter && entry->meter->pricer && loads->follows_events)
-            entry->meter->pricer->totals->occupied = &loads->more;
-    }
-    return PNSIM_OK;
+    return count_link_by_link(ledger, arena, scratch);
 }
 
 Wide loads_take_events(Ledger *ledger) {
