@@ -49,6 +49,7 @@ typedef struct {
 
 typedef struct {
     int32_t pns, replicas, replica_pns, sequencers;
+    int32_t slices, clusters;        /* the PNs that share a node, and such groups in a replica */
     AllReduce all_reduce;            /* the way that replicas add up their values */
     ReplicaTrees trees;              /* where that way is `tree` */
     int count;                       /* of levels */

@@ -10,6 +10,12 @@ typedef struct {
     int64_t places, stride, first;
 } Party;
 
+/* Returns a set that lies on so many PNs from `first` on. A cluster takes part with one PN. */
+static inline Party party_of(NodeSet nodes, int64_t pns, int64_t first) {
+    return (Party){nodes_whole(nodes), pns / nodes_slices(nodes), nodes_slices(nodes),
+                   first + nodes.slice};
+}
+
 static inline int32_t party_pn(Party party, int64_t node) {
     if (party.nodes.total == party.places)
         return (int32_t)(party.first + (party.nodes.offset + node) * party.stride);

@@ -2,6 +2,22 @@
 
 #include "machine/processor.h"
 
+static int64_t in_proportion(int64_t amount, int64_t part, int64_t whole) {
+    return (int64_t)(((Wide)amount * part + whole - 1) / whole);
+}
+
+/* The first PN also does all that comes once per node. */
+Operations lanes_slice(const MachineConfig *machine, Operations each) {
+    const int64_t whole = each.weights, part = slice_size(machine, whole);
+    if (part == whole)
+        return each;
+    int64_t *const amounts[] = {&each.products, &each.simple,    &each.divisions,
+                                &each.weights,  &each.read_bits, &each.written_bits};
+    for (int index = 0; index < COUNT_OF(amounts); index++)
+        *amounts[index] = in_proportion(*amounts[index], part, whole);
+    return each;
+}
+
 /* Work that is not done weight by weight passes through a lane as one item. */
 static int64_t items_of(Operations each) {
     return max64(each.weights, each.products + each.simple > 0);
@@ -12,7 +28,9 @@ static int64_t group_lanes(const MachineConfig *machine, Operations each) {
 }
 
 int64_t lanes_abreast(const MachineConfig *machine, Operations each) {
-    return lanes_are_fused(machine) ? machine->lanes / group_lanes(machine, each) : 1;
+    return lanes_are_fused(machine)
+               ? machine->lanes / group_lanes(machine, lanes_slice(machine, each))
+               : 1;
 }
 
 static int64_t fused_cycles(const MachineConfig *machine, Operations each, int64_t lanes) {
@@ -28,8 +46,9 @@ int64_t lanes_busy_cycles(const MachineConfig *machine, Operations each) {
 }
 
 int64_t lanes_node_cycles(const MachineConfig *machine, Operations each) {
-    return lanes_are_fused(machine) ? fused_cycles(machine, each, group_lanes(machine, each))
-                                    : lanes_busy_cycles(machine, each);
+    const Operations own = lanes_slice(machine, each);
+    return lanes_are_fused(machine) ? fused_cycles(machine, own, group_lanes(machine, own))
+                                    : lanes_busy_cycles(machine, own);
 }
 
 int64_t lanes_serial_cycles(const MachineConfig *machine, Operations each) {
@@ -49,7 +68,7 @@ Operations lanes_units(const MachineConfig *machine, const Plan *plan) {
     Operations all = {0}, most = {0};
     for (const PlanStep *step = plan->steps; step; step = step->next)
         for (int index = 0; index <= step->more_count; index++) {
-            const Operations each = step_work(step, index)->each;
+            const Operations each = lanes_slice(machine, step_work(step, index)->each);
             const int64_t items = max64(each.weights, 1);
             all.products += each.products;
             all.simple += plain_cycles(machine, each);

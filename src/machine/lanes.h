@@ -9,10 +9,13 @@ static inline bool lanes_are_fused(const MachineConfig *machine) {
     return machine->fused && !machine->unrolled;
 }
 
+/* Returns the largest part of a node's operations that falls to one PN of its cluster. */
+Operations lanes_slice(const MachineConfig *machine, Operations each);
+
 /* The nodes that fused lanes work on at once, each with a group of lanes. It is 1 for others. */
 int64_t lanes_abreast(const MachineConfig *machine, Operations each);
 
-/* The cycles of a node: on its group of fused lanes, or else on one lane. */
+/* The cycles of a PN's slice of a node: on its group of fused lanes, or else on one lane. */
 int64_t lanes_node_cycles(const MachineConfig *machine, Operations each);
 
 /* The cycles for which a node keeps a lane busy, added up over lanes. */

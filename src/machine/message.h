@@ -35,10 +35,11 @@ typedef enum {
     SEND_PAIRS,      /* each node of `from` to each node of `to` */
     SEND_SUMS,       /* each PN of `from` to each node of `to`, added up at stations on the way */
     SEND_REPORTS,    /* each PN to the sequencer */
-    /* No model asks for the rest. The machine builds its searches from them. */
+    /* The machine builds its searches from the rest. A model asks only for the slices' relay. */
     SEND_WIRED, /* all PNs drive one value, which settles bit by bit */
     /* In a relay, a PN passes a value on once its own has arrived. */
     SEND_ALONG_LINE,
+    SEND_ALONG_SLICES, /* a value for each node of `from`, along the PNs of its cluster */
     SEND_ALONG_TREE,
     SEND_ALONG_ROWS, /* of a grid, but not those with empty places */
     SEND_ALONG_COLUMNS,
@@ -65,7 +66,8 @@ typedef struct {
     NodeSet from, to;       /* with no `to`, a feed or a broadcast is for every PN */
     const NodeSet *also_to; /* further nodes that use a feed */
     int also_count;
-    bool enters; /* a feed comes from outside the machine, so replicas may share its sequencer */
+    bool is_sliced; /* a feed of inputs, of which each PN of a cluster uses only its slice */
+    bool enters;    /* a feed comes from outside the machine, so replicas may share its sequencer */
     Combining combining;
     bool is_unpacked;     /* each logged message of a pair is a packet of its own */
     bool outward, inward; /* a relay's directions: away from its first PN, and back */
@@ -76,5 +78,10 @@ typedef struct {
     bool per_level;
     int level;
 } Transfer;
+
+/* Counts the bits of a feed that reach one PN. */
+static inline int64_t feed_bits_per_pn(const Transfer *feed) {
+    return divide_up(feed->count, feed->is_sliced ? nodes_slices(feed->to) : 1) * feed->bits;
+}
 
 #endif

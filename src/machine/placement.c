@@ -18,15 +18,24 @@ Range nodes_on(NodeSet nodes, int64_t pns, Range which) {
 }
 
 int64_t nodes_count_on(NodeSet nodes, int64_t pns, int64_t pn) {
+    if (nodes.is_one_slice && pn % nodes.slices != nodes.slice)
+        return 0;
+    if (nodes.slices > 1)
+        return nodes_count_on(nodes_whole(nodes), pns / nodes.slices, pn / nodes.slices);
     return nodes.tiling ? pn_tiles_nodes_on(nodes.tiling, pn)
                         : nodes_on(nodes, pns, (Range){pn, 1}).count;
 }
 
 NodeSet nodes_holders(NodeSet nodes, int64_t pns) {
-    if (nodes.total <= pns)
+    const int64_t clusters = pns / nodes_slices(nodes);
+    if (nodes.total <= clusters)
         return nodes;
-    const int64_t first = nodes_pn(nodes, pns, 0);
-    return (NodeSet){first, nodes_pn(nodes, pns, nodes.count - 1) - first + 1, pns, NULL};
+    const NodeSet whole = nodes_whole(nodes);
+    nodes.offset = nodes_pn(whole, clusters, 0);
+    nodes.count = nodes_pn(whole, clusters, whole.count - 1) - nodes.offset + 1;
+    nodes.total = clusters;
+    nodes.tiling = NULL;
+    return nodes;
 }
 
 int32_t squarest_columns(int32_t count) {

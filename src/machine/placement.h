@@ -4,11 +4,45 @@
 
 #include "machine/tiles.h"
 
-/* A set has `count` nodes from `offset` on, of a sequence of `total` that the PNs split. */
+/*
+ * A set has `count` nodes from `offset` on, of a sequence of `total` that the clusters split.
+ * A cluster is one PN, or the consecutive PNs that each hold a slice of the same nodes' inputs.
+ */
 typedef struct {
     int64_t offset, count, total;
     const PnTiles *tiling; /* or, on a lattice, cut into these tiles */
+    int16_t slices;        /* the PNs of a cluster; 0 stands for 1 */
+    int16_t slice;         /* the one of them that takes part, if `is_one_slice` */
+    bool is_one_slice;
 } NodeSet;
+
+static inline int64_t nodes_slices(NodeSet nodes) {
+    return max64(nodes.slices, 1);
+}
+
+static inline NodeSet nodes_sliced(NodeSet nodes, const MachineConfig *machine) {
+    nodes.slices = (int16_t)machine->split_inputs;
+    return nodes;
+}
+
+/* Returns the same set, to be placed on a machine with one PN for each cluster. */
+static inline NodeSet nodes_whole(NodeSet nodes) {
+    return (NodeSet){nodes.offset, nodes.count, nodes.total, .tiling = nodes.tiling};
+}
+
+/* Counts the most of a node's values that one PN holds. */
+static inline int64_t slice_size(const MachineConfig *machine, int64_t values) {
+    return divide_up(values, machine->split_inputs);
+}
+
+/* Returns the slice of one of so many values. Fewer values than PNs leave the last ones empty. */
+static inline int32_t slice_of_value(int64_t slices, int64_t values, int64_t value) {
+    return slices > 1 ? (int32_t)split_owner(values, min64(slices, values), value) : 0;
+}
+
+static inline int64_t config_clusters(const Config *config) {
+    return config_replica_pns(config) / config->machine.split_inputs;
+}
 
 static inline NodeSet nodes_spread(int64_t count) {
     return (NodeSet){.count = count, .total = count};
@@ -17,17 +51,20 @@ static inline NodeSet nodes_spread(int64_t count) {
 /* Returns one of the non-input layers `sizes`, as machine.placement places it. */
 NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int layers, int layer);
 
+/* Returns the first PN of the node's cluster, or that of the set's one slice. */
 static inline int64_t nodes_pn(NodeSet nodes, int64_t pns, int64_t node) {
-    return nodes.tiling ? pn_tiles_owner(nodes.tiling, node)
-                        : split_owner(nodes.total, pns, nodes.offset + node);
+    const int64_t clusters = nodes.slices > 1 ? pns / nodes.slices : pns;
+    const int64_t cluster = nodes.tiling ? pn_tiles_owner(nodes.tiling, node)
+                                         : split_owner(nodes.total, clusters, nodes.offset + node);
+    return cluster * nodes_slices(nodes) + nodes.slice;
 }
 
 int64_t nodes_count_on(NodeSet nodes, int64_t pns, int64_t pn);
 
-/* Returns the set's nodes on a run of PNs. An empty range starts where its neighbours meet. */
+/* Returns the whole nodes on a run of PNs. An empty range starts where its neighbours meet. */
 Range nodes_on(NodeSet nodes, int64_t pns, Range which);
 
-/* Returns the PNs that hold any of the nodes, as a set with one node on each. */
+/* Returns the clusters that hold any of the nodes, as a set with one node on each. */
 NodeSet nodes_holders(NodeSet nodes, int64_t pns);
 
 /* Returns the columns of the squarest grid of so many places. They are no fewer than its rows. */

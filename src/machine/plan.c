@@ -61,3 +61,20 @@ void plan_parameter(Plan *plan, const Schedule *schedule, bool whole, NodeSet us
                                .waits.only_to_work = true,
                                .transfer = feed("parameter", 1, plan->is_float ? 32 : 16, users)});
 }
+
+void plan_join_slices(Plan *plan, const char *phase, NodeSet nodes, int bits) {
+    if (nodes.slices > 1)
+        plan_step(plan,
+                  (PlanStep){
+                      .phase = phase,
+                      .grows = plan->grows,
+                      .transfer = {SEND_ALONG_SLICES, "slice", bits, .from = nodes, .inward = true},
+                      .work = {nodes, {.simple = nodes.slices, .weights = nodes.slices}}});
+}
+
+void plan_tell_slices(Plan *plan, const char *phase, const char *kind, NodeSet nodes, int bits) {
+    if (nodes.slices > 1)
+        plan_step(plan, (PlanStep){.phase = phase,
+                                   .transfer = {SEND_ALONG_SLICES, kind, bits, .from = nodes,
+                                                .outward = true}});
+}

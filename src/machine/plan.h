@@ -108,7 +108,8 @@ typedef struct Plan {
     int weight_bits, input_bits;
     bool is_float;
 
-    /* A growing network starts empty. Node k lives on PN k mod P, and every holding is per node. */
+    /* A growing network starts empty. Node k lives in cluster k mod C, and every holding is per
+     * node. */
     bool grows;
     int64_t final_nodes;                /* its wires are laid for PNs that hold so many in all */
     const char *nodes_name, *limit_key; /* for the message that refuses further growth */
@@ -141,6 +142,19 @@ void plan_parameter(Plan *plan, const Schedule *schedule, bool whole, NodeSet us
 static inline Transfer feed(const char *kind, int64_t count, int bits, NodeSet users) {
     return (Transfer){SEND_FEED, kind, bits, count, .to = users, .enters = true};
 }
+
+/* Each PN of a cluster gets only its slice of these. */
+static inline Transfer feed_inputs(int64_t count, int bits, NodeSet to) {
+    Transfer transfer = feed("input", count, bits, to);
+    transfer.is_sliced = true;
+    return transfer;
+}
+
+/* Where nodes span several PNs, these add their sums on the way to the first. */
+void plan_join_slices(Plan *plan, const char *phase, NodeSet nodes, int bits);
+
+/* Likewise, a value of each node passes from the first of its PNs to all others. */
+void plan_tell_slices(Plan *plan, const char *phase, const char *kind, NodeSet nodes, int bits);
 
 /* This is bits_for, for sums of products that may pass 64 bits. */
 static inline int bits_for_wide(Wide largest) {

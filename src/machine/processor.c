@@ -37,9 +37,12 @@ Wide heaviest_pn(const Burden *burdens, int count, int64_t pns, int64_t *pn) {
         const NodeSet nodes = burdens[at].nodes;
         if (nodes.count == 0)
             continue;
-        const int64_t first = nodes.tiling ? nodes.tiling->fullest_pn : nodes_pn(nodes, pns, 0);
-        const int64_t second = min64(first + 1, pns - 1);
-        const int64_t candidates[] = {first, second, next_fuller_pn(nodes.total, pns, second),
+        const int64_t slices = nodes_slices(nodes), clusters = pns / slices;
+        const int64_t first =
+            nodes.tiling ? nodes.tiling->fullest_pn : nodes_pn(nodes, pns, 0) / slices;
+        const int64_t second = min64(first + 1, clusters - 1);
+        const int64_t candidates[] = {first * slices, second * slices,
+                                      next_fuller_pn(nodes.total, clusters, second) * slices,
                                       nodes_pn(nodes, pns, nodes.count - 1)};
         for (int index = 0; index < COUNT_OF(candidates); index++) {
             const Wide sum = burden_on(burdens, count, pns, candidates[index]);

@@ -20,11 +20,14 @@ PnTiles pn_tiles_of(const MachineConfig *machine, int64_t pns, const int64_t *si
     PnTiles tiling = {.axes = axes, .pns = pns, .levels = 1, .spans = {1}};
     for (int axis = 0; axis < axes; axis++)
         tiling.whole.sizes[axis] = sizes[axis];
+    const int64_t slices = machine->split_inputs;
+    int64_t span = 1;
     for (int level = 0; level < machine_level_count(machine) - 1; level++) {
-        const int64_t span = tiling.spans[level] * machine->levels[level].size;
-        if (span == 0 || span >= pns)
+        span *= machine->levels[level].size;
+        if (span == 0 || span / slices >= pns)
             break;
-        tiling.spans[tiling.levels++] = span;
+        if (span % slices == 0)
+            tiling.spans[tiling.levels++] = span / slices;
     }
     return tiling;
 }

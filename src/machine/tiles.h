@@ -24,6 +24,7 @@ typedef struct PnTiles {
     Tile shapes[MOST_TILE_SHAPES]; /* every PN's tile fits in one of these */
 } PnTiles;
 
+/* Where nodes span several PNs, each cluster of them counts as one here. */
 PnTiles pn_tiles_of(const MachineConfig *machine, int64_t pns, const int64_t *sizes, int axes);
 void pn_tiles_find_shapes(PnTiles *tiling);
 

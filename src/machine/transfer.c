@@ -2,6 +2,7 @@
 #include "machine/transfer.h"
 
 #include "machine/patterns/pattern.h"
+#include "machine/slices.h"
 
 static const PatternKind *kind_of(const Transfer *transfer) {
     if (transfer->pattern == SEND_FEED || transfer->pattern == SEND_WIRED)
@@ -86,7 +87,7 @@ static Status list_all(const void *transfer, Burst *burst) {
     return transfer_list(transfer, burst);
 }
 
-/* Replicas that are parts of one group meet on its links. Wired searches can only take turns. */
+/* Slices, and replicas within one group, meet on its links. Wired searches can only take turns. */
 static Status price_together(const Transfer *transfer, const Exchange *first, Pricer *pricer,
                              Arena *scratch, Passage *passage) {
     const Fabric *fabric = pricer->fabric;
@@ -94,7 +95,12 @@ static Status price_together(const Transfer *transfer, const Exchange *first, Pr
     TRY(link_totals_create(fabric, scratch, &loads));
     loads.occupied = totals ? totals->occupied : NULL;
     pricer->totals = &loads;
-    const Status status = price_each(transfer, pricer, passage);
+    Status status = PNSIM_OK;
+    for (int32_t number = 0; status == PNSIM_OK && number < transfer_slice_count(transfer);
+         number++) {
+        const Transfer slice = transfer_slice(transfer, number);
+        status = price_each(&slice, pricer, passage);
+    }
     pricer->totals = totals;
     TRY(status);
     if (totals)
@@ -117,7 +123,8 @@ static Status price_entering(const Transfer *transfer, const Exchange *first, Pr
     burst_clear(&pricer->burst);
     TRY(transfer_list(transfer, &pricer->burst));
     traffic_count(&passage->traffic[PAYLOAD], replicas * transfer->count, transfer->bits);
-    pricer_admit(pricer, (Effort){.packets = replicas, .hops = replicas * broadcast_effort(first)},
+    const double packets = pricer->burst.count;
+    pricer_admit(pricer, (Effort){.packets = packets, .hops = packets * broadcast_effort(first)},
                  passage);
     return pricer_run(pricer, passage);
 }
@@ -125,12 +132,14 @@ static Status price_entering(const Transfer *transfer, const Exchange *first, Pr
 Status transfer_price(const Transfer *transfer, Pricer *pricer, Passage *passage) {
     *passage = (Passage){0};
     Exchange first;
-    if (transfer->pattern == SEND_NOTHING || !find_exchange(pricer->fabric, transfer, 0, &first))
+    const Transfer slice = transfer_slice(transfer, 0);
+    const bool is_sliced = transfer_slice_count(transfer) > 1;
+    if (transfer->pattern == SEND_NOTHING || !find_exchange(pricer->fabric, &slice, 0, &first))
         return PNSIM_OK;
-    if (transfer->enters && pricer->fabric->replicas > 1)
+    if (transfer->enters && (pricer->fabric->replicas > 1 || is_sliced))
         return price_entering(transfer, &first, pricer, passage);
-    if (first.fills_group)
-        return price_each(transfer, pricer, passage);
+    if (first.fills_group && !is_sliced)
+        return price_each(&slice, pricer, passage);
     Arena scratch = {0};
     const Status status = price_together(transfer, &first, pricer, &scratch, passage);
     arena_free(&scratch);
@@ -139,27 +148,35 @@ Status transfer_price(const Transfer *transfer, Pricer *pricer, Passage *passage
 
 Status transfer_list(const Transfer *transfer, Burst *burst) {
     Exchange exchange;
-    for (int32_t number = 0; number < exchanges_of(burst->fabric, transfer); number++)
-        if (find_exchange(burst->fabric, transfer, number, &exchange))
-            TRY(kind_of(transfer)->list(&exchange, burst));
+    for (int32_t index = 0; index < transfer_slice_count(transfer); index++) {
+        const Transfer slice = transfer_slice(transfer, index);
+        for (int32_t number = 0; number < exchanges_of(burst->fabric, transfer); number++)
+            if (find_exchange(burst->fabric, &slice, number, &exchange))
+                TRY(kind_of(transfer)->list(&exchange, burst));
+    }
     return PNSIM_OK;
 }
 
 void transfer_count(const Fabric *fabric, const Transfer *transfer, Part part, int64_t weight,
                     int64_t *per_pn) {
     Exchange exchange;
-    for (int32_t number = 0; number < exchanges_of(fabric, transfer); number++)
-        if (find_exchange(fabric, transfer, number, &exchange))
-            kind_of(transfer)->count(&exchange, part, weight, per_pn);
+    for (int32_t index = 0; index < transfer_slice_count(transfer); index++) {
+        const Transfer slice = transfer_slice(transfer, index);
+        for (int32_t number = 0; number < exchanges_of(fabric, transfer); number++)
+            if (find_exchange(fabric, &slice, number, &exchange))
+                kind_of(transfer)->count(&exchange, part, weight, per_pn);
+    }
 }
 
 static bool same_nodes(NodeSet a, NodeSet b) {
-    return a.offset == b.offset && a.count == b.count && a.total == b.total;
+    return a.offset == b.offset && a.count == b.count && a.total == b.total &&
+           nodes_slices(a) == nodes_slices(b);
 }
 
 bool transfers_match(const Transfer *a, const Transfer *b) {
     return a->pattern == b->pattern && a->bits == b->bits && a->count == b->count &&
            same_nodes(a->from, b->from) && same_nodes(a->to, b->to) && a->outward == b->outward &&
            a->inward == b->inward && a->per_level == b->per_level && a->level == b->level &&
-           a->combining == b->combining && a->enters == b->enters && a->also_to == b->also_to;
+           a->combining == b->combining && a->is_sliced == b->is_sliced && a->enters == b->enters &&
+           a->also_to == b->also_to;
 }

@@ -1,6 +1,7 @@
 #include "run/design.h"
 
 #include "config/targets.h"
+#include "machine/slices.h"
 
 enum { TRACE_ROWS = 100 };
 
@@ -30,7 +31,7 @@ static Status count_pns(Design *design, int64_t nodes, int64_t default_pns) {
                               (long long)*replicas, (long long)config->machine.pns);
     if (config->machine.pns != PNS_PER_NODE)
         return PNSIM_OK;
-    nodes *= *replicas;
+    nodes *= *replicas * config->machine.split_inputs;
     CONFIG_DERIVE(config, machine.placement, PLACEMENT_CONSECUTIVE);
     if (config->machine.placement == PLACEMENT_SPREAD)
         return CONFIG_INVALID(config, &config->machine.placement,
@@ -98,6 +99,7 @@ Status design_plan(Design *design, const Schema *schema, int64_t default_pns) {
     TRY(resolve_stop(design, schema));
     CONFIG_DERIVE(config, record.trace_every, max64(1, config->presentations / TRACE_ROWS));
     TRY(count_pns(design, nodes, default_pns));
+    TRY(slices_check(config));
     return design->kind->plan(config, schema, &config->arena, &design->plan);
 }
 

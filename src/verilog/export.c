@@ -189,6 +189,8 @@ static Status prepare_run(VerilogExport *job) {
                        "fewer than 2^31"));
     TRY(hardware_needs(config, &config->machine.unrolled, !config->machine.unrolled, "false"));
     TRY(hardware_needs(config, &config->machine.fused, config->machine.fused, "true"));
+    TRY(hardware_needs(config, &config->machine.split_inputs, config->machine.split_inputs == 1,
+                       "1"));
     TRY(job->kind->check(run));
     return replay_train(&job->past, run->simulation, 0);
 }

@@ -114,7 +114,7 @@ static Job draw_work(Dice *dice, int64_t least, PlanStep *step) {
     const int first = (int)roll(dice, 0, PNS - 1),
               count = (int)roll(dice, 1, (PNS - first + 1) / 2);
     const int64_t cycles = least + roll(dice, 1, 60);
-    step->work = (Work){{first, count, PNS, NULL}, {.simple = cycles}};
+    step->work = (Work){{first, count, .total = PNS}, {.simple = cycles}};
     return (Job){cycles, .resources = bits_from(LANES + first, count)};
 }
 

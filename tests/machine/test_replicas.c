@@ -159,7 +159,7 @@ START_TEST(a_pipeline_moves_at_its_slowest_stage_once_it_is_full) {
         &rig,
         "machine: {pns: 2, fused: false, on_chip: {latency: 5, wires: ideal}, pns_per_chip: 2}");
     rig.config->machine.pns *= rig.config->kohonen.replicas = replicas;
-    const NodeSet first = {0, 1, 2, NULL}, second = {1, 1, 2, NULL};
+    const NodeSet first = {0, 1, .total = 2}, second = {1, 1, .total = 2};
     Plan *plan;
     assert_ok(plan_create(8, 8, false, &rig.arena, &plan));
     plan_step(plan,

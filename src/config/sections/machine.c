@@ -21,6 +21,10 @@ const Key machine_keys[] = {
      .meaning = "How nodes are placed on PNs. `spread` splits each layer over all PNs. "
                 "`consecutive` places the layers one after another. `tiles` gives each PN and each "
                 "group a nearly square part of a map."},
+    {KEY(machine.split_inputs, KEY_INTEGER, CHANGES_PRICE), .fallback = "1", .least = 1,
+     .most = 256,
+     .meaning = "The number of consecutive PNs that share each node. Each holds a slice of its "
+                "inputs, and they add their partial sums on the way."},
     {KEY(machine.grid, KEY_INTEGERS, CHANGES_PRICE), .need = NEED_GRID_SEARCH,
      .derived = "the levels' shapes, side by side", .least = 1, .most = MOST_PNS,
      .meaning = "The rows and columns of PNs in the `grid` winner search."},

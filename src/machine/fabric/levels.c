@@ -93,6 +93,8 @@ Status fabric_create(Config *config, bool has_grid, Fabric *fabric) {
                        .replicas = (int32_t)*config_replicas(config),
                        .replica_pns = (int32_t)config_replica_pns(config),
                        .sequencers = (int32_t)min64(machine->sequencers, *config_replicas(config)),
+                       .slices = (int32_t)machine->split_inputs,
+                       .clusters = (int32_t)config_clusters(config),
                        .all_reduce = config_all_reduce(config),
                        .count = machine_level_count(machine)};
     for (int index = 0; index < fabric->count; index++) {

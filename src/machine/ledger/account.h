@@ -146,9 +146,18 @@ static inline Wide cycles_on_lanes(const Ledger *ledger, const Entry *entry, Wid
     return cycles > 0 ? aims + cycles + stages - 1 : 0;
 }
 
+/* Its passage is that of one node in each cluster, and repeats for each further node there. */
+static inline bool relays_growing_sums(const PlanStep *step) {
+    return step->grows && step->transfer.pattern == SEND_ALONG_SLICES;
+}
+
 static inline Wide work_of_nodes(const Ledger *ledger, const Entry *entry, int64_t nodes) {
     const int64_t abreast = lanes_abreast(&ledger->config->machine, entry->step->work.each);
-    return cycles_on_lanes(ledger, entry, entry->node_cycles * divide_up(nodes, abreast));
+    const Wide work =
+        cycles_on_lanes(ledger, entry, entry->node_cycles * divide_up(nodes, abreast));
+    if (!relays_growing_sums(entry->step) || nodes < 2)
+        return work;
+    return wide_max(work, entry->passage.cycles + (nodes - 1) * entry->passage.busy);
 }
 
 static inline Wide metered_cycles(const Entry *entry) {

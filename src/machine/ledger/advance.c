@@ -28,7 +28,7 @@ static int64_t begin_span(Ledger *ledger, int64_t first, int64_t end) {
             entry->involved = involvement->at(involvement, first);
         if (entry->step->grows)
             entry->involved =
-                (Involved){end, nodes * NODE_PARTS, divide_up(nodes, ledger->fabric.pns)};
+                (Involved){end, nodes * NODE_PARTS, divide_up(nodes, ledger->fabric.clusters)};
         if (nodes_vary(entry->step)) {
             entry->work_cycles = work_of_nodes(ledger, entry, entry->involved.busiest);
             end = min64(end, entry->involved.until);
@@ -152,7 +152,7 @@ static Status charge_span(Ledger *ledger, Range *span, const Event **event, cons
     span->count = begin_span(ledger, span->first, range_end(*span)) - span->first;
     const RowTime row = overlap_time_row(ledger);
     const bool overlaps = follow_events(ledger, &row);
-    const int64_t nodes = ledger->so_far.nodes, room = round_up(nodes, ledger->fabric.pns);
+    const int64_t nodes = ledger->so_far.nodes, room = round_up(nodes, ledger->fabric.clusters);
     Wide idle = 0; /* the span's presentations before each new node works, added up */
     while (*event < end && (*event)->presentation < range_end(*span)) {
         const int64_t passed = (*event)->presentation + 1 - span->first;

@@ -35,7 +35,9 @@ Bill entry_bill(const Ledger *ledger, const Entry *entry) {
     const Wide cycles =
         lead + times * entry_cycles(entry, work) + entry->varying.added_cycles - entry->overlapped;
     const Wide worked = times * work + entry->varying.work_cycles;
-    return (Bill){times,
+    const Wide relays =
+        relays_growing_sums(step) ? entry->varying.nodes / NODE_PARTS / ledger->fabric.clusters : 0;
+    return (Bill){wide_max(times, relays),
                   nodes_vary(step) ? (double)entry->varying.nodes / NODE_PARTS : (double)times,
                   cycles, wide_min(worked, cycles - lead), lead};
 }

@@ -55,8 +55,8 @@ static void find_shares(ChipReports *reports, NodeSet nodes) {
     if (nodes.offset == last.offset && nodes.count == last.count && nodes.total == last.total)
         return;
     reports->nodes = nodes;
-    const double all =
-        (double)(ledger->plan->grows ? ledger->so_far.nodes : nodes.count) * fabric->replicas;
+    const double all = (double)(ledger->plan->grows ? ledger->so_far.nodes : nodes.count) *
+                       fabric->replicas * fabric->slices;
     for (int32_t chip = 0; chip < reports->chips; chip++) {
         const Range pns = fabric_pns(fabric, 0, chip);
         int64_t held = 0;

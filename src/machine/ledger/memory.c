@@ -5,9 +5,11 @@
 #include "machine/ledger/account.h"
 
 int64_t nodes_held(const Ledger *ledger, NodeSet nodes, int64_t pn) {
-    const int64_t pns = ledger->fabric.replica_pns;
-    return ledger->plan->grows ? (ledger->so_far.nodes + pns - 1 - pn) / pns
-                               : nodes_count_on(nodes, pns, pn % pns);
+    const Fabric *fabric = &ledger->fabric;
+    return ledger->plan->grows
+               ? (ledger->so_far.nodes + fabric->clusters - 1 - pn / fabric->slices) /
+                     fabric->clusters
+               : nodes_count_on(nodes, fabric->replica_pns, pn % fabric->replica_pns);
 }
 
 Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn) {
@@ -32,7 +34,7 @@ static void find_room_to_grow(Ledger *ledger) {
         bits += holding->bits;
     /* Events number their nodes in 32 bits. */
     const int64_t per_pn = capacity == UNLIMITED ? INT32_MAX : 8 * capacity / max64(bits, 1);
-    ledger->most_nodes = min64(per_pn, INT32_MAX) * ledger->fabric.pns;
+    ledger->most_nodes = min64(per_pn, INT32_MAX) * ledger->fabric.clusters;
 }
 
 Status memory_refuse_growth(const Ledger *ledger) {
@@ -41,7 +43,7 @@ Status memory_refuse_growth(const Ledger *ledger) {
                           "a PN has room for %" PRId64 " %s in its %" PRId64
                           " bytes, and the network needs more than %" PRId64
                           "; add PNs or memory, or set %s",
-                          ledger->most_nodes / machine->pns, ledger->plan->nodes_name,
+                          ledger->most_nodes / ledger->fabric.clusters, ledger->plan->nodes_name,
                           machine->memory_bytes, ledger->most_nodes, ledger->plan->limit_key);
 }
 

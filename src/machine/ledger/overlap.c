@@ -23,8 +23,7 @@ static Wide cycles_on_path(const Ledger *ledger, const Entry *entry) {
         return alone;
     const Transfer *transfer = &entry->step->transfer;
     const Level *ports = &ledger->fabric.levels[ledger->fabric.count];
-    const int64_t flits =
-        entry->is_stored ? 0 : level_flits(ports, transfer->count * transfer->bits);
+    const int64_t flits = entry->is_stored ? 0 : level_flits(ports, feed_bits_per_pn(transfer));
     return wide_min(alone, wide_max(entry->stall + entry->work_cycles, flits));
 }
 

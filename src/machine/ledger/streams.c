@@ -9,7 +9,7 @@ enum { CHUNKS_AT_EACH_END = 64 };
 static int64_t flits_until(const Fabric *fabric, const Transfer *transfer, int64_t values) {
     const Level *ports = &fabric->levels[fabric->count];
     const int64_t bits = transfer->bits, pns = fabric->replica_pns;
-    if (transfer->pattern == SEND_FEED)
+    if (transfer->pattern == SEND_FEED || fabric->slices > 1)
         return level_flits(ports, values * bits);
     const NodeSet from = transfer->from;
     const int64_t first = nodes_pn(from, pns, 0), last = nodes_pn(from, pns, values - 1);
@@ -30,7 +30,9 @@ void streams_find_waits(const Ledger *ledger, Entry *entry) {
     if (step->stages == 0 || transfer->pattern == SEND_NOTHING)
         return;
     const int64_t lanes = ledger->config->machine.lanes;
-    const int64_t values = transfer->pattern == SEND_FEED ? transfer->count : transfer->from.count;
+    const int64_t values =
+        slice_size(&ledger->config->machine,
+                   transfer->pattern == SEND_FEED ? transfer->count : transfer->from.count);
     const int64_t nodes =
         nodes_count_on(step->work.nodes, ledger->fabric.replica_pns, (int64_t)entry->tasks.pn);
     const int64_t chunks = divide_up(values, lanes);

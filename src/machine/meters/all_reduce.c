@@ -10,14 +10,18 @@ typedef struct {
     int64_t latency;
 } AllReduceMeter;
 
+/* An event does not say which weights were sent, so a node's PNs take its values in turn. */
 static Status add(MessageMeter *messages, const Event *event, const Event *end) {
     int64_t *values = ((AllReduceMeter *)messages)->values;
     const Meter *meter = &messages->meter;
     const int32_t replicas = meter->fabric->replicas;
+    const int32_t slices = meter->fabric->slices;
     messages->count += end - event;
     for (; event < end; event++) {
         const int64_t pn = meter_pn(meter, meter->step->transfer.from, event->from / replicas);
-        values[pn * replicas + event->from % replicas] += event->to;
+        for (int32_t turn = 0; turn < min64(slices, event->to); turn++)
+            values[(pn + (event->from + turn) % slices) * replicas + event->from % replicas] +=
+                divide_up(event->to - turn, slices);
     }
     return PNSIM_OK;
 }

@@ -17,7 +17,7 @@ typedef struct Meter Meter;
 struct Meter {
     const Fabric *fabric;
     const PlanStep *step;
-    bool deals; /* node k lives on PN k mod P */
+    bool deals; /* node k lives in cluster k mod C */
     Passage *passage;
     Tasks *tasks;
     int64_t *sent[PARTS]; /* so far by each PN, where it sends any */
@@ -30,8 +30,9 @@ struct Meter {
 };
 
 static inline int32_t meter_pn(const Meter *meter, NodeSet nodes, int32_t node) {
-    const int32_t pns = meter->fabric->replica_pns;
-    return meter->deals ? node % pns : (int32_t)nodes_pn(nodes, pns, node);
+    const Fabric *fabric = meter->fabric;
+    return meter->deals ? node % fabric->clusters * fabric->slices
+                        : (int32_t)nodes_pn(nodes, fabric->replica_pns, node);
 }
 
 /* Each meter of messages starts with this, and packs a presentation's events in its own way. */

@@ -15,11 +15,15 @@ static Status add(MessageMeter *messages, const Event *event, const Event *end) 
     const Transfer *transfer = &meter->step->transfer;
     TRY(ARENA_RESERVE(messages->pricer.arena, own->pairs, own->room,
                       messages->count + (end - event)));
+    const int32_t slices = transfer->pattern == SEND_PAIRS ? meter->fabric->slices : 1;
     for (; event < end; event++) {
-        const int32_t source = meter_pn(meter, transfer->from, event->from);
-        const int32_t destination = transfer->pattern == SEND_REPORTS
-                                        ? SEQUENCER
-                                        : meter_pn(meter, transfer->to, event->to);
+        const int32_t source = meter_pn(meter, transfer->from, event->from) +
+                               slice_of_value(slices, transfer->to.count, event->to);
+        const int32_t destination =
+            transfer->pattern == SEND_REPORTS
+                ? SEQUENCER
+                : meter_pn(meter, transfer->to, event->to) +
+                      slice_of_value(slices, transfer->from.count, event->from);
         if (source != destination)
             own->pairs[messages->count++] = (uint64_t)source << 32 | (uint32_t)destination;
     }

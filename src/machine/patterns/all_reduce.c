@@ -49,11 +49,15 @@ Status all_reduce_run(Pricer *pricer, int64_t latency, Passage *passage) {
 
 static Status visit(const Exchange *exchange, TakeValues *take, void *context) {
     const Fabric *fabric = exchange->fabric;
-    Twins twins = {fabric, exchange->transfer, .take = take, .context = context};
+    Transfer slice = *exchange->transfer;
+    const int64_t slices = nodes_slices(slice.from);
+    Twins twins = {fabric, &slice, .take = take, .context = context};
     for (; fabric->replicas > 1 && twins.pn < fabric->replica_pns; twins.pn++) {
-        twins.nodes.first += twins.nodes.count;
+        slice.count =
+            split_share(exchange->transfer->count, slices, (Range){twins.pn % slices, 1}).count;
+        twins.nodes.first += twins.pn % slices == 0 ? twins.nodes.count : 0;
         twins.nodes.count = nodes_count_on(twins.transfer->from, fabric->replica_pns, twins.pn);
-        if (twins.nodes.count > 0)
+        if (twins.nodes.count > 0 && slice.count > 0)
             TRY(reduction_of(fabric, twins.transfer)->send(&twins));
     }
     return PNSIM_OK;

@@ -16,8 +16,8 @@ typedef struct {
 static Parties parties_of(const Exchange *exchange) {
     const Transfer *transfer = exchange->transfer;
     const Party members = exchange->members;
-    Party from = {transfer->from, exchange->fabric->replica_pns, 1, members.first};
-    Party to = {transfer->to, from.places, 1, members.first};
+    Party from = party_of(transfer->from, exchange->fabric->replica_pns, members.first);
+    Party to = party_of(transfer->to, exchange->fabric->replica_pns, members.first);
     if (transfer->pattern == SEND_REPORTS || transfer->pattern == SEND_BROADCASTS) {
         to = members;
         to.nodes.count = 1;

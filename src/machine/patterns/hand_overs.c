@@ -12,6 +12,8 @@ typedef struct {
 
 static int32_t grid_columns(const Exchange *exchange, int32_t members) {
     const Layout *layout = &exchange->fabric->levels[exchange->level].layout;
+    if (exchange->transfer->pattern == SEND_ALONG_SLICES)
+        return exchange->fabric->slices;
     if (exchange->transfer->pattern < SEND_ALONG_ROWS)
         return members;
     if (!exchange->transfer->per_level)
@@ -149,14 +151,18 @@ Status hand_overs_visit(const Exchange *exchange, bool outward, bool may_join, T
                    columns,
                    take,
                    context,
-                   .hand_over.count = 1};
+                   .hand_over = {.count = 1, .values = 1}};
     if (transfer->pattern == SEND_ALONG_TREE)
         return visit_tree(&relay);
     const int32_t run = may_join ? run_length(&relay) : 1;
     const FullPart full = full_part(&relay);
     const int32_t first = transfer->pattern == SEND_INTO_SHORT_ROWS ? full.rows - 1 : 0;
-    for (int32_t row = 0; !runs_along_columns(&relay) && row < full.rows; row++)
-        TRY(visit_line(&relay, row, 0, full.columns - 1, run));
+    for (int32_t row = 0; !runs_along_columns(&relay) && row < full.rows; row++) {
+        if (transfer->pattern == SEND_ALONG_SLICES)
+            relay.hand_over.values = nodes_count_on(nodes_whole(transfer->from), full.rows, row);
+        if (relay.hand_over.values > 0)
+            TRY(visit_line(&relay, row, 0, full.columns - 1, run));
+    }
     for (int32_t column = 0; runs_along_columns(&relay) && column < full.columns; column++)
         TRY(visit_line(&relay, column, first, column_height(&relay, column) - 1, run));
     return PNSIM_OK;

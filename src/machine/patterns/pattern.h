@@ -67,11 +67,12 @@ int64_t all_reduce_latency(const Fabric *fabric, const Transfer *transfer);
 /* Calls pricer_run, for packets that take at least so long to pass all their rounds. */
 Status all_reduce_run(Pricer *pricer, int64_t latency, Passage *passage);
 
-/* A relay hands values over along the line, a tree, or the rows or columns of a grid. */
+/* A relay hands values over along the line, each cluster, a tree, or a grid's rows or columns. */
 typedef struct {
     int32_t source, destination; /* PNs */
     int32_t count;               /* of hand-overs in a straight run, which load the links as one */
     int32_t from, to;            /* in a tree, the members; on a line, 0 */
+    int64_t values;              /* that each carries */
     bool starts_line;
     bool crosses;  /* between chips */
     int32_t delay; /* cycles that the ripple through the comparators adds */

@@ -21,7 +21,7 @@ static Status list_hand_over(void *context, const HandOver *hand_over) {
     const RelayLister *lister = context;
     Burst *burst = lister->burst;
     const Message message = {hand_over->source, hand_over->destination, UNICAST,
-                             lister->exchange->transfer->bits};
+                             hand_over->values * lister->exchange->transfer->bits};
     const int32_t number = burst->count;
     TRY(burst_add(burst, message, hand_over->route.stretches, hand_over->route.count));
     Packet *packet = &burst->packets[number];
@@ -72,14 +72,26 @@ typedef struct {
     const Exchange *exchange;
     Pricer *pricer;
     Passage *passage;
-    int64_t flits[MOST_LEVELS];
+    int64_t values, flits[MOST_LEVELS]; /* of the latest hand-over */
+    int64_t most_values;
     Arrival *arrivals; /* by member of a tree; a line needs only the last */
     Effort effort;
     bool shares_links;
 } PathFinder;
 
+static void find_flits(PathFinder *finder, int64_t values) {
+    const Fabric *fabric = finder->exchange->fabric;
+    finder->values = values;
+    finder->most_values = max64(finder->most_values, values);
+    for (int level = 0; level < fabric->count; level++)
+        finder->flits[level] =
+            level_flits(&fabric->levels[level], values * finder->exchange->transfer->bits);
+}
+
 static Status follow(void *context, const HandOver *hand_over) {
     PathFinder *finder = context;
+    if (hand_over->values != finder->values)
+        find_flits(finder, hand_over->values);
     if (hand_over->starts_line)
         finder->arrivals[0] = (Arrival){0};
     Arrival at = finder->arrivals[hand_over->from], *kept = &finder->arrivals[hand_over->to];
@@ -90,13 +102,14 @@ static Status follow(void *context, const HandOver *hand_over) {
         const int64_t latency = stretch_latency(finder->exchange->fabric, stretch);
         at.tail = max64(at.tail, at.head + finder->flits[stretch.level]) + latency;
         at.head += latency;
-        tally_add(&finder->pricer->hand_overs, (Range){stretch.link, stretch.count}, 1);
+        tally_add(&finder->pricer->hand_overs, (Range){stretch.link, stretch.count},
+                  hand_over->values);
     }
     kept->head = max64(kept->head, hand_over->crosses ? at.tail : at.head);
     kept->tail = max64(kept->tail, at.tail);
     finder->passage->cycles = wide_max(finder->passage->cycles, at.tail);
     finder->effort.hand_overs++;
-    traffic_count(&finder->passage->traffic[PAYLOAD], hand_over->count,
+    traffic_count(&finder->passage->traffic[PAYLOAD], hand_over->count * hand_over->values,
                   finder->exchange->transfer->bits);
     return PNSIM_OK;
 }
@@ -109,15 +122,18 @@ static Status follow_one_way(PathFinder *finder, bool outward) {
     return status;
 }
 
-static void take_run(void *context, Range links, int64_t packets) {
+static void take_run(void *context, Range links, int64_t values) {
     PathFinder *finder = context;
     const Fabric *fabric = finder->pricer->fabric;
     Passage *passage = finder->passage;
     Traffic *traffic = &passage->traffic[PAYLOAD];
     const int index = fabric_level_of(fabric, (int32_t)links.first);
     const Level *level = &fabric->levels[index];
-    const int64_t bits = packets * finder->exchange->transfer->bits;
-    const int64_t flits = packets * finder->flits[index];
+    const int each = finder->exchange->transfer->bits;
+    const int64_t bits = values * each, most = finder->most_values,
+                  packets = divide_up(values, most);
+    const int64_t flits =
+        values / most * level_flits(level, most * each) + level_flits(level, values % most * each);
     const int64_t busy = divide_up(flits, level_capacity(level, (int32_t)links.first));
     traffic_cross(traffic, index, bits, links.count, link_wire(level, (int32_t)links.first));
     traffic->busiest_bits = wide_max(traffic->busiest_bits, index > 0 ? bits : 0);
@@ -141,8 +157,6 @@ static Status list_joined(const void *context, Burst *burst) {
 static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) {
     const Fabric *fabric = exchange->fabric;
     PathFinder finder = {.exchange = exchange, .pricer = pricer, .passage = passage};
-    for (int level = 0; level < fabric->count; level++)
-        finder.flits[level] = level_flits(&fabric->levels[level], exchange->transfer->bits);
     if (!pricer->hand_overs.groups)
         TRY(tally_create(fabric->links, pricer->arena, &pricer->hand_overs));
     for (int outward = 0; outward < 2; outward++)
@@ -157,7 +171,7 @@ static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) 
 
 static Status count_sender(void *context, const HandOver *hand_over) {
     const SenderCount *senders = context;
-    senders->per_pn[hand_over->source] += senders->weight;
+    senders->per_pn[hand_over->source] += senders->weight * hand_over->values;
     return PNSIM_OK;
 }
 

@@ -9,8 +9,10 @@ static bool is_used_by_all(const Transfer *transfer, int64_t pns) {
     bool is_used = transfer->to.count == 0;
     for (int index = 0; !is_used && index <= transfer->also_count; index++) {
         const NodeSet nodes = set_at(transfer, index);
-        is_used = nodes.tiling ? nodes.count >= pns && nodes.tiling->used_pns == pns
-                               : nodes_holders(nodes, pns).count == pns;
+        const int64_t clusters = pns / nodes_slices(nodes);
+        is_used = !nodes.is_one_slice &&
+                  (nodes.tiling ? nodes.count >= clusters && nodes.tiling->used_pns == clusters
+                                : nodes_holders(nodes, pns).count == clusters);
     }
     return is_used;
 }
@@ -26,7 +28,7 @@ void exchange_find_users(Exchange *exchange) {
                                                            (is_for_all || fabric->links <= 1));
     exchange->users = is_for_all || exchange->floods
                           ? (Party){nodes_spread(pns.count), pns.count, 1, pns.first}
-                          : party_holders((Party){transfer->to, pns.count, 1, pns.first});
+                          : party_holders(party_of(transfer->to, pns.count, pns.first));
 }
 
 typedef struct {
@@ -46,18 +48,19 @@ static Status add_pns(RunList *list, Range pns) {
 }
 
 static Status add_holders(RunList *list, NodeSet nodes, Range pns) {
-    if (nodes.tiling && nodes.count >= pns.count)
-        return add_pns(list, (Range){pns.first, nodes.tiling->used_pns});
+    const int64_t slices = nodes_slices(nodes), each = nodes.is_one_slice ? 1 : slices;
+    if (nodes.tiling && nodes.count * slices >= pns.count && !nodes.is_one_slice)
+        return add_pns(list, (Range){pns.first, nodes.tiling->used_pns * slices});
     if (nodes.tiling) {
-        for (int64_t pn = 0; pn < pns.count; pn++)
+        for (int64_t pn = nodes.slice; pn < pns.count; pn += slices)
             if (nodes_count_on(nodes, pns.count, pn) > 0)
-                TRY(add_pns(list, (Range){pns.first + pn, 1}));
+                TRY(add_pns(list, (Range){pns.first + pn, each}));
         return PNSIM_OK;
     }
-    const Party holders = party_holders((Party){nodes, pns.count, 1, pns.first});
+    const Party holders = party_holders(party_of(nodes, pns.count, pns.first));
     const int64_t run = holders.nodes.total == pns.count ? holders.nodes.count : 1;
     for (int64_t holder = 0; holder < holders.nodes.count; holder += run)
-        TRY(add_pns(list, (Range){party_pn(holders, holder), run}));
+        TRY(add_pns(list, (Range){party_pn(holders, holder), run * each}));
     return PNSIM_OK;
 }
 

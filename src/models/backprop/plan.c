@@ -21,7 +21,20 @@ typedef struct {
 } Net;
 
 static NodeSet layer_nodes(const Net *net, int layer) {
-    return nodes_of_layer(&net->config->machine, net->shape.sizes, net->shape.layers, layer);
+    const MachineConfig *machine = &net->config->machine;
+    return nodes_sliced(nodes_of_layer(machine, net->shape.sizes, net->shape.layers, layer),
+                        machine);
+}
+
+/* Counts those of a node's values that one PN holds. */
+static int64_t held(const Net *net, int64_t values) {
+    return slice_size(&net->config->machine, values);
+}
+
+/* The signed sum of so many products of a weight and a factor of these bits. */
+static int product_sum_bits(const Net *net, int64_t terms, int factor_bits) {
+    const int product_bits = factor_bits + net->weight_bits - 1;
+    return net->keys->format.is_float ? 32 : bits_for_wide((Wide)terms << product_bits) + 1;
 }
 
 static int64_t fan_out(const Net *net, int layer) {
@@ -69,21 +82,25 @@ static Operations both(Operations first, Operations second) {
     return first;
 }
 
-/* A fused PN finishes each node as its sum leaves the lanes. Any other takes a second step. */
-static void plan_sums(Plan *plan, const Net *net, PlanStep sums, PlanStep finish) {
-    if (net->is_fused && sums.transfer.pattern != SEND_SUMS) {
+/* A fused PN finishes a whole node as its sum leaves the lanes. Any other takes a second step. */
+static void plan_sums(Plan *plan, const Net *net, PlanStep sums, int bits, PlanStep finish) {
+    const bool is_own = sums.transfer.pattern != SEND_SUMS;
+    if (net->is_fused && is_own && nodes_slices(sums.work.nodes) == 1) {
         sums.work.each = both(sums.work.each, finish.work.each);
         sums.stages = net->sum_stages + finish.stages;
         plan_step(plan, sums);
         return;
     }
+    sums.stages = is_own ? net->sum_stages : 0;
     plan_step(plan, sums);
+    if (is_own)
+        plan_join_slices(plan, sums.phase, sums.work.nodes, bits);
     plan_step(plan, finish);
 }
 
 static void plan_forward(Plan *plan, const Net *net) {
     const Wait first = {.only_to_work = true, "gradient", net->rows};
-    Transfer arriving = feed("input", net->shape.inputs, net->activation_bits, layer_nodes(net, 0));
+    Transfer arriving = feed_inputs(net->shape.inputs, net->activation_bits, layer_nodes(net, 0));
     for (int layer = 0; layer < net->shape.layers; layer++) {
         const NodeSet nodes = layer_nodes(net, layer);
         const int64_t weights = shape_fan_in(&net->shape, layer);
@@ -100,18 +117,16 @@ static void plan_forward(Plan *plan, const Net *net) {
                        .waits = layer == 0 ? first : (Wait){0},
                        .transfer = arriving,
                        .work = {nodes, sum}},
+            product_sum_bits(net, weights, net->activation_bits),
             (PlanStep){.phase = "forward", .stages = net->is_fused, .work = {nodes, activation}});
         arriving = activations(net, layer);
     }
     plan_step(plan, (PlanStep){.phase = "forward", .transfer = arriving});
 }
 
-/* The signed sum of a product of a delta and a weight from each node above. */
+/* It has a term from each node above. A delta's sign adds no bit to a product. */
 static int partial_bits(const Net *net, int layer) {
-    const int product_bits = net->delta_bits + net->weight_bits - 2;
-    return net->keys->format.is_float
-               ? 32
-               : bits_for_wide((Wide)fan_out(net, layer) << product_bits) + 1;
+    return product_sum_bits(net, fan_out(net, layer), net->delta_bits - 1);
 }
 
 /* A hidden layer's sums of delta times weight: by its own nodes, or by those above. */
@@ -136,6 +151,11 @@ static Operations delta_operations(const Net *net, ActivationCost cost) {
     return (Operations){.products = cost.slope_products, .simple = cost.slope_steps + net->shifts};
 }
 
+/* Each PN that holds a slice of a node needs its delta. */
+static void plan_deltas_to_slices(Plan *plan, const Net *net, int layer) {
+    plan_tell_slices(plan, "backward", "delta", layer_nodes(net, layer), net->delta_bits);
+}
+
 static void plan_backward(Plan *plan, const Net *net) {
     const int top = net->shape.layers - 1;
     const Operations hidden = delta_operations(net, activation_cost(net->keys->activation));
@@ -152,11 +172,14 @@ static void plan_backward(Plan *plan, const Net *net) {
     plan_step(plan, (PlanStep){.phase = "backward",
                                .stages = net->delta_stages,
                                .work = {layer_nodes(net, top), output}});
-    for (int layer = top - 1; layer >= 0; layer--)
-        plan_sums(plan, net, error_sums(net, layer),
+    plan_deltas_to_slices(plan, net, top);
+    for (int layer = top - 1; layer >= 0; layer--) {
+        plan_sums(plan, net, error_sums(net, layer), partial_bits(net, layer),
                   (PlanStep){.phase = "backward",
                              .stages = net->delta_stages,
                              .work = {layer_nodes(net, layer), hidden}});
+        plan_deltas_to_slices(plan, net, layer);
+    }
 }
 
 /* Each delta is scaled by the rate, and each weight's sum takes one product. */
@@ -177,14 +200,14 @@ static Operations gradient_operations(const Net *net, int layer) {
 static Operations update_operations(const Net *net, int layer) {
     const int64_t weights = learners(net, layer), checks = copied(net, layer);
     const int terms = 1 + net->repeats + net->guards;
-    const int64_t held = weights * (net->weight_bits + net->momentum_bits + net->sum_bits);
+    const int64_t kept = weights * (net->weight_bits + net->momentum_bits + net->sum_bits);
     return (Operations){.products = weights * net->repeats,
                         .weights = weights,
                         .simple =
                             weights * (terms * (net->shifts + 1) + (net->keys->noise_bits > 0)) +
                             checks * net->rule.check_cycles,
-                        .read_bits = held + (net->rule.remembers ? checks * net->copy_bits : 0),
-                        .written_bits = held};
+                        .read_bits = kept + (net->rule.remembers ? checks * net->copy_bits : 0),
+                        .written_bits = kept};
 }
 
 /* A fused lane applies a lone gradient in the pass that finds it. */
@@ -300,8 +323,9 @@ static void plan_copies(Plan *plan, const Net *net, int layer) {
 /* A row goes up through the layers and down again, and each keeps what its gradient will need. */
 static void plan_rows_under_way(Plan *plan, const Net *net, int layer) {
     const NodeSet nodes = layer_nodes(net, layer);
-    const int64_t deltas_above = net->is_fused ? fan_out(net, layer) * net->delta_bits : 0;
-    const int64_t inputs = shape_fan_in(&net->shape, layer) - 1;
+    const int64_t deltas_above =
+        net->is_fused ? held(net, fan_out(net, layer)) * net->delta_bits : 0;
+    const int64_t inputs = held(net, shape_fan_in(&net->shape, layer) - 1);
     plan_hold(plan, "activations", nodes, net->rows * (net->activation_bits + net->delta_bits));
     plan_hold(plan, "activations", nodes_holders(nodes, config_replica_pns(net->config)),
               net->rows * inputs * net->activation_bits + deltas_above);
@@ -309,19 +333,21 @@ static void plan_rows_under_way(Plan *plan, const Net *net, int layer) {
 
 static void plan_memory(Plan *plan, const Net *net, int layer) {
     const NodeSet nodes = layer_nodes(net, layer);
-    plan_hold(plan, "weights", nodes, shape_fan_in(&net->shape, layer) * net->weight_bits);
-    plan_hold(plan, "momentum", nodes, learners(net, layer) * net->momentum_bits);
-    plan_hold(plan, "sums", nodes, learners(net, layer) * net->sum_bits);
+    plan_hold(plan, "weights", nodes,
+              held(net, shape_fan_in(&net->shape, layer)) * net->weight_bits);
+    plan_hold(plan, "momentum", nodes, held(net, learners(net, layer)) * net->momentum_bits);
+    plan_hold(plan, "sums", nodes, held(net, learners(net, layer)) * net->sum_bits);
     if (net->rule.sending != SEND_PARTIAL_SUMS)
-        plan_hold(plan, "copies", nodes, fan_out(net, layer) * net->copy_bits);
+        plan_hold(plan, "copies", nodes, held(net, fan_out(net, layer)) * net->copy_bits);
     if (net->rule.remembers)
-        plan_hold(plan, "last_sent", nodes, copied(net, layer) * net->copy_bits);
+        plan_hold(plan, "last_sent", nodes, held(net, copied(net, layer)) * net->copy_bits);
     if (compresses(net->keys))
-        plan_hold(plan, "held_back", nodes, summed(net, layer) * net->sum_bits);
+        plan_hold(plan, "held_back", nodes, held(net, summed(net, layer)) * net->sum_bits);
     if (has_stripes(net->keys))
-        plan_hold(plan, "held_back", stripe_nodes(net, layer), summed(net, layer) * net->sum_bits);
+        plan_hold(plan, "held_back", stripe_nodes(net, layer),
+                  held(net, summed(net, layer)) * net->sum_bits);
     if (net->is_fused && net->rule.sending == SEND_WHEN_DUE)
-        plan_hold(plan, "due_marks", nodes, copied(net, layer));
+        plan_hold(plan, "due_marks", nodes, held(net, copied(net, layer)));
     if (net->rows > 1 || net->is_fused)
         plan_rows_under_way(plan, net, layer);
 }

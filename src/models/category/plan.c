@@ -4,7 +4,8 @@
 #include "models/category/region.h"
 
 typedef struct {
-    int64_t inputs;
+    int64_t inputs, held_inputs; /* of a prototype, and of those on one PN */
+    NodeSet every_pn;            /* since any of them may get a prototype */
     int bits, sum_bits, class_bits, pn_bits;
     bool divides; /* a region shrinks by thesis equation 6.4 */
 } PrototypeSizes;
@@ -18,19 +19,20 @@ static int sum_bits(const CategoryConfig *keys, int64_t inputs) {
 
 static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
     const int64_t inputs = network->inputs, weight_bits = inputs * network->bits;
-    const NodeSet every_pn = {0}; /* since any of them may get a prototype */
+    const NodeSet every_pn = network->every_pn;
     plan->grows = true;
     plan->nodes_name = "prototypes";
     plan->limit_key = "category.prototypes_per_pn";
     plan_step(plan, (PlanStep){.phase = "match",
                                .grows = true,
                                .waits.only_to_work = true,
-                               .transfer = feed("input", inputs, network->bits, every_pn),
+                               .transfer = feed_inputs(inputs, network->bits, every_pn),
                                .work.each = {.products = inputs + network->divides,
                                              .simple = 1,
                                              .weights = inputs,
                                              .read_bits = weight_bits + network->sum_bits,
                                              .connections = inputs}});
+    plan_join_slices(plan, "match", every_pn, network->sum_bits);
     plan_step(plan, (PlanStep){.phase = "vote",
                                .waits.only_to_work = true,
                                .transfer = feed("target", 1, network->class_bits, every_pn)});
@@ -56,7 +58,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
                                              .written_bits = weight_bits + network->sum_bits +
                                                              network->class_bits}});
     const NodeSet none_yet = {0};
-    plan_hold(plan, "weights", none_yet, weight_bits);
+    plan_hold(plan, "weights", none_yet, network->held_inputs * network->bits);
     plan_hold(plan, "thresholds", none_yet, network->sum_bits);
     plan_hold(plan, "classes", none_yet, network->class_bits);
 }
@@ -65,12 +67,16 @@ Status category_plan(const Config *config, const Schema *schema, Arena *arena, c
     TRY(model_refuse_tiles(config));
     const CategoryConfig *keys = &config->category;
     const bool bipolar = keys->inputs == CATEGORY_BIPOLAR;
-    const PrototypeSizes network = {.inputs = encoded_inputs(schema, category_treatment(keys)),
-                                    .bits = bipolar ? 1 : format_bits(keys->format),
-                                    .sum_bits = sum_bits(keys, schema->inputs.count),
-                                    .class_bits = bits_for(max64(schema->classes.count - 1, 0)),
-                                    .pn_bits = bits_for(config->machine.pns - 1),
-                                    .divides = keys->adjust == ADJUST_LENGTH};
+    const int64_t inputs = encoded_inputs(schema, category_treatment(keys));
+    const PrototypeSizes network = {
+        .inputs = inputs,
+        .held_inputs = slice_size(&config->machine, inputs),
+        .every_pn = nodes_sliced(nodes_spread(config_clusters(config)), &config->machine),
+        .bits = bipolar ? 1 : format_bits(keys->format),
+        .sum_bits = sum_bits(keys, schema->inputs.count),
+        .class_bits = bits_for(max64(schema->classes.count - 1, 0)),
+        .pn_bits = bits_for(config->machine.pns - 1),
+        .divides = keys->adjust == ADJUST_LENGTH};
     Plan *made;
     TRY(plan_create(network.bits, network.bits, !bipolar && keys->format.is_float, arena, &made));
     plan_prototypes(made, &network);

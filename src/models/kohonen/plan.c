@@ -58,10 +58,11 @@ static void plan_map(Plan *plan, const MapSizes *map, Wait waits, Involvement *r
     plan_step(plan, (PlanStep){.phase = "distance",
                                .waits = waits,
                                .is_kept = true,
-                               .transfer = feed("input", map->inputs, map->bits, map->nodes),
+                               .transfer = feed_inputs(map->inputs, map->bits, map->nodes),
                                .work = {map->nodes, map_distance_operations(map)}});
+    plan_join_slices(plan, "distance", map->nodes, map->distance_bits);
     plan_step(plan, (PlanStep){.phase = "search",
-                               .waiting_bits = map->inputs * map->bits,
+                               .waiting_bits = map->held_inputs * map->bits,
                                .transfer = {SEND_SEARCH, "winner", map->compared_bits,
                                             .from = map->nodes}});
     if (trains_in_batches(map->keys))
@@ -71,9 +72,9 @@ static void plan_map(Plan *plan, const MapSizes *map, Wait waits, Involvement *r
                                    .involvement = reach,
                                    .work = {map->nodes, map_update_operations(map)}});
 
-    plan_hold(plan, "weights", map->nodes, map->inputs * map->bits);
+    plan_hold(plan, "weights", map->nodes, map->held_inputs * map->bits);
     plan_hold(plan, "lengths", map->nodes, map->keeps_lengths ? map->distance_bits : 0);
-    plan_hold(plan, "sums", map->nodes, node_sum_bits(map));
+    plan_hold(plan, "sums", map->nodes, (map->held_inputs + 1) * map->sum_bits);
 }
 
 Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
@@ -87,6 +88,7 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
         .keys = keys,
         .nodes = nodes,
         .inputs = schema->inputs.count,
+        .held_inputs = slice_size(&config->machine, schema->inputs.count),
         .bits = format_bits(keys->format),
         .distance_bits = exact_distance_bits(keys, schema->inputs.count),
         .compared_bits = compared.bits + bits_for(nodes.count - 1),

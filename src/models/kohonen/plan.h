@@ -17,7 +17,7 @@ Status reach_create(const Config *config, NodeSet nodes, int64_t inputs, Arena *
 typedef struct {
     const KohonenConfig *keys;
     NodeSet nodes;
-    int64_t inputs;
+    int64_t inputs, held_inputs; /* of a node, and of those on one PN */
     int bits, distance_bits;
     int compared_bits; /* of a distance in a search, with its node's number */
     int sum_bits;      /* in a batch, a node has a sum for each input, and one of the shares */

@@ -28,13 +28,12 @@ typedef struct {
 
 Status map_placement(const Config *config, Arena *arena, NodeSet *nodes) {
     const Lattice lattice = lattice_of(&config->kohonen);
-    *nodes = nodes_spread(lattice.nodes);
+    *nodes = nodes_sliced(nodes_spread(lattice.nodes), &config->machine);
     if (config->machine.placement != PLACEMENT_TILES)
         return PNSIM_OK;
     PnTiles *tiling;
     TRY(ARENA_NEW(arena, tiling, 1));
-    *tiling =
-        pn_tiles_of(&config->machine, config_replica_pns(config), lattice.sizes, lattice.axes);
+    *tiling = pn_tiles_of(&config->machine, config_clusters(config), lattice.sizes, lattice.axes);
     pn_tiles_find_shapes(tiling);
     /* With a PN for every node, that matters more than the shape of a chip's nodes. */
     nodes->tiling = lattice.nodes <= tiling->pns && tiling->most_nodes > 1 ? NULL : tiling;
@@ -150,7 +149,7 @@ Status reach_create(const Config *config, NodeSet nodes, int64_t inputs, Arena *
         .config = config,
         .abreast = lanes_abreast(&config->machine, (Operations){.weights = inputs})};
     *involvement = &reach->involvement;
-    TRY(reach_counter_create(lattice_of(&config->kohonen), nodes, config_replica_pns(config), arena,
+    TRY(reach_counter_create(lattice_of(&config->kohonen), nodes, config_clusters(config), arena,
                              &reach->counter));
     reach->halvings = (int)clamp64(bits_for(LINE_VISITS / reach->counter.lines), LEAST_HALVINGS + 1,
                                    MOST_HALVINGS);
