@@ -37,6 +37,8 @@ static bool has_grid_search(const Config *config) {
 
 static bool has_groups_of_rows(const Config *config) {
     const BackpropConfig *backprop = &config->backprop;
+    if (!machine_learns(&config->machine))
+        return true;
     if (config->model == MODEL_BACKPROP)
         return backprop->pipeline && backprop->accumulate > backprop->replicas;
     return config->model == MODEL_KOHONEN && config->kohonen.training == TRAINING_BATCH;
@@ -120,8 +122,9 @@ static const char *unmet(const Config *config, const Key *key, Need need) {
     case NEED_TOP_K_GRADIENT:
         return unless(config->backprop.gradient == GRADIENT_TOP_K, "backprop.gradient: top-k");
     case NEED_GROUPS_OF_ROWS:
-        return unless(has_groups_of_rows(config),
-                      "a batch map, or backprop.pipeline with more rows in a group than replicas");
+        return unless(
+            has_groups_of_rows(config),
+            "inference, a batch map, or backprop.pipeline with more rows in a group than replicas");
     case NEED_RANDOM_INIT:
         return unless(config->backprop.init.kind == INIT_RANDOM, "backprop.init: random");
     case NEED_NORMALIZED_INPUTS:

@@ -26,6 +26,13 @@ void plan_hold(Plan *plan, const char *name, NodeSet nodes, int64_t bits) {
         **end = (Holding){.name = name, .nodes = nodes, .bits = bits};
 }
 
+bool plan_depends_on_data(const Plan *plan) {
+    const PlanStep *step = plan->steps;
+    while (step && !step_depends_on_data(step))
+        step = step->next;
+    return step != NULL;
+}
+
 int64_t plan_rows_in_flight(const Plan *plan) {
     int64_t rows = 1;
     for (const PlanStep *step = plan->steps; step; step = step->next)
@@ -43,6 +50,12 @@ int64_t plan_period(const Plan *plan) {
 int64_t rows_in_flight(const Config *config, int64_t group, int64_t otherwise) {
     const int64_t *asked = &config->machine.rows_in_flight;
     return clamp64(config_is_set(config, asked) ? *asked : otherwise, 1, max64(group, 1));
+}
+
+Wait plan_inference(Plan *plan, const Config *config, int64_t rows, const char *last_phase) {
+    const int64_t each = divide_up(max64(rows, 1), *config_replicas(config));
+    plan->pass = each * *config_replicas(config);
+    return (Wait){.only_to_work = true, last_phase, rows_in_flight(config, each, each)};
 }
 
 bool plans_work_alike(const Plan *a, const Plan *b) {

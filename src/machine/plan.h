@@ -116,6 +116,9 @@ typedef struct Plan {
 
     /* What is left of the run after its last whole period joins that period. */
     bool last_period_takes_rest;
+
+    /* In inference, the price is that of so many rows, however long the training. Else it is 0. */
+    int64_t pass;
 } Plan;
 
 Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena, Plan **plan);
@@ -123,6 +126,8 @@ Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena,
 /* These copy their argument; check arena_status() once the plan is complete. */
 void plan_step(Plan *plan, PlanStep step);
 void plan_hold(Plan *plan, const char *name, NodeSet nodes, int64_t bits);
+
+bool plan_depends_on_data(const Plan *plan);
 
 /* Counts the rows that may be under way at once. */
 int64_t plan_rows_in_flight(const Plan *plan);
@@ -132,6 +137,9 @@ int64_t plan_period(const Plan *plan);
 
 /* Gives the rows in flight of a group of so many in one replica: machine.rows_in_flight, if set. */
 int64_t rows_in_flight(const Config *config, int64_t group, int64_t otherwise);
+
+/* Makes it a plan of inference, in which all replicas take as many rows, and none waits. */
+Wait plan_inference(Plan *plan, const Config *config, int64_t rows, const char *last_phase);
 
 /* Says whether two plans of one network ask the same work of its nodes. */
 bool plans_work_alike(const Plan *a, const Plan *b);

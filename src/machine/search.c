@@ -99,7 +99,8 @@ static void count_comparators(const Builder *builder, const Method *method, int6
     Search *search = builder->search;
     const int chains = lanes_are_fused(&builder->config->machine) ? method->chains : 0;
     const int each = method->comparators_a_pn + chains * (builder->rows > 1 ? 2 : 1);
-    const int64_t comparators = each * members - method->fewer * groups;
+    const bool is_one_way = !machine_learns(&builder->config->machine) && method->chains == 1;
+    const int64_t comparators = (is_one_way ? 1 : each) * members - method->fewer * groups;
     search->comparators += comparators;
     search->multiplexers += method->selects ? comparators : 0;
 }
@@ -116,7 +117,11 @@ static void add_search(const Builder *builder) {
         count_comparators(builder, method_at(builder, level), members, groups);
         members = groups;
     }
-    bool is_known = add_legs(builder, method_at(builder, top)->whole, MOST_LEGS, top);
+    /* In inference only the sequencer needs the winner. */
+    const bool learns = machine_learns(&builder->config->machine);
+    const Method *method = method_at(builder, top);
+    bool is_known =
+        add_legs(builder, learns ? method->whole : method->up, MOST_LEGS, top) || !learns;
     count_comparators(builder, method_at(builder, top), members, 1);
     for (int level = top - 1; level >= 0 && !is_known; level--)
         is_known = add_legs(builder, &method_at(builder, level)->down, 1, level);
@@ -161,7 +166,7 @@ static void copy_with_search(const Builder *builder, const Plan *given) {
     for (const Holding *holding = given->holdings; holding; holding = holding->next)
         plan_hold(builder->plan, holding->name, holding->nodes, holding->bits);
     plan_hold(builder->plan, "waiting_inputs", nodes_spread(config_replica_pns(builder->config)),
-              (builder->rows - 1) * builder->asked->waiting_bits);
+              given->pass > 0 ? 0 : (builder->rows - 1) * builder->asked->waiting_bits);
     const int64_t rows = builder->search->stores_rows ? 1 + builder->config->machine.prefetch : 0;
     plan_hold(builder->plan, "inputs", nodes_spread(config_replica_pns(builder->config)),
               rows * builder->asked->waiting_bits);

@@ -143,6 +143,10 @@ static Status write_trace(FILE *file, void *context) {
 
 static Status export_trace(MessageExport *job, Provenance *inputs, Draft *draft, bool force) {
     const int64_t all = job->run.facts.presentations;
+    const Config *config = job->run.config;
+    if (!machine_learns(&config->machine))
+        return CONFIG_INVALID(config, &config->machine.task,
+                              "a message trace needs a run that was priced for training");
     if (!text_ends_with(job->path, ".csv"))
         return INVALID("%s: the name of a message trace must end in .csv", job->path);
     if (!is_between(job->presentations, 0, all))

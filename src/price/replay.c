@@ -21,8 +21,7 @@ static Status copy_config(PastRun *run) {
 static Status find_dependence(PastRun *run, Design *design) {
     TRY(design_begin(design, run->config));
     TRY(design_plan(design, &run->stored.schema, run->config->machine.pns));
-    for (const PlanStep *step = design->plan->steps; step; step = step->next)
-        run->needs_events |= step_depends_on_data(step);
+    run->needs_events = plan_depends_on_data(design->plan);
     return PNSIM_OK;
 }
 

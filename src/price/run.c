@@ -1,4 +1,5 @@
 /* Prices a stored run on each machine, as a new run there would be priced. */
+#include "machine/plan.h"
 #include "price/migrate.h"
 #include "price/pricing.h"
 #include "run/advance.h"
@@ -65,13 +66,13 @@ static Status fill_row(const RunPricing *job, int64_t variant, const Design *des
 static Status take_design(RunPricing *job, int64_t variant, const Config *config, Design *design) {
     const PastRun *run = &job->run;
     TRY(design_begin(design, config));
-    TRY((run->needs_events ? design_plan : design_finish)(design, &run->stored.schema,
-                                                          run->config->machine.pns));
-    if (run->needs_events || past_run_doubt(run, design->config)) {
+    TRY(design_plan(design, &run->stored.schema, run->config->machine.pns));
+    if (plan_depends_on_data(design->plan) || past_run_doubt(run, design->config)) {
         job->members[job->member_count++] = (Member){
             .learning = variant_learning(&job->pricing->spec, design->config), .variant = variant};
         return arena_status(&design->config->arena);
     }
+    TRY(design_open_ledger(design));
     TRY(ledger_advance(design->ledger, (Range){0, run->facts.presentations}, NULL, 0));
     return fill_row(job, variant, design);
 }

@@ -32,9 +32,8 @@ static Status tell_listeners(Simulation *simulation, Range presented, const Even
 
 static bool logs_events(const Simulation *simulation) {
     for (const Design *design = &simulation->design; design; design = design->next)
-        for (const PlanStep *step = design->plan->steps; step; step = step->next)
-            if (step_depends_on_data(step))
-                return true;
+        if (plan_depends_on_data(design->plan))
+            return true;
     return false;
 }
 

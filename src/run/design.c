@@ -103,11 +103,15 @@ Status design_plan(Design *design, const Schema *schema, int64_t default_pns) {
     return design->kind->plan(config, schema, &config->arena, &design->plan);
 }
 
-Status design_finish(Design *design, const Schema *schema, int64_t default_pns) {
-    TRY(design_plan(design, schema, default_pns));
+Status design_open_ledger(Design *design) {
     if (design->stop)
         TRY(curve_create(&design->config->arena, &design->curve));
     return ledger_create(design->config, design->plan, &design->config->arena, &design->ledger);
+}
+
+Status design_finish(Design *design, const Schema *schema, int64_t default_pns) {
+    TRY(design_plan(design, schema, default_pns));
+    return design_open_ledger(design);
 }
 
 void design_describe(const Design *design, const Schema *schema, Summary *root) {

@@ -45,7 +45,10 @@ Status design_encode(Design *design);
 /* Settles the model's keys and its plan. Where machine.pns is unset, it becomes `default_pns`. */
 Status design_plan(Design *design, const Schema *schema, int64_t default_pns);
 
-/* Does that, then settles the machine's keys and makes its ledger. */
+/* Then settles the machine's keys and makes its ledger. */
+Status design_open_ledger(Design *design);
+
+/* Does both. */
 Status design_finish(Design *design, const Schema *schema, int64_t default_pns);
 
 /* Gives the key of a target that needs classes, or NULL if it has none. */

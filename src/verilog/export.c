@@ -191,6 +191,8 @@ static Status prepare_run(VerilogExport *job) {
     TRY(hardware_needs(config, &config->machine.fused, config->machine.fused, "true"));
     TRY(hardware_needs(config, &config->machine.split_inputs, config->machine.split_inputs == 1,
                        "1"));
+    TRY(hardware_needs(config, &config->machine.task, machine_learns(&config->machine),
+                       "training"));
     TRY(job->kind->check(run));
     return replay_train(&job->past, run->simulation, 0);
 }

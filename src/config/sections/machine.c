@@ -5,6 +5,10 @@ const Key machine_keys[] = {
      .words = WORDS("thesis", "lwta-fpga", "cnaps", "chiplet", "simba", "rack"),
      .meaning = "A built-in machine, or a file of `machine` keys. It gives values to the keys that "
                 "you leave unset."},
+    {KEY(machine.task, KEY_CHOICE, CHANGES_PRICE), .fallback = "training",
+     .words = WORDS("training", "inference"),
+     .meaning = "What is priced. `inference` is one pass of the trained network over the training "
+                "rows, on a machine that holds nothing for learning."},
     {KEY(machine.pns, KEY_INTEGER, CHANGES_PRICE), .derived = "one PN per rank", .least = 1,
      .most = MOST_PNS, .words = WORDS("per-node"), .rival = "machine.chips",
      .meaning = "The number of processor nodes (PNs) in the simulated machine. Set it to get the "
@@ -49,8 +53,9 @@ const Key machine_keys[] = {
      .meaning = "Whether the sequencer, which feeds the PNs, sends the next inputs while they work "
                 "on the current ones."},
     {KEY(machine.rows_in_flight, KEY_INTEGER, CHANGES_PRICE), .need = NEED_GROUPS_OF_ROWS,
-     .derived = "twice the layers, or one more than the hand-overs of a map's search", .least = 1,
-     .most = 1e6,
+     .derived =
+         "twice the layers, or one more than the hand-overs of a map's search; in inference, all",
+     .least = 1, .most = 1e6,
      .meaning = "The most rows between two updates that are under way at once. Each takes memory."},
     {KEY(machine.cells, KEY_CHOICE, CHANGES_PRICE), .fallback = "auto",
      .words = WORDS("auto", "fast", "low-leakage"),

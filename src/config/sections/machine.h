@@ -12,6 +12,7 @@ enum {
 };
 
 typedef enum { PLACEMENT_SPREAD, PLACEMENT_CONSECUTIVE, PLACEMENT_TILES } Placement;
+typedef enum { TASK_TRAINING, TASK_INFERENCE } MachineTask;
 typedef enum { TIMING_PACKET, TIMING_BOUND } TimingChoice;
 typedef enum { NUMBERING_SNAKE, NUMBERING_ROWS } Numbering;
 typedef enum { CELLS_AUTO, CELLS_FAST, CELLS_LOW_LEAKAGE } Cells;
@@ -55,6 +56,7 @@ typedef struct {
 typedef struct {
     const char *preset;
     int64_t pns, chips, sequencers;
+    MachineTask task;
     Placement placement;
     IntegerList grid;
     double clock_mhz;
@@ -78,6 +80,10 @@ typedef struct {
     } um2;
     SramConfig sram;
 } MachineConfig;
+
+static inline bool machine_learns(const MachineConfig *machine) {
+    return machine->task == TASK_TRAINING;
+}
 
 static inline int machine_level_count(const MachineConfig *machine) {
     return machine->level_names.count > 0 ? (int)machine->level_names.count : 2;

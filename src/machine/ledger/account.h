@@ -193,6 +193,9 @@ static inline NodeSet task_nodes(const PlanStep *step, const Work *work) {
 /* advance.c: charges what follows from the schedules alone. */
 void ledger_follow_schedules(Ledger *ledger, Range presentations);
 
+/* Charges a plan of inference afresh, for the nodes that there are now. */
+Status ledger_charge_pass(Ledger *ledger);
+
 /* area.c */
 Footprint ledger_area(const Ledger *ledger);
 void area_describe(const Ledger *ledger, const Footprint *area, Summary *machine, Summary *cost);

@@ -2,6 +2,8 @@
  * This hands events to their meters, and follows what else a count of presentations omits.
  * It goes by spans: presentations in which the same nodes work and the same parameters are sent.
  */
+#include <string.h>
+
 #include "machine/ledger/account.h"
 
 /* Returns the end of the presentations, from `first` on, that all send a new value or all do not.
@@ -174,7 +176,7 @@ static Status charge_span(Ledger *ledger, Range *span, const Event **event, cons
     return PNSIM_OK;
 }
 
-Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count) {
+static Status charge(Ledger *ledger, Range presentations, const Event *events, int64_t count) {
     const Event *const end = count > 0 ? events + count : events;
     for (int64_t first = presentations.first; first < range_end(presentations);) {
         Range span = {first, range_end(presentations) - first};
@@ -182,5 +184,30 @@ Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, 
         first = range_end(span);
     }
     ledger->so_far.presentations += presentations.count;
+    return PNSIM_OK;
+}
+
+Status ledger_charge_pass(Ledger *ledger) {
+    ledger->so_far.presentations = 0;
+    FOR_EACH_ENTRY(entry, ledger) {
+        entry->overlapped = 0;
+        memset(&entry->varying, 0, sizeof entry->varying);
+    }
+    return charge(ledger, (Range){0, ledger->plan->pass}, NULL, 0);
+}
+
+/* Training changes the price of inference only by adding nodes. */
+static Status follow_growth(Ledger *ledger, const Event *events, int64_t count) {
+    const int64_t before = ledger->so_far.nodes;
+    FOR_EACH_ENTRY(entry, ledger) {
+        for (int64_t at = 0; entry->step->when == WHEN_CREATED && at < count; at++)
+            ledger->so_far.nodes += events[at].stream == entry->step->stream;
+    }
+    return ledger->so_far.nodes > before ? ledger_charge_pass(ledger) : PNSIM_OK;
+}
+
+Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count) {
+    TRY(ledger->plan->pass > 0 ? follow_growth(ledger, events, count)
+                               : charge(ledger, presentations, events, count));
     return ledger->so_far.nodes > ledger->most_nodes ? memory_refuse_growth(ledger) : PNSIM_OK;
 }

@@ -121,7 +121,8 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     if (ledger->search.stores_rows)
         stored_rows_apply(ledger);
     price_comparators(ledger);
-    return check_range(ledger, ledger->config->presentations);
+    return check_range(ledger,
+                       ledger->plan->pass ? ledger->plan->pass : ledger->config->presentations);
 }
 
 static Status create_meters(Ledger *ledger, Arena *arena) {
@@ -191,5 +192,5 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     arena_free(&scratch);
     TRY(status);
     *ledger = created;
-    return PNSIM_OK;
+    return plan->pass > 0 ? ledger_charge_pass(created) : PNSIM_OK;
 }

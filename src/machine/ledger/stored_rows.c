@@ -1,4 +1,5 @@
-/* How the steps around a search differ where the PNs store each row, as the exported Verilog does. */
+/* How the steps around a search differ where the PNs store each row, as the exported Verilog does.
+ */
 #include "machine/ledger/account.h"
 #include "machine/route.h"
 
@@ -30,7 +31,7 @@ static void shorten_last_branch(Ledger *ledger) {
         min64(crossing, cycles_in_tree(fabric, size, search->bits) -
                             cycles_in_tree(fabric, fabric->pns - pn, search->bits));
     first->passage.cycles -= saved;
-    last->passage.cycles -= saved;
+    last->passage.cycles -= last->step->transfer.outward ? saved : 0;
 }
 
 static int64_t latency_to(const Fabric *fabric, int32_t pn) {

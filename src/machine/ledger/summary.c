@@ -125,6 +125,8 @@ static void add_machine(const Ledger *ledger, Summary *root) {
     Summary *group = summary_group(root, "machine"), *levels = summary_group(root, "levels");
     if (machine->preset)
         summary_text(group, "preset", machine->preset);
+    if (!machine_learns(machine))
+        summary_text(group, "task", "inference");
     summary_count(group, "pns", machine->pns);
     summary_count(group, "pns_per_chip", machine->levels[0].size);
     summary_count(group, "chips", fabric->levels[0].groups);
@@ -194,9 +196,25 @@ static void add_whole_run(const Ledger *ledger, const Footprint *area, Summary *
     summary_real(cost, "pn_utilisation", ratio(all.work.lane_cycles, (double)all.cycles * lanes));
 }
 
+/* A copy keeps the ledger as it is. Each replica takes a row at a time. */
+static void add_inference(const Ledger *ledger, Summary *cost) {
+    Ledger copy = *ledger;
+    copy.entries = arena_copy(cost->arena, ledger->entries, ledger->count, sizeof(Entry));
+    if (!copy.entries)
+        return;
+    const RowPace row = ledger_row_pace(&copy);
+    const double hertz = ledger->config->machine.clock_mhz * 1e6;
+    summary_count(cost, "rows", ledger->plan->pass);
+    summary_real(cost, "rows_per_second", ratio(hertz * ledger->fabric.replicas, row.pace));
+    summary_real(cost, "latency_seconds", row.latency / hertz);
+}
+
 static void add_rates(const Ledger *ledger, const Footprint *area, Summary *cost) {
     const Totals running = totals_of(ledger, (Filter){.without_reset = true});
-    summary_real(cost, "connection_updates_per_second",
+    const bool learns = machine_learns(&ledger->config->machine);
+    if (!learns)
+        add_inference(ledger, cost);
+    summary_real(cost, learns ? "connection_updates_per_second" : "connections_per_second",
                  ratio(running.work.connections, seconds_of(ledger, running)));
     Summary *each = summary_group(cost, "per_presentation");
     summary_real(each, "cycles", per_presentation(ledger, (double)running.cycles));

@@ -98,8 +98,7 @@ static void plan_sums(Plan *plan, const Net *net, PlanStep sums, int bits, PlanS
     plan_step(plan, finish);
 }
 
-static void plan_forward(Plan *plan, const Net *net) {
-    const Wait first = {.only_to_work = true, "gradient", net->rows};
+static void plan_forward(Plan *plan, const Net *net, Wait first) {
     Transfer arriving = feed_inputs(net->shape.inputs, net->activation_bits, layer_nodes(net, 0));
     for (int layer = 0; layer < net->shape.layers; layer++) {
         const NodeSet nodes = layer_nodes(net, layer);
@@ -353,7 +352,7 @@ static void plan_memory(Plan *plan, const Net *net, int layer) {
 }
 
 static void plan_row(Plan *plan, const Net *net) {
-    plan_forward(plan, net);
+    plan_forward(plan, net, (Wait){.only_to_work = true, "gradient", net->rows});
     plan_backward(plan, net);
     if (!updates_at_once(net))
         plan_every_layer(plan, net, (PlanStep){.phase = "gradient", .stages = net->update_stages},
@@ -400,6 +399,21 @@ static void plan_net(Plan *plan, const Net *net) {
         plan_copies(plan, net, layer);
     for (int layer = 0; layer < net->shape.layers; layer++)
         plan_memory(plan, net, layer);
+}
+
+/* No row comes back, so a layer holds only the row in hand and the one that is coming in. */
+static void plan_use(Plan *plan, const Net *net, int64_t rows) {
+    const Wait first = plan_inference(plan, net->config, rows, "forward");
+    plan_forward(plan, net, first);
+    const int64_t row_bits = min64(first.rows, 2) * net->activation_bits;
+    for (int layer = 0; layer < net->shape.layers; layer++) {
+        const NodeSet nodes = layer_nodes(net, layer);
+        const int64_t weights = shape_fan_in(&net->shape, layer);
+        plan_hold(plan, "weights", nodes, held(net, weights) * net->weight_bits);
+        plan_hold(plan, "activations", nodes, row_bits);
+        plan_hold(plan, "activations", nodes_holders(nodes, config_replica_pns(net->config)),
+                  held(net, weights - 1) * row_bits);
+    }
 }
 
 static void find_widths(Net *net) {
@@ -462,7 +476,10 @@ Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, c
     net.rows = rows_in_flight(config, group, 2 * (int64_t)net.shape.layers);
     Plan *made;
     TRY(plan_create(net.weight_bits, net.activation_bits, net.keys->format.is_float, arena, &made));
-    plan_net(made, &net);
+    if (machine_learns(&config->machine))
+        plan_net(made, &net);
+    else
+        plan_use(made, &net, schema->rows);
     *plan = made;
     return arena_status(arena);
 }

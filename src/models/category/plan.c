@@ -17,7 +17,7 @@ static int sum_bits(const CategoryConfig *keys, int64_t inputs) {
     return keys->format.is_float ? 32 : 2 * format_bits(keys->format);
 }
 
-static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
+static void plan_match(Plan *plan, const PrototypeSizes *network, Wait waits) {
     const int64_t inputs = network->inputs, weight_bits = inputs * network->bits;
     const NodeSet every_pn = network->every_pn;
     plan->grows = true;
@@ -25,7 +25,7 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
     plan->limit_key = "category.prototypes_per_pn";
     plan_step(plan, (PlanStep){.phase = "match",
                                .grows = true,
-                               .waits.only_to_work = true,
+                               .waits = waits,
                                .transfer = feed_inputs(inputs, network->bits, every_pn),
                                .work.each = {.products = inputs + network->divides,
                                              .simple = 1,
@@ -33,6 +33,30 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
                                              .read_bits = weight_bits + network->sum_bits,
                                              .connections = inputs}});
     plan_join_slices(plan, "match", every_pn, network->sum_bits);
+    const NodeSet none_yet = {0};
+    plan_hold(plan, "weights", none_yet, network->held_inputs * network->bits);
+    plan_hold(plan, "thresholds", none_yet, network->sum_bits);
+    plan_hold(plan, "classes", none_yet, network->class_bits);
+}
+
+/*
+ * Each cluster reports its nearest prototype, and whether none, one or several classes fired.
+ * Stations merge these on their way to the first PN.
+ */
+static void plan_verdict(Plan *plan, const PrototypeSizes *network) {
+    const NodeSet first_pn = {.count = 1,
+                              .total = network->every_pn.total * nodes_slices(network->every_pn)};
+    plan_step(plan, (PlanStep){.phase = "vote",
+                               .transfer = {SEND_SUMS, "vote",
+                                            network->sum_bits + network->class_bits + 2,
+                                            .from = network->every_pn, .to = first_pn}});
+    /* This step costs nothing, but tells the ledger which events add a prototype. */
+    plan_step(plan, (PlanStep){.phase = "vote", .when = WHEN_CREATED, .stream = STREAM_CREATE});
+}
+
+static void plan_learning(Plan *plan, const PrototypeSizes *network) {
+    const int64_t inputs = network->inputs, weight_bits = inputs * network->bits;
+    const NodeSet every_pn = network->every_pn;
     plan_step(plan, (PlanStep){.phase = "vote",
                                .waits.only_to_work = true,
                                .transfer = feed("target", 1, network->class_bits, every_pn)});
@@ -57,10 +81,6 @@ static void plan_prototypes(Plan *plan, const PrototypeSizes *network) {
                                              .weights = inputs + 2,
                                              .written_bits = weight_bits + network->sum_bits +
                                                              network->class_bits}});
-    const NodeSet none_yet = {0};
-    plan_hold(plan, "weights", none_yet, network->held_inputs * network->bits);
-    plan_hold(plan, "thresholds", none_yet, network->sum_bits);
-    plan_hold(plan, "classes", none_yet, network->class_bits);
 }
 
 Status category_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
@@ -79,7 +99,13 @@ Status category_plan(const Config *config, const Schema *schema, Arena *arena, c
         .divides = keys->adjust == ADJUST_LENGTH};
     Plan *made;
     TRY(plan_create(network.bits, network.bits, !bipolar && keys->format.is_float, arena, &made));
-    plan_prototypes(made, &network);
+    if (machine_learns(&config->machine)) {
+        plan_match(made, &network, (Wait){.only_to_work = true});
+        plan_learning(made, &network);
+    } else {
+        plan_match(made, &network, plan_inference(made, config, schema->rows, "vote"));
+        plan_verdict(made, &network);
+    }
     *plan = made;
     return arena_status(arena);
 }

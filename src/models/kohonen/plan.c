@@ -53,8 +53,7 @@ static Wait wait_of_distances(const Config *config) {
         rows_in_flight(config, keys->batch / keys->replicas, search_hand_overs(config) + 1)};
 }
 
-static void plan_map(Plan *plan, const MapSizes *map, Wait waits, Involvement *reach) {
-    plan_parameters(plan, map->keys, map->nodes);
+static void plan_winner(Plan *plan, const MapSizes *map, Wait waits) {
     plan_step(plan, (PlanStep){.phase = "distance",
                                .waits = waits,
                                .is_kept = true,
@@ -65,15 +64,19 @@ static void plan_map(Plan *plan, const MapSizes *map, Wait waits, Involvement *r
                                .waiting_bits = map->held_inputs * map->bits,
                                .transfer = {SEND_SEARCH, "winner", map->compared_bits,
                                             .from = map->nodes}});
+    plan_hold(plan, "weights", map->nodes, map->held_inputs * map->bits);
+    plan_hold(plan, "lengths", map->nodes, map->keeps_lengths ? map->distance_bits : 0);
+}
+
+static void plan_training(Plan *plan, const MapSizes *map, Wait waits, Involvement *reach) {
+    plan_parameters(plan, map->keys, map->nodes);
+    plan_winner(plan, map, waits);
     if (trains_in_batches(map->keys))
         plan_batch_update(plan, map, reach);
     else
         plan_step(plan, (PlanStep){.phase = "update",
                                    .involvement = reach,
                                    .work = {map->nodes, map_update_operations(map)}});
-
-    plan_hold(plan, "weights", map->nodes, map->held_inputs * map->bits);
-    plan_hold(plan, "lengths", map->nodes, map->keeps_lengths ? map->distance_bits : 0);
     plan_hold(plan, "sums", map->nodes, (map->held_inputs + 1) * map->sum_bits);
 }
 
@@ -98,7 +101,10 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
         .keeps_lengths = keys->metric == METRIC_EUCLIDEAN && keys->distance_form == FORM_DOT};
     Plan *made;
     TRY(plan_create(map.bits, map.bits, keys->format.is_float, arena, &made));
-    plan_map(made, &map, wait_of_distances(config), reach);
+    if (machine_learns(&config->machine))
+        plan_training(made, &map, wait_of_distances(config), reach);
+    else
+        plan_winner(made, &map, plan_inference(made, config, schema->rows, "search"));
     *plan = made;
     return arena_status(arena);
 }
