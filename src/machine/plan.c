@@ -47,15 +47,35 @@ int64_t plan_period(const Plan *plan) {
     return step ? step->period : 0;
 }
 
+int64_t plan_reuse(const Plan *plan, const Config *config) {
+    const bool has_groups = plan->pass > 0 || plan_period(plan) > 0;
+    return has_groups ? min64(config->machine.reuse, plan_rows_in_flight(plan)) : 1;
+}
+
 int64_t rows_in_flight(const Config *config, int64_t group, int64_t otherwise) {
     const int64_t *asked = &config->machine.rows_in_flight;
-    return clamp64(config_is_set(config, asked) ? *asked : otherwise, 1, max64(group, 1));
+    return clamp64(config_is_set(config, asked) ? *asked : otherwise * config->machine.reuse, 1,
+                   max64(group, 1));
 }
 
 Wait plan_inference(Plan *plan, const Config *config, int64_t rows, const char *last_phase) {
     const int64_t each = divide_up(max64(rows, 1), *config_replicas(config));
     plan->pass = each * *config_replicas(config);
     return (Wait){.only_to_work = true, last_phase, rows_in_flight(config, each, each)};
+}
+
+/* A PN still holds the rows in hand and those that are coming in. */
+void plan_share_rows(Plan *plan, const Config *config, const char *phase, int64_t rows,
+                     Transfer row) {
+    const int64_t own = 2 * config->machine.reuse;
+    plan->own_rows = config->machine.shared_rows ? min64(rows, own) : rows;
+    if (plan->own_rows == rows)
+        return;
+    plan->chip_bits = rows * row.count * row.bits;
+    plan_step(plan, (PlanStep){.phase = phase,
+                               .chip_bits = row.count * row.bits,
+                               .transfer = {SEND_FEED, "shared_input", row.bits, row.count,
+                                            .per_level = true}});
 }
 
 bool plans_work_alike(const Plan *a, const Plan *b) {

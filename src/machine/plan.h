@@ -76,6 +76,7 @@ typedef struct PlanStep {
     int64_t stages;
     Involvement *involvement; /* NULL where all of its nodes work */
     int64_t waiting_bits;     /* that each PN keeps of a row until this search is over */
+    int64_t chip_bits;        /* that each chip has stored, and now reads again */
     Transfer transfer;
     Work work;
     const Work *more_work; /* further layers that work at the same time */
@@ -117,6 +118,10 @@ typedef struct Plan {
     /* What is left of the run after its last whole period joins that period. */
     bool last_period_takes_rest;
 
+    int sum_bits;      /* of a node's sum for one row */
+    int64_t chip_bits; /* of the rows in flight, where a chip holds them for its PNs */
+    int64_t own_rows;  /* of those in flight, that a PN holds itself */
+
     /* In inference, the price is that of so many rows, however long the training. Else it is 0. */
     int64_t pass;
 } Plan;
@@ -129,6 +134,9 @@ void plan_hold(Plan *plan, const char *name, NodeSet nodes, int64_t bits);
 
 bool plan_depends_on_data(const Plan *plan);
 
+/* Counts the rows that take each step together. Only those of a group or a pass can. */
+int64_t plan_reuse(const Plan *plan, const Config *config);
+
 /* Counts the rows that may be under way at once. */
 int64_t plan_rows_in_flight(const Plan *plan);
 
@@ -140,6 +148,13 @@ int64_t rows_in_flight(const Config *config, int64_t group, int64_t otherwise);
 
 /* Makes it a plan of inference, in which all replicas take as many rows, and none waits. */
 Wait plan_inference(Plan *plan, const Config *config, int64_t rows, const char *last_phase);
+
+/*
+ * So many rows are in flight, and `phase` needs each again. Under machine.shared_rows, this adds
+ * the step that brings one from its chip's copy. It sets own_rows.
+ */
+void plan_share_rows(Plan *plan, const Config *config, const char *phase, int64_t rows,
+                     Transfer row);
 
 /* Says whether two plans of one network ask the same work of its nodes. */
 bool plans_work_alike(const Plan *a, const Plan *b);

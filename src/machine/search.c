@@ -166,10 +166,10 @@ static void copy_with_search(const Builder *builder, const Plan *given) {
     for (const Holding *holding = given->holdings; holding; holding = holding->next)
         plan_hold(builder->plan, holding->name, holding->nodes, holding->bits);
     plan_hold(builder->plan, "waiting_inputs", nodes_spread(config_replica_pns(builder->config)),
-              given->pass > 0 ? 0 : (builder->rows - 1) * builder->asked->waiting_bits);
+              max64(given->own_rows - 1, 0) * builder->asked->waiting_bits);
     const int64_t rows = builder->search->stores_rows ? 1 + builder->config->machine.prefetch : 0;
     plan_hold(builder->plan, "inputs", nodes_spread(config_replica_pns(builder->config)),
-              rows * builder->asked->waiting_bits);
+              rows * plan_reuse(given, builder->config) * builder->asked->waiting_bits);
 }
 
 /* A chain or a tree is wired beside the rows' links, on levels that were made for it. */

@@ -193,6 +193,9 @@ static Status prepare_run(VerilogExport *job) {
                        "1"));
     TRY(hardware_needs(config, &config->machine.task, machine_learns(&config->machine),
                        "training"));
+    TRY(hardware_needs(config, &config->machine.reuse, config->machine.reuse == 1, "1"));
+    TRY(hardware_needs(config, &config->machine.shared_rows, !config->machine.shared_rows,
+                       "false"));
     TRY(job->kind->check(run));
     return replay_train(&job->past, run->simulation, 0);
 }

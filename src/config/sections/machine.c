@@ -57,6 +57,14 @@ const Key machine_keys[] = {
          "twice the layers, or one more than the hand-overs of a map's search; in inference, all",
      .least = 1, .most = 1e6,
      .meaning = "The most rows between two updates that are under way at once. Each takes memory."},
+    {KEY(machine.reuse, KEY_INTEGER, CHANGES_PRICE), .need = NEED_GROUPS_OF_ROWS, .fallback = "1",
+     .least = 1, .most = 1024,
+     .meaning = "The number of rows in flight that share one read of a weight. Each needs a "
+                "register for its sum."},
+    {KEY(machine.shared_rows, KEY_BOOLEAN, CHANGES_PRICE), .need = NEED_GROUPS_OF_ROWS,
+     .fallback = "false",
+     .meaning = "Whether the rows that wait for their update are held once per chip, and sent to "
+                "its PNs again. Otherwise each PN keeps them."},
     {KEY(machine.cells, KEY_CHOICE, CHANGES_PRICE), .fallback = "auto",
      .words = WORDS("auto", "fast", "low-leakage"),
      .meaning = "The kind of memory cell. `auto` takes the kind with the least leakage that is "

@@ -61,7 +61,8 @@ typedef struct {
     IntegerList grid;
     double clock_mhz;
     int64_t memory_bytes, divide_cycles, root_cycles;
-    int64_t lanes, split_inputs;
+    int64_t lanes, split_inputs, reuse;
+    bool shared_rows;
     int64_t rows_in_flight;
     bool fused, unrolled, prefetch;
     Cells cells;

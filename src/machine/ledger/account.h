@@ -14,12 +14,16 @@ enum { MOST_STORED = 6 * MOST_LEVELS + 24 }; /* tensors of one step in a checkpo
 /* A task is what work takes, over all PNs. */
 typedef struct {
     double picojoules, read_bits, written_bits, lane_cycles, connections;
+    double spilled_bits; /* of the sums of rows that go together, each read and written again */
+    double chip_bits;    /* of a chip's copy of the rows, likewise */
 } Task;
 
 static inline void task_add(Task *sum, double times, Task task) {
     sum->picojoules += times * task.picojoules;
     sum->read_bits += times * task.read_bits;
     sum->written_bits += times * task.written_bits;
+    sum->spilled_bits += times * task.spilled_bits;
+    sum->chip_bits += times * task.chip_bits;
     sum->lane_cycles += times * task.lane_cycles;
     sum->connections += times * task.connections;
 }
@@ -78,7 +82,7 @@ typedef struct {
     double logic, memory, links;
     double pn, chip; /* of one, and of the fullest */
     double static_watts;
-    Memory pn_memory;
+    Memory pn_memory, row_sums, chip_rows;
 } Footprint;
 
 /* These are the cycles for which the fixed steps of a row occupy the busiest of each resource. */
@@ -104,7 +108,10 @@ typedef struct {
     Wide parameters; /* on the links of the inputs */
     Wide busiest;    /* of any resource */
     Recurrence recurrence;
-    Wide update; /* of the steps between two groups of rows */
+    Wide update;    /* of the steps between two groups of rows */
+    Wide joining;   /* that each further row adds to the path of those that go together */
+    Wide gathering; /* by which they delay an empty machine, beyond their turns at the busiest part
+                     */
 } RowTime;
 
 struct Ledger {
@@ -121,6 +128,7 @@ struct Ledger {
     } so_far;
     int64_t rows_in_flight;
     const Entry *update; /* the first step with a period, or NULL */
+    int64_t reuse;       /* rows that take each step together */
     Loads loads;
     int64_t fullest_pn; /* in memory */
     int64_t most_nodes; /* that a growing network has room for */
@@ -255,6 +263,11 @@ int64_t nodes_held(const Ledger *ledger, NodeSet nodes, int64_t pn);
 /* Adds up the holdings with this name, or all of them for NULL. */
 Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn);
 bool memory_is_first_of_name(const Plan *plan, const Holding *holding);
+
+/* reuse.c: what it takes for rows to share their reads, and for PNs to share their chip's rows. */
+void reuse_apply(const Ledger *ledger, const PlanStep *step, int index, Task *task);
+double reuse_sum_bits(const Ledger *ledger);  /* in the registers of one lane */
+double reuse_chip_bits(const Ledger *ledger); /* on one chip */
 
 /* stored_rows.c: once the transfers are priced. */
 void stored_rows_apply(Ledger *ledger);

@@ -16,7 +16,7 @@ static Memory pn_memory(const Ledger *ledger) {
 /* Where links between chips feed faster ones within, each chip holds the values sent ahead. */
 static Memory input_buffer(const Ledger *ledger) {
     const Fabric *fabric = &ledger->fabric;
-    double bits = 0;
+    double bits = reuse_chip_bits(ledger);
     FOR_EACH_ENTRY(entry, ledger) {
         const Transfer *transfer = &entry->step->transfer;
         if (!is_in_every_row(ledger, entry) || !is_sent_ahead(ledger, entry->step) ||
@@ -51,9 +51,12 @@ Footprint ledger_area(const Ledger *ledger) {
     const MachineConfig *machine = &ledger->config->machine;
     const double pns = ledger->fabric.pns, chips = ledger->fabric.levels[0].groups;
     const Memory memory = pn_memory(ledger), buffer = input_buffer(ledger);
-    const double logic = pn_logic_mm2(machine, ledger->plan) +
+    const Memory sums = memory_of(machine, reuse_sum_bits(ledger) / 8, 0);
+    const double logic = pn_logic_mm2(machine, ledger->plan) + (double)machine->lanes * sums.mm2 +
                          search_mm2(machine, &ledger->search) / ledger->fabric.replica_pns;
     Footprint area = {.pn_memory = memory,
+                      .row_sums = sums,
+                      .chip_rows = buffer,
                       .logic = pns * logic,
                       .memory = pns * memory.mm2 + chips * buffer.mm2,
                       .links = links_mm2(ledger),

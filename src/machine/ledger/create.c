@@ -182,6 +182,7 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
     *created = (Ledger){.config = config, .plan = plan, .stages = pn_stages(&config->machine)};
+    created->reuse = plan_reuse(plan, config);
     TRY(search_build(config, arena, &created->plan, &created->search));
     TRY(silicon_check(config));
     TRY(fabric_create(config, has_flat_grid(created->plan), &created->fabric));

@@ -39,6 +39,7 @@ static void add_to_row(const Ledger *ledger, Entry *entry, RowTime *row) {
     entry->in_row[ON_LANES] = entry->work_cycles + idle;
     row->alone += alone;
     row->path += on_path;
+    row->joining += wide_min(on_path, wide_max(entry->work_cycles, entry->passage.busy));
     row->lanes += idle + (nodes_vary(step) ? entry->work_cycles : 0);
     if (step->when == WHEN_SCHEDULED)
         row->parameters += entry->passage.busy;
@@ -80,6 +81,8 @@ RowTime overlap_time_row(Ledger *ledger) {
     }
     row.busiest = wide_max(row.lanes, wide_max(loads->links + row.parameters, loads->search_links));
     row.recurrence = slowest_recurrence(ledger, &row);
+    row.recurrence.cycles += (ledger->reuse - 1) * row.joining;
+    row.gathering = (ledger->reuse - 1) * wide_max(0, row.joining - row.busiest);
     return row;
 }
 
@@ -88,6 +91,11 @@ RowTime overlap_time_row(Ledger *ledger) {
 /* Makes so many rows take `cycles` each. Their messages are hidden before their work is. */
 static void shorten(Ledger *ledger, const RowTime *row, int64_t rows, Wide cycles) {
     Wide saved = row->alone - cycles;
+    /* A row that waits for others to share its reads can take longer than it would alone. */
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (saved < 0 && ledger->reuse > 1 && entry->step->waits.phase)
+            entry->overlapped += rows * saved;
+    }
     for (int part = 0; part < ROW_PARTS && rows != 0 && saved > 0; part++)
         FOR_EACH_ENTRY(entry, ledger) {
             const Wide share = wide_min(saved, entry->in_row[part]);
@@ -130,7 +138,7 @@ static RowCounts count_rows(const Ledger *ledger, const RowTime *row, int64_t pr
 
 /* A leading row's inputs can also come in during the steps between two groups. */
 static Wide leading_cycles(const RowTime *row, Wide between, Wide links) {
-    return wide_max(row->path, links + row->parameters - between);
+    return wide_max(row->path + row->gathering, links + row->parameters - between);
 }
 
 void overlap_charge(Ledger *ledger, const RowTime *row, Range presentations) {
@@ -138,6 +146,10 @@ void overlap_charge(Ledger *ledger, const RowTime *row, Range presentations) {
     const RowCounts after = count_rows(ledger, row, range_end(presentations));
     const Wide leading = leading_cycles(row, 0, ledger->loads.links);
     const Wide stall = wide_max(0, row->recurrence.cycles - row->recurrence.rows * row->busiest);
+    shorten(ledger, row,
+            presentations.first < ledger->fabric.replicas &&
+                range_end(presentations) >= ledger->fabric.replicas,
+            row->alone + row->gathering);
     shorten(ledger, row, after.leading - before.leading, leading);
     shorten(ledger, row, after.recurring - before.recurring, row->busiest + stall);
     shorten(ledger, row, after.following - before.following, row->busiest);

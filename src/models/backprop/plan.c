@@ -327,7 +327,8 @@ static void plan_rows_under_way(Plan *plan, const Net *net, int layer) {
     const int64_t inputs = held(net, shape_fan_in(&net->shape, layer) - 1);
     plan_hold(plan, "activations", nodes, net->rows * (net->activation_bits + net->delta_bits));
     plan_hold(plan, "activations", nodes_holders(nodes, config_replica_pns(net->config)),
-              net->rows * inputs * net->activation_bits + deltas_above);
+              (layer == 0 ? plan->own_rows : net->rows) * inputs * net->activation_bits +
+                  deltas_above);
 }
 
 static void plan_memory(Plan *plan, const Net *net, int layer) {
@@ -354,6 +355,8 @@ static void plan_memory(Plan *plan, const Net *net, int layer) {
 static void plan_row(Plan *plan, const Net *net) {
     plan_forward(plan, net, (Wait){.only_to_work = true, "gradient", net->rows});
     plan_backward(plan, net);
+    plan_share_rows(plan, net->config, "gradient", net->rows,
+                    feed_inputs(net->shape.inputs, net->activation_bits, layer_nodes(net, 0)));
     if (!updates_at_once(net))
         plan_every_layer(plan, net, (PlanStep){.phase = "gradient", .stages = net->update_stages},
                          gradient_operations);
@@ -401,11 +404,12 @@ static void plan_net(Plan *plan, const Net *net) {
         plan_memory(plan, net, layer);
 }
 
-/* No row comes back, so a layer holds only the row in hand and the one that is coming in. */
+/* No row comes back, so a layer holds only the rows in hand and those that are coming in. */
 static void plan_use(Plan *plan, const Net *net, int64_t rows) {
     const Wait first = plan_inference(plan, net->config, rows, "forward");
     plan_forward(plan, net, first);
-    const int64_t row_bits = min64(first.rows, 2) * net->activation_bits;
+    const int64_t row_bits =
+        min64(first.rows, 2 * net->config->machine.reuse) * net->activation_bits;
     for (int layer = 0; layer < net->shape.layers; layer++) {
         const NodeSet nodes = layer_nodes(net, layer);
         const int64_t weights = shape_fan_in(&net->shape, layer);
@@ -476,6 +480,7 @@ Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, c
     net.rows = rows_in_flight(config, group, 2 * (int64_t)net.shape.layers);
     Plan *made;
     TRY(plan_create(net.weight_bits, net.activation_bits, net.keys->format.is_float, arena, &made));
+    made->sum_bits = product_sum_bits(&net, net.shape.widest, net.activation_bits);
     if (machine_learns(&config->machine))
         plan_net(made, &net);
     else

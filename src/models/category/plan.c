@@ -99,6 +99,7 @@ Status category_plan(const Config *config, const Schema *schema, Arena *arena, c
         .divides = keys->adjust == ADJUST_LENGTH};
     Plan *made;
     TRY(plan_create(network.bits, network.bits, !bipolar && keys->format.is_float, arena, &made));
+    made->sum_bits = network.sum_bits;
     if (machine_learns(&config->machine)) {
         plan_match(made, &network, (Wait){.only_to_work = true});
         plan_learning(made, &network);

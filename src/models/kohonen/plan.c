@@ -68,15 +68,20 @@ static void plan_winner(Plan *plan, const MapSizes *map, Wait waits) {
     plan_hold(plan, "lengths", map->nodes, map->keeps_lengths ? map->distance_bits : 0);
 }
 
-static void plan_training(Plan *plan, const MapSizes *map, Wait waits, Involvement *reach) {
+static void plan_training(Plan *plan, const Config *config, const MapSizes *map, Wait waits,
+                          Involvement *reach) {
     plan_parameters(plan, map->keys, map->nodes);
     plan_winner(plan, map, waits);
-    if (trains_in_batches(map->keys))
+    plan->own_rows = waits.rows;
+    if (trains_in_batches(map->keys)) {
+        plan_share_rows(plan, config, "sum", waits.rows,
+                        feed_inputs(map->inputs, map->bits, map->nodes));
         plan_batch_update(plan, map, reach);
-    else
+    } else {
         plan_step(plan, (PlanStep){.phase = "update",
                                    .involvement = reach,
                                    .work = {map->nodes, map_update_operations(map)}});
+    }
     plan_hold(plan, "sums", map->nodes, (map->held_inputs + 1) * map->sum_bits);
 }
 
@@ -101,8 +106,9 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
         .keeps_lengths = keys->metric == METRIC_EUCLIDEAN && keys->distance_form == FORM_DOT};
     Plan *made;
     TRY(plan_create(map.bits, map.bits, keys->format.is_float, arena, &made));
+    made->sum_bits = map.distance_bits;
     if (machine_learns(&config->machine))
-        plan_training(made, &map, wait_of_distances(config), reach);
+        plan_training(made, config, &map, wait_of_distances(config), reach);
     else
         plan_winner(made, &map, plan_inference(made, config, schema->rows, "search"));
     *plan = made;
