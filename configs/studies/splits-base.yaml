@@ -1,6 +1,6 @@
 # The task and the chips of docs/studies/splits.md. The data is Debian's dataset-fashion-mnist.
 model: backprop
-presentations: 131072
+presentations: 245760
 data:
   source: /usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz
   label_file: /usr/share/datasets/fashion-mnist/train-labels-idx1-ubyte.gz
@@ -8,13 +8,9 @@ data:
   test: /usr/share/datasets/fashion-mnist/t10k-images-idx3-ubyte.gz
   test_label_file: /usr/share/datasets/fashion-mnist/t10k-labels-idx1-ubyte.gz
 backprop:
-  hidden: [256]
-  activation: sigmoid
-  loss: squared
-  init_range: 0.1
-  stop: {accuracy: 0.8, every: 2048}
+  hidden: [128]
+  stop: {accuracy: 0.85, every: 4096}
 machine:  # every figure is assumed
-  fused: false
   chips: 4
   pns_per_chip: 1
   lanes: 64

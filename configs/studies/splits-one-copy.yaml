@@ -1,24 +1,45 @@
-# One copy of the network on many chips, with its nodes spread or its layers in a pipeline.
-# Each size of group has the rate that splits-rates.yaml chooses for it.
-backprop: {threshold: 0.01}  # the default is as large as the first weights
+# One copy of the network on many chips: with its nodes spread, its layers in a pipeline, or each
+# node split in halves or quarters. `mirror` and `exact` learn the same weights.
+backprop: {accumulate: 1}
+machine: {placement: spread, split_inputs: 1}
 study:
   base: splits-base.yaml
-  seeds: 3
+  seeds: 6
   variants:
     spread by 1:
-      backprop: {accumulate: 1, rate: {from: 0, to: 0.25, over: 200}}
+      backprop: {accumulate: 1, propagation: mirror}
+      machine: {placement: spread}
+    halves by 1:
+      backprop: {accumulate: 1, propagation: mirror}
+      machine: {split_inputs: 2}
+    quarters by 1:
+      backprop: {accumulate: 1, propagation: mirror}
+      machine: {split_inputs: 4}
     spread by 16:
-      backprop: {accumulate: 16, rate: {from: 0, to: 0.125, over: 3200}}
-    spread by 64:
-      backprop: {accumulate: 64, rate: {from: 0, to: 0.0625, over: 12800}}
+      backprop: {accumulate: 16, propagation: exact}
+      machine: {placement: spread}
     pipeline by 16:
-      backprop: {accumulate: 16, rate: {from: 0, to: 0.125, over: 3200}}
+      backprop: {accumulate: 16, propagation: exact}
       machine: {placement: consecutive}
+    halves by 16:
+      backprop: {accumulate: 16, propagation: exact}
+      machine: {split_inputs: 2}
+    quarters by 16:
+      backprop: {accumulate: 16, propagation: exact}
+      machine: {split_inputs: 4}
+    spread by 64:
+      backprop: {accumulate: 64, propagation: exact}
+      machine: {placement: spread}
     pipeline by 64:
-      backprop: {accumulate: 64, rate: {from: 0, to: 0.0625, over: 12800}}
+      backprop: {accumulate: 64, propagation: exact}
       machine: {placement: consecutive}
+    halves by 64:
+      backprop: {accumulate: 64, propagation: exact}
+      machine: {split_inputs: 2}
+    quarters by 64:
+      backprop: {accumulate: 64, propagation: exact}
+      machine: {split_inputs: 4}
   vary:
-    backprop.propagation: [exact, threshold, mirror]
     machine.chips: [4, 16, 64, 256]
     machine.off_chip.latency: [4, 100]
     machine.off_chip.width: [64, 8]

@@ -1,12 +1,11 @@
 """The tables of docs/studies/splits.md."""
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
 from .lab import Lab, Row, Study, table, three_digits
 
-CHIPS, GROUPS = (4, 16, 64, 256), (1, 16, 64, 256)
-GROUP, RATE = "backprop.accumulate", "backprop.rate"
+CHIPS, GROUP = (4, 16, 64, 256), "backprop.accumulate"
 SECONDS, JOULES = "seconds", "joules"
 
 
@@ -27,13 +26,16 @@ class Split(NamedTuple):
 
 ALL_LINKS = [Links(*values) for values in product((4, 100), (64, 8), (0.5, 10))]
 SHOWN_LINKS = {"fast": ALL_LINKS[0], "slow": ALL_LINKS[-1]}
-ONE_COPY = [*(Split("spread", f"single rows, `{rule}`", f"accumulate = 1 and propagation = {rule}")
-              for rule in ("exact", "threshold", "mirror")),
-            Split("spread", "groups", "accumulate > 1 and placement = spread"),
-            Split("pipeline", "", "placement = consecutive")]
-REPLICAS = [Split("replicas", f"`{shape}`, `{rule}`",
-                  f"all_reduce = {shape} and backprop.gradient = {rule}")
-            for rule in ("exact", "threshold") for shape in ("ring", "tree")]
+WHOLE = "machine.split_inputs = 1 and machine.placement = "
+ONE_COPY = [Split("spread", "single rows", f"accumulate = 1 and {WHOLE}spread"),
+            Split("spread", "groups", f"accumulate > 1 and {WHOLE}spread"),
+            Split("pipeline", "", f"{WHOLE}consecutive"),
+            Split("split nodes", "single rows", "accumulate = 1 and machine.split_inputs > 1"),
+            Split("split nodes", "groups", "accumulate > 1 and machine.split_inputs > 1")]
+REPLICAS = [*(Split("replicas", f"`{shape}`, `exact`",
+                    f"all_reduce = {shape} and backprop.gradient = exact")
+              for shape in ("ring", "tree", "halving")),
+            Split("replicas", "`sign`", "backprop.gradient = sign")]
 # Each split's best variant, by the links and the number of chips.
 Best = dict[Split, dict[tuple[Links, int], Row]]
 
@@ -85,11 +87,9 @@ def shares_table(best: Best, chips: int) -> str:
 def learning_table(one_copy: Study, replicas: Study) -> str:
     def training(run: dict[str, str]) -> tuple[int, int, str]:
         group = int(run[f"keys.{GROUP}"])
-        if run.get("keys.backprop.gradient") == "threshold":
+        if run.get("keys.backprop.gradient") == "sign":
             count = int(run["keys.backprop.replicas"])
-            return group, count, f"`threshold` gradients, {count} replicas"
-        if run.get("keys.backprop.propagation") == "threshold":
-            return group, 1, "`threshold` propagation"
+            return group, count, f"`sign` gradients, {count} replicas"
         return group, 0, "exact"
 
     seeds: dict[tuple[int, int, str], dict[str, dict[str, str]]] = {}
@@ -103,28 +103,10 @@ def learning_table(one_copy: Study, replicas: Study) -> str:
         for (group, _, name), runs in sorted(seeds.items())))
 
 
-def rate_table(tuning: Study, *studies: Study) -> str:
-    def cells(group: int) -> Iterator[str]:
-        where = f"--where={GROUP} = {group}"
-        best, = tuning.query(where, "--sort=presentations", "--top=1")
-        if {row["keys"][RATE] for study in studies
-                for row in study.query(where)} != {best["keys"][RATE]}:
-            raise SystemExit(f"configs/studies/splits-*.yaml must give groups of {group} their "
-                             f"best rate, which is now {best['keys'][RATE]}")
-        for row in tuning.query(where):
-            needed = f"{row['presentations'] / 1e3:.1f}" if row["converged"] else "never"
-            text = f"{row['name'].split()[-1]}: {needed}"
-            yield f"**{text}**" if row == best else text
-    return table(["Rows per group", "Lowest rate", "Middle rate", "Highest rate"],
-                 ([group, *cells(group)] for group in GROUPS))
-
-
 def tables(lab: Lab) -> dict[str, str]:
-    tuning, *studies = (lab.sweep(f"splits-{name}") for name in ("rates", "one-copy", "replicas"))
-    one_copy, replicas = studies
+    one_copy, replicas = (lab.sweep(f"splits-{name}") for name in ("one-copy", "replicas"))
     quickest, thriftiest = (best_variants(one_copy, replicas, name) for name in (SECONDS, JOULES))
-    return {"splits-rates": rate_table(tuning, *studies),
-            "splits-learning": learning_table(*studies),
+    return {"splits-learning": learning_table(one_copy, replicas),
             "splits-time": cost_table(quickest, SECONDS),
             "splits-energy": cost_table(thriftiest, JOULES),
             "splits-least-time": winner_table(quickest, SECONDS, ALL_LINKS[::2]),
