@@ -65,6 +65,7 @@ static void make_key(const Transfer *transfer, const Pricer *pricer, PriceKey *k
     key->is_bound = pricer->is_bound;
     key->counts_flits = pricer->totals != NULL;
     key->transfer.kind = NULL;
+    memset(&key->fabric.trees, 0, sizeof key->fabric.trees); /* They follow from the levels. */
     key->transfer.also_to = NULL;
     for (int set = 0; set < transfer->also_count; set++)
         key->also_to[set] = transfer->also_to[set];
