@@ -88,8 +88,8 @@ static KnownPrice **bucket_of(const PriceKey *key) {
 static void hand_over(const KnownPrice *known, Pricer *pricer, Passage *passage) {
     *passage = known->passage;
     pricer->hops_left = known->hops_left;
-    for (const LinkRun *run = known->runs; run < known->runs + known->count; run++)
-        tally_add(pricer->totals->occupied, run->links, run->flits);
+    for (int64_t at = 0; pricer->totals && at < known->count; at++)
+        tally_add(pricer->totals->occupied, known->runs[at].links, known->runs[at].flits);
 }
 
 static bool recall(const PriceKey *key, Pricer *pricer, Passage *passage) {
