@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from harness import assert_same, pnsim, settings
+from harness import Result, assert_same, pnsim, settings
 from interruptions import checkpoint
 from pricing import CATEGORY, CHARACTERS, MAP, MODELS, NETWORK, SIGN, costs, price, refused
 
@@ -71,6 +71,15 @@ def test_a_category_network_has_the_size_at_which_training_ended(split, train):
     assert sizes[0] < sizes[1]
     assert held[1] / held[0] == pytest.approx(sizes[1] / sizes[0], rel=0.01)
     assert large.summary["cost"]["rows_per_second"] < small.summary["cost"]["rows_per_second"]
+
+
+@pytest.mark.parametrize("config", [SIGN, CATEGORY], ids=["sign", "category"])
+def test_a_resumed_run_has_the_same_price(config, train, config_file, tmp_path):
+    config, output = {**config, "machine": SERVING}, tmp_path / "resumed.h5"
+    path = config_file(config)
+    checkpoint(path, output)
+    pnsim("run", path, "-o", output, "--resume")
+    assert_same(Result(output), train(config))
 
 
 def test_one_sweep_and_one_query_find_the_cheapest_chip(config_file, tmp_path):
