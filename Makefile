@@ -50,7 +50,7 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 VECTOR_SOURCES := $(filter src/kernels/vector/%,$(SOURCES))
 CLI_SOURCES := $(filter src/cli/%,$(SOURCES))
 LIBRARY_SOURCES := $(filter-out $(VECTOR_SOURCES) $(CLI_SOURCES),$(SOURCES))
-EMBEDDED := src/data/characters/characters.csv $(sort $(wildcard configs/machines/*.yaml)) \
+EMBEDDED := src/data/characters/characters.csv $(sort $(wildcard configs/machines/*.yaml configs/technologies/*.yaml)) \
             $(sort $(shell find tools/verilog -type f ! -name '*.pyc'))
 
 VECTOR_OBJECTS := $(foreach isa,$(ISAS),$(VECTOR_SOURCES:%.c=$(BUILD)/obj/%.$(isa).o))

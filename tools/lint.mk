@@ -1,7 +1,7 @@
 .PHONY: lint format format-check tidy lint-scripts
 
 C_FILES = $(sort $(shell find include src tests tools -name '*.[ch]'))
-PYTHON_SOURCES = $(shell find tools -name '*.py')
+PYTHON_SOURCES = $(shell find tools -name '*.py') tools/characterize
 SHELL_SCRIPTS = $(shell grep -rlE '^$(HASH)!.*\b(ba)?sh\b' .ci $(wildcard jobs) tests tools)
 TIDY_SOURCE_FLAGS = $(SOURCE_FLAGS) -Itests $(FLAGS_$(lastword $(ISAS))) $(TIDY_FLAGS)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))

@@ -4,13 +4,13 @@ machine:
   pns: 262144
   memory_bytes: 65536
   clock_mhz: 1000
+  process_nm: 7
   levels:
     - name: chip
       size: 256
       topology: mesh
       latency: 1
       width: 64
-      pj_per_bit: 0.1
     - name: package
       size: 16
       topology: mesh

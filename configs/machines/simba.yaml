@@ -6,8 +6,11 @@
 machine:
   pns: 576              # Shao, table 2: 36 chiplets of 16 PEs
   lanes: 64             # Shao, table 2: 8 vector MACs, each 8 wide
-  memory_bytes: 32768   # Shao, table 2: the weight buffer
-  clock_mhz: 1030       # Shao, section 4.1: at 0.72 V
+  memory_bytes: 48128   # Shao, table 2: buffers of 32 KiB for weights, 8 for inputs and 3 for
+                        # sums, and a sixteenth of a chiplet's global buffer of 64 KiB;
+                        # the 8 and the 64 have not been checked against the paper
+  clock_mhz: 1030       # Shao, section 4.1
+  volts: 0.72           # Shao, section 4.1
   process_nm: 16        # Shao, table 2
   levels:
     - name: chip

@@ -2,17 +2,33 @@
 
 #include <string.h>
 
+#include "base/embedded.h"
 #include "config/sections/machine.h"
 
-enum { MOST_KEYS = 512, MOST_LEVEL_KEYS = 20, NAME_BYTES = 48 };
+enum { MOST_KEYS = 512, MOST_LEVEL_KEYS = 20, MOST_MEASURED = 48, NAME_BYTES = 48 };
 
 /* The sections lie end to end, since a sweep looks keys up thousands of times per second. */
 static const Key *table[MOST_KEYS];
 static int table_length, listed_length;
 
+/* tools/characterize writes each key on a line of its own. */
+static const Key *with_measured_default(const Key *given) {
+    static Key keys[MOST_MEASURED];
+    static char values[MOST_MEASURED][REAL_TEXT_BYTES];
+    static int count;
+    char start[NAME_BYTES];
+    const int length = snprintf(start, sizeof start, "\n%s: ", given->name);
+    const char *value =
+        strstr((const char *)embedded_find("nangate45.yaml")->bytes, start) + length;
+    snprintf(values[count], REAL_TEXT_BYTES, "%.*s", (int)strcspn(value, "\n"), value);
+    keys[count] = *given;
+    keys[count].fallback = values[count];
+    return &keys[count++];
+}
+
 static void add_section(const Key *key) {
     for (; key->name; key++)
-        table[table_length++] = key;
+        table[table_length++] = key->is_measured ? with_measured_default(key) : key;
 }
 
 /* The first two levels have the names of the short form, which gives no size for the second. */

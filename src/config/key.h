@@ -104,6 +104,7 @@ typedef struct {
     const char *derived;  /* or, in words, what happens while the key is unset */
     double least, most;   /* of each number in the value, inclusive */
     const char *const *words;
+    bool is_measured;  /* its default is that of the built-in technology file */
     bool live;         /* may change in the middle of a run */
     bool per_launch;   /* may change when a run resumes */
     bool is_target;    /* a quality at which the run stops; its last name is a metric's */

@@ -144,7 +144,9 @@ static const char *unmet(const Config *config, const Key *key, Need need) {
     case NEED_MEMORY_BY_SIZE:
         return unless(config->machine.pj.memory == BY_SIZE, "machine.pj.memory: by-size");
     case NEED_SLOW_CELLS:
-        return unless(config->machine.cells != CELLS_FAST, "machine.cells: auto or low-leakage");
+        return unless(config->machine.cells == CELLS_AUTO ||
+                          config->machine.cells == CELLS_LOW_LEAKAGE,
+                      "machine.cells: auto or low-leakage");
     case NEED_MESH:
         return unless(has_topology(config, key, WORDS("mesh", "torus")),
                       "a mesh or torus at that level");

@@ -253,35 +253,54 @@ Status config_assign(Config *config, const char *place, const char *key, const c
     return read_and_close((Walk){.config = config, .document = &document}, key);
 }
 
-static Status open_preset(Config *config, char name[NAME_BYTES], Document *document) {
-    const char *preset = config->machine.preset;
-    const Key *key = key_at(key_named("machine.preset"));
-    if (config_names_files(config, key) && access(preset, F_OK) != 0)
-        return CONFIG_INVALID(config, &config->machine.preset, "expected %s, not '%.200s'",
-                              key_accepts(key, (char[MESSAGE_BYTES]){0}), preset);
+static const Key *key_of_file(const Config *config, const char *const *field) {
+    return key_at(
+        key_named(field == &config->machine.preset ? "machine.preset" : "machine.technology"));
+}
+
+static Status open_machine_file(Config *config, const char *const *field, char name[NAME_BYTES],
+                                Document *document) {
+    const Key *key = key_of_file(config, field);
+    if (config_names_files(config, key) && access(*field, F_OK) != 0)
+        return CONFIG_INVALID(config, field, "expected %s, not '%.200s'",
+                              key_accepts(key, (char[MESSAGE_BYTES]){0}), *field);
     if (config_names_files(config, key))
-        return document_open(document, preset);
-    snprintf(name, NAME_BYTES, "%s.yaml", preset);
+        return document_open(document, *field);
+    snprintf(name, NAME_BYTES, "%s.yaml", *field);
     const Embedded *file = embedded_find(name);
-    snprintf(name, NAME_BYTES, "preset %s", preset);
+    snprintf(name, NAME_BYTES, "%s %s", strchr(key->name, '.') + 1, *field);
     return document_parse(document, name, false, (const char *)file->bytes, file->size);
 }
 
-Status config_lay_preset(Config *config) {
+static Status lay_machine_file(Config *config, const char *const *field, bool has_own_levels) {
     const char *preset = config->machine.preset;
-    if (!preset)
-        return PNSIM_OK;
     char name[NAME_BYTES];
     Document document;
-    TRY(open_preset(config, name, &document));
+    TRY(open_machine_file(config, field, name, &document));
     /* Else a level's name in the file would be looked up in the file again. */
     config->machine.preset = NULL;
-    const Status status =
-        read_and_close((Walk){config, &document, .is_preset = true,
-                              .has_own_levels = config->machine.level_names.count > 0},
-                       "");
+    const Status status = read_and_close(
+        (Walk){config, &document, .is_preset = true, .has_own_levels = has_own_levels}, "");
     config->machine.preset = preset;
     return status;
+}
+
+/* The keys' defaults are those of nangate45 already. */
+Status config_lay_preset(Config *config) {
+    const MachineConfig *machine = &config->machine;
+    if (machine->preset)
+        TRY(lay_machine_file(config, &machine->preset, machine->level_names.count > 0));
+    if (strcmp(machine->technology, "nangate45") != 0)
+        TRY(lay_machine_file(config, &machine->technology, false));
+    return PNSIM_OK;
+}
+
+const char *const *config_machine_file(const Config *config) {
+    const char *const *fields[] = {&config->machine.preset, &config->machine.technology};
+    for (int index = 0; index < COUNT_OF(fields); index++)
+        if (config_names_files(config, key_of_file(config, fields[index])))
+            return fields[index];
+    return NULL;
 }
 
 Status config_create_stored(const char *path, const char *yaml, Config **config) {

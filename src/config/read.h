@@ -9,8 +9,11 @@
 Status config_read_node(Config *config, const char *name, Document *document,
                         const yaml_node_t *node);
 
-/* Gives the keys that are unset the values of machine.preset. */
+/* Gives the keys that are unset the values of machine.preset, and then of machine.technology. */
 Status config_lay_preset(Config *config);
+
+/* Returns the field of the first of those two that names a file, or NULL. */
+const char *const *config_machine_file(const Config *config);
 
 #define LEVELS_KEY "machine.levels"
 

@@ -32,7 +32,6 @@ typedef struct {
     int64_t buffer;       /* flits per channel, or 0 for no limit */
     int32_t channels;
     bool has_wide_links; /* that carry several flits per cycle */
-    double pj_per_bit;
 } Level;
 
 typedef struct {

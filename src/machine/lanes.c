@@ -63,25 +63,3 @@ Wide lanes_share(const MachineConfig *machine, Wide node_cycles, int64_t serial_
         return node_cycles;
     return wide_max((node_cycles + machine->lanes - 1) / machine->lanes, serial_cycles);
 }
-
-Operations lanes_units(const MachineConfig *machine, const Plan *plan) {
-    Operations all = {0}, most = {0};
-    for (const PlanStep *step = plan->steps; step; step = step->next)
-        for (int index = 0; index <= step->more_count; index++) {
-            const Operations each = lanes_slice(machine, step_work(step, index)->each);
-            const int64_t items = max64(each.weights, 1);
-            all.products += each.products;
-            all.simple += plain_cycles(machine, each);
-            all.read_bits += each.read_bits;
-            /* A node's own unit does the few products that are left over. */
-            const int64_t products =
-                step->stages ? each.products / items : divide_up(each.products, items);
-            most.products = max64(most.products, products);
-            most.simple = max64(most.simple, divide_up(each.simple, items) + each.short_divisions);
-        }
-    /* A lane that is not fused does everything in turn, on its accumulator if it has one. */
-    return machine->unrolled  ? all
-           : machine->fused   ? most
-           : all.products > 0 ? (Operations){.products = 1}
-                              : (Operations){.simple = 1};
-}

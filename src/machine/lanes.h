@@ -27,7 +27,4 @@ int64_t lanes_serial_cycles(const MachineConfig *machine, Operations each);
 /* The cycles of all lanes, given the sum of node cycles, before the last stages have emptied. */
 Wide lanes_share(const MachineConfig *machine, Wide node_cycles, int64_t serial_cycles);
 
-/* The multipliers and adders of one lane, as `products` and `simple`. */
-Operations lanes_units(const MachineConfig *machine, const Plan *plan);
-
 #endif

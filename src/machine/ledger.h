@@ -18,7 +18,11 @@ typedef struct Ledger Ledger;
  */
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger);
 
+/* Derives the same keys, and prices nothing. */
+Status ledger_settle(Config *config, const Plan *plan, Arena *arena);
+
 const Fabric *ledger_fabric(const Ledger *ledger);
+int64_t ledger_stages(const Ledger *ledger);
 
 /* Says whether the PNs of a growing network would, with so many nodes in all, have slower wires. */
 bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes);

@@ -4,8 +4,11 @@
 
 Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena, Plan **plan) {
     TRY(ARENA_NEW(arena, *plan, 1));
-    **plan = (Plan){
-        .arena = arena, .weight_bits = weight_bits, .input_bits = input_bits, .is_float = is_float};
+    **plan = (Plan){.arena = arena,
+                    .weight_bits = weight_bits,
+                    .input_bits = input_bits,
+                    .is_float = is_float,
+                    .activity = 1};
     return PNSIM_OK;
 }
 
@@ -76,6 +79,27 @@ void plan_share_rows(Plan *plan, const Config *config, const char *phase, int64_
                                .chip_bits = row.count * row.bits,
                                .transfer = {SEND_FEED, "shared_input", row.bits, row.count,
                                             .per_level = true}});
+}
+
+/* In a plan that computes in float, so do all adders and multipliers of a full word. */
+void plan_units(Plan *plan, unsigned actions, const Unit *units, int count) {
+    if (ARENA_RESERVE(plan->arena, plan->units, plan->unit_room, plan->unit_count + count) !=
+        PNSIM_OK)
+        return;
+    for (int index = 0; index < count; index++) {
+        Unit unit = units[index];
+        unit.actions = actions;
+        unit.is_float = plan->is_float && unit.bits >= 32;
+        if (unit.bits > 0)
+            plan->units[plan->unit_count++] = unit;
+    }
+}
+
+/* Even in float it subtracts integers: the mantissas. */
+void plan_bit_by_bit(Plan *plan, Action action, int bits) {
+    bits = plan->is_float ? 24 : bits;
+    PLAN_UNITS(plan, BY(action), aside(adder_unit(bits)), aside(multiplexer_unit(bits, 2)),
+               aside(register_unit(2 * bits, 1)));
 }
 
 bool plans_work_alike(const Plan *a, const Plan *b) {

@@ -2,9 +2,11 @@
 #ifndef MACHINE_PLAN_H
 #define MACHINE_PLAN_H
 
+#include "machine/actions.h"
 #include "machine/message.h"
 
-/* This is what one node does in a step. */
+/* This is what one node does in a step. Its operations take the cycles, and its actions the energy.
+ */
 typedef struct {
     int64_t products; /* each with its accumulation */
     int64_t simple;   /* additions, comparisons, shifts, table look-ups */
@@ -13,7 +15,16 @@ typedef struct {
     int64_t weights;         /* or other values, that these operations work through one by one */
     int64_t read_bits, written_bits;
     int64_t connections; /* counted in the step that first uses them */
+    int64_t
+        actions[ACTIONS]; /* for a sum, ACT_ACCUMULATE counts the terms, and covers ACT_REDUCE */
 } Operations;
+
+static inline unsigned actions_of(const Operations *each) {
+    unsigned actions = each->actions[ACT_ACCUMULATE] > 0 ? BY(ACT_REDUCE) : 0;
+    for (int action = 0; action < ACTIONS; action++)
+        actions |= each->actions[action] > 0 ? BY(action) : 0;
+    return actions;
+}
 
 typedef struct {
     NodeSet nodes;
@@ -71,7 +82,7 @@ typedef struct PlanStep {
     bool is_kept; /* a later step needs its values again */
     /*
      * It is set where fused lanes take one node at a time, because each node also passes a unit of
-     * which a PN has only one. A value then takes so many cycles, a lane's stages included.
+     * which a PN has only one. A value then takes so many cycles, if a lane has one stage.
      */
     int64_t stages;
     Involvement *involvement; /* NULL where all of its nodes work */
@@ -105,7 +116,15 @@ typedef struct Plan {
     PlanStep *steps;
     Holding *holdings;
 
-    /* A product's energy follows the widths of its two factors. */
+    /* These are in the order in which a value passes through them. */
+    Unit *units;
+    int64_t unit_count, unit_room;
+    double activity; /* their energy on this model's values, over that on random ones */
+
+    /* A small store beside a PN's memory has the holdings of this name, and so many more bits. */
+    const char *operands;
+    int64_t operand_bits;
+
     int weight_bits, input_bits;
     bool is_float;
 
@@ -155,6 +174,17 @@ Wait plan_inference(Plan *plan, const Config *config, int64_t rows, const char *
  */
 void plan_share_rows(Plan *plan, const Config *config, const char *phase, int64_t rows,
                      Transfer row);
+
+#define PLAN_UNITS(plan, actions, ...) \
+    plan_units(plan, actions, (Unit[]){__VA_ARGS__}, COUNT_OF(((Unit[]){__VA_ARGS__})))
+void plan_units(Plan *plan, unsigned actions, const Unit *units, int count);
+
+/* Adds the unit of ACT_DIVIDE or ACT_ROOT, which finds one bit of its result at a time. */
+void plan_bit_by_bit(Plan *plan, Action action, int bits);
+
+#define FOR_EACH_UNIT(unit, plan)            \
+    for (const Unit *(unit) = (plan)->units; \
+         (unit) && (unit) < (plan)->units + (plan)->unit_count; (unit)++)
 
 /* Says whether two plans of one network ask the same work of its nodes. */
 bool plans_work_alike(const Plan *a, const Plan *b);

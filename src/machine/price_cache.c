@@ -74,7 +74,6 @@ static void make_key(const Transfer *transfer, const Pricer *pricer, PriceKey *k
     for (Level *level = key->fabric.levels; level < key->fabric.levels + key->fabric.count;
          level++) {
         level->name = NULL;
-        level->pj_per_bit = 0;
         level->ripple = least_ripple(level);
     }
 }

@@ -5,16 +5,6 @@ int64_t plain_cycles(const MachineConfig *machine, Operations operations) {
            (operations.divisions + operations.short_divisions) * machine->divide_cycles;
 }
 
-double processor_cost(const MachineConfig *machine, const Plan *plan, UnitCosts units,
-                      Operations operations) {
-    const double weight = plan->weight_bits / 32.0, input = plan->input_bits / 32.0;
-    const double add = plan->is_float ? units.float_add : units.add * weight;
-    const double product = plan->is_float
-                               ? units.float_multiply + add
-                               : units.multiply * weight * input + units.add * (weight + input);
-    return (double)operations.products * product + (double)plain_cycles(machine, operations) * add;
-}
-
 Wide burden_on(const Burden *burdens, int count, int64_t pns, int64_t pn) {
     Wide sum = 0;
     for (const Burden *burden = burdens; burden < burdens + count; burden++)

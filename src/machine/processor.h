@@ -7,18 +7,6 @@
 /* Division and square root take an addition's cycle and energy, many times over. */
 int64_t plain_cycles(const MachineConfig *machine, Operations operations);
 
-/* This is the energy or the area of arithmetic on 32 bits: machine.pj or machine.um2. */
-typedef struct {
-    double add, multiply, float_add, float_multiply;
-} UnitCosts;
-
-#define UNIT_COSTS(keys) \
-    ((UnitCosts){(keys).add, (keys).multiply, (keys).float_add, (keys).float_multiply})
-
-/* Returns the energy or the area of some operations at 45 nm, without the memory. */
-double processor_cost(const MachineConfig *machine, const Plan *plan, UnitCosts units,
-                      Operations operations);
-
 /* A burden is so many cycles or bits for each node of a set. */
 typedef struct {
     NodeSet nodes;

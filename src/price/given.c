@@ -1,6 +1,7 @@
 #include "price/given.h"
 
-#include "machine/fabric.h"
+#include "config/read.h"
+#include "machine/ledger.h"
 
 Status given_settle(const PastRun *run, const Config *config, Design *design) {
     const NoticeHandler callers = notice_redirect((NoticeHandler){0});
@@ -8,7 +9,7 @@ Status given_settle(const PastRun *run, const Config *config, Design *design) {
     if (status == PNSIM_OK)
         status = design_plan(design, &run->stored.schema, run->config->machine.pns);
     if (status == PNSIM_OK)
-        status = fabric_create(design->config, design->plan, &(Fabric){0});
+        status = ledger_settle(design->config, design->plan, &design->config->arena);
     notice_redirect(callers);
     return status;
 }
@@ -39,7 +40,8 @@ Status given_read(PastRun *run, GivenConfig *given) {
 
 Status given_check_machine_file(const GivenConfig *given) {
     const Config *config = given->config;
-    if (!config_names_files(config, key_at(key_named("machine.preset"))))
+    const char *const *file = config_machine_file(config);
+    if (!file)
         return PNSIM_OK;
     Design design = {0};
     Status status = given_settle(given->run, config, &design);
@@ -51,6 +53,7 @@ Status given_check_machine_file(const GivenConfig *given) {
     if (status != PNSIM_INVALID)
         return status;
     return INVALID("the machine file %.300s is missing or has changed since %s was written, so "
-                   "name one with --set machine.preset=FILE: %s",
-                   config->machine.preset, given->run->path, pnsim_error());
+                   "name one with --set machine.%s=FILE: %s",
+                   *file, given->run->path,
+                   file == &config->machine.preset ? "preset" : "technology", pnsim_error());
 }

@@ -13,7 +13,7 @@ static Status copy_config(PastRun *run) {
     TRY(config_copy(run->stored.config, &run->config));
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++)
-        if (key->per_launch || strcmp(key->name, "machine.preset") == 0)
+        if (key->per_launch || (key->type == KEY_PATH && key_within(key, "machine")))
             TRY(config_assign(run->config, run->path, key->name, "null"));
     return PNSIM_OK;
 }

@@ -43,8 +43,8 @@ static Status check_learning_keys(const RunPricing *job, Config *config) {
 
 static Status check_options(RunPricing *job, int64_t variant, Config *config) {
     TRY(check_learning_keys(job, config));
-    const int preset = key_named("machine.preset");
-    if (config->places[preset] && !is_from_option(config, preset) &&
+    const int preset = key_named("machine.preset"), technology = key_named("machine.technology");
+    if (!is_from_option(config, preset) && !is_from_option(config, technology) &&
         !job->has_checked_machine_file) {
         TRY(evaluator_refuse(job->evaluator, given_check_machine_file(&job->given)));
         job->has_checked_machine_file = true;

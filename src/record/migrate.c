@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/read.h"
 #include "config/value.h"
 #include "record/file.h"
 
@@ -17,7 +18,7 @@ static const struct {
     {2, "backprop", "backprop.loss", "squared"},  {2, "backprop", "backprop.rate", "0.25"},
     {2, "backprop", "backprop.rate_bits", "16"},  {2, "backprop", "backprop.init_range", "0.3"},
     {2, "backprop", "backprop.stripes", "false"}, {2, "backprop", "backprop.pipeline", "false"},
-    {2, NULL, "data.ignore_text", "true"},
+    {2, NULL, "data.ignore_text", "true"},        {2, NULL, "machine.technology", "pnsim-0.2"},
 };
 
 static bool is_needed(const Config *config, int64_t version, int row) {
@@ -53,6 +54,7 @@ Status migrate_yaml(const char *path, int64_t version, Arena *arena, const char 
 static Status unset_defaults(Config *stored, const Config *asked, Config *defaults) {
     defaults->model = stored->model;
     TRY(migrate_config(defaults, 1));
+    TRY(config_lay_preset(defaults));
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++) {
         /* Nor did it keep the keys of a model that only some variants use. */

@@ -1,11 +1,12 @@
 #include "study/digests.h"
 
 #include "base/hash.h"
+#include "config/read.h"
 #include "run/init.h"
 
 Status machine_file_digest(const Config *config, uint64_t *digest) {
     *digest = 0;
-    if (!config->machine.preset || !config_names_files(config, key_at(key_named("machine.preset"))))
+    if (!config_machine_file(config))
         return PNSIM_OK;
     Config *laid;
     TRY(config_copy(config, &laid));
@@ -33,7 +34,7 @@ Status digests_check_machine_file(const Digests *digests, const Config *config) 
     TRY(machine_file_digest(config, &digest));
     if (digest == digests->machine)
         return PNSIM_OK;
-    return CONFIG_INVALID(config, &config->machine.preset,
+    return CONFIG_INVALID(config, config_machine_file(config),
                           "the file has changed since the sweep began");
 }
 

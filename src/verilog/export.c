@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/embedded.h"
-#include "machine/silicon.h"
 #include "pnsim/use.h"
 #include "price/replay.h"
 #include "run/provenance.h"
@@ -57,7 +56,8 @@ static Status write_parameters(FILE *file, void *context) {
     write_parameter(file, "PRESENTATIONS", job->run.presentations, "in stimulus.hex");
     write_parameter(file, "PNS", machine->pns, "machine.pns");
     write_parameter(file, "LANES", machine->lanes, "machine.lanes");
-    write_parameter(file, "STAGES", pn_stages(machine), "machine.stages in the summary");
+    write_parameter(file, "STAGES", ledger_stages(job->run.simulation->design.ledger),
+                    "machine.stages in the summary");
     TRY(job->kind->write_parameters(&job->run, file));
     fputs("// verilator lint_on UNUSEDPARAM\n", file);
     return PNSIM_OK;

@@ -47,8 +47,10 @@ const LevelKey level_keys[] = {
              .words = WORDS("laid-out", "ideal"),
              .meaning = "With `laid-out`, a link's delay and energy grow with its length. With "
                         "`ideal`, every link costs the same as a link between neighbours."}},
-    {{LEVEL_KEY(pj_per_bit, KEY_REAL), .fallback = "0.1", .most = 1e9,
-      .meaning = "Picojoules per bit sent on a link between neighbours (assumed)."},
+    {{LEVEL_KEY(pj_per_bit, KEY_REAL), .fallback = "by-length", .most = 1e9,
+      .words = WORDS("by-length"),
+      .meaning = "Picojoules per bit sent on a link between neighbours (assumed between chips). "
+                 "`by-length` takes them from its wire and its router."},
      .off_chip = "10"},
     {{LEVEL_KEY(um2_per_bit, KEY_REAL), .fallback = "10", .most = 1e9,
       .meaning =

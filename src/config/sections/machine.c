@@ -1,5 +1,8 @@
 #include "config/config.h"
 
+#define MEASURED(field) \
+    KEY(machine.field, KEY_REAL, CHANGES_PRICE), .is_measured = true, .most = 1e9
+
 const Key machine_keys[] = {
     {KEY(machine.preset, KEY_PATH, CHANGES_PRICE), .derived = "none",
      .words = WORDS("thesis", "lwta-fpga", "cnaps", "chiplet", "simba", "rack"),
@@ -9,6 +12,11 @@ const Key machine_keys[] = {
      .words = WORDS("training", "inference"),
      .meaning = "What is priced. `inference` is one pass of the trained network over the training "
                 "rows, on a machine that holds nothing for learning."},
+    {KEY(machine.technology, KEY_PATH, CHANGES_PRICE), .fallback = "nangate45",
+     .words = WORDS("nangate45", "pnsim-0.2"),
+     .meaning = "The figures of a cell library, or a file from `tools/characterize`. It gives "
+                "values to the keys that you and the preset leave unset. `pnsim-0.2` has the clock "
+                "and the constants of that release."},
     {KEY(machine.pns, KEY_INTEGER, CHANGES_PRICE), .derived = "one PN per rank", .least = 1,
      .most = MOST_PNS, .words = WORDS("per-node"), .rival = "machine.chips",
      .meaning = "The number of processor nodes (PNs) in the simulated machine. Set it to get the "
@@ -32,7 +40,7 @@ const Key machine_keys[] = {
     {KEY(machine.grid, KEY_INTEGERS, CHANGES_PRICE), .need = NEED_GRID_SEARCH,
      .derived = "the levels' shapes, side by side", .least = 1, .most = MOST_PNS,
      .meaning = "The rows and columns of PNs in the `grid` winner search."},
-    {KEY(machine.clock_mhz, KEY_REAL, CHANGES_PRICE), .fallback = "25", .least = 1e-6, .most = 1e6,
+    {KEY(machine.clock_mhz, KEY_REAL, CHANGES_PRICE), .fallback = "500", .least = 1e-6, .most = 1e6,
      .meaning = "The clock frequency in MHz."},
     {KEY(machine.memory_bytes, KEY_INTEGER, CHANGES_PRICE), .fallback = "unlimited", .least = 1,
      .most = 1e15, .words = WORDS("unlimited"),
@@ -66,12 +74,16 @@ const Key machine_keys[] = {
      .meaning = "Whether the rows that wait for their update are held once per chip, and sent to "
                 "its PNs again. Otherwise each PN keeps them."},
     {KEY(machine.cells, KEY_CHOICE, CHANGES_PRICE), .fallback = "auto",
-     .words = WORDS("auto", "fast", "low-leakage"),
-     .meaning = "The kind of memory cell. `auto` takes the kind with the least leakage that is "
-                "fast enough for the clock."},
-    {KEY(machine.process_nm, KEY_REAL, CHANGES_PRICE), .fallback = "45", .least = 7, .most = 130,
-     .meaning = "The process node in nanometres. The technology figures are for 45 nm, and are "
-                "scaled to this."},
+     .words = WORDS("auto", "fast", "low-leakage", "registers"),
+     .meaning = "The kind of cell in a RAM. `auto` takes low-leakage cells unless they need more "
+                "than four cycles. A memory is a register file where that is smaller, and always "
+                "with `registers`."},
+    {KEY(machine.process_nm, KEY_REAL, CHANGES_PRICE), .is_measured = true, .least = 7, .most = 180,
+     .meaning = "The process node in nanometres, to which all figures are scaled."},
+    {KEY(machine.volts, KEY_REAL, CHANGES_PRICE), .derived = "the usual supply of the process",
+     .most = 100, .words = WORDS("lowest"),
+     .meaning = "The supply of the chips, from 0.5 to 1.25 times the usual one. `lowest` is the "
+                "least that meets the clock."},
     {KEY(machine.timing, KEY_CHOICE, CHANGES_PRICE), .fallback = "packet",
      .words = WORDS("packet", "bound"),
      .meaning = "How messages are timed. `packet` simulates the queues at every link and port. "
@@ -87,53 +99,75 @@ const Key machine_keys[] = {
          "run the same way. With `snake`, alternate rows run backward."},
     {KEY(machine.reticle_mm2, KEY_REAL, CHANGES_PRICE), .fallback = "850", .most = 1e9,
      .meaning = "The area of the largest chip that can be made, in square millimetres."},
-    {KEY(machine.logic_mw_per_mm2, KEY_REAL, CHANGES_PRICE), .fallback = "20", .most = 1e9,
-     .meaning =
-         "The leakage power of logic and links, in milliwatts per square millimetre (assumed)."},
     {KEY(machine.wire_ns_per_mm, KEY_REAL, CHANGES_PRICE), .fallback = "0.16", .most = 1e9,
      .meaning = "The delay of a wire with repeaters, in nanoseconds per millimetre (CACTI 7)."},
-    {KEY(machine.compare_ns, KEY_REAL, CHANGES_PRICE), .fallback = "0.3", .most = 1e9,
-     .meaning = "The nanoseconds that a PN takes to compare a value and pass it on, in a winner "
-                "search that ripples through a chip (assumed)."},
+    {KEY(machine.wire_pj_per_mm, KEY_REAL, CHANGES_PRICE), .fallback = "0.1", .most = 1e9,
+     .meaning =
+         "Picojoules to send a bit along a millimetre of wire with repeaters, at 1.1 V (assumed)."},
+    {KEY(machine.pin_gbps, KEY_REAL, CHANGES_PRICE), .fallback = "1", .least = 1e-6, .most = 1e9,
+     .meaning = "The gigabits per second that one `um2_per_bit` of transceiver can carry between "
+                "chips (assumed)."},
     {KEY(machine.bus_load, KEY_REAL, CHANGES_PRICE), .fallback = "0.1", .most = 10,
      .meaning = "The length that each station's load adds to a bus, as a share of the distance "
                 "between neighbours (assumed)."},
-    {KEY(machine.pj.add, KEY_REAL, CHANGES_PRICE), .fallback = "0.1", .most = 1e9,
-     .meaning = "Picojoules per 32-bit integer addition. The energy is proportional to the width "
-                "(Horowitz)."},
-    {KEY(machine.pj.multiply, KEY_REAL, CHANGES_PRICE), .need = NEED_FIXED_POINT, .fallback = "3.1",
-     .most = 1e9,
-     .meaning = "Picojoules per 32 by 32-bit multiplication. The energy is proportional to each of "
-                "the two widths (Horowitz)."},
-    {KEY(machine.pj.float_add, KEY_REAL, CHANGES_PRICE), .need = NEED_FLOAT, .fallback = "0.9",
-     .most = 1e9, .meaning = "Picojoules per float addition (Horowitz)."},
-    {KEY(machine.pj.float_multiply, KEY_REAL, CHANGES_PRICE), .need = NEED_FLOAT, .fallback = "3.7",
-     .most = 1e9, .meaning = "Picojoules per float multiplication (Horowitz)."},
+    {KEY(machine.library_nm, KEY_REAL, CHANGES_PRICE), .is_measured = true, .least = 7, .most = 180,
+     .meaning = "The process in nanometres for which the technology's figures hold."},
+    {KEY(machine.library_volts, KEY_REAL, CHANGES_PRICE), .is_measured = true, .least = 0.1,
+     .most = 10, .meaning = "The supply at which they hold, which is that process's usual one."},
+    {MEASURED(logic_mw_per_mm2),
+     .meaning = "The leakage power of logic and links, in milliwatts per square millimetre."},
+    {MEASURED(compare_ns), .meaning = "The nanoseconds that a PN takes to compare a value and pass "
+                                      "it on, in a winner search that ripples through a chip."},
+    {MEASURED(pj.add), .meaning = "Picojoules per operation of a 32-bit adder."},
+    {MEASURED(pj.multiply), .need = NEED_FIXED_POINT,
+     .meaning = "Picojoules per operation of a 32 by 32-bit multiplier."},
+    {MEASURED(pj.compare), .meaning = "Picojoules per operation of a 32-bit comparator."},
+    {MEASURED(pj.shift), .meaning = "Picojoules per operation of a 32-bit shifter."},
+    {MEASURED(pj.float_add), .need = NEED_FLOAT,
+     .meaning = "Picojoules per operation of a float adder."},
+    {MEASURED(pj.float_multiply), .need = NEED_FLOAT,
+     .meaning = "Picojoules per operation of a float multiplier."},
+    {MEASURED(pj.crosspoint), .meaning = "Picojoules per bit that passes a two-way multiplexer."},
+    {MEASURED(pj.table),
+     .meaning = "Picojoules to look up a smooth function in 1,024 words of 8 bits."},
+    {MEASURED(pj.control), .meaning = "Picojoules per cycle for one PN's control logic."},
     {KEY(machine.pj.memory, KEY_REAL, CHANGES_PRICE), .fallback = "by-size", .most = 1e9,
      .words = WORDS("by-size"),
      .meaning = "Picojoules to read or write 64 bits of a PN's memory. `by-size` takes them from "
-                "the `sram` lists."},
-    {KEY(machine.pj.registers, KEY_REAL, CHANGES_PRICE), .need = NEED_MEMORY_BY_SIZE,
-     .fallback = "0.6", .most = 1e9,
-     .meaning = "Picojoules to read or write 64 bits of a memory that is smaller than every size "
-                "in `sram.bytes` (assumed)."},
-    {KEY(machine.um2.add, KEY_REAL, CHANGES_PRICE), .fallback = "137", .most = 1e9,
-     .meaning =
-         "Square micrometres per 32-bit adder. The area is proportional to the width (Dally)."},
-    {KEY(machine.um2.multiply, KEY_REAL, CHANGES_PRICE), .need = NEED_FIXED_POINT,
-     .fallback = "3495", .most = 1e9,
-     .meaning = "Square micrometres per 32 by 32-bit multiplier (Dally)."},
-    {KEY(machine.um2.float_add, KEY_REAL, CHANGES_PRICE), .need = NEED_FLOAT, .fallback = "4184",
-     .most = 1e9, .meaning = "Square micrometres per float adder (Dally)."},
-    {KEY(machine.um2.float_multiply, KEY_REAL, CHANGES_PRICE), .need = NEED_FLOAT,
-     .fallback = "7700", .most = 1e9,
-     .meaning = "Square micrometres per float multiplier (Dally)."},
-    {KEY(machine.um2.control, KEY_REAL, CHANGES_PRICE), .fallback = "1000", .most = 1e9,
-     .meaning = "Square micrometres for one PN's control logic and working registers (assumed)."},
-    {KEY(machine.um2.register_bit, KEY_REAL, CHANGES_PRICE), .fallback = "4.5", .most = 1e9,
-     .meaning = "Square micrometres per bit of a register or buffer (assumed)."},
-    {KEY(machine.um2.crosspoint, KEY_REAL, CHANGES_PRICE), .fallback = "2", .most = 1e9,
-     .meaning = "Square micrometres per bit of each input of a router or multiplexer (assumed)."},
+                "its kind and size."},
+    {MEASURED(pj.registers),
+     .meaning = "Picojoules to write 64 bits of registers, with their clock."},
+    {MEASURED(pj.register_load), .need = NEED_MEMORY_BY_SIZE,
+     .meaning = "Picojoules per bit written to a register file, for each of its other words."},
+    {MEASURED(pj.clock_gate),
+     .meaning = "Picojoules per cycle for a register's clock gate, even while it is shut."},
+    {MEASURED(um2.add), .meaning = "Square micrometres for a 32-bit adder."},
+    {MEASURED(um2.multiply), .need = NEED_FIXED_POINT,
+     .meaning = "Square micrometres for a 32 by 32-bit multiplier."},
+    {MEASURED(um2.compare), .meaning = "Square micrometres for a 32-bit comparator."},
+    {MEASURED(um2.shift), .meaning = "Square micrometres for a 32-bit shifter."},
+    {MEASURED(um2.float_add), .need = NEED_FLOAT,
+     .meaning = "Square micrometres for a float adder."},
+    {MEASURED(um2.float_multiply), .need = NEED_FLOAT,
+     .meaning = "Square micrometres for a float multiplier."},
+    {MEASURED(um2.crosspoint),
+     .meaning = "Square micrometres per bit of each further input of a router or multiplexer."},
+    {MEASURED(um2.table),
+     .meaning = "Square micrometres for a smooth function in 1,024 words of 8 bits."},
+    {MEASURED(um2.control), .meaning = "Square micrometres for one PN's control logic."},
+    {MEASURED(um2.register_bit), .meaning = "Square micrometres per bit of a register or buffer."},
+    {MEASURED(um2.clock_gate), .meaning = "Square micrometres per clock gate."},
+    {MEASURED(ns.add), .meaning = "The delay of a 32-bit adder, in nanoseconds."},
+    {MEASURED(ns.multiply), .meaning = "The delay of a 32 by 32-bit multiplier, in nanoseconds."},
+    {MEASURED(ns.compare), .meaning = "The delay of a 32-bit comparator, in nanoseconds."},
+    {MEASURED(ns.shift), .meaning = "The delay of a 32-bit shifter, in nanoseconds."},
+    {MEASURED(ns.float_add), .need = NEED_FLOAT,
+     .meaning = "The delay of a float adder, in nanoseconds."},
+    {MEASURED(ns.float_multiply), .need = NEED_FLOAT,
+     .meaning = "The delay of a float multiplier, in nanoseconds."},
+    {MEASURED(ns.crosspoint), .meaning = "The delay of a two-way multiplexer, in nanoseconds."},
+    {MEASURED(ns.registers),
+     .meaning = "The nanoseconds that a register's setup and output take from each cycle."},
     {KEY(machine.sram.bytes, KEY_REALS, CHANGES_PRICE),
      .fallback = "[512, 1024, 4096, 8192, 32768, 131072, 1048576, 4194304]", .least = 1e-12,
      .most = 1e15,
@@ -162,6 +196,10 @@ const Key machine_keys[] = {
      .fallback = "3", .most = 1e9,
      .meaning = "The access time of low-leakage cells, divided by that of fast cells (CACTI 7 "
                 "gives 2 to 4)."},
+    {KEY(machine.sram.low_leakage_energy, KEY_REAL, CHANGES_PRICE), .need = NEED_SLOW_CELLS,
+     .fallback = "1.17", .most = 1e9,
+     .meaning = "The energy of an access to low-leakage cells, divided by that of fast cells "
+                "(CACTI 7 gives 1.14 to 1.21 up to 32 KB)."},
     {.name = "machine.levels",
      .offset = offsetof(Config, machine.level_names),
      .type = KEY_LEVELS,

@@ -8,14 +8,16 @@ enum {
     PNS_PER_NODE = -1, /* machine.pns, until the network is known */
     UNLIMITED = -1,    /* a link's width or buffer, or a PN's memory */
     MOST_REPLICAS = 65536,
-    BY_SIZE = -1, /* machine.pj.memory */
+    BY_SIZE = -1,   /* machine.pj.memory */
+    BY_LENGTH = -1, /* a level's pj_per_bit */
+    LOWEST_VOLTS = -1,
 };
 
 typedef enum { PLACEMENT_SPREAD, PLACEMENT_CONSECUTIVE, PLACEMENT_TILES } Placement;
 typedef enum { TASK_TRAINING, TASK_INFERENCE } MachineTask;
 typedef enum { TIMING_PACKET, TIMING_BOUND } TimingChoice;
 typedef enum { NUMBERING_SNAKE, NUMBERING_ROWS } Numbering;
-typedef enum { CELLS_AUTO, CELLS_FAST, CELLS_LOW_LEAKAGE } Cells;
+typedef enum { CELLS_AUTO, CELLS_FAST, CELLS_LOW_LEAKAGE, CELLS_REGISTERS } Cells;
 typedef enum { WIRES_LAID_OUT, WIRES_IDEAL } Wires;
 
 /* These are the ways to build a search and an all-reduce. Their keys are in a model's section. */
@@ -50,11 +52,11 @@ typedef struct {
 /* This table of memories has a figure in each list for each size. */
 typedef struct {
     RealList bytes, read_pj, write_pj, leakage_mw, mm2, access_ns;
-    double low_leakage_share, low_leakage_time;
+    double low_leakage_share, low_leakage_time, low_leakage_energy;
 } SramConfig;
 
 typedef struct {
-    const char *preset;
+    const char *preset, *technology;
     int64_t pns, chips, sequencers;
     MachineTask task;
     Placement placement;
@@ -66,7 +68,8 @@ typedef struct {
     int64_t rows_in_flight;
     bool fused, unrolled, prefetch;
     Cells cells;
-    double process_nm, reticle_mm2, logic_mw_per_mm2, wire_ns_per_mm, compare_ns, bus_load;
+    double process_nm, volts, library_nm, library_volts, reticle_mm2, logic_mw_per_mm2;
+    double wire_ns_per_mm, wire_pj_per_mm, pin_gbps, compare_ns, bus_load;
     TimingChoice timing;
     double packet_hops;
     Numbering numbering;
@@ -74,11 +77,16 @@ typedef struct {
     TextList level_names;            /* none in the short form, which has two levels */
     LevelConfig levels[MOST_LEVELS]; /* innermost first */
     struct {
-        double add, multiply, float_add, float_multiply, memory, registers;
+        double add, multiply, compare, shift, float_add, float_multiply, crosspoint, table, control;
+        double memory, registers, register_load, clock_gate;
     } pj;
     struct {
-        double add, multiply, float_add, float_multiply, control, register_bit, crosspoint;
+        double add, multiply, compare, shift, float_add, float_multiply, crosspoint, table, control;
+        double register_bit, clock_gate;
     } um2;
+    struct {
+        double add, multiply, compare, shift, float_add, float_multiply, crosspoint, registers;
+    } ns;
     SramConfig sram;
 } MachineConfig;
 

@@ -27,7 +27,6 @@ Status level_set_speeds(Config *config, LevelConfig *keys, Level *level) {
     level->channels = config_is_set(config, &keys->channels)
                           ? (int32_t)keys->channels
                           : 1 + level->layout.topology->is_closed;
-    level->pj_per_bit = keys->pj_per_bit;
     return PNSIM_OK;
 }
 

@@ -6,20 +6,25 @@
 #include "machine/ledger.h"
 #include "machine/meters/meter.h"
 #include "machine/processor.h"
-#include "machine/silicon.h"
+#include "machine/silicon/datapath.h"
+#include "machine/silicon/routers.h"
 #include "machine/transfer.h"
 
 enum { MOST_STORED = 6 * MOST_LEVELS + 24 }; /* tensors of one step in a checkpoint */
 
 /* A task is what work takes, over all PNs. */
 typedef struct {
-    double picojoules, read_bits, written_bits, lane_cycles, connections;
+    double actions[ACTIONS];
+    double read_bits, written_bits, operand_bits, searches, lane_cycles, connections;
     double spilled_bits; /* of the sums of rows that go together, each read and written again */
     double chip_bits;    /* of a chip's copy of the rows, likewise */
 } Task;
 
 static inline void task_add(Task *sum, double times, Task task) {
-    sum->picojoules += times * task.picojoules;
+    for (int action = 0; action < ACTIONS; action++)
+        sum->actions[action] += times * task.actions[action];
+    sum->operand_bits += times * task.operand_bits;
+    sum->searches += times * task.searches;
     sum->read_bits += times * task.read_bits;
     sum->written_bits += times * task.written_bits;
     sum->spilled_bits += times * task.spilled_bits;
@@ -77,12 +82,30 @@ typedef struct {
     Wide lead;        /* of those, before the first presentation */
 } Bill;
 
-/* Its areas are in square millimetres. */
+typedef struct {
+    Traffic traffic;
+    Wide cycles, exposed, transfer_cycles;
+    Task work;
+    double kept_bits; /* that PNs have received as operands */
+} Totals;
+
+/* A filter picks the steps to total. NULL stands for any phase or kind. */
+typedef struct {
+    const char *phase, *kind;
+    bool without_reset, without_events;
+} Filter;
+
+/* This is the silicon of a machine, and what its actions cost. Areas are in square millimetres. */
 typedef struct {
     double logic, memory, links;
     double pn, chip; /* of one, and of the fullest */
-    double static_watts;
-    Memory pn_memory, row_sums, chip_rows;
+    Breakdown mm2, static_watts;
+    Breakdown cycle_pj; /* that all PNs spend in each cycle, whether they work or not */
+    Process process;
+    Memory pn_memory, operands, row_sums, chip_rows;
+    Datapath datapath;
+    Breakdown search_pj;           /* of one replica */
+    Breakdown bit_pj[MOST_LEVELS]; /* on a link between neighbours */
 } Footprint;
 
 /* These are the cycles for which the fixed steps of a row occupy the busiest of each resource. */
@@ -119,6 +142,7 @@ struct Ledger {
     const Plan *plan; /* with its search built */
     Search search;
     Fabric fabric;
+    Lanes lanes;
     int64_t stages; /* of a lane */
     Entry *entries;
     int count;
@@ -145,13 +169,22 @@ static inline Wide entry_cycles(const Entry *entry, Wide work) {
     return wide_max(entry->passage.cycles + entry->tail, start + entry->stall + work) - entry->lead;
 }
 
+/* Where nodes take turns, the fourth stage of a sum is the one that adds up the lanes. */
+static inline int64_t step_stages(const Ledger *ledger, const PlanStep *step) {
+    const Operations *each = &step->work.each;
+    if (step->stages == 0 || each->weights == 0)
+        return step->stages ? step->stages : ledger->stages;
+    const bool skips = each->actions[ACT_ACCUMULATE] > 0 && ledger->stages >= 4 &&
+                       ledger->config->machine.lanes == 1;
+    return step->stages + ledger->stages - 1 - skips;
+}
+
 /* The last value must pass all stages. Fused lanes first take a cycle to find those in reach. */
 static inline Wide cycles_on_lanes(const Ledger *ledger, const Entry *entry, Wide node_cycles) {
     const MachineConfig *machine = &ledger->config->machine;
     const Wide cycles = lanes_share(machine, node_cycles, entry->serial_cycles);
     const bool aims = lanes_are_fused(machine) && entry->step->involvement;
-    const int64_t stages = entry->step->stages ? entry->step->stages : ledger->stages;
-    return cycles > 0 ? aims + cycles + stages - 1 : 0;
+    return cycles > 0 ? aims + cycles + step_stages(ledger, entry->step) - 1 : 0;
 }
 
 /* Its passage is that of one node in each cluster, and repeats for each further node there. */
@@ -214,7 +247,6 @@ Wide ledger_cycles(const Ledger *ledger);
 
 /* Returns one task of a step, for one of the layers that work in it. */
 Task work_task(const Ledger *ledger, const PlanStep *step, int index);
-double task_joules(const Ledger *ledger, const Footprint *area, Task task);
 
 /* Says how often a step occurs in these presentations, events aside. */
 int64_t entry_times(const Entry *entry, Range presentations);
@@ -274,8 +306,25 @@ void stored_rows_apply(Ledger *ledger);
 
 /* streams.c: once the work is priced. */
 void streams_find_waits(const Ledger *ledger, Entry *entry);
+/* energy.c */
+double task_joules(const Ledger *ledger, const Footprint *area, Task task);
+double level_joules(const Footprint *area, const Traffic *traffic, int level);
+double links_joules(const Ledger *ledger, const Footprint *area, const Traffic *traffic);
+double totals_joules(const Ledger *ledger, const Footprint *area, const Totals *totals);
+void components_describe(const Ledger *ledger, const Footprint *area, Summary *cost);
+
+/* Returns the highest mean power over one period of updates. It is NAN if memory runs out. */
+double ledger_peak_watts(const Ledger *ledger, const Footprint *area);
+
+static inline double ledger_seconds(const Ledger *ledger, Wide cycles) {
+    return (double)cycles / (ledger->config->machine.clock_mhz * 1e6);
+}
+
+/* state.c: takes back what ledger_follow_schedules has charged to a step. */
+void entry_forget_schedules(Entry *entry);
 
 /* summary.c */
+Totals totals_of(const Ledger *ledger, Filter filter);
 double ledger_joules(const Ledger *ledger, const Footprint *area);
 
 /* timeline.c */

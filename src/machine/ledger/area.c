@@ -5,16 +5,8 @@
 
 enum { TRACE_WORD_BITS = 64 }; /* the width of an unlimited link, where no plan names a message */
 
-static Memory pn_memory(const Ledger *ledger) {
-    const MachineConfig *machine = &ledger->config->machine;
-    const Wide bytes = machine->memory_bytes == UNLIMITED
-                           ? memory_bytes_on(ledger, NULL, ledger->fullest_pn)
-                           : machine->memory_bytes;
-    return memory_of(machine, (double)bytes, pn_bits_a_cycle(machine, ledger->plan));
-}
-
 /* Where links between chips feed faster ones within, each chip holds the values sent ahead. */
-static Memory input_buffer(const Ledger *ledger) {
+static Memory input_buffer(const Ledger *ledger, const Process *process) {
     const Fabric *fabric = &ledger->fabric;
     double bits = reuse_chip_bits(ledger);
     FOR_EACH_ENTRY(entry, ledger) {
@@ -28,65 +20,167 @@ static Memory input_buffer(const Ledger *ledger) {
                                 : fabric->port_level == 0;
         bits += rows * (double)transfer->count * transfer->bits;
     }
-    return memory_of(&ledger->config->machine, bits / 8, 0);
+    return memory_of(process, bits, (Ports){TRACE_WORD_BITS, 0});
 }
 
-static double links_mm2(const Ledger *ledger) {
+static bool is_routed(const PlanStep *step) {
+    const Pattern pattern = step->transfer.pattern;
+    return step->when == WHEN_TRACED ||
+           (pattern != SEND_NOTHING && pattern != SEND_FEED && !is_relay(pattern));
+}
+
+/*
+ * Any link may have the deepest queue, but no more can wait than one step sends. On a bus, the
+ * senders stall instead.
+ */
+static double waiting_bits(const Ledger *ledger, const Entry *entry, int index, double width) {
+    const Level *level = &ledger->fabric.levels[index];
+    const double flits = (double)(entry->passage.deepest[index] - level->buffer * level->channels);
+    if (flits <= 0 || level->layout.topology->is_shared)
+        return 0;
+    const double steps = entry->meter ? (double)max64(ledger->so_far.presentations, 1) : 1;
+    const double sent = (double)entry->passage.traffic[PAYLOAD].bits / steps;
+    return fmax(flits * width, fmin(flits * width * level->links * level->groups, sent));
+}
+
+static LevelLoad load_on(const Ledger *ledger, int index) {
+    const Level *level = &ledger->fabric.levels[index];
+    /* Beside a search's links in both directions, the rows need a third link outward. */
+    LevelLoad load = {.copies = ledger->search.has_own_links ? 1.5 : 1};
     int64_t widest = 0;
-    FOR_EACH_ENTRY(entry, ledger) {
-        const Transfer *transfer = &entry->step->transfer;
+    for (const PlanStep *step = ledger->plan->steps; step; step = step->next) {
+        const Transfer *transfer = &step->transfer;
         const int64_t values = transfer->pattern == SEND_FEED ? transfer->count : 1;
         widest = max64(widest,
                        values * transfer->bits + transfer_address_bits(&ledger->fabric, transfer));
+        load.routes |= is_routed(step);
     }
-    double mm2 = 0;
-    for (int level = 0; level < ledger->fabric.count; level++)
-        mm2 += level_mm2(&ledger->config->machine, &ledger->fabric, level,
-                         (double)(widest ? widest : TRACE_WORD_BITS));
-    /* Beside a search's links in both directions, the rows need a third link outward. */
-    return ledger->search.has_own_links ? 1.5 * mm2 : mm2;
+    load.bits = level->width ? fmax(1, (double)level->width / MICROBITS)
+                             : (double)(widest ? widest : TRACE_WORD_BITS);
+    FOR_EACH_ENTRY(entry, ledger) {
+        load.waiting_bits = fmax(load.waiting_bits, waiting_bits(ledger, entry, index, load.bits));
+    }
+    return load;
+}
+
+/* Gives the footprint the memories and the lanes of one PN, at this supply. */
+static void build_pn(const Ledger *ledger, double volts, Footprint *area) {
+    const MachineConfig *machine = &ledger->config->machine;
+    const Plan *plan = ledger->plan;
+    const Lanes *lanes = &ledger->lanes;
+    const Wide bytes = machine->memory_bytes == UNLIMITED
+                           ? memory_bytes_on(ledger, NULL, ledger->fullest_pn)
+                           : machine->memory_bytes;
+    const Wide held =
+        plan->operands ? memory_bytes_on(ledger, plan->operands, ledger->fullest_pn) : 0;
+    area->process = process_at(machine, volts);
+    area->pn_memory = memory_of(&area->process, 8 * (double)(bytes - held), lanes->ports);
+    area->operands = memory_of(&area->process, (double)(8 * held + plan->operand_bits),
+                               (Ports){lanes->lanes / lanes->groups * plan->input_bits, 0});
+    datapath_build(&area->process, lanes, &area->pn_memory,
+                   area->pn_memory.mm2 + area->operands.mm2, &area->datapath);
+}
+
+static void build_pn_at_its_supply(const Ledger *ledger, Footprint *area) {
+    const MachineConfig *machine = &ledger->config->machine;
+    build_pn(ledger, machine->volts > 0 ? machine->volts : usual_volts(machine), area);
+    if (machine->volts == LOWEST_VOLTS)
+        build_pn(ledger,
+                 lowest_volts(machine, 1e3 / machine->clock_mhz / area->datapath.least_period_ns),
+                 area);
+}
+
+static void add_logic(Footprint *area, double count, const Breakdown *mm2) {
+    for (int component = 0; component < COMPONENTS; component++)
+        area->static_watts.of[component] += count * logic_watts(&area->process, mm2->of[component]);
+    breakdown_add(&area->mm2, count, mm2);
+    area->logic += count * breakdown_total(mm2);
+}
+
+static void add_memory(Footprint *area, double count, const Memory *memory) {
+    area->mm2.of[memory_component(memory)] += count * memory->mm2;
+    area->static_watts.of[memory_component(memory)] += count * memory->watts;
+    area->memory += count * memory->mm2;
+}
+
+static void add_clock_gates(Footprint *area, double count) {
+    const Figures gate = clock_gate_figures(&area->process);
+    add_logic(area, count, &(Breakdown){.of[UNIT_CLOCK] = gate.mm2});
+    area->cycle_pj.of[UNIT_CLOCK] += count * gate.pj;
+}
+
+static void add_pns(const Ledger *ledger, Footprint *area) {
+    const double pns = ledger->fabric.pns, replicas = ledger->fabric.replicas;
+    SearchPrice search;
+    search_price(&area->process, &ledger->search, ledger->fabric.replica_pns, &search);
+    add_logic(area, pns, &area->datapath.mm2);
+    add_logic(area, replicas, &search.mm2);
+    add_memory(area, pns, &area->pn_memory);
+    add_memory(area, pns, &area->operands);
+    const double lanes = pns * (double)ledger->config->machine.lanes;
+    area->row_sums =
+        memory_of(&area->process, reuse_sum_bits(ledger), (Ports){ledger->plan->sum_bits, 0});
+    add_memory(area, lanes, &area->row_sums);
+    add_clock_gates(area, lanes * area->row_sums.clock_gates);
+    add_clock_gates(area, replicas * search.clock_gates +
+                              pns * (area->datapath.clock_gates + area->pn_memory.clock_gates +
+                                     area->operands.clock_gates));
+    area->cycle_pj.of[UNIT_CONTROL] = pns * control_figures(&area->process).pj;
+    area->search_pj = search.pj;
+    area->pn = (area->logic + area->memory) / pns;
+}
+
+static void add_links(const Ledger *ledger, Footprint *area) {
+    for (int level = 0; level < ledger->fabric.count; level++) {
+        LevelPrice price;
+        level_price(&area->process, &ledger->fabric, level, load_on(ledger, level), area->pn,
+                    &price);
+        breakdown_add(&area->mm2, 1, &price.mm2);
+        breakdown_add(&area->static_watts, 1, &price.watts);
+        area->links += breakdown_total(&price.mm2);
+        area->bit_pj[level] = price.bit_pj;
+    }
 }
 
 Footprint ledger_area(const Ledger *ledger) {
-    const MachineConfig *machine = &ledger->config->machine;
-    const double pns = ledger->fabric.pns, chips = ledger->fabric.levels[0].groups;
-    const Memory memory = pn_memory(ledger), buffer = input_buffer(ledger);
-    const Memory sums = memory_of(machine, reuse_sum_bits(ledger) / 8, 0);
-    const double logic = pn_logic_mm2(machine, ledger->plan) + (double)machine->lanes * sums.mm2 +
-                         search_mm2(machine, &ledger->search) / ledger->fabric.replica_pns;
-    Footprint area = {.pn_memory = memory,
-                      .row_sums = sums,
-                      .chip_rows = buffer,
-                      .logic = pns * logic,
-                      .memory = pns * memory.mm2 + chips * buffer.mm2,
-                      .links = links_mm2(ledger),
-                      .pn = logic + memory.mm2};
-    area.chip =
-        (double)fabric_group_pns(&ledger->fabric, 0) * area.pn + buffer.mm2 + area.links / chips;
-    area.static_watts =
-        logic_watts(machine, area.logic + area.links) + pns * memory.watts + chips * buffer.watts;
+    const double chips = ledger->fabric.levels[0].groups;
+    Footprint area = {0};
+    build_pn_at_its_supply(ledger, &area);
+    add_pns(ledger, &area);
+    const Memory buffer = area.chip_rows = input_buffer(ledger, &area.process);
+    add_memory(&area, chips, &buffer);
+    add_clock_gates(&area, chips * buffer.clock_gates);
+    add_links(ledger, &area);
+    const double shared = area.logic + area.memory + area.links - ledger->fabric.pns * area.pn;
+    area.chip = (double)fabric_group_pns(&ledger->fabric, 0) * area.pn + shared / chips;
     return area;
+}
+
+static double max_clock_mhz(const Footprint *area) {
+    return 1e3 / area->datapath.least_period_ns;
 }
 
 /* Returns NULL where nothing stands in the way. */
 static const char *obstacles(const MachineConfig *machine, const Footprint *area, Arena *arena) {
-    const double cycle_ns = 1e3 / machine->clock_mhz;
     const char *large =
         area->chip > machine->reticle_mm2
             ? arena_format(arena, "a chip of %.4g mm2 is larger than the reticle of %g mm2",
                            area->chip, machine->reticle_mm2)
             : NULL;
     const char *slow =
-        area->pn_memory.bytes > 0 && area->pn_memory.access_ns > cycle_ns
-            ? arena_format(arena,
-                           "a memory of %.0f bytes takes %.3g ns, but a cycle lasts only %.3g ns",
-                           area->pn_memory.bytes, area->pn_memory.access_ns, cycle_ns)
+        machine->clock_mhz > max_clock_mhz(area)
+            ? arena_format(arena, "its lanes reach only %.4g MHz at %.3g V, not %g",
+                           max_clock_mhz(area), area->process.volts, machine->clock_mhz)
             : NULL;
     return large && slow ? arena_format(arena, "%s; %s", large, slow) : large ? large : slow;
 }
 
 void area_describe(const Ledger *ledger, const Footprint *area, Summary *machine, Summary *cost) {
-    summary_text(machine, "cells", area->pn_memory.cells == CELLS_FAST ? "fast" : "low-leakage");
+    const Key *cells = key_at(key_named("machine.cells"));
+    summary_real(machine, "period_ns", area->datapath.period_ns);
+    summary_real(machine, "max_clock_mhz", max_clock_mhz(area));
+    summary_real(machine, "volts", area->process.volts);
+    summary_text(machine, "cells", cells->words[area->pn_memory.cells]);
     summary_real(machine, "memory_banks", area->pn_memory.banks);
     summary_real(machine, "chip_mm2", area->chip);
     const char *cause = obstacles(&ledger->config->machine, area, cost->arena);

@@ -54,21 +54,16 @@ Task work_task(const Ledger *ledger, const PlanStep *step, int index) {
     const MachineConfig *machine = &ledger->config->machine;
     const Work *work = step_work(step, index);
     const double nodes = (double)task_nodes(step, work).count * ledger->fabric.replicas;
-    Task task = {nodes * processor_cost(machine, ledger->plan, UNIT_COSTS(machine->pj), work->each),
-                 nodes * (double)work->each.read_bits, nodes * (double)work->each.written_bits,
-                 nodes * (double)lanes_busy_cycles(machine, work->each),
-                 .connections = nodes * (double)work->each.connections};
+    const Operations *each = &work->each;
+    Task task = {.read_bits = nodes * (double)each->read_bits,
+                 .written_bits = nodes * (double)each->written_bits,
+                 .operand_bits = nodes * (double)each->weights * ledger->plan->input_bits,
+                 .lane_cycles = nodes * (double)lanes_busy_cycles(machine, *each),
+                 .connections = nodes * (double)each->connections};
+    for (int action = 0; action < ACTIONS; action++)
+        task.actions[action] = nodes * action_count(machine, each, action);
     reuse_apply(ledger, step, index, &task);
     return task;
-}
-
-double task_joules(const Ledger *ledger, const Footprint *area, Task task) {
-    return (task.picojoules * process_of(&ledger->config->machine).energy +
-            task.read_bits * area->pn_memory.read_pj +
-            task.written_bits * area->pn_memory.write_pj +
-            task.spilled_bits * (area->row_sums.read_pj + area->row_sums.write_pj) +
-            task.chip_bits * (area->chip_rows.read_pj + area->chip_rows.write_pj)) /
-           1e12;
 }
 
 const char *entry_kind(const Ledger *ledger, const Entry *entry, Part part) {

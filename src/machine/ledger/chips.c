@@ -81,7 +81,8 @@ static void add_work(ChipReports *reports, const Footprint *area, const Entry *e
 }
 
 /* A chip pays for the links within it, and for those from it to another chip or a switch. */
-static void add_links(const ChipReports *reports, const int64_t *bits, int32_t recorded) {
+static void add_links(const ChipReports *reports, const Footprint *area, const int64_t *bits,
+                      int32_t recorded) {
     const Fabric *fabric = &reports->ledger->fabric;
     for (int32_t link = 0; link < recorded; link++) {
         const int index = fabric_level_of(fabric, link);
@@ -92,8 +93,8 @@ static void add_links(const ChipReports *reports, const int64_t *bits, int32_t r
                              : index == 1 ? ends[0]
                                           : NO_STATION;
         if (chip >= 0 && chip < reports->chips)
-            reports->joules[chip] +=
-                (double)bits[link] * link_wire(level, link) * level->pj_per_bit / 1e12;
+            reports->joules[chip] += (double)bits[link] * link_wire(level, link) *
+                                     breakdown_total(&area->bit_pj[index]) / 1e12;
     }
 }
 
@@ -125,7 +126,7 @@ Status chips_list_reports(const Ledger *ledger, const int64_t *link_bits, Tensor
         for (int index = 0; index <= entry->step->more_count; index++)
             add_work(&reports, &area, entry, index);
     }
-    add_links(&reports, link_bits, links_recorded(fabric));
+    add_links(&reports, &area, link_bits, links_recorded(fabric));
     finish(&reports, &area);
 
     Tensor tensors[] = {{"machine/chip_places", "row and column", ELEMENT_INT64, .columns = 2,

@@ -74,14 +74,6 @@ static void join_parameters_to_inputs(Ledger *ledger) {
     }
 }
 
-/* Each comparator of a search works once in a presentation. */
-static void price_comparators(Ledger *ledger) {
-    const Search *search = &ledger->search;
-    ledger->entries[search->legs.first].task.picojoules +=
-        (double)search->comparators * ledger->fabric.replicas * ledger->config->machine.pj.add *
-        search->bits / 32;
-}
-
 /* Bills have 127 bits, of which this leaves 17 for sums over steps and for a message's bits. */
 static Status check_range(const Ledger *ledger, int64_t presentations) {
     FOR_EACH_ENTRY(entry, ledger) {
@@ -120,7 +112,7 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     join_parameters_to_inputs(ledger);
     if (ledger->search.stores_rows)
         stored_rows_apply(ledger);
-    price_comparators(ledger);
+    ledger->entries[ledger->search.legs.first].task.searches = ledger->fabric.replicas;
     return check_range(ledger,
                        ledger->plan->pass ? ledger->plan->pass : ledger->config->presentations);
 }
@@ -151,17 +143,18 @@ static Status price_plan(Ledger *ledger, Arena *arena, Arena *scratch) {
     return loads_find(ledger, arena, scratch);
 }
 
-/* A PN's size sets the length of its wires. Only a growing network has any use for `nodes`. */
+/* A PN's size sets its stages and the length of its wires. Only growth has any use for `nodes`. */
 static Status lay_wires(Ledger *ledger, int64_t nodes) {
     Ledger grown = *ledger;
     grown.so_far.nodes = nodes;
-    return fabric_lay_wires(ledger->config, ledger_area(&grown).pn,
-                            process_of(&ledger->config->machine).delay, &ledger->fabric);
+    const Footprint area = ledger_area(&grown);
+    ledger->stages = area.datapath.stages;
+    return fabric_lay_wires(ledger->config, area.pn, area.process.logic.delay, &ledger->fabric);
 }
 
 bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes) {
     Ledger grown = *ledger;
-    bool is_slower = lay_wires(&grown, nodes) != PNSIM_OK;
+    bool is_slower = lay_wires(&grown, nodes) != PNSIM_OK || grown.stages > ledger->stages;
     for (int level = 0; level < ledger->fabric.count; level++)
         is_slower |= grown.fabric.levels[level].ripple > ledger->fabric.levels[level].ripple;
     return is_slower;
@@ -174,19 +167,30 @@ static bool has_flat_grid(const Plan *plan) {
     return false;
 }
 
+int64_t ledger_stages(const Ledger *ledger) {
+    return ledger->stages;
+}
+
 const Fabric *ledger_fabric(const Ledger *ledger) {
     return &ledger->fabric;
+}
+
+Status ledger_settle(Config *config, const Plan *plan, Arena *arena) {
+    TRY(search_build(config, arena, &plan, &(Search){0}));
+    return fabric_create(config, has_flat_grid(plan), &(Fabric){0});
 }
 
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger) {
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
-    *created = (Ledger){.config = config, .plan = plan, .stages = pn_stages(&config->machine)};
+    *created = (Ledger){.config = config, .plan = plan};
     created->reuse = plan_reuse(plan, config);
     TRY(search_build(config, arena, &created->plan, &created->search));
-    TRY(silicon_check(config));
+    TRY(process_check(config));
+    TRY(sram_check(config));
     TRY(fabric_create(config, has_flat_grid(created->plan), &created->fabric));
     TRY(memory_check(created, arena));
+    created->lanes = lanes_of(&config->machine, created->plan);
     TRY(lay_wires(created, plan->final_nodes));
     Arena scratch = {0};
     const Status status = price_plan(created, arena, &scratch);

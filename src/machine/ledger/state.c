@@ -152,12 +152,16 @@ static void start_anew(const Ledger *ledger, Entry *entry) {
     link_totals_clear(entry->meter->pricer->totals);
 }
 
+void entry_forget_schedules(Entry *entry) {
+    entry->values = entry->overlapped = 0;
+    if (entry->step->involvement)
+        memset(&entry->varying, 0, sizeof entry->varying);
+}
+
 /* Events are then taken to have hidden nothing, and a network to have had its present size. */
 static void follow_schedules_anew(Ledger *ledger) {
     FOR_EACH_ENTRY(entry, ledger) {
-        entry->values = entry->overlapped = 0;
-        if (entry->step->involvement)
-            memset(&entry->varying, 0, sizeof entry->varying);
+        entry_forget_schedules(entry);
     }
     ledger_follow_schedules(ledger, (Range){0, ledger->so_far.presentations});
 }

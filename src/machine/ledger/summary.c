@@ -4,30 +4,25 @@
 
 #include "machine/ledger/account.h"
 
-typedef struct {
-    Traffic traffic;
-    Wide cycles, exposed, transfer_cycles;
-    Task work;
-    double link_joules;
-} Totals;
-
-/* A filter picks the steps to total. NULL stands for any phase or kind. */
-typedef struct {
-    const char *phase, *kind;
-    bool without_reset;
-} Filter;
-
-static double level_joules(const Ledger *ledger, const Traffic *traffic, int level) {
-    return (double)traffic->wire_bits[level] * ledger->fabric.levels[level].pj_per_bit / 1e12;
+/* A PN keeps each value that is broadcast for its nodes. */
+static double bits_kept(const Ledger *ledger, const PlanStep *step) {
+    const Transfer *transfer = &step->transfer;
+    const int64_t values = transfer->pattern == SEND_FEED         ? transfer->count
+                           : transfer->pattern == SEND_BROADCASTS ? transfer->from.count
+                                                                  : 0;
+    const int64_t nodes = step->grows ? ledger->so_far.nodes : step->work.nodes.count;
+    return (double)values * transfer->bits * (double)min64(nodes, ledger->fabric.replica_pns) *
+           ledger->fabric.replicas;
 }
 
 /* An address takes no time of its own: that of a packet counts with its payload. */
-static Totals totals_of(const Ledger *ledger, Filter filter) {
+Totals totals_of(const Ledger *ledger, Filter filter) {
     Totals sum = {0};
     FOR_EACH_ENTRY(entry, ledger) {
         const PlanStep *step = entry->step;
         if ((filter.phase && strcmp(step->phase, filter.phase) != 0) ||
-            (filter.without_reset && step->when == WHEN_RESET))
+            (filter.without_reset && step->when == WHEN_RESET) ||
+            (filter.without_events && (entry->meter || step->when == WHEN_CREATED)))
             continue;
         const bool has_payload = !filter.kind || entry_sends(ledger, entry, PAYLOAD, filter.kind);
         const bool has_address = !filter.kind || entry_sends(ledger, entry, ADDRESS, filter.kind);
@@ -45,9 +40,8 @@ static Totals totals_of(const Ledger *ledger, Filter filter) {
         sum.exposed += cycles - bill.work_cycles;
         sum.transfer_cycles += bill.times * entry->passage.cycles;
         task_add(&sum.work, bill.tasks, entry->task);
+        sum.kept_bits += (double)bill.times * bits_kept(ledger, step);
     }
-    for (int level = 0; level < ledger->fabric.count; level++)
-        sum.link_joules += level_joules(ledger, &sum.traffic, level);
     return sum;
 }
 
@@ -67,16 +61,15 @@ static double per_presentation(const Ledger *ledger, double amount) {
 }
 
 static double seconds_of(const Ledger *ledger, Totals totals) {
-    return (double)totals.cycles / (ledger->config->machine.clock_mhz * 1e6);
+    return ledger_seconds(ledger, totals.cycles);
 }
 
 static double static_joules(const Ledger *ledger, const Footprint *area, Totals totals) {
-    return area->static_watts * seconds_of(ledger, totals);
+    return breakdown_total(&area->static_watts) * seconds_of(ledger, totals);
 }
 
 static double joules_of(const Ledger *ledger, const Footprint *area, Totals totals) {
-    return task_joules(ledger, area, totals.work) + totals.link_joules +
-           static_joules(ledger, area, totals);
+    return totals_joules(ledger, area, &totals);
 }
 
 double ledger_joules(const Ledger *ledger, const Footprint *area) {
@@ -91,7 +84,8 @@ static const char *shape_text(const Layout *layout, Arena *arena) {
                         : arena_format(arena, "%dx%d", shape[1], shape[0]);
 }
 
-static void add_level(const Ledger *ledger, int index, const Traffic *traffic, Summary *group) {
+static void add_level(const Ledger *ledger, const Footprint *area, int index,
+                      const Traffic *traffic, Summary *group) {
     const Level *level = &ledger->fabric.levels[index];
     const char *shape = group ? shape_text(&level->layout, group->arena) : NULL;
     Wide deepest = 0;
@@ -106,7 +100,7 @@ static void add_level(const Ledger *ledger, int index, const Traffic *traffic, S
     summary_count(group, "latency", level->latency);
     summary_real(group, "width", level->width ? (double)level->width / MICROBITS : NAN);
     add_count(group, "bits", traffic->level_bits[index]);
-    summary_real(group, "joules", level_joules(ledger, traffic, index));
+    summary_real(group, "joules", level_joules(area, traffic, index));
     add_count(group, "deepest_queue", deepest);
 }
 
@@ -119,7 +113,7 @@ static void add_traffic(const Ledger *ledger, const Traffic *traffic, Summary *g
     add_count(group, "off_chip_bits", off_chip_bits);
 }
 
-static void add_machine(const Ledger *ledger, Summary *root) {
+static void add_machine(const Ledger *ledger, const Footprint *area, Summary *root) {
     const MachineConfig *machine = &ledger->config->machine;
     const Fabric *fabric = &ledger->fabric;
     Summary *group = summary_group(root, "machine"), *levels = summary_group(root, "levels");
@@ -135,7 +129,8 @@ static void add_machine(const Ledger *ledger, Summary *root) {
     const Totals all = totals_of(ledger, (Filter){0});
     add_traffic(ledger, &all.traffic, root);
     for (int level = 0; level < fabric->count; level++)
-        add_level(ledger, level, &all.traffic, summary_group(levels, fabric->levels[level].name));
+        add_level(ledger, area, level, &all.traffic,
+                  summary_group(levels, fabric->levels[level].name));
 }
 
 static void add_kind(const Ledger *ledger, const char *kind, Summary *group, Summary *by_level) {
@@ -149,11 +144,12 @@ static void add_kind(const Ledger *ledger, const char *kind, Summary *group, Sum
                  per_presentation(ledger, (double)running.traffic.messages));
 }
 
-static void add_kind_cost(const Ledger *ledger, const char *kind, Summary *group) {
+static void add_kind_cost(const Ledger *ledger, const Footprint *area, const char *kind,
+                          Summary *group) {
     const Totals totals = totals_of(ledger, (Filter){.kind = kind});
     add_count(group, "cycles", totals.exposed);
     add_count(group, "hidden_cycles", totals.transfer_cycles - totals.exposed);
-    summary_real(group, "joules", totals.link_joules);
+    summary_real(group, "joules", links_joules(ledger, area, &totals.traffic));
 }
 
 static void add_phase(const Ledger *ledger, const Footprint *area, const char *phase,
@@ -190,8 +186,9 @@ static void add_whole_run(const Ledger *ledger, const Footprint *area, Summary *
     summary_real(cost, "seconds", seconds_of(ledger, all));
     summary_real(cost, "joules", joules_of(ledger, area, all));
     summary_real(cost, "static_joules", static_joules(ledger, area, all));
-    summary_real(cost, "communication_joules", all.link_joules);
+    summary_real(cost, "communication_joules", links_joules(ledger, area, &all.traffic));
     summary_real(cost, "watts", ratio(joules_of(ledger, area, all), seconds_of(ledger, all)));
+    summary_real(cost, "peak_watts", ledger_peak_watts(ledger, area));
     const double lanes = (double)ledger->fabric.pns * (double)ledger->config->machine.lanes;
     summary_real(cost, "pn_utilisation", ratio(all.work.lane_cycles, (double)all.cycles * lanes));
 }
@@ -298,13 +295,13 @@ static void add_timing(const Ledger *ledger, Summary *cost) {
 }
 
 Status ledger_summarise(const Ledger *ledger, Summary *root) {
-    add_machine(ledger, root);
+    const Footprint area = ledger_area(ledger);
+    add_machine(ledger, &area, root);
     Summary *traffic = summary_group(root, "traffic");
     Summary *by_level = summary_group(root, "bits_by_level"), *cost = summary_group(root, "cost");
     if (!cost)
         return PNSIM_FAILED;
     const bool has_model = ledger->entries->step->when != WHEN_TRACED;
-    const Footprint area = ledger_area(ledger);
     add_whole_run(ledger, &area, cost);
     area_describe(ledger, &area, summary_group(root, "machine"), cost);
     add_timing(ledger, cost);
@@ -321,13 +318,14 @@ Status ledger_summarise(const Ledger *ledger, Summary *root) {
                 continue;
             const char *kind = entry_kind(ledger, entry, part);
             add_kind(ledger, kind, summary_group(traffic, kind), summary_group(by_level, kind));
-            add_kind_cost(ledger, kind, summary_group(kinds, kind));
+            add_kind_cost(ledger, &area, kind, summary_group(kinds, kind));
         }
     }
     add_longest_phase(phases, cost);
     if (has_model)
         add_memory(ledger, summary_group(cost, "fullest_pn_bytes"));
     add_search(ledger, cost);
+    components_describe(ledger, &area, cost);
     return arena_status(cost->arena);
 }
 

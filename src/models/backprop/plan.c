@@ -1,10 +1,10 @@
 #include "models/backprop/plan.h"
 
 #include "machine/lanes.h"
-#include "machine/silicon.h"
 #include "models/backprop/gradient.h"
 #include "models/backprop/rule.h"
 #include "models/backprop/settings.h"
+#include "models/backprop/units.h"
 
 typedef struct {
     const Config *config;
@@ -79,6 +79,8 @@ static Operations both(Operations first, Operations second) {
     first.simple += second.simple;
     first.read_bits += second.read_bits;
     first.written_bits += second.written_bits;
+    for (int action = 0; action < ACTIONS; action++)
+        first.actions[action] += second.actions[action];
     return first;
 }
 
@@ -106,10 +108,12 @@ static void plan_forward(Plan *plan, const Net *net, Wait first) {
         const Operations sum = {.products = weights,
                                 .weights = weights,
                                 .read_bits = weights * net->weight_bits,
-                                .connections = weights};
+                                .connections = weights,
+                                .actions = {[ACT_PRODUCT] = weights, [ACT_ACCUMULATE] = weights}};
         const ActivationKind kind =
             layer + 1 < net->shape.layers ? net->keys->activation : ACTIVATION_SIGMOID;
-        const Operations activation = {.simple = net->shifts + activation_cost(kind).steps};
+        const Operations activation = {.simple = net->shifts + activation_cost(kind).steps,
+                                       .actions[ACT_FINISH] = 1};
         plan_sums(
             plan, net,
             (PlanStep){.phase = "forward",
@@ -132,22 +136,29 @@ static int partial_bits(const Net *net, int layer) {
 static PlanStep error_sums(const Net *net, int layer) {
     if (net->rule.sending == SEND_PARTIAL_SUMS) {
         const int64_t terms = net->shape.sizes[layer];
-        return (PlanStep){
-            .phase = "backward",
-            .transfer = downward(net, SEND_SUMS, "partial", layer, partial_bits(net, layer)),
-            .work = {layer_nodes(net, layer + 1),
-                     {.products = terms, .weights = terms, .read_bits = terms * net->weight_bits}}};
+        return (PlanStep){.phase = "backward",
+                          .transfer =
+                              downward(net, SEND_SUMS, "partial", layer, partial_bits(net, layer)),
+                          .work = {layer_nodes(net, layer + 1),
+                                   {.products = terms,
+                                    .weights = terms,
+                                    .read_bits = terms * net->weight_bits,
+                                    .actions = {[ACT_BACK] = terms, [ACT_ACCUMULATE] = terms}}}};
     }
     const int64_t terms = fan_out(net, layer);
-    return (PlanStep){
-        .phase = "backward",
-        .transfer = downward(net, SEND_BROADCASTS, "delta", layer, net->delta_bits),
-        .work = {layer_nodes(net, layer),
-                 {.products = terms, .weights = terms, .read_bits = terms * net->copy_bits}}};
+    return (PlanStep){.phase = "backward",
+                      .transfer = downward(net, SEND_BROADCASTS, "delta", layer, net->delta_bits),
+                      .work = {layer_nodes(net, layer),
+                               {.products = terms,
+                                .weights = terms,
+                                .read_bits = terms * net->copy_bits,
+                                .actions = {[ACT_BACK] = terms, [ACT_ACCUMULATE] = terms}}}};
 }
 
 static Operations delta_operations(const Net *net, ActivationCost cost) {
-    return (Operations){.products = cost.slope_products, .simple = cost.slope_steps + net->shifts};
+    return (Operations){.products = cost.slope_products,
+                        .simple = cost.slope_steps + net->shifts,
+                        .actions[ACT_DELTA] = 1};
 }
 
 /* Each PN that holds a slice of a node needs its delta. */
@@ -189,7 +200,10 @@ static Operations gradient_operations(const Net *net, int layer) {
                         .weights = weights,
                         .simple = deltas * net->shifts,
                         .read_bits = weights * net->sum_bits,
-                        .written_bits = weights * net->sum_bits};
+                        .written_bits = weights * net->sum_bits,
+                        .actions = {[ACT_AIM] = deltas,
+                                    [ACT_STEP] = weights,
+                                    [ACT_COLLECT] = net->sum_bits > 0 ? weights : 0}};
 }
 
 /*
@@ -200,13 +214,14 @@ static Operations update_operations(const Net *net, int layer) {
     const int64_t weights = learners(net, layer), checks = copied(net, layer);
     const int terms = 1 + net->repeats + net->guards;
     const int64_t kept = weights * (net->weight_bits + net->momentum_bits + net->sum_bits);
-    return (Operations){.products = weights * net->repeats,
-                        .weights = weights,
-                        .simple =
-                            weights * (terms * (net->shifts + 1) + (net->keys->noise_bits > 0)) +
-                            checks * net->rule.check_cycles,
-                        .read_bits = kept + (net->rule.remembers ? checks * net->copy_bits : 0),
-                        .written_bits = kept};
+    return (Operations){
+        .products = weights * net->repeats,
+        .weights = weights,
+        .simple = weights * (terms * (net->shifts + 1) + (net->keys->noise_bits > 0)) +
+                  checks * net->rule.check_cycles,
+        .read_bits = kept + (net->rule.remembers ? checks * net->copy_bits : 0),
+        .written_bits = kept,
+        .actions = {[ACT_MOVE] = weights, [ACT_CHECK] = net->rule.check_cycles > 0 ? checks : 0}};
 }
 
 /* A fused lane applies a lone gradient in the pass that finds it. */
@@ -240,6 +255,9 @@ static GradientCost gradient_cost(const Net *net, int layer) {
 static Operations choosing_operations(const Net *net, int layer) {
     const int64_t weights = summed(net, layer);
     Operations operations = gradient_cost(net, layer).choosing;
+    operations.actions[ACT_CHECK] = operations.simple;
+    operations.actions[ACT_COLLECT] = weights;
+    operations.actions[ACT_DIVIDE] = operations.divisions * net->sum_bits;
     operations.weights = weights;
     operations.simple += weights;
     operations.read_bits += 2 * weights * net->sum_bits;
@@ -260,11 +278,13 @@ static NodeSet stripe_nodes(const Net *net, int layer) {
 static void plan_stripes(Plan *plan, const Net *net, int layer, PlanStep step) {
     Operations owning = choosing_operations(net, layer);
     owning.simple += gradient_cost(net, layer).adding.simple;
+    owning.actions[ACT_COLLECT] += gradient_cost(net, layer).adding.simple;
     step.transfer.combining = TO_STRIPES;
     step.work = (Work){stripe_nodes(net, layer), owning};
     plan_step(plan, step);
     step.transfer.combining = FROM_STRIPES;
-    step.work = (Work){layer_nodes(net, layer), {.simple = summed(net, layer)}};
+    step.work = (Work){layer_nodes(net, layer),
+                       {.simple = summed(net, layer), .actions[ACT_COLLECT] = summed(net, layer)}};
     plan_step(plan, step);
 }
 
@@ -291,7 +311,7 @@ static void plan_all_reduce(Plan *plan, const Net *net) {
             step = blank;
         }
         step.work = (Work){nodes, cost.adding};
-        step.work.each.weights = cost.adding.simple;
+        step.work.each.weights = step.work.each.actions[ACT_COLLECT] = cost.adding.simple;
         plan_step(plan, step);
     }
     for (int layer = 0; layer < net->shape.layers; layer++) {
@@ -453,16 +473,13 @@ static Status check_stripes(const Net *net) {
 
 /* These are the registers of tools/verilog/backprop. */
 static void find_stages(Net *net) {
-    const MachineConfig *machine = &net->config->machine;
-    const int64_t lane = pn_stages(machine);
-    /* The fourth stage of a sum is the one that adds up the lanes. */
-    net->sum_stages = lane - (lane >= 4 && machine->lanes == 1);
+    net->sum_stages = 1;
     /* A sigmoid's slope takes two products. */
     const bool has_slope =
         net->keys->activation == ACTIVATION_SIGMOID || net->keys->loss == LOSS_SQUARED;
     net->delta_stages = has_slope ? 3 : 1;
     /* The rate scales a node's delta before the lanes can start. */
-    net->update_stages = 1 + lane;
+    net->update_stages = 2;
 }
 
 Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
@@ -485,6 +502,7 @@ Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, c
         plan_net(made, &net);
     else
         plan_use(made, &net, schema->rows);
+    backprop_plan_units(made, config, &net.shape, net.sum_bits);
     *plan = made;
     return arena_status(arena);
 }

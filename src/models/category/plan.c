@@ -17,6 +17,18 @@ static int sum_bits(const CategoryConfig *keys, int64_t inputs) {
     return keys->format.is_float ? 32 : 2 * format_bits(keys->format);
 }
 
+static void plan_prototype_units(Plan *plan, const PrototypeSizes *network) {
+    const int bits = network->bits, sum_bits = network->sum_bits;
+    PLAN_UNITS(plan, BY(ACT_PRODUCT), register_unit(2 * bits, 4), multiplier_unit(bits, bits),
+               register_unit(2 * bits, 2));
+    PLAN_UNITS(plan, BY(ACT_REDUCE), adder_unit(sum_bits));
+    PLAN_UNITS(plan, BY(ACT_ACCUMULATE), register_unit(sum_bits, 3), adder_unit(sum_bits),
+               register_unit(sum_bits, 1));
+    PLAN_UNITS(plan, BY(ACT_FINISH), comparator_unit(sum_bits));
+    plan_bit_by_bit(plan, ACT_DIVIDE, sum_bits);
+    plan->operand_bits = network->held_inputs * bits + network->class_bits;
+}
+
 static void plan_match(Plan *plan, const PrototypeSizes *network, Wait waits) {
     const int64_t inputs = network->inputs, weight_bits = inputs * network->bits;
     const NodeSet every_pn = network->every_pn;
@@ -31,7 +43,10 @@ static void plan_match(Plan *plan, const PrototypeSizes *network, Wait waits) {
                                              .simple = 1,
                                              .weights = inputs,
                                              .read_bits = weight_bits + network->sum_bits,
-                                             .connections = inputs}});
+                                             .connections = inputs,
+                                             .actions = {[ACT_PRODUCT] = inputs + network->divides,
+                                                         [ACT_ACCUMULATE] = inputs,
+                                                         [ACT_FINISH] = 1}}});
     plan_join_slices(plan, "match", every_pn, network->sum_bits);
     const NodeSet none_yet = {0};
     plan_hold(plan, "weights", none_yet, network->held_inputs * network->bits);
@@ -66,12 +81,18 @@ static void plan_learning(Plan *plan, const PrototypeSizes *network) {
                                .transfer = {.pattern = SEND_REPORTS,
                                             .kind = "vote",
                                             .bits = network->class_bits}});
-    plan_step(plan, (PlanStep){.phase = "shrink",
-                               .when = WHEN_LOGGED,
-                               .stream = STREAM_SHRINK,
-                               .work.each = {.simple = 1,
-                                             .divisions = network->divides,
-                                             .written_bits = network->sum_bits}});
+    plan_step(
+        plan,
+        (PlanStep){
+            .phase = "shrink",
+            .when = WHEN_LOGGED,
+            .stream = STREAM_SHRINK,
+            .work.each = {
+                .simple = 1,
+                .divisions = network->divides,
+                .written_bits = network->sum_bits,
+                .actions = {
+                    [ACT_FINISH] = 1, [ACT_DIVIDE] = network->divides ? network->sum_bits : 0}}});
     /* The sequencer names a PN, which stores the inputs, a threshold and the class. */
     plan_step(plan, (PlanStep){.phase = "allocate",
                                .when = WHEN_CREATED,
@@ -80,7 +101,8 @@ static void plan_learning(Plan *plan, const PrototypeSizes *network) {
                                .work.each = {.simple = inputs + 2,
                                              .weights = inputs + 2,
                                              .written_bits = weight_bits + network->sum_bits +
-                                                             network->class_bits}});
+                                                             network->class_bits,
+                                             .actions = {[ACT_FINISH] = 1}}});
 }
 
 Status category_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
@@ -107,6 +129,7 @@ Status category_plan(const Config *config, const Schema *schema, Arena *arena, c
         plan_match(made, &network, plan_inference(made, config, schema->rows, "vote"));
         plan_verdict(made, &network);
     }
+    plan_prototype_units(made, &network);
     *plan = made;
     return arena_status(arena);
 }

@@ -19,6 +19,10 @@ Operations map_distance_operations(const MapSizes *map) {
     }
     /* Find the highest bit that is set, and shift. A float just loses its lowest bits. */
     each.simple += map->shortens && !map->keys->format.is_float ? 2 : 0;
+    each.actions[ACT_DIFFERENCE] = map->keeps_lengths ? 0 : inputs;
+    each.actions[ACT_PRODUCT] = each.actions[ACT_ACCUMULATE] = inputs;
+    each.actions[ACT_ROOT] = each.roots * divide_up(map->distance_bits, 2);
+    each.actions[ACT_FINISH] = each.actions[ACT_SELECT] = 1;
     return each;
 }
 
@@ -27,10 +31,13 @@ Operations map_update_operations(const MapSizes *map) {
     const KohonenConfig *keys = map->keys;
     const int64_t inputs = map->inputs;
     /* Three steps per axis give the grid distance. A weight takes a subtraction and an addition. */
-    Operations each = {.simple = 3 * keys->map.count + 2 * inputs,
-                       .weights = inputs,
-                       .read_bits = inputs * map->bits,
-                       .written_bits = inputs * map->bits};
+    Operations each = {
+        .simple = 3 * keys->map.count + 2 * inputs,
+        .weights = inputs,
+        .read_bits = inputs * map->bits,
+        .written_bits = inputs * map->bits,
+        .actions = {
+            [ACT_AIM] = 1, [ACT_DIFFERENCE] = inputs, [ACT_STEP] = inputs, [ACT_MOVE] = inputs}};
     if (keys->rule == RULE_SHIFT) {
         each.simple += inputs + 2;
         each.short_divisions = schedule_largest(&keys->stretch) >= 2;
@@ -42,6 +49,7 @@ Operations map_update_operations(const MapSizes *map) {
     if (map->keeps_lengths) {
         each.products += inputs;
         each.written_bits += map->distance_bits;
+        each.actions[ACT_CHECK] = inputs;
     }
     return each;
 }
@@ -49,10 +57,12 @@ Operations map_update_operations(const MapSizes *map) {
 /* In a batch, a node within reach of the winner does this instead. */
 Operations map_sum_operations(const MapSizes *map) {
     const KohonenConfig *keys = map->keys;
-    Operations each = {.simple = 3 * keys->map.count + 2,
-                       .weights = map->inputs,
-                       .read_bits = node_sum_bits(map),
-                       .written_bits = node_sum_bits(map)};
+    Operations each = {
+        .simple = 3 * keys->map.count + 2,
+        .weights = map->inputs,
+        .read_bits = node_sum_bits(map),
+        .written_bits = node_sum_bits(map),
+        .actions = {[ACT_AIM] = 1, [ACT_STEP] = map->inputs, [ACT_COLLECT] = map->inputs + 1}};
     if (keys->rule == RULE_GAUSSIAN) {
         each.products = map->inputs + 1;
     } else if (keys->rule == RULE_SHIFT) {
@@ -71,5 +81,7 @@ Operations map_mean_operations(const MapSizes *map) {
                         .products = map->keeps_lengths ? map->inputs : 0,
                         .read_bits = node_sum_bits(map),
                         .written_bits = node_sum_bits(map) + map->inputs * map->bits +
-                                        (map->keeps_lengths ? map->distance_bits : 0)};
+                                        (map->keeps_lengths ? map->distance_bits : 0),
+                        .actions = {[ACT_DIVIDE] = map->inputs * map->bits,
+                                    [ACT_CHECK] = map->keeps_lengths ? map->inputs : 0}};
 }

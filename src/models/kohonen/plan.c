@@ -111,6 +111,7 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
         plan_training(made, config, &map, wait_of_distances(config), reach);
     else
         plan_winner(made, &map, plan_inference(made, config, schema->rows, "search"));
+    map_plan_units(made, &map, machine_learns(&config->machine));
     *plan = made;
     return arena_status(arena);
 }

@@ -35,6 +35,9 @@ Operations map_update_operations(const MapSizes *map);
 Operations map_sum_operations(const MapSizes *map);
 Operations map_mean_operations(const MapSizes *map);
 
+/* units.c lists the units that their actions pass through. */
+void map_plan_units(Plan *plan, const MapSizes *map, bool learns);
+
 /* In fixed point a rate has 16 fraction bits, so one that reaches 1 needs more. */
 static inline int map_rate_bits(const KohonenConfig *keys) {
     const int bits = bits_for(quantize(schedule_largest(&keys->rate), 16));

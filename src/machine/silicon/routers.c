@@ -1,0 +1,67 @@
+#include "machine/silicon/routers.h"
+
+#include <math.h>
+
+/* Between chips, a pin carries only so much. Pads and their drivers do not shrink. */
+static double transceiver_mm2(const Process *process, const Level *level, int index, double bits) {
+    const MachineConfig *machine = process->machine;
+    const LevelConfig *keys = &machine->levels[index];
+    if (index == 0)
+        return bits * keys->um2_per_bit * process->ram.area / 1e6;
+    const double gbps = level->width ? (double)level->width / MICROBITS : bits;
+    const double pins = gbps * machine->clock_mhz / 1e3 / machine->pin_gbps;
+    return fmax(pins, keys->gb_per_s > 0 ? 1 : bits) * keys->um2_per_bit / 1e6;
+}
+
+static void price_bit(const Process *process, const Level *level, int index, double router_pj,
+                      double pn_mm2, LevelPrice *price) {
+    const double given = process->machine->levels[index].pj_per_bit;
+    if (given != BY_LENGTH) {
+        price->bit_pj.of[index == 0 ? UNIT_WIRE : UNIT_TRANSCEIVER] = given;
+        return;
+    }
+    price->bit_pj.of[UNIT_WIRE] = sqrt(pn_mm2 * level->span) * process->wire_pj_per_mm;
+    price->bit_pj.of[UNIT_ROUTER] = router_pj;
+}
+
+void level_price(const Process *process, const Fabric *fabric, int index, LevelLoad load,
+                 double pn_mm2, LevelPrice *price) {
+    const Level *level = &fabric->levels[index];
+    *price = (LevelPrice){0};
+    if (level->links == 0)
+        return;
+    const Wiring wiring = level->layout.topology->wiring(&level->layout);
+    const double ends = level->groups * wiring.ends * load.copies;
+    const bool switches = load.routes && !level->layout.topology->is_shared;
+    const double flits =
+        level->buffer ? (double)level->buffer * level->channels : switches || level->latency > 0;
+    const Figures bit = unit_figures(process, (Unit){UNIT_REGISTER, .bits = 1});
+    const Figures choice = unit_figures(process, (Unit){UNIT_MULTIPLEXER, .bits = 1});
+    const double inputs = switches ? wiring.inputs : 0;
+    const double logic = ends * load.bits * (flits * bit.mm2 + inputs * choice.mm2);
+    const Memory queue = memory_of(process, load.waiting_bits / ends, (Ports){load.bits, 0});
+    const double drivers = ends * transceiver_mm2(process, level, index, load.bits);
+    price->mm2.of[UNIT_ROUTER] = logic + ends * queue.mm2;
+    price->mm2.of[UNIT_TRANSCEIVER] = drivers;
+    price->watts.of[UNIT_ROUTER] = logic_watts(process, logic) + ends * queue.watts;
+    /* The drivers between chips have a supply of their own. */
+    price->watts.of[UNIT_TRANSCEIVER] = index == 0
+                                            ? logic_watts(process, drivers)
+                                            : drivers * process->machine->logic_mw_per_mm2 / 1e3;
+    price_bit(process, level, index, (flits > 0) * bit.pj + tree_depth(inputs + 1) * choice.pj,
+              pn_mm2, price);
+}
+
+/* Each PN keeps its own best match, and each end of a link keeps the one that has arrived. */
+void search_price(const Process *process, const Search *search, double pns, SearchPrice *price) {
+    const double matches = search->multiplexers > 0 ? 3 * pns - 2 : search->bits ? pns : 0;
+    const double counts[] = {[UNIT_COMPARATOR] = (double)search->comparators,
+                             [UNIT_MULTIPLEXER] = (double)search->multiplexers,
+                             [UNIT_REGISTER] = matches};
+    *price = (SearchPrice){.clock_gates = matches};
+    for (int component = 0; component < COUNT_OF(counts); component++) {
+        const Figures unit = unit_figures(process, (Unit){component, .bits = search->bits});
+        price->mm2.of[component] = counts[component] * unit.mm2;
+        price->pj.of[component] = counts[component] * unit.pj;
+    }
+}
