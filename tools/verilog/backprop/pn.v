@@ -1,4 +1,6 @@
 // A processor node: its share of every layer, and one set of lanes and node units for them all.
+// Synthesis keeps each PN whole. Otherwise it would let all of them share one store of inputs.
+(* keep_hierarchy *)
 module pn (clk, reset, operation, layer, chunk, node, is_last, busy,
            is_chosen, chosen_lane, weight_in, weight_out, called, flit, slot, bus, waits, granted);
     parameter PN = 0;

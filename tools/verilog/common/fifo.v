@@ -15,7 +15,7 @@ module fifo #(
     localparam PLACE_BITS = DEPTH > 1 ? $clog2(DEPTH) : 1;
     localparam [31:0] LAST = DEPTH - 1;
 
-    reg [WIDTH-1:0] values[0:DEPTH-1];
+    (* mem2reg *) reg [WIDTH-1:0] values[0:DEPTH-1];
     reg [PLACE_BITS-1:0] head, tail;
     reg is_empty;
 

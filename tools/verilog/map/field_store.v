@@ -16,7 +16,7 @@ module field_store (
     generate
         for (low = 0; low < WIDTH; low = low + FEED_WIDTH) begin : parts
             localparam PART_BITS = least(FEED_WIDTH, WIDTH - low);
-            reg [PART_BITS-1:0] copies[0:COPIES-1];
+            (* mem2reg *) reg [PART_BITS-1:0] copies[0:COPIES-1];
             always @(posedge clk)
                 if (stores && flit_number == low / FEED_WIDTH)
                     copies[write_copy] <= flit[PART_BITS-1:0];

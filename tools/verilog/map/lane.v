@@ -16,21 +16,23 @@ module lane (
     localparam FACTOR_BITS = METRIC == EUCLIDEAN && BITS > PULL_BITS ? BITS : PULL_BITS;
     localparam PRODUCT_BITS = BITS + (SHIFTS ? FRACTION : FACTOR_BITS);
 
-    // ---- The gap, as a size and a direction ----
-    wire [BITS:0] difference = {1'b0, x ^ SIGN} - {1'b0, w ^ SIGN};
+    // ---- The gap, as a size and a direction. It is 0 in an idle lane, which so stays still. ----
+    wire [BITS-1:0] held_x = valid ? x : 0, held_w = valid ? w : 0;
+    wire [BITS:0] difference = {1'b0, held_x ^ SIGN} - {1'b0, held_w ^ SIGN};
     wire [BITS-1:0] size = (difference[BITS-1:0] ^ {BITS{difference[BITS]}}) + difference[BITS];
 
     wire valid_1, updates_1, falls_1;
     wire [BITS-1:0] gap, w_1;
     wire [PULL_BITS-1:0] pull_1;
     pipeline #(2 + 2 * BITS + PULL_BITS, AFTER_GAP) after_gap (
-        clk, reset, valid, {updates, difference[BITS], size, w ^ SIGN, pull},
+        clk, reset, valid, {updates, difference[BITS], size, held_w ^ SIGN, pull},
         valid_1, {updates_1, falls_1, gap, w_1, pull_1}
     );
 
     // ---- The term, or the step with its fraction ----
-    wire [FACTOR_BITS-1:0] factor = METRIC == EUCLIDEAN && (SHIFTS || !updates_1) ? gap : pull_1;
-    wire [PRODUCT_BITS-1:0] product = gap * factor;
+    wire [BITS-1:0] used = (updates_1 ? !SHIFTS : METRIC == EUCLIDEAN) ? gap : 0;
+    wire [FACTOR_BITS-1:0] factor = METRIC == EUCLIDEAN && (SHIFTS || !updates_1) ? used : pull_1;
+    wire [PRODUCT_BITS-1:0] product = used * factor;
     wire [PRODUCT_BITS-1:0] step_1 = SHIFTS ? {gap, {FRACTION{1'b0}}} >> pull_1 : product;
     wire [PRODUCT_BITS-1:0] term_1 = METRIC == EUCLIDEAN ? product : gap;
 

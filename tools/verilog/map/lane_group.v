@@ -39,7 +39,7 @@ module lane_group (
     wire [ADDRESS_BITS-1:0] address = own_place * BEATS + beat;
 
     // ---- Its weights: one port reads, and another writes STAGES - 1 cycles later ----
-    reg [WORD_BITS-1:0] weights[0:PLACES*BEATS-1];
+    (* mem2reg *) reg [WORD_BITS-1:0] weights[0:PLACES*BEATS-1];
     wire [WORD_BITS-1:0] word = weights[address];
     wire [WORD_BITS-1:0] moved;
     wire is_accessed = is_own && node == access_node;

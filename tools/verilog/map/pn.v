@@ -1,5 +1,7 @@
 // A processor node. All PNs are alike, and follow the same instruction in each cycle. Only the
 // nodes that they are wired to hold differ.
+// Synthesis keeps each PN whole. Otherwise it would let all of them share one store of inputs.
+(* keep_hierarchy *)
 module pn (
     clk, reset, firsts, ends, first_rows, first_columns,
     stores, field, flit_number, flit, write_copy, read_copies,

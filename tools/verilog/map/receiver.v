@@ -32,7 +32,7 @@ module receiver (
             wire [WIDTH-1:0] flit;
             pipeline #(WIDTH, LATENCY) flight (clk, reset, link[0], link[WIDTH:1], arrives, flit);
 
-            reg [MATCH_BITS-1:0] slots[0:SLOTS-1];
+            (* mem2reg *) reg [MATCH_BITS-1:0] slots[0:SLOTS-1];
             reg [TURN_BITS-1:0] turn;
             reg [bits_for(FLITS - 1)-1:0] received;
             wire is_first = FLITS == 1 || received == 0;
