@@ -30,9 +30,11 @@ def test_reuse_saves_energy_where_the_memory_is_large(config, estimate):
 
 def test_reuse_costs_energy_where_the_weights_are_in_registers(estimate):
     config = {"presentations": 512, "data": {"source": "square", "rows": 128},
-              "kohonen": {"map": [4, 4], "training": "batch", "batch": 128}, "machine": {"pns": 16}}
-    alone, shared = (estimate(config, {"machine.reuse": rows})["cost"] for rows in (1, 4))
-    assert shared["joules"] > alone["joules"]
+              "kohonen": {"map": [4, 4], "training": "batch", "batch": 128},
+              "machine": {"pns": 16, "rows_in_flight": 16}}
+    alone, shared = (estimate(config, {"machine.reuse": rows}) for rows in (1, 4))
+    assert alone["machine"]["cells"] == shared["machine"]["cells"] == "registers"
+    assert shared["cost"]["joules"] > alone["cost"]["joules"]
 
 
 def test_rows_that_go_together_fill_a_pipeline_more_slowly(estimate):

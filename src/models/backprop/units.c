@@ -122,12 +122,12 @@ void backprop_plan_units(Plan *plan, const Config *config, const NetworkShape *s
     plan_node_units(plan, &bits);
     plan->activity = 0.74; /* Most deltas and changes are small. */
     /* Each node of a layer has a sum of its own, and each output a target. */
-    const int64_t pns = config_replica_pns(config);
+    const int64_t clusters = config_clusters(config);
     int64_t widest = 0;
     for (int layer = 0; layer < shape->layers; layer++)
         widest = max64(widest, shape->sizes[layer]);
     plan->operands = "activations";
-    plan->operand_bits = divide_up(widest, pns) * bits.sum +
-                         divide_up(shape->sizes[shape->layers - 1], pns) * bits.input + bits.rate +
-                         bits.momentum + (bits.rule.remembers ? bits.weight : 0);
+    plan->operand_bits = divide_up(widest, clusters) * bits.sum +
+                         divide_up(shape->sizes[shape->layers - 1], clusters) * bits.input +
+                         bits.rate + bits.momentum + (bits.rule.remembers ? bits.weight : 0);
 }

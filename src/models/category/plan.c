@@ -130,6 +130,7 @@ Status category_plan(const Config *config, const Schema *schema, Arena *arena, c
         plan_verdict(made, &network);
     }
     plan_prototype_units(made, &network);
+    made->operand_bits *= plan_reuse(made, config);
     *plan = made;
     return arena_status(arena);
 }
