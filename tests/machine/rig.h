@@ -16,6 +16,8 @@ typedef struct {
 
 static inline void rig_configure(Rig *rig, const char *yaml) {
     assert_ok(config_create(&rig->config));
+    /* The figures by hand are for a clock so slow that wires and lanes need no registers. */
+    assert_ok(config_assign(rig->config, "the rig", "machine.clock_mhz", "25"));
     assert_ok(config_read_text(rig->config, "rig.yaml", yaml));
     assert_ok(config_complete(rig->config));
     config_close_ramps(rig->config);

@@ -72,7 +72,7 @@ START_TEST(a_price_is_remembered_until_the_cache_is_full) {
     Fabric fabric;
     assert_ok(fabric_create(rig.config, false, &fabric));
     ck_assert(!is_remembered(&rig, &fabric, 1));
-    fabric.levels[0].pj_per_bit *= 2;
+    fabric.levels[0].name = "another";
     ck_assert(is_remembered(&rig, &fabric, 1));
     for (int64_t values = 2; values < PRICE_CACHE_BYTES / (int64_t)sizeof(Fabric); values++)
         is_remembered(&rig, &fabric, values);

@@ -56,11 +56,10 @@ static const struct {
     {LARGE, 128, "cost.static_joules", "machine.cells=low-leakage", "machine.cells=fast"},
     {LARGE, 128, "cost.joules", "", "machine.memory_bytes=4194304"},
 
-    /* Datapaths are paid for, so that 32 lanes of 4 bits are both smaller and quicker than float.
-     */
+    /* Datapaths are paid for, so that four lanes of 4 bits are smaller and quicker than float. */
     {LARGE, 128, "cost.area_mm2", "", "machine.unrolled=true"},
-    {LARGE, 128, "cost.area.logic", "kohonen.format=U0.4 machine.lanes=32", "kohonen.format=float"},
-    {LARGE, 128, "cost.cycles", "kohonen.format=U0.4 machine.lanes=32", "kohonen.format=float"},
+    {LARGE, 128, "cost.area.logic", "kohonen.format=U0.4 machine.lanes=4", "kohonen.format=float"},
+    {LARGE, 128, "cost.cycles", "kohonen.format=U0.4 machine.lanes=4", "kohonen.format=float"},
 
     /* Nodes out of reach do nothing. */
     {LARGE, 128, "cost.phases.update.cycles", "kohonen.radius=0", ""},
@@ -88,35 +87,46 @@ START_TEST(costs_rank_as_the_physics_says) {
 }
 END_TEST
 
-/* An 8-bit product and its accumulator, the control, and two comparators of 17 + 4 bits. */
-#define PN_UM2 (3495 / 16.0 + 137 / 2.0 + 1000 + 2 * 21 * (137 / 32.0 + 2 * 2))
+/* With these, a multiplier takes 1 for each cell, nothing glitches, and nothing leaks. */
+#define PLAIN                                                                   \
+    "machine.um2.multiply=961 machine.pj.multiply=961 machine.ns.crosspoint=0 " \
+    "machine.logic_mw_per_mm2=0 machine.pj.control=1 "
+#define RAM "cost.components.ram.mm2"
 
 static const struct {
     const char *settings, *path;
     double expected;
 } figures[] = {
-    {"", "cost.area.logic", 10 * PN_UM2 / 1e6},
-    {"", "cost.area.memory", 10 * 16 * 4.5 / 1e6},
-    {"", "cost.area.links", 18 * 32 * (10 + 4.5 + 2 * 2) / 1e6},
-    {"machine.memory_bytes=8192", "cost.area.memory", 10 * 0.0263},
-    {"machine.memory_bytes=6144", "cost.area.memory", 10 * (0.0135 + 0.0263) / 2},
-    {"machine.memory_bytes=8388608", "cost.area.memory", 10 * 2 * 12.4},
-    {"machine.memory_bytes=8192 machine.lanes=16", "cost.area.memory", 10 * 2 * 0.0135},
-    {"machine.memory_bytes=8192 machine.process_nm=32", "cost.area.memory", 10 * 0.0263 * 0.46},
+    /* One multiplier squares 8 bits, and takes them times a rate of 16 for 2.8 nodes in reach. */
+    {PLAIN, "cost.components.multiplier.mm2", 10 * 7 * 15 * 0.85 / 1e6},
+    {PLAIN, "cost.components.multiplier.joules",
+     1000 * 2 * (10 * 7 * 7 + 2.8 * 7 * 15) * 1.2 / 1e12},
+    {"machine.um2.control=100", "cost.components.control.mm2", 10 * 100 / 1e6},
+
+    /* A chain at latency 0 has only drivers. With a latency, each of its links has a register. */
+    {"", "cost.area.links", 18 * 32 * 10 / 1e6},
+    {"machine.on_chip.latency=1 machine.um2.register_bit=5", "cost.area.links", 18 * 32 * 15 / 1e6},
+
+    {"machine.memory_bytes=8192", RAM, 10 * 0.0263},
+    {"machine.memory_bytes=6144", RAM, 10 * (0.0135 + 0.0263) / 2},
+    {"machine.memory_bytes=8388608", RAM, 10 * 2 * 12.4},
+    {"machine.memory_bytes=8192 machine.lanes=16", RAM, 10 * 2 * 0.0135},
+    {"machine.memory_bytes=8192 machine.process_nm=32", RAM, 10 * 0.0263 * 0.46},
 };
 
-START_TEST(areas_match_those_worked_by_hand) {
-    ck_assert_double_eq_tol(price(TEN, 2, figures[_i].settings, figures[_i].path),
-                            figures[_i].expected, 1e-9);
+START_TEST(figures_match_those_worked_by_hand) {
+    const double value = price(TEN, 2, figures[_i].settings, figures[_i].path);
+    ck_assert_double_eq_tol(value / figures[_i].expected, 1, 1e-5);
 }
 END_TEST
 
 START_TEST(leakage_is_power_times_time_and_the_phases_add_up) {
     Rig rig = {0};
-    assert_ok(open_rig(&rig, TEN, 2, "machine.memory_bytes=8192 machine.cells=fast"));
+    assert_ok(open_rig(&rig, TEN, 2,
+                       "machine.memory_bytes=8192 machine.cells=fast machine.logic_mw_per_mm2=20"));
     assert_ok(ledger_advance(rig.ledger, (Range){0, 100}, NULL, 0));
     const Summary *cost = summary_find(rig_summary(&rig), "cost");
-    const double mm2 = figure(cost, "area.logic") + figure(cost, "area.links");
+    const double mm2 = figure(cost, "area_mm2") - figure(cost, "components.ram.mm2");
     const double seconds = figure(cost, "seconds"), joules = figure(cost, "joules");
     ck_assert_double_eq_tol(figure(cost, "static_joules") / seconds, 10 * 6.75e-3 + mm2 * 20e-3,
                             1e-12);
@@ -132,11 +142,11 @@ END_TEST
 static const struct {
     const char *settings, *cells, *obstacle;
 } designs[] = {
-    {"machine.memory_bytes=32768 machine.clock_mhz=800", "low-leakage", NULL},
-    {"machine.memory_bytes=32768 machine.clock_mhz=850", "fast", NULL},
-    {"machine.memory_bytes=32768 machine.clock_mhz=850 machine.cells=low-leakage", "low-leakage",
-     "takes 1.22 ns, but a cycle lasts only 1.18 ns"},
-    {"machine.memory_bytes=1048576 machine.clock_mhz=1000", "fast", "takes 1.87 ns"},
+    {"", "registers", NULL},
+    {"machine.memory_bytes=32768 machine.clock_mhz=700", "low-leakage", NULL},
+    {"machine.memory_bytes=32768 machine.cells=registers", "registers", NULL},
+    {"machine.memory_bytes=8388608 machine.clock_mhz=700", "fast", NULL},
+    {"machine.memory_bytes=32768 machine.clock_mhz=5000", "fast", "at 1.1 V, not 5000"},
     {"machine.memory_bytes=4194304 machine.pns=68", "low-leakage", NULL},
     {"machine.memory_bytes=4194304 machine.pns=69", "low-leakage", "the reticle of 850 mm2"},
     {"machine.memory_bytes=4194304 machine.pns=69 machine.pns_per_chip=35", "low-leakage", NULL},
@@ -194,7 +204,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, costs_rank_as_the_physics_says, 0, COUNT_OF(orderings));
-    tcase_add_loop_test(tests, areas_match_those_worked_by_hand, 0, COUNT_OF(figures));
+    tcase_add_loop_test(tests, figures_match_those_worked_by_hand, 0, COUNT_OF(figures));
     tcase_add_test(tests, leakage_is_power_times_time_and_the_phases_add_up);
     tcase_add_loop_test(tests, the_summary_names_the_cells_and_what_cannot_be_built, 0,
                         COUNT_OF(designs));

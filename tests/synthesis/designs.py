@@ -6,7 +6,7 @@ from typing import Any
 Design = dict[str, Any]
 
 # Each set has its seed, its number of designs, and its clocks in MHz. Only `fit` served the fit.
-SETS = {"fit": (1, 10, [100, 400, 500, 650]),
+SETS = {"fit": (1, 14, [100, 400, 500, 650]),
         "nangate45": (2, 30, [100, 400, 500, 650]),
         "osu018": (3, 10, [25, 100, 130, 170])}
 

@@ -54,7 +54,7 @@ static void plan_products(Plan *plan, const Widths *bits) {
     const int left = (int)max64(bits->weight, bits->factor);
     const int right = (int)max64(bits->input, bits->delta);
     /* The address of a chunk is worked out, and its layer's store chosen. */
-    PLAN_UNITS(plan, BY(ACT_AIM) | BY(ACT_ACCUMULATE), adder_unit(8), multiplexer_unit(right, 4));
+    PLAN_UNITS(plan, BY(ACT_AIM) | BY(ACT_ACCUMULATE), adder_unit(16), multiplexer_unit(right, 8));
     PLAN_UNITS(plan, all, multiplexer_unit(left, 3), aside(multiplexer_unit(right, 2)),
                register_unit(left + right, 3));
     PLAN_UNITS(plan, BY(ACT_PRODUCT), shared(multiplier_unit(bits->weight, bits->input)));
@@ -120,7 +120,7 @@ void backprop_plan_units(Plan *plan, const Config *config, const NetworkShape *s
     plan_update(plan, &bits);
     plan_factor(plan, &bits);
     plan_node_units(plan, &bits);
-    plan->activity = 0.74; /* Most deltas and changes are small. */
+    plan->activity = 0.68; /* Most deltas and changes are small. */
     /* Each node of a layer has a sum of its own, and each output a target. */
     const int64_t clusters = config_clusters(config);
     int64_t widest = 0;
