@@ -20,4 +20,5 @@ backprop:
   propagation: exact
 machine:
   fused: false
+  clock_mhz: 25
   pns: per-node

@@ -19,4 +19,5 @@ backprop:
   propagation: exact
 machine:
   fused: false
+  clock_mhz: 25
   pns: per-node
