@@ -78,8 +78,9 @@ typedef struct PlanStep {
     bool whole; /* the schedule's values are floored, so a ramp changes only now and then */
     int stream;
     Wait waits;
-    bool grows;   /* its work is done by each node that events have created */
-    bool is_kept; /* a later step needs its values again */
+    bool grows;      /* its work is done by each node that events have created */
+    bool is_kept;    /* a later step needs its values again */
+    bool is_untimed; /* it passes while the weights are loaded, before the first cycle */
     /*
      * It is set where fused lanes take one node at a time, because each node also passes a unit of
      * which a PN has only one. A value then takes so many cycles, if a lane has one stage.

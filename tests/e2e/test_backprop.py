@@ -315,3 +315,10 @@ def test_a_run_that_would_end_before_its_first_update_is_refused(refusal, train)
     assert "backprop.accumulate" in message and "nothing would be learned" in message
     assert train(config, {"presentations": 100, "backprop.accumulate": 100}).checksum != \
         train(config, {"presentations": 0}).checksum
+
+
+def test_the_first_copies_are_counted_with_either_lane(train):
+    fused, plain = (train(ARM, {"presentations": 1, "backprop.propagation": "sign",
+                                "machine.fused": is_fused}).summary["traffic"]["setup"]["messages"]
+                    for is_fused in (True, False))
+    assert fused == plain == 20 * 32

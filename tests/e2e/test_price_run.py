@@ -195,3 +195,10 @@ def test_the_table_has_the_same_figures_in_each_style(train):
         assert float(cell["cost.joules"]) == row["cost"]["joules"]
         assert cell["variant"] == row["variant"] and row["variant"] in line
         assert f" {row['cost']['cycles']:,} " in line
+
+
+def test_a_map_with_a_machine_file_keeps_the_topology_of_its_search(train, tmp_path):
+    (tmp_path / "machine.yaml").write_text("machine: {pns: 4, clock_mhz: 100}\n")
+    result = train({"presentations": 20, "kohonen": {"map": [4, 4]},
+                    "machine": {"preset": "machine.yaml"}})
+    assert costs(price(result.path)) == costs(result.summary)

@@ -31,6 +31,8 @@ Bill entry_bill(const Ledger *ledger, const Entry *entry) {
                        : step->when == WHEN_CREATED
                            ? ledger->so_far.nodes
                            : entry_times(entry, (Range){0, ledger->so_far.presentations});
+    if (step->is_untimed)
+        return (Bill){.times = times};
     const Wide work = nodes_vary(step) ? 0 : entry->work_cycles, lead = times ? entry->lead : 0;
     const Wide cycles =
         lead + times * entry_cycles(entry, work) + entry->varying.added_cycles - entry->overlapped;

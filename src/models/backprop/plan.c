@@ -400,12 +400,12 @@ static void plan_scheduled(Plan *plan, const Net *net, const Schedule *schedule,
 
 static void plan_net(Plan *plan, const Net *net) {
     const int hidden = net->shape.layers - 1;
-    /* A fused PN gets copies with addresses while the weights are loaded, which is not timed. */
-    const bool has_setup =
-        net->rule.needs_setup && !(net->is_fused && net->rule.sending == SEND_WHEN_DUE);
-    for (int layer = 0; layer < hidden && has_setup; layer++)
+    /* A fused PN that takes single copies gets the first ones along with the weights. */
+    const bool is_untimed = net->is_fused && net->rule.sending == SEND_WHEN_DUE;
+    for (int layer = 0; layer < hidden && net->rule.needs_setup; layer++)
         plan_step(plan, (PlanStep){.phase = "reset",
                                    .when = WHEN_RESET,
+                                   .is_untimed = is_untimed,
                                    .transfer =
                                        downward(net, SEND_PAIRS, "setup", layer, net->copy_bits)});
     plan_scheduled(plan, net, &net->keys->rate, (int)net->keys->rate_bits);
