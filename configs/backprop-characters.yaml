@@ -19,5 +19,5 @@ backprop:
   propagation: exact
 machine:
   fused: false
-  clock_mhz: 25
+  preset: slow
   pns: per-node

@@ -12,5 +12,5 @@ category:
   threshold: 0.7
 machine:
   fused: false
-  clock_mhz: 25
+  preset: slow
   pns: 64

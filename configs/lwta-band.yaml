@@ -14,6 +14,6 @@ kohonen:
   stretch: 1
   init: 125
   winner: chain
-machine: {pns: 10, fused: false, clock_mhz: 25}
+machine: {pns: 10, fused: false, preset: slow}
 record:
   snapshots: [0, 1000, 2000, 3000, 12000, 18000]

@@ -11,6 +11,6 @@ kohonen:
   rule: bubble
   rate: {from: 0.5, to: 0.01, over: 10000}
   radius: {from: 4, to: 0, over: 10000}
-machine: {pns: per-node, fused: false, clock_mhz: 25}
+machine: {pns: per-node, fused: false, preset: slow}
 record:
   snapshots: [0, 100, 1000, 5000, 10000, 20000]

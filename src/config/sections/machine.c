@@ -5,7 +5,7 @@
 
 const Key machine_keys[] = {
     {KEY(machine.preset, KEY_PATH, CHANGES_PRICE), .derived = "none",
-     .words = WORDS("thesis", "lwta-fpga", "cnaps", "chiplet", "simba", "rack"),
+     .words = WORDS("slow", "thesis", "lwta-fpga", "cnaps", "chiplet", "simba", "rack"),
      .meaning = "A built-in machine, or a file of `machine` keys. It gives values to the keys that "
                 "you leave unset."},
     {KEY(machine.task, KEY_CHOICE, CHANGES_PRICE), .fallback = "training",
