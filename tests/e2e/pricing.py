@@ -13,7 +13,7 @@ SUMS = {**NETWORK, "backprop": {"hidden": [9], "propagation": "partial-sum"}}
 CATEGORY = {"model": "category", "presentations": 150, "data": CHARACTERS}
 MODELS = {"map": MAP, "network": NETWORK, "sign": SIGN, "sums": SUMS, "category": CATEGORY}
 
-THREE_LEVELS = {"pns": 24, "levels": [
+THREE_LEVELS = {"pns": 24, "clock_mhz": 25, "levels": [
     {"name": "chip", "size": 4, "topology": "mesh", "latency": 1, "buffer": 2},
     {"name": "package", "size": 2, "topology": "crossbar", "width": 16, "buffer": 4},
     {"name": "board", "topology": "ring", "latency_ns": 200, "gb_per_s": 0.05}]}

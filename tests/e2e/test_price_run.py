@@ -168,7 +168,8 @@ def test_a_run_whose_keys_changed_is_refused(config_file, tmp_path):
 
 def test_a_file_of_format_1_is_priced_where_its_keys_leave_no_doubt(train):
     path, config = OLD / "runs" / "finished.h5", OLD / "runs" / "finished.yaml"
-    old_defaults = {"data.scale": "fit", "machine.pj.memory": 10, "machine.fused": False}
+    old_defaults = {"data.scale": "fit", "machine.pj.memory": 10, "machine.fused": False,
+                    "machine.technology": "pnsim-0.2"}
     keys = {"machine.clock_mhz": 100, "machine.on_chip.width": 4}
     assert costs(price(path, keys)) == costs(train(config, {**keys, **old_defaults}).summary)
     for keys in {"machine.pns": 6}, {"kohonen.winner": "bus"}:
