@@ -23,7 +23,8 @@ SMALL = {"kohonen.map": [8, 8]}
 def estimate(config_file):
     def estimate(config, *keys):
         merged = {key: value for each in keys for key, value in each.items()}
-        return json.loads(pnsim("estimate", config_file(config), *settings(merged), "--json").stdout)
+        done = pnsim("estimate", config_file(config), *settings(merged), "--json")
+        return json.loads(done.stdout)
     return estimate
 
 
@@ -201,7 +202,8 @@ def test_a_changed_technology_file_is_not_taken_for_the_runs(train, tmp_path):
 @pytest.mark.slow
 def test_characterize_measures_the_stored_technology_again(tmp_path):
     liberty, output = "/usr/share/qflow/tech/osu018/osu018_stdcells.lib", tmp_path / "osu018.yaml"
-    subprocess.run([ROOT / "tools/characterize", liberty, "-o", output], check=True, env=ENVIRONMENT)
+    subprocess.run([ROOT / "tools/characterize", liberty, "-o", output], check=True,
+                   env=ENVIRONMENT)
     now, stored = (dict(line.split(": ") for line in path.read_text().splitlines()[1:])
                    for path in (output, ROOT / "tests/synthesis/osu018.yaml"))
     assert {key: float(value) for key, value in now.items()} == pytest.approx(

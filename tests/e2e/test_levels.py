@@ -37,8 +37,11 @@ def test_chips_stand_in_place_of_pns(estimate):
 
 
 def test_nanoseconds_and_gigabytes_are_cycles_and_bits(estimate):
-    assert estimate(RACK) == estimate(
-        RACK, {"machine.levels.board.latency": 5, "machine.levels.board.width": 16})
+    """Only the transceivers differ, since a link of some width has that many pins."""
+    timed = estimate(RACK)
+    counted = estimate(RACK, {"machine.levels.board.latency": 5, "machine.levels.board.width": 16})
+    assert timed["levels"] == counted["levels"] and timed["traffic"] == counted["traffic"]
+    assert timed["cost"]["cycles"] == counted["cost"]["cycles"]
 
 
 def test_a_machine_file_is_found_beside_its_config_and_yields_to_keys(config_file, estimate):

@@ -68,7 +68,7 @@ def count_on_target(name: str, figure: str, each: list[float]) -> int:
 
 
 def orders(pairs: list[tuple[float, float]]) -> list[bool]:
-    """Says, for each two designs that were measured more than 25% apart, whether they rank right."""
+    """Says whether each two designs that were measured more than 25% apart rank right."""
     return [low[0] < high[0] for low, high in itertools.permutations(pairs, 2)
             if high[1] > 1.25 * low[1]]
 
