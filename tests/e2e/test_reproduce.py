@@ -50,7 +50,7 @@ def test_a_conclusion_names_the_changes_that_overturn_it(tmp_path):
         return [Conclusion("smaller", [Check("", part, "cost.area_mm2", small, large)]),
                 Conclusion("close", [Check("", part, "cost.cycles", large, small, 1.1 * ratio)])]
     changes = len(files) - 1
-    assert changes >= 28 and not [change for change in files if "bus_load" in change]
+    assert changes >= 18 and not [change for change in files if "bus_load" in change]
     assert assumptions.verdict_table(conclusions, files, study).splitlines()[2:] == [
         f"| smaller | holds | {changes} of {changes} |  |",
         f"| close | holds | {changes - 2} of {changes} | `off_chip.latency` doubled (does not), "

@@ -19,12 +19,12 @@ UNCHANGED = "unchanged"
 
 
 def constants() -> dict[str, float]:
-    """The defaults of DESIGN, and of each key that `pnsim keys` calls assumed."""
+    """The defaults of DESIGN, and each number that `pnsim keys` calls assumed."""
     rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]]
             for line in output_of([PNSIM, "keys", "--markdown"]).splitlines()
             if line.startswith("| `machine."))
     return {key: float(default) for key, meaning, _, default, _ in rows
-            if "(assumed" in meaning or key in DESIGN}
+            if ("(assumed" in meaning and default != "by-length") or key in DESIGN}
 
 
 def machines(lab: Lab, varied: Collection[str] = ()) -> dict[str, Path]:
