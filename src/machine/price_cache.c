@@ -137,7 +137,7 @@ static Status find_and_keep(const Transfer *transfer, Pricer *pricer, KnownPrice
     return status;
 }
 
-/* A key cannot hold a map's tiles, and the loads of a huge machine would push out all else. */
+/* A key cannot hold tiles, and the loads of a huge machine would push out all else. */
 Status price_cached(const Transfer *transfer, Pricer *pricer, Passage *passage) {
     if (transfer->pattern == SEND_NOTHING || transfer->from.tiling || transfer->to.tiling ||
         transfer->also_count > MOST_FURTHER_SETS ||

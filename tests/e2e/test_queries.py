@@ -18,7 +18,7 @@ AXES = {"backprop.rate": [0.01, 0.25, 0.5], "machine.pns": [2, 4, 8, 16],
         "backprop.propagation": ["exact", "sign"], "machine.prefetch": [True, False]}
 STUDY = {"model": "backprop", "presentations": 450, "data": {"source": "arm", "scale": "none"},
          "backprop": {"hidden": [6], "epsilon": 0.5, "activation": "sigmoid", "loss": "squared"},
-         "machine": {"memory_bytes": 900, "reticle_mm2": 0.06},
+         "machine": {"memory_bytes": 900, "reticle_mm2": 0.2},
          "study": {"seeds": 3, "vary": AXES}}
 SHORT = {"cost.joules": "joules", "cost.cycles": "cycles", "cost.area_mm2": "area_mm2",
          "metrics.rms_error": "rms_error", "backprop.rate": "rate", "machine.pns": "pns",

@@ -336,7 +336,9 @@ START_TEST(events_agree_with_a_walk) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, fixed_patterns_agree_with_a_walk, SEND_FEED,
+    /* These machines split no nodes, so they have no slices to send along. */
+    tcase_add_loop_test(tests, fixed_patterns_agree_with_a_walk, SEND_FEED, SEND_ALONG_SLICES);
+    tcase_add_loop_test(tests, fixed_patterns_agree_with_a_walk, SEND_ALONG_TREE,
                         SEND_INTO_SHORT_ROWS + 1);
     tcase_add_loop_test(tests, events_agree_with_a_walk, 0, 2);
 }

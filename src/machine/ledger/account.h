@@ -261,7 +261,7 @@ bool entry_sends(const Ledger *ledger, const Entry *entry, Part part, const char
 /* chips.c: `link_bits` has the total of each recorded link. */
 Status chips_list_reports(const Ledger *ledger, const int64_t *link_bits, TensorList *list);
 
-/* create.c: fills in a burden for each layer that works in a step, and counts them. */
+/* bill.c: fills in a burden for each layer that works in a step, and counts them. */
 int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens);
 
 /* limits.c: adds what limits the step of this phase that took the most cycles. */

@@ -9,7 +9,9 @@
 /* Returns the end of the presentations, from `first` on, that all send a new value or all do not.
  */
 static int64_t follow_parameter(Entry *entry, int64_t first, int64_t end) {
-    entry->has_new_value = entry_times(entry, (Range){first, 1}) > 0;
+    entry->has_new_value = entry->resends_value || entry_times(entry, (Range){first, 1}) > 0;
+    if (entry->resends_value)
+        return first + 1;
     int64_t alike = 1, unlike = end - first + 1;
     for (int64_t count = end - first; alike + 1 < unlike; count = (alike + unlike) / 2) {
         if (entry_times(entry, (Range){first, count}) == (entry->has_new_value ? count : 0))

@@ -87,3 +87,12 @@ bool entry_opens_kind(const Ledger *ledger, const Entry *entry, Part part) {
         first++;
     return kind && first == entry;
 }
+
+int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens) {
+    for (int index = 0; index <= step->more_count; index++) {
+        const Work *work = step_work(step, index);
+        burdens[index] = (Burden){task_nodes(step, work), lanes_node_cycles(machine, work->each),
+                                  step->stages ? 1 : lanes_abreast(machine, work->each)};
+    }
+    return 1 + step->more_count;
+}

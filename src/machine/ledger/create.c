@@ -2,15 +2,6 @@
 #include "machine/ledger/account.h"
 #include "machine/price_cache.h"
 
-int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens) {
-    for (int index = 0; index <= step->more_count; index++) {
-        const Work *work = step_work(step, index);
-        burdens[index] = (Burden){task_nodes(step, work), lanes_node_cycles(machine, work->each),
-                                  step->stages ? 1 : lanes_abreast(machine, work->each)};
-    }
-    return 1 + step->more_count;
-}
-
 static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
     const MachineConfig *machine = &ledger->config->machine;
     const PlanStep *step = entry->step;

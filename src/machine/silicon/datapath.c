@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "machine/lanes.h"
-#include "machine/silicon/stages.h"
 
 /* These and each plan's activity were fitted to whole PNs: see docs/studies/validation.md. */
 static const double packing = 0.85;  /* the area of logic in a PN, over that of its units alone */

@@ -34,4 +34,16 @@ void datapath_build(const Process *process, const Lanes *lanes, const Memory *me
 /* Returns how often one node's work uses the units of an action. */
 double action_count(const MachineConfig *machine, const Operations *each, Action action);
 
+/* ---- stages.c ---- */
+
+typedef struct {
+    int64_t listed; /* stages between the registers that the plan lists */
+    int64_t added;  /* further ones, within memories, wires, trees and float units */
+    double period_ns, least_ns;
+    double read_ns; /* for which a memory's output changes; a RAM holds it in a latch */
+} Staging;
+
+/* `fetch_ns` is the time to read an operand, and to cross the PN and come back. */
+Staging stages_for_clock(const Process *process, const Lanes *lanes, double fetch_ns);
+
 #endif

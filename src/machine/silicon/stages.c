@@ -1,6 +1,7 @@
-#include "machine/silicon/stages.h"
-
+/* A lane gets the pipeline stages that its clock needs. */
 #include <math.h>
+
+#include "machine/silicon/datapath.h"
 
 enum { MOST_ADDED = 1 << 20 };
 
