@@ -5,6 +5,7 @@ presentations: 60000
 data: {source: characters, scale: none}
 backprop: {epsilon: 0.4}
 machine:
+  preset: slow
   fused: false
   pns: 32
   pns_per_chip: 32

@@ -1,7 +1,7 @@
 # Six ways for hidden nodes to learn their fan-out weights, as 32 PNs spread over ever more chips
 # with ever slower links. Each PN holds at most one hidden node and one output node.
 # Each rule has the rate that propagation-rates.yaml chooses for it.
-# The clock and the widths keep their defaults, so that a `machine.preset` can change them.
+# The clock and the widths are not set here, so that a `machine.preset` can change them.
 presentations: 60000
 machine:
   pns: 32

@@ -3,7 +3,7 @@
 Each change is a machine file. A sweep over `machine.preset` then prices one training on them all.
 """
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from timing import output_of
@@ -27,18 +27,21 @@ def constants() -> dict[str, float]:
             if ("(assumed" in meaning and default != "by-length") or key in DESIGN}
 
 
-def machines(lab: Lab, varied: Collection[str] = ()) -> dict[str, Path]:
-    """A machine file for each change, but none for keys that the study itself varies."""
-    def written(name: str, text: str) -> Path:
+def machines(lab: Lab, varied: Collection[str] = (),
+             preset: Mapping[str, float] = {}) -> dict[str, Path]:
+    """A machine file for each change, but none for keys that the study itself varies. The files
+    replace the study's own preset, so they start from its keys, which are in `preset`."""
+    def written(name: str, change: Mapping[str, float]) -> Path:
         path = lab.folder / f"{name}.yaml"
-        path.write_text(text)
+        lines = [f"{key}: {value:g}\n" for key, value in {**preset, **change}.items()]
+        path.write_text("".join(lines) or "machine: {}\n")
         return path
 
-    files = {UNCHANGED: written(UNCHANGED, "machine: {}\n")}
-    for key, default in constants().items():
+    files = {UNCHANGED: written(UNCHANGED, {})}
+    for key, default in {**constants(), **preset}.items():
         if key not in varied:
             files |= {f"`{key.removeprefix('machine.')}` {word}":
-                      written(f"{key}-{word}", f"{key}: {default * factor:g}\n")
+                      written(f"{key}-{word}", {key: default * factor})
                       for word, factor in FACTORS.items()}
     return files
 

@@ -18,6 +18,7 @@ MACHINES = {"1 chip": ONE_CHIP, "Bus of 32": BUS, "Mesh of 32": MESH, "Slow mesh
 NETWORKS = {"ReLU, one layer": ("relu", [30], 2 ** -10),
             "ReLU, three layers": ("relu", [30] * 3, 2 ** -11),
             "Sigmoid, three layers": ("sigmoid", [30] * 3, 2 ** -7)}
+SLOW_PRESET = {"machine.clock_mhz": 25}
 CYCLES, JOULES, EACH = "cost.cycles", "cost.joules", "cost.per_presentation.cycles"
 
 
@@ -130,7 +131,7 @@ def tables(lab: Lab) -> dict[str, str]:
                    f"rule-energy-{task}": cost_table(study, JOULES, ".2f", 1e-3)}
     drawn = lab.sweep("propagation", "machine.off_chip.latency=1", output="propagation-drawn")
     lab.plot(drawn.path, "cycles-vs-chips", "propagation-cycles.png")
-    files = assumptions.machines(lab, ["machine.off_chip.latency"])
+    files = assumptions.machines(lab, ["machine.off_chip.latency"], SLOW_PRESET)
     changed = [lab.sweep(name, output=f"{name}-assumptions",
                          vary={"machine.off_chip.topology": ["mesh"],
                                "machine.pns_per_chip": [32, 1], **assumptions.presets(files)})
