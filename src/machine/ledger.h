@@ -30,7 +30,7 @@ bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes);
 /* Charges the next presentations. `events` are all ranks', in order of presentation. */
 Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count);
 
-/* A live key, at `field` in the config, has taken a new value for the next presentations. */
+/* A live key, at `field` in the config, is about to take a new value for the next presentations. */
 void ledger_change_key(Ledger *ledger, const void *field);
 
 /* Adds the groups `machine`, `levels`, `traffic` and `cost`. */

@@ -56,7 +56,7 @@ typedef struct {
     Involved involved;
     bool has_new_value;     /* of a parameter, in each presentation of the current span */
     Wide in_row[ROW_PARTS]; /* in that span; zeros for a step that is not in each of its rows */
-    bool resends_value;     /* its schedule has just been replaced */
+    Wide replaced_at;       /* the presentation at which its schedule was last replaced, or 0 */
 
     /* The rest does not follow from the number of presentations. */
     Wide values;     /* of a schedule, sent so far */
@@ -150,6 +150,10 @@ struct Ledger {
         int64_t presentations;
         int64_t nodes; /* that events have created */
     } so_far;
+    struct {
+        double presentation, earlier_peak_watts;
+    } last_change;        /* of a live key; zero if there was none */
+    bool has_last_change; /* whether a file held it */
     int64_t rows_in_flight;
     const Entry *update; /* the first step with a period, or NULL */
     int64_t reuse;       /* rows that take each step together */
@@ -323,7 +327,7 @@ static inline double ledger_seconds(const Ledger *ledger, Wide cycles) {
 /* state.c: takes back what ledger_follow_schedules has charged to a step. */
 void entry_forget_schedules(Entry *entry);
 
-/* summary.c */
+/* bill.c */
 Totals totals_of(const Ledger *ledger, Filter filter);
 double ledger_joules(const Ledger *ledger, const Footprint *area);
 

@@ -9,8 +9,8 @@
 /* Returns the end of the presentations, from `first` on, that all send a new value or all do not.
  */
 static int64_t follow_parameter(Entry *entry, int64_t first, int64_t end) {
-    entry->has_new_value = entry->resends_value || entry_times(entry, (Range){first, 1}) > 0;
-    if (entry->resends_value)
+    entry->has_new_value = entry->replaced_at == first || entry_times(entry, (Range){first, 1}) > 0;
+    if (first > 0 && entry->replaced_at == first)
         return first + 1;
     int64_t alike = 1, unlike = end - first + 1;
     for (int64_t count = end - first; alike + 1 < unlike; count = (alike + unlike) / 2) {
@@ -53,8 +53,7 @@ static void charge_varying_work(Entry *entry, Range span) {
 
 static void count_values(Entry *entry, Range span) {
     const bool sends_first = entry_times(entry, (Range){span.first, 1}) > 0;
-    entry->values += entry_times(entry, span) + (entry->resends_value && !sends_first);
-    entry->resends_value = false;
+    entry->values += entry_times(entry, span) + (entry->replaced_at == span.first && !sends_first);
 }
 
 static void charge_schedules(Ledger *ledger, const RowTime *row, Range span) {
@@ -72,16 +71,6 @@ void ledger_follow_schedules(Ledger *ledger, Range presentations) {
         end = begin_span(ledger, first, range_end(presentations));
         const RowTime row = overlap_time_row(ledger);
         charge_schedules(ledger, &row, (Range){first, end - first});
-    }
-}
-
-/* A batch that has begun keeps its reach. */
-void ledger_change_key(Ledger *ledger, const void *field) {
-    const int64_t now = ledger->so_far.presentations;
-    FOR_EACH_ENTRY(entry, ledger) {
-        entry->involved.until = min64(entry->involved.until, round_up(now, update_period(ledger)));
-        if (entry->step->schedule == field)
-            entry->resends_value = true;
     }
 }
 

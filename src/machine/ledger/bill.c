@@ -96,3 +96,44 @@ int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *bur
     }
     return 1 + step->more_count;
 }
+
+/* A PN keeps each value that is broadcast for its nodes. */
+static double bits_kept(const Ledger *ledger, const PlanStep *step) {
+    const Transfer *transfer = &step->transfer;
+    const int64_t values = transfer->pattern == SEND_FEED         ? transfer->count
+                           : transfer->pattern == SEND_BROADCASTS ? transfer->from.count
+                                                                  : 0;
+    const int64_t nodes = step->grows ? ledger->so_far.nodes : step->work.nodes.count;
+    return (double)values * transfer->bits * (double)min64(nodes, ledger->fabric.replica_pns) *
+           ledger->fabric.replicas;
+}
+
+/* An address takes no time of its own: that of a packet counts with its payload. */
+Totals totals_of(const Ledger *ledger, Filter filter) {
+    Totals sum = {0};
+    FOR_EACH_ENTRY(entry, ledger) {
+        const PlanStep *step = entry->step;
+        if ((filter.phase && strcmp(step->phase, filter.phase) != 0) ||
+            (filter.without_reset && step->when == WHEN_RESET) ||
+            (filter.without_events && (entry->meter || step->when == WHEN_CREATED)))
+            continue;
+        const bool has_payload = !filter.kind || entry_sends(ledger, entry, PAYLOAD, filter.kind);
+        const bool has_address = !filter.kind || entry_sends(ledger, entry, ADDRESS, filter.kind);
+        if (!has_payload && !has_address)
+            continue;
+        const Bill bill = entry_bill(ledger, entry);
+        if (has_address)
+            traffic_add(&ledger->fabric, &sum.traffic, &entry->passage.traffic[ADDRESS],
+                        bill.times);
+        if (!has_payload)
+            continue;
+        traffic_add(&ledger->fabric, &sum.traffic, &entry->passage.traffic[PAYLOAD], bill.times);
+        const Wide cycles = bill.cycles - (filter.without_reset ? bill.lead : 0);
+        sum.cycles += cycles;
+        sum.exposed += cycles - bill.work_cycles;
+        sum.transfer_cycles += bill.times * entry->passage.cycles;
+        task_add(&sum.work, bill.tasks, entry->task);
+        sum.kept_bits += (double)bill.times * bits_kept(ledger, step);
+    }
+    return sum;
+}

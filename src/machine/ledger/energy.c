@@ -113,8 +113,9 @@ static double highest_watts(const Ledger *ledger, const Footprint *area, Ledger 
     const double share = (double)period / (double)all;
     const Use events = {share * (with.joules - without.joules),
                         share * (with.seconds - without.seconds)};
-    double highest = 0;
-    for (int64_t first = 0, spans = 1; first <= last; spans++) {
+    const int64_t changed = (int64_t)fmin(fmax(ledger->last_change.presentation, 0), (double)all);
+    double highest = ledger->last_change.earlier_peak_watts;
+    for (int64_t first = round_up(changed, period), spans = 1; first <= last; spans++) {
         const int64_t until = min64(charge_alone(copy, (Range){first, period}), all);
         highest = fmax(highest, watts_with(copy, area, events));
         /* The first period of a span also waits for its new parameters. */

@@ -121,8 +121,10 @@ static void list_entry(const StoredStep *stored, const Ledger *ledger) {
     Entry *entry = stored->entry;
     const PlanStep *step = entry->step;
     entry->found_count = 0;
-    if (step->when == WHEN_SCHEDULED)
+    if (step->when == WHEN_SCHEDULED) {
         list_total(stored, "", "values", &entry->values);
+        list_total(stored, "", "replaced_at", &entry->replaced_at);
+    }
     if (can_overlap(ledger, entry))
         list_overlap(stored);
     if (nodes_vary(step)) {
@@ -207,6 +209,12 @@ void ledger_list_state(Ledger *ledger, TensorList *list) {
             list_entry(&(StoredStep){entry, step, list}, ledger);
     }
     tensor_add(list, counts_tensor("state/ledger/created", "nodes", 1, &ledger->so_far.nodes));
+    tensor_add(list, (Tensor){.path = "state/ledger/last_change",
+                              .unit = "presentation, and the peak watts before it",
+                              .element = ELEMENT_DOUBLE,
+                              .rows = 2,
+                              .memory = &ledger->last_change,
+                              .found = &ledger->has_last_change});
     Tensor presentations = counts_tensor("state/ledger/presentations", "presentations", 1, NULL);
     presentations.get = get_presentations;
     presentations.put = put_presentations;
