@@ -30,6 +30,7 @@ Status migrate_guess_keys(GivenConfig *given) {
     given->is_guessed = true;
     TRY(config_copy(run->config, &given->config));
     TRY(config_take(given->config, run->stored.config, key_named("machine.preset")));
+    TRY(config_take(given->config, run->stored.config, key_named("machine.technology")));
     TRY(try_value(given, "machine.pns", "per-node"));
     for (int index = key_count(); index-- > 0;)
         if (may_be_derived(run, index))

@@ -35,7 +35,8 @@ static bool is_routed(const PlanStep *step) {
  */
 static double waiting_bits(const Ledger *ledger, const Entry *entry, int index, double width) {
     const Level *level = &ledger->fabric.levels[index];
-    const double flits = (double)(entry->passage.deepest[index] - level->buffer * level->channels);
+    const double flits =
+        (double)(entry->passage.deepest[index] - (Wide)level->buffer * level->channels);
     if (flits <= 0 || level->layout.topology->is_shared)
         return 0;
     const double steps = entry->meter ? (double)max64(ledger->so_far.presentations, 1) : 1;
