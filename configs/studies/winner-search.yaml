@@ -1,5 +1,6 @@
 # Five winner searches and four mixes of them, each on links of its own, as a map grows from one
 # chip of 16 nodes to 4,096. A map's price does not depend on its data, so one short run is enough.
+# With a delay, that run's mean includes the wait for its last search.
 # The clock and the links keep their defaults, so that a `machine.preset` can change them.
 model: kohonen
 presentations: 100
