@@ -11,9 +11,10 @@ import tempfile
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn import datasets, metrics, model_selection, neural_network, preprocessing
 
 from timing import output_of, print_table, run
@@ -33,7 +34,7 @@ def from_r(package: str, name: str, target: str, *dropped: str) -> Callable[[], 
     return lambda: pd.read_csv(io.StringIO(output_of(["Rscript", "-e", script])))
 
 
-def from_arrays(inputs: np.ndarray, targets: np.ndarray) -> pd.DataFrame:
+def from_arrays(inputs: NDArray[Any], targets: NDArray[Any]) -> pd.DataFrame:
     frame = pd.DataFrame(inputs).add_prefix("x")
     return frame.assign(y=targets if targets.dtype.kind == "f" else [f"c{y}" for y in targets])
 
@@ -74,10 +75,11 @@ def peer_score(train: pd.DataFrame, test: pd.DataFrame, hidden: list[int], seed:
 
 
 def own_score(folder: Path, has_classes: bool, hidden: list[int], group: int, seed: int) -> float:
+    column: dict[str, object] = {"label": "y"} if has_classes else {"targets": ["y"]}
     summary = run({"model": "backprop", "seed": seed,
                    "backprop": {"hidden": hidden, "accumulate": group},
                    "data": {"source": folder / "train.csv", "test": folder / "test.csv",
-                            **({"label": "y"} if has_classes else {"targets": ["y"]})}})
+                            **column}})
     return float(summary["metrics"]["test"]["balanced_accuracy" if has_classes else "r2"])
 
 

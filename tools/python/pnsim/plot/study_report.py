@@ -64,8 +64,9 @@ def tiles(variants: Variants) -> dict[str, str]:
 
 def notices(variants: Variants) -> list[str]:
     """Per run, with one on each line."""
-    return (variants.remarks.get("notices", []) if variants.is_study else
-            ["\n".join(run.notices) for run in variants.results])
+    if variants.is_study:
+        return list(variants.remarks.get("notices") or [])
+    return ["\n".join(run.notices) for run in variants.results]
 
 
 def warnings(variants: Variants) -> Iterator[str]:

@@ -60,7 +60,7 @@ def draw(variants: Variants, pair: Pair, keys: dict[int, Key], front_key: Key, a
     medians.set_measure(axes, "y", pair.y, kept)
     others = [variant for variant in kept if variant not in keys]
     medians.points(axes, x[others], y[others], OTHERS, False)
-    is_high = variants.goals[pair.x.path]
+    is_high = bool(variants.goals[pair.x.path])
     front = sorted(pair.front, key=lambda variant: float(x[variant, 0]), reverse=is_high)
     axes.plot(x[front, 0], y[front, 0], **front_key.look, drawstyle="steps-post", linewidth=0.9,
               label=front_key.name)
