@@ -14,7 +14,7 @@ machine:  # every figure is assumed
   chips: 4
   pns_per_chip: 1
   lanes: 64
-  clock_mhz: 1000
+  clock_mhz: 500
   cells: fast
   on_chip: {width: 512}
   off_chip: {topology: mesh}

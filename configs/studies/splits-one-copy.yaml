@@ -40,6 +40,7 @@ study:
       backprop: {accumulate: 64, propagation: exact}
       machine: {split_inputs: 4}
   vary:
+    machine.rows_in_flight: [4, 16]  # 4 is the default
     machine.chips: [4, 16, 64, 256]
     machine.off_chip.latency: [4, 100]
     machine.off_chip.width: [64, 8]

@@ -72,18 +72,6 @@ def winner_table(best: Best, figure: str, kinds: Iterable[Links]) -> str:
                  ([*links, *(cell((links, chips)) for chips in CHIPS)] for links in kinds))
 
 
-def shares_table(best: Best, chips: int) -> str:
-    def cells(row: Row) -> list[object]:
-        cost = row["cost"]
-        return [row["keys"][GROUP], three_digits(cost["area_mm2"]), f"{cost['pn_utilisation']:.0%}",
-                *(f"{cost[part] / cost[JOULES]:.0%}"
-                  for part in ("static_joules", "communication_joules"))]
-    return table(["Split", "Rows per group", "Area in mm²", "Lanes in use", "Energy that leaks",
-                  "Energy on links"],
-                 ([split, *cells(rows[SHOWN_LINKS["fast"], chips])]
-                  for split, rows in best.items() if (SHOWN_LINKS["fast"], chips) in rows))
-
-
 def learning_table(one_copy: Study, replicas: Study) -> str:
     def training(run: dict[str, str]) -> tuple[int, int, str]:
         group = int(run[f"keys.{GROUP}"])
@@ -110,5 +98,4 @@ def tables(lab: Lab) -> dict[str, str]:
             "splits-time": cost_table(quickest, SECONDS),
             "splits-energy": cost_table(thriftiest, JOULES),
             "splits-least-time": winner_table(quickest, SECONDS, ALL_LINKS[::2]),
-            "splits-least-energy": winner_table(thriftiest, JOULES, ALL_LINKS),
-            "splits-shares": shares_table(thriftiest, 64)}
+            "splits-least-energy": winner_table(thriftiest, JOULES, ALL_LINKS)}
