@@ -2,6 +2,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "cli/cli.h"
 #include "cli/progress.h"
@@ -73,12 +75,26 @@ static PnsimStatus run_unnamed(const char *word) {
     return PNSIM_OK;
 }
 
+enum { STACK_BYTES = 1 << 21 };
+
+/* Under `ulimit -v`, a stack that must grow once the heap is full ends the process in silence. */
+static void reserve_stack(void) {
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) != 0)
+        return;
+    const size_t bytes = stack.rlim_cur / 2 < STACK_BYTES ? stack.rlim_cur / 2 : STACK_BYTES;
+    void *room = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room != MAP_FAILED && munmap(room, bytes) == 0)
+        *(volatile char *)alloca(bytes) = 0;
+}
+
 int main(int count, char **words) {
     const char *name = count > 1 ? words[1] : "";
     const Command *const *command = commands;
     while (*command && strcmp((*command)->name, name) != 0)
         command++;
 
+    reserve_stack();
     signal(SIGXFSZ, SIG_IGN); /* past `ulimit -f`, a write then fails like any other */
     /* HDF5 1.10 locks a virtual dataset's sources, whatever it is asked. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", false);

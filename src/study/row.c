@@ -107,8 +107,9 @@ Status row_enter(const Row *row, Study *study) {
         Column *column;
         TRY(frame_column(&study->runs, path, &column));
         TRY(frame_set_stored(&study->runs, column, row->run,
-                             kind == SUMMARY_TEXT ? text_cell(value)
-                                                  : (Cell){.kind = kind, .count = number}));
+                             kind == SUMMARY_TEXT
+                                 ? text_cell(value)
+                                 : (Cell){.kind = (uint8_t)kind, .count = number}));
         at = value + (kind == SUMMARY_TEXT ? strlen(value) + 1 : sizeof number);
     }
     return PNSIM_OK;

@@ -1,5 +1,6 @@
 /* What tools/verilog/backprop needs to know of a run. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "kernels/layer_parts.h"
 #include "machine/fabric.h"
@@ -78,7 +79,7 @@ static int64_t delta_places(const Config *config, const NetworkShape *shape, int
     if (layer == shape->layers - 1)
         return (arithmetic.loss == LOSS_SQUARED ? 3 * bits : bits) - delta_fraction(&arithmetic);
     return (arithmetic.activation == ACTIVATION_SIGMOID ? 2 * bits : 0) +
-           (rules[rule_number(config)] == &sign_rule
+           (strcmp(config->backprop.propagation, sign_rule.name) == 0
                 ? unit_copy_shift(arithmetic.activation, shape->sizes[layer])
                 : arithmetic.format.fraction);
 }
@@ -120,7 +121,7 @@ static void write_arithmetic(const BackpropConfig *keys, FILE *file) {
                     "from a sum to a sigmoid's net input");
     write_parameter(file, "STEP_PLACES", step_places(&arithmetic), "from a gradient to a change");
     write_parameter(file, "THRESHOLD_VALUE",
-                    min64(quantize(keys->threshold, fraction), (1 << bits) - 1),
+                    min64(quantize(keys->threshold, fraction), (INT64_C(1) << bits) - 1),
                     "backprop.threshold");
 }
 

@@ -167,7 +167,7 @@ START_TEST(a_preset_lies_beneath_the_users_keys) {
     ck_assert_int_eq(config->machine.pns, 7);
     ck_assert_int_eq(config->machine.levels[0].size, 64);
     assert_ok(config_assign(config, "--set", "machine.preset", "cnap"));
-    assert_invalid(config_complete(config), "--set: machine.preset: expected a path, thesis");
+    assert_invalid(config_complete(config), "--set: machine.preset: expected a path, slow, thesis");
 }
 END_TEST
 

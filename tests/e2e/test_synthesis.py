@@ -58,11 +58,14 @@ def test_the_netlist_learns_the_runs_weights(train, config):
     assert min(figures.values()) > 0
 
     # Yosys adds up the area by itself, and gives Icarus the cells' models to run the netlist.
-    report = yosys(machine, f"read_liberty -ignore_miss_func {CELLS}; setundef -zero -init; "
+    report = yosys(machine, f"read_liberty -ignore_miss_func {CELLS}; "
                             "write_verilog -noattr out/cells.v; read_verilog out/netlist.v; "
                             f"stat -liberty {CELLS} machine")
     [area] = re.findall(r"Chip area for module .*: ([\d.]+)", report)
     assert figures["area_mm2"] == pytest.approx(float(area) / 1e6)
+    # Gates spread an unknown value where the design ignores it, so each register starts at 0.
+    cells = machine.folder / "out" / "cells.v"
+    cells.write_text(re.sub(r"(?m)^( +reg \w+);", r"\1 = 0;", cells.read_text()))
     machine.simulate("SIMULATOR=icarus", "RTL=out/netlist.v out/cells.v")
     assert machine.has_the_runs_weights
     assert abs(machine.cycle_error) <= 0.02

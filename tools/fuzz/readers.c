@@ -55,7 +55,7 @@ static Status load(const Encoding *encoding, Span file, RawTable *train, RawTabl
     TRY(scaling_fit(train, encoding, &train->arena, &schema));
     check_texts(schema.classes.items, schema.classes.count);
     check_texts(schema.inputs.names, schema.inputs.count);
-    TRY(notice_lookalikes(train->request.name, schema.classes));
+    TRY(notice_lookalikes(train->request.name, schema.classes, "labels", "classes"));
     TRY(encode_table(train, &schema, encoding, &train->arena, &rows));
 
     test->request = train->request;

@@ -12,7 +12,7 @@ WeightLayout kohonen_layout(const Config *config) {
     return (WeightLayout){
         .init = &map->init,
         .sizes_key = "kohonen.map",
-        .shape = {map->map, map->lattice == LATTICE_HEXAGONAL, map->wrap},
+        .shape = {map->map, .is_hexagonal = map->lattice == LATTICE_HEXAGONAL, .wraps = map->wrap},
         .lacks_sizes = !config_is_set(config, &map->map),
         .lacks_lattice = !config_is_set(config, &map->lattice),
         .lacks_other = !config_is_set(config, &map->wrap),
