@@ -69,7 +69,6 @@ static void make_key(const Transfer *transfer, const Pricer *pricer, PriceKey *k
     key->transfer.also_to = NULL;
     for (int set = 0; set < transfer->also_count; set++)
         key->also_to[set] = transfer->also_to[set];
-    key->fabric.trees = (ReplicaTrees){0}; /* they follow from the rest */
     key->fabric.compare_ripple *= is_relay(transfer->pattern);
     for (Level *level = key->fabric.levels; level < key->fabric.levels + key->fabric.count;
          level++) {

@@ -86,15 +86,13 @@ static int64_t delta_places(const Config *config, const NetworkShape *shape, int
 
 static void write_network(const HardwareRun *run, FILE *file) {
     const NetworkShape shape = network_shape(run->config, &run->simulation->data.schema);
-    int64_t places[MOST_LAYERS], widest = 0;
-    for (int layer = 0; layer < shape.layers; layer++) {
+    int64_t places[MOST_LAYERS];
+    for (int layer = 0; layer < shape.layers; layer++)
         places[layer] = delta_places(run->config, &shape, layer);
-        widest = max64(widest, shape.sizes[layer]);
-    }
     write_parameter(file, "INPUTS", shape.inputs, "without the bias");
     write_parameter(file, "LAYERS", shape.layers, "the hidden ones and the outputs");
     write_list(file, "SIZES", shape.sizes, shape.layers, "nodes, from the outputs down");
-    write_parameter(file, "WIDEST", widest, "of those");
+    write_parameter(file, "WIDEST", shape.widest_layer, "of those");
     write_list(file, "DELTA_PLACES", places, shape.layers, "from slope times error to a delta");
 }
 
@@ -102,7 +100,6 @@ static void write_arithmetic(const BackpropConfig *keys, FILE *file) {
     const Arithmetic arithmetic = arithmetic_of(keys);
     const int bits = format_bits(keys->format), fraction = keys->format.fraction;
     const int sum_fraction = fraction + input_format(&arithmetic).fraction;
-    const int64_t rate = quantize(schedule_largest(&keys->rate), (int)keys->rate_bits);
     write_parameter(file, "RELU", keys->activation == ACTIVATION_RELU, "backprop.activation");
     write_parameter(file, "CROSS_ENTROPY", keys->loss == LOSS_CROSS_ENTROPY, "backprop.loss");
     write_parameter(file, "WEIGHT_BITS", bits, "backprop.format");
@@ -111,9 +108,8 @@ static void write_arithmetic(const BackpropConfig *keys, FILE *file) {
     write_parameter(file, "DELTA_BITS", keys->delta_bits, "backprop.delta_bits");
     write_parameter(file, "GUARD_BITS", keys->guard_bits, "backprop.guard_bits");
     write_parameter(file, "ROUNDING", keys->rounding, "backprop.rounding");
-    write_parameter(file, "RATE_BITS", max64(bits_for(rate), RATE_PLACES),
-                    "that hold the largest rate");
-    write_parameter(file, "HAS_MOMENTUM", schedule_largest(&keys->momentum) > 0, "at any time");
+    write_parameter(file, "RATE_BITS", rate_register_bits(keys), "that hold the largest rate");
+    write_parameter(file, "HAS_MOMENTUM", has_momentum(keys), "at any time");
     write_parameter(file, "MOMENTUM_BITS", parameter_bits(&keys->momentum, MOMENTUM_FRACTION),
                     "that hold the largest momentum");
     write_parameter(file, "BIAS", arithmetic_bias(&arithmetic).raw, "the input after the last");

@@ -228,13 +228,13 @@ static void take_branch(void *context, const Crossing *crossing) {
 static void add_onward(Buffers *buffers, int32_t number) {
     Crossing crossing = buffers->segments[number].crossing;
     buffers->parent = number;
-    crossing.stretch.link++;
     if (is_broadcast(buffers->burst, &crossing)) {
-        crossing.stretch.link--;
         broadcast_branch(buffers->burst, &crossing, take_branch, buffers);
-    } else if (--crossing.stretch.count > 0 || crossing_advance(buffers->burst, &crossing)) {
-        take_branch(buffers, &crossing);
+        return;
     }
+    crossing.stretch.link++;
+    if (--crossing.stretch.count > 0 || crossing_advance(buffers->burst, &crossing))
+        take_branch(buffers, &crossing);
 }
 
 static inline void return_credit(Buffers *buffers, int32_t channel) {

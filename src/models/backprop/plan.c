@@ -11,7 +11,7 @@ typedef struct {
     const BackpropConfig *keys;
     RuleTraits rule;
     NetworkShape shape;
-    int weight_bits, activation_bits, delta_bits, copy_bits;
+    int weight_bits, activation_bits, delta_bits;
     int momentum_bits, sum_bits; /* held for each weight that learns; 0 where none is needed */
     bool repeats, guards;        /* whether there is momentum, and whether there are guard bits */
     int shifts;                  /* a rescaling takes a cycle in fixed point, and none in float */
@@ -134,25 +134,19 @@ static int partial_bits(const Net *net, int layer) {
 
 /* A hidden layer's sums of delta times weight: by its own nodes, or by those above. */
 static PlanStep error_sums(const Net *net, int layer) {
-    if (net->rule.sending == SEND_PARTIAL_SUMS) {
-        const int64_t terms = net->shape.sizes[layer];
-        return (PlanStep){.phase = "backward",
-                          .transfer =
-                              downward(net, SEND_SUMS, "partial", layer, partial_bits(net, layer)),
-                          .work = {layer_nodes(net, layer + 1),
-                                   {.products = terms,
-                                    .weights = terms,
-                                    .read_bits = terms * net->weight_bits,
-                                    .actions = {[ACT_BACK] = terms, [ACT_ACCUMULATE] = terms}}}};
-    }
-    const int64_t terms = fan_out(net, layer);
+    const bool is_above = net->rule.sending == SEND_PARTIAL_SUMS;
+    const int64_t terms = is_above ? net->shape.sizes[layer] : fan_out(net, layer);
+    const Operations sum = {.products = terms,
+                            .weights = terms,
+                            .read_bits =
+                                terms * (is_above ? net->weight_bits : net->rule.copy_bits),
+                            .actions = {[ACT_BACK] = terms, [ACT_ACCUMULATE] = terms}};
+    const Transfer transfer =
+        is_above ? downward(net, SEND_SUMS, "partial", layer, partial_bits(net, layer))
+                 : downward(net, SEND_BROADCASTS, "delta", layer, net->delta_bits);
     return (PlanStep){.phase = "backward",
-                      .transfer = downward(net, SEND_BROADCASTS, "delta", layer, net->delta_bits),
-                      .work = {layer_nodes(net, layer),
-                               {.products = terms,
-                                .weights = terms,
-                                .read_bits = terms * net->copy_bits,
-                                .actions = {[ACT_BACK] = terms, [ACT_ACCUMULATE] = terms}}}};
+                      .transfer = transfer,
+                      .work = {layer_nodes(net, is_above ? layer + 1 : layer), sum}};
 }
 
 static Operations delta_operations(const Net *net, ActivationCost cost) {
@@ -219,7 +213,7 @@ static Operations update_operations(const Net *net, int layer) {
         .weights = weights,
         .simple = weights * (terms * (net->shifts + 1) + (net->keys->noise_bits > 0)) +
                   checks * net->rule.check_cycles,
-        .read_bits = kept + (net->rule.remembers ? checks * net->copy_bits : 0),
+        .read_bits = kept + (net->rule.remembers ? checks * net->rule.copy_bits : 0),
         .written_bits = kept,
         .actions = {[ACT_MOVE] = weights, [ACT_CHECK] = net->rule.check_cycles > 0 ? checks : 0}};
 }
@@ -329,7 +323,7 @@ static void plan_copies(Plan *plan, const Net *net, int layer) {
     PlanStep step = {.phase = "propagate",
                      .period = net->keys->accumulate,
                      .stream = layer,
-                     .transfer = downward(net, SEND_PAIRS, "weight", layer, net->copy_bits)};
+                     .transfer = downward(net, SEND_PAIRS, "weight", layer, net->rule.copy_bits)};
     if (net->rule.sending == SEND_WHEN_DUE) {
         step.when = WHEN_LOGGED;
         step.transfer.bits += address_bits;
@@ -358,9 +352,9 @@ static void plan_memory(Plan *plan, const Net *net, int layer) {
     plan_hold(plan, "momentum", nodes, held(net, learners(net, layer)) * net->momentum_bits);
     plan_hold(plan, "sums", nodes, held(net, learners(net, layer)) * net->sum_bits);
     if (net->rule.sending != SEND_PARTIAL_SUMS)
-        plan_hold(plan, "copies", nodes, held(net, fan_out(net, layer)) * net->copy_bits);
+        plan_hold(plan, "copies", nodes, held(net, fan_out(net, layer)) * net->rule.copy_bits);
     if (net->rule.remembers)
-        plan_hold(plan, "last_sent", nodes, held(net, copied(net, layer)) * net->copy_bits);
+        plan_hold(plan, "last_sent", nodes, held(net, copied(net, layer)) * net->rule.copy_bits);
     if (compresses(net->keys))
         plan_hold(plan, "held_back", nodes, held(net, summed(net, layer)) * net->sum_bits);
     if (has_stripes(net->keys))
@@ -406,8 +400,8 @@ static void plan_net(Plan *plan, const Net *net) {
         plan_step(plan, (PlanStep){.phase = "reset",
                                    .when = WHEN_RESET,
                                    .is_untimed = is_untimed,
-                                   .transfer =
-                                       downward(net, SEND_PAIRS, "setup", layer, net->copy_bits)});
+                                   .transfer = downward(net, SEND_PAIRS, "setup", layer,
+                                                        net->rule.copy_bits)});
     plan_scheduled(plan, net, &net->keys->rate, (int)net->keys->rate_bits);
     plan_scheduled(plan, net, &net->keys->momentum, MOMENTUM_FRACTION);
     plan_row(plan, net);
@@ -447,8 +441,7 @@ static void find_widths(Net *net) {
     net->weight_bits = format_bits(keys->format);
     net->activation_bits = is_float ? 32 : (int)keys->activation_bits;
     net->delta_bits = is_float ? 32 : (int)keys->delta_bits;
-    net->copy_bits = net->rule.copy_bits ? net->rule.copy_bits : net->weight_bits;
-    net->repeats = schedule_largest(&keys->momentum) > 0;
+    net->repeats = has_momentum(keys);
     const int guard_bits = arithmetic_of(keys).guard_bits;
     net->guards = guard_bits > 0;
     net->momentum_bits = net->repeats ? net->weight_bits : guard_bits;
@@ -475,9 +468,7 @@ static Status check_stripes(const Net *net) {
 static void find_stages(Net *net) {
     net->sum_stages = 1;
     /* A sigmoid's slope takes two products. */
-    const bool has_slope =
-        net->keys->activation == ACTIVATION_SIGMOID || net->keys->loss == LOSS_SQUARED;
-    net->delta_stages = has_slope ? 3 : 1;
+    net->delta_stages = has_sigmoid_slope(net->keys) ? 3 : 1;
     /* The rate scales a node's delta before the lanes can start. */
     net->update_stages = 2;
 }

@@ -79,5 +79,8 @@ Status rule_find(const Config *config, const PropagationRule **rule) {
 
 RuleTraits propagation_traits(const Config *config) {
     const PropagationRule *rule;
-    return rule_find(config, &rule) == PNSIM_OK ? rule->traits : (RuleTraits){0};
+    RuleTraits traits = rule_find(config, &rule) == PNSIM_OK ? rule->traits : (RuleTraits){0};
+    if (traits.copy_bits == 0)
+        traits.copy_bits = format_bits(config->backprop.format);
+    return traits;
 }

@@ -73,7 +73,7 @@ extern const RuleSteps when_due_steps;
 /* The rule that backprop.propagation names. */
 Status rule_find(const Config *config, const PropagationRule **rule);
 
-/* These are the traits of backprop.propagation, once the config is resolved. */
+/* These are the traits of a resolved config's backprop.propagation, with `copy_bits` filled in. */
 RuleTraits propagation_traits(const Config *config);
 
 /* Gives the shift for copies that are about 1 in size, whatever the weights are. */

@@ -3,11 +3,11 @@
 NetworkShape network_shape(const Config *config, const Schema *schema) {
     const IntegerList hidden = config->backprop.hidden;
     NetworkShape shape = {.layers = (int)hidden.count + 1, .inputs = schema->inputs.count};
-    shape.widest = shape.inputs;
     for (int layer = 0; layer < shape.layers; layer++) {
         shape.sizes[layer] = layer < hidden.count ? hidden.items[layer] : schema->targets.count;
-        shape.widest = max64(shape.widest, shape.sizes[layer]);
+        shape.widest_layer = max64(shape.widest_layer, shape.sizes[layer]);
     }
+    shape.widest = max64(shape.inputs, shape.widest_layer);
     return shape;
 }
 

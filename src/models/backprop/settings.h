@@ -22,6 +22,21 @@ static inline int parameter_bits(const Schedule *schedule, int fraction) {
     return (int)max64(bits_for(quantize(schedule_largest(schedule), fraction)), 16);
 }
 
+/* The bits of a PN's register for the rate, in fixed point. */
+static inline int rate_register_bits(const BackpropConfig *backprop) {
+    const int64_t largest = quantize(schedule_largest(&backprop->rate), (int)backprop->rate_bits);
+    return (int)max64(bits_for(largest), RATE_PLACES);
+}
+
+static inline bool has_momentum(const BackpropConfig *backprop) {
+    return schedule_largest(&backprop->momentum) > 0;
+}
+
+/* Whether any delta needs the slope of a sigmoid. */
+static inline bool has_sigmoid_slope(const BackpropConfig *backprop) {
+    return backprop->activation == ACTIVATION_SIGMOID || backprop->loss == LOSS_SQUARED;
+}
+
 static inline bool compresses(const BackpropConfig *backprop) {
     return backprop->gradient != GRADIENT_EXACT;
 }
@@ -38,6 +53,7 @@ static inline bool keeps_sums_apart(const BackpropConfig *backprop) {
 typedef struct {
     int layers;
     int64_t inputs, sizes[MOST_LAYERS];
+    int64_t widest_layer;
     int64_t widest; /* of the inputs and all layers */
 } NetworkShape;
 

@@ -6,8 +6,8 @@
 typedef struct {
     const BackpropConfig *keys;
     RuleTraits rule;
-    bool is_fixed, has_slope, has_tree;
-    int weight, input, delta, copy;
+    bool is_fixed, has_tree;
+    int weight, input, delta;
     int rate, momentum, factor; /* the factor is a delta times the rate */
     int echo;                   /* of the last change, that the momentum multiplies */
     int term, sum, kept_sum;
@@ -18,21 +18,17 @@ static Widths widths_of(const Config *config, const NetworkShape *shape, int kep
     Widths bits = {keys,
                    propagation_traits(config),
                    .is_fixed = !keys->format.is_float,
-                   .has_slope =
-                       keys->activation == ACTIVATION_SIGMOID || keys->loss == LOSS_SQUARED,
                    .has_tree = config->machine.lanes > 1,
                    .weight = format_bits(keys->format),
                    .kept_sum = kept_sum};
-    const bool repeats = schedule_largest(&keys->momentum) > 0;
-    bits.copy = bits.rule.copy_bits ? bits.rule.copy_bits : bits.weight;
+    const bool repeats = has_momentum(keys);
     bits.input = bits.delta = bits.rate = bits.factor = bits.term = bits.sum = 32;
     bits.momentum = bits.echo = repeats ? 32 : 0;
     if (!bits.is_fixed)
         return bits;
     bits.input = (int)keys->activation_bits + (keys->activation == ACTIVATION_SIGMOID);
     bits.delta = (int)keys->delta_bits;
-    bits.rate = (int)max64(bits_for(quantize(schedule_largest(&keys->rate), (int)keys->rate_bits)),
-                           RATE_PLACES);
+    bits.rate = rate_register_bits(keys);
     bits.factor = bits.rate + bits.delta - RATE_PLACES;
     bits.momentum = repeats ? parameter_bits(&keys->momentum, MOMENTUM_FRACTION) : 0;
     bits.echo = repeats ? bits.weight - arithmetic_of(keys).guard_bits : 0;
@@ -58,7 +54,7 @@ static void plan_products(Plan *plan, const Widths *bits) {
     PLAN_UNITS(plan, all, multiplexer_unit(left, 3), aside(multiplexer_unit(right, 2)),
                register_unit(left + right, 3));
     PLAN_UNITS(plan, BY(ACT_PRODUCT), shared(multiplier_unit(bits->weight, bits->input)));
-    PLAN_UNITS(plan, BY(ACT_BACK), shared(multiplier_unit(bits->copy, bits->delta)));
+    PLAN_UNITS(plan, BY(ACT_BACK), shared(multiplier_unit(bits->rule.copy_bits, bits->delta)));
     PLAN_UNITS(plan, BY(ACT_STEP), shared(multiplier_unit(bits->factor, bits->input)));
     PLAN_UNITS(plan, all, register_unit(bits->is_fixed ? left + right : 32, 2));
 }
@@ -106,7 +102,7 @@ static void plan_node_units(Plan *plan, const Widths *bits) {
     plan_rescaling(plan, bits, ACT_FINISH, bits->sum, out);
     PLAN_UNITS(plan, BY(ACT_FINISH), table_unit(out, out + 2), multiplexer_unit(out, 2));
     PLAN_UNITS(plan, BY(ACT_DELTA), adder_unit(bits->input), multiplexer_unit(bits->sum, 2));
-    if (bits->has_slope)
+    if (has_sigmoid_slope(bits->keys))
         PLAN_UNITS(plan, BY(ACT_DELTA), aside(multiplier_unit(bits->input, bits->input)),
                    register_unit(bits->sum + slope, 1), multiplier_unit(bits->sum, slope),
                    register_unit(bits->is_fixed ? bits->sum + slope : 32, 1));
@@ -123,11 +119,8 @@ void backprop_plan_units(Plan *plan, const Config *config, const NetworkShape *s
     plan->activity = 0.68; /* Most deltas and changes are small. */
     /* Each node of a layer has a sum of its own, and each output a target. */
     const int64_t clusters = config_clusters(config);
-    int64_t widest = 0;
-    for (int layer = 0; layer < shape->layers; layer++)
-        widest = max64(widest, shape->sizes[layer]);
     plan->operands = "activations";
-    plan->operand_bits = divide_up(widest, clusters) * bits.sum +
+    plan->operand_bits = divide_up(shape->widest_layer, clusters) * bits.sum +
                          divide_up(shape->sizes[shape->layers - 1], clusters) * bits.input +
                          bits.rate + bits.momentum + (bits.rule.remembers ? bits.weight : 0);
 }
