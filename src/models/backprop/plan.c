@@ -1,63 +1,13 @@
 #include "models/backprop/plan.h"
 
 #include "machine/lanes.h"
-#include "models/backprop/gradient.h"
-#include "models/backprop/rule.h"
-#include "models/backprop/settings.h"
+#include "models/backprop/plan_net.h"
 #include "models/backprop/units.h"
-
-typedef struct {
-    const Config *config;
-    const BackpropConfig *keys;
-    RuleTraits rule;
-    NetworkShape shape;
-    int weight_bits, activation_bits, delta_bits;
-    int momentum_bits, sum_bits; /* held for each weight that learns; 0 where none is needed */
-    bool repeats, guards;        /* whether there is momentum, and whether there are guard bits */
-    int shifts;                  /* a rescaling takes a cycle in fixed point, and none in float */
-    bool is_fused;
-    int64_t sum_stages, delta_stages, update_stages; /* of a fused PN's passes; else 0 */
-    int64_t rows;                                    /* in flight */
-} Net;
-
-static NodeSet layer_nodes(const Net *net, int layer) {
-    const MachineConfig *machine = &net->config->machine;
-    return nodes_sliced(nodes_of_layer(machine, net->shape.sizes, net->shape.layers, layer),
-                        machine);
-}
-
-/* Counts those of a node's values that one PN holds. */
-static int64_t held(const Net *net, int64_t values) {
-    return slice_size(&net->config->machine, values);
-}
 
 /* The signed sum of so many products of a weight and a factor of these bits. */
 static int product_sum_bits(const Net *net, int64_t terms, int factor_bits) {
     const int product_bits = factor_bits + net->weight_bits - 1;
     return net->keys->format.is_float ? 32 : bits_for_wide((Wide)terms << product_bits) + 1;
-}
-
-static int64_t fan_out(const Net *net, int layer) {
-    return layer + 1 < net->shape.layers ? net->shape.sizes[layer + 1] : 0;
-}
-
-static int64_t mirrored(const Net *net, int layer) {
-    return net->rule.mirrors ? fan_out(net, layer) : 0;
-}
-
-/* The weights that a node updates. */
-static int64_t learners(const Net *net, int layer) {
-    return shape_fan_in(&net->shape, layer) + mirrored(net, layer);
-}
-
-/* Of those, the ones that it sums. A mirror cannot repeat a choice among another node's sums. */
-static int64_t summed(const Net *net, int layer) {
-    return compresses(net->keys) ? shape_fan_in(&net->shape, layer) : learners(net, layer);
-}
-
-/* The weights of a node that the layer below has copies of. */
-static int64_t copied(const Net *net, int layer) {
-    return layer > 0 ? net->shape.sizes[layer - 1] : 0;
 }
 
 /* The last layer's outputs leave the machine at the first PN. */
@@ -66,12 +16,6 @@ static Transfer activations(const Net *net, int layer) {
     return (Transfer){SEND_BROADCASTS, "activation", net->activation_bits,
                       .from = layer_nodes(net, layer),
                       .to = layer + 1 < net->shape.layers ? layer_nodes(net, layer + 1) : first_pn};
-}
-
-/* From the layer above a hidden one, down to it. */
-static Transfer downward(const Net *net, Pattern pattern, const char *kind, int layer, int bits) {
-    return (Transfer){pattern, kind, bits, .from = layer_nodes(net, layer + 1),
-                      .to = layer_nodes(net, layer)};
 }
 
 static Operations both(Operations first, Operations second) {
@@ -227,96 +171,6 @@ static Operations learning_operations(const Net *net, int layer) {
     return both(update_operations(net, layer), gradient_operations(net, layer));
 }
 
-/* All layers at once, since none waits for another. */
-static void plan_every_layer(Plan *plan, const Net *net, PlanStep step,
-                             Operations (*operations)(const Net *net, int layer)) {
-    Work *work;
-    if (ARENA_NEW(plan->arena, work, net->shape.layers) != PNSIM_OK)
-        return;
-    for (int layer = 0; layer < net->shape.layers; layer++)
-        work[layer] = (Work){layer_nodes(net, layer), operations(net, layer)};
-    step.work = work[0];
-    step.more_work = work + 1;
-    step.more_count = net->shape.layers - 1;
-    plan_step(plan, step);
-}
-
-static GradientCost gradient_cost(const Net *net, int layer) {
-    return gradient_rule(net->keys)->cost(net->config, summed(net, layer), net->sum_bits);
-}
-
-/* Each sum joins what was held back, and what is not sent is stored again. */
-static Operations choosing_operations(const Net *net, int layer) {
-    const int64_t weights = summed(net, layer);
-    Operations operations = gradient_cost(net, layer).choosing;
-    operations.actions[ACT_CHECK] = operations.simple;
-    operations.actions[ACT_COLLECT] = weights;
-    operations.actions[ACT_DIVIDE] = operations.divisions * net->sum_bits;
-    operations.weights = weights;
-    operations.simple += weights;
-    operations.read_bits += 2 * weights * net->sum_bits;
-    operations.written_bits += 2 * weights * net->sum_bits;
-    return operations;
-}
-
-/* Every replica counts as owning as many of a layer's nodes as the one that owns the most. */
-static NodeSet stripe_nodes(const Net *net, int layer) {
-    NodeSet nodes = layer_nodes(net, layer);
-    nodes.offset /= net->keys->replicas;
-    nodes.count = divide_up(nodes.count, net->keys->replicas);
-    nodes.total = divide_up(nodes.total, net->keys->replicas);
-    return nodes;
-}
-
-/* An owner adds what all replicas send, and chooses again. Each weight then takes its one term. */
-static void plan_stripes(Plan *plan, const Net *net, int layer, PlanStep step) {
-    Operations owning = choosing_operations(net, layer);
-    owning.simple += gradient_cost(net, layer).adding.simple;
-    owning.actions[ACT_COLLECT] += gradient_cost(net, layer).adding.simple;
-    step.transfer.combining = TO_STRIPES;
-    step.work = (Work){stripe_nodes(net, layer), owning};
-    plan_step(plan, step);
-    step.transfer.combining = FROM_STRIPES;
-    step.work = (Work){layer_nodes(net, layer),
-                       {.simple = summed(net, layer), .actions[ACT_COLLECT] = summed(net, layer)}};
-    plan_step(plan, step);
-}
-
-static void plan_all_reduce(Plan *plan, const Net *net) {
-    const BackpropConfig *keys = net->keys;
-    const PlanStep blank = {.phase = "all_reduce", .period = keys->accumulate};
-    if (compresses(keys))
-        plan_every_layer(plan, net, blank, choosing_operations);
-    for (int layer = 0; layer < net->shape.layers; layer++) {
-        const GradientCost cost = gradient_cost(net, layer);
-        const NodeSet nodes = layer_nodes(net, layer);
-        PlanStep step = blank;
-        step.transfer =
-            (Transfer){SEND_ALL_REDUCE, "gradient", cost.bits, cost.count, .from = nodes};
-        step.transfer.combining = compresses(keys) ? PASS_ALL_ON : ADD_ON_THE_WAY;
-        if (has_stripes(keys)) {
-            plan_stripes(plan, net, layer, step);
-            continue;
-        }
-        if (gradient_rule(keys)->threshold) { /* such a step has messages or work, never both */
-            step.when = WHEN_LOGGED;
-            step.stream = gradient_stream(net->shape.layers, layer);
-            plan_step(plan, step);
-            step = blank;
-        }
-        step.work = (Work){nodes, cost.adding};
-        step.work.each.weights = step.work.each.actions[ACT_COLLECT] = cost.adding.simple;
-        plan_step(plan, step);
-    }
-    for (int layer = 0; layer < net->shape.layers; layer++) {
-        if (summed(net, layer) == learners(net, layer))
-            continue;
-        PlanStep step = blank;
-        step.transfer = downward(net, SEND_PAIRS, "gradient", layer, net->sum_bits);
-        plan_step(plan, step);
-    }
-}
-
 static void plan_copies(Plan *plan, const Net *net, int layer) {
     const int address_bits =
         bits_for(net->shape.sizes[layer] - 1) + bits_for(fan_out(net, layer) - 1);
@@ -406,7 +260,7 @@ static void plan_net(Plan *plan, const Net *net) {
     plan_scheduled(plan, net, &net->keys->momentum, MOMENTUM_FRACTION);
     plan_row(plan, net);
     if (net->keys->replicas > 1)
-        plan_all_reduce(plan, net);
+        backprop_plan_all_reduce(plan, net);
     plan_every_layer(plan, net,
                      (PlanStep){.phase = "update",
                                 .period = net->keys->accumulate,
@@ -450,20 +304,6 @@ static void find_widths(Net *net) {
     net->sum_bits = keys->accumulate == 1 ? 0 : is_float ? 32 : exact;
 }
 
-/* Every packet to an owner is routed, even where its time is only bounded. */
-static Status check_stripes(const Net *net) {
-    const int64_t most_packets = 10000000, replicas = net->keys->replicas;
-    for (int layer = 0; has_stripes(net->keys) && layer < net->shape.layers; layer++) {
-        const int64_t packets = replicas * min64(net->shape.sizes[layer], net->config->machine.pns);
-        if (packets > most_packets)
-            return CONFIG_INVALID(net->config, &net->keys->replicas,
-                                  "a layer's stripes would take %.2g packets, but the limit is "
-                                  "1e7; use fewer replicas, or set backprop.stripes to false",
-                                  (double)packets);
-    }
-    return PNSIM_OK;
-}
-
 /* These are the registers of tools/verilog/backprop. */
 static void find_stages(Net *net) {
     net->sum_stages = 1;
@@ -480,7 +320,7 @@ Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, c
                .rule = propagation_traits(config),
                .shape = network_shape(config, schema),
                .is_fused = lanes_are_fused(&config->machine)};
-    TRY(check_stripes(&net));
+    TRY(backprop_check_stripes(&net));
     find_widths(&net);
     if (net.is_fused)
         find_stages(&net);
