@@ -102,6 +102,9 @@ static const char *unmet(const Config *config, const Key *key, Need need) {
                       "online training under kohonen.rule: bubble or gaussian");
     case NEED_BATCH_TRAINING:
         return unless(config->kohonen.training == TRAINING_BATCH, "kohonen.training: batch");
+    case NEED_SHORTLIST:
+        return unless(config->model == MODEL_KOHONEN && has_shortlist(&config->kohonen),
+                      "kohonen.shortlist.block");
     case NEED_EUCLIDEAN_METRIC:
         return unless(config->kohonen.metric == METRIC_EUCLIDEAN, "kohonen.metric: euclidean");
     case NEED_GRID_SEARCH:

@@ -60,6 +60,13 @@ const Key kohonen_keys[] = {
      .words = WORDS("chain", "central", "tree", "bus", "grid"),
      .meaning = "How the PNs search for the winner. A list gives one search per level. In the LWTA "
                 "paper, `chain` is called LWTA and `central` is called GWTA."},
+    {KEY(kohonen.shortlist.block, KEY_INTEGER, CHANGES_LEARNING), .fallback = "none",
+     .words = WORDS("none"), .least = 1, .most = 1e9,
+     .meaning = "The map is cut into blocks of this many nodes per axis, and a search looks only "
+                "into those whose middle nodes are nearest the row."},
+    {KEY(kohonen.shortlist.keep, KEY_INTEGER, CHANGES_LEARNING), .need = NEED_SHORTLIST,
+     .fallback = "4", .least = 1, .most = MOST_KEPT_BLOCKS,
+     .meaning = "The number of blocks that a search looks into."},
     {KEY(kohonen.delay, KEY_INTEGER, CHANGES_LEARNING), .fallback = "0", .most = 1e6,
      .meaning = "The number of presentations between a winner search and its update."},
     {KEY(kohonen.training, KEY_CHOICE, CHANGES_LEARNING), .fallback = "online",

@@ -11,6 +11,7 @@ typedef enum { RULE_SHIFT, RULE_BUBBLE, RULE_GAUSSIAN } MapRule;
 typedef enum { TRAINING_ONLINE, TRAINING_BATCH } Training;
 
 enum { EXACT_DISTANCES = -1 }; /* kohonen.distance_bits */
+enum { NO_SHORTLIST = -1, MOST_KEPT_BLOCKS = 256 };
 
 typedef struct {
     IntegerList map;
@@ -28,7 +29,14 @@ typedef struct {
     int64_t distance_bits, delay;
     Training training;
     int64_t batch, replicas;
+    struct {
+        int64_t block, keep;
+    } shortlist;
     StopConfig stop;
 } KohonenConfig;
+
+static inline bool has_shortlist(const KohonenConfig *map) {
+    return map->shortlist.block != NO_SHORTLIST;
+}
 
 #endif

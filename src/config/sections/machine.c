@@ -69,6 +69,15 @@ const Key machine_keys[] = {
      .least = 1, .most = 1024,
      .meaning = "The number of rows in flight that share one read of a weight. Each needs a "
                 "register for its sum."},
+    {KEY(machine.leaders_per_pn, KEY_INTEGER, CHANGES_PRICE), .need = NEED_SHORTLIST,
+     .derived = "the nodes of a PN, over the square root of those of a block", .least = 1,
+     .most = 1e9,
+     .meaning = "For a shortlist: the copies of leaders that each of the first PNs holds."},
+    {KEY(machine.sampled_rows, KEY_INTEGER, CHANGES_PRICE), .need = NEED_SHORTLIST,
+     .derived = "from 32 to 4,096, and fewer where a row visits many PNs", .least = 1,
+     .most = MOST_PRESENTATIONS,
+     .meaning = "For a shortlist: the number of a run's rows whose packets are simulated. Each "
+                "stands for those up to the next."},
     {KEY(machine.shared_rows, KEY_BOOLEAN, CHANGES_PRICE), .need = NEED_GROUPS_OF_ROWS,
      .fallback = "false",
      .meaning = "Whether the rows that wait for their update are held once per chip, and sent to "

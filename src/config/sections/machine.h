@@ -65,7 +65,7 @@ typedef struct {
     int64_t memory_bytes, divide_cycles, root_cycles;
     int64_t lanes, split_inputs, reuse;
     bool shared_rows;
-    int64_t rows_in_flight;
+    int64_t rows_in_flight, leaders_per_pn, sampled_rows;
     bool fused, unrolled, prefetch;
     Cells cells;
     double process_nm, volts, library_nm, library_volts, reticle_mm2, logic_mw_per_mm2;

@@ -42,6 +42,11 @@ static Status check_map(const Config *config) {
     if (nodes > MOST_NODES)
         return CONFIG_INVALID(config, &map->map, "a map has at most %g nodes, not %g", MOST_NODES,
                               nodes);
+    /* Events number their nodes in 32 bits. */
+    if (has_shortlist(map) && nodes > INT32_MAX)
+        return CONFIG_INVALID(config, &map->shortlist.block,
+                              "a map with a shortlist has at most %d nodes, not %g", INT32_MAX,
+                              nodes);
     if (map->lattice == LATTICE_HEXAGONAL && map->map.count != 2)
         return CONFIG_INVALID(config, &map->lattice,
                               "a hexagonal map has two axes, but kohonen.map has %d",
