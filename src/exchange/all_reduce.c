@@ -23,16 +23,6 @@ static void add_words(uint64_t *restrict sums, const uint64_t *restrict terms, i
         sums[i] += terms[i];
 }
 
-/* Sends `out` while it receives `in`, which is added to the words or replaces them. */
-static void pass_words(AllReducer *reducer, int64_t *words, int to, Range out, int from, Range in,
-                       bool adds) {
-    transport_send_and_receive(reducer->transport, to, &words[out.first], out.count * WORD_BYTES,
-                               from, adds ? reducer->incoming : &words[in.first],
-                               in.count * WORD_BYTES);
-    if (adds)
-        add_words((uint64_t *)&words[in.first], (uint64_t *)reducer->incoming, in.count);
-}
-
 /* This is some words, and the rank that they go to or come from. */
 typedef struct {
     int rank;
@@ -91,85 +81,110 @@ static void gather_on_ring(AllReducer *reducer, int64_t *words, const int64_t *s
                   words_of(starts, (Range){rank_behind(transport, turn + 1), 1}), false);
 }
 
-/* ---- The tree ---- */
+/* ---- The pair of trees ---- */
 
-/* A subtree is a run of ranks. The last is its root, and two subtrees share the others. */
+enum { TREE_COUNT = 2, SIDE_COUNT = 2 };
+
+/* A subtree is a run of ranks, with a smaller subtree on each side of its root. */
 typedef struct {
-    int parent, children[2];
-    Range own, below[2];
+    int parent, children[SIDE_COUNT], depth;
+    Range own, below[SIDE_COUNT];
+    Range half; /* of the values, which this tree carries */
 } Branch;
 
+/* The subtree before the root is full, so every second rank is a leaf. */
 static int root_of(Range subtree) {
-    return subtree.count > 0 ? (int)range_end(subtree) - 1 : NO_RANK;
+    return subtree.count > 0 ? (int)subtree.first + (1 << (bits_for(subtree.count) - 1)) - 1
+                             : NO_RANK;
 }
 
-static Branch branch_in_tree(const Transport *transport) {
-    Branch branch = {.parent = NO_RANK, .own = {0, transport->ranks}};
-    for (;;) {
-        for (int side = 0; side < 2; side++) {
-            branch.below[side] = split_share(branch.own.count - 1, 2, (Range){side, 1});
-            branch.below[side].first += branch.own.first;
+static Range half_for(int tree, int64_t count) {
+    return split_share(count, TREE_COUNT, (Range){tree, 1});
+}
+
+/* As in the machine, tree 0 leads to the first rank and tree 1 to the last. They share no fork. */
+static Branch branch_in_tree(const Transport *transport, int tree, int64_t count) {
+    Branch branch = {NO_RANK, .own = {0, transport->ranks}, .half = half_for(tree, count)};
+    for (int root = tree * (transport->ranks - 1);; root = root_of(branch.own), branch.depth++) {
+        branch.below[0] = (Range){branch.own.first, root - branch.own.first};
+        branch.below[1] = (Range){root + 1, range_end(branch.own) - root - 1};
+        for (int side = 0; side < SIDE_COUNT; side++)
             branch.children[side] = root_of(branch.below[side]);
-        }
-        if (root_of(branch.own) == transport->rank)
+        if (root == transport->rank)
             return branch;
-        branch.parent = root_of(branch.own);
-        branch.own = branch.below[transport->rank >= branch.below[1].first];
+        branch.parent = root;
+        branch.own = branch.below[transport->rank > root];
     }
 }
 
-/* The ring, cut open after the last rank, as a tree without forks. */
-static Branch branch_in_ring(const Transport *transport) {
-    const int last = transport->ranks - 1;
-    return (Branch){
-        .parent = transport->rank == last ? NO_RANK : rank_behind(transport, 1),
-        .children = {next_rank(transport) == last ? NO_RANK : next_rank(transport), NO_RANK}};
+/* Both trees move a piece one level per turn. A turn starts its sends first, so none can lock. */
+static int64_t count_turns(const Transport *transport, int64_t count) {
+    return divide_up(count, TREE_COUNT * (int64_t)PIECE) + bits_for(transport->ranks - 1) - 1;
 }
 
-static void hand_down(Transport *transport, const Branch *branch, void *values, int64_t bytes) {
-    for (int64_t done = 0; done < bytes; done += PIECE_BYTES) {
-        char *piece = (char *)values + done;
-        const int64_t size = min64(PIECE_BYTES, bytes - done);
-        transport_receive(transport, branch->parent, piece, size);
-        for (int side = 0; side < 2; side++)
-            transport_start_send(transport, branch->children[side], piece, size);
-    }
-    transport_finish_sends(transport);
+static Range numbered_piece(const Branch *branch, int64_t number) {
+    return piece_of(branch->half, max64(number, 0) * PIECE, number < 0 ? 0 : PIECE);
 }
 
-static void send_up(Transport *transport, const Branch *branch, const int64_t *words, Range piece) {
-    transport_start_send(transport, branch->parent, &words[piece.first], piece.count * WORD_BYTES);
+static void send_part(Transport *transport, int to, void *values, Range part, int64_t size) {
+    if (part.count > 0)
+        transport_start_send(transport, to, (char *)values + part.first * size, part.count * size);
 }
 
-static void reduce_on_tree(AllReducer *reducer, int64_t *values, int64_t count) {
+/* A subtree sends the words of its own ranks, or without `starts` its sums of all words. */
+static Range part_from(Range subtree, const int64_t *starts, Range piece) {
+    return starts ? range_overlap(piece, words_of(starts, subtree)) : piece;
+}
+
+static void pass_up(AllReducer *reducer, int64_t *words, int64_t count, const int64_t *starts) {
     Transport *transport = reducer->transport;
-    const Branch branch = branch_in_tree(transport);
-    for (int64_t done = 0; done < count; done += PIECE) {
-        const Range piece = piece_of((Range){0, count}, done, PIECE);
-        for (int side = 0; side < 2; side++)
-            if (branch.children[side] != NO_RANK)
-                pass_words(reducer, values, NO_RANK, (Range){0}, branch.children[side], piece,
-                           true);
-        send_up(transport, &branch, values, piece);
+    const Branch trees[] = {branch_in_tree(transport, 0, count),
+                            branch_in_tree(transport, 1, count)};
+    for (int64_t turn = 0; turn < count_turns(transport, count); turn++) {
+        const int64_t at_root = turn - bits_for(transport->ranks - 1);
+        for (const Branch *at = trees; at < trees + TREE_COUNT; at++)
+            send_part(transport, at->parent, words,
+                      part_from(at->own, starts, numbered_piece(at, at_root + at->depth)),
+                      WORD_BYTES);
+        for (const Branch *at = trees; at < trees + TREE_COUNT; at++)
+            for (int side = 0; side < SIDE_COUNT; side++) {
+                const Range piece = numbered_piece(at, at_root + at->depth + 1);
+                if (at->children[side] != NO_RANK)
+                    swap(reducer, words, (Parcel){NO_RANK, {0, 0}},
+                         (Parcel){at->children[side], part_from(at->below[side], starts, piece)},
+                         !starts);
+            }
+        transport_finish_sends(transport);
     }
-    transport_finish_sends(transport);
-    hand_down(transport, &branch, values, count * WORD_BYTES);
 }
 
-static void gather_on_tree(AllReducer *reducer, int64_t *words, const int64_t *starts) {
-    Transport *transport = reducer->transport;
-    const Branch branch = branch_in_tree(transport);
-    for (int side = 0; side < 2; side++) {
-        const Range below = words_of(starts, branch.below[side]);
-        for (int64_t done = 0; done < below.count; done += PIECE)
-            pass_words(reducer, words, NO_RANK, (Range){0}, branch.children[side],
-                       piece_of(below, done, PIECE), false);
+static void pass_down(Transport *transport, void *values, int64_t count, int64_t size) {
+    const Branch trees[] = {branch_in_tree(transport, 0, count),
+                            branch_in_tree(transport, 1, count)};
+    for (int64_t turn = 0; turn < count_turns(transport, count); turn++) {
+        for (const Branch *at = trees; at < trees + TREE_COUNT; at++)
+            for (int side = 0; side < SIDE_COUNT; side++)
+                send_part(transport, at->children[side], values,
+                          numbered_piece(at, turn - at->depth), size);
+        for (const Branch *at = trees; at < trees + TREE_COUNT; at++) {
+            const Range piece = numbered_piece(at, turn - at->depth + 1);
+            if (piece.count > 0)
+                transport_receive(transport, at->parent, (char *)values + piece.first * size,
+                                  piece.count * size);
+        }
+        transport_finish_sends(transport);
     }
-    const Range own = words_of(starts, branch.own);
-    for (int64_t done = 0; done < own.count; done += PIECE)
-        send_up(transport, &branch, words, piece_of(own, done, PIECE));
-    transport_finish_sends(transport);
-    hand_down(transport, &branch, words, starts[transport->ranks] * WORD_BYTES);
+}
+
+static void reduce_on_trees(AllReducer *reducer, int64_t *values, int64_t count) {
+    pass_up(reducer, values, count, NULL);
+    pass_down(reducer->transport, values, count, WORD_BYTES);
+}
+
+static void gather_on_trees(AllReducer *reducer, int64_t *words, const int64_t *starts) {
+    const int64_t count = starts[reducer->transport->ranks];
+    pass_up(reducer, words, count, starts);
+    pass_down(reducer->transport, words, count, WORD_BYTES);
 }
 
 /* ---- Halving and doubling ---- */
@@ -242,11 +257,21 @@ static const struct {
     void (*reduce)(AllReducer *reducer, int64_t *values, int64_t count);
     void (*gather)(AllReducer *reducer, int64_t *words, const int64_t *starts);
 } kinds[] = {[ALL_REDUCE_RING] = {reduce_on_ring, gather_on_ring},
-             [ALL_REDUCE_TREE] = {reduce_on_tree, gather_on_tree},
+             [ALL_REDUCE_TREE] = {reduce_on_trees, gather_on_trees},
              [ALL_REDUCE_HALVING] = {reduce_by_halving, gather_by_doubling}};
 
 void all_reduce_integers(AllReducer *reducer, int64_t *values, int64_t count) {
     kinds[reducer->kind].reduce(reducer, values, count);
+}
+
+static void pass_on(Transport *transport, int from, int to, void *values, int64_t bytes) {
+    for (int64_t done = 0; done < bytes; done += PIECE_BYTES) {
+        char *piece = (char *)values + done;
+        const int64_t size = min64(PIECE_BYTES, bytes - done);
+        transport_receive(transport, from, piece, size);
+        transport_start_send(transport, to, piece, size);
+    }
+    transport_finish_sends(transport);
 }
 
 void all_reduce_floats(AllReducer *reducer, float *const *terms, int64_t term_count, float *total,
@@ -264,9 +289,16 @@ void all_reduce_floats(AllReducer *reducer, float *const *terms, int64_t term_co
         transport_start_send(transport, after, &total[done], piece.count * size);
     }
     transport_finish_sends(transport);
-    const Branch branch =
-        reducer->kind == ALL_REDUCE_RING ? branch_in_ring(transport) : branch_in_tree(transport);
-    hand_down(transport, &branch, total, count * size);
+    const int last = transport->ranks - 1;
+    if (reducer->kind == ALL_REDUCE_RING || transport->ranks <= 2) {
+        pass_on(transport, transport->rank == last ? NO_RANK : rank_behind(transport, 1),
+                next_rank(transport) == last ? NO_RANK : next_rank(transport), total, count * size);
+        return;
+    }
+    /* The total is at the root of tree 1, which gives the other root its half. */
+    pass_on(transport, transport->rank == 0 ? last : NO_RANK, transport->rank == last ? 0 : NO_RANK,
+            total, half_for(0, count).count * size);
+    pass_down(transport, total, count, size);
 }
 
 void all_gather(AllReducer *reducer, int64_t *words, const int64_t *starts) {

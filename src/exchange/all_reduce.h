@@ -1,4 +1,4 @@
-/* Ranks that hold copies of one array combine them: round a ring, over a tree, or by halving. */
+/* Ranks that hold copies of one array combine them: round a ring, on two trees, or by halving. */
 #ifndef EXCHANGE_ALL_REDUCE_H
 #define EXCHANGE_ALL_REDUCE_H
 

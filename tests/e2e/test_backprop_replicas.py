@@ -114,6 +114,10 @@ def test_exact_integer_gradients_give_the_weights_of_one_copy(train, rule):
     (4, backprop(replicas=2, format="float", propagation="partial-sum")),
     (4, backprop(format="float", hidden=[700, 30])),
     (5, backprop(format="float", all_reduce="tree")),
+    # Each tree carries several pieces, and on three ranks both use one link.
+    *((ranks, {**backprop(all_reduce="tree", hidden=[200, 200], **keys), "presentations": 30})
+      for ranks, keys in [(2, {}), (3, {}), (7, {}), (6, {"format": "float"}),
+                          (7, {"gradient": "threshold", "gradient_threshold": 0})]),
     (3, backprop(format="float", gradient="sign", propagation="mirror")),
     (5, backprop(gradient="sign", all_reduce="halving")),
     (3, backprop(all_reduce="halving", hidden=[300, 40])),
@@ -158,7 +162,7 @@ def test_a_checkpoint_within_a_group_resumes_on_other_ranks(train, config_file, 
     assert_same(Result(output), train(config))
 
 
-@pytest.mark.parametrize("kind, sends", [("ring", 2 * 3 * 4), ("tree", 2 * 3),
+@pytest.mark.parametrize("kind, sends", [("ring", 2 * 3 * 4), ("tree", 2 * 2 * 3),
                                          ("halving", 2 * 2 * 4)])
 def test_a_group_takes_one_all_reduce_a_layer_and_no_message_a_row(train, kind, sends):
     keys = {**backprop(hidden=[5], replicas=4, accumulate=40, all_reduce=kind), "machine.pns": 4}
