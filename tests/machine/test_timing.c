@@ -162,6 +162,18 @@ START_TEST(the_bound_of_a_lone_packet_is_the_pace_of_its_credits) {
 }
 END_TEST
 
+/* The third link of the route is 750 x 750 flits wide, with 1,024 channels for each. */
+START_TEST(a_limit_that_a_packet_meets_on_its_way_is_named) {
+    Rig rig = {0};
+    rig_configure(&rig, "machine: {pns: 562501, on_chip: {topology: fat-tree, radix: 750, "
+                        "buffer: 1, channels: 1024}}");
+    assert_ok(ledger_create_for_trace(rig.config, &rig.arena, &rig.ledger));
+    assert_ok(ledger_send(rig.ledger, (Message){0, 562500, UNICAST, 8}, (Users){0}));
+    assert_invalid(ledger_end_step(rig.ledger), "more virtual channels than the limit");
+    rig_free(&rig);
+}
+END_TEST
+
 /* Each step has 16 x 15 packets of one hop, and the limit has room for only one of the steps. */
 START_TEST(a_step_that_recurs_is_simulated_before_the_reset) {
     Rig rig = {0};
@@ -279,6 +291,7 @@ void add_tests(TCase *tests) {
                         COUNT_OF(routers));
     tcase_add_loop_test(tests, credits_raise_the_bound_but_never_above_the_simulation, 0, 3);
     tcase_add_loop_test(tests, the_bound_of_a_lone_packet_is_the_pace_of_its_credits, 0, 2);
+    tcase_add_test(tests, a_limit_that_a_packet_meets_on_its_way_is_named);
     tcase_add_test(tests, a_step_that_recurs_is_simulated_before_the_reset);
     tcase_add_loop_test(tests, a_ring_that_is_full_all_round_does_not_lock, 0, COUNT_OF(routers));
     tcase_add_test(tests, a_lone_packet_takes_its_latencies_and_its_flits);

@@ -57,6 +57,7 @@ typedef struct {
     int64_t link_room, channel_room, segment_room;
     int32_t link_count, channel_count, segment_count, spare, unfinished;
     int32_t parent; /* of the branches that are being added */
+    Status status;  /* of adding them; the first failure ends the burst */
     Calendar calendar;
 } Buffers;
 
@@ -221,8 +222,8 @@ static inline void supply(Buffers *buffers, int32_t number, int64_t ready, int64
 
 static void take_branch(void *context, const Crossing *crossing) {
     Buffers *buffers = context;
-    if (add_segment(buffers, crossing, buffers->parent, &(int32_t){0}) != PNSIM_OK)
-        buffers->calendar.arena->exhausted = true;
+    if (buffers->status == PNSIM_OK)
+        buffers->status = add_segment(buffers, crossing, buffers->parent, &(int32_t){0});
 }
 
 static void add_onward(Buffers *buffers, int32_t number) {
@@ -403,8 +404,10 @@ static Status run(void *state, const Burst *burst, Usage *usage) {
         TRY(add_segment(buffers, &start, NONE, &number));
         supply(buffers, number, buffers->segments[number].flits, 0);
     }
-    for (int32_t event; !arena->exhausted && calendar_take(&buffers->calendar, &event);)
+    for (int32_t event; !arena->exhausted && calendar_take(&buffers->calendar, &event);) {
         handle(buffers, event);
+        TRY(buffers->status);
+    }
     TRY(arena_status(arena));
     return buffers->unfinished == 0 ? PNSIM_OK : FAILED("the simulated network has deadlocked");
 }
