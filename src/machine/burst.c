@@ -2,6 +2,19 @@
 
 #include <string.h>
 
+#include "base/hash.h"
+
+enum { KNOWN_ROUTES = 2048, MOST_KNOWN_STRETCHES = 9 };
+
+struct KnownRoute {
+    int32_t source, destination, count;
+    Stretch stretches[MOST_KNOWN_STRETCHES];
+};
+
+Status burst_remember_routes(Burst *burst) {
+    return ARENA_NEW(burst->arena, burst->routes, KNOWN_ROUTES);
+}
+
 Status burst_reserve(Burst *burst, int64_t packets) {
     TRY(ARENA_RESERVE(burst->arena, burst->packets, burst->room, packets));
     return ARENA_RESERVE(burst->arena, burst->stretches, burst->stretch_room, packets);
@@ -27,8 +40,19 @@ Status burst_send(Burst *burst, Message message) {
         const Stretch injection = port_stretch(fabric, fabric_injection(fabric, message.source));
         return burst_add(burst, message, &injection, 1);
     }
+    KnownRoute *known =
+        burst->routes
+            ? &burst->routes[hash_term(message.source, message.destination) % KNOWN_ROUTES]
+            : NULL;
+    if (known && known->count > 0 && known->source == message.source &&
+        known->destination == message.destination)
+        return burst_add(burst, message, known->stretches, known->count);
     Route route;
     route_message(fabric, message.source, message.destination, &route);
+    if (known && route.count <= MOST_KNOWN_STRETCHES) {
+        *known = (KnownRoute){message.source, message.destination, .count = route.count};
+        memcpy(known->stretches, route.stretches, route.count * sizeof(Stretch));
+    }
     return burst_add(burst, message, route.stretches, route.count);
 }
 

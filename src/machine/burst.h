@@ -17,6 +17,8 @@ typedef struct {
     bool arrives_whole;                /* its waiters need its tail too */
 } Packet;
 
+typedef struct KnownRoute KnownRoute;
+
 /* It starts as {fabric, arena}. */
 typedef struct {
     const Fabric *fabric;
@@ -27,7 +29,8 @@ typedef struct {
     int32_t count, broadcasts, stretch_count;
     bool is_collective; /* a relay or a sum, which has buffers of its own */
     int64_t room, stretch_room;
-    Tally allowed; /* for finding the links of a multicast */
+    Tally allowed;      /* for finding the links of a multicast */
+    KnownRoute *routes; /* or NULL */
 } Burst;
 
 static inline void burst_clear(Burst *burst) {
@@ -37,6 +40,9 @@ static inline void burst_clear(Burst *burst) {
 
 /* Makes room at once, for a burst that is known to be large. */
 Status burst_reserve(Burst *burst, int64_t packets);
+
+/* Makes it remember recent routes, which pays where it is filled again and again. */
+Status burst_remember_routes(Burst *burst);
 
 /* Adds a packet that takes these stretches. Its number is burst->count - 1. */
 Status burst_add(Burst *burst, Message message, const Stretch *stretches, int count);

@@ -8,24 +8,20 @@ static Status pack(MessageMeter *messages, Burst *burst) {
     return PNSIM_OK;
 }
 
-static Status close_presentation(Meter *meter) {
-    MessageMeter *messages = (MessageMeter *)meter;
+Status message_meter_pack(MessageMeter *messages) {
     Burst *burst = &messages->pricer.burst;
-    if (messages->count == 0)
-        return PNSIM_OK;
+    if (!burst->routes)
+        TRY(burst_remember_routes(burst));
     burst_clear(burst);
     TRY(pack(messages, burst));
-    const int bits = meter->step->transfer.bits;
-    for (const Packet *packet = burst->packets; packet < burst->packets + burst->count; packet++) {
-        const int64_t values = packet->message.bits == bits ? 1 : packet->message.bits / bits;
-        traffic_count(&meter->passage->traffic[PAYLOAD], values, bits);
-        meter->sent[PAYLOAD][packet->message.source] += values;
-        if (messages->address_bits > 0) {
-            traffic_count(&meter->passage->traffic[ADDRESS], 1, messages->address_bits);
-            meter->sent[ADDRESS][packet->message.source]++;
-        }
-    }
-    return messages->run(messages);
+    for (const Packet *packet = burst->packets; packet < burst->packets + burst->count; packet++)
+        message_meter_count(messages, packet->message.source, packet->message.bits);
+    return PNSIM_OK;
+}
+
+static Status close_presentation(Meter *meter) {
+    MessageMeter *messages = (MessageMeter *)meter;
+    return messages->count > 0 ? messages->charge(messages) : PNSIM_OK;
 }
 
 static Status take(Meter *meter, const Event **event, const Event *end) {

@@ -49,9 +49,26 @@ struct MessageMeter {
     Status (*add)(MessageMeter *messages, const Event *event, const Event *end);
     /* Puts the messages in hand in a burst. There is at least one. */
     Status (*pack)(MessageMeter *messages, Burst *burst);
-    /* Charges for the pricer's burst. */
-    Status (*run)(MessageMeter *messages);
+    /* Charges for them, and leaves none in hand. */
+    Status (*charge)(MessageMeter *messages);
 };
+
+/* Counts the values of one packet. */
+static inline void message_meter_count(MessageMeter *messages, int32_t source,
+                                       int64_t packet_bits) {
+    Meter *meter = &messages->meter;
+    const int bits = meter->step->transfer.bits;
+    const int64_t values = packet_bits == bits ? 1 : packet_bits / bits;
+    traffic_count(&meter->passage->traffic[PAYLOAD], values, bits);
+    meter->sent[PAYLOAD][source] += values;
+    if (messages->address_bits > 0) {
+        traffic_count(&meter->passage->traffic[ADDRESS], 1, messages->address_bits);
+        meter->sent[ADDRESS][source]++;
+    }
+}
+
+/* Moves the messages in hand to the pricer's burst, and counts them. */
+Status message_meter_pack(MessageMeter *messages);
 
 /* These set the three functions alone. */
 Status pair_meter_create(Arena *arena, MessageMeter **messages);

@@ -1,12 +1,13 @@
 /* Messages go from a node to another or to the sequencer. Those between two PNs share a packet. */
 #include <stdlib.h>
 
-#include "machine/meters/meter.h"
+#include "machine/meters/known_bursts.h"
 
 typedef struct {
     MessageMeter messages;
     uint64_t *pairs; /* a source above a destination, for each message in hand */
     int64_t room;
+    KnownBursts *known;
 } PairMeter;
 
 static Status add(MessageMeter *messages, const Event *event, const Event *end) {
@@ -64,14 +65,18 @@ static Status pack(MessageMeter *messages, Burst *burst) {
     return PNSIM_OK;
 }
 
-static Status run(MessageMeter *messages) {
-    return pricer_run(&messages->pricer, messages->meter.passage);
+static Status charge(MessageMeter *messages) {
+    PairMeter *own = (PairMeter *)messages;
+    if (!own->known)
+        TRY(known_bursts_create(messages->pricer.arena, &own->known));
+    sort_pairs(own->pairs, messages->count);
+    return known_bursts_charge(own->known, messages, own->pairs);
 }
 
 Status pair_meter_create(Arena *arena, MessageMeter **messages) {
     PairMeter *own;
     TRY(ARENA_NEW(arena, own, 1));
-    own->messages = (MessageMeter){.add = add, .pack = pack, .run = run};
+    own->messages = (MessageMeter){.add = add, .pack = pack, .charge = charge};
     *messages = &own->messages;
     return PNSIM_OK;
 }

@@ -64,9 +64,9 @@ void usage_end(Usage *usage) {
             tally_drain(&usage->bits[part], take_bits, &usage->busiest_bits[part]);
         passage->traffic[part].busiest_bits += usage->busiest_bits[part];
     }
-    const int64_t cycles = max64(usage->cycles, usage->busy + latency_around_bottleneck(usage));
-    passage->cycles += cycles;
+    usage_arrive(usage, usage->busy + latency_around_bottleneck(usage));
+    passage->cycles += usage->cycles;
     passage->latency += usage->longest;
     passage->busy += usage->busy;
-    passage_note_bottleneck(passage, cycles, usage->busy > 0 ? usage->bottleneck : NO_LINK);
+    passage_note_bottleneck(passage, usage->cycles, usage->busy > 0 ? usage->bottleneck : NO_LINK);
 }
