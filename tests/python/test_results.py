@@ -158,6 +158,33 @@ def test_a_study_takes_a_target_and_draws_a_query(rows):
         study.figure(sort="joule")
 
 
+@pytest.mark.parametrize("model, keys, formats, accuracy", [
+    ("backprop", {"hidden": [16], "stop": {"accuracy": 0.85}}, ["float", "Q3.12", "Q3.1"], 0.85),
+    ("category", {}, ["float", "U0.8", "U0.2"], 0.85),
+    ("kohonen", {"map": [8, 8]}, ["float", "U0.8", "U0.2"], 0.3)])
+def test_one_sweep_and_one_query_find_the_chip_that_serves_an_accuracy(model, keys, formats,
+                                                                       accuracy):
+    config = {"model": model, model: keys, "presentations": 4000, "data": {"source": "characters"}}
+    serving, sizes = {"machine.task": "inference"}, [1, 16]
+    study = pnsim.sweep(config, set=serving, seeds=1,
+                        vary={f"{model}.format": formats, "machine.pns": sizes})
+    [best] = study.query(where=f"accuracy >= {accuracy:.0%}", sort="per_presentation.joules", top=1)
+
+    # Each network is trained alone, on a machine that learns, and then priced for its use.
+    joules, good_enough = {}, []
+    for name in formats:
+        run = pnsim.run(config, set={f"{model}.format": name})
+        for pns in sizes:
+            cost = run.price(set={**serving, "machine.pns": pns})["cost"]
+            variant = f"{model}.format={name}, machine.pns={pns}"
+            joules[variant] = cost["per_presentation"]["joules"]
+            good_enough += [variant] * (run.summary["metrics"]["accuracy"] >= accuracy)
+    assert min(joules, key=joules.get) not in good_enough
+    assert best["variant"] == min(good_enough, key=joules.get)
+    ours = dict(zip(study.variants["variant"], study.variants["cost.per_presentation.joules"]))
+    assert ours == pytest.approx(joules, rel=1e-12, abs=0)
+
+
 def test_a_sweep_with_failed_runs_keeps_the_others(rows):
     with pytest.raises(pnsim.FailedError, match="1 of 2 runs failed; error.partial") as raised:
         pnsim.sweep(MAP, data=rows, vary={"machine.memory_bytes": [1, 10**6]})
