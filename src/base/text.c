@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/decimal.h"
 #include "base/integer.h"
 
 /* Returns the locale to put back. */
@@ -29,49 +30,8 @@ bool text_to_real(const char *text, double *real) {
     return end != text && *end == '\0' && isfinite(*real);
 }
 
-/* Writes digits / 10^decimals. */
-static void write_decimal(bool is_negative, uint64_t digits, int decimals, char *text) {
-    char reversed[REAL_TEXT_BYTES];
-    int length = 0;
-    for (; digits > 0 || length <= decimals; digits /= 10)
-        reversed[length++] = (char)('0' + digits % 10);
-    if (is_negative)
-        *text++ = '-';
-    while (length > 0) {
-        if (length == decimals)
-            *text++ = '.';
-        *text++ = reversed[--length];
-    }
-    *text = '\0';
-}
-
-/*
- * Exports are millions of everyday numbers, on which printing and reading back is much slower
- * than this. The value is mantissa / 2^places; a decimal reads back as it if within half a step.
- */
-static bool write_everyday(double real, char text[REAL_TEXT_BYTES]) {
-    if (real == 0 && !signbit(real)) {
-        write_decimal(false, 0, 0, text);
-        return true;
-    }
-    if (!(fabs(real) >= 1e-4 && fabs(real) < 1e14))
-        return false;
-    int exponent, decimals = 0;
-    Wide scaled = (int64_t)(frexp(fabs(real), &exponent) * 0x1p53), step = 1;
-    const int places = 53 - exponent;
-    const int closeness = scaled == INT64_C(1) << 52 ? 4 : 2; /* steps halve below a power of two */
-    for (;; decimals++, scaled *= 10, step *= 10) {
-        const Wide digits = (scaled + ((Wide)1 << (places - 1))) >> places;
-        const Wide error = (digits << places) - scaled;
-        if ((error < 0 ? -error : error) * closeness < step) {
-            write_decimal(real < 0, (uint64_t)digits, decimals, text);
-            return true;
-        }
-    }
-}
-
 const char *real_to_text(double real, char text[REAL_TEXT_BYTES]) {
-    if (write_everyday(real, text))
+    if (decimal_write(real, text))
         return text;
     locale_t callers = use_c_locale();
     for (int digits = 15; digits <= 17; digits++) {

@@ -6,10 +6,23 @@
 #include "use/export.h"
 
 static void write_values(const ExportFile *part, const double *raw, char separator) {
-    char text[REAL_TEXT_BYTES];
-    for (int64_t i = 0; i < user_width(&part->units); i++) {
-        fputs(real_to_text(user_value(&part->units, raw, i), text), part->file);
-        fputc(i + 1 < user_width(&part->units) ? separator : '\n', part->file);
+    enum { AT_ONCE = 64 };
+    const int64_t width = user_width(&part->units);
+    for (int64_t first = 0; first < width; first += AT_ONCE) {
+        /* Each stage has a loop of its own, so that no value waits for the one before. */
+        const int64_t count = min64(AT_ONCE, width - first);
+        double values[AT_ONCE];
+        char texts[AT_ONCE][REAL_TEXT_BYTES], line[AT_ONCE * REAL_TEXT_BYTES], *end = line;
+        for (int64_t i = 0; i < count; i++)
+            values[i] = user_value(&part->units, raw, first + i);
+        for (int64_t i = 0; i < count; i++)
+            real_to_text(values[i], texts[i]);
+        for (int64_t i = 0; i < count; i++) {
+            memcpy(end, texts[i], REAL_TEXT_BYTES);
+            end += strlen(texts[i]);
+            *end++ = (char)(first + i + 1 < width ? separator : '\n');
+        }
+        fwrite_unlocked(line, 1, (size_t)(end - line), part->file);
     }
 }
 
