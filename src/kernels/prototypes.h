@@ -11,7 +11,7 @@
 #include "base/format.h"
 #include "kernels/isa.h"
 
-enum { BLOCK_ROWS = 64 };
+enum { BLOCK_ROWS = 64, DOT_MULTIPLE = 32 };
 
 /* A packing says how values lie in 32-bit cells. */
 typedef enum {
@@ -47,13 +47,15 @@ typedef struct {
     uint32_t offsets[BLOCK_ROWS][2]; /* what undoes `flip` in a row's sums */
 } Prototypes;
 
+typedef void Fired(void *context, int row, int64_t prototype, double sum);
+
 /*
  * `fired` hears of every sum that exceeds its prototype's threshold, and may raise that threshold.
  * One prototype's rows come in order; different prototypes come in no order.
  */
 typedef struct {
     Range prototypes, rows;
-    void (*fired)(void *context, int row, int64_t prototype, double sum);
+    Fired *fired;
     void *context;
 } Scan;
 
@@ -96,6 +98,8 @@ typedef struct PrototypeKernel {
     bool multiplies_bytes;
     void (*load_row)(Prototypes *set, int row, const Word *inputs);
     void (*scan)(const Prototypes *set, const Scan *scan, Records *records); /* or NULL */
+    /* For the sieve, so the plain kernel has none. The length is a multiple of DOT_MULTIPLE. */
+    int32_t (*dot)(const int16_t *a, const int16_t *b, int64_t length);
 } PrototypeKernel;
 
 extern const PrototypeKernel prototype_kernel_plain;

@@ -253,9 +253,17 @@ static void load_row(Prototypes *set, int row, const Word *inputs) {
     }
 }
 
+static int32_t dot(const int16_t *a, const int16_t *b, int64_t length) {
+    I32 sums = {0};
+    for (int64_t at = 0; at < length; at += (int64_t)2 * LANES_32)
+        sums += i16_multiply_pairs(*(const I16 *)(a + at), *(const I16 *)(b + at));
+    return (int32_t)total_of((U32)sums);
+}
+
 const PrototypeKernel ISA_SYMBOL(prototype_kernel) = {
     .lanes = TILE,
     .multiplies_bytes = MULTIPLIES_BYTES,
     .load_row = load_row,
     .scan = scan_all,
+    .dot = dot,
 };

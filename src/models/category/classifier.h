@@ -2,7 +2,7 @@
 #ifndef MODELS_CATEGORY_CLASSIFIER_H
 #define MODELS_CATEGORY_CLASSIFIER_H
 
-#include "kernels/prototypes.h"
+#include "kernels/prototypes_sieve.h"
 #include "models/category/region.h"
 #include "models/model.h"
 
@@ -36,6 +36,9 @@ typedef struct {
     /* The buckets find them by their weights. */
     int32_t *buckets;
     int64_t bucket_count, indexed;
+
+    Sieve sieve;
+    bool is_sieve_fitted; /* since the prototypes last changed; equal on every rank */
 } Classifier;
 
 static inline Classifier *classifier_of(Model *model) {

@@ -3,7 +3,7 @@
 #include "models/category/classifier.h"
 #include "transport/cancel.h"
 
-enum { BALLOTS_AT_ONCE = 16 * BLOCK_ROWS };
+enum { BALLOTS_AT_ONCE = SIEVE_ROWS };
 
 enum { VERDICT_IDENTIFIED, VERDICT_UNIDENTIFIED, VERDICT_CONFUSED };
 static const char *const verdict_words[] = {"identified", "unidentified", "confused", NULL};
@@ -15,7 +15,7 @@ typedef struct {
     Range which;
     Ballot ballots[BALLOTS_AT_ONCE];
     Ranked nearest[BALLOTS_AT_ONCE];
-    int64_t block[BLOCK_ROWS]; /* the place in `which` of each row of the kernel's block */
+    int block[BLOCK_ROWS]; /* the place in `which` of each row of the kernel's block */
 } Poll;
 
 static const Ranked no_prototype = {UINT64_MAX, 0};
@@ -31,18 +31,26 @@ static Ranked rank_of(const Classifier *network, int64_t prototype, double sum) 
                         network->prototypes[prototype].class_number};
 }
 
+static void keep_nearer(Poll *poll, int place, int64_t prototype, double sum) {
+    const Ranked ranked = rank_of(poll->network, prototype, sum);
+    if (ranked_before(ranked, poll->nearest[place]))
+        poll->nearest[place] = ranked;
+}
+
+static void vote(void *context, int place, int64_t prototype, double sum) {
+    Poll *poll = context;
+    ballot_cast(&poll->ballots[place], poll->network->prototypes[prototype].class_number);
+    keep_nearer(poll, place, prototype, sum);
+}
+
 static void on_nearer(void *context, int row, int64_t prototype, double sum) {
     Poll *poll = context;
-    const Ranked ranked = rank_of(poll->network, prototype, sum);
-    if (ranked_before(ranked, poll->nearest[poll->block[row]]))
-        poll->nearest[poll->block[row]] = ranked;
+    keep_nearer(poll, poll->block[row], prototype, sum);
 }
 
 static void on_firing(void *context, int row, int64_t prototype, double sum) {
     Poll *poll = context;
-    ballot_cast(&poll->ballots[poll->block[row]],
-                poll->network->prototypes[prototype].class_number);
-    on_nearer(poll, row, prototype, sum);
+    vote(poll, poll->block[row], prototype, sum);
 }
 
 /* Loads the next rows for which nothing has fired, from `*place` on, and returns their number. */
@@ -54,9 +62,24 @@ static int load_silent(Poll *poll, int64_t *place) {
             continue;
         prototypes_load_row(&network->set, count,
                             classifier_inputs(network, poll->rows, poll->which.first + *place));
-        poll->block[count++] = *place;
+        poll->block[count++] = (int)*place;
     }
     return count;
+}
+
+/* Collective. */
+static Status fit_sieve(Classifier *network, const Rows *rows) {
+    const ModelSetup *setup = &network->setup;
+    if (network->is_sieve_fitted || !sieve_may_pay(&network->set, network->count, rows->count))
+        return PNSIM_OK;
+    const int64_t held = classifier_held(network, 0).count;
+    network->sieve.is_useful = false;
+    TRY(transport_agree(setup->transport, sieve_may_pay(&network->set, held, rows->count)
+                                              ? sieve_fit(&network->sieve, &network->set, held,
+                                                          setup->isa, setup->arena)
+                                              : PNSIM_OK));
+    network->is_sieve_fitted = true;
+    return PNSIM_OK;
 }
 
 /* Takes the first rows of `which`. Rows that fire nothing are scanned again. Collective. */
@@ -66,7 +89,11 @@ static void take_poll(Classifier *network, const Rows *rows, Range which, Poll *
     *poll = (Poll){network, rows, .which = {which.first, count}};
     for (int64_t place = 0; place < count; place++)
         poll->nearest[place] = no_prototype;
-    for (int64_t place = 0; place < count;)
+    const bool is_sifted =
+        network->is_sieve_fitted &&
+        sieve_scan(&network->sieve, classifier_inputs(network, rows, which.first), (int)count, vote,
+                   poll);
+    for (int64_t place = 0; place < count && !is_sifted;)
         prototypes_scan(&network->set,
                         &(Scan){held, {0, load_silent(poll, &place)}, on_firing, poll});
     ballots_combine(network->setup.transport, poll->ballots, count);
@@ -91,6 +118,7 @@ static int verdict_of(const Poll *poll, int64_t place) {
 
 Status category_evaluate(Model *model, const Rows *rows, Summary *metrics, Confusion *confusion) {
     int64_t verdicts[VERDICT_CONFUSED + 1] = {0}, guessed = 0;
+    TRY(fit_sieve(classifier_of(model), rows));
     for (int64_t row = 0; row < rows->count;) {
         TRY(cancel_check());
         Poll poll;
@@ -120,6 +148,7 @@ Status category_outputs(Model *model, Arena *arena, Outputs *outputs) {
 }
 
 Status category_apply(Model *model, const Rows *rows, Range which, double *values) {
+    TRY(fit_sieve(classifier_of(model), rows));
     while (which.count > 0) {
         Poll poll;
         take_poll(classifier_of(model), rows, which, &poll);

@@ -187,6 +187,7 @@ Status category_train(Model *model, const Batch *batch, Progress *progress) {
     ClassifierState *course = &network->course;
     const int64_t epoch = network->setup.schema->rows;
     *progress = (Progress){0};
+    network->is_sieve_fitted = false;
     while (progress->presented < batch->count && !progress->converged) {
         const int64_t left_in_epoch = epoch - (batch->first + progress->presented) % epoch;
         if (left_in_epoch == epoch)

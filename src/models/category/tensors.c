@@ -57,6 +57,7 @@ static Status resize(Tensor *tensor, int64_t rows) {
     TRY(classifier_reserve(network, rows));
     tensor->rows = network->count = rows;
     network->indexed = 0;
+    network->is_sieve_fitted = false;
     return PNSIM_OK;
 }
 
