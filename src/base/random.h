@@ -16,6 +16,7 @@ typedef enum {
     RANDOM_NOISE,
     RANDOM_FEEDBACK,
     RANDOM_VALIDATION,
+    RANDOM_SAMPLE,
 } Purpose;
 
 typedef philox4x32_ctr_t RandomBlock; /* four 32-bit draws, in v[] */

@@ -55,6 +55,12 @@ Status codebook_create(const CodebookShape *shape, Arena *arena, Codebook **code
 void codebook_get(const Codebook *codebook, Range local, Word *weights);
 void codebook_put(Codebook *codebook, Range local, const Word *weights);
 
+/* Counts the calls of codebook_put, so that a copy of some nodes can tell when it is stale. */
+int64_t codebook_writes(const Codebook *codebook);
+
+/* The shapes of the two may differ only in their nodes. */
+void codebook_copy_node(const Codebook *from, int64_t local, Codebook *to, int64_t to_local);
+
 /*
  * A queue holds inputs in the order in which they will be searched for: the i-th is row order[i].
  */
@@ -104,6 +110,39 @@ enum { FLOAT_SUM_BITS = 22 };
  * that kernel would be quicker.
  */
 bool codebook_best_two(Codebook *codebook, const InputQueue *queue, Match (*two)[2]);
+
+/* These bits of a distance are compared. A float's are counted in its bit pattern. */
+typedef struct {
+    int bits;    /* of a message */
+    int leading; /* from the highest that is set; 0 where the distance is exact */
+    int dropped; /* the lowest, whatever the distance */
+} ShortDistance;
+
+/* Gives a mask of the others. */
+static inline Wide ignored_bits(ShortDistance form, Wide distance) {
+    if (form.leading == 0)
+        return 0;
+    const uint64_t high = (uint64_t)(distance >> 64);
+    const int length = high ? 64 + bits_for(high) : bits_for((uint64_t)distance);
+    return ((Wide)1 << max64(form.dropped, length - form.leading)) - 1;
+}
+
+/* A ranking holds the nearest nodes so far, in order of shortened distance and then of number. */
+typedef struct {
+    ShortDistance form;
+    int places, count;
+    Match *matches; /* their nodes are counted within the share */
+} Ranking;
+
+/* A patch is the same columns of consecutive lines, which start `pitch` nodes apart. */
+typedef struct {
+    Range first; /* its nodes in the first of them, counted within the share */
+    int64_t lines, pitch;
+} Patch;
+
+/* These add nodes to a ranking, by their distances from the input that is in place. */
+void codebook_rank(Codebook *codebook, Patch patch, Ranking *ranking);
+void codebook_rank_all(Codebook *codebook, Ranking *ranking);
 
 /* Moves nodes toward the input that was last searched for or presented, which is still in place. */
 void codebook_move(Codebook *codebook, const Motion *motion);

@@ -47,6 +47,40 @@ typedef struct {
     WithinKernel *packed[3], *real[3]; /* by Metric */
 } WithinKernels;
 
+/* ---- These serve codebook_rank. ---- */
+
+enum { RANKED_TILES = 64 }; /* in one call of a kernel */
+
+typedef struct {
+    int64_t tile;
+    uint32_t slots; /* a bit for each that takes part */
+} TilePart;
+
+typedef void RankKernel(const Codebook *codebook, const TilePart *parts, int count,
+                        Ranking *ranking);
+
+typedef struct {
+    RankKernel *packed[3], *real[3]; /* by Metric */
+} RankKernels;
+
+ISA_DECLARE(RankKernels, codebook_ranking);
+
+static inline void ranking_offer(Ranking *ranking, Wide exact, int64_t local) {
+    const Wide distance = exact & ~ignored_bits(ranking->form, exact);
+    Match *matches = ranking->matches;
+    int place = ranking->count;
+    for (; place > 0; place--) {
+        const Match ahead = matches[place - 1];
+        if (ahead.distance < distance || (ahead.distance == distance && ahead.node < local))
+            break;
+        if (place < ranking->places)
+            matches[place] = ahead;
+    }
+    if (place < ranking->places)
+        matches[place] = (Match){distance, local};
+    ranking->count += ranking->count < ranking->places;
+}
+
 /* ---- These serve codebook_boxes.h. ---- */
 
 enum {
@@ -148,10 +182,12 @@ struct Codebook {
     int64_t node_cells, tile_nodes; /* the latter is 1 on the plain path */
     int64_t panels, panel_nodes;
     uint32_t *cells;
+    int64_t writes;
     const Word *input;
 
     PackKernel *pack; /* NULL unless cells are packed */
     FullSearch search;
+    RankKernel *rank;
     MoveKernel *move;
 
     /* The rest serves the vector kernels. Arrays have a place for each input of a scan. */
@@ -180,6 +216,7 @@ struct Codebook {
 
 NearestKernel codebook_plain_nearest;
 WithinKernel codebook_plain_within;
+RankKernel codebook_plain_rank;
 MoveKernel codebook_plain_move;
 ISA_DECLARE(WithinKernels, codebook_within);
 ISA_DECLARE(SearchKernels, codebook_search);

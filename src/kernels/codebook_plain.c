@@ -57,6 +57,12 @@ Match codebook_plain_nearest(Codebook *codebook) {
     return match_at(codebook, best.distance, best.node);
 }
 
+void codebook_plain_rank(const Codebook *codebook, const TilePart *parts, int count,
+                         Ranking *ranking) {
+    for (const TilePart *part = parts; part < parts + count; part++)
+        ranking_offer(ranking, distance_to(codebook, part->tile), part->tile);
+}
+
 Word codebook_pulled(const CodebookShape *shape, Word weight, Word input, Word pull,
                      uint32_t chance) {
     if (shape->format.is_float)

@@ -31,6 +31,7 @@ static Tiling choose_tiling(const CodebookShape *shape, bool is_large) {
 static Codebook lay_out(const CodebookShape *shape) {
     const SearchKernels *search = ISA_PICK(codebook_search, shape->isa);
     const MoveKernels *motion = ISA_PICK(codebook_motion, shape->isa);
+    const RankKernels *ranking = ISA_PICK(codebook_ranking, shape->isa);
     Codebook book = {.shape = *shape,
                      .tile_nodes = TILE_NODES,
                      .panel_nodes = (int64_t)PANEL_VECTORS * search->lanes,
@@ -39,14 +40,17 @@ static Codebook lay_out(const CodebookShape *shape) {
         !(is_packed(shape) || shape->format.is_float)) {
         book.tile_nodes = book.panel_nodes = 1;
         book.search.nearest = codebook_plain_nearest;
+        book.rank = codebook_plain_rank;
         book.move = codebook_plain_move;
     } else if (is_packed(shape)) {
         book.node_cells = divide_up(shape->inputs, 2);
         book.pack = search->pack;
         book.search = *search->packed[shape->metric];
+        book.rank = ranking->packed[shape->metric];
         book.move = motion->packed[shape->rounding];
     } else {
         book.search = *search->real[shape->metric];
+        book.rank = ranking->real[shape->metric];
         book.move = motion->real;
     }
     book.is_large = book.tile_nodes > 1 && shape->count >= FEWEST_BOXED_NODES &&
@@ -153,12 +157,26 @@ void codebook_get(const Codebook *codebook, Range local, Word *weights) {
 void codebook_put(Codebook *codebook, Range local, const Word *weights) {
     const int64_t inputs = codebook->shape.inputs, stride = codebook->tile_nodes;
     codebook->boxes.hold = false;
+    codebook->writes++;
     for (int64_t node = local.first; node < range_end(local); node++, weights += inputs) {
         uint32_t *cells = first_cell(codebook, node);
         for (int64_t cell = 0; cell < codebook->node_cells; cell++)
             cells[cell * stride] = codebook->pack ? packed_cell(&codebook->shape, weights, cell)
                                                   : (uint32_t)weights[cell].raw;
     }
+}
+
+int64_t codebook_writes(const Codebook *codebook) {
+    return codebook->writes;
+}
+
+void codebook_copy_node(const Codebook *from, int64_t local, Codebook *to, int64_t to_local) {
+    const uint32_t *cells = first_cell(from, local);
+    uint32_t *copies = first_cell(to, to_local);
+    const int64_t stride = from->tile_nodes;
+    to->boxes.hold = false;
+    for (int64_t at = 0; at < from->node_cells * stride; at += stride)
+        copies[at] = cells[at];
 }
 
 void codebook_move(Codebook *codebook, const Motion *motion) {

@@ -12,6 +12,7 @@ const Figure metric_figures[] = {
     {"metrics.*accuracy", "1", METRIC | HIGH_IS_BEST | IS_SHARE},
     {"metrics.*r2", "1", METRIC | HIGH_IS_BEST},
     {"metrics.*topographic_error", "1", METRIC | IS_SHARE},
+    {"metrics.shortlist_hit_rate", "1", METRIC | HIGH_IS_BEST | IS_SHARE},
     {"metrics.*_share", "1", METRIC | IS_SHARE},
     {"metrics.*", "1", METRIC},
     {0},

@@ -48,7 +48,7 @@ static Status present(Simulation *simulation, int64_t count, Status *own) {
     simulation->is_evaluated = false;
 
     const Range presented = {batch.first, progress.presented};
-    const EventLog *events = &simulation->events;
+    const EventLog *events = &(EventLog){0};
     if (logs_events(simulation))
         TRY(events_merge(&simulation->merger, &simulation->transport, &simulation->events,
                          presented, &events));

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/integer.h"
 #include "transport/communicator.h"
-#include "transport/transport.h"
+#include "transport/lists.h"
 
 /* MPI counts are ints, so longer transfers go in turns. */
 enum { TURN_BYTES = 1 << 30 };
@@ -52,6 +52,49 @@ void transport_least(Transport *transport, Ranked *values, int64_t count) {
     if (transport->ranks > 1)
         reduce(transport, values, count, sizeof *values, transport->communicator->ranked_type,
                transport->communicator->least);
+}
+
+/* It finds how far each list reaches into the result, and then fills that from its end. */
+static void merge_list(const ListEntry *theirs, ListEntry *ours, int length) {
+    int own = 0, other = 0;
+    while (own + other < length)
+        ++*(ranked_before(theirs[other].key, ours[own].key) ? &other : &own);
+    for (int place = length - 1; other > 0; place--)
+        ours[place] = own > 0 && ranked_before(theirs[other - 1].key, ours[own - 1].key)
+                          ? ours[--own]
+                          : theirs[--other];
+}
+
+/* MPI fixes the signature. */
+static void merge_lists(void *incoming, void *kept, int *count, MPI_Datatype *type) {
+    int bytes;
+    MPI_Type_size(*type, &bytes);
+    const int length = bytes / (int)sizeof(ListEntry);
+    for (int64_t first = 0; first < (int64_t)*count * length; first += length)
+        merge_list((const ListEntry *)incoming + first, (ListEntry *)kept + first, length);
+}
+
+void communicator_forget_lists(Communicator *communicator) {
+    if (communicator->list_length == 0)
+        return;
+    MPI_Op_free(&communicator->merge);
+    MPI_Type_free(&communicator->list_type);
+    communicator->list_length = 0;
+}
+
+void transport_merge_lists(Transport *transport, ListEntry *lists, int64_t count, int length) {
+    if (transport->ranks == 1 || count == 0)
+        return;
+    Communicator *communicator = transport->communicator;
+    const int bytes = length * (int)sizeof *lists;
+    if (communicator->list_length != length) {
+        communicator_forget_lists(communicator);
+        MPI_Type_contiguous(bytes, MPI_BYTE, &communicator->list_type);
+        MPI_Type_commit(&communicator->list_type);
+        MPI_Op_create(merge_lists, 1, &communicator->merge);
+        communicator->list_length = length;
+    }
+    reduce(transport, lists, count, bytes, communicator->list_type, communicator->merge);
 }
 
 Status transport_settle(Transport *transport, Status status) {

@@ -83,6 +83,7 @@ Status transport_split_by_host(Transport *transport, Transport *part) {
 void transport_close(Transport *transport) {
     Communicator *communicator = transport->communicator;
     if (communicator) {
+        communicator_forget_lists(communicator);
         MPI_Op_free(&communicator->least);
         MPI_Type_free(&communicator->ranked_type);
         MPI_Comm_free(&communicator->comm);

@@ -97,6 +97,8 @@ static Status check_map(const HardwareRun *run) {
     const bool is_exact = short_distance_of(keys, inputs_of(run)).leading == 0;
     const SearchKind search = keys->winner.items[0];
     TRY(hardware_needs(config, &keys->training, keys->training == TRAINING_ONLINE, "online"));
+    TRY(hardware_needs(config, &keys->shortlist.block, !has_shortlist(keys),
+                       "none, since its PNs search every node"));
     TRY(hardware_needs(config, &keys->format, !keys->format.is_float, "fixed point"));
     TRY(hardware_needs(config, &keys->rounding, keys->rounding != ROUND_STOCHASTIC,
                        "truncate, nearest or floor"));

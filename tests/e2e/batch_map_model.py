@@ -23,15 +23,20 @@ def distances(weights, x, metric):
     return np.cumsum(gaps * gaps if metric == "euclidean" else gaps, 1)[:, -1]
 
 
-def winner(keys, weights, x):
+def compared(keys, weights, x):
+    """Each node's distance, as far as a search compares it."""
     exact, bits = distances(weights, x, keys["metric"]), keys["distance_bits"]
     if bits == "exact":
-        return int(np.argmin(exact))
+        return exact
     if keys["format"] == "float":
-        return int(np.argmin(exact.view(np.int32) >> max(0, 31 - bits)))
+        return exact.view(np.int32) >> max(0, 31 - bits)
     low, high, _ = limits(keys["format"])
     largest = int(distances(np.full((1, len(x)), high), low, keys["metric"])[0])
-    return int(np.argmin([shortened(int(d), largest.bit_length(), bits) for d in exact]))
+    return [shortened(int(d), largest.bit_length(), bits) for d in exact]
+
+
+def winner(keys, weights, x):
+    return int(np.argmin(compared(keys, weights, x)))
 
 
 def shares(keys, d, at):

@@ -30,24 +30,32 @@ Status kohonen_outputs(Model *model, Arena *arena, Outputs *outputs) {
     return arena_status(arena);
 }
 
-void find_candidates(ShortDistance form, Codebook *codebook, const InputQueue *queue,
-                     Ranked *candidates) {
+static void search_every_node(ShortDistance form, Codebook *codebook, const InputQueue *queue,
+                              Ranked *candidates) {
+    Match nearest[SEARCHED_TOGETHER];
+    codebook_nearest_all(codebook, queue, nearest);
+    for (int64_t at = 0; at < queue->count; at++) {
+        if (form.leading > 0) {
+            codebook_present(codebook, queued_input(queue, at));
+            nearest[at] = short_distance_winner(form, codebook, nearest[at]);
+        }
+        candidates[at] = candidate_of(nearest[at]);
+    }
+}
+
+void find_candidates(ShortDistance form, Codebook *codebook, Shortlist *shortlist,
+                     const InputQueue *queue, Ranked *candidates) {
     for (int64_t first = 0; first < queue->count; first += SEARCHED_TOGETHER) {
         const InputQueue part = queue_part(queue, first, SEARCHED_TOGETHER);
-        Match nearest[SEARCHED_TOGETHER];
-        codebook_nearest_all(codebook, &part, nearest);
-        for (int64_t at = 0; at < part.count; at++) {
-            if (form.leading > 0) {
-                codebook_present(codebook, queued_input(&part, at));
-                nearest[at] = short_distance_winner(form, codebook, nearest[at]);
-            }
-            candidates[first + at] = candidate_of(nearest[at]);
-        }
+        if (shortlist)
+            shortlist_candidates(shortlist, form, &part, candidates + first, NULL);
+        else
+            search_every_node(form, codebook, &part, candidates + first);
     }
 }
 
 void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners) {
-    find_candidates((ShortDistance){0}, map->codebook, queue, winners);
+    find_candidates((ShortDistance){0}, map->codebook, map->shortlist, queue, winners);
     transport_least(map->setup.transport, winners, queue->count);
 }
 

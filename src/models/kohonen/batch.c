@@ -8,22 +8,43 @@ static TeamLayout layout_of(const ModelSetup *setup) {
     return team_layout(setup->partition, setup->rows ? setup->config->kohonen.replicas : 1);
 }
 
-static Range copied_nodes(const ModelSetup *setup, TeamLayout layout) {
-    return split_share(lattice_of(&setup->config->kohonen).nodes, layout.partition.ranks,
-                       (Range){layout.partition.rank, 1});
+static int64_t grain_of(const ModelSetup *setup) {
+    if (!has_shortlist(&setup->config->kohonen))
+        return 1;
+    const Blocks blocks = blocks_of(&setup->config->kohonen);
+    return min64(slab_nodes(&blocks), blocks.lattice.nodes);
 }
 
-static Range part_of_twin(int64_t copied, TeamLayout layout, int twin) {
-    return split_share(copied, layout.count, (Range){twin, 1});
+static Range split_nodes(int64_t nodes, int64_t grain, int owners, int owner) {
+    const Range grains = split_share(divide_up(nodes, grain), owners, (Range){owner, 1});
+    return range_overlap((Range){grains.first * grain, grains.count * grain}, (Range){0, nodes});
+}
+
+static Range copied_nodes(const ModelSetup *setup, TeamLayout layout) {
+    return split_nodes(lattice_of(&setup->config->kohonen).nodes, grain_of(setup),
+                       layout.partition.ranks, layout.partition.rank);
+}
+
+static Range part_of_twin(const BatchTrainer *trainer, int64_t copied, int twin) {
+    return split_nodes(copied, trainer->grain, trainer->layout.count, twin);
+}
+
+static Share share_without_teams(const ModelSetup *setup) {
+    const KohonenConfig *config = &setup->config->kohonen;
+    if (has_shortlist(config)) {
+        const Blocks blocks = blocks_of(config);
+        return share_of_blocks(&blocks, setup->partition.ranks, setup->partition.rank);
+    }
+    const Lattice lattice = lattice_of(config);
+    return partition_map(setup->partition, lattice.nodes, lattice.columns);
 }
 
 Share owned_nodes(const ModelSetup *setup) {
     const TeamLayout layout = layout_of(setup);
-    const Lattice lattice = lattice_of(&setup->config->kohonen);
     if (layout.count == 1)
-        return partition_map(setup->partition, lattice.nodes, lattice.columns);
+        return share_without_teams(setup);
     const Range copied = copied_nodes(setup, layout);
-    const Range part = part_of_twin(copied.count, layout, layout.index);
+    const Range part = split_nodes(copied.count, grain_of(setup), layout.count, layout.index);
     return (Share){.range = {copied.first + part.first, part.count}};
 }
 
@@ -39,8 +60,10 @@ static CodebookShape shape_of_copy(const ModelSetup *setup, const CodebookShape 
 
 double batch_bytes(const ModelSetup *setup, const CodebookShape *own) {
     const CodebookShape copy = shape_of_copy(setup, own);
-    return batch_sums_bytes(&setup->config->kohonen, &copy) +
-           (layout_of(setup).count > 1 ? codebook_bytes(&copy) : 0);
+    const KohonenConfig *config = &setup->config->kohonen;
+    return batch_sums_bytes(config, &copy) +
+           (layout_of(setup).count > 1 ? codebook_bytes(&copy) + shortlist_bytes(config, &copy)
+                                       : 0);
 }
 
 Status batch_open(const ModelSetup *setup, BatchTrainer *trainer) {
@@ -49,13 +72,19 @@ Status batch_open(const ModelSetup *setup, BatchTrainer *trainer) {
 }
 
 Status batch_create(const ModelSetup *setup, const CodebookShape *own, Codebook *codebook,
-                    SearchKind search, BatchTrainer *trainer) {
+                    Shortlist *shortlist, SearchKind search, BatchTrainer *trainer) {
     Arena *arena = setup->arena;
     const CodebookShape copy = shape_of_copy(setup, own);
     trainer->copy = trainer->own = codebook;
-    trainer->owned = part_of_twin(copy.count, trainer->layout, trainer->layout.index);
-    if (trainer->layout.count > 1)
+    trainer->shortlist = shortlist;
+    trainer->events = setup->events;
+    trainer->grain = grain_of(setup);
+    trainer->owned = part_of_twin(trainer, copy.count, trainer->layout.index);
+    if (trainer->layout.count > 1) {
         TRY(codebook_create(&copy, arena, &trainer->copy));
+        TRY(shortlist_create(&setup->config->kohonen, &copy, trainer->copy, trainer->teams.team,
+                             arena, &trainer->shortlist));
+    }
     TRY(all_reducer_create(&trainer->teams.twins, ALL_REDUCE_RING, arena, &trainer->reducer));
     TRY(winner_search_create(search, trainer->teams.team, SEARCHED_TOGETHER, arena,
                              &trainer->search));
@@ -67,7 +96,7 @@ static void fill_copy(BatchTrainer *trainer) {
     const BatchSums *sums = &trainer->sums;
     Word *weights = (Word *)sums->subtotal_sums;
     for (int twin = 0; twin < trainer->layout.count; twin++) {
-        const Range part = part_of_twin(sums->shape.count, trainer->layout, twin);
+        const Range part = part_of_twin(trainer, sums->shape.count, twin);
         for (int64_t done = 0; done < part.count; done += sums->capacity) {
             const int64_t count = min64(sums->capacity, part.count - done);
             if (twin == trainer->layout.index)
@@ -97,16 +126,20 @@ const Ranked *batch_present(BatchTrainer *trainer, const InputQueue *queue, int6
         if (takes(trainer, presentation + at))
             trainer->order[taken.count++] = queue->order[at];
     const ShortDistance form = short_distance_of(&sums->config->kohonen, sums->shape.inputs);
-    find_candidates(form, trainer->copy, &taken, trainer->candidates);
+    find_candidates(form, trainer->copy, trainer->shortlist, &taken, trainer->candidates);
     if (taken.count > 0 && trainer->teams.team->ranks > 1)
         winner_search_run(&trainer->search, trainer->candidates, taken.count);
 
-    const Ranked *candidate = trainer->candidates;
-    for (int64_t at = 0; at < queue->count; at++) {
-        const bool is_taken = takes(trainer, presentation + at);
-        trainer->winners[at] = is_taken ? *candidate++ : (Ranked){UINT64_MAX, 0};
-        if (is_taken)
-            batch_sums_add(sums, candidate_node(trainer->winners[at]), queued_input(queue, at));
+    for (int64_t at = 0, row = 0; at < queue->count; at++) {
+        trainer->winners[at] = no_candidate;
+        if (!takes(trainer, presentation + at))
+            continue;
+        trainer->winners[at] = trainer->candidates[row];
+        const int64_t winner = candidate_node(trainer->winners[at]);
+        batch_sums_add(sums, winner, queued_input(queue, at));
+        if (trainer->shortlist)
+            shortlist_log(trainer->shortlist, row, presentation + at, winner, trainer->events);
+        row++;
     }
     /* Only the run's records need the other teams' winners. */
     transport_least(&trainer->teams.twins, trainer->winners, queue->count);

@@ -10,6 +10,7 @@
 #include "exchange/teams.h"
 #include "exchange/winner.h"
 #include "models/kohonen/batch_sums.h"
+#include "models/kohonen/shortlist.h"
 #include "models/model.h"
 
 typedef struct {
@@ -19,7 +20,10 @@ typedef struct {
     WinnerSearch search;
     BatchSums sums;       /* of the nodes of the copy */
     Codebook *copy, *own; /* one and the same, where there is one team */
-    Range owned;          /* counted within the copy */
+    Shortlist *shortlist; /* of the copy, if any */
+    EventLog *events;
+    int64_t grain; /* the nodes that stay together on a rank */
+    Range owned;   /* counted within the copy */
     bool is_copied, has_stored_sums;
     int64_t order[SEARCHED_TOGETHER]; /* this team's rows */
     Ranked candidates[SEARCHED_TOGETHER], winners[SEARCHED_TOGETHER];
@@ -33,7 +37,7 @@ double batch_bytes(const ModelSetup *setup, const CodebookShape *own);
 /* It is collective, and comes first, since no rank may fail before it. */
 Status batch_open(const ModelSetup *setup, BatchTrainer *trainer);
 Status batch_create(const ModelSetup *setup, const CodebookShape *own, Codebook *codebook,
-                    SearchKind search, BatchTrainer *trainer);
+                    Shortlist *shortlist, SearchKind search, BatchTrainer *trainer);
 
 /* ---- Collective ---- */
 

@@ -1,7 +1,8 @@
 /*
  * This finds the winners of many rows, and their quantization and topographic error. The codebook
  * finds each row's two nearest nodes, unless it is small or has a wide format. The rows then meet
- * all nodes in float, block by block, so memory stays small.
+ * all nodes in float, block by block, so memory stays small. A shortlist gives the two nearest of
+ * its kept blocks instead.
  */
 #include <string.h>
 
@@ -31,8 +32,6 @@ typedef struct {
     int64_t *winners;
     double *lengths;
 } ErrorScan;
-
-static const Ranked nobody = {UINT64_MAX, 0};
 
 static Status create_scan(Map *map, int64_t rows, Arena *arena, ErrorScan *scan) {
     const int64_t inputs = map->shape.inputs;
@@ -65,7 +64,7 @@ static inline float raw_float(Word word, bool is_float) {
 }
 
 static Ranked ranked_match(Match match) {
-    return match.node >= 0 ? (Ranked){(uint64_t)match.distance, match.node} : nobody;
+    return match.node >= 0 ? (Ranked){(uint64_t)match.distance, match.node} : no_candidate;
 }
 
 static bool ask_codebook(ErrorScan *scan, const InputQueue *queue) {
@@ -83,7 +82,7 @@ static void load_row(ErrorScan *scan, int64_t row, const Word *values) {
     float *lane = scan->rows + (row - row % BEST_TWO_ROWS) * inputs + row % BEST_TWO_ROWS;
     for (int64_t i = 0; i < inputs; i++)
         lane[i * BEST_TWO_ROWS] = raw_float(values[i], is_float);
-    scan->own[0][row] = scan->own[1][row] = nobody;
+    scan->own[0][row] = scan->own[1][row] = no_candidate;
 }
 
 static BestTwoNodes load_nodes(ErrorScan *scan, Range nodes, int64_t origin) {
@@ -157,7 +156,7 @@ static void agree_on_two(ErrorScan *scan, int64_t rows) {
 /* Says whether the rounding of a sum in float could have swapped the two. */
 static bool is_close(const ErrorScan *scan, Ranked first, Ranked second) {
     const Word near = {.raw = (int32_t)first.value}, far = {.raw = (int32_t)second.value};
-    return second.value == nobody.value ||
+    return second.value == no_candidate.value ||
            far.real <= near.real * (1 + (double)(scan->inputs + 2) / (1 << FLOAT_SUM_BITS));
 }
 
@@ -174,32 +173,53 @@ static void settle_winners(ErrorScan *scan, const Rows *rows, Range block) {
         scan->winners[scan->doubtful[i]] = candidate_node(scan->settled[i]);
 }
 
+static void search_every_node(ErrorScan *scan, const Rows *rows, Range block,
+                              const InputQueue *queue) {
+    if (!ask_codebook(scan, queue))
+        scan_all_nodes(scan, queue);
+    agree_on_two(scan, block.count);
+    settle_winners(scan, rows, block);
+}
+
+static void search_kept_blocks(ErrorScan *scan, const InputQueue *queue) {
+    for (int64_t first = 0; first < queue->count; first += SEARCHED_TOGETHER) {
+        const InputQueue part = queue_part(queue, first, SEARCHED_TOGETHER);
+        shortlist_candidates(scan->map->shortlist, (ShortDistance){0}, &part, scan->own[0] + first,
+                             scan->own[1] + first);
+    }
+    agree_on_two(scan, queue->count);
+    for (int64_t row = 0; row < queue->count; row++)
+        scan->winners[row] = candidate_node(scan->agreed[0][row]);
+}
+
 static Status measure(ErrorScan *scan, const Rows *rows, MapErrors *errors, int64_t *winners) {
     Map *map = scan->map;
     const Lattice *lattice = &map->neighbourhood.lattice;
     double length = 0;
-    int64_t torn = 0;
+    int64_t pairs = 0, torn = 0;
     for (int64_t first = 0; first < rows->count; first += scan->block_rows) {
         TRY(cancel_check());
         const Range block = {first, min64(scan->block_rows, rows->count - first)};
         const InputQueue queue = {rows->inputs + first * scan->inputs, scan->inputs, scan->in_order,
                                   block.count};
-        if (!ask_codebook(scan, &queue))
-            scan_all_nodes(scan, &queue);
-        agree_on_two(scan, block.count);
-        settle_winners(scan, rows, block);
+        if (map->shortlist)
+            search_kept_blocks(scan, &queue);
+        else
+            search_every_node(scan, rows, block, &queue);
         kohonen_distances(map, METRIC_EUCLIDEAN, rows, block, scan->winners, scan->lengths);
         for (int64_t row = 0; row < block.count; row++) {
             const int64_t winner = scan->winners[row];
-            const int64_t next = scan->agreed[scan->agreed[0][row].index == winner][row].index;
+            const Ranked next = scan->agreed[candidate_node(scan->agreed[0][row]) == winner][row];
+            const bool has_pair =
+                map->shortlist ? next.value != no_candidate.value : lattice->nodes > 1;
             length += scan->lengths[row];
-            torn += !lattice_adjacent(lattice, winner, next);
+            pairs += has_pair;
+            torn += has_pair && !lattice_adjacent(lattice, winner, candidate_node(next));
         }
         if (winners)
             memcpy(winners + first, scan->winners, (size_t)block.count * sizeof *winners);
     }
-    *errors = (MapErrors){length / (double)rows->count,
-                          lattice->nodes > 1 ? share_of(torn, rows->count) : NAN};
+    *errors = (MapErrors){length / (double)rows->count, pairs > 0 ? share_of(torn, pairs) : NAN};
     return PNSIM_OK;
 }
 

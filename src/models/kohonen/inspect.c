@@ -111,6 +111,26 @@ static void tally_stalls(Map *map, int64_t *tallies) {
     }
 }
 
+/* A full search of every row would undo a shortlist's gain, so each part of the rows gives one. */
+static double shortlist_hit_rate(Map *map) {
+    const Rows *rows = map->setup.rows;
+    const int64_t count = min64(rows->count, SEARCHED_TOGETHER);
+    int64_t order[SEARCHED_TOGETHER] = {0}, hits = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const Range part = split_share(rows->count, count, (Range){i, 1});
+        const double draw = random_unit(map->setup.config->seed, RANDOM_SAMPLE, 0, i);
+        order[i] = part.first + (int64_t)(draw * (double)part.count);
+    }
+    const InputQueue queue = {rows->inputs, map->shape.inputs, order, count};
+    Ranked found[SEARCHED_TOGETHER], nearest[SEARCHED_TOGETHER];
+    kohonen_winners(map, &queue, found);
+    find_candidates((ShortDistance){0}, map->codebook, NULL, &queue, nearest);
+    transport_least(map->setup.transport, nearest, count);
+    for (int64_t i = 0; i < count; i++)
+        hits += candidate_node(found[i]) == candidate_node(nearest[i]);
+    return share_of(hits, count);
+}
+
 Status kohonen_inspect(Model *model, const Confusion *training, Summary *metrics) {
     Map *map = (Map *)model;
     int64_t tallies[TALLIES] = {[AT_LIMITS] = count_at_limits(map)};
@@ -124,6 +144,8 @@ Status kohonen_inspect(Model *model, const Confusion *training, Summary *metrics
     const int64_t apart = max64(tallies[ROWS_APART], 1), stuck = tallies[ROWS_STALLED];
     const bool stalled = 100 * stuck >= STALLED_PERCENT * apart &&
                          100 * tallies[ROWS_UNFITTED] >= UNFITTED_PERCENT * apart;
+    if (map->shortlist && map->setup.rows)
+        summary_real(metrics, "shortlist_hit_rate", shortlist_hit_rate(map));
     summary_count(metrics, "weights_at_limits", tallies[AT_LIMITS]);
     summary_count(metrics, "nodes_never_won", tallies[NEVER_WON]);
     summary_count(metrics, "chips_in_use", tallies[CHIPS_IN_USE]);

@@ -35,7 +35,8 @@ static double host_bytes(const ModelSetup *setup) {
     const double waiting = presentation + sizeof(Setting) + 5 * sizeof(Ranked);
     const double per_node = (setup->schema->classes.count > 0 ? 2 : 1) * (double)sizeof(int64_t);
     const bool keeps_weights = config->delay > 0 && config_makes_checks(setup->config);
-    return codebook_bytes(&shape) + (double)shape.count * per_node +
+    return codebook_bytes(&shape) + shortlist_bytes(config, &shape) +
+           (double)shape.count * per_node +
            (keeps_weights ? (double)shape.count * (double)shape.inputs * sizeof(Word) : 0) +
            (needs_trainer(setup) ? batch_bytes(setup, &shape) : 0) +
            (rule_of(config)->even ? 0 : profiles_bytes(&lattice)) +
@@ -51,8 +52,8 @@ static Status create_pipeline(Map *map, Arena *arena) {
     TRY(ARENA_NEW(arena, pipeline->candidates, pipeline->length));
     /* The ranks follow the outermost search. A wired minimum is a reduction already. */
     const ChoiceList *searches = &map->config->winner;
-    const SearchKind kind =
-        map->setup.partition.is_faithful ? searches->items[searches->count - 1] : SEARCH_BUS;
+    const bool is_faithful = map->setup.partition.is_faithful && !map->shortlist;
+    const SearchKind kind = is_faithful ? searches->items[searches->count - 1] : SEARCH_BUS;
     return winner_search_create(kind, map->setup.transport, pipeline->length, arena, &map->search);
 }
 
@@ -87,7 +88,9 @@ static Status create(const ModelSetup *setup, Model **model) {
     }
     map->distances = short_distance_of(map->config, map->shape.inputs);
     TRY(codebook_create(&map->shape, arena, &map->codebook));
-    TRY(neighbourhood_create(setup->config, &map->shape, map->codebook, arena,
+    TRY(shortlist_create(map->config, &map->shape, map->codebook, setup->transport, arena,
+                         &map->shortlist));
+    TRY(neighbourhood_create(setup->config, &map->shape, map->codebook, map->shortlist, arena,
                              &map->neighbourhood));
     TRY(ARENA_NEW(arena, map->wins, map->shape.count));
     if (setup->schema->classes.count > 0)
@@ -96,7 +99,8 @@ static Status create(const ModelSetup *setup, Model **model) {
     TRY(create_pipeline(map, arena));
     TRY(create_record(map, arena));
     if (map->trainer)
-        TRY(batch_create(setup, &map->shape, map->codebook, map->search.kind, map->trainer));
+        TRY(batch_create(setup, &map->shape, map->codebook, map->shortlist, map->search.kind,
+                         map->trainer));
     return find_units(map, arena);
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     const KohonenConfig *config;
     CodebookShape shape;
     Codebook *codebook;
+    Shortlist *shortlist; /* NULL where every node is searched */
     Neighbourhood neighbourhood;
     WinnerSearch search;
     ShortDistance distances;
@@ -52,6 +53,8 @@ typedef struct {
 
 #define MOST_NODES 1e12
 enum { NODE_BITS = 40, INDEX_DISTANCE_BITS = 20 };
+
+static const Ranked no_candidate = {UINT64_MAX, 0};
 
 /* A distance may need over 64 bits, so its lowest travel in front of the node's number. */
 static inline Ranked candidate_of(Match match) {
@@ -109,9 +112,9 @@ void kohonen_count_answers(Map *map, const Rows *rows, const int64_t *winners,
                            Confusion *confusion);
 /* All ranks call it. A notice gives the cause if all training rows got one class of several. */
 Status kohonen_notice_one_class(Map *map, const Confusion *training);
-/* Finds a codebook's own candidate for each input. */
-void find_candidates(ShortDistance form, Codebook *codebook, const InputQueue *queue,
-                     Ranked *candidates);
+/* Finds a codebook's own candidate for each input. With a shortlist, it is collective. */
+void find_candidates(ShortDistance form, Codebook *codebook, Shortlist *shortlist,
+                     const InputQueue *queue, Ranked *candidates);
 /* All ranks find the winners of some rows, without learning. */
 void kohonen_winners(Map *map, const InputQueue *queue, Ranked *winners);
 /* All ranks measure from some rows as they were given to a node each, in the user's units. */

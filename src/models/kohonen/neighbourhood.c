@@ -33,7 +33,7 @@ static Status create_footprints(const Lattice *lattice, Range nodes, Arena *aren
 }
 
 Status neighbourhood_create(const Config *config, const CodebookShape *shape, Codebook *codebook,
-                            Arena *arena, Neighbourhood *neighbourhood) {
+                            Shortlist *shortlist, Arena *arena, Neighbourhood *neighbourhood) {
     *neighbourhood =
         (Neighbourhood){.config = config,
                         .rule = rule_of(&config->kohonen),
@@ -41,6 +41,7 @@ Status neighbourhood_create(const Config *config, const CodebookShape *shape, Co
                         .share = shape->share,
                         .holds_all = shape->count == lattice_of(&config->kohonen).nodes,
                         .codebook = codebook,
+                        .shortlist = shortlist,
                         .motion = {.spans = neighbourhood->spans,
                                    .pull.raw = ~0,
                                    .has_masks = rule_of(&config->kohonen)->even}};
@@ -58,6 +59,8 @@ Status neighbourhood_create(const Config *config, const CodebookShape *shape, Co
 
 static void flush(Neighbourhood *hood) {
     codebook_move(hood->codebook, &hood->motion);
+    if (hood->shortlist)
+        shortlist_follow(hood->shortlist, &hood->motion);
     hood->motion.count = 0;
 }
 

@@ -3,6 +3,7 @@
 #define MODELS_KOHONEN_NEIGHBOURHOOD_H
 
 #include "models/kohonen/profile.h"
+#include "models/kohonen/shortlist.h"
 
 enum { MOST_SPANS = 64, KNOWN_ROOTS = 4096 };
 
@@ -20,7 +21,8 @@ typedef struct {
     Share share;
     bool holds_all;
     Codebook *codebook;
-    Profiles profiles; /* unless the rule is even */
+    Shortlist *shortlist; /* if any, it follows each move */
+    Profiles profiles;    /* unless the rule is even */
     Footprints footprints;
     uint8_t roots[KNOWN_ROOTS]; /* whole_root, which takes as long as the rest of a short line */
 
@@ -32,7 +34,7 @@ typedef struct {
 
 /* It must then stay where it is. */
 Status neighbourhood_create(const Config *config, const CodebookShape *shape, Codebook *codebook,
-                            Arena *arena, Neighbourhood *neighbourhood);
+                            Shortlist *shortlist, Arena *arena, Neighbourhood *neighbourhood);
 
 /* Moves the nodes around the winner toward the codebook's input. */
 void neighbourhood_move(Neighbourhood *neighbourhood, int64_t winner, const Setting *setting,

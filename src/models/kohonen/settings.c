@@ -147,5 +147,9 @@ Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes) {
     if (lattice.nodes == 1 && config_is_set(config, &map->stop.topographic_error))
         return CONFIG_INVALID(config, &map->stop.topographic_error,
                               "a map of one node has no topographic error");
+    if (has_shortlist(map) && map->shortlist.block == 1 && map->shortlist.keep == 1 &&
+        config_is_set(config, &map->stop.topographic_error))
+        return CONFIG_INVALID(config, &map->stop.topographic_error,
+                              "a shortlist of one node has no topographic error");
     return check_rate(config);
 }

@@ -34,8 +34,7 @@ ShortDistance short_distance_of(const KohonenConfig *config, int64_t inputs) {
 Match short_distance_winner(ShortDistance form, Codebook *codebook, Match nearest) {
     if (nearest.node < 0)
         return nearest;
-    const int64_t lost = max64(form.dropped, bits_for_wide(nearest.distance) - form.leading);
-    const Wide low_bits = ((Wide)1 << lost) - 1;
+    const Wide low_bits = ignored_bits(form, nearest.distance);
     return (Match){nearest.distance & ~low_bits,
                    codebook_first_within(codebook, nearest.distance | low_bits, nearest.node)};
 }

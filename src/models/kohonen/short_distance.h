@@ -5,13 +5,6 @@
 #include "config/config.h"
 #include "kernels/codebook.h"
 
-/* These bits of a distance are kept. A float's are counted in its bit pattern. */
-typedef struct {
-    int bits;    /* of a message */
-    int leading; /* from the highest that is set; 0 where the distance is exact */
-    int dropped; /* the lowest, whatever the distance */
-} ShortDistance;
-
 /* Counts the bits of the largest possible distance. */
 int exact_distance_bits(const KohonenConfig *config, int64_t inputs);
 

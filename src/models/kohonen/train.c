@@ -63,12 +63,16 @@ static Word *waiting_input(const Map *map, int64_t place) {
 static void decide_waiting(Map *map) {
     Pipeline *ring = &map->pipeline;
     const int64_t count = map->counts.presented - map->counts.decided;
-    if (count > 0 && map->setup.transport->ranks > 1)
+    if (map->shortlist)
+        shortlist_decide(map->shortlist, count, ring->candidates);
+    else if (count > 0 && map->setup.transport->ranks > 1)
         winner_search_run(&map->search, ring->candidates, count);
     for (int64_t i = 0; i < count; i++) {
-        const int64_t place = map->counts.decided % ring->length;
+        const int64_t presentation = map->counts.decided, place = presentation % ring->length;
         ring->winners[place] =
             declare_winner(map, match_of(ring->candidates[i]), waiting_input(map, place));
+        if (map->shortlist)
+            shortlist_log(map->shortlist, i, presentation, ring->winners[place], map->setup.events);
     }
 }
 
@@ -82,14 +86,20 @@ static void apply_oldest(Map *map) {
                        presentation);
 }
 
-static void present_delayed(Map *map, const InputQueue *queue, int64_t at) {
+static void present_through_ring(Map *map, const InputQueue *queue, int64_t at) {
     const Word *input = queued_input(queue, at);
     Pipeline *ring = &map->pipeline;
     const int64_t presentation = map->counts.presented++, place = presentation % ring->length;
     memcpy(waiting_input(map, place), input, (size_t)map->shape.inputs * sizeof *input);
     ring->settings[place] = map->neighbourhood.rule->setting(map->config, presentation);
-    ring->candidates[presentation - map->counts.decided] =
-        candidate_of(nearest_by(map->distances, map->codebook, queue, at));
+    const int64_t undecided = presentation - map->counts.decided;
+    if (map->shortlist)
+        shortlist_search(map->shortlist, map->distances, input, undecided);
+    else
+        ring->candidates[undecided] =
+            candidate_of(nearest_by(map->distances, map->codebook, queue, at));
+    if (undecided + 1 == SEARCHED_TOGETHER)
+        decide_waiting(map);
     if (map->counts.presented - map->counts.updated == ring->length)
         apply_oldest(map);
 }
@@ -119,10 +129,10 @@ static void present(Map *map, const Batch *batch) {
     for (int64_t at = 0; at < queue.count;)
         if (map->trainer)
             at += present_together(map, &queue, at);
-        else if (map->config->delay == 0)
+        else if (map->config->delay == 0 && !map->shortlist)
             present_at_once(map, &queue, at++);
         else
-            present_delayed(map, &queue, at++);
+            present_through_ring(map, &queue, at++);
     decide_waiting(map);
 }
 

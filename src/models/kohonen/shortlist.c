@@ -1,0 +1,200 @@
+#include "models/kohonen/shortlist.h"
+
+#include "models/kohonen/map.h"
+
+static CodebookShape shape_of_leaders(const Blocks *held, CodebookShape shape) {
+    shape.share = (Share){.range = {0, held->count}};
+    shape.count = held->count;
+    shape.columns = held->counts[held->lattice.axes - 1];
+    return shape;
+}
+
+static int64_t line_count(const Blocks *held) {
+    return held->count > 0 ? held->lattice.nodes / held->lattice.columns : 0;
+}
+
+double shortlist_bytes(const KohonenConfig *config, const CodebookShape *shape) {
+    if (!has_shortlist(config))
+        return 0;
+    const Blocks all = blocks_of(config), held = held_blocks(&all, shape->share);
+    const CodebookShape leaders = shape_of_leaders(&held, *shape);
+    return codebook_bytes(&leaders) + (double)held.count * sizeof(HeldBlock) +
+           (double)line_count(&held) * sizeof(int32_t) +
+           (double)(SEARCHED_TOGETHER * all.keep) * sizeof(ListEntry);
+}
+
+static void locate_leaders(Shortlist *shortlist, const Blocks *all) {
+    const Blocks *held = &shortlist->held;
+    for (int64_t line = 0; line < line_count(held); line++)
+        shortlist->first_leaders[line] = -1;
+    for (int64_t block = held->count - 1; block >= 0; block--) {
+        const int64_t leader = block_leader(held, block);
+        const int64_t number = block_of_node(all, share_row(shortlist->share, leader));
+        shortlist->blocks[block] = (HeldBlock){(int32_t)number, (int32_t)leader};
+        shortlist->first_leaders[leader / held->lattice.columns] = (int32_t)block;
+    }
+}
+
+Status shortlist_create(const KohonenConfig *config, const CodebookShape *shape, Codebook *codebook,
+                        Transport *transport, Arena *arena, Shortlist **shortlist) {
+    *shortlist = NULL;
+    if (!has_shortlist(config))
+        return PNSIM_OK;
+    const Blocks all = blocks_of(config);
+    Shortlist *made;
+    TRY(ARENA_NEW(arena, made, 1));
+    *made = (Shortlist){.held = held_blocks(&all, shape->share),
+                        .keep = (int)all.keep,
+                        .share = shape->share,
+                        .transport = transport,
+                        .codebook = codebook,
+                        .copied_writes = -1};
+    const CodebookShape leaders = shape_of_leaders(&made->held, *shape);
+    TRY(codebook_create(&leaders, arena, &made->leaders));
+    TRY(ARENA_NEW(arena, made->blocks, made->held.count));
+    TRY(ARENA_NEW(arena, made->first_leaders, line_count(&made->held)));
+    TRY(ARENA_NEW(arena, made->lists, SEARCHED_TOGETHER * all.keep));
+    locate_leaders(made, &all);
+    *shortlist = made;
+    return PNSIM_OK;
+}
+
+/* ---- The leaders' copies ---- */
+
+static void copy_leader(Shortlist *shortlist, int64_t block) {
+    codebook_copy_node(shortlist->codebook, shortlist->blocks[block].leader, shortlist->leaders,
+                       block);
+}
+
+static void follow_writes(Shortlist *shortlist) {
+    const int64_t writes = codebook_writes(shortlist->codebook);
+    if (writes != shortlist->copied_writes)
+        for (int64_t block = 0; block < shortlist->held.count; block++)
+            copy_leader(shortlist, block);
+    shortlist->copied_writes = writes;
+}
+
+/* The leaders ascend with their blocks. */
+static void follow_nodes(Shortlist *shortlist, Range nodes) {
+    const Blocks *held = &shortlist->held;
+    const int64_t columns = held->lattice.columns;
+    int64_t line = nodes.first / columns;
+    while (line * columns < range_end(nodes) && shortlist->first_leaders[line] < 0)
+        line++;
+    if (line * columns >= range_end(nodes))
+        return;
+    int64_t block =
+        shortlist->first_leaders[line] + max64(nodes.first - line * columns, 0) / held->side;
+    for (; block < held->count && shortlist->blocks[block].leader < range_end(nodes); block++)
+        if (shortlist->blocks[block].leader >= nodes.first)
+            copy_leader(shortlist, block);
+}
+
+void shortlist_follow(Shortlist *shortlist, const Motion *motion) {
+    for (const NodeSpan *span = motion->spans; span < motion->spans + motion->count; span++) {
+        const Range nodes = share_local_rows(shortlist->share, span->nodes);
+        if (nodes.count > 0)
+            follow_nodes(shortlist, nodes);
+    }
+}
+
+/* ---- Searches ---- */
+
+static ListEntry *list_of(const Shortlist *shortlist, int64_t row) {
+    return shortlist->lists + row * shortlist->keep;
+}
+
+/* A key is a leader's distance and its block's number. Its payload says where that block is. */
+static void list_nearest_blocks(Shortlist *shortlist, ShortDistance form, const Word *input,
+                                ListEntry *list) {
+    Match nearest[MOST_KEPT_BLOCKS];
+    Ranking ranking = {form, (int)shortlist->held.keep, 0, nearest};
+    codebook_present(shortlist->leaders, input);
+    codebook_rank_all(shortlist->leaders, &ranking);
+    for (int place = 0; place < ranking.count; place++) {
+        const int64_t block = nearest[place].node;
+        list[place] = (ListEntry){
+            candidate_of((Match){nearest[place].distance, shortlist->blocks[block].number}),
+            {(uint64_t)shortlist->transport->rank, block}};
+    }
+    for (int place = ranking.count; place < shortlist->keep; place++)
+        list[place] = (ListEntry){no_candidate, no_candidate};
+}
+
+static bool is_own(const Shortlist *shortlist, const ListEntry *entry) {
+    return entry->payload.value == (uint64_t)shortlist->transport->rank;
+}
+
+static void look_into(Shortlist *shortlist, int64_t number, Ranking *ranking) {
+    const Blocks *held = &shortlist->held;
+    const Block block = block_at(held, number);
+    const int64_t lines = block.places[held->lattice.axes - 2].count;
+    for (int64_t line = 0, end = block_line_count(held, &block); line < end; line += lines)
+        codebook_rank(shortlist->codebook,
+                      (Patch){block_line(held, &block, line), lines, held->lattice.columns},
+                      ranking);
+}
+
+static Ranked candidate_at(const Shortlist *shortlist, const Ranking *ranking, int place) {
+    if (place >= ranking->count)
+        return no_candidate;
+    const Match *match = &ranking->matches[place];
+    return candidate_of((Match){match->distance, share_row(shortlist->share, match->node)});
+}
+
+/* The map keeps a head of this rank's list, so each entry can carry the best node up to there. */
+void shortlist_search(Shortlist *shortlist, ShortDistance form, const Word *input, int64_t row) {
+    ListEntry *list = list_of(shortlist, row);
+    follow_writes(shortlist);
+    list_nearest_blocks(shortlist, form, input, list);
+    Match best;
+    Ranking ranking = {form, 1, 0, &best};
+    codebook_present(shortlist->codebook, input);
+    for (ListEntry *entry = list; entry < list + shortlist->held.keep; entry++) {
+        look_into(shortlist, entry->payload.index, &ranking);
+        entry->payload = candidate_at(shortlist, &ranking, 0);
+    }
+}
+
+void shortlist_decide(Shortlist *shortlist, int64_t rows, Ranked *winners) {
+    transport_merge_lists(shortlist->transport, shortlist->lists, rows, shortlist->keep);
+    for (int64_t row = 0; row < rows; row++) {
+        const ListEntry *list = list_of(shortlist, row);
+        winners[row] = no_candidate;
+        for (const ListEntry *entry = list; entry < list + shortlist->keep; entry++)
+            if (ranked_before(entry->payload, winners[row]))
+                winners[row] = entry->payload;
+    }
+}
+
+void shortlist_candidates(Shortlist *shortlist, ShortDistance form, const InputQueue *queue,
+                          Ranked *candidates, Ranked *seconds) {
+    follow_writes(shortlist);
+    for (int64_t row = 0; row < queue->count; row++)
+        list_nearest_blocks(shortlist, form, queued_input(queue, row), list_of(shortlist, row));
+    transport_merge_lists(shortlist->transport, shortlist->lists, queue->count, shortlist->keep);
+    for (int64_t row = 0; row < queue->count; row++) {
+        const ListEntry *list = list_of(shortlist, row);
+        Match best[2];
+        Ranking ranking = {form, seconds ? 2 : 1, 0, best};
+        for (const ListEntry *entry = list; entry < list + shortlist->keep; entry++)
+            if (is_own(shortlist, entry)) {
+                if (ranking.count == 0)
+                    codebook_present(shortlist->codebook, queued_input(queue, row));
+                look_into(shortlist, entry->payload.index, &ranking);
+            }
+        candidates[row] = candidate_at(shortlist, &ranking, 0);
+        if (seconds)
+            seconds[row] = candidate_at(shortlist, &ranking, 1);
+    }
+}
+
+void shortlist_log(const Shortlist *shortlist, int64_t row, int64_t presentation, int64_t winner,
+                   EventLog *log) {
+    if (shortlist->transport->rank > 0)
+        return;
+    const ListEntry *list = list_of(shortlist, row);
+    for (const ListEntry *entry = list; entry < list + shortlist->keep; entry++)
+        event_log_add(log, (Event){presentation, STREAM_KEPT_BLOCKS,
+                                   (int32_t)candidate_node(entry->key), (int32_t)winner});
+}
