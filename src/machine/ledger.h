@@ -24,8 +24,8 @@ Status ledger_settle(Config *config, const Plan *plan, Arena *arena);
 const Fabric *ledger_fabric(const Ledger *ledger);
 int64_t ledger_stages(const Ledger *ledger);
 
-/* Says whether the PNs of a growing network would, with so many nodes in all, have slower wires. */
-bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes);
+/* A network may grow to `most` nodes. Beyond the number returned, they change only its memory. */
+int64_t ledger_nodes_that_matter(const Ledger *ledger, int64_t most);
 
 /* Charges the next presentations. `events` are all ranks', in order of presentation. */
 Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count);

@@ -8,7 +8,8 @@ Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena,
                     .weight_bits = weight_bits,
                     .input_bits = input_bits,
                     .is_float = is_float,
-                    .activity = 1};
+                    .activity = 1,
+                    .reuse = 1};
     return PNSIM_OK;
 }
 
@@ -21,12 +22,16 @@ void plan_step(Plan *plan, PlanStep step) {
         **end = step;
 }
 
-void plan_hold(Plan *plan, const char *name, NodeSet nodes, int64_t bits) {
+void plan_hold_rows(Plan *plan, const char *name, NodeSet nodes, int64_t bits, HeldRows rows) {
     Holding **end = &plan->holdings;
     while (*end)
         end = &(*end)->next;
     if (bits > 0 && ARENA_NEW(plan->arena, *end, 1) == PNSIM_OK)
-        **end = (Holding){.name = name, .nodes = nodes, .bits = bits};
+        **end = (Holding){.name = name, .nodes = nodes, .bits = bits, .rows = rows};
+}
+
+void plan_hold(Plan *plan, const char *name, NodeSet nodes, int64_t bits) {
+    plan_hold_rows(plan, name, nodes, bits, HELD_ONCE);
 }
 
 bool plan_depends_on_data(const Plan *plan) {
@@ -50,35 +55,63 @@ int64_t plan_period(const Plan *plan) {
     return step ? step->period : 0;
 }
 
-int64_t plan_reuse(const Plan *plan, const Config *config) {
-    const bool has_groups = plan->pass > 0 || plan_period(plan) > 0;
-    return has_groups ? min64(config->machine.reuse, plan_rows_in_flight(plan)) : 1;
-}
-
-int64_t rows_in_flight(const Config *config, int64_t group, int64_t otherwise) {
+int64_t plan_group(Plan *plan, const Config *config, int64_t group, int64_t otherwise) {
     const int64_t *asked = &config->machine.rows_in_flight;
-    return clamp64(config_is_set(config, asked) ? *asked : otherwise * config->machine.reuse, 1,
-                   max64(group, 1));
+    const bool is_asked = config_is_set(config, asked);
+    plan->most_rows = clamp64(is_asked ? *asked : group, 1, max64(group, 1));
+    return is_asked ? plan->most_rows : clamp64(otherwise, 1, plan->most_rows);
 }
 
 Wait plan_inference(Plan *plan, const Config *config, int64_t rows, const char *last_phase) {
     const int64_t each = divide_up(max64(rows, 1), *config_replicas(config));
     plan->pass = each * *config_replicas(config);
-    return (Wait){.only_to_work = true, last_phase, rows_in_flight(config, each, each)};
+    return (Wait){.only_to_work = true, last_phase, plan_group(plan, config, each, each)};
 }
 
-/* A PN still holds the rows in hand and those that are coming in. */
-void plan_share_rows(Plan *plan, const Config *config, const char *phase, int64_t rows,
-                     Transfer row) {
-    const int64_t own = 2 * config->machine.reuse;
-    plan->own_rows = config->machine.shared_rows ? min64(rows, own) : rows;
-    if (plan->own_rows == rows)
+void plan_share_rows(Plan *plan, const Config *config, const char *phase, Transfer row) {
+    if (config->machine.shared_rows)
+        plan_step(plan, (PlanStep){.phase = phase,
+                                   .chip_bits = row.count * row.bits,
+                                   .transfer = {SEND_FEED, "shared_input", row.bits, row.count,
+                                                .per_level = true}});
+}
+
+/* A chip needs no copy of the rows where its PNs have them all in hand. */
+static void fit_step(Plan *plan, PlanStep step, int64_t in_flight) {
+    if (step.chip_bits > 0 && plan->own_rows == in_flight)
         return;
-    plan->chip_bits = rows * row.count * row.bits;
-    plan_step(plan, (PlanStep){.phase = phase,
-                               .chip_bits = row.count * row.bits,
-                               .transfer = {SEND_FEED, "shared_input", row.bits, row.count,
-                                            .per_level = true}});
+    plan->chip_bits += in_flight * step.chip_bits;
+    if (step.waits.phase && plan->most_rows > 0)
+        step.waits.rows = in_flight;
+    if (plan->final_nodes > 0 && step.transfer.pattern == SEND_FEED)
+        step.transfer.to.count = min64(step.transfer.to.count, plan->final_nodes);
+    plan_step(plan, step);
+}
+
+Status plan_fit(const Plan *given, const Config *config, int64_t reuse, Arena *arena,
+                const Plan **plan) {
+    Plan *made;
+    TRY(ARENA_NEW(arena, made, 1));
+    *made = *given;
+    made->arena = arena;
+    made->steps = NULL;
+    made->holdings = NULL;
+    made->reuse = clamp64(given->most_rows, 1, reuse);
+    made->operand_bits += made->reuse * given->row_operand_bits;
+    const int64_t alone = plan_rows_in_flight(given);
+    const int64_t in_flight = clamp64(given->most_rows, alone, alone * made->reuse);
+    const int64_t in_hand = min64(in_flight, 2 * made->reuse);
+    made->own_rows = config->machine.shared_rows && given->most_rows > 0 ? in_hand : in_flight;
+    for (const PlanStep *step = given->steps; step; step = step->next)
+        fit_step(made, *step, in_flight);
+    const int64_t rows[] = {[HELD_ONCE] = 1,
+                            [HELD_IN_FLIGHT] = in_flight,
+                            [HELD_IN_HAND] = in_hand,
+                            [HELD_OWN] = made->own_rows};
+    for (const Holding *holding = given->holdings; holding; holding = holding->next)
+        plan_hold(made, holding->name, holding->nodes, holding->bits * rows[holding->rows]);
+    *plan = made;
+    return arena_status(arena);
 }
 
 /* In a plan that computes in float, so do all adders and multipliers of a full word. */

@@ -104,11 +104,20 @@ static inline bool step_depends_on_data(const PlanStep *step) {
     return step->when == WHEN_LOGGED || step->when == WHEN_CREATED || step->grows;
 }
 
+/* These say for which rows a PN keeps a holding. plan_fit counts them. */
+typedef enum {
+    HELD_ONCE,
+    HELD_IN_FLIGHT,
+    HELD_IN_HAND, /* the rows that take a step together, and as many that are coming in */
+    HELD_OWN,     /* those in hand if its chip holds all in flight, and otherwise all */
+} HeldRows;
+
 /* A holding is memory that each node of a set needs. Those of one name are reported together. */
 typedef struct Holding {
     const char *name;
     NodeSet nodes;
     int64_t bits;
+    HeldRows rows;
     struct Holding *next;
 } Holding;
 
@@ -125,6 +134,7 @@ typedef struct Plan {
     /* A small store beside a PN's memory has the holdings of this name, and so many more bits. */
     const char *operands;
     int64_t operand_bits;
+    int64_t row_operand_bits; /* more, for each of the rows that take a step together */
 
     int weight_bits, input_bits;
     bool is_float;
@@ -132,13 +142,17 @@ typedef struct Plan {
     /* A growing network starts empty. Node k lives in cluster k mod C, and every holding is per
      * node. */
     bool grows;
-    int64_t final_nodes;                /* its wires are laid for PNs that hold so many in all */
+    int64_t final_nodes; /* that its machine is built for, or 0 where they are not known */
     const char *nodes_name, *limit_key; /* for the message that refuses further growth */
 
     /* What is left of the run after its last whole period joins that period. */
     bool last_period_takes_rest;
 
     int sum_bits;      /* of a node's sum for one row */
+    int64_t most_rows; /* of a group or a pass that may be in flight; 0 where there is neither */
+
+    /* plan_fit sets these. */
+    int64_t reuse;     /* rows that take each step together */
     int64_t chip_bits; /* of the rows in flight, where a chip holds them for its PNs */
     int64_t own_rows;  /* of those in flight, that a PN holds itself */
 
@@ -151,11 +165,16 @@ Status plan_create(int weight_bits, int input_bits, bool is_float, Arena *arena,
 /* These copy their argument; check arena_status() once the plan is complete. */
 void plan_step(Plan *plan, PlanStep step);
 void plan_hold(Plan *plan, const char *name, NodeSet nodes, int64_t bits);
+void plan_hold_rows(Plan *plan, const char *name, NodeSet nodes, int64_t bits, HeldRows rows);
+
+/*
+ * A model plans for rows that go alone, and a growing network for nodes on every PN. This copies
+ * its plan for a machine with so much reuse, and with feeds for just the PNs of its final nodes.
+ */
+Status plan_fit(const Plan *given, const Config *config, int64_t reuse, Arena *arena,
+                const Plan **plan);
 
 bool plan_depends_on_data(const Plan *plan);
-
-/* Counts the rows that take each step together. Only those of a group or a pass can. */
-int64_t plan_reuse(const Plan *plan, const Config *config);
 
 /* Counts the rows that may be under way at once. */
 int64_t plan_rows_in_flight(const Plan *plan);
@@ -163,18 +182,18 @@ int64_t plan_rows_in_flight(const Plan *plan);
 /* Returns the presentations from one update to the next, or 0 where no step has a period. */
 int64_t plan_period(const Plan *plan);
 
-/* Gives the rows in flight of a group of so many in one replica: machine.rows_in_flight, if set. */
-int64_t rows_in_flight(const Config *config, int64_t group, int64_t otherwise);
+/*
+ * Lets the rows of a group of so many in one replica overlap. Returns those in flight without
+ * reuse: machine.rows_in_flight, if set.
+ */
+int64_t plan_group(Plan *plan, const Config *config, int64_t group, int64_t otherwise);
 
 /* Makes it a plan of inference, in which all replicas take as many rows, and none waits. */
 Wait plan_inference(Plan *plan, const Config *config, int64_t rows, const char *last_phase);
 
-/*
- * So many rows are in flight, and `phase` needs each again. Under machine.shared_rows, this adds
- * the step that brings one from its chip's copy. It sets own_rows.
+/* `phase` needs each row again. Under machine.shared_rows, a step brings it from its chip's copy.
  */
-void plan_share_rows(Plan *plan, const Config *config, const char *phase, int64_t rows,
-                     Transfer row);
+void plan_share_rows(Plan *plan, const Config *config, const char *phase, Transfer row);
 
 #define PLAN_UNITS(plan, actions, ...) \
     plan_units(plan, actions, (Unit[]){__VA_ARGS__}, COUNT_OF(((Unit[]){__VA_ARGS__})))

@@ -78,7 +78,7 @@ static Status find_top_level(Builder *builder) {
     return PNSIM_OK;
 }
 
-/* Says whether every PN then knows the best, as it does after a broadcast. */
+/* Says whether every node then knows the best, as it does after a broadcast. */
 static bool add_legs(const Builder *builder, const Transfer *legs, int count, int level) {
     PlanStep step = *builder->asked;
     for (int leg = 0; leg < count && legs[leg].pattern != SEND_NOTHING; leg++) {
@@ -87,6 +87,8 @@ static bool add_legs(const Builder *builder, const Transfer *legs, int count, in
         step.transfer.bits = builder->search->bits;
         step.transfer.per_level = builder->by_level;
         step.transfer.level = level;
+        if (step.transfer.pattern == SEND_FEED)
+            step.transfer.to = builder->asked->transfer.from;
         plan_step(builder->plan, step);
         builder->search->legs.count++;
     }
@@ -165,11 +167,13 @@ static void copy_with_search(const Builder *builder, const Plan *given) {
             plan_step(builder->plan, *step);
     for (const Holding *holding = given->holdings; holding; holding = holding->next)
         plan_hold(builder->plan, holding->name, holding->nodes, holding->bits);
+    /* In inference, no row comes back. */
+    const int64_t waiting = given->pass > 0 ? 0 : given->own_rows - 1;
     plan_hold(builder->plan, "waiting_inputs", nodes_spread(config_replica_pns(builder->config)),
-              max64(given->own_rows - 1, 0) * builder->asked->waiting_bits);
+              waiting * builder->asked->waiting_bits);
     const int64_t rows = builder->search->stores_rows ? 1 + builder->config->machine.prefetch : 0;
     plan_hold(builder->plan, "inputs", nodes_spread(config_replica_pns(builder->config)),
-              rows * plan_reuse(given, builder->config) * builder->asked->waiting_bits);
+              rows * given->reuse * builder->asked->waiting_bits);
 }
 
 /* A chain or a tree is wired beside the rows' links, on levels that were made for it. */

@@ -14,7 +14,13 @@ static Status count_created(void *context, Range presentations, const Event *eve
     return PNSIM_OK;
 }
 
-static Status train_unpriced(const Simulation *simulation, Simulation *trial) {
+static Status train_until(Simulation *trial, int64_t nodes) {
+    while (trial->final_nodes < nodes && !simulation_is_over(trial))
+        TRY(simulation_advance(trial, max64(nodes, trial->presentations), NULL));
+    return PNSIM_OK;
+}
+
+static Status train_unpriced(const Simulation *simulation, int64_t nodes, Simulation *trial) {
     Design *design = &trial->design;
     trial->keeps_history = false;
     trial->data = simulation->data;
@@ -27,19 +33,19 @@ static Status train_unpriced(const Simulation *simulation, Simulation *trial) {
     design->listener = (Listener){.hear = count_created, .context = trial};
     simulation_listen(trial, &design->listener);
     TRY(simulation_start(trial));
-    return simulation_advance(trial, INT64_MAX, NULL);
+    return train_until(trial, nodes);
 }
 
-static Status find_final_nodes(Simulation *simulation) {
+static Status find_final_nodes(Simulation *simulation, int64_t enough) {
     Transport transport;
     Simulation *trial;
     TRY(transport_split(&simulation->transport, 0, &transport));
     TRY(simulation_open(transport, &trial));
     const NoticeHandler callers = notice_redirect((NoticeHandler){0});
-    const Status status = train_unpriced(simulation, trial);
+    const Status status = train_unpriced(simulation, enough, trial);
     notice_redirect(callers);
     simulation->final_nodes = trial->final_nodes;
-    simulation->knows_final_nodes = status == PNSIM_OK;
+    simulation->knows_final_nodes = status == PNSIM_OK && simulation_is_over(trial);
     simulation_close(trial);
     return status;
 }
@@ -54,13 +60,16 @@ static Status lay_for_nodes(Design *design, int64_t nodes) {
     return ledger_create(design->config, plan, arena, &design->ledger);
 }
 
-Status growth_lay_wires(Simulation *simulation, Design *design) {
+Status growth_size_machine(Simulation *simulation, Design *design) {
     /* A presentation makes one node at most, and so does a row. An estimate has no rows. */
     const int64_t most = min64(simulation->data.schema.rows, design->config->presentations);
-    if (!design->plan->grows || simulation->data.train.count == 0 ||
-        !ledger_growth_slows_wires(design->ledger, most))
+    const int64_t enough = design->plan->grows && simulation->data.train.count > 0
+                               ? ledger_nodes_that_matter(design->ledger, most)
+                               : 0;
+    if (enough == 0)
         return PNSIM_OK;
-    if (!simulation->knows_final_nodes)
-        TRY(find_final_nodes(simulation));
-    return transport_agree(&simulation->transport, lay_for_nodes(design, simulation->final_nodes));
+    if (!simulation->knows_final_nodes && simulation->final_nodes < enough)
+        TRY(find_final_nodes(simulation, enough));
+    return transport_agree(&simulation->transport,
+                           lay_for_nodes(design, min64(simulation->final_nodes, enough)));
 }

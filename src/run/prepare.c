@@ -29,7 +29,7 @@ static Status charge(void *ledger, Range presentations, const Event *events, int
 static Status finish_design(Simulation *simulation, Design *design) {
     TRY(transport_agree(&simulation->transport,
                         design_finish(design, &simulation->data.schema, simulation->default_pns)));
-    TRY(growth_lay_wires(simulation, design));
+    TRY(growth_size_machine(simulation, design));
     design->listener = (Listener){.hear = charge, .context = design->ledger};
     simulation_listen(simulation, &design->listener);
     return PNSIM_OK;

@@ -46,7 +46,7 @@ typedef struct Pnsim {
     Model *model;
     const char **weight_arrays; /* their paths and then NULL, once a program has asked */
 
-    int64_t final_nodes; /* of a growing network, where growth.h has had to find them */
+    int64_t final_nodes; /* of a growing network, as far as growth.h has had to find them */
     bool knows_final_nodes;
 
     int64_t presentations;

@@ -78,6 +78,57 @@ def test_a_chip_without_users_gets_no_inputs(estimate):
         assert summary["traffic"][kind]["off_chip_bits"] == links * summary["traffic"][kind]["bits"]
 
 
+@pytest.mark.parametrize("replicas", [1, 2])
+@pytest.mark.parametrize("winner", ["central", ["chain", "central"], ["central", "chain"]])
+def test_a_winner_is_broadcast_only_to_the_pns_with_nodes(estimate, winner, replicas):
+    """A replica has four chips, of which two nodes leave two idle. The other legs are alike."""
+    def hops(nodes):
+        summary = estimate(
+            {"presentations": 8, "data": {"source": "square"},
+             "kohonen": {"map": [nodes], "winner": winner, "training": "batch", "batch": 4,
+                         "replicas": replicas}},
+            {"machine.pns": 32 * replicas, "machine.pns_per_chip": 8,
+             "machine.on_chip.topology": "chain", "machine.off_chip.topology": "chain"})
+        sent = summary["traffic"]["winner"]
+        return link_bits(summary, "winner") * sent["messages"] // sent["bits"] / 8
+    assert hops(2) < hops(4) <= hops(32)
+
+
+def test_an_idle_chip_is_not_told_the_winner(estimate):
+    """Four chips share a switch. Two nodes lie on the second and the fourth."""
+    def crossings(nodes):
+        summary = estimate(
+            {"presentations": 1, "data": {"source": "square"},
+             "kohonen": {"map": [nodes], "winner": "central"}},
+            {"machine": {"pns": 12, "pns_per_chip": 3, "off_chip": {"topology": "crossbar"}}})
+        sent = summary["traffic"]["winner"]
+        return sent["off_chip_bits"] * sent["messages"] // sent["bits"]
+    reports = 9 * 2
+    assert (crossings(2), crossings(12)) == (reports + 1 + 2, reports + 1 + 3)
+
+
+@pytest.mark.parametrize("task", ["training", "inference"])
+def test_a_category_network_feeds_only_the_chips_that_get_prototypes(train, task):
+    config = {"model": "category", "presentations": 40, "data": {"source": "characters"},
+              "machine": {"chips": 32, "pns_per_chip": 4, "task": task,
+                          "off_chip": {"topology": "chain"}}}
+    summary = train(config).summary
+    links = (summary["metrics"]["prototypes"] - 1) // 4
+    assert 0 < links < 31
+    for kind in ("input", "target", "allocation") if task == "training" else ("input",):
+        assert summary["traffic"][kind]["off_chip_bits"] == links * summary["traffic"][kind]["bits"]
+
+
+def test_further_sequencers_save_traffic_and_cost_area(estimate):
+    one, four = (estimate({"model": "backprop", "presentations": 64, "data": {"source": "xor"},
+                           "backprop": {"replicas": 4, "accumulate": 16}},
+                          {"machine": {"pns": 16, "pns_per_chip": 4, "sequencers": count}})
+                 for count in (1, 4))
+    assert four["traffic"]["input"]["off_chip_bits"] < one["traffic"]["input"]["off_chip_bits"]
+    for part in ("control", "transceiver"):
+        assert four["cost"]["components"][part]["mm2"] > one["cost"]["components"][part]["mm2"]
+
+
 @pytest.mark.parametrize("pns_per_chip", [1, 4])
 def test_every_row_enters_at_a_sequencer(estimate, pns_per_chip):
     """A replica's rows cross the links of a chain from its sequencer's chip to its own."""

@@ -11,6 +11,7 @@ enum {
     BY_SIZE = -1,   /* machine.pj.memory */
     BY_LENGTH = -1, /* a level's pj_per_bit */
     LOWEST_VOLTS = -1,
+    AUTO_REUSE = -1,
 };
 
 typedef enum { PLACEMENT_SPREAD, PLACEMENT_CONSECUTIVE, PLACEMENT_TILES } Placement;

@@ -243,6 +243,7 @@ Status ledger_charge_pass(Ledger *ledger);
 
 /* area.c */
 Footprint ledger_area(const Ledger *ledger);
+bool area_can_be_built(const MachineConfig *machine, const Footprint *area);
 void area_describe(const Ledger *ledger, const Footprint *area, Summary *machine, Summary *cost);
 
 /* bill.c */
@@ -292,7 +293,9 @@ void overlap_charge_events(Ledger *ledger, const RowTime *row, int64_t presentat
                            Wide links);
 
 /* memory.c */
-Status memory_check(Ledger *ledger, Arena *arena);
+Status memory_find_room(Ledger *ledger, Arena *arena);
+bool memory_fits(const Ledger *ledger);
+Status memory_check(const Ledger *ledger);
 Status memory_refuse_growth(const Ledger *ledger);
 int64_t nodes_held(const Ledger *ledger, NodeSet nodes, int64_t pn);
 
@@ -301,6 +304,8 @@ Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn);
 bool memory_is_first_of_name(const Plan *plan, const Holding *holding);
 
 /* reuse.c: what it takes for rows to share their reads, and for PNs to share their chip's rows. */
+Status reuse_choose(const Ledger *alone, const Plan *given, Config *config, int64_t *reuse);
+void reuse_derive(Config *config, const Plan *plan);
 void reuse_apply(const Ledger *ledger, const PlanStep *step, int index, Task *task);
 double reuse_sum_bits(const Ledger *ledger);  /* in the registers of one lane */
 double reuse_chip_bits(const Ledger *ledger); /* on one chip */
@@ -310,6 +315,11 @@ void stored_rows_apply(Ledger *ledger);
 
 /* streams.c: once the work is priced. */
 void streams_find_waits(const Ledger *ledger, Entry *entry);
+
+/* create.c: gives a ledger the plan with this reuse, and all that its PNs' silicon depends on. */
+Status ledger_fit_plan(Ledger *ledger, const Plan *given, Config *config, int64_t reuse,
+                       Arena *arena);
+
 /* energy.c */
 double task_joules(const Ledger *ledger, const Footprint *area, Task task);
 double level_joules(const Footprint *area, const Traffic *traffic, int level);

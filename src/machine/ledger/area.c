@@ -143,6 +143,23 @@ static void add_links(const Ledger *ledger, Footprint *area) {
     }
 }
 
+/* Every machine has a first sequencer. Each further one takes its rows in through pins of its own.
+ */
+static void add_sequencers(const Ledger *ledger, Footprint *area) {
+    const Fabric *fabric = &ledger->fabric;
+    const double further = fabric->sequencers - 1;
+    if (further == 0)
+        return;
+    const int top = fabric->count - 1;
+    const Figures control = control_figures(&area->process);
+    const double pins = further * transceiver_mm2(&area->process, &fabric->levels[top], top,
+                                                  load_on(ledger, top).bits);
+    add_logic(area, further, &(Breakdown){.of[UNIT_CONTROL] = control.mm2});
+    area->cycle_pj.of[UNIT_CONTROL] += further * control.pj;
+    area->mm2.of[UNIT_TRANSCEIVER] += pins;
+    area->links += pins;
+}
+
 Footprint ledger_area(const Ledger *ledger) {
     const double chips = ledger->fabric.levels[0].groups;
     Footprint area = {0};
@@ -152,6 +169,7 @@ Footprint ledger_area(const Ledger *ledger) {
     add_memory(&area, chips, &buffer);
     add_clock_gates(&area, chips * buffer.clock_gates);
     add_links(ledger, &area);
+    add_sequencers(ledger, &area);
     const double shared = area.logic + area.memory + area.links - ledger->fabric.pns * area.pn;
     area.chip = (double)fabric_group_pns(&ledger->fabric, 0) * area.pn + shared / chips;
     return area;
@@ -159,6 +177,10 @@ Footprint ledger_area(const Ledger *ledger) {
 
 static double max_clock_mhz(const Footprint *area) {
     return 1e3 / area->datapath.least_period_ns;
+}
+
+bool area_can_be_built(const MachineConfig *machine, const Footprint *area) {
+    return area->chip <= machine->reticle_mm2 && machine->clock_mhz <= max_clock_mhz(area);
 }
 
 /* Returns NULL where nothing stands in the way. */

@@ -143,12 +143,21 @@ static Status lay_wires(Ledger *ledger, int64_t nodes) {
     return fabric_lay_wires(ledger->config, area.pn, area.process.logic.delay, &ledger->fabric);
 }
 
-bool ledger_growth_slows_wires(const Ledger *ledger, int64_t nodes) {
+static bool growth_slows_wires(const Ledger *ledger, int64_t nodes) {
     Ledger grown = *ledger;
     bool is_slower = lay_wires(&grown, nodes) != PNSIM_OK || grown.stages > ledger->stages;
     for (int level = 0; level < ledger->fabric.count; level++)
         is_slower |= grown.fabric.levels[level].ripple > ledger->fabric.levels[level].ripple;
     return is_slower;
+}
+
+/* Feeds go only to the PNs with nodes, but a lone bus carries them to every PN anyway. */
+int64_t ledger_nodes_that_matter(const Ledger *ledger, int64_t most) {
+    const MachineConfig *machine = &ledger->config->machine;
+    if ((machine->reuse == AUTO_REUSE && machine->memory_bytes == UNLIMITED) ||
+        growth_slows_wires(ledger, most))
+        return most;
+    return ledger->fabric.links > 1 ? min64(ledger->fabric.clusters, most) : 0;
 }
 
 static bool has_flat_grid(const Plan *plan) {
@@ -167,21 +176,40 @@ const Fabric *ledger_fabric(const Ledger *ledger) {
 }
 
 Status ledger_settle(Config *config, const Plan *plan, Arena *arena) {
+    reuse_derive(config, plan);
     TRY(search_build(config, arena, &plan, &(Search){0}));
     return fabric_create(config, has_flat_grid(plan), &(Fabric){0});
+}
+
+Status ledger_fit_plan(Ledger *ledger, const Plan *given, Config *config, int64_t reuse,
+                       Arena *arena) {
+    TRY(plan_fit(given, config, reuse, arena, &ledger->plan));
+    TRY(search_build(config, arena, &ledger->plan, &ledger->search));
+    ledger->reuse = ledger->plan->reuse;
+    ledger->lanes = lanes_of(&config->machine, ledger->plan);
+    return PNSIM_OK;
+}
+
+static Status take_chosen_reuse(Ledger *ledger, const Plan *given, Config *config, Arena *arena) {
+    int64_t reuse;
+    TRY(reuse_choose(ledger, given, config, &reuse));
+    TRY(ledger_fit_plan(ledger, given, config, reuse, arena));
+    return memory_find_room(ledger, arena);
 }
 
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger) {
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
-    *created = (Ledger){.config = config, .plan = plan};
-    created->reuse = plan_reuse(plan, config);
-    TRY(search_build(config, arena, &created->plan, &created->search));
+    *created = (Ledger){.config = config};
+    reuse_derive(config, plan);
+    TRY(ledger_fit_plan(created, plan, config, max64(config->machine.reuse, 1), arena));
     TRY(process_check(config));
     TRY(sram_check(config));
     TRY(fabric_create(config, has_flat_grid(created->plan), &created->fabric));
-    TRY(memory_check(created, arena));
-    created->lanes = lanes_of(&config->machine, created->plan);
+    TRY(memory_find_room(created, arena));
+    TRY(memory_check(created));
+    if (config->machine.reuse == AUTO_REUSE)
+        TRY(take_chosen_reuse(created, plan, config, arena));
     TRY(lay_wires(created, plan->final_nodes));
     Arena scratch = {0};
     const Status status = price_plan(created, arena, &scratch);

@@ -58,16 +58,27 @@ static Status find_fullest_pn(Ledger *ledger, Arena *arena) {
     return PNSIM_OK;
 }
 
-Status memory_check(Ledger *ledger, Arena *arena) {
+Status memory_find_room(Ledger *ledger, Arena *arena) {
+    if (!ledger->plan->grows)
+        return find_fullest_pn(ledger, arena);
+    find_room_to_grow(ledger);
+    return PNSIM_OK;
+}
+
+bool memory_fits(const Ledger *ledger) {
+    const int64_t capacity = ledger->config->machine.memory_bytes;
+    if (ledger->plan->grows)
+        return ledger->most_nodes > 0;
+    return capacity == UNLIMITED || memory_bytes_on(ledger, NULL, ledger->fullest_pn) <= capacity;
+}
+
+Status memory_check(const Ledger *ledger) {
     const MachineConfig *machine = &ledger->config->machine;
-    if (ledger->plan->grows) {
-        find_room_to_grow(ledger);
-        return ledger->most_nodes > 0 ? PNSIM_OK : memory_refuse_growth(ledger);
-    }
-    TRY(find_fullest_pn(ledger, arena));
-    const Wide bytes = memory_bytes_on(ledger, NULL, ledger->fullest_pn);
-    if (machine->memory_bytes == UNLIMITED || bytes <= machine->memory_bytes)
+    if (memory_fits(ledger))
         return PNSIM_OK;
+    if (ledger->plan->grows)
+        return memory_refuse_growth(ledger);
+    const Wide bytes = memory_bytes_on(ledger, NULL, ledger->fullest_pn);
     return CONFIG_INVALID(
         ledger->config, &machine->memory_bytes,
         "PN %" PRId64 " needs %.0f bytes, %.0f of them for weights, but has only %" PRId64

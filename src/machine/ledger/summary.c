@@ -85,6 +85,7 @@ static void add_machine(const Ledger *ledger, const Footprint *area, Summary *ro
     summary_count(group, "chips", fabric->levels[0].groups);
     summary_real(group, "clock_mhz", machine->clock_mhz);
     summary_count(group, "stages", ledger->stages);
+    summary_count(group, "reuse", ledger->reuse);
     const Totals all = totals_of(ledger, (Filter){0});
     add_traffic(ledger, &all.traffic, root);
     for (int level = 0; level < fabric->count; level++)

@@ -12,13 +12,15 @@ static Status list(const Exchange *exchange, Burst *burst) {
     Arena scratch = {0};
     Users users;
     Status status = exchange_list_users(exchange, &scratch, &users);
-    if (status == PNSIM_OK)
+    if (status == PNSIM_OK && exchange_has_users(exchange))
         status = burst_multicast(burst, message, users);
     arena_free(&scratch);
     return status;
 }
 
 static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) {
+    if (!exchange_has_users(exchange))
+        return PNSIM_OK;
     burst_clear(&pricer->burst);
     TRY(list(exchange, &pricer->burst));
     TRY(pricer_run(pricer, passage));
@@ -33,7 +35,7 @@ static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) 
 }
 
 static void count(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn) {
-    if (part == PAYLOAD)
+    if (part == PAYLOAD && exchange_has_users(exchange))
         per_pn[exchange->head == SEQUENCER ? 0 : exchange->head] += weight * values_of(exchange);
 }
 

@@ -20,8 +20,9 @@ typedef struct {
     Party users; /* one node on each PN of the transfer's `to` */
 } Exchange;
 
-/* Sets `floods` and `users` from the rest. */
+/* Sets `floods` and `users` from the rest. A group with only some of the users is not filled. */
 void exchange_find_users(Exchange *exchange);
+bool exchange_has_users(const Exchange *exchange);
 Status exchange_list_users(const Exchange *exchange, Arena *arena, Users *users);
 
 /* A multicast may come from outside the exchange's group. */

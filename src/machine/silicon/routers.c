@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Between chips, a pin carries only so much. Pads and their drivers do not shrink. */
-static double transceiver_mm2(const Process *process, const Level *level, int index, double bits) {
+double transceiver_mm2(const Process *process, const Level *level, int index, double bits) {
     const MachineConfig *machine = process->machine;
     const LevelConfig *keys = &machine->levels[index];
     if (index == 0)

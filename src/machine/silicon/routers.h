@@ -19,6 +19,9 @@ typedef struct {
     Breakdown bit_pj; /* for a bit on a link between neighbours */
 } LevelPrice;
 
+/* Returns the area of one end of a link that is so many bits wide. */
+double transceiver_mm2(const Process *process, const Level *level, int index, double bits);
+
 void level_price(const Process *process, const Fabric *fabric, int index, LevelLoad load,
                  double pn_mm2, LevelPrice *price);
 

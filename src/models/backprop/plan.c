@@ -193,10 +193,12 @@ static void plan_rows_under_way(Plan *plan, const Net *net, int layer) {
     const int64_t deltas_above =
         net->is_fused ? held(net, fan_out(net, layer)) * net->delta_bits : 0;
     const int64_t inputs = held(net, shape_fan_in(&net->shape, layer) - 1);
-    plan_hold(plan, "activations", nodes, net->rows * (net->activation_bits + net->delta_bits));
-    plan_hold(plan, "activations", nodes_holders(nodes, config_replica_pns(net->config)),
-              (layer == 0 ? plan->own_rows : net->rows) * inputs * net->activation_bits +
-                  deltas_above);
+    const NodeSet holders = nodes_holders(nodes, config_replica_pns(net->config));
+    plan_hold_rows(plan, "activations", nodes, net->activation_bits + net->delta_bits,
+                   HELD_IN_FLIGHT);
+    plan_hold_rows(plan, "activations", holders, inputs * net->activation_bits,
+                   layer == 0 ? HELD_OWN : HELD_IN_FLIGHT);
+    plan_hold(plan, "activations", holders, deltas_above);
 }
 
 static void plan_memory(Plan *plan, const Net *net, int layer) {
@@ -223,7 +225,7 @@ static void plan_memory(Plan *plan, const Net *net, int layer) {
 static void plan_row(Plan *plan, const Net *net) {
     plan_forward(plan, net, (Wait){.only_to_work = true, "gradient", net->rows});
     plan_backward(plan, net);
-    plan_share_rows(plan, net->config, "gradient", net->rows,
+    plan_share_rows(plan, net->config, "gradient",
                     feed_inputs(net->shape.inputs, net->activation_bits, layer_nodes(net, 0)));
     if (!updates_at_once(net))
         plan_every_layer(plan, net, (PlanStep){.phase = "gradient", .stages = net->update_stages},
@@ -274,17 +276,14 @@ static void plan_net(Plan *plan, const Net *net) {
 
 /* No row comes back, so a layer holds only the rows in hand and those that are coming in. */
 static void plan_use(Plan *plan, const Net *net, int64_t rows) {
-    const Wait first = plan_inference(plan, net->config, rows, "forward");
-    plan_forward(plan, net, first);
-    const int64_t row_bits =
-        min64(first.rows, 2 * net->config->machine.reuse) * net->activation_bits;
+    plan_forward(plan, net, plan_inference(plan, net->config, rows, "forward"));
     for (int layer = 0; layer < net->shape.layers; layer++) {
         const NodeSet nodes = layer_nodes(net, layer);
         const int64_t weights = shape_fan_in(&net->shape, layer);
         plan_hold(plan, "weights", nodes, held(net, weights) * net->weight_bits);
-        plan_hold(plan, "activations", nodes, row_bits);
-        plan_hold(plan, "activations", nodes_holders(nodes, config_replica_pns(net->config)),
-                  held(net, weights - 1) * row_bits);
+        plan_hold_rows(plan, "activations", nodes, net->activation_bits, HELD_IN_HAND);
+        plan_hold_rows(plan, "activations", nodes_holders(nodes, config_replica_pns(net->config)),
+                       held(net, weights - 1) * net->activation_bits, HELD_IN_HAND);
     }
 }
 
@@ -325,9 +324,9 @@ Status backprop_plan(const Config *config, const Schema *schema, Arena *arena, c
     if (net.is_fused)
         find_stages(&net);
     const int64_t group = net.keys->pipeline ? net.keys->accumulate / net.keys->replicas : 1;
-    net.rows = rows_in_flight(config, group, 2 * (int64_t)net.shape.layers);
     Plan *made;
     TRY(plan_create(net.weight_bits, net.activation_bits, net.keys->format.is_float, arena, &made));
+    net.rows = plan_group(made, config, group, 2 * (int64_t)net.shape.layers);
     made->sum_bits = product_sum_bits(&net, net.shape.widest, net.activation_bits);
     if (machine_learns(&config->machine))
         plan_net(made, &net);

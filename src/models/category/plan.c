@@ -26,7 +26,7 @@ static void plan_prototype_units(Plan *plan, const PrototypeSizes *network) {
                register_unit(sum_bits, 1));
     PLAN_UNITS(plan, BY(ACT_FINISH), comparator_unit(sum_bits));
     plan_bit_by_bit(plan, ACT_DIVIDE, sum_bits);
-    plan->operand_bits = network->held_inputs * bits + network->class_bits;
+    plan->row_operand_bits = network->held_inputs * bits + network->class_bits;
 }
 
 static void plan_match(Plan *plan, const PrototypeSizes *network, Wait waits) {
@@ -130,7 +130,6 @@ Status category_plan(const Config *config, const Schema *schema, Arena *arena, c
         plan_verdict(made, &network);
     }
     plan_prototype_units(made, &network);
-    made->operand_bits *= plan_reuse(made, config);
     *plan = made;
     return arena_status(arena);
 }

@@ -43,14 +43,14 @@ static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reac
 }
 
 /* By default, one more row of a batch may come in with each hand-over of the search. */
-static Wait wait_of_distances(const Config *config) {
+static Wait wait_of_distances(Plan *plan, const Config *config) {
     const KohonenConfig *keys = &config->kohonen;
     if (!trains_in_batches(keys))
         return (Wait){.only_to_work = true, "update", keys->delay + 1};
     return (Wait){
         .only_to_work = true,
         "sum",
-        rows_in_flight(config, keys->batch / keys->replicas, search_hand_overs(config) + 1)};
+        plan_group(plan, config, keys->batch / keys->replicas, search_hand_overs(config) + 1)};
 }
 
 static void plan_winner(Plan *plan, const MapSizes *map, Wait waits) {
@@ -72,10 +72,8 @@ static void plan_training(Plan *plan, const Config *config, const MapSizes *map,
                           Involvement *reach) {
     plan_parameters(plan, map->keys, map->nodes);
     plan_winner(plan, map, waits);
-    plan->own_rows = waits.rows;
     if (trains_in_batches(map->keys)) {
-        plan_share_rows(plan, config, "sum", waits.rows,
-                        feed_inputs(map->inputs, map->bits, map->nodes));
+        plan_share_rows(plan, config, "sum", feed_inputs(map->inputs, map->bits, map->nodes));
         plan_batch_update(plan, map, reach);
     } else {
         plan_step(plan, (PlanStep){.phase = "update",
@@ -108,7 +106,7 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
     TRY(plan_create(map.bits, map.bits, keys->format.is_float, arena, &made));
     made->sum_bits = map.distance_bits;
     if (machine_learns(&config->machine))
-        plan_training(made, config, &map, wait_of_distances(config), reach);
+        plan_training(made, config, &map, wait_of_distances(made, config), reach);
     else
         plan_winner(made, &map, plan_inference(made, config, schema->rows, "search"));
     map_plan_units(made, &map, machine_learns(&config->machine));
