@@ -90,9 +90,9 @@ static inline const char *station_name(const Fabric *fabric, int level) {
     return level == 0 ? "PN" : level == 1 ? "chip" : fabric->levels[level - 1].name;
 }
 
-/* Only packets between nodes are routed: all others follow a way that is fixed. */
+/* Only packets between nodes, and those to selected PNs, do not follow a way that is fixed. */
 static inline int transfer_address_bits(const Fabric *fabric, const Transfer *transfer) {
-    return transfer->pattern == SEND_PAIRS ? fabric->address_bits : 0;
+    return transfer->pattern == SEND_PAIRS ? fabric->address_bits : transfer->header_bits;
 }
 
 /* Returns the PNs of one group of a level. */

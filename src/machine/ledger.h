@@ -44,7 +44,7 @@ typedef struct {
     double messages, bits, cycles, seconds, joules;
 } Spending;
 
-/* Returns the totals so far. */
+/* Returns the totals so far. They are NAN if memory runs out. */
 Spending ledger_spending(const Ledger *ledger);
 
 /* These are in cycles, for a row of each replica, and leave out whatever comes between rows. */

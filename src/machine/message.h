@@ -2,7 +2,7 @@
 #ifndef MACHINE_MESSAGE_H
 #define MACHINE_MESSAGE_H
 
-#include "machine/placement.h"
+#include "machine/selection.h"
 
 enum {
     SEQUENCER = -1, /* in place of a PN; it shares the router of PN 0 */
@@ -77,6 +77,13 @@ typedef struct {
      */
     bool per_level;
     int level;
+    /*
+     * A feed, the slices' relay or a search may be among these nodes' PNs alone. Such a search
+     * brings the best `count` values to the sequencer, by the machine's kinds of `searches`.
+     */
+    const Selection *among;
+    const ChoiceList *searches;
+    int header_bits; /* by which such a feed finds its PNs, and tells them what to do */
 } Transfer;
 
 /* Counts the bits of a feed that reach one PN. */

@@ -56,6 +56,7 @@ typedef struct {
     int64_t *bits[PARTS], *flits;
     int64_t *queues; /* the most flits that have waited */
     Tally *occupied; /* takes the flits of every link and port as well; or NULL */
+    int64_t repeats; /* further times that all is added */
 } LinkTotals;
 
 /* Counts the links with totals: those between chips, and those within them unless they are many. */
@@ -69,14 +70,17 @@ void link_totals_join(LinkTotals *totals, const LinkTotals *more);
 static inline void link_totals_add(LinkTotals *totals, Range run, int64_t bits,
                                    int64_t address_bits, int64_t flits) {
     if (totals && totals->occupied && flits > 0)
-        tally_add(totals->occupied, run, flits);
+        tally_add(totals->occupied, run, flits * (1 + totals->repeats));
     if (!totals || !totals->flits || run.first >= totals->links)
         return;
     int64_t *const arrays[] = {totals->bits[PAYLOAD], totals->bits[ADDRESS], totals->flits};
     const int64_t amounts[] = {bits, address_bits, flits};
     for (int index = 0; index < COUNT_OF(arrays); index++) {
-        arrays[index][run.first] += amounts[index];
-        arrays[index][range_end(run)] -= amounts[index];
+        /* A total beyond 2^63 wraps, as it would in no real run. */
+        const uint64_t amount = (uint64_t)amounts[index] * (uint64_t)(1 + totals->repeats);
+        int64_t *const ends[] = {&arrays[index][run.first], &arrays[index][range_end(run)]};
+        *ends[0] = (int64_t)((uint64_t)*ends[0] + amount);
+        *ends[1] = (int64_t)((uint64_t)*ends[1] - amount);
     }
 }
 

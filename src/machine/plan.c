@@ -38,7 +38,7 @@ bool plan_depends_on_data(const Plan *plan) {
     const PlanStep *step = plan->steps;
     while (step && !step_depends_on_data(step))
         step = step->next;
-    return step != NULL;
+    return step || plan->selector;
 }
 
 int64_t plan_rows_in_flight(const Plan *plan) {
@@ -101,7 +101,9 @@ Status plan_fit(const Plan *given, const Config *config, int64_t reuse, Arena *a
     const int64_t alone = plan_rows_in_flight(given);
     const int64_t in_flight = clamp64(given->most_rows, alone, alone * made->reuse);
     const int64_t in_hand = min64(in_flight, 2 * made->reuse);
-    made->own_rows = config->machine.shared_rows && given->most_rows > 0 ? in_hand : in_flight;
+    const bool is_kept_elsewhere =
+        given->selector || (config->machine.shared_rows && given->most_rows > 0);
+    made->own_rows = is_kept_elsewhere ? in_hand : in_flight;
     for (const PlanStep *step = given->steps; step; step = step->next)
         fit_step(made, *step, in_flight);
     const int64_t rows[] = {[HELD_ONCE] = 1,
@@ -152,14 +154,16 @@ void plan_parameter(Plan *plan, const Schedule *schedule, bool whole, NodeSet us
                                .transfer = feed("parameter", 1, plan->is_float ? 32 : 16, users)});
 }
 
-void plan_join_slices(Plan *plan, const char *phase, NodeSet nodes, int bits) {
-    if (nodes.slices > 1)
-        plan_step(plan,
-                  (PlanStep){
-                      .phase = phase,
+PlanStep slices_joined(const Plan *plan, const char *phase, NodeSet nodes, int bits) {
+    return (PlanStep){.phase = phase,
                       .grows = plan->grows,
                       .transfer = {SEND_ALONG_SLICES, "slice", bits, .from = nodes, .inward = true},
-                      .work = {nodes, {.simple = nodes.slices, .weights = nodes.slices}}});
+                      .work = {nodes, {.simple = nodes.slices, .weights = nodes.slices}}};
+}
+
+void plan_join_slices(Plan *plan, const char *phase, NodeSet nodes, int bits) {
+    if (nodes.slices > 1)
+        plan_step(plan, slices_joined(plan, phase, nodes, bits));
 }
 
 void plan_tell_slices(Plan *plan, const char *phase, const char *kind, NodeSet nodes, int bits) {

@@ -104,6 +104,11 @@ static inline bool step_depends_on_data(const PlanStep *step) {
     return step->when == WHEN_LOGGED || step->when == WHEN_CREATED || step->grows;
 }
 
+/* Each row gives it other PNs, so it is priced for a sample of the rows. */
+static inline bool step_is_sampled(const PlanStep *step) {
+    return step->transfer.among && step->transfer.among->varies;
+}
+
 /* These say for which rows a PN keeps a holding. plan_fit counts them. */
 typedef enum {
     HELD_ONCE,
@@ -150,6 +155,10 @@ typedef struct Plan {
 
     int sum_bits;      /* of a node's sum for one row */
     int64_t most_rows; /* of a group or a pass that may be in flight; 0 where there is neither */
+
+    /* Where each row visits other PNs, its sequencer keeps so many bits of it. Else both are 0. */
+    Selector *selector;
+    int64_t kept_row_bits;
 
     /* plan_fit sets these. */
     int64_t reuse;     /* rows that take each step together */
@@ -225,6 +234,7 @@ static inline Transfer feed_inputs(int64_t count, int bits, NodeSet to) {
 
 /* Where nodes span several PNs, these add their sums on the way to the first. */
 void plan_join_slices(Plan *plan, const char *phase, NodeSet nodes, int bits);
+PlanStep slices_joined(const Plan *plan, const char *phase, NodeSet nodes, int bits);
 
 /* Likewise, a value of each node passes from the first of its PNs to all others. */
 void plan_tell_slices(Plan *plan, const char *phase, const char *kind, NodeSet nodes, int bits);

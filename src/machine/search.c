@@ -41,7 +41,7 @@ typedef struct {
     const ChoiceList *kinds; /* one, or one for each level */
     bool by_level;
     int top;               /* the level at which all PNs of a replica meet */
-    const PlanStep *asked; /* the search in the model's plan */
+    const PlanStep *asked; /* the last search in the model's plan */
     int64_t rows;          /* in flight */
     Plan *plan;
     Search *search;
@@ -110,8 +110,6 @@ static void count_comparators(const Builder *builder, const Method *method, int6
 static void add_search(const Builder *builder) {
     const int top = builder->by_level ? builder->top : 0;
     int64_t members = config_replica_pns(builder->config);
-    for (const PlanStep *step = builder->plan->steps; step; step = step->next)
-        builder->search->legs.first++;
     for (int level = 0; level < top; level++) {
         const int64_t size = builder->config->machine.levels[level].size;
         const int64_t groups = size > 0 ? divide_up(members, size) : 1;
@@ -127,6 +125,19 @@ static void add_search(const Builder *builder) {
     count_comparators(builder, method_at(builder, top), members, 1);
     for (int level = top - 1; level >= 0 && !is_known; level--)
         is_known = add_legs(builder, &method_at(builder, level)->down, 1, level);
+}
+
+/* A PN compares what it is handed with its own best, or with each of its several best. */
+static void add_selected_search(const Builder *builder, PlanStep step) {
+    const Transfer *transfer = &step.transfer;
+    const int64_t comparators = step_is_sampled(&step)
+                                    ? config_replica_pns(builder->config)
+                                    : (transfer->count - 1) * transfer->among->clusters;
+    builder->search->comparators += comparators;
+    builder->search->multiplexers += comparators;
+    builder->search->legs.count += step_is_sampled(&step);
+    step.transfer.searches = builder->kinds;
+    plan_step(builder->plan, step);
 }
 
 /* On a chain, each station learns its place from its neighbour. */
@@ -160,11 +171,17 @@ int64_t search_hand_overs(const Config *config) {
 
 static void copy_with_search(const Builder *builder, const Plan *given) {
     add_reset(builder);
-    for (const PlanStep *step = given->steps; step; step = step->next)
-        if (step == builder->asked)
-            add_search(builder);
-        else
+    for (const PlanStep *step = given->steps; step; step = step->next) {
+        for (const PlanStep *made = builder->plan->steps; made && step == builder->asked;
+             made = made->next)
+            builder->search->legs.first++;
+        if (step->transfer.pattern != SEND_SEARCH)
             plan_step(builder->plan, *step);
+        else if (step->transfer.among)
+            add_selected_search(builder, *step);
+        else
+            add_search(builder);
+    }
     for (const Holding *holding = given->holdings; holding; holding = holding->next)
         plan_hold(builder->plan, holding->name, holding->nodes, holding->bits);
     /* In inference, no row comes back. */
@@ -179,7 +196,7 @@ static void copy_with_search(const Builder *builder, const Plan *given) {
 /* A chain or a tree is wired beside the rows' links, on levels that were made for it. */
 static bool has_own_links(const Builder *builder) {
     const MachineConfig *machine = &builder->config->machine;
-    bool has = builder->search->stores_rows;
+    bool has = builder->search->stores_rows && !builder->asked->transfer.among;
     for (int level = 0; level < machine_level_count(machine); level++) {
         const TopologyKind own = method_at(builder, level)->topology;
         has &= (own == TOPOLOGY_CHAIN || own == TOPOLOGY_TREE) &&
@@ -189,9 +206,9 @@ static bool has_own_links(const Builder *builder) {
 }
 
 Status search_build(Config *config, Arena *arena, const Plan **plan, Search *search) {
-    const PlanStep *asked = (*plan)->steps;
-    while (asked && asked->transfer.pattern != SEND_SEARCH)
-        asked = asked->next;
+    const PlanStep *asked = NULL;
+    for (const PlanStep *step = (*plan)->steps; step; step = step->next)
+        asked = step->transfer.pattern == SEND_SEARCH ? step : asked;
     *search = (Search){.bits = asked ? asked->transfer.bits : 0};
     if (!asked)
         return PNSIM_OK;

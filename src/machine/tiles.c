@@ -115,6 +115,30 @@ int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn) {
     return nodes_in(tiling, &tile);
 }
 
+static void visit_box(const PnTiles *tiling, const TileVisitor *visitor, Box *box, Range pns,
+                      bool is_full) {
+    const int64_t all = nodes_in(tiling, &box->tile);
+    const int64_t found = is_full || all == 0 ? all : visitor->count(visitor->counted, box);
+    if (found > 0 && pns.count == 1)
+        visitor->take(visitor->taker, pns.first, found);
+    if (found == 0 || pns.count == 1)
+        return;
+    const Cut cut = cut_of(tiling, &box->tile, pns.count);
+    const Range whole = {box->origin.sizes[cut.axis], box->tile.sizes[cut.axis]};
+    for (int64_t part = 0; part < cut.parts; part++) {
+        Range own = pns;
+        take_part(cut, part, &box->tile, &own);
+        box->origin.sizes[cut.axis] += part * cut.lines;
+        visit_box(tiling, visitor, box, own, found == all);
+        box->origin.sizes[cut.axis] = whole.first;
+        box->tile.sizes[cut.axis] = whole.count;
+    }
+}
+
+void pn_tiles_visit(const PnTiles *tiling, const TileVisitor *visitor) {
+    visit_box(tiling, visitor, &(Box){.tile = tiling->whole}, (Range){0, tiling->used_pns}, false);
+}
+
 static bool fits_in(const PnTiles *tiling, const Tile *tile, const Tile *other) {
     for (int axis = 0; axis < tiling->axes; axis++)
         if (tile->sizes[axis] > other->sizes[axis])

@@ -31,4 +31,20 @@ void pn_tiles_find_shapes(PnTiles *tiling);
 int64_t pn_tiles_owner(const PnTiles *tiling, int64_t node);
 int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn);
 
+typedef struct {
+    Tile origin, tile;
+} Box;
+
+typedef int64_t CountInBox(const void *context, const Box *box);
+
+typedef struct {
+    CountInBox *count;
+    const void *counted;
+    void (*take)(void *taker, int64_t pn, int64_t nodes);
+    void *taker;
+} TileVisitor;
+
+/* Hands over each PN whose tile has any of some nodes, and passes over the boxes with none. */
+void pn_tiles_visit(const PnTiles *tiling, const TileVisitor *visitor);
+
 #endif

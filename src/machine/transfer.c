@@ -5,6 +5,8 @@
 #include "machine/slices.h"
 
 static const PatternKind *kind_of(const Transfer *transfer) {
+    if (transfer->among)
+        return &selected_pattern;
     if (transfer->pattern == SEND_FEED || transfer->pattern == SEND_WIRED)
         return &feed_pattern;
     if (transfer->pattern == SEND_ALL_REDUCE)
@@ -14,7 +16,7 @@ static const PatternKind *kind_of(const Transfer *transfer) {
 
 /* The last exchange may have fewer. */
 static int64_t pns_in_exchange(const Fabric *fabric, const Transfer *transfer) {
-    if (transfer->pattern == SEND_ALL_REDUCE)
+    if (transfer->pattern == SEND_ALL_REDUCE || transfer->among)
         return fabric->pns;
     return min64(fabric->replica_pns,
                  transfer->per_level ? fabric_group_pns(fabric, transfer->level) : fabric->pns);
@@ -178,5 +180,5 @@ bool transfers_match(const Transfer *a, const Transfer *b) {
            same_nodes(a->from, b->from) && same_nodes(a->to, b->to) && a->outward == b->outward &&
            a->inward == b->inward && a->per_level == b->per_level && a->level == b->level &&
            a->combining == b->combining && a->is_sliced == b->is_sliced && a->enters == b->enters &&
-           a->also_to == b->also_to;
+           a->also_to == b->also_to && a->among == b->among;
 }

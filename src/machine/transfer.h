@@ -13,6 +13,9 @@ Status transfer_list(const Transfer *transfer, Burst *burst);
 void transfer_count(const Fabric *fabric, const Transfer *transfer, Part part, int64_t weight,
                     int64_t *per_pn);
 
+/* Does the same for a burst whose messages have so many bits each. */
+void burst_count_senders(const Burst *burst, int bits, Part part, int64_t weight, int64_t *per_pn);
+
 /* Says whether two transfers differ in nothing but their kind. */
 bool transfers_match(const Transfer *a, const Transfer *b);
 

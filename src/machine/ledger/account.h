@@ -41,7 +41,8 @@ typedef struct {
     const PlanStep *step;
     int64_t period;        /* presentations from one time to the next */
     int64_t late_end;      /* where a last period that takes the rest of the run ends, or 0 */
-    Passage passage;       /* of one time; of a logged step, of all so far */
+    Passage passage;       /* of one time; of a step with a meter, of all so far */
+    Passage *sample;       /* of a sampled step, for the row in hand; else NULL */
     Wide node_cycles;      /* of one task on the busiest PN: see lanes_node_cycles */
     int64_t serial_cycles; /* of its longest operation, which no lanes can share */
     Wide work_cycles; /* the same on all its lanes; where the nodes vary, of those that work now */
@@ -52,7 +53,7 @@ typedef struct {
     Task task;
     bool is_priced;   /* its passage serves every step that sends the same */
     double hops_left; /* of machine.packet_hops, when it was priced */
-    Meter *meter;     /* of a logged step */
+    Meter *meter;     /* of a logged or a sampled step */
     Involved involved;
     bool has_new_value;     /* of a parameter, in each presentation of the current span */
     Wide in_row[ROW_PARTS]; /* in that span; zeros for a step that is not in each of its rows */
@@ -63,11 +64,12 @@ typedef struct {
     Tasks tasks;     /* of a logged step; else only `pn` */
     Wide overlapped; /* cycles that have passed during other presentations */
     struct {
-        Wide nodes;        /* that have worked, in parts */
-        Wide work_cycles;  /* on the busiest PN */
-        Wide added_cycles; /* by which they have lengthened the step */
-    } varying;             /* of a step whose nodes vary */
-    Wide unpriced;         /* presentations whose events a checkpoint did not hold the price of */
+        Wide nodes;                  /* that have worked, in parts */
+        Wide work_cycles;            /* on the busiest PN */
+        Wide added_cycles;           /* by which they have lengthened the step */
+        Wide clusters, awake_cycles; /* that a sampled step has visited, and for how long */
+    } varying;                       /* of a step whose nodes vary */
+    Wide unpriced; /* presentations whose events a checkpoint did not hold the price of */
     bool found[MOST_STORED];
     int found_count;
     bool found_overlapped;
@@ -86,7 +88,8 @@ typedef struct {
     Traffic traffic;
     Wide cycles, exposed, transfer_cycles;
     Task work;
-    double kept_bits; /* that PNs have received as operands */
+    double kept_bits;    /* that PNs have received as operands */
+    double awake_cycles; /* of the mean PN */
 } Totals;
 
 /* A filter picks the steps to total. NULL stands for any phase or kind. */
@@ -137,6 +140,27 @@ typedef struct {
                      */
 } RowTime;
 
+typedef struct {
+    double joules, seconds;
+} Use;
+
+/* A window's samples each stand for so many turns, from the first on: see samples.h. */
+typedef struct {
+    int64_t first, each;
+} Window;
+
+/* This is how far the samples have been charged. */
+typedef struct {
+    Window window;
+    int64_t sample, until; /* the one in hand, and the turn at which the next begins */
+    bool has_loads;        /* of this window, and no longer of the one before */
+    bool takes_ring;       /* in inference, rather than even rows */
+    RowPace all;           /* added up over the turns */
+    int64_t metered;       /* the presentations whose power has been found, */
+    Use use;               /* and what they took */
+    double peak_watts;
+} Sampling;
+
 struct Ledger {
     const Config *config;
     const Plan *plan; /* with its search built */
@@ -158,19 +182,26 @@ struct Ledger {
     const Entry *update; /* the first step with a period, or NULL */
     int64_t reuse;       /* rows that take each step together */
     Loads loads;
-    int64_t fullest_pn; /* in memory */
-    int64_t most_nodes; /* that a growing network has room for */
-    Meter **meters;     /* by stream; NULL for the one that creates nodes */
+    int64_t fullest_pn;      /* in memory */
+    int64_t most_nodes;      /* that a growing network has room for */
+    Meter **meters;          /* by stream; NULL for the one that creates nodes */
+    struct Samples *samples; /* NULL unless the plan has a selector */
+    Sampling sampling;
 };
 
 #define FOR_EACH_ENTRY(entry, ledger)                                                        \
     for (Entry * (entry) = (ledger)->entries; (entry) < (ledger)->entries + (ledger)->count; \
          (entry)++)
 
+static inline const Passage *entry_passage(const Entry *entry) {
+    return entry->sample ? entry->sample : &entry->passage;
+}
+
 /* Work proceeds while the messages stream in, unless it waits for them to be stored. */
 static inline Wide entry_cycles(const Entry *entry, Wide work) {
-    const Wide start = entry->is_stored ? entry->passage.cycles : entry->passage.latency;
-    return wide_max(entry->passage.cycles + entry->tail, start + entry->stall + work) - entry->lead;
+    const Passage *passage = entry_passage(entry);
+    const Wide start = entry->is_stored ? passage->cycles : passage->latency;
+    return wide_max(passage->cycles + entry->tail, start + entry->stall + work) - entry->lead;
 }
 
 /* Where nodes take turns, the fourth stage of a sum is the one that adds up the lanes. */
@@ -187,7 +218,8 @@ static inline int64_t step_stages(const Ledger *ledger, const PlanStep *step) {
 static inline Wide cycles_on_lanes(const Ledger *ledger, const Entry *entry, Wide node_cycles) {
     const MachineConfig *machine = &ledger->config->machine;
     const Wide cycles = lanes_share(machine, node_cycles, entry->serial_cycles);
-    const bool aims = lanes_are_fused(machine) && entry->step->involvement;
+    const bool aims =
+        lanes_are_fused(machine) && (entry->step->involvement || step_is_sampled(entry->step));
     return cycles > 0 ? aims + cycles + step_stages(ledger, entry->step) - 1 : 0;
 }
 
@@ -232,7 +264,8 @@ static inline bool nodes_vary(const PlanStep *step) {
 
 /* Returns the nodes of one task, or a single one where their number is not fixed. */
 static inline NodeSet task_nodes(const PlanStep *step, const Work *work) {
-    return step_depends_on_data(step) || nodes_vary(step) ? nodes_spread(1) : work->nodes;
+    return step_depends_on_data(step) || nodes_vary(step) || step_is_sampled(step) ? nodes_spread(1)
+                                                                                   : work->nodes;
 }
 
 /* advance.c: charges what follows from the schedules alone. */
@@ -326,6 +359,8 @@ double level_joules(const Footprint *area, const Traffic *traffic, int level);
 double links_joules(const Ledger *ledger, const Footprint *area, const Traffic *traffic);
 double totals_joules(const Ledger *ledger, const Footprint *area, const Totals *totals);
 void components_describe(const Ledger *ledger, const Footprint *area, Summary *cost);
+
+Use ledger_use(const Ledger *ledger, const Footprint *area, Filter filter);
 
 /* Returns the highest mean power over one period of updates. It is NAN if memory runs out. */
 double ledger_peak_watts(const Ledger *ledger, const Footprint *area);

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/samples.h"
 
 /* Returns the end of the presentations, from `first` on, that all send a new value or all do not.
  */
@@ -40,7 +40,7 @@ static int64_t begin_span(Ledger *ledger, int64_t first, int64_t end) {
         if (entry->step->when == WHEN_SCHEDULED && !has_groups)
             end = follow_parameter(entry, first, end);
     }
-    return end;
+    return ledger->samples ? sampled_steps_charge(ledger, first, end) : end;
 }
 
 static void charge_varying_work(Entry *entry, Range span) {
@@ -175,7 +175,7 @@ static Status charge(Ledger *ledger, Range presentations, const Event *events, i
         first = range_end(span);
     }
     ledger->so_far.presentations += presentations.count;
-    return PNSIM_OK;
+    return ledger->samples ? ledger->samples->status : PNSIM_OK;
 }
 
 Status ledger_charge_pass(Ledger *ledger) {
@@ -198,6 +198,10 @@ static Status follow_growth(Ledger *ledger, const Event *events, int64_t count) 
 }
 
 Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count) {
+    if (ledger->samples) {
+        TRY(samples_hear(ledger, presentations, events, count));
+        count = 0;
+    }
     TRY(ledger->plan->pass > 0 ? follow_growth(ledger, events, count)
                                : charge(ledger, presentations, events, count));
     return ledger->so_far.nodes > ledger->most_nodes ? memory_refuse_growth(ledger) : PNSIM_OK;

@@ -25,7 +25,7 @@ static Memory input_buffer(const Ledger *ledger, const Process *process) {
 
 static bool is_routed(const PlanStep *step) {
     const Pattern pattern = step->transfer.pattern;
-    return step->when == WHEN_TRACED ||
+    return step->when == WHEN_TRACED || step->transfer.among ||
            (pattern != SEND_NOTHING && pattern != SEND_FEED && !is_relay(pattern));
 }
 
@@ -143,6 +143,16 @@ static void add_links(const Ledger *ledger, Footprint *area) {
     }
 }
 
+static void add_kept_rows(const Ledger *ledger, Footprint *area) {
+    const Fabric *fabric = &ledger->fabric;
+    const double rows =
+        (double)plan_rows_in_flight(ledger->plan) * fabric->replicas / fabric->sequencers;
+    const Memory memory = memory_of(&area->process, rows * (double)ledger->plan->kept_row_bits,
+                                    (Ports){TRACE_WORD_BITS, 0});
+    add_memory(area, fabric->sequencers, &memory);
+    add_clock_gates(area, fabric->sequencers * memory.clock_gates);
+}
+
 /* Every machine has a first sequencer. Each further one takes its rows in through pins of its own.
  */
 static void add_sequencers(const Ledger *ledger, Footprint *area) {
@@ -169,6 +179,7 @@ Footprint ledger_area(const Ledger *ledger) {
     add_memory(&area, chips, &buffer);
     add_clock_gates(&area, chips * buffer.clock_gates);
     add_links(ledger, &area);
+    add_kept_rows(ledger, &area);
     add_sequencers(ledger, &area);
     const double shared = area.logic + area.memory + area.links - ledger->fabric.pns * area.pn;
     area.chip = (double)fabric_group_pns(&ledger->fabric, 0) * area.pn + shared / chips;

@@ -24,6 +24,11 @@ int64_t entry_times(const Entry *entry, Range presentations) {
 
 Bill entry_bill(const Ledger *ledger, const Entry *entry) {
     const PlanStep *step = entry->step;
+    if (entry->sample) {
+        const Wide cycles = entry->varying.added_cycles - entry->overlapped;
+        return (Bill){1, (double)entry->varying.nodes / NODE_PARTS, cycles,
+                      .work_cycles = wide_min(entry->varying.work_cycles, cycles)};
+    }
     if (entry->meter)
         return (Bill){1, (double)entry->tasks.all, metered_cycles(entry),
                       .work_cycles = entry->work_cycles * entry->tasks.busiest};
@@ -98,14 +103,27 @@ int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *bur
 }
 
 /* A PN keeps each value that is broadcast for its nodes. */
-static double bits_kept(const Ledger *ledger, const PlanStep *step) {
+static double bits_kept(const Ledger *ledger, const Entry *entry) {
+    const Fabric *fabric = &ledger->fabric;
+    const PlanStep *step = entry->step;
     const Transfer *transfer = &step->transfer;
     const int64_t values = transfer->pattern == SEND_FEED         ? transfer->count
                            : transfer->pattern == SEND_BROADCASTS ? transfer->from.count
                                                                   : 0;
-    const int64_t nodes = step->grows ? ledger->so_far.nodes : step->work.nodes.count;
-    return (double)values * transfer->bits * (double)min64(nodes, ledger->fabric.replica_pns) *
-           ledger->fabric.replicas;
+    const Wide clusters = entry->sample ? entry->varying.clusters
+                          : step->grows ? min64(ledger->so_far.nodes, fabric->clusters)
+                          : values > 0  ? nodes_holders(step->work.nodes, fabric->replica_pns).count
+                                        : 0;
+    return (double)values * transfer->bits * (double)clusters * fabric->replicas;
+}
+
+/* With a selector, only the PNs that every row visits stay awake between updates. */
+static double awake_cycles(const Ledger *ledger, const Entry *entry, Wide cycles) {
+    if (!ledger->samples || !is_in_every_row(ledger, entry))
+        return (double)cycles;
+    const double always = (double)ledger->plan->selector->always->clusters;
+    return ((double)cycles * always + (double)entry->varying.awake_cycles) /
+           ledger->fabric.clusters;
 }
 
 /* An address takes no time of its own: that of a packet counts with its payload. */
@@ -133,7 +151,8 @@ Totals totals_of(const Ledger *ledger, Filter filter) {
         sum.exposed += cycles - bill.work_cycles;
         sum.transfer_cycles += bill.times * entry->passage.cycles;
         task_add(&sum.work, bill.tasks, entry->task);
-        sum.kept_bits += (double)bill.times * bits_kept(ledger, step);
+        sum.kept_bits += (double)bill.times * bits_kept(ledger, entry);
+        sum.awake_cycles += awake_cycles(ledger, entry, cycles);
     }
     return sum;
 }

@@ -1,5 +1,5 @@
 /* A new ledger prices each step of its plan once. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/samples.h"
 #include "machine/price_cache.h"
 
 static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
@@ -46,7 +46,7 @@ static Status price_transfers(const Ledger *ledger, Arena *scratch) {
     Pricer pricer = pricer_on(&ledger->fabric, &ledger->config->machine, scratch);
     for (int turn = 0; turn < COUNT_OF(order); turn++) {
         FOR_EACH_ENTRY(entry, ledger) {
-            if (entry->step->when != order[turn])
+            if (entry->step->when != order[turn] || step_is_sampled(entry->step))
                 continue;
             TRY(price_transfer(ledger, entry, &pricer));
             entry->lead = is_sent_ahead(ledger, entry->step) ? entry->passage.latency : 0;
@@ -83,6 +83,20 @@ static Status check_range(const Ledger *ledger, int64_t presentations) {
     return PNSIM_OK;
 }
 
+/* Among selected PNs, each uses its share of the comparators, once for each value that it keeps. */
+static void count_searches(Ledger *ledger) {
+    const Fabric *fabric = &ledger->fabric;
+    ledger->entries[ledger->search.legs.first].task.searches = fabric->replicas;
+    FOR_EACH_ENTRY(entry, ledger) {
+        const Transfer *transfer = &entry->step->transfer;
+        if (transfer->pattern != SEND_SEARCH)
+            continue;
+        const int64_t pns = step_is_sampled(entry->step) ? 1 : transfer->among->clusters;
+        entry->task.searches =
+            (double)(fabric->replicas * pns * transfer->count) / fabric->replica_pns;
+    }
+}
+
 static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next)
         ledger->count++;
@@ -103,7 +117,7 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
     join_parameters_to_inputs(ledger);
     if (ledger->search.stores_rows)
         stored_rows_apply(ledger);
-    ledger->entries[ledger->search.legs.first].task.searches = ledger->fabric.replicas;
+    count_searches(ledger);
     return check_range(ledger,
                        ledger->plan->pass ? ledger->plan->pass : ledger->config->presentations);
 }
@@ -131,7 +145,8 @@ static Status create_meters(Ledger *ledger, Arena *arena) {
 static Status price_plan(Ledger *ledger, Arena *arena, Arena *scratch) {
     TRY(price_steps(ledger, arena, scratch));
     TRY(create_meters(ledger, arena));
-    return loads_find(ledger, arena, scratch);
+    return ledger->plan->selector ? samples_create(ledger, arena)
+                                  : loads_find(ledger, arena, scratch);
 }
 
 /* A PN's size sets its stages and the length of its wires. Only growth has any use for `nodes`. */

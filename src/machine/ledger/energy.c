@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/samples.h"
 
 /* So many spans of a schedule are followed one by one, and the rest of the run in as many steps. */
 enum { SPANS_FOLLOWED = 64 };
@@ -48,7 +48,7 @@ static Breakdown totals_pj(const Ledger *ledger, const Footprint *area, const To
     pj.of[memory_component(&area->operands)] += totals->kept_bits * area->operands.write_pj;
     for (int level = 0; level < ledger->fabric.count; level++)
         breakdown_add(&pj, (double)totals->traffic.wire_bits[level], &area->bit_pj[level]);
-    breakdown_add(&pj, (double)totals->cycles, &area->cycle_pj);
+    breakdown_add(&pj, totals->awake_cycles, &area->cycle_pj);
     breakdown_add(&pj, ledger_seconds(ledger, totals->cycles) * 1e12, &area->static_watts);
     return pj;
 }
@@ -69,11 +69,7 @@ void components_describe(const Ledger *ledger, const Footprint *area, Summary *c
     }
 }
 
-typedef struct {
-    double joules, seconds;
-} Use;
-
-static Use use_of(const Ledger *ledger, const Footprint *area, Filter filter) {
+Use ledger_use(const Ledger *ledger, const Footprint *area, Filter filter) {
     const Totals totals = totals_of(ledger, filter);
     return (Use){totals_joules(ledger, area, &totals), ledger_seconds(ledger, totals.cycles)};
 }
@@ -96,14 +92,14 @@ static int64_t charge_alone(Ledger *copy, Range presentations) {
 static const Filter fixed_steps = {.without_reset = true, .without_events = true};
 
 static double watts_with(const Ledger *copy, const Footprint *area, Use events) {
-    const Use use = use_of(copy, area, fixed_steps);
+    const Use use = ledger_use(copy, area, fixed_steps);
     return (use.joules + events.joules) / (use.seconds + events.seconds);
 }
 
 /* Events count with their mean, and a growing network with its last size. */
 static double highest_watts(const Ledger *ledger, const Footprint *area, Ledger *copy) {
-    const Use with = use_of(ledger, area, (Filter){.without_reset = true});
-    const Use without = use_of(ledger, area, fixed_steps);
+    const Use with = ledger_use(ledger, area, (Filter){.without_reset = true});
+    const Use without = ledger_use(ledger, area, fixed_steps);
     int64_t period = 1;
     FOR_EACH_ENTRY(entry, copy) {
         period = max64(period, entry->period);
@@ -131,7 +127,9 @@ static double highest_watts(const Ledger *ledger, const Footprint *area, Ledger 
 }
 
 double ledger_peak_watts(const Ledger *ledger, const Footprint *area) {
-    const Use whole = use_of(ledger, area, (Filter){0});
+    const Use whole = ledger_use(ledger, area, (Filter){0});
+    if (ledger->samples && whole.seconds > 0)
+        return fmax(sampled_peak_watts(ledger), whole.joules / whole.seconds);
     Arena scratch = {0};
     Ledger copy = *ledger;
     copy.entries = arena_copy(&scratch, ledger->entries, ledger->count, sizeof *ledger->entries);

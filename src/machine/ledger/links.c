@@ -37,7 +37,9 @@ static Status add_entry(const LinkReports *reports, const Entry *entry, const Li
     const Ledger *ledger = reports->ledger;
     const Wide times = entry_bill(ledger, entry).times;
     for (int part = 0; part < PARTS && entry_kind(ledger, entry, part); part++) {
-        const int each = part == PAYLOAD ? entry->step->transfer.bits : ledger->fabric.address_bits;
+        const Transfer *transfer = &entry->step->transfer;
+        const int each =
+            part == PAYLOAD ? transfer->bits : transfer_address_bits(&ledger->fabric, transfer);
         int64_t *kind_bits, *kind_messages, bits = 0;
         TRY(find_per_link(reports, entry_kind(ledger, entry, part), "messages", &kind_messages));
         TRY(find_per_link(reports, entry_kind(ledger, entry, part), "bits", &kind_bits));

@@ -39,7 +39,7 @@ static void add_to_row(const Ledger *ledger, Entry *entry, RowTime *row) {
     entry->in_row[ON_LANES] = entry->work_cycles + idle;
     row->alone += alone;
     row->path += on_path;
-    row->joining += wide_min(on_path, wide_max(entry->work_cycles, entry->passage.busy));
+    row->joining += wide_min(on_path, wide_max(entry->work_cycles, entry_passage(entry)->busy));
     row->lanes += idle + (nodes_vary(step) ? entry->work_cycles : 0);
     if (step->when == WHEN_SCHEDULED)
         row->parameters += entry->passage.busy;

@@ -1,7 +1,7 @@
 /* A ledger works out its reports per PN on demand. */
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/samples.h"
 
 /* Traffic takes a pass over the machine to work out, so the last report asked for is kept. */
 typedef struct {
@@ -22,7 +22,7 @@ static void add_traffic(const Report *report, const Entry *entry, int64_t *value
     const Transfer *transfer = &entry->step->transfer;
     const int64_t size = !report->in_bits          ? 1
                          : report->part == PAYLOAD ? transfer->bits
-                                                   : fabric->address_bits;
+                                                   : transfer_address_bits(fabric, transfer);
     for (int64_t pn = 0; entry->meter && pn < fabric->pns; pn++)
         values[pn] += entry->meter->sent[report->part][pn] * size;
     if (!entry->meter)
@@ -75,6 +75,7 @@ static void list_holding(const Ledger *ledger, const char *name, TensorList *lis
 }
 
 Status ledger_list_reports(const Ledger *ledger, TensorList *list) {
+    TRY(ledger_with_real_winners(&ledger, list->arena));
     Page *page;
     TRY(ARENA_NEW(list->arena, page, 1));
     TRY(ARENA_NEW(list->arena, page->values, ledger->fabric.pns));

@@ -34,7 +34,7 @@ void reuse_apply(const Ledger *ledger, const PlanStep *step, int index, Task *ta
 }
 
 static int64_t most_chosen(const Plan *plan) {
-    return min64(MOST_CHOSEN_REUSE, plan->most_rows / ROWS_PER_CHOSEN_REUSE);
+    return plan->selector ? 1 : min64(MOST_CHOSEN_REUSE, plan->most_rows / ROWS_PER_CHOSEN_REUSE);
 }
 
 void reuse_derive(Config *config, const Plan *plan) {

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/samples.h"
 
 typedef struct {
     Entry *entry;
@@ -22,8 +22,8 @@ static bool follows_events(const PlanStep *step) {
 }
 
 static bool is_stored(const Ledger *ledger, const Entry *entry) {
-    return follows_events(entry->step) || follows_schedules(entry->step) ||
-           can_overlap(ledger, entry);
+    return !ledger->samples && (follows_events(entry->step) || follows_schedules(entry->step) ||
+                                can_overlap(ledger, entry));
 }
 
 /* Returns a name such as "propagate1": the phase, and how many of its steps come before. */
@@ -188,6 +188,11 @@ static void put_presentations(const Tensor *tensor, Range rows, const void *valu
     (void)rows;
     Ledger *ledger = tensor->owner;
     ledger->so_far.presentations = clamp64(*(const int64_t *)values, 0, MOST_PRESENTATIONS);
+    if (ledger->samples) {
+        samples_restore(ledger,
+                        ledger->so_far.presentations); /* The next advance reports a failure. */
+        return;
+    }
     bool lacks_schedules = false;
     FOR_EACH_ENTRY(entry, ledger) {
         const bool is_lacking = memchr(entry->found, false, (size_t)entry->found_count) != NULL;
@@ -208,6 +213,8 @@ void ledger_list_state(Ledger *ledger, TensorList *list) {
         if (step)
             list_entry(&(StoredStep){entry, step, list}, ledger);
     }
+    if (ledger->samples)
+        samples_list_state(ledger, list);
     tensor_add(list, counts_tensor("state/ledger/created", "nodes", 1, &ledger->so_far.nodes));
     tensor_add(list, (Tensor){.path = "state/ledger/last_change",
                               .unit = "presentation, and the peak watts before it",

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/samples.h"
 
 static void add_count(Summary *group, const char *name, Wide count) {
     if (count <= INT64_MAX)
@@ -17,6 +17,10 @@ static double ratio(double amount, double of) {
 
 static double per_presentation(const Ledger *ledger, double amount) {
     return ratio(amount, (double)ledger->so_far.presentations);
+}
+
+static double per_turn(const Ledger *ledger, double amount) {
+    return ledger->fabric.replicas * per_presentation(ledger, amount);
 }
 
 static double seconds_of(const Ledger *ledger, Totals totals) {
@@ -159,7 +163,10 @@ static void add_inference(const Ledger *ledger, Summary *cost) {
     copy.entries = arena_copy(cost->arena, ledger->entries, ledger->count, sizeof(Entry));
     if (!copy.entries)
         return;
-    const RowPace row = ledger_row_pace(&copy);
+    const RowPace all = ledger->sampling.all;
+    const RowPace row = ledger->samples
+                            ? (RowPace){per_turn(ledger, all.pace), per_turn(ledger, all.latency)}
+                            : ledger_row_pace(&copy);
     const double hertz = ledger->config->machine.clock_mhz * 1e6;
     summary_count(cost, "rows", ledger->plan->pass);
     summary_real(cost, "rows_per_second", ratio(hertz * ledger->fabric.replicas, row.pace));
@@ -196,6 +203,8 @@ static void add_search(const Ledger *ledger, Summary *cost) {
     for (int64_t leg = search->legs.first; leg < range_end(search->legs); leg++)
         cycles += ledger->entries[leg].passage.cycles;
     Summary *group = summary_group(cost, "winner_search");
+    if (ledger->samples && cycles > 0)
+        cycles = llround(per_turn(ledger, (double)cycles));
     add_count(group, "cycles", cycles);
     summary_count(group, "comparators", search->comparators * ledger->fabric.replicas);
     summary_count(group, "multiplexers", search->multiplexers * ledger->fabric.replicas);
@@ -255,6 +264,7 @@ static void add_timing(const Ledger *ledger, Summary *cost) {
 }
 
 Status ledger_summarise(const Ledger *ledger, Summary *root) {
+    TRY(ledger_with_real_winners(&ledger, root->arena));
     const Footprint area = ledger_area(ledger);
     add_machine(ledger, &area, root);
     Summary *traffic = summary_group(root, "traffic");
@@ -266,6 +276,8 @@ Status ledger_summarise(const Ledger *ledger, Summary *root) {
     area_describe(ledger, &area, summary_group(root, "machine"), cost);
     add_timing(ledger, cost);
     add_data_dependence(ledger, cost);
+    if (ledger->samples)
+        samples_describe(ledger, summary_group(root, "machine"), cost);
     if (has_model)
         add_rates(ledger, &area, cost);
     Summary *phases = summary_group(cost, "phases"), *kinds = summary_group(cost, "kinds");
@@ -290,10 +302,15 @@ Status ledger_summarise(const Ledger *ledger, Summary *root) {
 }
 
 Spending ledger_spending(const Ledger *ledger) {
+    Arena scratch = {0};
+    const Status status = ledger_with_real_winners(&ledger, &scratch);
     const Totals all = totals_of(ledger, (Filter){0});
     const Footprint area = ledger_area(ledger);
-    return (Spending){(double)all.traffic.messages, (double)all.traffic.bits, (double)all.cycles,
-                      seconds_of(ledger, all), joules_of(ledger, &area, all)};
+    const Spending spent = {(double)all.traffic.messages, (double)all.traffic.bits,
+                            (double)all.cycles, seconds_of(ledger, all),
+                            joules_of(ledger, &area, all)};
+    arena_free(&scratch);
+    return status == PNSIM_OK ? spent : (Spending){NAN, NAN, NAN, NAN, NAN};
 }
 
 void ledger_probe(const Ledger *ledger, Summary *row) {

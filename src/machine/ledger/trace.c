@@ -1,5 +1,5 @@
 /* A message trace takes a run's packets out, or brings any workload's in. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/samples.h"
 
 /* ---- Out ---- */
 
@@ -77,14 +77,17 @@ static int64_t times_in(const Entry *entry, Range presentation, const Event *eve
 
 static Status write_presentation(TraceLister *lister, Range presentation, const Event *events,
                                  const Event *end) {
+    if (lister->ledger->samples && events < end)
+        TRY(samples_select(lister->ledger, presentation.first, events));
     FOR_EACH_ENTRY(entry, lister->ledger) {
         const Transfer *transfer = &entry->step->transfer;
         const int64_t times = times_in(entry, presentation, events, end);
         if (times == 0 || transfer->pattern == SEND_NOTHING)
             continue;
         burst_clear(&lister->burst);
-        TRY(entry->meter ? message_meter_list(entry->meter, events, end, &lister->burst)
-                         : transfer_list(transfer, &lister->burst));
+        TRY(entry->step->when == WHEN_LOGGED
+                ? message_meter_list(entry->meter, events, end, &lister->burst)
+                : transfer_list(transfer, &lister->burst));
         for (int64_t time = 0; time < times; time++)
             TRY(write_burst(lister));
     }

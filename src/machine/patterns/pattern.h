@@ -48,7 +48,12 @@ typedef struct {
     void (*count)(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn);
 } PatternKind;
 
-extern const PatternKind feed_pattern, all_to_all_pattern, all_reduce_pattern, relay_pattern;
+extern const PatternKind feed_pattern, all_to_all_pattern, all_reduce_pattern, relay_pattern,
+    selected_pattern;
+
+/* Adds the hand-overs of one replica's search among selected PNs. */
+Status selected_search_list(const Transfer *transfer, int32_t replica, int32_t sequencer,
+                            Arena *scratch, Burst *burst);
 
 /* Adds the packets of a SEND_SUMS: each PN's part for a receiver, then each station's sum. */
 Status sums_list(const Exchange *exchange, Party senders, Party receiving_nodes, Burst *burst);

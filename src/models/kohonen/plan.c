@@ -4,7 +4,7 @@
 #include "models/kohonen/batch_rule.h"
 #include "models/kohonen/short_distance.h"
 
-static void plan_parameters(Plan *plan, const KohonenConfig *keys, NodeSet nodes) {
+void map_plan_parameters(Plan *plan, const KohonenConfig *keys, NodeSet nodes) {
     if (trains_in_batches(keys)) {
         /* The radius, or beta and the stretch. */
         plan_step(plan, (PlanStep){.phase = "parameters",
@@ -25,21 +25,28 @@ static void plan_parameters(Plan *plan, const KohonenConfig *keys, NodeSet nodes
     }
 }
 
-/* Every PN sees each row and its winner, so only replicas send their sums. */
-static void plan_batch_update(Plan *plan, const MapSizes *map, Involvement *reach) {
+/* A PN sees each row that its nodes add up, so only replicas send their sums. */
+void map_plan_batch_end(Plan *plan, const MapSizes *map, const NodeSet *copies) {
     const int64_t batch = map->keys->batch;
     plan->last_period_takes_rest = true;
-    plan_step(plan, (PlanStep){.phase = "sum",
-                               .involvement = reach,
-                               .work = {map->nodes, map_sum_operations(map)}});
-    if (map->keys->replicas > 1)
-        plan_step(plan, (PlanStep){.phase = "all_reduce",
-                                   .period = batch,
-                                   .transfer = {SEND_ALL_REDUCE, "sums", map->sum_bits,
-                                                map->inputs + 1, .from = map->nodes}});
+    for (int set = 0; map->keys->replicas > 1 && set <= (copies != NULL); set++)
+        plan_step(plan,
+                  (PlanStep){.phase = "all_reduce",
+                             .period = batch,
+                             .transfer = {SEND_ALL_REDUCE, "sums", map->sum_bits, map->inputs + 1,
+                                          .from = set ? *copies : map->nodes}});
+    const Work more = {copies ? *copies : map->nodes, map_mean_operations(map)};
     plan_step(plan, (PlanStep){.phase = "update",
                                .period = batch,
-                               .work = {map->nodes, map_mean_operations(map)}});
+                               .work = {map->nodes, more.each},
+                               .more_work = arena_copy(plan->arena, &more, 1, sizeof more),
+                               .more_count = copies != NULL});
+}
+
+void map_hold_nodes(Plan *plan, const MapSizes *map, NodeSet nodes, bool learns) {
+    plan_hold(plan, "weights", nodes, map->held_inputs * map->bits);
+    plan_hold(plan, "lengths", nodes, map->keeps_lengths ? map->distance_bits : 0);
+    plan_hold(plan, "sums", nodes, learns ? (map->held_inputs + 1) * map->sum_bits : 0);
 }
 
 /* By default, one more row of a batch may come in with each hand-over of the search. */
@@ -64,31 +71,41 @@ static void plan_winner(Plan *plan, const MapSizes *map, Wait waits) {
                                .waiting_bits = map->held_inputs * map->bits,
                                .transfer = {SEND_SEARCH, "winner", map->compared_bits,
                                             .from = map->nodes}});
-    plan_hold(plan, "weights", map->nodes, map->held_inputs * map->bits);
-    plan_hold(plan, "lengths", map->nodes, map->keeps_lengths ? map->distance_bits : 0);
 }
 
 static void plan_training(Plan *plan, const Config *config, const MapSizes *map, Wait waits,
                           Involvement *reach) {
-    plan_parameters(plan, map->keys, map->nodes);
+    map_plan_parameters(plan, map->keys, map->nodes);
     plan_winner(plan, map, waits);
     if (trains_in_batches(map->keys)) {
         plan_share_rows(plan, config, "sum", feed_inputs(map->inputs, map->bits, map->nodes));
-        plan_batch_update(plan, map, reach);
+        plan_step(plan, (PlanStep){.phase = "sum",
+                                   .involvement = reach,
+                                   .work = {map->nodes, map_sum_operations(map)}});
+        map_plan_batch_end(plan, map, NULL);
     } else {
         plan_step(plan, (PlanStep){.phase = "update",
                                    .involvement = reach,
                                    .work = {map->nodes, map_update_operations(map)}});
     }
-    plan_hold(plan, "sums", map->nodes, (map->held_inputs + 1) * map->sum_bits);
+}
+
+static Status plan_full_search(Plan *plan, const Config *config, const MapSizes *map,
+                               int64_t rows) {
+    if (!machine_learns(&config->machine)) {
+        plan_winner(plan, map, plan_inference(plan, config, rows, "search"));
+        return PNSIM_OK;
+    }
+    Involvement *reach;
+    TRY(reach_create(config, map->nodes, map->inputs, plan->arena, &reach));
+    plan_training(plan, config, map, wait_of_distances(plan, config), reach);
+    return PNSIM_OK;
 }
 
 Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan) {
     const KohonenConfig *keys = &config->kohonen;
     NodeSet nodes;
-    Involvement *reach;
     TRY(map_placement(config, arena, &nodes));
-    TRY(reach_create(config, nodes, schema->inputs.count, arena, &reach));
     const ShortDistance compared = short_distance_of(keys, schema->inputs.count);
     const MapSizes map = {
         .keys = keys,
@@ -105,10 +122,9 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
     Plan *made;
     TRY(plan_create(map.bits, map.bits, keys->format.is_float, arena, &made));
     made->sum_bits = map.distance_bits;
-    if (machine_learns(&config->machine))
-        plan_training(made, config, &map, wait_of_distances(made, config), reach);
-    else
-        plan_winner(made, &map, plan_inference(made, config, schema->rows, "search"));
+    map_hold_nodes(made, &map, nodes, machine_learns(&config->machine));
+    TRY((has_shortlist(keys) ? map_plan_shortlist : plan_full_search)(made, config, &map,
+                                                                      schema->rows));
     map_plan_units(made, &map, machine_learns(&config->machine));
     *plan = made;
     return arena_status(arena);

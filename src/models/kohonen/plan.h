@@ -1,14 +1,18 @@
-/* A map's workload is all fixed, so it logs no events. */
+/* A map's workload is all fixed, unless a shortlist sends each row to other PNs. */
 #ifndef MODELS_KOHONEN_PLAN_H
 #define MODELS_KOHONEN_PLAN_H
 
 #include "machine/plan.h"
+#include "models/kohonen/lattice.h"
 #include "models/model.h"
 
 Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, const Plan **plan);
 
 /* Says which PN holds each node of the map, under machine.placement. */
 Status map_placement(const Config *config, Arena *arena, NodeSet *nodes);
+
+/* Returns the greatest measure from the winner at which a node can move, or -1. */
+int64_t reach_limit(const Config *config, const Lattice *lattice, int64_t presentation);
 
 /* Counts the nodes that updates move, whoever wins. The config and the tiling outlive it. */
 Status reach_create(const Config *config, NodeSet nodes, int64_t inputs, Arena *arena,
@@ -28,6 +32,14 @@ typedef struct {
 static inline int64_t node_sum_bits(const MapSizes *map) {
     return (map->inputs + 1) * map->sum_bits;
 }
+
+/* plan.c has these parts of any plan of a map. `copies` of its nodes may be NULL. */
+void map_plan_parameters(Plan *plan, const KohonenConfig *keys, NodeSet nodes);
+void map_plan_batch_end(Plan *plan, const MapSizes *map, const NodeSet *copies);
+void map_hold_nodes(Plan *plan, const MapSizes *map, NodeSet nodes, bool learns);
+
+/* shortlist_plan.c: all steps, where each row goes only to some PNs. */
+Status map_plan_shortlist(Plan *plan, const Config *config, const MapSizes *map, int64_t rows);
 
 /* operations.c says what one node does in each phase. */
 Operations map_distance_operations(const MapSizes *map);

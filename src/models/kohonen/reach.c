@@ -41,9 +41,7 @@ Status map_placement(const Config *config, Arena *arena, NodeSet *nodes) {
 }
 
 /* Says whether the widest gap between an input and a weight gives a step. */
-static bool moves(const Reach *reach, const Setting *setting, int64_t measure) {
-    const KohonenConfig *map = &reach->config->kohonen;
-    const double distance = distance_of(reach->counter.lattice.geometry, measure);
+static bool moves(const KohonenConfig *map, const Setting *setting, double distance) {
     const double strength = rule_of(map)->strength(setting, map, distance);
     if (map->format.is_float)
         return (float)strength > 0;
@@ -53,25 +51,28 @@ static bool moves(const Reach *reach, const Setting *setting, int64_t measure) {
     return rounds_away ? most > 0 : shift(most, pull_bits(map), map->rounding, 0) > 0;
 }
 
-/* The greatest measure from the winner at which a node can move, or -1. */
-static int64_t limit_at(const Reach *reach, int64_t presentation) {
-    const KohonenConfig *map = &reach->config->kohonen;
+int64_t reach_limit(const Config *config, const Lattice *lattice, int64_t presentation) {
+    const KohonenConfig *map = &config->kohonen;
     const Setting setting = rule_of(map)->setting(map, presentation);
     if (trains_in_batches(map))
-        return batch_limit(map, &reach->counter.lattice, &setting);
+        return batch_limit(map, lattice, &setting);
     /* The host draws how far a stochastic shift goes, but a PN must try every node. */
     const bool is_endless =
         map->rule == RULE_SHIFT && map->rounding == ROUND_STOCHASTIC && !map->format.is_float;
     const double distance =
-        is_endless ? INFINITY : rule_of(map)->reach(&setting, reach->config, presentation);
-    int64_t low = -1, high = distance < 0 ? -1 : lattice_limit(&reach->counter.lattice, distance);
+        is_endless ? INFINITY : rule_of(map)->reach(&setting, config, presentation);
+    int64_t low = -1, high = distance < 0 ? -1 : lattice_limit(lattice, distance);
     for (int64_t middle = high; low < high; middle = high - (high - low) / 2) {
-        if (moves(reach, &setting, middle))
+        if (moves(map, &setting, distance_of(lattice->geometry, middle)))
             low = middle;
         else
             high = middle - 1;
     }
     return low;
+}
+
+static int64_t limit_at(const Reach *reach, int64_t presentation) {
+    return reach_limit(reach->config, &reach->counter.lattice, presentation);
 }
 
 /* The presentations around this one in which no schedule takes a step or ends its ramp. */

@@ -1,0 +1,245 @@
+/* This prices the steps whose PNs depend on the row, for one sample after another. */
+#include <string.h>
+
+#include "machine/ledger/samples.h"
+
+/* ---- One sample ---- */
+
+static Status create_meter(Ledger *ledger, Entry *entry, Arena *arena) {
+    Meter *meter;
+    TRY(ARENA_NEW(arena, meter, 1));
+    *meter = (Meter){&ledger->fabric, entry->step, .passage = &entry->passage};
+    TRY(ARENA_NEW(arena, meter->pricer, 1));
+    *meter->pricer = pricer_on(&ledger->fabric, &ledger->config->machine, arena);
+    TRY(ARENA_NEW(arena, meter->pricer->totals, 1));
+    for (int part = 0; part < PARTS && entry_kind(ledger, entry, part); part++)
+        TRY(ARENA_NEW(arena, meter->sent[part], ledger->fabric.pns));
+    entry->meter = meter;
+    TRY(ARENA_NEW(arena, entry->sample, 1));
+    return link_totals_create(&ledger->fabric, arena, meter->pricer->totals);
+}
+
+Status sampled_steps_create(Ledger *ledger, Arena *arena) {
+    Samples *samples = ledger->samples;
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (step_is_sampled(entry->step))
+            TRY(create_meter(ledger, entry, arena));
+    }
+    samples->area = ledger_area(ledger);
+    samples->pricer = pricer_on(&ledger->fabric, &ledger->config->machine, arena);
+    samples->pricer.is_bound = true;
+    TRY(tally_create(fabric_links_and_ports(&ledger->fabric), arena, &samples->flits));
+    return tally_create(ledger->fabric.clusters, arena, &samples->lanes);
+}
+
+static void add_passage(const Fabric *fabric, Passage *sum, const Passage *each, int64_t times) {
+    for (int part = 0; part < PARTS; part++)
+        traffic_add(fabric, &sum->traffic[part], &each->traffic[part], times);
+    for (int level = 0; level <= fabric->count; level++)
+        sum->deepest[level] = wide_max(sum->deepest[level], each->deepest[level]);
+    sum->cycles += times * each->cycles;
+    sum->busy += times * each->busy;
+    passage_note_bottleneck(sum, each->slowest, each->bottleneck);
+}
+
+/* A PN is awake while its row comes in and while it works. */
+static Status charge_step(Ledger *ledger, Entry *entry, int64_t times) {
+    const Transfer *transfer = &entry->step->transfer;
+    const Selection *selection = transfer->among;
+    Pricer *pricer = entry->meter->pricer;
+    pricer->totals->repeats = times - 1;
+    TRY(transfer_price(transfer, pricer, entry->sample));
+    for (int part = 0; part < PARTS && entry->meter->sent[part]; part++)
+        burst_count_senders(&pricer->burst, transfer->bits, part, times, entry->meter->sent[part]);
+    add_passage(&ledger->fabric, &entry->passage, entry->sample, times);
+
+    const bool works = entry->node_cycles > 0;
+    entry->work_cycles = work_of_nodes(ledger, entry, selection->busiest);
+    entry->varying.nodes +=
+        (Wide)times * NODE_PARTS * (works ? selection->nodes : selection->clusters);
+    entry->varying.work_cycles += times * entry->work_cycles;
+    entry->varying.added_cycles += times * entry_cycles(entry, entry->work_cycles);
+    entry->varying.clusters += (Wide)times * selection->clusters;
+    const Wide receiving = transfer->pattern == SEND_FEED ? entry->sample->busy : 1;
+    FOR_EACH_RUN(run, selection) {
+        entry->varying.awake_cycles += (Wide)times * run->clusters.count *
+                                       (receiving + work_of_nodes(ledger, entry, run->nodes));
+        if (run->nodes > entry->tasks.most) {
+            entry->tasks.most = run->nodes;
+            entry->tasks.pn = run->clusters.first * ledger->fabric.slices;
+        }
+    }
+    return PNSIM_OK;
+}
+
+/* ---- What the rows of a window occupy ---- */
+
+typedef struct {
+    const Fabric *fabric; /* for links; NULL for lanes */
+    int64_t cycles;
+} Busiest;
+
+static void note_busiest(void *context, Range places, int64_t amount) {
+    Busiest *busiest = context;
+    const Fabric *fabric = busiest->fabric;
+    const int32_t link = (int32_t)places.first;
+    if (amount > busiest->cycles && fabric)
+        amount =
+            divide_up(amount, level_capacity(&fabric->levels[fabric_level_of(fabric, link)], link));
+    busiest->cycles = max64(busiest->cycles, amount);
+}
+
+static Status occupy(const Ledger *ledger, const Entry *entry, int64_t times) {
+    Samples *samples = ledger->samples;
+    const bool is_sampled = step_is_sampled(entry->step);
+    FOR_EACH_RUN(run, is_sampled ? entry->step->transfer.among : samples->selector->always) {
+        const Wide work =
+            is_sampled ? work_of_nodes(ledger, entry, run->nodes) : entry->work_cycles;
+        tally_add(&samples->lanes, run->clusters, (int64_t)(times * work));
+    }
+    samples->pricer.totals = &(LinkTotals){.occupied = &samples->flits, .repeats = times - 1};
+    const Status status = transfer_price(&entry->step->transfer, &samples->pricer, &(Passage){0});
+    samples->pricer.totals = NULL;
+    return status;
+}
+
+/* Until the first window has been heard, even rows stand in for it. */
+static Status find_loads(Ledger *ledger, int64_t first_sample) {
+    Samples *samples = ledger->samples;
+    for (int64_t place = 0; place < samples->window; place++) {
+        const Sample *sample = first_sample < 0 ? samples_draw(ledger, place)
+                                                : samples_at(ledger, first_sample + place);
+        TRY(sample ? samples->selector->select(samples->selector, sample) : samples_lacking());
+        FOR_EACH_ENTRY(entry, ledger) {
+            const bool is_sampled = step_is_sampled(entry->step);
+            if (is_in_every_row(ledger, entry) && (is_sampled || place == 0))
+                TRY(occupy(ledger, entry, is_sampled ? 1 : samples->window));
+        }
+    }
+    Busiest lanes = {NULL, 0}, links = {&ledger->fabric, 0};
+    tally_drain(&samples->lanes, note_busiest, &lanes);
+    tally_drain(&samples->flits, note_busiest, &links);
+    ledger->loads.lanes = divide_up(lanes.cycles, samples->window);
+    ledger->loads.links = divide_up(links.cycles, samples->window);
+    return PNSIM_OK;
+}
+
+/* A lone row's steps are taken to meet on one link, as most do where they leave the sequencer. */
+static void add_up_links(Ledger *ledger) {
+    Loads *loads = &ledger->loads;
+    Wide row = 0, update = 0;
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (entry->step->when == WHEN_PRESENTED)
+            *(is_in_every_row(ledger, entry) ? &row : &update) += entry_passage(entry)->busy;
+    }
+    loads->links = ledger->samples->window == 1 ? row : loads->links;
+    loads->links_with_update = loads->links + update;
+}
+
+/* ---- Power ---- */
+
+static Use use_until(const Ledger *ledger, int64_t presentations) {
+    Ledger then = *ledger;
+    then.so_far.presentations = presentations;
+    return ledger_use(&then, &ledger->samples->area, (Filter){.without_reset = true});
+}
+
+static void note_power(const Ledger *ledger, int64_t presentations, Sampling *sampling) {
+    if (presentations - sampling->metered < update_period(ledger))
+        return;
+    const Use use = use_until(ledger, presentations), before = sampling->use;
+    sampling->peak_watts =
+        fmax(sampling->peak_watts, (use.joules - before.joules) / (use.seconds - before.seconds));
+    sampling->use = use;
+    sampling->metered = presentations;
+}
+
+double sampled_peak_watts(const Ledger *ledger) {
+    Sampling sampling = ledger->sampling;
+    note_power(ledger, ledger->so_far.presentations, &sampling);
+    return sampling.peak_watts;
+}
+
+/* ---- Spans ---- */
+
+static Status take_next_sample(Ledger *ledger, int64_t turn) {
+    Sampling *sampling = &ledger->sampling;
+    sampling->sample += turn > 0;
+    if (sampling->sample % ledger->samples->window == 0) {
+        const Sample *sample = samples_at(ledger, sampling->sample);
+        TRY(sample ? PNSIM_OK : samples_lacking());
+        note_power(ledger, turn * ledger->fabric.replicas, sampling);
+        sampling->window = (Window){turn, sample->stands_for};
+        sampling->has_loads = ledger->samples->window == 1;
+    }
+    sampling->until = turn + sampling->window.each;
+    return turn == 0 && !sampling->has_loads ? find_loads(ledger, -1) : PNSIM_OK;
+}
+
+/* A window's loads hold from its last row on. Until then, those of the window before do. */
+static Status charge(Ledger *ledger, int64_t first, int64_t *end) {
+    Sampling *sampling = &ledger->sampling;
+    const Samples *samples = ledger->samples;
+    const int64_t replicas = ledger->fabric.replicas, turn = first / replicas;
+    if (turn >= sampling->until)
+        TRY(take_next_sample(ledger, turn));
+    const int64_t last = sampling->window.first + samples->window - 1;
+    if (!sampling->has_loads && turn >= last) {
+        TRY(find_loads(ledger, sampling->sample / samples->window * samples->window));
+        sampling->has_loads = true;
+    }
+    const int64_t until = sampling->has_loads ? sampling->until : min64(sampling->until, last);
+    *end = (int64_t)wide_min(*end, (Wide)until * replicas);
+    const int64_t turns = *end / replicas - turn;
+    if (turns == 0)
+        return PNSIM_OK;
+    const Sample *sample = samples_at(ledger, sampling->sample);
+    TRY(sample ? samples->selector->select(samples->selector, sample) : samples_lacking());
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (step_is_sampled(entry->step))
+            TRY(charge_step(ledger, entry, turns));
+    }
+    add_up_links(ledger);
+    const RowPace row = ledger_row_pace(ledger);
+    sampling->all.pace += (double)turns * row.pace;
+    sampling->all.latency += (double)turns * row.latency;
+    return PNSIM_OK;
+}
+
+int64_t sampled_steps_charge(Ledger *ledger, int64_t first, int64_t end) {
+    Samples *samples = ledger->samples;
+    if (samples->status == PNSIM_OK)
+        samples->status = charge(ledger, first, &end);
+    return end;
+}
+
+Status sampled_steps_charge_anew(Ledger *ledger, int64_t presentations) {
+    ledger->sampling = (Sampling){.takes_ring = ledger->sampling.takes_ring};
+    FOR_EACH_ENTRY(entry, ledger) {
+        entry->overlapped = 0;
+        if (!step_is_sampled(entry->step))
+            continue;
+        entry->passage = (Passage){0};
+        entry->tasks = (Tasks){0};
+        memset(&entry->varying, 0, sizeof entry->varying);
+        link_totals_clear(entry->meter->pricer->totals);
+        for (int part = 0; part < PARTS && entry->meter->sent[part]; part++)
+            memset(entry->meter->sent[part], 0, (size_t)ledger->fabric.pns * sizeof(int64_t));
+    }
+    ledger_follow_schedules(ledger, (Range){0, presentations});
+    ledger->so_far.presentations = presentations;
+    return ledger->samples->status;
+}
+
+Status ledger_with_real_winners(const Ledger **ledger, Arena *arena) {
+    const Ledger *even = *ledger;
+    if (!even->samples || even->plan->pass == 0 || even->samples->count == 0)
+        return PNSIM_OK;
+    Ledger *copy = arena_copy(arena, even, 1, sizeof *even);
+    Entry *entries = arena_copy(arena, even->entries, even->count, sizeof *entries);
+    TRY(arena_status(arena));
+    copy->entries = entries;
+    copy->sampling.takes_ring = true;
+    *ledger = copy;
+    return sampled_steps_charge_anew(copy, even->plan->pass);
+}
