@@ -32,7 +32,7 @@ const Key machine_keys[] = {
      .words = WORDS("spread", "consecutive", "tiles"),
      .meaning = "How nodes are placed on PNs. `spread` splits each layer over all PNs. "
                 "`consecutive` places the layers one after another. `tiles` gives each PN and each "
-                "group a nearly square part of a map."},
+                "group a nearly square part of a map, and is the default with a shortlist."},
     {KEY(machine.split_inputs, KEY_INTEGER, CHANGES_PRICE), .fallback = "1", .least = 1,
      .most = 256,
      .meaning = "The number of consecutive PNs that share each node. Each holds a slice of its "

@@ -33,7 +33,7 @@ Status samples_create(Ledger *ledger, Arena *arena) {
     TRY(ARENA_NEW(arena, samples, 1));
     const int64_t wanted = wanted_samples(ledger->config);
     *samples = (Samples){ledger->plan->selector, arena, wanted,
-                         min64(ledger->rows_in_flight, min64(LONGEST_WINDOW, wanted))};
+                         .window = min64(ledger->rows_in_flight, min64(LONGEST_WINDOW, wanted))};
     samples->spare = arena_alloc(arena, numbers_each(samples), sizeof(int64_t));
     ledger->samples = samples;
     TRY(reserve(samples, 1));

@@ -139,6 +139,8 @@ Status kohonen_resolve(Config *config, const Schema *schema, int64_t *nodes) {
     TRY(check_map(config));
     CONFIG_DERIVE(config, kohonen.grid_distance,
                   map->lattice == LATTICE_HEXAGONAL ? METRIC_EUCLIDEAN : METRIC_MANHATTAN);
+    if (has_shortlist(map))
+        CONFIG_DERIVE(config, machine.placement, PLACEMENT_TILES);
     const Lattice lattice = lattice_of(map);
     *nodes = lattice.nodes;
     TRY(trains_in_batches(map) ? resolve_batch(config, schema) : check_online(config));
