@@ -1,34 +1,41 @@
-"""What pricing adds to training, and how long estimates take: of a huge machine, or of many."""
+"""What pricing adds to a run, and how long estimates take: of a huge machine, or of many."""
+import itertools
 import json
-import random
+import os
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from timing import BUILD, REPEATS, output_of, print_table, run
+import numpy as np
+from timing import BUILD, output_of, print_table
 
 Config = dict[str, Any]
 TOPOLOGIES = ["bus", "chain", "ring", "mesh", "torus", "tree", "crossbar", "fat-tree"]
 MILLION_PNS: Config = {"pns": 10**6, "pns_per_chip": 1000}
+MESH: Config = {"topology": "mesh"}
+BUFFERED_MESH = {**MESH, "buffer": 8}
+CHIPS: Config = {"pns": 64, "pns_per_chip": 16}
 MACHINES = {
-    "thesis": {"preset": "thesis"},
-    "chiplet": {"preset": "chiplet"},
-    "one bus": {"pns": 56},
-    "meshes": {"pns": 64, "pns_per_chip": 16,
-               "on_chip": {"topology": "mesh"}, "off_chip": {"topology": "mesh"}},
+    "64 PNs, bus": {"pns": 64},
+    "meshes": {**CHIPS, "on_chip": MESH, "off_chip": MESH},
+    "with buffers": {**CHIPS, "on_chip": BUFFERED_MESH, "off_chip": BUFFERED_MESH},
+    "4,096 PNs, meshes": {"pns": 4096, "pns_per_chip": 64, "on_chip": MESH, "off_chip": MESH},
 }
 CHARACTERS: Config = {"data": {"source": "characters"}}
-LEARNING = {**CHARACTERS, "model": "backprop", "presentations": 25000}
-BIPOLAR: Config = {"model": "category", "category": {"inputs": "bipolar"}}
-NETWORKS: dict[str, Config] = {
-    "characters, sign": {**LEARNING, "backprop": {"propagation": "sign", "epsilon": 0}},
-    "characters, threshold": {**LEARNING, "backprop": {"propagation": "threshold", "epsilon": 0}},
-    "characters, category, 8 bits": {**CHARACTERS, "model": "category"},
-    "characters, category, bipolar": {**CHARACTERS, **BIPOLAR},
+MAPS: dict[str, Config] = {
+    "8x8 map, chain": {"map": [8, 8], "winner": "chain"},
+    "64x64 map, chain": {"map": [64, 64], "winner": "chain"},
+    "64x64 map, shortlist": {"map": [64, 64], "shortlist": {"block": 8}},
 }
-LARGE_MAP = {"model": "kohonen", "presentations": 1000, "kohonen": {"map": [1000, 1000]},
-             "data": {"source": "uniform", "dims": 2, "rows": 100}, "machine": MILLION_PNS}
+RULES: dict[str, Config] = {
+    "sign weights": {"propagation": "sign"},
+    "threshold weights": {"propagation": "threshold"},
+    "threshold gradients": {"replicas": 4, "accumulate": 16, "gradient": "threshold"},
+}
+# Category learning ends by itself, so its rows set its length: (patterns, rows, inputs).
+PATTERNS = [(26, 800_000, "bipolar"), (26, 600_000, "normalized"), (2000, 600_000, "bipolar")]
 BILLION_NODES: dict[str, Config] = {
     **{str(search).replace("'", ""): {"kohonen": {"map": [25000, 40000], "winner": search}}
        for search in ["chain", "central", "tree", "bus", "grid", ["chain", "central"]]},
@@ -47,23 +54,67 @@ VARIED_NETWORKS = {
 }
 
 
-def write_patterns(path: Path) -> None:
-    """Noisy copies of random binary patterns, for a category network that takes a while."""
-    dice = random.Random(1)
-    patterns = [dice.choices([0, 1], k=144) for _ in range(2000)]
-    with path.open("w") as file:
-        for number in dice.choices(range(len(patterns)), k=10000):
-            bits = [bit ^ (dice.random() < 0.02) for bit in patterns[number]]
-            print(*bits, f"class{number % 26}", sep=",", file=file)
+def write_patterns(folder: str, patterns: int, rows: int) -> Config:
+    """Noisy copies of random binary patterns in 26 classes, and the `data` keys that read them."""
+    dice = np.random.default_rng(1)
+    numbers = dice.integers(patterns, size=rows)
+    bits = dice.integers(2, size=(patterns, 144), dtype=np.uint8)[numbers]
+    bits ^= dice.integers(50, size=bits.shape, dtype=np.uint8) == 0
+    source, labels = Path(folder, "rows.npy"), Path(folder, "labels.npy")
+    np.save(source, bits)
+    np.save(labels, numbers % 26)
+    return {"source": source, "label_file": labels}
 
 
-def pricing_share(config: Config) -> list[float]:
-    """Microseconds per presentation of training and of pricing, and the second as a percentage."""
-    runs = [run(config) for _ in range(REPEATS)]
-    pricing = min(each["host"]["pricing_seconds"] for each in runs)
-    training = min(each["host"]["train_seconds"] - each["host"]["pricing_seconds"] for each in runs)
-    scale = 1e6 / runs[0]["presentations"]
-    return [training * scale, pricing * scale, 100 * pricing / training]
+class Seconds(NamedTuple):
+    """CPU time. The first is the whole process, and the first two leave out pricing."""
+    run: float
+    training: float
+    pricing: float
+
+
+def timed(verb: str, config: Config, folder: str, *options: object) -> tuple[float, float]:
+    """The CPU seconds of a command, and its seconds by the wall clock."""
+    source = Path(folder, "config.yaml")
+    source.write_text(json.dumps(config, default=str))
+    before = os.times()
+    output_of([BUILD / "pnsim", verb, source, *options])
+    after = os.times()
+    return (after.children_user + after.children_system
+            - before.children_user - before.children_system, after.elapsed - before.elapsed)
+
+
+def cpu_seconds(config: Config) -> Seconds:
+    """Training and pricing take short turns, which pnsim times by the wall clock.
+
+    Both are scaled by the share of that clock for which the process had a core. An estimate stands
+    for what is priced before training. The characters have the shape of all data here, but load
+    at once.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder, "run.h5")
+        used, elapsed = timed("run", config, folder, "-o", result)
+        host = json.loads(output_of([BUILD / "pnsim", "show", result, "--json"]))["host"]
+        once, _ = timed("estimate", {**config, **(CHARACTERS if "data" in config else {})}, folder)
+    share = min(used / elapsed, 1)
+    during = share * host["pricing_seconds"]
+    return Seconds(used - during - once, share * host["train_seconds"] - during, during + once)
+
+
+def lengthened(config: Config) -> Config:
+    """With enough presentations to take more than a second without pricing."""
+    presentations = 4096
+    while (seconds := cpu_seconds({**config, "presentations": presentations}).training) < 0.1:
+        presentations *= 4
+    return {**config, "presentations": round(1.5 * presentations / seconds)}
+
+
+def pricing_shares(config: Config) -> list[object]:
+    """The shortest run's seconds, and the percentages added to each run and to its training."""
+    times = [cpu_seconds({**config, "machine": keys}) for keys in MACHINES.values()]
+    return [min(each.run for each in times),
+            *(f"{100 * each.pricing / each.run:.0f} ({100 * each.pricing / each.training:.0f})"
+              for each in times)]
 
 
 def huge_machine_seconds(network: Config, topology: str) -> float:
@@ -90,20 +141,31 @@ def print_designs() -> None:
                  for name, network in VARIED_NETWORKS.items()])
 
 
-def print_pricing(patterns: Path) -> None:
-    write_patterns(patterns)
-    networks = {**NETWORKS, "2,000 patterns, bipolar": {**BIPOLAR, "data": {"source": patterns}}}
-    cases = {f"{network}, {machine}": {**config, "machine": keys}
-             for network, config in networks.items() for machine, keys in MACHINES.items()}
-    cases["1000x1000 map, a million PNs"] = LARGE_MAP
-    print_table("Pricing beside training, in microseconds per presentation",
-                ["Run", "training", "pricing", "added, %"],
-                [[name, *pricing_share(config)] for name, config in cases.items()])
+def long_runs(folder: str) -> Iterator[tuple[str, Config]]:
+    """Each one's data lasts only until the next is asked for."""
+    for name, keys in MAPS.items():
+        yield name, lengthened({"kohonen": keys})
+    # Traffic dies down once the characters are learnt, but so many patterns never are.
+    sources = {"characters": CHARACTERS["data"], "noise": write_patterns(folder, 20_000, 20_000)}
+    for source, hidden, rule in itertools.product(sources, [30, 512], RULES):
+        yield f"144-{hidden}-26, {source}, {rule}", lengthened(
+            {"model": "backprop", "data": sources[source],
+             "backprop": {"hidden": [hidden], "epsilon": 0, **RULES[rule]}})
+    for patterns, rows, inputs in PATTERNS:
+        yield f"category, {patterns} patterns, {inputs}", {
+            "model": "category", "category": {"inputs": inputs},
+            "data": write_patterns(folder, patterns, rows)}
+
+
+def print_pricing() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [[name, *pricing_shares(config)] for name, config in long_runs(folder)]
+    print_table("The percentage that pricing adds to a run (and to its training), in CPU time",
+                ["Run", "unpriced, s", *MACHINES], rows)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        print_pricing(Path(folder, "patterns.csv"))
+    print_pricing()
     print_table("Seconds to estimate 10^9 nodes on a million PNs",
                 ["Topology", *BILLION_NODES],
                 [[topology, *(huge_machine_seconds(each, topology)
