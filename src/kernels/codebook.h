@@ -61,6 +61,9 @@ int64_t codebook_writes(const Codebook *codebook);
 /* The shapes of the two may differ only in their nodes. */
 void codebook_copy_node(const Codebook *from, int64_t local, Codebook *to, int64_t to_local);
 
+/* Spares the coming moves and copies the upkeep of the boxes that the last search has used. */
+void codebook_drop_boxes(Codebook *codebook);
+
 /*
  * A queue holds inputs in the order in which they will be searched for: the i-th is row order[i].
  */
@@ -141,7 +144,7 @@ typedef struct {
 } Patch;
 
 /* These add nodes to a ranking, by their distances from the input that is in place. */
-void codebook_rank(Codebook *codebook, Patch patch, Ranking *ranking);
+void codebook_rank(const Codebook *codebook, Patch patch, Ranking *ranking);
 void codebook_rank_all(Codebook *codebook, Ranking *ranking);
 
 /* Moves nodes toward the input that was last searched for or presented, which is still in place. */

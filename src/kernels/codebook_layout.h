@@ -60,7 +60,12 @@ typedef void RankKernel(const Codebook *codebook, const TilePart *parts, int cou
                         Ranking *ranking);
 
 typedef struct {
-    RankKernel *packed[3], *real[3]; /* by Metric */
+    RankKernel *parts;
+    void (*boxed)(Codebook *codebook, Ranking *ranking); /* all tiles, while their boxes hold */
+} RankSearch;
+
+typedef struct {
+    const RankSearch *packed[3], *real[3]; /* by Metric */
 } RankKernels;
 
 ISA_DECLARE(RankKernels, codebook_ranking);
@@ -187,7 +192,7 @@ struct Codebook {
 
     PackKernel *pack; /* NULL unless cells are packed */
     FullSearch search;
-    RankKernel *rank;
+    RankSearch rank;
     MoveKernel *move;
 
     /* The rest serves the vector kernels. Arrays have a place for each input of a scan. */
@@ -201,9 +206,9 @@ struct Codebook {
     uint32_t *even_wholes, *even_carries; /* by cell: the input's part of an even pull */
     bool is_large;                        /* enough for boxes */
     Boxes boxes;
-    RowBlock *block;    /* NULL where rows are searched for one by one */
-    int coarse_shift;   /* the low bits that a Euclidean scan drops, so that its sums fit */
-    float coarse_slack; /* how far that can move the roots of two distances apart */
+    RowBlock *block;  /* NULL where rows are searched for one by one */
+    int coarse_shift; /* the low bits that a Euclidean scan drops, so that its sums fit */
+    int coarse_slack; /* how far that can move the roots of two distances apart */
 
     int64_t fetch_ahead; /* bytes, in a scan; 0 where the weights may stay in cache */
     int most_scanned;    /* 1 unless the map is large enough to wait on memory */

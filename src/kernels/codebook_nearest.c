@@ -72,9 +72,7 @@ static bool take_coming(Codebook *book, const InputQueue *queue, int64_t place) 
     return true;
 }
 
-/* Out of line, to spare a small map's search its frame. */
-static __attribute__((noinline)) Match scan_pruned(Codebook *book, const InputQueue *queue,
-                                                   int64_t place) {
+static Match scan_pruned(Codebook *book, const InputQueue *queue, int64_t place) {
     if (weight_bytes(book) >= BOUNDED_AHEAD_BYTES && take_coming(book, queue, place))
         book->boxes.search->bound_ahead(book, (Range){0, book->boxes.groups});
     book->scanned_count = 0;
@@ -85,9 +83,19 @@ static __attribute__((noinline)) Match scan_pruned(Codebook *book, const InputQu
     return match;
 }
 
+/* Out of line, to spare a small map's search its frame. */
+static __attribute__((noinline)) Match search_large(Codebook *book, const InputQueue *queue,
+                                                    int64_t place) {
+    const bool prunes = book->is_large && boxes_begin(book);
+    return prunes ? scan_pruned(book, queue, place) : scan_all(book, queue, place);
+}
+
 Match codebook_nearest(Codebook *codebook, const InputQueue *queue, int64_t place) {
-    const bool prunes = codebook->is_large && boxes_begin(codebook);
-    return prunes ? scan_pruned(codebook, queue, place) : scan_all(codebook, queue, place);
+    if (codebook->is_large || codebook->most_scanned > 1)
+        return search_large(codebook, queue, place);
+    codebook_present(codebook, queued_input(queue, place));
+    codebook->backward ^= true;
+    return codebook->search.nearest(codebook);
 }
 
 int64_t codebook_first_within(const Codebook *codebook, Wide limit, int64_t known) {

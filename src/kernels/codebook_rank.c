@@ -1,5 +1,5 @@
 /* This finds the few nearest nodes in a part of a codebook, by handing its tiles to a kernel. */
-#include "kernels/codebook_layout.h"
+#include "kernels/codebook_boxes.h"
 
 typedef struct {
     const Codebook *book;
@@ -10,7 +10,7 @@ typedef struct {
 
 static void flush(TileList *list) {
     if (list->count > 0)
-        list->book->rank(list->book, list->parts, list->count, list->ranking);
+        list->book->rank.parts(list->book, list->parts, list->count, list->ranking);
     list->count = 0;
 }
 
@@ -48,14 +48,13 @@ static void add_squares(TileList *list, Patch patch) {
     }
 }
 
-static void begin(TileList *list, Codebook *book, Ranking *ranking) {
-    book->boxes.hold = false; /* moves need not keep up what this search does not use */
+static void begin(TileList *list, const Codebook *book, Ranking *ranking) {
     list->book = book;
     list->ranking = ranking;
     list->count = 0;
 }
 
-void codebook_rank(Codebook *codebook, Patch patch, Ranking *ranking) {
+void codebook_rank(const Codebook *codebook, Patch patch, Ranking *ranking) {
     TileList list;
     begin(&list, codebook, ranking);
     if (codebook->tiling.width > 0)
@@ -67,6 +66,12 @@ void codebook_rank(Codebook *codebook, Patch patch, Ranking *ranking) {
 }
 
 void codebook_rank_all(Codebook *codebook, Ranking *ranking) {
+    if (codebook->is_large && boxes_begin(codebook)) {
+        codebook->rank.boxed(codebook, ranking);
+        boxes_settle(codebook);
+        return;
+    }
+    codebook_drop_boxes(codebook);
     TileList list;
     begin(&list, codebook, ranking);
     for (int64_t tile = 0; tile < codebook->tiling.tiles; tile++)

@@ -40,17 +40,17 @@ static Codebook lay_out(const CodebookShape *shape) {
         !(is_packed(shape) || shape->format.is_float)) {
         book.tile_nodes = book.panel_nodes = 1;
         book.search.nearest = codebook_plain_nearest;
-        book.rank = codebook_plain_rank;
+        book.rank.parts = codebook_plain_rank;
         book.move = codebook_plain_move;
     } else if (is_packed(shape)) {
         book.node_cells = divide_up(shape->inputs, 2);
         book.pack = search->pack;
         book.search = *search->packed[shape->metric];
-        book.rank = ranking->packed[shape->metric];
+        book.rank = *ranking->packed[shape->metric];
         book.move = motion->packed[shape->rounding];
     } else {
         book.search = *search->real[shape->metric];
-        book.rank = ranking->real[shape->metric];
+        book.rank = *ranking->real[shape->metric];
         book.move = motion->real;
     }
     book.is_large = book.tile_nodes > 1 && shape->count >= FEWEST_BOXED_NODES &&
@@ -71,7 +71,7 @@ static void choose_coarseness(Codebook *book) {
     while (book->shape.inputs << 2 * kept > INT64_C(1) << 32)
         kept--;
     book->coarse_shift = bits - kept;
-    book->coarse_slack = 2 * sqrtf((float)book->shape.inputs) + 1; /* 1 covers float's errors */
+    book->coarse_slack = (int)ceil(2 * sqrt((double)book->shape.inputs));
 }
 
 static int64_t minima_count(const Codebook *book) {
@@ -174,9 +174,14 @@ void codebook_copy_node(const Codebook *from, int64_t local, Codebook *to, int64
     const uint32_t *cells = first_cell(from, local);
     uint32_t *copies = first_cell(to, to_local);
     const int64_t stride = from->tile_nodes;
-    to->boxes.hold = false;
     for (int64_t at = 0; at < from->node_cells * stride; at += stride)
         copies[at] = cells[at];
+    if (to->boxes.hold)
+        to->boxes.fit(to, tiling_slot(&to->tiling, to_local) / TILE_NODES);
+}
+
+void codebook_drop_boxes(Codebook *codebook) {
+    codebook->boxes.hold = false;
 }
 
 void codebook_move(Codebook *codebook, const Motion *motion) {

@@ -167,6 +167,55 @@ static void check_blocks(Trial *trial, const Word *weights) {
     check_best_two(trial, &queue, weights);
 }
 
+static void rank_both(Trial *trial, const Word *input, const Patch *patch) {
+    enum { MOST_PLACES = 256 };
+    Dice *dice = &trial->dice;
+    const bool is_float = trial->shape.format.is_float;
+    const ShortDistance form = {.leading = roll(dice, 0, 2) ? 0
+                                           : is_float       ? 31
+                                                            : (int)roll(dice, 1, 9),
+                                .dropped = (int)roll(dice, 0, is_float ? 24 : 3)};
+    const int places = (int)roll(dice, 1, roll(dice, 0, 3) ? 6 : MOST_PLACES);
+    Codebook *books[] = {trial->plain, trial->fast};
+    Match matches[2][MOST_PLACES];
+    Ranking rankings[2];
+    for (int i = 0; i < 2; i++) {
+        rankings[i] = (Ranking){form, places, 0, matches[i]};
+        codebook_present(books[i], input);
+        if (patch)
+            codebook_rank(books[i], *patch, &rankings[i]);
+        else
+            codebook_rank_all(books[i], &rankings[i]);
+    }
+    ck_assert_int_eq(rankings[1].count, rankings[0].count);
+    for (int place = 0; place < rankings[0].count; place++)
+        if (matches[0][place].node != matches[1][place].node ||
+            matches[0][place].distance != matches[1][place].distance)
+            ck_abort_msg("seed %d: the rankings differ at place %d", (int)dice->seed, place);
+}
+
+/* A node is copied far across the sheet, and then searched for, so its box must take it in. */
+static void check_rankings(Trial *trial) {
+    Dice *dice = &trial->dice;
+    const CodebookShape *shape = &trial->shape;
+    Word input[MOST_INPUTS];
+    for (int round = 0; round < 3; round++) {
+        const int64_t from = roll(dice, 0, shape->count - 1), to = roll(dice, 0, shape->count - 1);
+        codebook_copy_node(trial->plain, from, trial->plain, to);
+        codebook_copy_node(trial->fast, from, trial->fast, to);
+        sheet_at(trial, share_row(shape->share, from), 100, input);
+        trial->fast->boxes.payoff.wait = roll(dice, 0, 4) == 0;
+        rank_both(trial, input, NULL);
+    }
+    const int64_t width = share_width(shape->share, shape->columns);
+    const int64_t lines = shape->count / width - 1, indent = trial->fast->tiling.indent;
+    if (lines < 2)
+        return;
+    const int64_t line = roll(dice, 1, lines - 1), column = roll(dice, 0, width - 1);
+    const Range first = {line * width + column - indent, roll(dice, 1, width - column)};
+    rank_both(trial, input, &(Patch){first, roll(dice, 1, min64(lines - line, 20)), width});
+}
+
 static Word *create_books(Trial *trial) {
     const CodebookShape *shape = &trial->shape;
     Word *weights = arena_alloc(&trial->arena, 2 * shape->count * shape->inputs, sizeof *weights);
@@ -222,6 +271,7 @@ static void compare_with_plain(int64_t seed, Isa isa) {
     ck_assert_msg(memcmp(weights, weights + count, (size_t)count * sizeof *weights) == 0,
                   "seed %d: the weights differ", (int)seed);
     check_blocks(&trial, weights);
+    check_rankings(&trial);
     arena_free(&trial.arena);
 }
 

@@ -13,11 +13,13 @@ VECTOR_INLINE bool is_coarse(const Codebook *book, Measure measure) {
 
 /*
  * Gives the greatest coarse distance of a node that may be as near as one with this coarse
- * distance.
+ * distance. The mean of 2^h and distance / 2^h is at least its root, and is much sooner known.
  */
 VECTOR_INLINE uint32_t doubt_limit(const Codebook *book, uint32_t distance) {
-    const float root = sqrtf((float)distance) + book->coarse_slack;
-    return (uint32_t)min64((int64_t)(root * root), UINT32_MAX - 1);
+    const int half = bits_for(distance) / 2;
+    const int64_t two_roots = (INT64_C(1) << half) + (distance >> half) + 1;
+    const int64_t slack = book->coarse_slack;
+    return (uint32_t)min64(distance + slack * (two_roots + slack), UINT32_MAX - 1);
 }
 
 typedef struct {

@@ -30,22 +30,27 @@ VECTOR_INLINE U32 least_of_each(bool is_float, U32 a, U32 b) {
     return lesser(is_float, both, (U32)VECTOR_OP(unpackhi_epi64)((Native)both, (Native)both));
 }
 
-/* The greatest of some numbers is the complement of their least complement. */
-VECTOR_INLINE void fit_corners(const Codebook *book, int64_t cells, uint64_t tile, bool is_float,
-                               bool has_vacancy) {
+/*
+ * The greatest of some numbers is the complement of their least complement. For a plain `~`, GCC 12
+ * picks an AVX-512 instruction that waits for the cell before, which takes four times as long.
+ */
+VECTOR_INLINE void fit_corners(const Codebook *book, int64_t cells, uint64_t tile, bool is_float) {
     const U32 *weights = tile_weights(book, cells, (int64_t)tile);
     uint32_t *box =
         (uint32_t *)group_boxes(book, cells, (int64_t)(tile / LANES_32)) + tile % LANES_32;
-    U32 vacant[TILE_VECTORS];
-    UNROLLED (v, TILE_VECTORS)
-        vacant[v] = has_vacancy ? vacant_lanes(book, (int64_t)tile, v) : u32_all(0);
+    U32 vacant[TILE_VECTORS], occupied[TILE_VECTORS];
+    UNROLLED (v, TILE_VECTORS) {
+        vacant[v] = vacant_lanes(book, (int64_t)tile, v);
+        occupied[v] = lanes_of_bits(~(uint64_t)book->vacant[tile] >> v * LANES_32);
+    }
     for (int64_t cell = 0; cell < cells; cell++, box += (int64_t)2 * LANES_32) {
         U32 lows = u32_all(UINT32_MAX), complements = lows;
         UNROLLED (v, TILE_VECTORS) {
             const U32 bits = weights[cell * TILE_VECTORS + v];
             const U32 keys = is_float ? sortable(bits) : bits;
-            lows = lesser(is_float, lows, keys | vacant[v]);
-            complements = lesser(is_float, complements, ~keys | vacant[v]);
+            const U32 low = keys | vacant[v], complement = low ^ occupied[v];
+            lows = v ? lesser(is_float, lows, low) : low;
+            complements = v ? lesser(is_float, complements, complement) : complement;
         }
         const uint64_t least = ((U64)least_of_each(is_float, lows, complements))[0];
         const uint32_t low = (uint32_t)least, high = ~(uint32_t)(least >> 32);
@@ -55,10 +60,7 @@ VECTOR_INLINE void fit_corners(const Codebook *book, int64_t cells, uint64_t til
 }
 
 VECTOR_INLINE void fit_tile(Codebook *book, int64_t cells, int64_t tile, bool is_float) {
-    if (book->vacant[tile])
-        fit_corners(book, cells, (uint64_t)tile, is_float, true);
-    else
-        fit_corners(book, cells, (uint64_t)tile, is_float, false);
+    fit_corners(book, cells, (uint64_t)tile, is_float);
     book->boxes.loose[tile] = false;
     book->boxes.work.fits++;
 }

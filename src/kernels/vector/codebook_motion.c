@@ -49,12 +49,14 @@ VECTOR_INLINE const Word *pulls_from(const NodeSpan *span, int64_t node) {
 VECTOR_INLINE void move_small(Codebook *book, const Motion *motion, Manner manner) {
     if (manner.even)
         prepare_even(book, motion, manner);
-    const Range share = book->shape.share.range;
+    const Codebook local = *book; /* no store through a vector can touch a copy */
+    const Motion same = *motion;
+    const Range share = local.shape.share.range;
     for (const NodeSpan *span = motion->spans, *last = span + motion->count; span < last; span++) {
         const Range held = range_overlap(share, span->nodes);
         const HeldRun run = {{held.first - share.first, held.count}, held.first, 0};
         if (held.count > 0)
-            move_run(book, motion, manner, run, pulls_from(span, held.first), run.local.first);
+            move_run(&local, &same, manner, run, pulls_from(span, held.first), run.local.first);
     }
 }
 

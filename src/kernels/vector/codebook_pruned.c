@@ -10,27 +10,6 @@ VECTOR_INLINE uint32_t *present_bounds(const Boxes *boxes) {
     return boxes->bounds[boxes->turn];
 }
 
-VECTOR_INLINE U32 finish_bounds(const Codebook *book, Measure measure, int64_t group, U32 sums) {
-    const int64_t tiles = book->tiling.tiles - group * LANES_32;
-    U32 bounds = finish(measure, sums);
-    if (__builtin_expect(tiles < LANES_32, 0))
-        bounds |= (U32)(lane_numbers() >= (int32_t)tiles);
-    return bounds;
-}
-
-VECTOR_INLINE void bound_pair(const Codebook *book, Measure measure, int64_t group, U32 *bounds) {
-    const uint32_t *input = measure.is_float ? book->scanned[0] : book->packed_input;
-    U32 sums[2] = {0};
-    _Pragma("GCC unroll 2") for (int64_t cell = 0; cell < measure.cells; cell++) {
-        UNROLLED (g, 2) {
-            const U32 *box = group_boxes(book, measure.cells, group + g) + 2 * cell;
-            sums[g] = add_box(measure, sums[g], u32_all(input[cell]), box, book->coarse_shift);
-        }
-    }
-    UNROLLED (g, 2)
-        bounds[group + g] = finish_bounds(book, measure, group + g, sums[g]);
-}
-
 /* Bounds the groups that were not bounded ahead, and gives the least bound of all. */
 VECTOR_INLINE uint32_t bound_groups(const Codebook *book, Measure measure) {
     const Codebook local = *book; /* no store through a vector can touch a copy */
@@ -89,16 +68,36 @@ VECTOR_INLINE int64_t list_groups(const Boxes *boxes, uint32_t reach) {
 
 /* ---- Visits ---- */
 
+VECTOR_INLINE void add_tile_cell(const Codebook *book, Measure measure, const U32 *weights,
+                                 const U32 *ahead, int64_t cell, TileDistances *sums) {
+    __builtin_prefetch(ahead + cell * TILE_VECTORS);
+    UNROLLED (v, TILE_VECTORS)
+        sums->vectors[v] = add_cell(measure, sums->vectors[v], u32_all(book->scanned[0][cell]),
+                                    weights[cell * TILE_VECTORS + v], book->coarse_shift);
+}
+
 VECTOR_INLINE TileDistances measure_tile(const Codebook *book, Measure measure, int64_t tile,
                                          int64_t next) {
     const U32 *weights = tile_weights(book, measure.cells, tile);
     const U32 *ahead = tile_weights(book, measure.cells, next);
-    TileDistances sums = {0};
-    _Pragma("GCC unroll 2") for (int64_t cell = 0; cell < measure.cells; cell++) {
-        __builtin_prefetch(ahead + cell * TILE_VECTORS);
-        UNROLLED (v, TILE_VECTORS)
-            sums.vectors[v] = add_cell(measure, sums.vectors[v], u32_all(book->scanned[0][cell]),
-                                       weights[cell * TILE_VECTORS + v], book->coarse_shift);
+    /* Whole numbers may be summed in any order, so several cells can be under way at once. */
+    const int ways = measure.is_float || measure.cells <= 2 ? 1 : PANEL_TILES;
+    TileDistances parts[PANEL_TILES] = {0};
+    int64_t cell = 0;
+    for (; cell + ways <= measure.cells; cell += ways)
+        UNROLLED (way, ways)
+            add_tile_cell(book, measure, weights, ahead, cell + way, &parts[way]);
+    for (; cell < measure.cells; cell++)
+        add_tile_cell(book, measure, weights, ahead, cell, &parts[0]);
+    TileDistances sums = parts[0];
+    UNROLLED (way, ways - 1) {
+        UNROLLED (v, TILE_VECTORS) {
+            const U32 part = parts[way + 1].vectors[v];
+            if (measure.metric == METRIC_CHESSBOARD)
+                sums.vectors[v] = (U32)u16_max((U16)sums.vectors[v], (U16)part);
+            else
+                sums.vectors[v] += part;
+        }
     }
     UNROLLED (v, TILE_VECTORS)
         sums.vectors[v] = finish(measure, sums.vectors[v]) | vacant_lanes(book, tile, v);

@@ -139,6 +139,15 @@ VECTOR_INLINE U16 pulled_evenly(U16 weights, EvenPull pull) {
     return u16_multiply_high(weights, pull.kept) + pull.wholes - (U16)(fraction > pull.carries);
 }
 
+VECTOR_INLINE U32 where_pulled(U32 pulls, U32 moved, U32 weights) {
+#if VECTOR_BYTES == 64
+    return (U32)_mm512_mask_mov_epi32(
+        (Native)weights, _mm512_test_epi32_mask((Native)pulls, (Native)pulls), (Native)moved);
+#else
+    return u32_blend((U32)(pulls == 0), weights, moved);
+#endif
+}
+
 VECTOR_INLINE void move_evenly(const Codebook *book, const Motion *motion, Manner manner,
                                Strip strip) {
     const uint32_t *wholes = book->even_wholes, *carries = book->even_carries;
@@ -150,7 +159,7 @@ VECTOR_INLINE void move_evenly(const Codebook *book, const Motion *motion, Manne
             const U32 weights = strip.weights[cell * TILE_VECTORS + v];
             const U32 moved = (U32)pulled_evenly((U16)weights, pull);
             strip.weights[cell * TILE_VECTORS + v] =
-                strip.all_move ? moved : u32_blend((U32)(strip.pulls[v] == 0), weights, moved);
+                strip.all_move ? moved : where_pulled(strip.pulls[v], moved, weights);
         }
     }
 }

@@ -1,10 +1,10 @@
 /*
  * Ranks the nodes of some tiles. All are measured as in a scan, and only those that could still
- * take a place are then measured exactly.
+ * take a place are then measured exactly. Boxes rule out tiles as in codebook_pruned.c.
  */
-#include "kernels/vector/codebook_best.h"
+#include "kernels/vector/codebook_visit.h"
 
-enum { RANKED_VECTORS = RANKED_TILES * TILE_VECTORS };
+enum { RANKED_VECTORS = RANKED_TILES * TILE_VECTORS, FIRST_TILES = 4 };
 
 /* Slots outside a part get the greatest distance. Past the last part, that one is measured again.
  */
@@ -83,10 +83,9 @@ VECTOR_INLINE uint32_t first_reach(const Codebook *book, Measure measure, const 
                : reach_of(book, measure, ranking, (uint64_t)doubtful << 2 * book->coarse_shift);
 }
 
-VECTOR_INLINE void rank(const Codebook *book, Measure measure, const TilePart *parts, int count,
-                        Ranking *ranking) {
-    U32 distances[RANKED_VECTORS];
-    measure_parts(book, measure, parts, count, distances);
+/* Offers the ranking those of the measured nodes that could take a place. */
+VECTOR_INLINE void settle(const Codebook *book, Measure measure, const TilePart *parts, int count,
+                          const U32 *distances, Ranking *ranking) {
     const int64_t vectors = (int64_t)count * TILE_VECTORS;
     const U32 reach = u32_all(first_reach(book, measure, ranking, distances, vectors));
     int listed[RANKED_VECTORS], listed_count = 0;
@@ -107,10 +106,65 @@ VECTOR_INLINE void rank(const Codebook *book, Measure measure, const TilePart *p
     }
 }
 
-#define RANK_KERNEL(name, metric, is_float)                                                      \
-    static void name(const Codebook *book, const TilePart *parts, int count, Ranking *ranking) { \
-        rank(book, (Measure){metric, is_float, book->node_cells}, parts, count, ranking);        \
+VECTOR_INLINE void rank_parts(const Codebook *book, Measure measure, const TilePart *parts,
+                              int count, Ranking *ranking) {
+    U32 distances[RANKED_VECTORS];
+    measure_parts(book, measure, parts, count, distances);
+    settle(book, measure, parts, count, distances, ranking);
+}
+
+/* Adds tiles whose bounds are within reach, while there is room, and strikes them off. */
+VECTOR_INLINE int list_tiles(const Codebook *book, int64_t *group, uint32_t reach, TilePart *parts,
+                             int count) {
+    uint32_t *bounds = book->boxes.bounds[0];
+    for (; *group < book->boxes.groups; ++*group)
+        for (uint64_t tiles = u32_lanes_within(((const U32 *)bounds)[*group], u32_all(reach));
+             tiles; tiles &= tiles - 1) {
+            if (count == RANKED_TILES)
+                return count;
+            const int64_t tile = *group * LANES_32 + __builtin_ctzll(tiles);
+            parts[count++] = (TilePart){tile, (uint16_t)~book->vacant[tile]};
+            bounds[tile] = UINT32_MAX;
+        }
+    return count;
+}
+
+/* The tiles with the nearest boxes come first, since what they hold rules out most of the rest. */
+VECTOR_INLINE void rank_boxed(Codebook *book, Measure measure, Ranking *ranking) {
+    U32 *bounds = (U32 *)book->boxes.bounds[0], distances[RANKED_VECTORS + PANEL_VECTORS];
+    for (int64_t group = 0; group < book->boxes.groups; group += 2)
+        bound_pair(book, measure, group, bounds);
+    const int first_tiles = FIRST_TILES + ranking->places / TILE_NODES;
+    uint32_t reach =
+        (uint32_t)min64(enough_within(bounds, book->boxes.groups, first_tiles), UINT32_MAX - 1);
+    TilePart parts[RANKED_TILES];
+    int count = 0;
+    for (int64_t group = 0, pass = 0; group < book->boxes.groups; pass++) {
+        const int measured = count;
+        count = list_tiles(book, &group, reach, parts, count);
+        measure_parts(book, measure, parts + measured, count - measured,
+                      distances + (int64_t)measured * TILE_VECTORS);
+        book->boxes.work.visits += count - measured;
+        if (pass == 0)
+            group = 0;
+        if (count > 0 && (count == RANKED_TILES || group == book->boxes.groups)) {
+            settle(book, measure, parts, count, distances, ranking);
+            count = 0;
+        }
+        if (group < book->boxes.groups)
+            reach = first_reach(book, measure, ranking, distances, (int64_t)count * TILE_VECTORS);
     }
+}
+
+#define RANK_KERNEL(name, metric, is_float)                                                     \
+    static void name##_parts(const Codebook *book, const TilePart *parts, int count,            \
+                             Ranking *ranking) {                                                \
+        rank_parts(book, (Measure){metric, is_float, book->node_cells}, parts, count, ranking); \
+    }                                                                                           \
+    static void name##_boxed(Codebook *book, Ranking *ranking) {                                \
+        rank_boxed(book, (Measure){metric, is_float, book->node_cells}, ranking);               \
+    }                                                                                           \
+    static const RankSearch name = {name##_parts, name##_boxed};
 
 RANK_KERNEL(packed_euclidean, METRIC_EUCLIDEAN, false)
 RANK_KERNEL(packed_manhattan, METRIC_MANHATTAN, false)
@@ -120,6 +174,6 @@ RANK_KERNEL(real_manhattan, METRIC_MANHATTAN, true)
 RANK_KERNEL(real_chessboard, METRIC_CHESSBOARD, true)
 
 const RankKernels ISA_SYMBOL(codebook_ranking) = {
-    .packed = {packed_euclidean, packed_manhattan, packed_chessboard},
-    .real = {real_euclidean, real_manhattan, real_chessboard},
+    .packed = {&packed_euclidean, &packed_manhattan, &packed_chessboard},
+    .real = {&real_euclidean, &real_manhattan, &real_chessboard},
 };

@@ -12,15 +12,16 @@
 
 static void pack(const Codebook *book, const Word *input, uint32_t *packed, uint32_t *coarse) {
     const int dropped = book->coarse_shift;
-    const int32_t least = format_min(book->shape.format);
+    const CodebookShape shape = book->shape; /* no store can touch a copy */
+    const int32_t least = format_min(shape.format);
     int64_t cell = 0;
-    for (; 2 * cell + LANES_32 <= book->shape.inputs; cell += LANES_32 / 2) {
+    for (; 2 * cell + LANES_32 <= shape.inputs; cell += LANES_32 / 2) {
         const I32 values = *(const I32 *)(input + 2 * cell) - least;
         *(HalfI16 *)(packed + cell) = __builtin_convertvector(values, HalfI16);
         *(HalfI16 *)(coarse + cell) = __builtin_convertvector(values >> dropped, HalfI16);
     }
     for (; cell < book->node_cells; cell++) {
-        packed[cell] = packed_cell(&book->shape, input, cell);
+        packed[cell] = packed_cell(&shape, input, cell);
         coarse[cell] = packed[cell] >> dropped & (UINT32_C(0xffff) >> dropped) * 0x10001;
     }
 }
@@ -139,15 +140,88 @@ VECTOR_INLINE Match search(Codebook *book, Measure measure) {
     return match_at(book, best.distance, best.node);
 }
 
-#define NEAREST_KERNEL(name, metric, is_float)                                      \
-    static Match name(Codebook *book) {                                             \
-        Match match;                                                                \
-        WITH_CELLS(book, match = search(book, (Measure){metric, is_float, cells})); \
-        return match;                                                               \
-    }                                                                               \
-    static void name##_ahead(const Codebook *book, Range panels) {                  \
-        scan_shared(book, (Measure){metric, is_float, book->node_cells}, panels);   \
-    }                                                                               \
+/* ---- A tiny map's distances stay in registers, and a word has a bit for each of its slots. ----
+ */
+
+enum { TINY_SLOTS = 64, TINY_PANELS = TINY_SLOTS / PANEL_NODES };
+
+VECTOR_INLINE uint64_t tiny_within(const PanelDistances *distances, uint32_t limit) {
+    uint64_t slots = 0;
+    UNROLLED (panel, TINY_PANELS)
+        slots |= nodes_within(&distances[panel], u32_all(limit)) << panel * PANEL_NODES;
+    return slots;
+}
+
+VECTOR_INLINE uint64_t squares_to_slot(const Codebook *book, Measure measure, uint64_t slot) {
+    const uint32_t *weights =
+        (const uint32_t *)tile_weights(book, measure.cells, (int64_t)(slot / TILE_NODES));
+    uint64_t sum = 0;
+    for (int64_t cell = 0; cell < measure.cells; cell++) {
+        const int64_t own = weights[cell * TILE_NODES + slot % TILE_NODES];
+        const int64_t input = book->packed_input[cell];
+        const int64_t low = (own & 0xffff) - (input & 0xffff), high = (own >> 16) - (input >> 16);
+        sum += (uint64_t)(low * low + high * high);
+    }
+    return sum;
+}
+
+/* Gives the least of the distances, each with its slot's number in place of its lowest bits. */
+VECTOR_INLINE uint32_t least_with_slot(const PanelDistances *distances) {
+    U32 least = u32_all(UINT32_MAX);
+    UNROLLED (panel, TINY_PANELS) {
+        U32 keys[PANEL_VECTORS];
+        UNROLLED (v, PANEL_VECTORS) {
+            const uint32_t first = (uint32_t)(panel * PANEL_NODES + v * LANES_32);
+            keys[v] = (distances[panel].vectors[v] & -(uint32_t)TINY_SLOTS) |
+                      ((U32)lane_numbers() + first);
+        }
+        least = panel ? u32_min(least, least_by_lane(keys)) : least_by_lane(keys);
+    }
+    return u32_least_lane(least);
+}
+
+/* Gives false where the coarse measure leaves a doubt. */
+VECTOR_INLINE bool search_tiny(const Codebook *book, Measure measure, Match *match) {
+    PanelDistances distances[TINY_PANELS];
+    U32 minima = u32_all(UINT32_MAX);
+    UNROLLED (panel, TINY_PANELS) {
+        if (panel == 0 || panel < book->panels)
+            measure_panel(book, measure, panel, 1, &distances[panel]);
+        else
+            memset(&distances[panel], 0xff, sizeof *distances);
+        minima = u32_min(minima, least_by_lane(distances[panel].vectors));
+    }
+    if (!is_coarse(book, measure)) {
+        const uint32_t least = u32_least_lane(minima);
+        *match = match_at(book, least, __builtin_ctzll(tiny_within(distances, least)));
+        return true;
+    }
+    const uint32_t key = least_with_slot(distances), slot = key % TINY_SLOTS;
+    *match = match_at(book, squares_to_slot(book, measure, slot), slot);
+    return tiny_within(distances, doubt_limit(book, key | (TINY_SLOTS - 1))) == UINT64_C(1) << slot;
+}
+
+VECTOR_INLINE bool is_tiny(const Codebook *book) {
+    return book->panels <= TINY_PANELS && book->tiling.width == 0 && book->node_cells <= TILE_NODES;
+}
+
+#define NEAREST_KERNEL(name, metric, is_float)                                         \
+    static __attribute__((noinline)) Match name##_in_two_passes(Codebook *book) {      \
+        Match match;                                                                   \
+        WITH_CELLS(book, match = search(book, (Measure){metric, is_float, cells}));    \
+        return match;                                                                  \
+    }                                                                                  \
+    static Match name(Codebook *book) {                                                \
+        Match match;                                                                   \
+        if (is_tiny(book)) {                                                           \
+            WITH_CELLS(book, if (search_tiny(book, (Measure){metric, is_float, cells}, \
+                                             &match)) return match);                   \
+        }                                                                              \
+        return name##_in_two_passes(book);                                             \
+    }                                                                                  \
+    static void name##_ahead(const Codebook *book, Range panels) {                     \
+        scan_shared(book, (Measure){metric, is_float, book->node_cells}, panels);      \
+    }                                                                                  \
     static const FullSearch name##_search = {name, name##_ahead};
 
 NEAREST_KERNEL(packed_euclidean, METRIC_EUCLIDEAN, false)

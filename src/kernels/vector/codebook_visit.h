@@ -23,6 +23,27 @@ VECTOR_INLINE U32 add_box(Measure measure, U32 sums, U32 input, const U32 *box, 
                                                        : gaps);
 }
 
+VECTOR_INLINE U32 finish_bounds(const Codebook *book, Measure measure, int64_t group, U32 sums) {
+    const int64_t tiles = book->tiling.tiles - group * LANES_32;
+    U32 bounds = finish(measure, sums);
+    if (__builtin_expect(tiles < LANES_32, 0))
+        bounds |= (U32)(lane_numbers() >= (int32_t)tiles);
+    return bounds;
+}
+
+VECTOR_INLINE void bound_pair(const Codebook *book, Measure measure, int64_t group, U32 *bounds) {
+    const uint32_t *input = measure.is_float ? book->scanned[0] : book->packed_input;
+    U32 sums[2] = {0};
+    _Pragma("GCC unroll 2") for (int64_t cell = 0; cell < measure.cells; cell++) {
+        UNROLLED (g, 2) {
+            const U32 *box = group_boxes(book, measure.cells, group + g) + 2 * cell;
+            sums[g] = add_box(measure, sums[g], u32_all(input[cell]), box, book->coarse_shift);
+        }
+    }
+    UNROLLED (g, 2)
+        bounds[group + g] = finish_bounds(book, measure, group + g, sums[g]);
+}
+
 typedef struct {
     U32 vectors[TILE_VECTORS];
 } TileDistances;

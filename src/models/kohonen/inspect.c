@@ -125,6 +125,7 @@ static double shortlist_hit_rate(Map *map) {
     Ranked found[SEARCHED_TOGETHER], nearest[SEARCHED_TOGETHER];
     kohonen_winners(map, &queue, found);
     find_candidates((ShortDistance){0}, map->codebook, NULL, &queue, nearest);
+    codebook_drop_boxes(map->codebook);
     transport_least(map->setup.transport, nearest, count);
     for (int64_t i = 0; i < count; i++)
         hits += candidate_node(found[i]) == candidate_node(nearest[i]);

@@ -35,8 +35,10 @@ typedef struct {
     Pipeline pipeline;
     BatchTrainer *trainer; /* NULL unless it is being trained in batches */
     MapCounters counts;
-    bool has_begun;   /* it has been started or resumed */
-    double error_sum; /* of the winners' distances since the last row of the trace */
+    bool has_begun;     /* it has been started or resumed */
+    double error_sum;   /* of the winners' distances since the last row of the trace */
+    Wide last_distance; /* which is not in that sum yet; there is none between calls */
+    bool has_last_distance;
     int64_t *wins;    /* of this rank's nodes */
     int64_t *classes; /* likewise; NULL where the data has no labels */
     bool has_classes; /* they are those of the present weights */

@@ -194,6 +194,16 @@ static void add_footprint(Neighbourhood *hood, int64_t winner) {
     hood->spans[hood->motion.count++] = (NodeSpan){hood->share.range, pulls};
 }
 
+static void set_limit(Neighbourhood *hood, double reach) {
+    if (reach >= hood->least_reach && reach < hood->next_reach)
+        return;
+    const Lattice *lattice = &hood->lattice;
+    hood->limit = lattice_limit(lattice, reach);
+    hood->least_reach = distance_of(lattice->geometry, hood->limit);
+    hood->next_reach =
+        hood->limit < lattice->widest ? distance_of(lattice->geometry, hood->limit + 1) : INFINITY;
+}
+
 void neighbourhood_move(Neighbourhood *neighbourhood, int64_t winner, const Setting *setting,
                         int64_t presentation) {
     const Config *config = neighbourhood->config;
@@ -202,7 +212,7 @@ void neighbourhood_move(Neighbourhood *neighbourhood, int64_t winner, const Sett
     const double reach = rule->reach(setting, config, presentation);
     if (reach < 0)
         return;
-    neighbourhood->limit = lattice_limit(&neighbourhood->lattice, reach);
+    set_limit(neighbourhood, reach);
     Motion *motion = &neighbourhood->motion;
     if (rule->even)
         motion->pull = pull_of(rule->strength(setting, map, 0), map->format.is_float, PULL_BITS);

@@ -28,6 +28,7 @@ typedef struct {
 
     /* These describe the update in hand. */
     int64_t centre[MOST_AXES], limit;
+    double least_reach, next_reach; /* from the one up to the other, the limit stays as it is */
     Motion motion;
     NodeSpan spans[MOST_SPANS + 1];
 } Neighbourhood;

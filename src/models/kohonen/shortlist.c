@@ -44,6 +44,7 @@ Status shortlist_create(const KohonenConfig *config, const CodebookShape *shape,
     Shortlist *made;
     TRY(ARENA_NEW(arena, made, 1));
     *made = (Shortlist){.held = held_blocks(&all, shape->share),
+                        .all_blocks = all.count,
                         .keep = (int)all.keep,
                         .share = shape->share,
                         .transport = transport,
@@ -68,9 +69,11 @@ static void copy_leader(Shortlist *shortlist, int64_t block) {
 
 static void follow_writes(Shortlist *shortlist) {
     const int64_t writes = codebook_writes(shortlist->codebook);
-    if (writes != shortlist->copied_writes)
-        for (int64_t block = 0; block < shortlist->held.count; block++)
-            copy_leader(shortlist, block);
+    if (writes == shortlist->copied_writes)
+        return;
+    codebook_drop_boxes(shortlist->leaders);
+    for (int64_t block = 0; block < shortlist->held.count; block++)
+        copy_leader(shortlist, block);
     shortlist->copied_writes = writes;
 }
 
@@ -125,14 +128,37 @@ static bool is_own(const Shortlist *shortlist, const ListEntry *entry) {
     return entry->payload.value == (uint64_t)shortlist->transport->rank;
 }
 
-static void look_into(Shortlist *shortlist, int64_t number, Ranking *ranking) {
-    const Blocks *held = &shortlist->held;
-    const Block block = block_at(held, number);
-    const int64_t lines = block.places[held->lattice.axes - 2].count;
-    for (int64_t line = 0, end = block_line_count(held, &block); line < end; line += lines)
-        codebook_rank(shortlist->codebook,
-                      (Patch){block_line(held, &block, line), lines, held->lattice.columns},
-                      ranking);
+/* Gives a block's places on the last of the axes that its number still counts, and drops that. */
+static Range take_places(const Blocks *held, int axis, int64_t *block) {
+    const int64_t first = *block % held->counts[axis] * held->side;
+    *block /= held->counts[axis];
+    return (Range){first, min64(held->side, held->lattice.sizes[axis] - first)};
+}
+
+/* Repeats a patch at each of the block's places on the axes up to `axis`. */
+static void rank_planes(const Shortlist *shortlist, int64_t block, int axis, int64_t stride,
+                        Patch patch, Ranking *ranking) {
+    if (axis < 0) {
+        codebook_rank(shortlist->codebook, patch, ranking);
+        return;
+    }
+    const Range places = take_places(&shortlist->held, axis, &block);
+    patch.first.first += places.first * stride;
+    for (int64_t place = 0; place < places.count; place++, patch.first.first += stride)
+        rank_planes(shortlist, block, axis - 1, stride * shortlist->held.lattice.sizes[axis], patch,
+                    ranking);
+}
+
+static void look_into(const Shortlist *shortlist, int64_t block, Ranking *ranking) {
+    const Lattice *lattice = &shortlist->held.lattice;
+    const int last = lattice->axes - 1;
+    const Range columns = take_places(&shortlist->held, last, &block);
+    const Range lines = take_places(&shortlist->held, last - 1, &block);
+    const Patch patch = {{lines.first * lattice->columns + columns.first, columns.count},
+                         lines.count,
+                         lattice->columns};
+    rank_planes(shortlist, block, last - 2, lattice->sizes[last - 1] * lattice->columns, patch,
+                ranking);
 }
 
 static Ranked candidate_at(const Shortlist *shortlist, const Ranking *ranking, int place) {
@@ -167,13 +193,30 @@ void shortlist_decide(Shortlist *shortlist, int64_t rows, Ranked *winners) {
     }
 }
 
+/* Rows with the same nearest leader then follow each other, and find their blocks in cache. */
+static void order_by_nearest_block(const Shortlist *shortlist, int64_t rows, int *order) {
+    int starts[SEARCHED_TOGETHER + 1] = {0}, groups[SEARCHED_TOGETHER];
+    for (int row = 0; row < rows; row++) {
+        const int64_t block = candidate_node(list_of(shortlist, row)->key);
+        groups[row] = (int)(block * rows / shortlist->all_blocks);
+        starts[groups[row] + 1]++;
+    }
+    for (int group = 0; group < rows; group++)
+        starts[group + 1] += starts[group];
+    for (int row = 0; row < rows; row++)
+        order[starts[groups[row]]++] = row;
+}
+
 void shortlist_candidates(Shortlist *shortlist, ShortDistance form, const InputQueue *queue,
                           Ranked *candidates, Ranked *seconds) {
     follow_writes(shortlist);
     for (int64_t row = 0; row < queue->count; row++)
         list_nearest_blocks(shortlist, form, queued_input(queue, row), list_of(shortlist, row));
     transport_merge_lists(shortlist->transport, shortlist->lists, queue->count, shortlist->keep);
-    for (int64_t row = 0; row < queue->count; row++) {
+    int order[SEARCHED_TOGETHER] = {0};
+    order_by_nearest_block(shortlist, queue->count, order);
+    for (int64_t turn = 0; turn < queue->count; turn++) {
+        const int row = order[turn];
         const ListEntry *list = list_of(shortlist, row);
         Match best[2];
         Ranking ranking = {form, seconds ? 2 : 1, 0, best};

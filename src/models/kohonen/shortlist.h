@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     Blocks held; /* this rank's, as a lattice of their own */
+    int64_t all_blocks;
     int keep;
     Share share;
     Transport *transport;

@@ -3,6 +3,8 @@
 
 #include "models/kohonen/map.h"
 
+enum { CACHE_LINE_WORDS = 16, PREFETCHED_WORDS = 8 * CACHE_LINE_WORDS };
+
 static inline double raw_distance(const Map *map, Wide exact) {
     const Word bits = {.raw = (int32_t)exact};
     const double distance = map->shape.format.is_float ? bits.real
@@ -11,14 +13,24 @@ static inline double raw_distance(const Map *map, Wide exact) {
     return map->shape.metric == METRIC_EUCLIDEAN ? sqrt(distance) : distance;
 }
 
+/* A small map would wait for the root of a fresh distance, so each is added a presentation late. */
+static inline void add_last_error(Map *map) {
+    if (!map->has_last_distance)
+        return;
+    map->error_sum += raw_distance(map, map->last_distance);
+    map->counts.errors++;
+    map->has_last_distance = false;
+}
+
 /* Counts the winner of the next undecided presentation, and gives its node. */
 static inline int64_t declare_winner(Map *map, Match winner, const Word *input) {
     const int64_t node = winner.node, presentation = map->counts.decided++;
     const int64_t local = map_local(map, node);
     if (local >= 0)
         map->wins[local]++;
-    map->error_sum += raw_distance(map, winner.distance);
-    map->counts.errors++;
+    add_last_error(map);
+    map->last_distance = winner.distance;
+    map->has_last_distance = true;
     if (presentation < map->presented.capacity) {
         map->presented.winners[presentation] = node;
         memcpy(map->presented.inputs + presentation * map->shape.inputs, input,
@@ -91,6 +103,10 @@ static void present_through_ring(Map *map, const InputQueue *queue, int64_t at) 
     Pipeline *ring = &map->pipeline;
     const int64_t presentation = map->counts.presented++, place = presentation % ring->length;
     memcpy(waiting_input(map, place), input, (size_t)map->shape.inputs * sizeof *input);
+    /* Shuffled rows wait on memory. The processor sees for itself where a long one goes on. */
+    const Word *next = queued_input(queue, min64(at + 1, queue->count - 1));
+    for (int64_t i = 0; i < min64(map->shape.inputs, PREFETCHED_WORDS); i += CACHE_LINE_WORDS)
+        __builtin_prefetch(next + i);
     ring->settings[place] = map->neighbourhood.rule->setting(map->config, presentation);
     const int64_t undecided = presentation - map->counts.decided;
     if (map->shortlist)
@@ -134,6 +150,7 @@ static void present(Map *map, const Batch *batch) {
         else
             present_through_ring(map, &queue, at++);
     decide_waiting(map);
+    add_last_error(map);
 }
 
 /* A batch map has none: the rows of an unfinished batch are never applied. */
