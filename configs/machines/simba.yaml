@@ -1,14 +1,14 @@
 # NVIDIA's Simba package at its measured operating point, after Y. S. Shao and others, Simba: Scaling
 # Deep-Learning Inference with Multi-Chip-Module-Based Architecture (MICRO 2019), and B. Zimmer and
 # others (IEEE JSSC 55(4), 2020). The figures are taken from works that cite these two.
+# The lanes and buffers agree with configs/mapper/simba-chip.cfg of NVIDIA's Timeloop.
 # Simba only runs inference. This preset trains on its processing elements (PEs) and links.
 # Other figures are the defaults.
 machine:
   pns: 576              # Shao, table 2: 36 chiplets of 16 PEs
   lanes: 64             # Shao, table 2: 8 vector MACs, each 8 wide
   memory_bytes: 48128   # Shao, table 2: buffers of 32 KiB for weights, 8 for inputs and 3 for
-                        # sums, and a sixteenth of a chiplet's global buffer of 64 KiB;
-                        # the 8 and the 64 have not been checked against the paper
+                        # sums of 24 bits, and a sixteenth of a chiplet's global buffer of 64 KiB
   clock_mhz: 1030       # Shao, section 4.1
   volts: 0.72           # Shao, section 4.1
   process_nm: 16        # Shao, table 2

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "base/schedule.h"
+
 /* The summary breaks area and energy down by these. A plan names only those up to the register. */
 typedef enum {
     UNIT_ADDER,
@@ -52,17 +54,24 @@ typedef struct {
     int bits;
     /* A multiplier's other factor, a shifter's or a table's address, or a multiplexer's inputs. */
     int other_bits;
-    unsigned actions; /* a bit for each action that passes through it */
-    int from_stages;  /* a register is left out of lanes with fewer stages */
+    unsigned actions;   /* a bit for each action that passes through it */
+    int from_stages;    /* a register is left out of lanes with fewer stages */
+    double still_share; /* of its energy, that it saves because its operands are not random */
     bool is_float;
-    bool is_aside;  /* it lies beside the longest path */
-    bool is_shared; /* all such multipliers are one, which is as wide as the widest */
+    bool is_aside;     /* it lies beside the longest path */
+    bool is_shared;    /* all such multipliers are one, which is as wide as the widest */
+    bool is_unguarded; /* it also switches in the passes that do not use it */
 } Unit;
 
 #define BY(action) (1u << (action))
 
 static inline Unit adder_unit(int bits) {
     return (Unit){UNIT_ADDER, .bits = bits};
+}
+
+/* It adds only a carry, and so takes half an adder. */
+static inline Unit incrementer_unit(int bits) {
+    return adder_unit((bits + 1) / 2);
 }
 
 static inline Unit multiplier_unit(int bits, int other_bits) {
@@ -102,6 +111,17 @@ static inline Unit shared(Unit unit) {
     unit.is_shared = true;
     return unit;
 }
+
+static inline Unit unguarded(Unit unit) {
+    unit.is_unguarded = true;
+    return unit;
+}
+
+/* The multiplier's first factor is this parameter, with so many bits after the point. */
+Unit by_parameter(Unit multiplier, const Schedule *parameter, int fraction);
+
+/* One of its factors has so many bits, of which some hardly switch. */
+Unit by_small_value(Unit multiplier, int bits, double still_bits);
 
 /* A plan drops a unit of no bits. */
 static inline Unit only_if(bool is_needed, Unit unit) {

@@ -140,6 +140,8 @@ typedef struct Plan {
     const char *operands;
     int64_t operand_bits;
     int64_t row_operand_bits; /* more, for each of the rows that take a step together */
+    int64_t operand_words; /* of that store, which are written alone, and not as part of a flit */
+    int64_t twin_bits;     /* of a PN's memory, which always equal others of the same PN */
 
     int weight_bits, input_bits;
     bool is_float;

@@ -104,6 +104,7 @@ static void count_comparators(const Builder *builder, const Method *method, int6
     const bool is_one_way = !machine_learns(&builder->config->machine) && method->chains == 1;
     const int64_t comparators = (is_one_way ? 1 : each) * members - method->fewer * groups;
     search->comparators += comparators;
+    search->at_ends += method->chains ? (is_one_way ? 1 : each + chains) * groups : 0;
     search->multiplexers += method->selects ? comparators : 0;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
     Range legs;                        /* the steps that took its place */
     int64_t comparators, multiplexers; /* of one replica */
+    int64_t at_ends;                   /* of those, which have no neighbour to compare with */
     int bits;                          /* that each of them handles */
     bool stores_rows;   /* each PN stores a whole row before its fused lanes work on it */
     bool has_own_links; /* beside those that carry the rows */

@@ -9,7 +9,8 @@ from pricing import CATEGORY, CHARACTERS, MAP, costs, price, refused
 
 GROUPS = {"model": "backprop", "presentations": 640, "data": CHARACTERS,
           "backprop": {"hidden": [512], "accumulate": 64}, "machine": {"pns": 1}}
-SERVING = {**GROUPS, "machine": {"pns": 1, "task": "inference"}}
+SERVING = {**GROUPS, "backprop": {"hidden": [8192], "accumulate": 64},
+           "machine": {"pns": 1, "task": "inference"}}
 BATCHES = {"presentations": 512, "data": CHARACTERS,
            "kohonen": {"map": [32, 32], "training": "batch", "batch": 128}, "machine": {"pns": 1}}
 

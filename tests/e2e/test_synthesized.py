@@ -7,12 +7,12 @@ from harness import PNSIM
 # These are the errors as they were measured, and not the targets, which some designs miss. Each
 # figure has its lowest and highest error, its designs on target, and its pairs in the wrong order.
 MEASURED = {
-    "nangate45": {"area": (-0.08, 0.20, 25, 0), "energy": (-0.32, 0.58, 24, 5),
-                  "clock": (-0.21, 0.49, 23, 8)},
-    "osu018": {"area": (-0.14, 0.22, 6, 0), "energy": (-0.32, 0.32, 6, 2),
-               "clock": (-0.25, 0.19, 9, 1)},
-    "simple_pns": {"area": (0.11, 1.92, 18, 13), "energy": (-0.24, 1.56, 18, 8),
-                   "clock": (-0.19, 1.49, 11, 21)},
+    "nangate45": {"area": (-0.11, 0.05, 29, 0), "energy": (-0.14, 0.35, 26, 6),
+                  "clock": (-0.22, 0.19, 29, 6)},
+    "osu018": {"area": (-0.02, 0.06, 10, 0), "energy": (-0.19, 0.28, 9, 0),
+               "clock": (-0.23, 0.17, 9, 0)},
+    "simple_pns": {"area": (0.10, 1.66, 18, 11), "energy": (-0.44, 1.40, 19, 11),
+                   "clock": (-0.41, 1.61, 11, 20)},
 }
 
 

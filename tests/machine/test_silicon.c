@@ -98,9 +98,11 @@ static const struct {
     double expected;
 } figures[] = {
     /* One multiplier squares 8 bits, and takes them times a rate of 16 for 2.8 nodes in reach. */
-    {PLAIN, "cost.components.multiplier.mm2", 10 * 7 * 15 * 0.85 / 1e6},
+    {PLAIN, "cost.components.multiplier.mm2", 10 * 7 * 15 * 1.14 / 1e6},
+    /* Of a difference 6.5 bits switch, the rate 0.1 has 7 ones, and a pass takes two cycles. */
     {PLAIN, "cost.components.multiplier.joules",
-     1000 * 2 * (10 * 7 * 7 + 2.8 * 7 * 15) * 1.2 / 1e12},
+     1000 * 2 * (10 * 7 * 7 * 6.5 / 8 + 2.8 * 7 * 15 * (0.25 + 0.75 * 7 / 8)) * 6.5 / 8 *
+         (1 + 0.35 / 2) / 1e12},
     {"machine.um2.control=100", "cost.components.control.mm2", 10 * 100 / 1e6},
 
     /* A chain at latency 0 has only drivers. With a latency, each of its links has a register. */

@@ -53,7 +53,8 @@ def compare(pnsim: str, name: str, folder: Path) -> Pairs:
             raise ValueError(f"the model now builds other stages; measure {name} again")
         pairs["area"].append((cost["area_mm2"], measured["area_mm2"]))
         pairs["energy"].append((cost["joules"] - cost["static_joules"], measured["dynamic_joules"]))
-        pairs["clock"].append((1 / machine["period_ns"], 1 / measured["period_ns"]))
+        period_ns = max(machine["period_ns"], machine.get("search_period_ns", 0))
+        pairs["clock"].append((1 / period_ns, 1 / measured["period_ns"]))
     return pairs
 
 

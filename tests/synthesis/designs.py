@@ -5,10 +5,13 @@ from typing import Any
 
 Design = dict[str, Any]
 
-# Each set has its seed, its number of designs, and its clocks in MHz. Only `fit` served the fit.
-SETS = {"fit": (1, 14, [100, 400, 500, 650]),
-        "nangate45": (2, 30, [100, 400, 500, 650]),
-        "osu018": (3, 10, [25, 100, 130, 170])}
+# Each set has its technology, and the number of designs that it draws with each seed. The model was
+# fitted to `fit` and `osu018_seen`, each design at its own stages. The other two played no part.
+SETS = {"fit": ("nangate45", {1: 14, 2: 30, 6: 46}),
+        "osu018_seen": ("osu018", {3: 10, 7: 20}),
+        "nangate45": ("nangate45", {4: 30}),
+        "osu018": ("osu018", {5: 10})}
+CLOCKS_MHZ = {"nangate45": [100, 400, 500, 650], "osu018": [25, 100, 130, 170]}
 
 # The Verilog keeps everything in flip-flops, and synthesis knows no wires or drivers.
 AS_SYNTHESISED = {"cells": "registers", "wire_ns_per_mm": 0, "wire_pj_per_mm": 0,
@@ -44,17 +47,19 @@ def draw_network(dice: random.Random) -> Design:
 
 
 def draw(name: str) -> list[Design]:
-    seed, count, clocks = SETS[name]
-    dice = random.Random(seed)
-    designs = [(draw_map, draw_network)[number % 2](dice) for number in range(count)]
-    for design in designs:
-        design["config"]["machine"]["clock_mhz"] = dice.choice(clocks)
+    technology, counts = SETS[name]
+    designs = []
+    for seed, count in counts.items():
+        dice = random.Random(seed)
+        designs += [(draw_map, draw_network)[number % 2](dice) for number in range(count)]
+        for design in designs[-count:]:
+            design["config"]["machine"]["clock_mhz"] = dice.choice(CLOCKS_MHZ[technology])
     return designs
 
 
 def technology_of(name: str) -> str:
-    own = Path(__file__).resolve().with_name(f"{name}.yaml")
-    return str(own) if own.exists() else "nangate45"
+    is_own = name in SETS and SETS[name][0] == "osu018"
+    return str(Path(__file__).resolve().with_name("osu018.yaml")) if is_own else "nangate45"
 
 
 def full_config(design: Design, folder: Path, technology: str) -> Design:

@@ -75,9 +75,11 @@ static void build_pn(const Ledger *ledger, double volts, Footprint *area) {
     const Wide held =
         plan->operands ? memory_bytes_on(ledger, plan->operands, ledger->fullest_pn) : 0;
     area->process = process_at(machine, volts);
-    area->pn_memory = memory_of(&area->process, 8 * (double)(bytes - held), lanes->ports);
-    area->operands = memory_of(&area->process, (double)(8 * held + plan->operand_bits),
-                               (Ports){lanes->lanes / lanes->groups * plan->input_bits, 0});
+    area->pn_memory =
+        weight_memory(&area->process, 8 * (double)(bytes - held), lanes->ports, plan->twin_bits);
+    area->operands =
+        operand_memory(&area->process, (double)(8 * held + plan->operand_bits),
+                       lanes->lanes / lanes->groups * plan->input_bits, plan->operand_words);
     datapath_build(&area->process, lanes, &area->pn_memory,
                    area->pn_memory.mm2 + area->operands.mm2, &area->datapath);
 }
@@ -212,6 +214,9 @@ static const char *obstacles(const MachineConfig *machine, const Footprint *area
 void area_describe(const Ledger *ledger, const Footprint *area, Summary *machine, Summary *cost) {
     const Key *cells = key_at(key_named("machine.cells"));
     summary_real(machine, "period_ns", area->datapath.period_ns);
+    if (ledger->search.has_own_links)
+        summary_real(machine, "search_period_ns",
+                     search_period_ns(&area->process, &ledger->search, &ledger->fabric));
     summary_real(machine, "max_clock_mhz", max_clock_mhz(area));
     summary_real(machine, "volts", area->process.volts);
     summary_text(machine, "cells", cells->words[area->pn_memory.cells]);

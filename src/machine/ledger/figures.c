@@ -46,6 +46,7 @@ const Figure ledger_figures[] = {
     {"machine.clock_mhz", "MHz", 0},
     {"machine.max_clock_mhz", "MHz", HIGH_IS_BEST},
     {"machine.period_ns", "ns", 0},
+    {"machine.search_period_ns", "ns", 0},
     {"machine.volts", "V", 0},
     {"machine.chip_mm2", "mm2", 0},
     {"machine.cannot_be_built", NULL, IN_BRIEF},

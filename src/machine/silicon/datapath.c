@@ -2,12 +2,8 @@
 
 #include <math.h>
 
+#include "machine/fitted.h"
 #include "machine/lanes.h"
-
-/* These and each plan's activity were fitted to whole PNs: see docs/studies/validation.md. */
-static const double packing = 0.85;  /* the area of logic in a PN, over that of its units alone */
-static const double glitches = 0.55; /* the energy that each adder's delay since a register adds */
-static const double most_adders = 4; /* after which a unit glitches no more */
 
 /* Work that names no action is taken for plain products and additions. */
 double action_count(const MachineConfig *machine, const Operations *each, Action action) {
@@ -69,14 +65,19 @@ static bool is_logic(Component component) {
 
 static void add_area(const Process *process, Unit unit, double count, Datapath *datapath) {
     datapath->mm2.of[unit.component] +=
-        count * unit_figures(process, unit).mm2 * (is_logic(unit.component) ? packing : 1);
+        count * unit_figures(process, unit).mm2 * (is_logic(unit.component) ? fitted.packing : 1);
     datapath->clock_gates += is_logic(unit.component) ? 0 : count;
 }
 
-/* A unit whose operands settle late also switches for the values that they pass through. */
-static double unit_pj(const Process *process, const Plan *plan, Unit unit, double settled_ns) {
+/* A value that settles late also switches for those that it passes through. */
+static double glitches_after(const Process *process, double settled_ns) {
     const double adders = settled_ns / unit_figures(process, adder_unit(32)).ns;
-    const double activity = plan->activity * (1 + glitches * fmin(adders, most_adders));
+    return fitted.glitches * fmin(adders, fitted.most_adders);
+}
+
+static double unit_pj(const Process *process, const Plan *plan, Unit unit, double settled_ns) {
+    const double activity = plan->activity * (unit.is_float ? 1 : 1 - unit.still_share) *
+                            (1 + glitches_after(process, settled_ns));
     return unit_figures(process, unit).pj * (is_logic(unit.component) ? activity : 1);
 }
 
@@ -130,18 +131,33 @@ static void build_plain_lanes(const Process *process, const Lanes *lanes, Datapa
     datapath->cycle_pj.of[UNIT_MULTIPLEXER] += OPERANDS * unit_pj(process, lanes->plan, choice, 0);
 }
 
+/* A new weight's glitches reach every word of a register file. */
+static double load_pj(const Process *process, const Lanes *lanes, Staging staging,
+                      double settled_ns) {
+    return lanes->ports.written_bits / lanes->lanes * staging.load_pj * lanes->plan->activity *
+           glitches_after(process, settled_ns);
+}
+
 static void price_action(const Process *process, const Lanes *lanes, Action action, Staging staging,
-                         Breakdown *pj) {
-    double settled_ns = staging.read_ns;
+                         Datapath *datapath) {
+    const MachineConfig *machine = process->machine;
+    Breakdown *own = &datapath->action_pj[action], *result = own;
+    double settled_ns = staging.read_ns, result_ns = 0;
     FOR_EACH_UNIT(unit, lanes->plan) {
         if (!(unit->actions & lanes->paths[action]) || unit->from_stages > staging.listed)
             continue;
-        if (unit->actions & BY(action))
+        const bool is_own = unit->actions & BY(action);
+        Breakdown *pj = unit->is_unguarded && lanes_are_fused(machine) ? &datapath->cycle_pj : own;
+        if (is_own)
             pj->of[unit->component] += unit_pj(process, lanes->plan, *unit, settled_ns);
-        if (!unit->is_aside && (process->machine->fused || process->machine->unrolled))
-            settled_ns =
-                is_logic(unit->component) ? settled_ns + unit_figures(process, *unit).ns : 0;
+        if (unit->is_aside || !(machine->fused || machine->unrolled))
+            continue;
+        settled_ns = is_logic(unit->component) ? settled_ns + unit_figures(process, *unit).ns : 0;
+        result_ns = is_own ? settled_ns : result_ns;
+        result = is_own && unit->is_unguarded ? pj : result;
     }
+    if (action == ACT_MOVE)
+        result->of[UNIT_REGISTER_FILE] += load_pj(process, lanes, staging, result_ns);
 }
 
 /* A stage that the plan lists no registers for holds a weight and an input of each lane. */
@@ -159,7 +175,8 @@ static void build(const Process *process, const Lanes *lanes, Staging staging, D
     datapath->mm2.of[UNIT_CONTROL] = control_figures(process).mm2;
     (is_fused ? build_fused_lanes : build_plain_lanes)(process, lanes, datapath);
     for (int action = 0; action < ACTIONS; action++)
-        price_action(process, lanes, action, staging, &datapath->action_pj[action]);
+        if (lanes->actions & BY(action))
+            price_action(process, lanes, action, staging, datapath);
     add_stages(process, lanes, (double)staging.added, datapath);
     datapath->stages += staging.added;
 }
@@ -175,6 +192,7 @@ void datapath_build(const Process *process, const Lanes *lanes, const Memory *me
     const double fetch_ns = memory->access_ns + 2 * reach_mm * machine->wire_ns_per_mm;
     Staging staging = stages_for_clock(process, lanes, fetch_ns);
     staging.read_ns = memory->cells == CELLS_REGISTERS ? memory->access_ns : 0;
+    staging.load_pj = memory->load_pj;
     build(process, lanes, staging, datapath);
     const double bits = lanes->plan->weight_bits + lanes->plan->input_bits;
     datapath->cycle_pj.of[UNIT_WIRE] = bits * fmin(mm_a_lane, reach_mm) * process->wire_pj_per_mm;

@@ -41,6 +41,7 @@ typedef struct {
     int64_t added;  /* further ones, within memories, wires, trees and float units */
     double period_ns, least_ns;
     double read_ns; /* for which a memory's output changes; a RAM holds it in a latch */
+    double load_pj; /* that a bit takes at the memory's input whenever it changes */
 } Staging;
 
 /* `fetch_ns` is the time to read an operand, and to cross the PN and come back. */

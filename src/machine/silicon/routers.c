@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "machine/fitted.h"
+
 /* Between chips, a pin carries only so much. Pads and their drivers do not shrink. */
 double transceiver_mm2(const Process *process, const Level *level, int index, double bits) {
     const MachineConfig *machine = process->machine;
@@ -52,16 +54,36 @@ void level_price(const Process *process, const Fabric *fabric, int index, LevelL
               pn_mm2, price);
 }
 
-/* Each PN keeps its own best match, and each end of a link keeps the one that has arrived. */
+/* Each PN keeps its own best match, and each that arrives to be compared. */
 void search_price(const Process *process, const Search *search, double pns, SearchPrice *price) {
-    const double matches = search->multiplexers > 0 ? 3 * pns - 2 : search->bits ? pns : 0;
-    const double counts[] = {[UNIT_COMPARATOR] = (double)search->comparators,
-                             [UNIT_MULTIPLEXER] = (double)search->multiplexers,
+    enum { TURN_BITS = 2 }; /* that tell a match of this search from one of the last */
+    const double comparators = (double)max64(search->comparators - search->at_ends, 0);
+    const double multiplexers = fmin((double)search->multiplexers, comparators);
+    const double matches = search->bits ? fmin(pns + multiplexers, 3 * pns - 2) : 0;
+    const double counts[] = {[UNIT_COMPARATOR] = comparators,
+                             [UNIT_MULTIPLEXER] = multiplexers,
                              [UNIT_REGISTER] = matches};
     *price = (SearchPrice){.clock_gates = matches};
     for (int component = 0; component < COUNT_OF(counts); component++) {
-        const Figures unit = unit_figures(process, (Unit){component, .bits = search->bits});
+        const int bits = search->bits + (component == UNIT_REGISTER ? TURN_BITS : 0);
+        const Figures unit = unit_figures(process, (Unit){component, .bits = bits});
         price->mm2.of[component] = counts[component] * unit.mm2;
         price->pj.of[component] = counts[component] * unit.pj;
     }
+}
+
+/* After the last hand-over of a cycle, a PN lays its window around the winner. */
+double search_period_ns(const Process *process, const Search *search, const Fabric *fabric) {
+    enum { KEY_BITS = 24, WINDOW_BITS = 16 };
+    const MachineConfig *machine = process->machine;
+    const double pns = fmin((double)fabric_group_pns(fabric, 0), fabric->replica_pns);
+    const double in_a_row =
+        machine->levels[0].topology == TOPOLOGY_CHAIN ? pns - 1 : ceil(tree_depth(pns));
+    const double key_ns = machine->compare_ns * process->logic.delay;
+    const double each_ns =
+        fitted.hand_over_delay * key_ns * tree_depth(search->bits) / tree_depth(KEY_BITS);
+    const double in_a_cycle =
+        fabric->levels[0].latency > 0 ? 1 : fmax(floor(1e3 / machine->clock_mhz / key_ns), 1);
+    return unit_figures(process, register_unit(1, 1)).ns + fmin(in_a_row, in_a_cycle) * each_ns +
+           fitted.window_delay * unit_figures(process, adder_unit(WINDOW_BITS)).ns;
 }

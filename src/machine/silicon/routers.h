@@ -33,4 +33,7 @@ typedef struct {
 /* It covers one replica, of so many PNs. */
 void search_price(const Process *process, const Search *search, double pns, SearchPrice *price);
 
+/* Returns the longest path of a chain or a tree. It may outlast the cycle. */
+double search_period_ns(const Process *process, const Search *search, const Fabric *fabric);
+
 #endif

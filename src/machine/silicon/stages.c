@@ -57,33 +57,42 @@ static void walk_units(const Process *process, const Lanes *lanes, unsigned acti
     }
 }
 
-/* A lane that is not fused passes its operands through one unit in a cycle. */
+/* A lane that is not fused passes one unit in a cycle. A product's sum is one more row of it. */
 static void walk_slowest_unit(const Process *process, const Lanes *lanes, Walk *walk) {
+    const double row_ns = unit_figures(process, adder_unit(2)).ns;
     Figures slowest = {0};
     FOR_EACH_UNIT(unit, lanes->plan) {
-        const Figures figures = unit_figures(process, *unit);
+        Figures figures = unit_figures(process, *unit);
+        if (unit->component == UNIT_MULTIPLIER && !unit->is_float)
+            figures.least_ns = figures.ns += row_ns;
         slowest = unit->actions & lanes->actions && figures.ns > slowest.ns ? figures : slowest;
     }
-    pass(walk, unit_figures(process, (Unit){UNIT_MULTIPLEXER, 1, .other_bits = 4}), 1);
+    pass(walk, unit_figures(process, multiplexer_unit(1, 4)), 1);
     pass(walk, slowest, 1);
+}
+
+static Walk walk_pass(const Process *process, const Lanes *lanes, const Operations *each, Walk walk,
+                      int64_t stages) {
+    walk.ns = each->weights > 0 ? walk.ns : 0;
+    if (process->machine->fused)
+        walk_units(process, lanes, actions_of(each), stages, &walk);
+    else
+        walk_slowest_unit(process, lanes, &walk);
+    end_stage(&walk);
+    return walk;
 }
 
 static Walk walk_passes(const Process *process, const Lanes *lanes, Walk start, int64_t stages) {
     Walk worst = start;
-    for (const PlanStep *step = lanes->plan->steps; step; step = step->next) {
-        const Operations *each = &step->work.each;
-        Walk walk = start;
-        walk.ns = each->weights > 0 ? start.ns : 0;
-        if (process->machine->fused)
-            walk_units(process, lanes, actions_of(each), stages, &walk);
-        else
-            walk_slowest_unit(process, lanes, &walk);
-        end_stage(&walk);
-        worst.longest_ns = fmax(worst.longest_ns, walk.longest_ns);
-        worst.cut_ns = fmax(worst.cut_ns, walk.cut_ns);
-        worst.least_ns = fmax(worst.least_ns, walk.least_ns);
-        worst.added = max64(worst.added, walk.added);
-    }
+    for (const PlanStep *step = lanes->plan->steps; step; step = step->next)
+        for (int index = 0; index <= step->more_count; index++) {
+            const Walk walk =
+                walk_pass(process, lanes, &step_work(step, index)->each, start, stages);
+            worst.longest_ns = fmax(worst.longest_ns, walk.longest_ns);
+            worst.cut_ns = fmax(worst.cut_ns, walk.cut_ns);
+            worst.least_ns = fmax(worst.least_ns, walk.least_ns);
+            worst.added = max64(worst.added, walk.added);
+        }
     return worst;
 }
 

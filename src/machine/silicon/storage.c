@@ -5,6 +5,7 @@
 enum {
     WORD_BITS = 64,
     MOST_GATED_BITS = 32, /* that share one clock gate */
+    WORDS_A_LEVEL = 16,   /* whose multiplexers switch in vain as much as a level of the tree */
     MOST_INTERLEAVED = 4, /* banks, before faster cells are better */
 };
 
@@ -34,8 +35,9 @@ static Memory register_file(const Process *process, double bits, Ports ports) {
     const double load = process->machine->pj.register_load * process->logic.energy;
     return (Memory){.cells = CELLS_REGISTERS,
                     .banks = 1,
-                    .read_pj = choice.pj * tree_depth(words),
+                    .read_pj = choice.pj * (tree_depth(words) + (words - 1) / WORDS_A_LEVEL),
                     .write_pj = bit.pj + load * (words - 1),
+                    .load_pj = load * words,
                     .mm2 = mm2,
                     .watts = logic_watts(process, mm2),
                     .access_ns = choice.ns * tree_depth(words),
@@ -96,5 +98,21 @@ Memory memory_of(const Process *process, double bits, Ports ports) {
     }
     if (machine->pj.memory != BY_SIZE)
         memory.read_pj = memory.write_pj = machine->pj.memory * process->ram.energy / WORD_BITS;
+    return memory;
+}
+
+Memory weight_memory(const Process *process, double bits, Ports ports, int64_t twin_bits) {
+    Memory memory = memory_of(process, bits, ports);
+    if (memory.cells == CELLS_REGISTERS) {
+        memory.mm2 -= (double)twin_bits * unit_figures(process, register_unit(1, 1)).mm2;
+        memory.watts = logic_watts(process, memory.mm2);
+    }
+    return memory;
+}
+
+Memory operand_memory(const Process *process, double bits, double read_bits, int64_t words) {
+    Memory memory = memory_of(process, bits, (Ports){read_bits, 0});
+    if (memory.cells == CELLS_REGISTERS)
+        memory.clock_gates = ceil(bits / MOST_GATED_BITS) + (double)words;
     return memory;
 }

@@ -3,7 +3,9 @@
 
 #include <math.h>
 
-enum { KEY_BITS = 32, KEY_DEPTH = 5, REGISTERS_KEY_BITS = 64, TABLE_KEY_BITS = 1024 };
+#include "machine/fitted.h"
+
+enum { KEY_BITS = 32, KEY_DEPTH = 5, REGISTERS_KEY_BITS = 64, TABLE_KEY_BITS = 8 * 1024 };
 
 double tree_depth(double leaves) {
     int exponent;
@@ -19,7 +21,7 @@ static Figures whole(double um2, double pj, double ns) {
 /* Its carries pass through a tree. */
 static Figures carrying(double um2, double pj, double ns, int bits) {
     return whole(um2 * bits / KEY_BITS, pj * bits / KEY_BITS,
-                 ns * (tree_depth(bits) + 1) / (KEY_DEPTH + 1));
+                 ns * fmax(tree_depth(bits), 1) / KEY_DEPTH);
 }
 
 static Figures adder(const MachineConfig *keys, int bits) {
@@ -37,7 +39,7 @@ static Figures multiplier(const MachineConfig *keys, int bits, int other_bits) {
 static Figures multiplexer(const MachineConfig *keys, double bits, double inputs) {
     return whole(keys->um2.crosspoint * bits * (inputs - 1),
                  keys->pj.crosspoint * bits * tree_depth(inputs),
-                 keys->ns.crosspoint * tree_depth(inputs));
+                 fitted.multiplexer_delay * keys->ns.crosspoint * tree_depth(inputs));
 }
 
 static Figures shifter(const MachineConfig *keys, int bits, int address_bits) {

@@ -134,12 +134,16 @@ static void plan_backward(Plan *plan, const Net *net) {
 static Operations gradient_operations(const Net *net, int layer) {
     const int64_t weights = summed(net, layer);
     const int64_t deltas = 1 + weights - shape_fan_in(&net->shape, layer);
+    /* Fused lanes turn to their next node after each chunk, and so scale its delta again. */
+    const bool takes_turns =
+        net->is_fused && net->shape.sizes[layer] > config_clusters(net->config);
+    const int64_t chunks = takes_turns ? divide_up(weights, net->config->machine.lanes) : 1;
     return (Operations){.products = deltas + weights,
                         .weights = weights,
                         .simple = deltas * net->shifts,
                         .read_bits = weights * net->sum_bits,
                         .written_bits = weights * net->sum_bits,
-                        .actions = {[ACT_AIM] = deltas,
+                        .actions = {[ACT_AIM] = max64(deltas, chunks),
                                     [ACT_STEP] = weights,
                                     [ACT_COLLECT] = net->sum_bits > 0 ? weights : 0}};
 }

@@ -125,7 +125,7 @@ Status kohonen_plan(const Config *config, const Schema *schema, Arena *arena, co
     map_hold_nodes(made, &map, nodes, machine_learns(&config->machine));
     TRY((has_shortlist(keys) ? map_plan_shortlist : plan_full_search)(made, config, &map,
                                                                       schema->rows));
-    map_plan_units(made, &map, machine_learns(&config->machine));
+    map_plan_units(made, config, &map);
     *plan = made;
     return arena_status(arena);
 }

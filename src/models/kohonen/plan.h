@@ -48,7 +48,7 @@ Operations map_sum_operations(const MapSizes *map);
 Operations map_mean_operations(const MapSizes *map);
 
 /* units.c lists the units that their actions pass through. */
-void map_plan_units(Plan *plan, const MapSizes *map, bool learns);
+void map_plan_units(Plan *plan, const Config *config, const MapSizes *map);
 
 /* In fixed point a rate has 16 fraction bits, so one that reaches 1 needs more. */
 static inline int map_rate_bits(const KohonenConfig *keys) {
