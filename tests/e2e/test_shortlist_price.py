@@ -135,6 +135,23 @@ def test_fewer_leaders_on_a_pn_are_quicker_but_need_more_traffic(estimate):
     assert few["off_chip_bits"] > many["off_chip_bits"]
 
 
+@pytest.mark.parametrize("winner, each, entries", [
+    ("central", 1, 64), ("central", 16, 4 * 5), ("chain", 1, 1 + 2 + 3 + 4 + 60 * 5),
+    ("chain", 2, 2 + 4 + 30 * 5)])
+def test_a_pn_hands_on_only_the_leaders_that_it_has_seen(estimate, winner, each, entries):
+    traffic = estimate(SMALL, {"kohonen.winner": winner, "kohonen.shortlist.keep": 5,
+                               "machine.leaders_per_pn": each})["traffic"]
+    assert traffic["leader"]["messages_per_presentation"] == entries
+
+
+@pytest.mark.parametrize("samples", [1, 2, 100])
+def test_overlapping_rows_wait_for_the_leaders_pn_however_few_are_sampled(estimate, samples):
+    """One PN takes a cycle for each of the 32 weights of all 256 leaders."""
+    cost = estimate(LARGE, TASKS["inference"] | {"machine.leaders_per_pn": 256,
+                                                 "machine.sampled_rows": samples})["cost"]
+    assert cost["per_presentation"]["cycles"] >= 256 * 32
+
+
 @pytest.mark.parametrize("task", ["batch", "inference"])
 def test_rows_on_different_chips_overlap(estimate, task):
     alone, together = (estimate(LARGE, TASKS[task] | keys)["cost"]["cycles"]

@@ -132,7 +132,7 @@ static void add_up_links(Ledger *ledger) {
         if (entry->step->when == WHEN_PRESENTED)
             *(is_in_every_row(ledger, entry) ? &row : &update) += entry_passage(entry)->busy;
     }
-    loads->links = ledger->samples->window == 1 ? row : loads->links;
+    loads->links = ledger->rows_in_flight == 1 ? row : loads->links;
     loads->links_with_update = loads->links + update;
 }
 
@@ -170,7 +170,7 @@ static Status take_next_sample(Ledger *ledger, int64_t turn) {
         TRY(sample ? PNSIM_OK : samples_lacking());
         note_power(ledger, turn * ledger->fabric.replicas, sampling);
         sampling->window = (Window){turn, sample->stands_for};
-        sampling->has_loads = ledger->samples->window == 1;
+        sampling->has_loads = ledger->rows_in_flight == 1;
     }
     sampling->until = turn + sampling->window.each;
     return turn == 0 && !sampling->has_loads ? find_loads(ledger, -1) : PNSIM_OK;

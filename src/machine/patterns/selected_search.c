@@ -13,6 +13,7 @@ typedef struct {
     int32_t waits;    /* for hand-overs that have yet to be listed */
     int32_t rippled;  /* hand-overs since its value was last in a register */
     int32_t packet;
+    int64_t values; /* its own, and those that it has been handed */
 } Member;
 
 /* These members lie in one group, each in a station of its own, in ascending order. */
@@ -124,9 +125,11 @@ static Status hand_over(const Transfer *transfer, Member *all, Member *member, i
     const Fabric *fabric = burst->fabric;
     Member *receiver = member->receiver == NOBODY ? NULL : &all[member->receiver];
     const int32_t destination = receiver ? receiver->pn : sequencer;
+    const int64_t values = min64(member->values, transfer->count);
+    if (receiver)
+        receiver->values += values;
     member->packet = burst->count;
-    TRY(burst_send(burst,
-                   (Message){member->pn, destination, UNICAST, transfer->count * transfer->bits}));
+    TRY(burst_send(burst, (Message){member->pn, destination, UNICAST, values * transfer->bits}));
     Packet *packet = &burst->packets[member->packet];
     const int32_t chip = fabric->levels[0].layout.stations;
     packet->arrives_whole = member->pn / chip != destination / chip;
@@ -166,7 +169,7 @@ Status selected_search_list(const Transfer *transfer, int32_t replica, int32_t s
         for (int64_t cluster = run->clusters.first; cluster < range_end(run->clusters); cluster++)
             all[count++] =
                 (Member){replica * fabric->replica_pns + (int32_t)cluster * fabric->slices, NOBODY,
-                         .packet = NO_PACKET};
+                         .packet = NO_PACKET, .values = run->nodes};
     }
     TRY(find_receivers(fabric, transfer->searches, all, count, scratch));
     burst->is_collective = true;
