@@ -136,9 +136,10 @@ def test_fewer_leaders_on_a_pn_are_quicker_but_need_more_traffic(estimate):
 
 
 @pytest.mark.parametrize("winner, each, entries", [
-    ("central", 1, 64), ("central", 16, 4 * 5), ("chain", 1, 1 + 2 + 3 + 4 + 60 * 5),
-    ("chain", 2, 2 + 4 + 30 * 5)])
+    ("central", 1, 64), ("central", 16, 4 * 5), ("chain", 1, 16 * (1 + 2 + 3) + 4 + 15 * 5),
+    ("chain", 2, 8 * (2 + 4 + 5) + 8 * 5)])
 def test_a_pn_hands_on_only_the_leaders_that_it_has_seen(estimate, winner, each, entries):
+    """There are 64 leaders. A chain runs through the four PNs of each chip, and then the chips."""
     traffic = estimate(SMALL, {"kohonen.winner": winner, "kohonen.shortlist.keep": 5,
                                "machine.leaders_per_pn": each})["traffic"]
     assert traffic["leader"]["messages_per_presentation"] == entries
