@@ -42,7 +42,7 @@ typedef struct {
     int64_t stands_for; /* rows of each replica */
     int64_t reach, winner;
     int64_t blocks[];
-} Sample;
+} SampledRow;
 
 /* A model's selector says which nodes a row concerns. The row logs one event for each block. */
 typedef struct Selector Selector;
@@ -52,9 +52,9 @@ struct Selector {
 
     int64_t (*reach)(const Selector *selector, int64_t presentation);
     /* Makes up the winner and the blocks of a row. Those of all numbers fall evenly. */
-    void (*draw)(const Selector *selector, int64_t number, Sample *sample);
+    void (*draw)(const Selector *selector, int64_t number, SampledRow *sample);
     /* Fills in the selections of the plan that vary. */
-    Status (*select)(Selector *selector, const Sample *sample);
+    Status (*select)(Selector *selector, const SampledRow *sample);
 };
 
 #endif

@@ -115,7 +115,7 @@ int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn) {
     return nodes_in(tiling, &tile);
 }
 
-static void visit_box(const PnTiles *tiling, const TileVisitor *visitor, Box *box, Range pns,
+static void visit_box(const PnTiles *tiling, const TileVisitor *visitor, TileBox *box, Range pns,
                       bool is_full) {
     const int64_t all = nodes_in(tiling, &box->tile);
     const int64_t found = is_full || all == 0 ? all : visitor->count(visitor->counted, box);
@@ -136,7 +136,8 @@ static void visit_box(const PnTiles *tiling, const TileVisitor *visitor, Box *bo
 }
 
 void pn_tiles_visit(const PnTiles *tiling, const TileVisitor *visitor) {
-    visit_box(tiling, visitor, &(Box){.tile = tiling->whole}, (Range){0, tiling->used_pns}, false);
+    visit_box(tiling, visitor, &(TileBox){.tile = tiling->whole}, (Range){0, tiling->used_pns},
+              false);
 }
 
 static bool fits_in(const PnTiles *tiling, const Tile *tile, const Tile *other) {

@@ -33,9 +33,9 @@ int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn);
 
 typedef struct {
     Tile origin, tile;
-} Box;
+} TileBox;
 
-typedef int64_t CountInBox(const void *context, const Box *box);
+typedef int64_t CountInBox(const void *context, const TileBox *box);
 
 typedef struct {
     CountInBox *count;

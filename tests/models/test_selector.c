@@ -33,7 +33,7 @@ static void assert_holds(const Selection *selection, const int64_t *expected) {
     ck_assert_int_eq(selection->nodes, all);
 }
 
-static void check_row(MapSelector *map, Sample *sample) {
+static void check_row(MapSelector *map, SampledRow *sample) {
     const Blocks *blocks = &map->blocks;
     const int64_t pns = map->config->machine.pns;
     int64_t kept[MOST_PNS_TRIED] = {0}, in_reach[MOST_PNS_TRIED] = {0};
@@ -51,12 +51,12 @@ static void check_row(MapSelector *map, Sample *sample) {
     assert_holds(&map->in_reach, in_reach);
 }
 
-static int64_t leader_measure(const Blocks *blocks, const Sample *sample, int64_t block) {
+static int64_t leader_measure(const Blocks *blocks, const SampledRow *sample, int64_t block) {
     return lattice_measure(&blocks->lattice, sample->winner, block_leader(blocks, block));
 }
 
 /* The winner's own block comes first, and no block that is left out is nearer than the last. */
-static void check_drawn_blocks(const Blocks *blocks, const Sample *sample) {
+static void check_drawn_blocks(const Blocks *blocks, const SampledRow *sample) {
     ck_assert_int_eq(sample->blocks[0], block_of_node(blocks, sample->winner));
     const int64_t last = leader_measure(blocks, sample, sample->blocks[blocks->keep - 1]);
     for (int64_t block = 0; blocks->keep > 1 && block < blocks->count; block++) {
@@ -76,7 +76,7 @@ START_TEST(a_row_visits_the_pns_of_its_blocks_and_of_its_reach) {
         draw_config(&dice, &config);
         assert_ok(map_placement(config, &config->arena, &nodes));
         assert_ok(map_selector_create(config, nodes, 3, &config->arena, &map));
-        Sample *sample =
+        SampledRow *sample =
             arena_alloc(&config->arena, 1, sizeof *sample + MOST_KEPT * sizeof(int64_t));
         for (int row = 0; row < 4; row++) {
             map->selector.draw(&map->selector, row + 4 * seed, sample);

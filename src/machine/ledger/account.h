@@ -337,8 +337,6 @@ Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn);
 bool memory_is_first_of_name(const Plan *plan, const Holding *holding);
 
 /* reuse.c: what it takes for rows to share their reads, and for PNs to share their chip's rows. */
-Status reuse_choose(const Ledger *alone, const Plan *given, Config *config, int64_t *reuse);
-void reuse_derive(Config *config, const Plan *plan);
 void reuse_apply(const Ledger *ledger, const PlanStep *step, int index, Task *task);
 double reuse_sum_bits(const Ledger *ledger);  /* in the registers of one lane */
 double reuse_chip_bits(const Ledger *ledger); /* on one chip */
@@ -349,7 +347,11 @@ void stored_rows_apply(Ledger *ledger);
 /* streams.c: once the work is priced. */
 void streams_find_waits(const Ledger *ledger, Entry *entry);
 
-/* create.c: gives a ledger the plan with this reuse, and all that its PNs' silicon depends on. */
+/* reuse_choice.c: makes machine.reuse automatic where it is unset and could pay, and chooses it. */
+void reuse_derive(Config *config, const Plan *plan);
+Status reuse_choose(Ledger *ledger, const Plan *given, Config *config, Arena *arena);
+
+/* Gives a ledger the plan with this reuse, and all that its PNs' silicon depends on. */
 Status ledger_fit_plan(Ledger *ledger, const Plan *given, Config *config, int64_t reuse,
                        Arena *arena);
 
@@ -362,7 +364,8 @@ void components_describe(const Ledger *ledger, const Footprint *area, Summary *c
 
 Use ledger_use(const Ledger *ledger, const Footprint *area, Filter filter);
 
-/* Returns the highest mean power over one period of updates. It is NAN if memory runs out. */
+/* peak.c: returns the highest mean power over one period of updates. It is NAN if memory runs out.
+ */
 double ledger_peak_watts(const Ledger *ledger, const Footprint *area);
 
 static inline double ledger_seconds(const Ledger *ledger, Wide cycles) {

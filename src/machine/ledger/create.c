@@ -145,8 +145,10 @@ static Status create_meters(Ledger *ledger, Arena *arena) {
 static Status price_plan(Ledger *ledger, Arena *arena, Arena *scratch) {
     TRY(price_steps(ledger, arena, scratch));
     TRY(create_meters(ledger, arena));
-    return ledger->plan->selector ? samples_create(ledger, arena)
-                                  : loads_find(ledger, arena, scratch);
+    if (!ledger->plan->selector)
+        return loads_find(ledger, arena, scratch);
+    TRY(samples_create(ledger, arena));
+    return sampled_steps_create(ledger, arena);
 }
 
 /* A PN's size sets its stages and the length of its wires. Only growth has any use for `nodes`. */
@@ -196,22 +198,6 @@ Status ledger_settle(Config *config, const Plan *plan, Arena *arena) {
     return fabric_create(config, has_flat_grid(plan), &(Fabric){0});
 }
 
-Status ledger_fit_plan(Ledger *ledger, const Plan *given, Config *config, int64_t reuse,
-                       Arena *arena) {
-    TRY(plan_fit(given, config, reuse, arena, &ledger->plan));
-    TRY(search_build(config, arena, &ledger->plan, &ledger->search));
-    ledger->reuse = ledger->plan->reuse;
-    ledger->lanes = lanes_of(&config->machine, ledger->plan);
-    return PNSIM_OK;
-}
-
-static Status take_chosen_reuse(Ledger *ledger, const Plan *given, Config *config, Arena *arena) {
-    int64_t reuse;
-    TRY(reuse_choose(ledger, given, config, &reuse));
-    TRY(ledger_fit_plan(ledger, given, config, reuse, arena));
-    return memory_find_room(ledger, arena);
-}
-
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger) {
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
@@ -224,7 +210,7 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     TRY(memory_find_room(created, arena));
     TRY(memory_check(created));
     if (config->machine.reuse == AUTO_REUSE)
-        TRY(take_chosen_reuse(created, plan, config, arena));
+        TRY(reuse_choose(created, plan, config, arena));
     TRY(lay_wires(created, plan->final_nodes));
     Arena scratch = {0};
     const Status status = price_plan(created, arena, &scratch);

@@ -1,6 +1,4 @@
 /* This prices the steps whose PNs depend on the row, for one sample after another. */
-#include <string.h>
-
 #include "machine/ledger/samples.h"
 
 /* ---- One sample ---- */
@@ -107,8 +105,8 @@ static Status occupy(const Ledger *ledger, const Entry *entry, int64_t times) {
 static Status find_loads(Ledger *ledger, int64_t first_sample) {
     Samples *samples = ledger->samples;
     for (int64_t place = 0; place < samples->window; place++) {
-        const Sample *sample = first_sample < 0 ? samples_draw(ledger, place)
-                                                : samples_at(ledger, first_sample + place);
+        const SampledRow *sample = first_sample < 0 ? samples_draw(ledger, place)
+                                                    : samples_at(ledger, first_sample + place);
         TRY(sample ? samples->selector->select(samples->selector, sample) : samples_lacking());
         FOR_EACH_ENTRY(entry, ledger) {
             const bool is_sampled = step_is_sampled(entry->step);
@@ -166,7 +164,7 @@ static Status take_next_sample(Ledger *ledger, int64_t turn) {
     Sampling *sampling = &ledger->sampling;
     sampling->sample += turn > 0;
     if (sampling->sample % ledger->samples->window == 0) {
-        const Sample *sample = samples_at(ledger, sampling->sample);
+        const SampledRow *sample = samples_at(ledger, sampling->sample);
         TRY(sample ? PNSIM_OK : samples_lacking());
         note_power(ledger, turn * ledger->fabric.replicas, sampling);
         sampling->window = (Window){turn, sample->stands_for};
@@ -193,7 +191,7 @@ static Status charge(Ledger *ledger, int64_t first, int64_t *end) {
     const int64_t turns = *end / replicas - turn;
     if (turns == 0)
         return PNSIM_OK;
-    const Sample *sample = samples_at(ledger, sampling->sample);
+    const SampledRow *sample = samples_at(ledger, sampling->sample);
     TRY(sample ? samples->selector->select(samples->selector, sample) : samples_lacking());
     FOR_EACH_ENTRY(entry, ledger) {
         if (step_is_sampled(entry->step))
@@ -211,35 +209,4 @@ int64_t sampled_steps_charge(Ledger *ledger, int64_t first, int64_t end) {
     if (samples->status == PNSIM_OK)
         samples->status = charge(ledger, first, &end);
     return end;
-}
-
-Status sampled_steps_charge_anew(Ledger *ledger, int64_t presentations) {
-    ledger->sampling = (Sampling){.takes_ring = ledger->sampling.takes_ring};
-    FOR_EACH_ENTRY(entry, ledger) {
-        entry->overlapped = 0;
-        if (!step_is_sampled(entry->step))
-            continue;
-        entry->passage = (Passage){0};
-        entry->tasks = (Tasks){0};
-        memset(&entry->varying, 0, sizeof entry->varying);
-        link_totals_clear(entry->meter->pricer->totals);
-        for (int part = 0; part < PARTS && entry->meter->sent[part]; part++)
-            memset(entry->meter->sent[part], 0, (size_t)ledger->fabric.pns * sizeof(int64_t));
-    }
-    ledger_follow_schedules(ledger, (Range){0, presentations});
-    ledger->so_far.presentations = presentations;
-    return ledger->samples->status;
-}
-
-Status ledger_with_real_winners(const Ledger **ledger, Arena *arena) {
-    const Ledger *even = *ledger;
-    if (!even->samples || even->plan->pass == 0 || even->samples->count == 0)
-        return PNSIM_OK;
-    Ledger *copy = arena_copy(arena, even, 1, sizeof *even);
-    Entry *entries = arena_copy(arena, even->entries, even->count, sizeof *entries);
-    TRY(arena_status(arena));
-    copy->entries = entries;
-    copy->sampling.takes_ring = true;
-    *ledger = copy;
-    return sampled_steps_charge_anew(copy, even->plan->pass);
 }

@@ -7,14 +7,6 @@
 enum { FEWEST_SAMPLES = 16, MOST_SAMPLES = 128, SAMPLED_PNS = 1 << 22 }; /* by default */
 enum { LONGEST_WINDOW = 64, MOST_STORED_NUMBERS = 1 << 30 };
 
-static int64_t numbers_each(const Samples *samples) {
-    return (int64_t)(sizeof(Sample) / sizeof(int64_t)) + samples->selector->blocks;
-}
-
-static Sample *stored(const Samples *samples, int64_t number) {
-    return (Sample *)(samples->numbers + number * numbers_each(samples));
-}
-
 static Status reserve(Samples *samples, int64_t count) {
     return ARENA_RESERVE(samples->arena, samples->numbers, samples->room,
                          count * numbers_each(samples));
@@ -36,11 +28,10 @@ Status samples_create(Ledger *ledger, Arena *arena) {
                          .window = min64(ledger->rows_in_flight, min64(LONGEST_WINDOW, wanted))};
     samples->spare = arena_alloc(arena, numbers_each(samples), sizeof(int64_t));
     ledger->samples = samples;
-    TRY(reserve(samples, 1));
-    return sampled_steps_create(ledger, arena);
+    return reserve(samples, 1);
 }
 
-static void read_events(const Samples *samples, const Event *events, Sample *sample) {
+static void read_events(const Samples *samples, const Event *events, SampledRow *sample) {
     sample->winner = events->to;
     for (int64_t block = 0; block < samples->selector->blocks; block++)
         sample->blocks[block] = events[block].from;
@@ -83,7 +74,7 @@ static Status hear_training(Ledger *ledger, Range presentations, const Event *ev
                 (Window){first, turns_each(ledger, first,
                                            events ? 0 : divide_up(presentations.count, replicas))};
         TRY(reserve(samples, samples->count + 1));
-        Sample *sample = stored(samples, samples->count);
+        SampledRow *sample = samples_stored(samples, samples->count);
         sample->stands_for = window->each;
         sample->reach = reach_of(ledger, window, place);
         if (events)
@@ -105,7 +96,7 @@ static Status keep_latest(Ledger *ledger, Range presentations, const Event *even
     const int64_t size = ring_size(ledger), end = range_end(presentations);
     TRY(reserve(samples, samples->count = min64(size, end)));
     for (int64_t row = max64(presentations.first, end - size); row < end; row++) {
-        Sample *sample = stored(samples, row % size);
+        SampledRow *sample = samples_stored(samples, row % size);
         sample->stands_for = 1;
         sample->reach = -1;
         read_events(samples, events + (row - presentations.first) * samples->selector->blocks,
@@ -127,7 +118,7 @@ Status samples_hear(Ledger *ledger, Range presentations, const Event *events, in
 
 /* ---- Using them ---- */
 
-const Sample *samples_draw(const Ledger *ledger, int64_t number) {
+const SampledRow *samples_draw(const Ledger *ledger, int64_t number) {
     const Samples *samples = ledger->samples;
     const Selector *selector = samples->selector;
     samples->spare->reach = selector->reach(selector, 0);
@@ -135,12 +126,12 @@ const Sample *samples_draw(const Ledger *ledger, int64_t number) {
     return samples->spare;
 }
 
-const Sample *samples_at(const Ledger *ledger, int64_t number) {
+const SampledRow *samples_at(const Ledger *ledger, int64_t number) {
     const Samples *samples = ledger->samples;
     if (ledger->plan->pass == 0)
-        return number < samples->count ? stored(samples, number) : NULL;
+        return number < samples->count ? samples_stored(samples, number) : NULL;
     if (ledger->sampling.takes_ring)
-        memcpy(samples->spare, stored(samples, number % samples->count),
+        memcpy(samples->spare, samples_stored(samples, number % samples->count),
                (size_t)numbers_each(samples) * sizeof(int64_t));
     else
         samples_draw(ledger, number);
@@ -187,20 +178,4 @@ void samples_list_state(Ledger *ledger, TensorList *list) {
                               .memory = samples->numbers,
                               .resize = resize,
                               .owner = ledger});
-}
-
-Status samples_restore(Ledger *ledger, int64_t presentations) {
-    Samples *samples = ledger->samples;
-    if (ledger->plan->pass > 0)
-        return PNSIM_OK;
-    Window *window = &samples->heard;
-    *window = (Window){0};
-    for (int64_t number = 0; number < samples->count; number += samples->window) {
-        Sample *sample = stored(samples, number);
-        sample->stands_for = clamp64(sample->stands_for, 1, MOST_PRESENTATIONS);
-        *window =
-            (Window){min64(window->first + window->each * samples->window, MOST_PRESENTATIONS),
-                     sample->stands_for};
-    }
-    return sampled_steps_charge_anew(ledger, presentations);
 }

@@ -22,13 +22,21 @@ typedef struct Samples {
     int64_t count, room; /* of samples */
     Window heard;        /* the one that is being filled */
     bool are_real;
-    Sample *spare;
+    SampledRow *spare;
 
     Tally flits, lanes; /* of a window */
     Pricer pricer;
     Footprint area;
     Status status; /* of the pricing so far */
 } Samples;
+
+static inline int64_t numbers_each(const Samples *samples) {
+    return (int64_t)(sizeof(SampledRow) / sizeof(int64_t)) + samples->selector->blocks;
+}
+
+static inline SampledRow *samples_stored(const Samples *samples, int64_t number) {
+    return (SampledRow *)(samples->numbers + number * numbers_each(samples));
+}
 
 /* ---- samples.c: which rows are priced ---- */
 
@@ -38,8 +46,8 @@ Status samples_create(Ledger *ledger, Arena *arena);
 Status samples_hear(Ledger *ledger, Range presentations, const Event *events, int64_t count);
 
 /* Returns a sample of the presentations that are charged, which may be `spare`, or else NULL. */
-const Sample *samples_at(const Ledger *ledger, int64_t number);
-const Sample *samples_draw(const Ledger *ledger, int64_t number);
+const SampledRow *samples_at(const Ledger *ledger, int64_t number);
+const SampledRow *samples_draw(const Ledger *ledger, int64_t number);
 
 static inline Status samples_lacking(void) {
     return INVALID("the stored run has too few samples of its rows for this machine");
@@ -49,9 +57,6 @@ static inline Status samples_lacking(void) {
 Status samples_select(const Ledger *ledger, int64_t presentation, const Event *events);
 
 void samples_list_state(Ledger *ledger, TensorList *list);
-
-/* Charges for so many presentations, once their samples have been read. */
-Status samples_restore(Ledger *ledger, int64_t presentations);
 
 void samples_describe(const Ledger *ledger, Summary *machine, Summary *cost);
 
@@ -63,11 +68,13 @@ Status sampled_steps_create(Ledger *ledger, Arena *arena);
  */
 int64_t sampled_steps_charge(Ledger *ledger, int64_t first, int64_t end);
 
-/* Takes back all charges, and makes them again for so many presentations. */
-Status sampled_steps_charge_anew(Ledger *ledger, int64_t presentations);
-
 /* Returns the highest mean power of a window, or of an update period if that is longer. */
 double sampled_peak_watts(const Ledger *ledger);
+
+/* ---- recharge.c ---- */
+
+/* Charges for so many presentations, once their samples have been read. */
+Status samples_restore(Ledger *ledger, int64_t presentations);
 
 /*
  * A ledger of inference is charged for even winners from the start. This points `ledger` at a copy

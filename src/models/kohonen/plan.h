@@ -33,7 +33,7 @@ static inline int64_t node_sum_bits(const MapSizes *map) {
     return (map->inputs + 1) * map->sum_bits;
 }
 
-/* plan.c has these parts of any plan of a map. `copies` of its nodes may be NULL. */
+/* plan_parts.c has these parts of any plan of a map. `copies` of its nodes may be NULL. */
 void map_plan_parameters(Plan *plan, const KohonenConfig *keys, NodeSet nodes);
 void map_plan_batch_end(Plan *plan, const MapSizes *map, const NodeSet *copies);
 void map_hold_nodes(Plan *plan, const MapSizes *map, NodeSet nodes, bool learns);

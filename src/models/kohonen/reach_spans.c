@@ -4,7 +4,7 @@
 
 typedef struct {
     const Surroundings *around;
-    const Box *box;
+    const TileBox *box;
     TakeSpan *take;
     void *context;
 } Visit;
@@ -67,7 +67,8 @@ static void visit_axis(const Visit *visit, int axis, int64_t line, int64_t acros
         }
 }
 
-void reach_spans_visit(const Surroundings *around, const Box *box, TakeSpan *take, void *context) {
+void reach_spans_visit(const Surroundings *around, const TileBox *box, TakeSpan *take,
+                       void *context) {
     if (around->limit >= 0)
         visit_axis(&(Visit){around, box, take, context}, 0, 0, 0);
 }

@@ -16,6 +16,7 @@ Surroundings surroundings_of(const Lattice *lattice, int64_t winner, int64_t lim
 typedef void TakeSpan(void *context, Range nodes);
 
 /* Visits those in a box of the map, or with NULL in the whole of it. */
-void reach_spans_visit(const Surroundings *around, const Box *box, TakeSpan *take, void *context);
+void reach_spans_visit(const Surroundings *around, const TileBox *box, TakeSpan *take,
+                       void *context);
 
 #endif

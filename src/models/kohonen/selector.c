@@ -19,7 +19,7 @@ static Range leaders_in(const Blocks *blocks, Range span) {
 
 /* ---- The kept blocks ---- */
 
-static int64_t count_kept(const void *context, const Box *box) {
+static int64_t count_kept(const void *context, const TileBox *box) {
     const MapSelector *map = context;
     int64_t all = 0;
     for (const Block *block = map->places; block < map->places + map->blocks.keep; block++) {
@@ -33,7 +33,7 @@ static int64_t count_kept(const void *context, const Box *box) {
     return all;
 }
 
-static void add_kept(MapSelector *map, const Sample *sample) {
+static void add_kept(MapSelector *map, const SampledRow *sample) {
     const Blocks *blocks = &map->blocks;
     for (int64_t at = 0; at < blocks->keep; at++) {
         const Block *block = &map->places[at];
@@ -51,7 +51,7 @@ static void count_span(void *nodes, Range span) {
     *(int64_t *)nodes += span.count;
 }
 
-static int64_t count_in_reach(const void *around, const Box *box) {
+static int64_t count_in_reach(const void *around, const TileBox *box) {
     int64_t nodes = 0;
     reach_spans_visit(around, box, count_span, &nodes);
     return nodes;
@@ -65,7 +65,7 @@ static void add_span(void *context, Range span) {
 }
 
 /* Fused lanes visit the whole box around the reach, as they do without a shortlist. */
-static Status select_reach(MapSelector *map, const Sample *sample) {
+static Status select_reach(MapSelector *map, const SampledRow *sample) {
     const Lattice *lattice = &map->blocks.lattice;
     const int64_t limit = clamp64(sample->reach, -1, lattice->widest);
     const Surroundings around =
@@ -80,7 +80,7 @@ static Status select_reach(MapSelector *map, const Sample *sample) {
     return PNSIM_OK;
 }
 
-static Status select_nodes(Selector *selector, const Sample *sample) {
+static Status select_nodes(Selector *selector, const SampledRow *sample) {
     MapSelector *map = (MapSelector *)selector;
     add_kept(map, sample);
     TRY(selection_close(&map->kept));
@@ -101,7 +101,7 @@ static int64_t reach_at(const Selector *selector, int64_t presentation) {
 
 typedef struct {
     const Blocks *blocks;
-    Sample *sample;
+    SampledRow *sample;
     int64_t own, found; /* the winner's block, and the others so far */
 } Nearest;
 
@@ -131,7 +131,7 @@ static void insert_leaders(void *context, Range span) {
 }
 
 /* On an ordered map, the nearest leaders are those around the winner. */
-static void draw(const Selector *selector, int64_t number, Sample *sample) {
+static void draw(const Selector *selector, int64_t number, SampledRow *sample) {
     const Blocks *blocks = &((const MapSelector *)selector)->blocks;
     const Lattice *lattice = &blocks->lattice;
     sample->winner = (int64_t)(random_unit(0, RANDOM_DATA, number, 0) * (double)lattice->nodes);
