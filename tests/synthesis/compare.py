@@ -75,7 +75,7 @@ def orders(pairs: list[tuple[float, float]]) -> list[bool]:
 
 
 def main(pnsim: str) -> None:
-    for name in ["nangate45", "osu018", "simple_pns"]:
+    for name in ["nangate45", "osu018", "larger", "simple_pns"]:
         with tempfile.TemporaryDirectory() as folder:
             for figure, pairs in compare(pnsim, name, Path(folder)).items():
                 each, ranked = errors(pairs), orders(pairs)

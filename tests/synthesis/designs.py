@@ -6,11 +6,13 @@ from typing import Any
 Design = dict[str, Any]
 
 # Each set has its technology, and the number of designs that it draws with each seed. The model was
-# fitted to `fit` and `osu018_seen`, each design at its own stages. The other two played no part.
+# fitted to `fit` and `osu018_seen`, each design at its own stages. The others played no part.
 SETS = {"fit": ("nangate45", {1: 14, 2: 30, 6: 46}),
         "osu018_seen": ("osu018", {3: 10, 7: 20}),
         "nangate45": ("nangate45", {4: 30}),
-        "osu018": ("osu018", {5: 10})}
+        "osu018": ("osu018", {5: 10}),
+        "larger": ("nangate45", {8: 10})}
+MORE_INPUTS = {"larger": 6}  # times as many
 CLOCKS_MHZ = {"nangate45": [100, 400, 500, 650], "osu018": [25, 100, 130, 170]}
 
 # The Verilog keeps everything in flip-flops, and synthesis knows no wires or drivers.
@@ -54,6 +56,7 @@ def draw(name: str) -> list[Design]:
         designs += [(draw_map, draw_network)[number % 2](dice) for number in range(count)]
         for design in designs[-count:]:
             design["config"]["machine"]["clock_mhz"] = dice.choice(CLOCKS_MHZ[technology])
+            design["inputs"] *= MORE_INPUTS.get(name, 1)
     return designs
 
 
