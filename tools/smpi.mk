@@ -8,7 +8,11 @@ smpi: $(VECTOR_OBJECTS)
 	$(Q)$(MAKE) --no-print-directory FOR_SMPI=1 BUILD=$(BUILD)/smpi CC='$(SMPICC)' MPI_PACKAGE= \
 	    VECTOR_OBJECTS='$^' $(BUILD)/smpi/pnsim
 
-bench-cluster: smpi $(BUILD)/smpi/cluster_limit
+bench-cluster: smpi $(BUILD)/smpi/cluster_limit $(BUILD)/bench/cluster_slices
+
+$(BUILD)/bench/cluster_slices: $(BUILD)/obj/tools/bench/cluster_slices.o $(INTERNAL)
+	$(call say,LINK,$@)
+	$(Q)mkdir -p $(@D) && $(LINK) -Wl,--wrap=partition_map,--wrap=neighbourhood_move -o $@ $^ $(LIBS)
 
 $(BUILD)/smpi/cluster_limit: tools/bench/cluster_limit.c
 	$(Q)mkdir -p $(@D) && $(SMPICC) -O2 $< -o $@

@@ -78,12 +78,13 @@ static Range give_up_tickets(Dispatch *leader) {
     return (Range){range_end(leader->deck), count};
 }
 
-static void read_letter(Dispatch *leader, int sender) {
+static void read_letter(Dispatch *leader) {
     union {
         Row row;
         Note note;
     } letter;
-    if (transport_receive(leader->work->world, sender, &letter, sizeof letter) > ROW_HEAD_BYTES) {
+    int sender;
+    if (mail_receive(leader->work->world, &letter, sizeof letter, &sender) > ROW_HEAD_BYTES) {
         report(&letter.row, leader);
         return;
     }
@@ -121,8 +122,8 @@ static bool attend(int64_t presentations, int64_t most, void *context) {
     (void)presentations, (void)most;
     Dispatch *dispatch = context;
     const bool leads = dispatch->work->group->rank == 0 && dispatch->groups > 1;
-    for (int sender; leads && (sender = mail_sender(dispatch->work->world, false)) != NO_RANK;)
-        read_letter(dispatch, sender);
+    while (leads && mail_has_come(dispatch->work->world))
+        read_letter(dispatch);
     heed_watcher(dispatch);
     if (leads) {
         pass_on_stop(dispatch);
@@ -132,7 +133,7 @@ static bool attend(int64_t presentations, int64_t most, void *context) {
 }
 
 static void await_letter(Dispatch *leader) {
-    read_letter(leader, mail_sender(leader->work->world, true));
+    read_letter(leader);
     heed_watcher(leader);
     pass_on_stop(leader);
 }

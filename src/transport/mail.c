@@ -47,15 +47,21 @@ void outbox_empty(Outbox *outbox) {
         MPI_Wait(&outbox->oldest->request, MPI_STATUS_IGNORE);
 }
 
-int mail_sender(Transport *transport, bool wait) {
-    if (transport->ranks == 1)
-        return NO_RANK;
-    MPI_Status arrival;
-    int found = wait;
-    if (wait)
-        MPI_Probe(MPI_ANY_SOURCE, TAG, transport->communicator->comm, &arrival);
+bool mail_has_come(Transport *transport) {
+    int found = false;
     /* Open MPI's first probe may only take a message off the network, for the next to find. */
     for (int probe = 0; probe < 2 && !found; probe++)
-        MPI_Iprobe(MPI_ANY_SOURCE, TAG, transport->communicator->comm, &found, &arrival);
-    return found ? arrival.MPI_SOURCE : NO_RANK;
+        MPI_Iprobe(MPI_ANY_SOURCE, TAG, transport->communicator->comm, &found, MPI_STATUS_IGNORE);
+    return found;
+}
+
+/* Not by way of MPI_Probe, for which SimGrid simulates every look of every idle host. */
+int64_t mail_receive(Transport *transport, void *values, int64_t most_bytes, int *sender) {
+    MPI_Status arrival;
+    int bytes;
+    MPI_Recv(values, (int)most_bytes, MPI_BYTE, MPI_ANY_SOURCE, TAG, transport->communicator->comm,
+             &arrival);
+    MPI_Get_count(&arrival, MPI_BYTE, &bytes);
+    *sender = arrival.MPI_SOURCE;
+    return bytes;
 }

@@ -22,7 +22,10 @@ void outbox_tend(Outbox *outbox);
 /* Waits until all have left. */
 void outbox_empty(Outbox *outbox);
 
-/* Gives a rank that has a message ready for transport_receive; without `wait`, perhaps NO_RANK. */
-int mail_sender(Transport *transport, bool wait);
+/* Tells whether mail_receive would find a message at once. */
+bool mail_has_come(Transport *transport);
+
+/* Waits for a message from any rank, and gives its bytes. */
+int64_t mail_receive(Transport *transport, void *values, int64_t most_bytes, int *sender);
 
 #endif

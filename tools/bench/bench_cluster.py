@@ -1,7 +1,8 @@
 """Scaling on a simulated cluster: SimGrid runs the real program, and models the network.
 
-Name parts (targets, limit, replicas, batch, memory, strong, weak) to run only those. HOSTS=1024
-takes the last two beyond 64 hosts. That takes far longer, since one core does the work of all.
+Name parts (online, batch, large_batch, large_sweep, weak_map, limit, replicas, memory, strong,
+weak) to run only those. HOSTS=1024 takes the last two beyond 64 hosts. That takes far longer, since
+one core does the work of all.
 """
 import json
 import os
@@ -18,7 +19,7 @@ import h5py
 import numpy as np
 
 from released import released_build
-from timing import BUILD, ROOT, launcher, output_of, print_table
+from timing import BUILD, REPEATS, ROOT, launcher, output_of, print_table
 
 Config = dict[str, Any]
 
@@ -29,11 +30,12 @@ MACHINE = {"pns": 4096}
 
 
 def simulate(folder: Path, hosts: int, build: Path, command: str, config: Config,
-             *options: str) -> float:
+             *options: str, computes: bool = True) -> float:
     """The simulated seconds of a whole command, which leaves its result in out.h5."""
     (folder / "job.yaml").write_text(json.dumps(config, default=str))
-    done = subprocess.run([str(RUN), str(hosts), str(build / "pnsim"),
-                           command, "job.yaml", "-o", "out.h5", "--force", *options],
+    done = subprocess.run([str(RUN), str(hosts), f"--cfg=smpi/simulate-computation:{computes:d}",
+                           str(build / "pnsim"), command, "job.yaml", "-o", "out.h5", "--force",
+                           *options],
                           cwd=folder, text=True, capture_output=True)
     ending = re.search(r"Simulated time: (\S+) seconds", done.stderr)
     if done.returncode or not ending:
@@ -41,9 +43,10 @@ def simulate(folder: Path, hosts: int, build: Path, command: str, config: Config
     return float(ending[1])
 
 
-def training(folder: Path, hosts: int, config: Config, build: Path = SMPI) -> tuple[float, float]:
+def training(folder: Path, hosts: int, config: Config, build: Path = SMPI,
+             computes: bool = True) -> tuple[float, float]:
     """Its seconds, and their share in MPI. As a sweep's one run, it writes no weights."""
-    simulate(folder, hosts, build, "sweep", config, f"--group={hosts}")
+    simulate(folder, hosts, build, "sweep", config, f"--group={hosts}", computes=computes)
     with h5py.File(folder / "out.h5") as file:
         runs = file["host/runs"]
         return float(runs["train_seconds"][0]), float(runs["communication_share"][0])
@@ -53,6 +56,12 @@ def map_of(nodes: int, inputs: int, presentations: int, **data: int) -> Config:
     side = round(nodes ** 0.5)
     return {"presentations": presentations, "data": {"source": "uniform", "dims": inputs, **data},
             "kohonen": {"map": [side, side]}, "machine": MACHINE}
+
+
+def batch_map(rows: int) -> Config:
+    config = map_of(10 ** 6, 120, rows, rows=rows)
+    config["kohonen"].update(training="batch", init="random")
+    return config
 
 
 def labelled_rows(folder: Path, rows: int, inputs: int, classes: int = 16) -> Config:
@@ -112,28 +121,52 @@ def weak(folder: Path) -> None:
                 ["A unit", "Seconds on 1", *map(str, HOSTS[1:])], rows)
 
 
-def large_map(folder: Path, hosts: int, build: Path) -> tuple[float, int]:
-    simulate(folder, hosts, build, "run", map_of(10 ** 6, 120, 400))
-    with h5py.File(folder / "out.h5") as file:
-        host = file["host"].attrs
-        return float(host["train_seconds"]), int(host["mpi_collectives"])
+def online(folder: Path) -> None:
+    """Tells the program's own loss from that of simulating all hosts on one core."""
+    config, hosts = map_of(10 ** 6, 120, 400, rows=400), 128
+    builds = {"0.2.0": released_build(smpi=True), "now": SMPI}
+    runs = [{(name, count): training(folder, count, config, build)
+             for name, build in builds.items() for count in (1, hosts)} for _ in range(REPEATS)]
+    rows = []
+    for name in builds:
+        (alone, _), (many, waiting) = (min(run[name, count] for run in runs)
+                                       for count in (1, hosts))
+        rows.append([f"{name}, simulated", round(1e3 * alone), 1e3 * many,
+                     1e3 * many * (1 - waiting), f"{alone / many:.3g}x"])
+    messages, _ = training(folder, hosts, config, computes=False)
+    whole, mean, slowest = map(float, output_of(
+        [BUILD / "bench" / "cluster_slices", folder / "job.yaml", hosts]).split())
+    rows.append(["now, each slice alone, plus the messages", round(1e3 * whole),
+                 1e3 * (slowest + messages), 1e3 * mean, f"{whole / (slowest + messages):.3g}x"])
+    print_table(f"An online map of 1000x1000 x 120, in ms; the messages take {1e3 * messages:.3g}, "
+                "and the target is 64x",
+                ["", "1 host", f"{hosts} hosts", "A host's mean computing", "Speed-up"], rows)
 
 
-def targets(folder: Path) -> None:
-    released = released_build(smpi=True)
-    columns = []
-    for build in released, SMPI:
-        baseline, _ = large_map(folder, 1, build)
-        seconds, collectives = large_map(folder, 128, build)
+def large_batch(folder: Path) -> None:
+    config = batch_map(1024)
+    (alone, _), (many, waiting) = (training(folder, hosts, config) for hosts in (1, 1024))
+    messages, _ = training(folder, 1024, config, computes=False)
+    print_table("A batch of 1,024 rows on a map of 1000x1000 x 120, on simulated hosts",
+                ["Seconds on 1", "On 1,024", "A host's mean computing", "Messages", "Speed-up"],
+                [[alone, many, many * (1 - waiting), messages, f"{alone / many:.3g}x"]])
+
+
+def large_sweep(folder: Path) -> None:
+    alone, many = (sweep(folder, hosts, 1024) for hosts in (1, 1024))
+    print_table("A sweep of 3,072 small maps on simulated hosts, the whole command",
+                ["Seconds on 1", "On 1,024", "Speed-up"], [[alone, many, f"{alone / many:.3g}x"]])
+
+
+def weak_map(folder: Path) -> None:
+    rows = []
+    for name, build in ("0.2.0", released_build(smpi=True)), ("now", SMPI):
         (alone, _), (many, waiting) = (
             training(folder, hosts, map_of(16384 * hosts, 128, 200, rows=200), build)
             for hosts in (1, 256))
-        columns.append([f"{baseline / seconds:.3g}x", str(collectives), f"{alone / many:.0%}",
-                        f"{waiting:.0%}"])
-    print_table("On simulated hosts", ["", "0.2.0", "Now", "Target"], list(zip(
-        ["1000x1000 x 120 on 128 hosts, over one host", "its collectives",
-         "Weak scaling, 16,384 nodes x 128 per host, 256 hosts", "its share of time in MPI"],
-        *columns, ["90x", "", "70%", ""])))
+        rows.append([name, f"{alone / many:.0%}", f"{waiting:.0%}"])
+    print_table("16,384 nodes x 128 on each of 256 simulated hosts; the target is 70%",
+                ["Version", "Efficiency", "Share of time in MPI"], rows)
 
 
 def limit(folder: Path) -> None:
@@ -160,9 +193,7 @@ def replicas(folder: Path) -> None:
 
 
 def batch(folder: Path) -> None:
-    config = map_of(10 ** 6, 120, 400, rows=400)
-    config["kohonen"].update(training="batch", init="random")
-    (alone, _), (many, waiting) = (training(folder, hosts, config) for hosts in (1, 128))
+    (alone, _), (many, waiting) = (training(folder, hosts, batch_map(400)) for hosts in (1, 128))
     print_table("A batch map of 1000x1000 x 120 on simulated hosts",
                 ["Seconds on 1", "On 128", "Share in MPI", "Speed-up", "Target"],
                 [[alone, many, f"{waiting:.0%}", f"{alone / many:.3g}x", "100x"]])
@@ -203,8 +234,8 @@ def memory(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part
-             for part in (targets, limit, replicas, batch, memory, strong, weak)}
+    parts = {part.__name__: part for part in (online, batch, large_batch, large_sweep, weak_map,
+                                              limit, replicas, memory, strong, weak)}
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             parts[name](Path(folder))
