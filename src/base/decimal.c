@@ -7,9 +7,9 @@
 
 enum { DIGITS = 18 };
 
-#define FOUR_POWERS(power) (power), (power)*5, (power)*25, (power)*125
-static const int64_t powers_of_five[] = {FOUR_POWERS(1), FOUR_POWERS(625), FOUR_POWERS(390625),
-                                         FOUR_POWERS(INT64_C(244140625))};
+static const int64_t powers_of_five[] = {
+    1,      5,       25,      125,      625,       3125,       15625,      78125,
+    390625, 1953125, 9765625, 48828125, 244140625, 1220703125, 6103515625, 30517578125};
 
 /* Its value is digits / 10^decimals, with 17 or 18 digits. */
 typedef struct {

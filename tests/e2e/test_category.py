@@ -176,3 +176,22 @@ def test_wires_are_laid_for_the_memory_that_the_trained_network_needs(train, ran
     bits = 144 * 8 + 16 + 5  # the weights, a threshold and a class
     fixed = train(config, {"machine.memory_bytes": -(-prototypes * bits // 8)}).summary
     assert grown["cost"] == fixed["cost"]
+
+
+@pytest.mark.slow
+def test_many_rows_get_the_answers_of_few(train, tmp_path):
+    """Many rows pass through a sieve, which a check during training must not leave stale."""
+    random = np.random.default_rng(1)
+    labels = random.integers(3000, size=24_000)
+    places = random.normal(size=(3000, 20))[labels] + random.normal(0, 0.4, (len(labels), 20))
+    rows = (places @ random.normal(size=(20, 130))).astype(np.float32)
+    for name, values in ("rows", rows), ("few", rows[:2000]), ("labels", labels):
+        np.save(tmp_path / f"{name}.npy", values)
+    config = {"model": "category", "presentations": len(rows), "machine": {"pns": 2},
+              "data": {"source": tmp_path / "rows.npy", "label_file": tmp_path / "labels.npy"}}
+    result = train(config)
+    checked = train(config, {"record.evaluate_every": len(rows) // 2}, ranks=2)
+    assert checked.summary["metrics"] == result.summary["metrics"]
+    many, few = (pnsim("apply", result.path, tmp_path / f"{name}.npy").stdout.splitlines()
+                 for name in ("rows", "few"))
+    assert many[:len(few)] == few and len({line.split(",")[1] for line in few[1:]}) == 3
