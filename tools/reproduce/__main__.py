@@ -5,13 +5,15 @@ from pathlib import Path
 
 from PIL import Image
 
-from . import papers, propagation, splits, winner_search
+from . import papers, propagation, shortlists, splits, winner_search
 from .lab import Lab
 
 BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 FIGURE = re.compile(r"\]\(charts/([^)]+)\)")
 # With the factor by which each page's figures shrink.
 PAGES = {"papers.md": 2, "propagation.md": 1, "splits.md": 1, "winner-search.md": 1}
+STUDIES = {"propagation": propagation.tables, "winner-search": winner_search.tables,
+           "shortlists": shortlists.tables, "splits": splits.tables}
 
 
 def write_report(lab: Lab, blocks: dict[str, str]) -> Path:
@@ -32,13 +34,15 @@ def shrink(source: Path, target: Path, factor: int) -> None:
     small.save(target, optimize=True)
 
 
-def refresh_page(page: Path, blocks: dict[str, str], figures: Path) -> None:
-    """Replaces the page's generated blocks, and the figures that it shows."""
-    text = BLOCK.sub(lambda found: found[1] + blocks[found[2]] + found[3], page.read_text())
+def refresh_page(page: Path, blocks: dict[str, str], figures: list[Path]) -> None:
+    """Replaces those of the page's generated blocks and figures that have been made."""
+    text = BLOCK.sub(lambda found: found[1] + blocks[found[2]] + found[3]
+                     if found[2] in blocks else found[0], page.read_text())
     page.write_text(text)
     (page.parent / "charts").mkdir(exist_ok=True)
-    for name in FIGURE.findall(text):
-        shrink(figures / name, page.parent / "charts" / name, PAGES[page.name])
+    for figure in figures:
+        if figure.name in FIGURE.findall(text):
+            shrink(figure, page.parent / "charts" / figure.name, PAGES[page.name])
 
 
 def main() -> None:
@@ -47,20 +51,22 @@ def main() -> None:
     parser.add_argument("--studies", action="store_true",
                         help="run the three further studies in place of the papers'")
     parser.add_argument("--docs", type=Path, help="run both, and renew the pages in this folder")
+    parser.add_argument("--only", choices=STUDIES, help="run this part of the studies alone")
     arguments = parser.parse_args()
     lab = Lab(arguments.folder)
     blocks: dict[str, str] = {}
-    if arguments.docs or not arguments.studies:
+    if not arguments.only and (arguments.docs or not arguments.studies):
         blocks |= papers.tables(lab)
         papers.figures(lab)
-    if arguments.docs or arguments.studies:
-        blocks |= propagation.tables(lab) | winner_search.tables(lab) | splits.tables(lab)
+    if arguments.docs or arguments.studies or arguments.only:
+        for name in [arguments.only] if arguments.only else STUDIES:
+            blocks |= STUDIES[name](lab)
     report = write_report(lab, blocks)
     verdicts = [text for name, text in blocks.items() if name.endswith("verdicts")]
     print("", *verdicts, f"The tables and charts are in {report}", sep="\n")
     if arguments.docs:
         for page in PAGES:
-            refresh_page(arguments.docs / page, blocks, lab.folder)
+            refresh_page(arguments.docs / page, blocks, lab.figures)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 # make reproduce          both papers' tables and figures, and the verdicts, in build/reproduce/
-# make reproduce-studies  the three further studies; one needs Debian's dataset-fashion-mnist
+# make reproduce-studies  the three further studies; two need Debian's dataset-fashion-mnist
 # make reproduce-docs     all of those, and brings their manual pages up to date
+# ONLY=shortlists, propagation, winner-search or splits runs that part alone.
 .PHONY: reproduce reproduce-studies reproduce-docs
 reproduce-studies: REPRODUCE_OPTIONS = --studies
 reproduce-docs: REPRODUCE_OPTIONS = --docs docs/studies
 reproduce reproduce-studies reproduce-docs: all
 	$(Q)PNSIM_BUILD=$(abspath $(BUILD)) PYTHONPATH=tools:tools/bench \
-	    $(or $(PYTHON),python3) -m reproduce $(BUILD)/reproduce $(REPRODUCE_OPTIONS)
+	    $(or $(PYTHON),python3) -m reproduce $(BUILD)/reproduce $(REPRODUCE_OPTIONS) \
+	    $(if $(ONLY),--only $(ONLY))
