@@ -153,6 +153,15 @@ def test_overlapping_rows_wait_for_the_leaders_pn_however_few_are_sampled(estima
     assert cost["per_presentation"]["cycles"] >= 256 * 32
 
 
+def test_inference_on_a_huge_machine_is_not_slowed_by_a_small_sample(estimate):
+    keys = TASKS["inference"] | {"kohonen.map": [2048, 2048], "kohonen.shortlist.block": 64,
+                                 "machine.chips": 1024, "machine.pns_per_chip": 256}
+    default, few, many = (estimate(LARGE, keys | sample)["cost"] for sample in
+                          ({}, {"machine.sampled_rows": 2}, {"machine.sampled_rows": 128}))
+    assert few["rows_per_second"] < default["rows_per_second"] == many["rows_per_second"]
+    assert default["sampled_rows"] == many["sampled_rows"]
+
+
 @pytest.mark.parametrize("task", ["batch", "inference"])
 def test_rows_on_different_chips_overlap(estimate, task):
     alone, together = (estimate(LARGE, TASKS[task] | keys)["cost"]["cycles"]

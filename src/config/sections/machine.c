@@ -75,7 +75,7 @@ const Key machine_keys[] = {
      .most = 1e9,
      .meaning = "For a shortlist: the copies of leaders that each of the first PNs holds."},
     {KEY(machine.sampled_rows, KEY_INTEGER, CHANGES_PRICE), .need = NEED_SHORTLIST,
-     .derived = "128, or down to 16 on a machine of more than 32,768 PNs", .least = 1, .most = 1e6,
+     .derived = "128, or down to 16 for training on more than 32,768 PNs", .least = 1, .most = 1e6,
      .meaning = "For a shortlist: the rows whose packets an estimate simulates. A run simulates "
                 "its first so many, and as many again each time that it grows 2.7 times as long."},
     {KEY(machine.shared_rows, KEY_BOOLEAN, CHANGES_PRICE), .need = NEED_GROUPS_OF_ROWS,

@@ -15,8 +15,9 @@ static Status reserve(Samples *samples, int64_t count) {
 /* A wide update takes a pass over the machine, so a large one gets fewer samples. */
 static int64_t wanted_samples(const Config *config) {
     const MachineConfig *machine = &config->machine;
-    return config_is_set(config, &machine->sampled_rows)
-               ? machine->sampled_rows
+    return config_is_set(config, &machine->sampled_rows) ? machine->sampled_rows
+           : !machine_learns(machine)
+               ? MOST_SAMPLES
                : clamp64(SAMPLED_PNS / machine->pns, FEWEST_SAMPLES, MOST_SAMPLES);
 }
 
