@@ -121,8 +121,9 @@ def leader_table(lab: Lab, data: Sequence[str]) -> str:
 
 def tables(lab: Lab) -> dict[str, str]:
     images = [f"data.source={write_small_images(TRAINING_IMAGES, lab.folder / 'images.csv')}"]
+    sources: dict[str, list[str]] = {"images": images, "square": []}
     quality, gains, chains = [], [], []
-    for name, data in {"images": images, "square": []}.items():
+    for name, data in sources.items():
         chosen, cells = judge_quality(lab, data)
         full, short = designs(lab, *data, *FULL), designs(lab, *data, *chosen.settings())
         quality.append([name, *cells, f"{chosen.block}, {chosen.keep}"])
