@@ -97,7 +97,7 @@ static void write_decimal(Decimal decimal, bool has_exponent, char *text) {
     *end = '\0';
 }
 
-bool decimal_write(double real, char text[REAL_TEXT_BYTES]) {
+bool decimal_write(double real, char *text) {
     const union {
         double real;
         int64_t bits;

@@ -2,9 +2,10 @@
 #ifndef BASE_DECIMAL_H
 #define BASE_DECIMAL_H
 
-#include "base/text.h"
+#include <stdbool.h>
 
-/* Writes what real_to_text promises, or gives false. It takes 0 and most of 10^-14 to 10^14. */
-bool decimal_write(double real, char text[REAL_TEXT_BYTES]);
+/* Writes what real_to_text promises, in as many bytes, or gives false. It takes 0 and most of
+ * 10^-14 to 10^14. */
+bool decimal_write(double real, char *text);
 
 #endif

@@ -17,6 +17,8 @@ typedef enum {
     RANDOM_FEEDBACK,
     RANDOM_VALIDATION,
     RANDOM_SAMPLE,
+    RANDOM_FAULTS,
+    RANDOM_LOST_MESSAGES,
 } Purpose;
 
 typedef philox4x32_ctr_t RandomBlock; /* four 32-bit draws, in v[] */

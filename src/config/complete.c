@@ -55,5 +55,7 @@ Status config_complete(Config *config) {
     TRY(check_foreign_keys(config));
     TRY(config_lay_preset(config));
     TRY(check_levels(config));
+    if (has_dead_parts(&config->faults) || config->faults.lost_messages > 0)
+        CONFIG_DERIVE(config, faults.seed, config->seed);
     return count_pns_of_chips(config);
 }

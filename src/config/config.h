@@ -6,6 +6,7 @@
 #include "config/sections/backprop.h"
 #include "config/sections/category.h"
 #include "config/sections/data.h"
+#include "config/sections/faults.h"
 #include "config/sections/kohonen.h"
 #include "config/sections/machine.h"
 #include "kernels/isa.h"
@@ -33,12 +34,17 @@ typedef struct PnsimConfig {
     BackpropConfig backprop;
     CategoryConfig category;
     MachineConfig machine;
+    FaultsConfig faults;
     RecordConfig record;
     HostConfig host;
 
     const char **places; /* per key: "file:line", "--set", or NULL while unset */
     TextList files;      /* that it was read from */
     Arena arena;
+
+    /* A design's machine draws these from the keys, if any part dies. A copy has neither. */
+    struct Faults *drawn_faults;
+    const struct Living *living; /* NULL unless nodes are placed on the living PNs alone */
 } Config;
 
 /* Every key starts at its default. */

@@ -62,6 +62,7 @@ __attribute__((constructor)) static void join_sections(void) {
         add_section(first[section]);
     add_level(0, true);
     add_level(1, true);
+    add_section(fault_keys);
     add_section(host_keys);
     listed_length = table_length;
     for (int level = 1; level < MOST_LEVELS; level++)
@@ -138,6 +139,7 @@ const char *key_accepts(const Key *key, char text[MESSAGE_BYTES]) {
         [KEY_SCHEDULE] = {"a schedule of numbers", true},
         [KEY_INTEGERS] = {"a list of whole numbers", true},
         [KEY_REALS] = {"a list of numbers", true},
+        [KEY_PARTS] = {"a share from 0 to 100%, or a list of numbers such as [3, 17]", false},
         [KEY_TEXTS] = {"a list of names", false},
         [KEY_INIT] = {"random, a number, a path or a list of paths", false},
     };
@@ -145,7 +147,7 @@ const char *key_accepts(const Key *key, char text[MESSAGE_BYTES]) {
     if (types[key->type].has_range)
         length += snprintf(text + length, MESSAGE_BYTES - length, " from %g to %g", key->least,
                            key->most);
-    if (key->takes_share)
+    if (key->takes_share && key->type == KEY_PATH)
         length += snprintf(text + length, MESSAGE_BYTES - length, ", or a share between 0 and 1");
     for (const char *const *word = key->words; word && *word; word++)
         length += snprintf(text + length, MESSAGE_BYTES - length, "%s%s",

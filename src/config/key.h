@@ -20,6 +20,12 @@ typedef struct {
     int64_t count;
 } RealList;
 
+/* These are a share of some parts, or those with these numbers. */
+typedef struct {
+    double share;
+    IntegerList numbers;
+} Parts;
+
 enum { MOST_LEVELS = 16 };
 
 /* It holds one choice, or one for each level. */
@@ -48,6 +54,7 @@ typedef enum {
     KEY_SCHEDULE, /* Schedule */
     KEY_INTEGERS, /* IntegerList */
     KEY_REALS,    /* RealList */
+    KEY_PARTS,    /* Parts */
     KEY_TEXTS,    /* TextList */
     KEY_INIT,     /* Init; `words` holds pca if the model offers it */
     KEY_LEVELS,   /* TextList, of the names; the rest of each level has keys of its own */
@@ -94,6 +101,9 @@ typedef enum {
     NEED_LIMITED_WIDTH,
     NEED_LIMITED_BUFFER,
     NEED_SEVERAL_CHIPS,
+    NEED_DEAD_PARTS,
+    NEED_FAULTS,
+    NEED_WEIGHT_MESSAGES,
 } Need;
 
 typedef struct {
@@ -109,7 +119,7 @@ typedef struct {
     bool live;         /* may change in the middle of a run */
     bool per_launch;   /* may change when a run resumes */
     bool is_target;    /* a quality at which the run stops; its last name is a metric's */
-    bool takes_share;  /* a path that may be a share of the training rows instead */
+    bool takes_share;  /* a number may be a percentage; a path, a share of the training rows */
     const char *rival; /* a key that says the same in other units, and that this one replaces */
     int level;         /* the place in machine.levels that it belongs to, from 1; or 0 */
     const char *field; /* its name within that level */
@@ -133,7 +143,7 @@ enum { RAMP_OPEN = -1 }; /* a ramp's `over`, until the number of presentations i
 
 /* Each section of the table has a file, and ends with a NULL name. */
 extern const Key run_keys[], data_keys[], kohonen_keys[], backprop_keys[], category_keys[],
-    machine_keys[], host_keys[];
+    machine_keys[], fault_keys[], host_keys[];
 
 extern const LevelKey level_keys[];
 

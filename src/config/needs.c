@@ -164,6 +164,16 @@ static const char *unmet(const Config *config, const Key *key, Need need) {
         return unless(config->machine.level_names.count > 0 ||
                           config_is_set(config, &config->machine.levels[0].size),
                       "machine.pns_per_chip");
+    case NEED_DEAD_PARTS:
+        return unless(has_dead_parts(&config->faults), "dead PNs, chips or links");
+    case NEED_FAULTS:
+        return unless(has_dead_parts(&config->faults) || config->faults.lost_messages > 0,
+                      "dead parts or lost messages");
+    case NEED_WEIGHT_MESSAGES:
+        return unless(
+            config->model == MODEL_BACKPROP &&
+                !is_one_of(config->backprop.propagation, WORDS("mirror", "partial-sum", "random")),
+            "model: backprop, with a propagation rule that sends weights");
     }
     return NULL;
 }

@@ -48,8 +48,9 @@ static bool number_within(const yaml_node_t *node, double least, double most, do
 static Status read_real(const Reading *reading, const yaml_node_t *node, double *real) {
     const int word = word_index(reading->key->words, node);
     *real = -1 - word;
-    if (reading->key->is_target && node_text(node) && text_to_share(node_text(node), real) &&
-        *real >= reading->key->least && *real <= reading->key->most)
+    if ((reading->key->is_target || reading->key->takes_share) && node_text(node) &&
+        text_to_share(node_text(node), real) && *real >= reading->key->least &&
+        *real <= reading->key->most)
         return PNSIM_OK;
     return word >= 0 || number_within(node, reading->key->least, reading->key->most, real)
                ? PNSIM_OK
@@ -113,6 +114,17 @@ static Status read_integers(const Reading *reading, const yaml_node_t *node, Int
     for (int64_t i = 0; i < list->count; i++)
         TRY(read_integer(reading, document_item(reading->document, node, i), &items[i]));
     return PNSIM_OK;
+}
+
+/* A bare 1 could mean one part, the part with that number, or all of them. */
+static Status read_parts(const Reading *reading, const yaml_node_t *node, Parts *parts) {
+    const char *text = node_text(node);
+    *parts = (Parts){0};
+    if (node->type == YAML_SEQUENCE_NODE)
+        return read_integers(reading, node, &parts->numbers);
+    const bool is_share = text && text_to_share(text, &parts->share) && parts->share >= 0 &&
+                          (parts->share < 1 || (parts->share == 1 && text_ends_with(text, "%")));
+    return is_share ? PNSIM_OK : mismatch(reading, node);
 }
 
 static Status read_reals(const Reading *reading, const yaml_node_t *node, RealList *list) {
@@ -246,6 +258,8 @@ static Status read_field(const Reading *reading, const yaml_node_t *node, void *
         return read_schedule(reading, node, field);
     case KEY_INTEGERS:
         return read_integers(reading, node, field);
+    case KEY_PARTS:
+        return read_parts(reading, node, field);
     case KEY_REALS:
         return read_reals(reading, node, field);
     case KEY_TEXTS:
@@ -268,6 +282,7 @@ static const size_t field_bytes[] = {
     [KEY_TEXTS] = sizeof(TextList),
     [KEY_INIT] = sizeof(Init),
     [KEY_REALS] = sizeof(RealList),
+    [KEY_PARTS] = sizeof(Parts),
     [KEY_CHOICES] = sizeof(ChoiceList),
     [KEY_LEVELS] = sizeof(TextList),
 };
@@ -310,9 +325,10 @@ void value_adopt(Config *config, const Key *key) {
     } else if (key->type == KEY_SCHEDULE) {
         Schedule *schedule = field;
         schedule->steps = arena_copy(arena, schedule->steps, schedule->count, sizeof(Step));
-    } else if (key->type == KEY_INTEGERS && ((IntegerList *)field)->items) {
-        IntegerList *list = field;
-        list->items = arena_copy(arena, list->items, list->count, sizeof *list->items);
+    } else if (key->type == KEY_INTEGERS || key->type == KEY_PARTS) {
+        IntegerList *list = key->type == KEY_PARTS ? &((Parts *)field)->numbers : field;
+        if (list->items)
+            list->items = arena_copy(arena, list->items, list->count, sizeof *list->items);
     } else if (key->type == KEY_REALS) {
         RealList *list = field;
         list->items = arena_copy(arena, list->items, list->count, sizeof *list->items);

@@ -61,6 +61,15 @@ static void write_integers(FILE *out, const IntegerList *list) {
     fputc(']', out);
 }
 
+static void write_parts(FILE *out, const Parts *parts) {
+    if (parts->numbers.count > 0)
+        write_integers(out, &parts->numbers);
+    else if (parts->share == 1)
+        fputs("100%", out);
+    else
+        write_real(out, "", parts->share);
+}
+
 static void write_reals(FILE *out, const RealList *list) {
     fputc('[', out);
     for (int64_t i = 0; i < list->count; i++)
@@ -128,6 +137,9 @@ static void write_value(FILE *out, const Config *config, const Key *key) {
         break;
     case KEY_INTEGERS:
         write_integers(out, field);
+        break;
+    case KEY_PARTS:
+        write_parts(out, field);
         break;
     case KEY_CHOICES:
         write_choices(out, key, field);

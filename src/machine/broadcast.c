@@ -44,8 +44,12 @@ static void take_hop(void *context, Hop hop) {
 }
 
 static void branch(Spread *spread, int32_t at) {
-    const Layout *layout = &spread->broadcast->fabric->levels[spread->level].layout;
-    if (layout->stations > 1)
+    const Fabric *fabric = spread->broadcast->fabric;
+    const Layout *layout = &fabric->levels[spread->level].layout;
+    const FaultyGroup *faulty = faulty_group(fabric->faults, spread->level, spread->group);
+    if (faulty && faulty->detours)
+        detours_branches(faulty->detours, spread->root, at, take_hop, spread);
+    else if (layout->stations > 1 && !(faulty && faulty->is_alone))
         layout->topology->branches(layout, spread->root, at, take_hop, spread);
 }
 
@@ -55,7 +59,7 @@ static void leave(const Broadcast *broadcast, int index, int side) {
         const Level *level = &broadcast->fabric->levels[index];
         const int32_t station = broadcast->source / level->span, size = level->layout.stations;
         branch(&(Spread){broadcast, index, station / size, station % size, side}, station % size);
-        if (level->ports[side] != station % size)
+        if (fabric_port(broadcast->fabric, index, station / size, side) != station % size)
             return;
     }
 }
@@ -67,29 +71,35 @@ static void reach_station(const Spread *spread, int32_t at, int side) {
     const Fabric *fabric = broadcast->fabric;
     const Level *level = &fabric->levels[spread->level];
     const int32_t first = spread->group * level->layout.stations, station = first + at;
-    if (station < level->stations && spread->level > 0)
-        reach_router(
-            &(Spread){broadcast, spread->level - 1, station, level[-1].ports[side], ANY_SIDE},
-            level[-1].ports[side], side);
-    else if (station < level->stations && station != broadcast->message->source &&
-             takes(broadcast, fabric_ejection(fabric, station)))
+    const bool is_there = station < level->stations &&
+                          first_working_pn(fabric->faults, (Range){(int64_t)station * level->span,
+                                                                   level->span}) != NO_PN;
+    if (is_there && spread->level > 0) {
+        const int32_t port = fabric_port(fabric, spread->level - 1, station, side);
+        reach_router(&(Spread){broadcast, spread->level - 1, station, port, ANY_SIDE}, port, side);
+    } else if (is_there && station != broadcast->message->source &&
+               pn_lives(fabric->faults, station) &&
+               takes(broadcast, fabric_ejection(fabric, station))) {
         broadcast->take(broadcast->context,
                         &(Crossing){port_stretch(fabric, fabric_ejection(fabric, station)),
                                     .packet = broadcast->packet, .latency = broadcast->latency});
+    }
     const Range pns = fabric_pns(fabric, spread->level, spread->group);
     if (broadcast->source < pns.first || broadcast->source >= range_end(pns))
         return;
     for (int exit = 0; exit < SIDES; exit++)
-        if (level->ports[exit] == at)
+        if (fabric_port(fabric, spread->level, spread->group, exit) == at)
             leave(broadcast, spread->level + 1, exit);
 }
 
-/* Returns the next station of a bus that has any use for a broadcast. Station 0 has the ports. */
+/* Returns the next station of a bus that has any use for a broadcast. Station 0 has the ports,
+ * unless it is dead. */
 static int64_t next_listener(const Spread *spread, int64_t station) {
     const Broadcast *broadcast = spread->broadcast;
     const Level *level = &broadcast->fabric->levels[spread->level];
     const int64_t first = (int64_t)spread->group * level->layout.stations;
-    if (!broadcast->multicast)
+    if (!broadcast->multicast ||
+        faulty_group(broadcast->fabric->faults, spread->level, spread->group))
         return station + 1;
     const int64_t pn = min64((first + station + 1) * level->span, broadcast->fabric->pns);
     const Range users = multicast_users_from(broadcast->burst, broadcast->multicast, (int32_t)pn);

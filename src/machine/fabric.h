@@ -6,6 +6,7 @@
 #ifndef MACHINE_FABRIC_H
 #define MACHINE_FABRIC_H
 
+#include "machine/faults.h"
 #include "machine/message.h"
 #include "machine/topologies/topology.h"
 
@@ -60,6 +61,8 @@ typedef struct {
     int64_t compare_ripple;          /* parts of a cycle that a hand-over adds to its latency */
     int address_bits;                /* of a routed packet; 0 where nothing is routed */
     bool has_buffers;
+    Faults *faults;       /* NULL until any have struck */
+    const Living *living; /* NULL unless `clusters` counts only those */
 } Fabric;
 
 /*
@@ -82,6 +85,9 @@ int fabric_level_of(const Fabric *fabric, int32_t link);
 
 /* Finds the stations at a link's ends, counted over all groups of its level, or NO_STATION. */
 void fabric_ends(const Fabric *fabric, int32_t link, int32_t stations[2]);
+
+/* A link and its reverse count as one. This says whether it is the one that stands for both. */
+bool link_is_first_of_pair(const Fabric *fabric, int32_t link);
 
 /* Returns a name such as "link from chip 3 to chip 4", or NULL if memory runs out. */
 const char *fabric_link_name(const Fabric *fabric, int32_t link, Arena *arena);
@@ -121,6 +127,26 @@ static inline int fabric_level_around(const Fabric *fabric, Range pns) {
 static inline int64_t fabric_sequencer_pn(const Fabric *fabric, int32_t replica) {
     const int64_t sequencer = split_owner(fabric->replicas, fabric->sequencers, replica);
     return split_start(fabric->replicas, fabric->sequencers, sequencer) * fabric->replica_pns;
+}
+
+/* Returns the first PN of one of the clusters that can hold nodes. */
+static inline int32_t fabric_cluster_pn(const Fabric *fabric, int64_t cluster) {
+    return (int32_t)(fabric->living ? fabric->living->clusters[cluster] : cluster) * fabric->slices;
+}
+
+/* Returns the station that holds a group's port on one side. */
+static inline int32_t fabric_port(const Fabric *fabric, int level, int32_t group, int side) {
+    const FaultyGroup *faulty = faulty_group(fabric->faults, level, group);
+    return (faulty ? faulty->ports : fabric->levels[level].ports)[side];
+}
+
+/* Returns the way on from `at`, on the route from one station of a group to another. */
+static inline Hop fabric_next_hop(const Fabric *fabric, int level, int32_t group, int32_t from,
+                                  int32_t at, int32_t to) {
+    const FaultyGroup *faulty = faulty_group(fabric->faults, level, group);
+    const Layout *layout = &fabric->levels[level].layout;
+    return faulty && faulty->detours ? detours_next_hop(faulty->detours, from, at, to)
+                                     : layout->topology->next_hop(layout, at, to);
 }
 
 static inline int32_t fabric_injection(const Fabric *fabric, int32_t pn) {

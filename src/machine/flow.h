@@ -17,7 +17,7 @@ static inline Party party_of(NodeSet nodes, int64_t pns, int64_t first) {
 }
 
 static inline int32_t party_pn(Party party, int64_t node) {
-    if (party.nodes.total == party.places)
+    if (party.nodes.total == party.places && !party.nodes.living)
         return (int32_t)(party.first + (party.nodes.offset + node) * party.stride);
     return (int32_t)(party.first + nodes_pn(party.nodes, party.places, node) * party.stride);
 }
@@ -27,12 +27,13 @@ static inline int64_t party_before(Party party, int64_t pn) {
     const int64_t past = max64(pn - party.first, 0);
     const int64_t place =
         min64(party.stride == 1 ? past : divide_up(past, party.stride), party.places);
-    return clamp64(split_start(party.nodes.total, party.places, place) - party.nodes.offset, 0,
-                   party.nodes.count);
+    const int64_t start = split_start(party.nodes.total, nodes_clusters(party.nodes, party.places),
+                                      nodes_clusters_before(party.nodes, place));
+    return clamp64(start - party.nodes.offset, 0, party.nodes.count);
 }
 
 static inline int64_t party_on(Party party, int64_t pn) {
-    if (party.stride == 1 && party.nodes.total == party.places) {
+    if (party.stride == 1 && party.nodes.total == party.places && !party.nodes.living) {
         const int64_t node = pn - party.first - party.nodes.offset;
         return node >= 0 && node < party.nodes.count;
     }

@@ -18,6 +18,12 @@ typedef struct Ledger Ledger;
  */
 Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger);
 
+/*
+ * Gives the config the faults that its keys ask for, on the machine of this plan. If that sets its
+ * `living`, the model must plan again.
+ */
+Status ledger_draw_faults(Config *config, const Plan *plan);
+
 /* Derives the same keys, and prices nothing. */
 Status ledger_settle(Config *config, const Plan *plan, Arena *arena);
 
@@ -88,7 +94,8 @@ bool ledger_needs_numbering(const Ledger *ledger);
 /* Returns the PN that a trace means by this number, which may be past the last. */
 int64_t ledger_traced_pn(const Ledger *ledger, int64_t number);
 
-/* Its PNs and its scope must be the machine's. One from a PN to itself costs nothing. */
+/* Its PNs and its scope must be the machine's. One from a PN to itself costs nothing, and
+ * one with a dead end is never sent. */
 Status ledger_send(Ledger *ledger, Message message, Users users);
 Status ledger_end_step(Ledger *ledger);
 

@@ -18,7 +18,8 @@ static void allow_routes(Burst *burst, int32_t source, Range users) {
     const int32_t size = chips->layout.stations;
     for (int32_t pn = (int32_t)users.first; pn < range_end(users);) {
         const bool fills_chip = pn % size == 0 && pn + size <= range_end(users);
-        allow_route(burst, source, pn);
+        if (fills_chip ? router_works(fabric->faults, pn) : pn_lives(fabric->faults, pn))
+            allow_route(burst, source, pn);
         if (fills_chip)
             tally_add(&burst->allowed,
                       (Range){chips->first_link + pn / size * chips->links, chips->links}, 1);

@@ -12,7 +12,9 @@ NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int l
 }
 
 Range nodes_on(NodeSet nodes, int64_t pns, Range which) {
-    const Range share = split_share(nodes.total, pns, which);
+    const int64_t before = nodes_clusters_before(nodes, which.first);
+    which = (Range){before, nodes_clusters_before(nodes, range_end(which)) - before};
+    const Range share = split_share(nodes.total, nodes.living ? nodes.living->count : pns, which);
     const int64_t first = clamp64(share.first - nodes.offset, 0, nodes.count);
     return (Range){first, clamp64(range_end(share) - nodes.offset, 0, nodes.count) - first};
 }
@@ -22,15 +24,17 @@ int64_t nodes_count_on(NodeSet nodes, int64_t pns, int64_t pn) {
         return 0;
     if (nodes.slices > 1)
         return nodes_count_on(nodes_whole(nodes), pns / nodes.slices, pn / nodes.slices);
-    return nodes.tiling ? pn_tiles_nodes_on(nodes.tiling, pn)
+    if (nodes.living && !cluster_lives(nodes.living, pn))
+        return 0;
+    return nodes.tiling ? pn_tiles_nodes_on(nodes.tiling, nodes_clusters_before(nodes, pn))
                         : nodes_on(nodes, pns, (Range){pn, 1}).count;
 }
 
 NodeSet nodes_holders(NodeSet nodes, int64_t pns) {
-    const int64_t clusters = pns / nodes_slices(nodes);
+    const int64_t clusters = nodes_clusters(nodes, pns);
     if (nodes.total <= clusters)
         return nodes;
-    const NodeSet whole = nodes_whole(nodes);
+    const NodeSet whole = nodes_packed(nodes);
     nodes.offset = nodes_pn(whole, clusters, 0);
     nodes.count = nodes_pn(whole, clusters, whole.count - 1) - nodes.offset + 1;
     nodes.total = clusters;

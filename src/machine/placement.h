@@ -4,6 +4,17 @@
 
 #include "machine/tiles.h"
 
+/* These are the clusters in which every PN is alive. */
+typedef struct Living {
+    int64_t count;
+    int32_t *clusters; /* in ascending order */
+    int32_t *before;   /* for each cluster, and for one more, those of them before it */
+} Living;
+
+static inline bool cluster_lives(const Living *living, int64_t cluster) {
+    return living->before[cluster + 1] > living->before[cluster];
+}
+
 /*
  * A set has `count` nodes from `offset` on, of a sequence of `total` that the clusters split.
  * A cluster is one PN, or the consecutive PNs that each hold a slice of the same nodes' inputs.
@@ -11,6 +22,7 @@
 typedef struct {
     int64_t offset, count, total;
     const PnTiles *tiling; /* or, on a lattice, cut into these tiles */
+    const Living *living;  /* the only clusters that count; NULL for all */
     int16_t slices;        /* the PNs of a cluster; 0 stands for 1 */
     int16_t slice;         /* the one of them that takes part, if `is_one_slice` */
     bool is_one_slice;
@@ -20,13 +32,34 @@ static inline int64_t nodes_slices(NodeSet nodes) {
     return max64(nodes.slices, 1);
 }
 
-static inline NodeSet nodes_sliced(NodeSet nodes, const MachineConfig *machine) {
-    nodes.slices = (int16_t)machine->split_inputs;
+/* Returns the set on the clusters that the config's machine has for nodes. */
+static inline NodeSet nodes_placed(NodeSet nodes, const Config *config) {
+    nodes.slices = (int16_t)config->machine.split_inputs;
+    nodes.living = config->living;
     return nodes;
+}
+
+static inline int64_t nodes_clusters(NodeSet nodes, int64_t pns) {
+    return nodes.living ? nodes.living->count : nodes.slices > 1 ? pns / nodes.slices : pns;
+}
+
+/* Returns the place in the machine of one of those clusters. */
+static inline int64_t nodes_cluster_at(NodeSet nodes, int64_t cluster) {
+    return nodes.living ? nodes.living->clusters[cluster] : cluster;
+}
+
+/* Counts those of them that lie before a place. */
+static inline int64_t nodes_clusters_before(NodeSet nodes, int64_t place) {
+    return nodes.living ? nodes.living->before[place] : place;
 }
 
 /* Returns the same set, to be placed on a machine with one PN for each cluster. */
 static inline NodeSet nodes_whole(NodeSet nodes) {
+    return (NodeSet){nodes.offset, nodes.count, nodes.total, nodes.tiling, .living = nodes.living};
+}
+
+/* Does the same for a machine that has only the living clusters. */
+static inline NodeSet nodes_packed(NodeSet nodes) {
     return (NodeSet){nodes.offset, nodes.count, nodes.total, .tiling = nodes.tiling};
 }
 
@@ -41,7 +74,8 @@ static inline int32_t slice_of_value(int64_t slices, int64_t values, int64_t val
 }
 
 static inline int64_t config_clusters(const Config *config) {
-    return config_replica_pns(config) / config->machine.split_inputs;
+    return config->living ? config->living->count
+                          : config_replica_pns(config) / config->machine.split_inputs;
 }
 
 static inline NodeSet nodes_spread(int64_t count) {
@@ -53,10 +87,10 @@ NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int l
 
 /* Returns the first PN of the node's cluster, or that of the set's one slice. */
 static inline int64_t nodes_pn(NodeSet nodes, int64_t pns, int64_t node) {
-    const int64_t clusters = nodes.slices > 1 ? pns / nodes.slices : pns;
+    const int64_t clusters = nodes_clusters(nodes, pns);
     const int64_t cluster = nodes.tiling ? pn_tiles_owner(nodes.tiling, node)
                                          : split_owner(nodes.total, clusters, nodes.offset + node);
-    return cluster * nodes_slices(nodes) + nodes.slice;
+    return nodes_cluster_at(nodes, cluster) * nodes_slices(nodes) + nodes.slice;
 }
 
 int64_t nodes_count_on(NodeSet nodes, int64_t pns, int64_t pn);

@@ -136,11 +136,12 @@ static Status find_and_keep(const Transfer *transfer, Pricer *pricer, KnownPrice
     return status;
 }
 
-/* A key cannot hold tiles or a selection, and the loads of a huge machine would push out all else.
+/* A key cannot hold tiles, a selection or faults, and the loads of a huge machine would push out
+ * all else.
  */
 Status price_cached(const Transfer *transfer, Pricer *pricer, Passage *passage) {
     if (transfer->pattern == SEND_NOTHING || transfer->from.tiling || transfer->to.tiling ||
-        transfer->among || transfer->also_count > MOST_FURTHER_SETS ||
+        transfer->among || pricer->fabric->faults || transfer->also_count > MOST_FURTHER_SETS ||
         (pricer->totals && fabric_links_and_ports(pricer->fabric) > MOST_OCCUPIED_LINKS))
         return transfer_price(transfer, pricer, passage);
     KnownPrice found = {.count = 0};

@@ -27,18 +27,20 @@ Wide heaviest_pn(const Burden *burdens, int count, int64_t pns, int64_t *pn) {
         const NodeSet nodes = burdens[at].nodes;
         if (nodes.count == 0)
             continue;
-        const int64_t slices = nodes_slices(nodes), clusters = pns / slices;
+        const int64_t clusters = nodes_clusters(nodes, pns);
+        const NodeSet packed = nodes_packed(nodes);
         const int64_t first =
-            nodes.tiling ? nodes.tiling->fullest_pn : nodes_pn(nodes, pns, 0) / slices;
+            nodes.tiling ? nodes.tiling->fullest_pn : nodes_pn(packed, clusters, 0);
         const int64_t second = min64(first + 1, clusters - 1);
-        const int64_t candidates[] = {first * slices, second * slices,
-                                      next_fuller_pn(nodes.total, clusters, second) * slices,
-                                      nodes_pn(nodes, pns, nodes.count - 1)};
+        const int64_t candidates[] = {first, second, next_fuller_pn(nodes.total, clusters, second),
+                                      nodes_pn(packed, clusters, nodes.count - 1)};
         for (int index = 0; index < COUNT_OF(candidates); index++) {
-            const Wide sum = burden_on(burdens, count, pns, candidates[index]);
+            const int64_t candidate =
+                nodes_cluster_at(nodes, candidates[index]) * nodes_slices(nodes);
+            const Wide sum = burden_on(burdens, count, pns, candidate);
             if (sum > most) {
                 most = sum;
-                *pn = candidates[index];
+                *pn = candidate;
             }
         }
     }

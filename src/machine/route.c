@@ -23,11 +23,14 @@ static int find_addresses(const Fabric *fabric, uint32_t a, uint32_t b, Address 
 static int follow(const Fabric *fabric, Leg leg, int side, Route *route) {
     if (leg.from == leg.to)
         return side;
-    const Layout *layout = &fabric->levels[leg.level].layout;
     route->legs[route->leg_count++] = leg;
     for (Hop hop = {.to = leg.from}; hop.to != leg.to;) {
         const Hop last = hop;
-        hop = layout->topology->next_hop(layout, last.to, leg.to);
+        hop = fabric_next_hop(fabric, leg.level, leg.group, leg.from, last.to, leg.to);
+        if (fabric->faults && route->count == MOST_STRETCHES - 1) {
+            fabric->faults->is_too_winding = true;
+            break;
+        }
         Stretch *stretch = &route->stretches[route->count++];
         *stretch = hop_stretch(fabric, leg.level, leg.group, hop);
         if (last.wraps && last.leaves == hop.leaves)
@@ -48,17 +51,18 @@ static void add_legs(const Fabric *fabric, int32_t source, int32_t destination, 
     int32_t exits[MOST_LEVELS];
     exits[top] = to[top].station;
     for (int index = top, side = 0; index > lowest; index--) {
-        const Layout *layout = &fabric->levels[index].layout;
-        if (from[index].station != exits[index])
-            side = layout->topology->next_hop(layout, from[index].station, exits[index]).leaves;
-        exits[index - 1] = fabric->levels[index - 1].ports[side];
+        const Address own = from[index];
+        if (own.station != exits[index])
+            side = fabric_next_hop(fabric, index, own.group, own.station, own.station, exits[index])
+                       .leaves;
+        exits[index - 1] = fabric_port(fabric, index - 1, from[index - 1].group, side);
     }
     int side = 0;
     for (int index = lowest; index <= top; index++)
         side = follow(fabric, (Leg){index, from[index].group, from[index].station, exits[index]},
                       side, route);
     for (int index = top - 1; index >= lowest; index--) {
-        const int32_t entry = fabric->levels[index].ports[side];
+        const int32_t entry = fabric_port(fabric, index, to[index].group, side);
         side = follow(fabric, (Leg){index, to[index].group, entry, to[index].station}, side, route);
     }
 }
@@ -94,7 +98,10 @@ int64_t hand_over_latency(const Fabric *fabric, int32_t source, int32_t destinat
 
 int64_t port_pn(const Fabric *fabric, int level, int32_t station, int side) {
     int64_t number = station;
-    while (level-- > 0)
-        number = number * fabric->levels[level].layout.stations + fabric->levels[level].ports[side];
+    while (level-- > 0) {
+        const int32_t group = (int32_t)min64(number, fabric->levels[level].groups - 1);
+        number = number * fabric->levels[level].layout.stations +
+                 fabric_port(fabric, level, group, side);
+    }
     return number;
 }

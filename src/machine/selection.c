@@ -7,7 +7,7 @@ Status selection_create(int64_t clusters, bool varies, Arena *arena, Selection *
 }
 
 void selection_add(Selection *selection, NodeSet nodes, Range which) {
-    nodes = nodes_whole(nodes);
+    nodes = nodes_packed(nodes);
     while (which.count > 0) {
         const Range cluster = {nodes_pn(nodes, selection->places, which.first), 1};
         const int64_t held =

@@ -18,7 +18,7 @@ typedef struct Selection {
     int64_t nodes, clusters, busiest; /* in all, those that hold any, and the most on one */
 
     Arena *arena;
-    int64_t places; /* the clusters of a replica */
+    int64_t places; /* the clusters of a replica that can hold nodes, by which its runs count */
     Tally added;
 } Selection;
 

@@ -38,7 +38,10 @@ static bool find_exchange(const Fabric *fabric, const Transfer *transfer, int32_
     const int64_t span = transfer->per_level ? fabric->levels[level].span : 1;
     const int64_t members = divide_up(pns.count, span);
     const bool is_all = level == fabric->count - 1 && pns.count == fabric->pns;
-    const int64_t head = transfer->enters ? fabric_sequencer_pn(fabric, number) : pns.first;
+    const int64_t head = transfer->enters ? fabric_sequencer_pn(fabric, number)
+                                          : first_working_pn(fabric->faults, pns);
+    if (head == NO_PN)
+        return false;
     *exchange = (Exchange){fabric,
                            transfer,
                            level,
@@ -51,13 +54,16 @@ static bool find_exchange(const Fabric *fabric, const Transfer *transfer, int32_
     return is_all || pns.count > 1 || transfer->enters;
 }
 
-/* Only the last can differ from the first, so the others matter only for their links. */
+/* Without faults, only the last can differ from the first, so the others matter only for their
+ * links. */
 static Status price_each(const Transfer *transfer, Pricer *pricer, Passage *passage) {
     const Fabric *fabric = pricer->fabric;
     const int32_t count = exchanges_of(fabric, transfer);
     const bool is_last_full = fabric->pns % pns_in_exchange(fabric, transfer) == 0;
     for (int32_t number = 0, alike; number < count; number += alike) {
-        alike = pricer->totals || number > 0 || count == 1 ? 1 : count - !is_last_full;
+        alike = pricer->totals || fabric->faults || number > 0 || count == 1
+                    ? 1
+                    : count - !is_last_full;
         Exchange exchange;
         Passage each = {0};
         if (!find_exchange(fabric, transfer, number, &exchange))

@@ -35,9 +35,9 @@ typedef struct {
 static Status check_keys(const Config *config) {
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++)
-        if (config->places[index] && !key_within(key, "machine"))
-            return INVALID("%s: %s: a trace takes only `machine` keys", config->places[index],
-                           key->name);
+        if (config->places[index] && !key_within(key, "machine") && !key_within(key, "faults"))
+            return INVALID("%s: %s: a trace takes only `machine` and `faults` keys",
+                           config->places[index], key->name);
     return PNSIM_OK;
 }
 

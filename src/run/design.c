@@ -100,7 +100,10 @@ Status design_plan(Design *design, const Schema *schema, int64_t default_pns) {
     CONFIG_DERIVE(config, record.trace_every, max64(1, config->presentations / TRACE_ROWS));
     TRY(count_pns(design, nodes, default_pns));
     TRY(slices_check(config));
-    return design->kind->plan(config, schema, &config->arena, &design->plan);
+    TRY(design->kind->plan(config, schema, &config->arena, &design->plan));
+    TRY(ledger_draw_faults(config, design->plan));
+    return config->living ? design->kind->plan(config, schema, &config->arena, &design->plan)
+                          : PNSIM_OK;
 }
 
 Status design_open_ledger(Design *design) {

@@ -96,7 +96,8 @@ Status fabric_create(Config *config, bool has_grid, Fabric *fabric) {
                        .slices = (int32_t)machine->split_inputs,
                        .clusters = (int32_t)config_clusters(config),
                        .all_reduce = config_all_reduce(config),
-                       .count = machine_level_count(machine)};
+                       .count = machine_level_count(machine),
+                       .living = config->living};
     for (int index = 0; index < fabric->count; index++) {
         CONFIG_DERIVE(config, machine.levels[index].topology, TOPOLOGY_BUS);
         fabric->levels[index].layout.topology =

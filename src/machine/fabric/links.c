@@ -19,6 +19,14 @@ void fabric_ends(const Fabric *fabric, int32_t link, int32_t stations[2]) {
             stations[end] += number / level->links * level->layout.stations;
 }
 
+bool link_is_first_of_pair(const Fabric *fabric, int32_t link) {
+    const Level *level = &fabric->levels[fabric_level_of(fabric, link)];
+    int32_t ends[2];
+    fabric_ends(fabric, link, ends);
+    return level->layout.topology->has_sides ? ends[0] < ends[1]
+                                             : (link - level->first_link) % level->links % 2 == 0;
+}
+
 const char *fabric_link_name(const Fabric *fabric, int32_t link, Arena *arena) {
     const int index = fabric_level_of(fabric, link);
     const Level *level = &fabric->levels[index];

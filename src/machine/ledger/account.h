@@ -10,7 +10,7 @@
 #include "machine/silicon/routers.h"
 #include "machine/transfer.h"
 
-enum { MOST_STORED = 6 * MOST_LEVELS + 24 }; /* tensors of one step in a checkpoint */
+enum { MOST_STORED = 6 * MOST_LEVELS + 28 }; /* tensors of one step in a checkpoint */
 
 /* A task is what work takes, over all PNs. */
 typedef struct {
@@ -36,6 +36,15 @@ static inline void task_add(Task *sum, double times, Task task) {
 /* A step's cycles fall into these parts, in the order in which other rows hide them. */
 enum { SENT_AHEAD, WAITING, ON_LANES, ROW_PARTS };
 
+typedef enum { SOUND_ERA, FAULTY_ERA, ERAS } EraName;
+
+/* This is the price of one time of a step, before faults strike or after. */
+typedef struct {
+    Passage passage;
+    Wide lead, cycles;
+    Task task;
+} Era;
+
 /* An entry is one step of the plan on this machine. */
 typedef struct {
     const PlanStep *step;
@@ -54,6 +63,7 @@ typedef struct {
     bool is_priced;   /* its passage serves every step that sends the same */
     double hops_left; /* of machine.packet_hops, when it was priced */
     Meter *meter;     /* of a logged or a sampled step */
+    Era *eras;        /* NULL unless faults strike in the middle of the run */
     Involved involved;
     bool has_new_value;     /* of a parameter, in each presentation of the current span */
     Wide in_row[ROW_PARTS]; /* in that span; zeros for a step that is not in each of its rows */
@@ -69,6 +79,9 @@ typedef struct {
         Wide added_cycles;           /* by which they have lengthened the step */
         Wide clusters, awake_cycles; /* that a sampled step has visited, and for how long */
     } varying;                       /* of a step whose nodes vary */
+    struct {
+        Wide times, cycles, node_parts; /* of its tasks */
+    } when_sound;                       /* of its bill, when the faults struck */
     Wide unpriced; /* presentations whose events a checkpoint did not hold the price of */
     bool found[MOST_STORED];
     int found_count;
@@ -182,6 +195,7 @@ struct Ledger {
     const Entry *update; /* the first step with a period, or NULL */
     int64_t reuse;       /* rows that take each step together */
     Loads loads;
+    Loads *era_loads;        /* NULL unless the entries have eras */
     int64_t fullest_pn;      /* in memory */
     int64_t most_nodes;      /* that a growing network has room for */
     Meter **meters;          /* by stream; NULL for the one that creates nodes */
@@ -262,6 +276,17 @@ static inline bool nodes_vary(const PlanStep *step) {
     return step->grows || step->involvement;
 }
 
+/* Leaves out the work of a step whose nodes vary. */
+static inline Wide entry_fixed_cycles(const Entry *entry) {
+    return entry_cycles(entry, nodes_vary(entry->step) ? 0 : entry->work_cycles);
+}
+
+/* Counts a fixed step's times at the price that it had before faults struck, if it has another now.
+ */
+static inline Wide sound_times(const Ledger *ledger, const Entry *entry) {
+    return entry->eras && ledger->fabric.faults ? entry->when_sound.times : 0;
+}
+
 /* Returns the nodes of one task, or a single one where their number is not fixed. */
 static inline NodeSet task_nodes(const PlanStep *step, const Work *work) {
     return step_depends_on_data(step) || nodes_vary(step) || step_is_sampled(step) ? nodes_spread(1)
@@ -295,6 +320,26 @@ const char *entry_kind(const Ledger *ledger, const Entry *entry, Part part);
 /* Says whether it has such a part, and no earlier step sends that kind. */
 bool entry_opens_kind(const Ledger *ledger, const Entry *entry, Part part);
 bool entry_sends(const Ledger *ledger, const Entry *entry, Part part, const char *kind);
+
+/* casualties.c */
+int64_t nodes_lost(const Ledger *ledger, const Faults *faults, NodeSet nodes);
+void casualties_describe(const Ledger *ledger, const Footprint *area, Summary *root);
+void casualties_list_reports(const Ledger *ledger, TensorList *list);
+
+/* eras.c: inference follows all training, so its machine has any faults from the start. */
+Faults *faults_from_start(const Config *config, const Plan *plan);
+
+/* Returns INT64_MAX unless they strike between two of the presentations that are charged. */
+int64_t faults_strike_at(const Ledger *ledger);
+
+/* Keeps the present prices as those of an era. */
+Status era_keep(Ledger *ledger, EraName name, Arena *arena);
+
+/* Takes up the prices that hold for a presentation, and returns where they end. */
+int64_t era_enter(Ledger *ledger, int64_t presentation);
+
+/* Follows the last charge before the faults strike. */
+void era_close(Ledger *ledger);
 
 /* chips.c: `link_bits` has the total of each recorded link. */
 Status chips_list_reports(const Ledger *ledger, const int64_t *link_bits, TensorList *list);

@@ -26,6 +26,7 @@ static int64_t follow_parameter(Entry *entry, int64_t first, int64_t end) {
 static int64_t begin_span(Ledger *ledger, int64_t first, int64_t end) {
     const bool has_groups = update_period(ledger) > ledger->fabric.replicas;
     const int64_t nodes = ledger->so_far.nodes;
+    end = min64(end, era_enter(ledger, first));
     FOR_EACH_ENTRY(entry, ledger) {
         Involvement *involvement = entry->step->involvement;
         if (involvement && first >= entry->involved.until)
@@ -64,6 +65,8 @@ static void charge_schedules(Ledger *ledger, const RowTime *row, Range span) {
             count_values(entry, span);
     }
     overlap_charge(ledger, row, span);
+    if (range_end(span) == faults_strike_at(ledger))
+        era_close(ledger);
 }
 
 void ledger_follow_schedules(Ledger *ledger, Range presentations) {
@@ -175,6 +178,7 @@ static Status charge(Ledger *ledger, Range presentations, const Event *events, i
         first = range_end(span);
     }
     ledger->so_far.presentations += presentations.count;
+    TRY(faults_check_routes(ledger->config->drawn_faults));
     return ledger->samples ? ledger->samples->status : PNSIM_OK;
 }
 

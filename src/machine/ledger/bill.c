@@ -38,9 +38,11 @@ Bill entry_bill(const Ledger *ledger, const Entry *entry) {
                            : entry_times(entry, (Range){0, ledger->so_far.presentations});
     if (step->is_untimed)
         return (Bill){.times = times};
-    const Wide work = nodes_vary(step) ? 0 : entry->work_cycles, lead = times ? entry->lead : 0;
-    const Wide cycles =
-        lead + times * entry_cycles(entry, work) + entry->varying.added_cycles - entry->overlapped;
+    const Wide work = nodes_vary(step) ? 0 : entry->work_cycles, sound = sound_times(ledger, entry);
+    const Wide lead = sound ? entry->eras[SOUND_ERA].lead : times ? entry->lead : 0;
+    const Wide fixed = (times - sound) * entry_fixed_cycles(entry) +
+                       (sound ? sound * entry->eras[SOUND_ERA].cycles : 0);
+    const Wide cycles = lead + fixed + entry->varying.added_cycles - entry->overlapped;
     const Wide worked = times * work + entry->varying.work_cycles;
     const Wide relays =
         relays_growing_sums(step) ? entry->varying.nodes / NODE_PARTS / ledger->fabric.clusters : 0;
@@ -118,12 +120,39 @@ static double bits_kept(const Ledger *ledger, const Entry *entry) {
 }
 
 /* With a selector, only the PNs that every row visits stay awake between updates. */
-static double awake_cycles(const Ledger *ledger, const Entry *entry, Wide cycles) {
+static double awake_cycles(const Ledger *ledger, const Entry *entry, double cycles) {
     if (!ledger->samples || !is_in_every_row(ledger, entry))
-        return (double)cycles;
+        return cycles;
     const double always = (double)ledger->plan->selector->always->clusters;
-    return ((double)cycles * always + (double)entry->varying.awake_cycles) /
-           ledger->fabric.clusters;
+    return (cycles * always + (double)entry->varying.awake_cycles) / ledger->fabric.clusters;
+}
+
+/* The clock of a dead PN stands still. */
+static double living_cycles(const Ledger *ledger, const Entry *entry, Wide cycles) {
+    const Faults *faults = ledger->fabric.faults;
+    const Wide sound = faults ? wide_min(entry->when_sound.cycles, cycles) : cycles;
+    return (double)sound +
+           (faults ? (double)(cycles - sound) * (double)faults->living_pns / faults->pns : 0);
+}
+
+static void add_traffic(const Ledger *ledger, const Entry *entry, Part part, Wide times,
+                        Totals *sum) {
+    const Wide sound = sound_times(ledger, entry);
+    traffic_add(&ledger->fabric, &sum->traffic, &entry->passage.traffic[part], times - sound);
+    sum->transfer_cycles += part == PAYLOAD ? (times - sound) * entry->passage.cycles : 0;
+    if (sound == 0)
+        return;
+    const Passage *passage = &entry->eras[SOUND_ERA].passage;
+    traffic_add(&ledger->fabric, &sum->traffic, &passage->traffic[part], sound);
+    sum->transfer_cycles += part == PAYLOAD ? sound * passage->cycles : 0;
+}
+
+static void add_work(const Ledger *ledger, const Entry *entry, double tasks, Totals *sum) {
+    const double sound =
+        sound_times(ledger, entry) ? (double)entry->when_sound.node_parts / NODE_PARTS : 0;
+    task_add(&sum->work, tasks - sound, entry->task);
+    if (sound > 0)
+        task_add(&sum->work, sound, entry->eras[SOUND_ERA].task);
 }
 
 /* An address takes no time of its own: that of a packet counts with its payload. */
@@ -141,18 +170,16 @@ Totals totals_of(const Ledger *ledger, Filter filter) {
             continue;
         const Bill bill = entry_bill(ledger, entry);
         if (has_address)
-            traffic_add(&ledger->fabric, &sum.traffic, &entry->passage.traffic[ADDRESS],
-                        bill.times);
+            add_traffic(ledger, entry, ADDRESS, bill.times, &sum);
         if (!has_payload)
             continue;
-        traffic_add(&ledger->fabric, &sum.traffic, &entry->passage.traffic[PAYLOAD], bill.times);
+        add_traffic(ledger, entry, PAYLOAD, bill.times, &sum);
         const Wide cycles = bill.cycles - (filter.without_reset ? bill.lead : 0);
         sum.cycles += cycles;
         sum.exposed += cycles - bill.work_cycles;
-        sum.transfer_cycles += bill.times * entry->passage.cycles;
-        task_add(&sum.work, bill.tasks, entry->task);
+        add_work(ledger, entry, bill.tasks, &sum);
         sum.kept_bits += (double)bill.times * bits_kept(ledger, entry);
-        sum.awake_cycles += awake_cycles(ledger, entry, cycles);
+        sum.awake_cycles += awake_cycles(ledger, entry, living_cycles(ledger, entry, cycles));
     }
     return sum;
 }

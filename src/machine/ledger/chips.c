@@ -10,8 +10,8 @@ typedef struct {
 typedef struct {
     const Ledger *ledger;
     int32_t chips;
-    NodeSet nodes;  /* the set that was last counted */
-    double *shares; /* of that set's nodes, on each chip */
+    NodeSet nodes;                /* the set that was last counted */
+    double *shares, *lost_shares; /* of that set's nodes, on each chip */
     double *joules, *utilisation;
 } ChipReports;
 
@@ -59,9 +59,10 @@ static void find_shares(ChipReports *reports, NodeSet nodes) {
                        fabric->replicas * fabric->slices;
     for (int32_t chip = 0; chip < reports->chips; chip++) {
         const Range pns = fabric_pns(fabric, 0, chip);
-        int64_t held = 0;
+        int64_t held = 0, lost = 0;
         for (int64_t pn = pns.first; pn < range_end(pns); pn++)
-            held += nodes_held(ledger, nodes, pn);
+            *(pn_lives(fabric->faults, pn) ? &held : &lost) += nodes_held(ledger, nodes, pn);
+        reports->lost_shares[chip] = all > 0 ? (double)lost / all : 0;
         reports->shares[chip] = all > 0 ? (double)held / all : 0;
     }
 }
@@ -71,12 +72,15 @@ static void add_work(ChipReports *reports, const Footprint *area, const Entry *e
     const Ledger *ledger = reports->ledger;
     const Task task = work_task(ledger, entry->step, index);
     const double tasks = entry_bill(ledger, entry).tasks, joules = task_joules(ledger, area, task);
+    const double sound =
+        sound_times(ledger, entry) ? (double)entry->when_sound.node_parts / NODE_PARTS : 0;
     if (joules == 0 && task.lane_cycles == 0)
         return;
     find_shares(reports, step_work(entry->step, index)->nodes);
     for (int32_t chip = 0; chip < reports->chips; chip++) {
-        reports->joules[chip] += reports->shares[chip] * tasks * joules;
-        reports->utilisation[chip] += reports->shares[chip] * tasks * task.lane_cycles;
+        const double own = reports->shares[chip] * tasks + reports->lost_shares[chip] * sound;
+        reports->joules[chip] += own * joules;
+        reports->utilisation[chip] += own * task.lane_cycles;
     }
 }
 
@@ -119,6 +123,7 @@ Status chips_list_reports(const Ledger *ledger, const int64_t *link_bits, Tensor
     if (reports.chips < 2 || reports.chips > MOST_REPORTED_CHIPS)
         return PNSIM_OK;
     TRY(ARENA_NEW(list->arena, reports.shares, reports.chips));
+    TRY(ARENA_NEW(list->arena, reports.lost_shares, reports.chips));
     TRY(ARENA_NEW(list->arena, reports.joules, reports.chips));
     TRY(ARENA_NEW(list->arena, reports.utilisation, reports.chips));
     const Footprint area = ledger_area(ledger);

@@ -1,4 +1,5 @@
 /* A new ledger prices each step of its plan once. */
+#include "machine/faults/draw.h"
 #include "machine/ledger/samples.h"
 #include "machine/price_cache.h"
 
@@ -10,7 +11,6 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
     const int count = list_burdens(machine, step, burdens);
     for (int index = 0; index < count; index++) {
         const Work *work = step_work(step, index);
-        task_add(&entry->task, 1, work_task(ledger, step, index));
         entry->serial_cycles =
             max64(entry->serial_cycles, lanes_serial_cycles(machine, work->each));
     }
@@ -97,7 +97,7 @@ static void count_searches(Ledger *ledger) {
     }
 }
 
-static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
+static Status list_entries(Ledger *ledger, Arena *arena) {
     for (const PlanStep *step = ledger->plan->steps; step; step = step->next)
         ledger->count++;
     TRY(ARENA_NEW(arena, ledger->entries, ledger->count));
@@ -113,13 +113,7 @@ static Status price_steps(Ledger *ledger, Arena *arena, Arena *scratch) {
         TRY(price_work(ledger, entry, arena));
         streams_find_waits(ledger, entry);
     }
-    TRY(price_transfers(ledger, scratch));
-    join_parameters_to_inputs(ledger);
-    if (ledger->search.stores_rows)
-        stored_rows_apply(ledger);
-    count_searches(ledger);
-    return check_range(ledger,
-                       ledger->plan->pass ? ledger->plan->pass : ledger->config->presentations);
+    return PNSIM_OK;
 }
 
 static Status create_meters(Ledger *ledger, Arena *arena) {
@@ -142,11 +136,52 @@ static Status create_meters(Ledger *ledger, Arena *arena) {
     return PNSIM_OK;
 }
 
+/* Lost nodes do no work. Events say so themselves. */
+static double living_share(const Ledger *ledger, const PlanStep *step, NodeSet nodes) {
+    const Faults *faults = ledger->fabric.faults;
+    if (!faults_lose_nodes(faults) || step->when == WHEN_LOGGED || nodes.count == 0)
+        return 1;
+    if (ledger->plan->grows)
+        return (double)faults->living.count / ledger->fabric.clusters;
+    return 1 - (double)nodes_lost(ledger, faults, nodes) / (double)nodes.count;
+}
+
+/* Prices all that faults can change. */
+static Status price_era(Ledger *ledger, Arena *arena, Arena *scratch) {
+    FOR_EACH_ENTRY(entry, ledger) {
+        const PlanStep *step = entry->step;
+        entry->is_priced = false;
+        entry->task = (Task){0};
+        for (int index = 0; index <= step->more_count; index++)
+            task_add(&entry->task, living_share(ledger, step, step_work(step, index)->nodes),
+                     work_task(ledger, step, index));
+    }
+    TRY(price_transfers(ledger, scratch));
+    join_parameters_to_inputs(ledger);
+    if (ledger->search.stores_rows)
+        stored_rows_apply(ledger);
+    count_searches(ledger);
+    TRY(check_range(ledger,
+                    ledger->plan->pass ? ledger->plan->pass : ledger->config->presentations));
+    ledger->loads = (Loads){0};
+    TRY(ledger->plan->selector ? PNSIM_OK : loads_find(ledger, arena, scratch));
+    return faults_check_routes(ledger->fabric.faults);
+}
+
 static Status price_plan(Ledger *ledger, Arena *arena, Arena *scratch) {
-    TRY(price_steps(ledger, arena, scratch));
+    TRY(list_entries(ledger, arena));
     TRY(create_meters(ledger, arena));
+    ledger->fabric.faults = faults_from_start(ledger->config, ledger->plan);
+    TRY(price_era(ledger, arena, scratch));
+    if (faults_strike_at(ledger) < INT64_MAX) {
+        TRY(era_keep(ledger, SOUND_ERA, arena));
+        ledger->fabric.faults = ledger->config->drawn_faults;
+        TRY(price_era(ledger, arena, scratch));
+        TRY(era_keep(ledger, FAULTY_ERA, arena));
+        era_enter(ledger, 0);
+    }
     if (!ledger->plan->selector)
-        return loads_find(ledger, arena, scratch);
+        return PNSIM_OK;
     TRY(samples_create(ledger, arena));
     return sampled_steps_create(ledger, arena);
 }
@@ -198,9 +233,8 @@ Status ledger_settle(Config *config, const Plan *plan, Arena *arena) {
     return fabric_create(config, has_flat_grid(plan), &(Fabric){0});
 }
 
-Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger) {
-    Ledger *created;
-    TRY(ARENA_NEW(arena, created, 1));
+/* Gives a ledger its PNs and links, and prices nothing. */
+static Status build_machine(Config *config, const Plan *plan, Arena *arena, Ledger *created) {
     *created = (Ledger){.config = config};
     reuse_derive(config, plan);
     TRY(ledger_fit_plan(created, plan, config, max64(config->machine.reuse, 1), arena));
@@ -209,8 +243,36 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     TRY(fabric_create(config, has_flat_grid(created->plan), &created->fabric));
     TRY(memory_find_room(created, arena));
     TRY(memory_check(created));
-    if (config->machine.reuse == AUTO_REUSE)
-        TRY(reuse_choose(created, plan, config, arena));
+    return config->machine.reuse == AUTO_REUSE ? reuse_choose(created, plan, config, arena)
+                                               : PNSIM_OK;
+}
+
+/* Defects hit PNs of the size that a sound machine needs. */
+Status ledger_draw_faults(Config *config, const Plan *plan) {
+    const FaultsConfig *keys = &config->faults;
+    if (!has_dead_parts(keys))
+        return PNSIM_OK;
+    if (keys->defects_per_cm2 > 0 && plan->grows && config->machine.memory_bytes == UNLIMITED)
+        return CONFIG_INVALID(config, &keys->defects_per_cm2,
+                              "needs machine.memory_bytes, since a growing network's PNs have no "
+                              "area before it has grown");
+    Ledger sound;
+    Faults *faults;
+    TRY(build_machine(config, plan, &config->arena, &sound));
+    TRY(faults_draw(config, &sound.fabric, ledger_area(&sound).pn, &config->arena, &faults));
+    if (plan->selector && faults_lose_nodes(faults))
+        return CONFIG_INVALID(
+            config, keys->at ? (const void *)&keys->at : &keys->remap,
+            "a shortlist needs faults.remap, since it cannot find the blocks of lost leaders");
+    config->drawn_faults = faults;
+    config->living = faults->remaps && faults->living_pns < faults->pns ? &faults->living : NULL;
+    return PNSIM_OK;
+}
+
+Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **ledger) {
+    Ledger *created;
+    TRY(ARENA_NEW(arena, created, 1));
+    TRY(build_machine(config, plan, arena, created));
     TRY(lay_wires(created, plan->final_nodes));
     Arena scratch = {0};
     const Status status = price_plan(created, arena, &scratch);

@@ -6,7 +6,8 @@ typedef struct {
     TensorList *list;
     int32_t recorded;
     int64_t *bits, *queues;
-    double *utilisation; /* flits, until all are in */
+    double *utilisation;   /* flits, until all are in */
+    bool is_before_faults; /* the times in hand */
 } LinkReports;
 
 static Tensor report(const char *path, const char *unit, int64_t rows, void *memory) {
@@ -35,7 +36,8 @@ static void add_product(int64_t *total, int64_t amount, Wide times) {
 
 static Status add_entry(const LinkReports *reports, const Entry *entry, const LinkTotals *totals) {
     const Ledger *ledger = reports->ledger;
-    const Wide times = entry_bill(ledger, entry).times;
+    const Wide sound = sound_times(ledger, entry);
+    const Wide times = reports->is_before_faults ? sound : entry_bill(ledger, entry).times - sound;
     for (int part = 0; part < PARTS && entry_kind(ledger, entry, part); part++) {
         const Transfer *transfer = &entry->step->transfer;
         const int each =
@@ -80,7 +82,9 @@ static Status add_fixed(const LinkReports *reports, const Entry *entry, Pricer *
 
 static Status add_entries(const LinkReports *reports, Arena *scratch) {
     const Ledger *ledger = reports->ledger;
-    Pricer pricer = pricer_on(&ledger->fabric, &ledger->config->machine, scratch);
+    Fabric fabric = ledger->fabric;
+    fabric.faults = reports->is_before_faults ? NULL : fabric.faults;
+    Pricer pricer = pricer_on(&fabric, &ledger->config->machine, scratch);
     LinkTotals totals;
     TRY(link_totals_create(&ledger->fabric, scratch, &totals));
     pricer.totals = &totals;
@@ -146,7 +150,10 @@ Status links_list_reports(const Ledger *ledger, TensorList *list) {
     TRY(ARENA_NEW(list->arena, reports.queues, reports.recorded));
     TRY(ARENA_NEW(list->arena, reports.utilisation, reports.recorded));
     Arena scratch = {0};
-    const Status status = add_entries(&reports, &scratch);
+    Status status = add_entries(&reports, &scratch);
+    reports.is_before_faults = ledger->era_loads && fabric->faults;
+    if (status == PNSIM_OK && reports.is_before_faults)
+        status = add_entries(&reports, &scratch);
     arena_free(&scratch);
     TRY(status);
     if (fabric->off_chip_links > 0)

@@ -6,10 +6,14 @@
 
 int64_t nodes_held(const Ledger *ledger, NodeSet nodes, int64_t pn) {
     const Fabric *fabric = &ledger->fabric;
-    return ledger->plan->grows
-               ? (ledger->so_far.nodes + fabric->clusters - 1 - pn / fabric->slices) /
-                     fabric->clusters
-               : nodes_count_on(nodes, fabric->replica_pns, pn % fabric->replica_pns);
+    if (!ledger->plan->grows)
+        return nodes_count_on(nodes, fabric->replica_pns, pn % fabric->replica_pns);
+    const NodeSet dealt = {.living = fabric->living};
+    const int64_t place = pn / fabric->slices;
+    if (dealt.living && !cluster_lives(dealt.living, place))
+        return 0;
+    return (ledger->so_far.nodes + fabric->clusters - 1 - nodes_clusters_before(dealt, place)) /
+           fabric->clusters;
 }
 
 Wide memory_bytes_on(const Ledger *ledger, const char *name, int64_t pn) {
@@ -34,6 +38,7 @@ static void find_room_to_grow(Ledger *ledger) {
         bits += holding->bits;
     /* Events number their nodes in 32 bits. */
     const int64_t per_pn = capacity == UNLIMITED ? INT32_MAX : 8 * capacity / max64(bits, 1);
+    ledger->fullest_pn = fabric_cluster_pn(&ledger->fabric, 0);
     ledger->most_nodes = min64(per_pn, INT32_MAX) * ledger->fabric.clusters;
 }
 

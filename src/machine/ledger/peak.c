@@ -15,8 +15,9 @@ static int64_t charge_alone(Ledger *copy, Range presentations) {
         memset(&entry->varying, 0, sizeof entry->varying);
     }
     ledger_advance(copy, presentations, NULL, 0); /* Only events can make it fail. */
-    int64_t until = INT64_MAX;
+    int64_t until = era_enter(copy, range_end(presentations) - 1);
     FOR_EACH_ENTRY(entry, copy) {
+        memset(&entry->when_sound, 0, sizeof entry->when_sound);
         until = entry->step->involvement ? min64(until, entry->involved.until) : until;
     }
     return until;

@@ -25,9 +25,15 @@ static void add_traffic(const Report *report, const Entry *entry, int64_t *value
                                                    : transfer_address_bits(fabric, transfer);
     for (int64_t pn = 0; entry->meter && pn < fabric->pns; pn++)
         values[pn] += entry->meter->sent[report->part][pn] * size;
-    if (!entry->meter)
-        transfer_count(fabric, transfer, report->part,
-                       size * (int64_t)entry_bill(report->ledger, entry).times, values);
+    if (entry->meter)
+        return;
+    const int64_t sound = (int64_t)sound_times(report->ledger, entry);
+    transfer_count(fabric, transfer, report->part,
+                   size * ((int64_t)entry_bill(report->ledger, entry).times - sound), values);
+    Fabric before = *fabric;
+    before.faults = NULL;
+    if (sound > 0)
+        transfer_count(&before, transfer, report->part, size * sound, values);
 }
 
 static void get_traffic(const Tensor *tensor, Range rows, void *values) {
@@ -85,6 +91,7 @@ Status ledger_list_reports(const Ledger *ledger, TensorList *list) {
                 list_kind(list,
                           (Report){ledger, entry_kind(ledger, entry, part), part, .page = page});
     }
+    casualties_list_reports(ledger, list);
     list_holding(ledger, NULL, list);
     for (const Holding *holding = ledger->plan->holdings; holding; holding = holding->next)
         if (memory_is_first_of_name(ledger->plan, holding))

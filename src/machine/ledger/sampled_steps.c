@@ -64,7 +64,7 @@ static Status charge_step(Ledger *ledger, Entry *entry, int64_t times) {
                                        (receiving + work_of_nodes(ledger, entry, run->nodes));
         if (run->nodes > entry->tasks.most) {
             entry->tasks.most = run->nodes;
-            entry->tasks.pn = run->clusters.first * ledger->fabric.slices;
+            entry->tasks.pn = fabric_cluster_pn(&ledger->fabric, run->clusters.first);
         }
     }
     return PNSIM_OK;

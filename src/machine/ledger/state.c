@@ -23,7 +23,7 @@ static bool follows_events(const PlanStep *step) {
 
 static bool is_stored(const Ledger *ledger, const Entry *entry) {
     return !ledger->samples && (follows_events(entry->step) || follows_schedules(entry->step) ||
-                                can_overlap(ledger, entry));
+                                can_overlap(ledger, entry) || entry->eras);
 }
 
 /* Returns a name such as "propagate1": the phase, and how many of its steps come before. */
@@ -132,6 +132,11 @@ static void list_entry(const StoredStep *stored, const Ledger *ledger) {
         list_total(stored, "", "work_cycles", &entry->varying.work_cycles);
         list_total(stored, "", "added_cycles", &entry->varying.added_cycles);
     }
+    if (entry->eras) {
+        list_total(stored, "when_sound", "times", &entry->when_sound.times);
+        list_total(stored, "when_sound", "cycles", &entry->when_sound.cycles);
+        list_total(stored, "when_sound", "node_parts", &entry->when_sound.node_parts);
+    }
     if (follows_events(step))
         list_total(stored, "", "unpriced_presentations", &entry->unpriced);
     if (entry->meter && entry->meter->pricer) {
@@ -193,6 +198,7 @@ static void put_presentations(const Tensor *tensor, Range rows, const void *valu
                         ledger->so_far.presentations); /* The next advance reports a failure. */
         return;
     }
+    era_enter(ledger, ledger->so_far.presentations - 1);
     bool lacks_schedules = false;
     FOR_EACH_ENTRY(entry, ledger) {
         const bool is_lacking = memchr(entry->found, false, (size_t)entry->found_count) != NULL;

@@ -20,7 +20,7 @@ static void shorten_last_branch(Ledger *ledger) {
     const Search *search = &ledger->search;
     Entry *first = &ledger->entries[search->legs.first], *last = first + search->legs.count - 1;
     const int32_t chips = fabric->levels[0].groups, size = fabric->levels[0].layout.stations;
-    if (!search->has_own_links || chips < 2 || (chips & (chips - 1)) != 0 ||
+    if (!search->has_own_links || fabric->faults || chips < 2 || (chips & (chips - 1)) != 0 ||
         fabric->levels[1].groups > 1 || first->step->transfer.pattern != SEND_ALONG_TREE ||
         first[1].step->transfer.pattern != SEND_ALONG_TREE)
         return;
@@ -44,7 +44,8 @@ static int64_t latency_to(const Fabric *fabric, int32_t pn) {
 static void end_feed_at_last_pn(const Ledger *ledger, Entry *entry) {
     const Fabric *fabric = &ledger->fabric;
     const int32_t spare = fabric->pns % fabric->levels[0].layout.stations;
-    if (!ledger->search.has_own_links || spare == 0 || fabric->levels[1].groups > 1)
+    if (!ledger->search.has_own_links || fabric->faults || spare == 0 ||
+        fabric->levels[1].groups > 1)
         return;
     const Wide latency =
         max64(latency_to(fabric, fabric->pns - 1), latency_to(fabric, fabric->pns - 1 - spare));

@@ -8,10 +8,10 @@ enum { CHUNKS_AT_EACH_END = 64 };
 /* Returns the flits that pass a PN's port until it has so many values. Each PN sends one packet. */
 static int64_t flits_until(const Fabric *fabric, const Transfer *transfer, int64_t values) {
     const Level *ports = &fabric->levels[fabric->count];
-    const int64_t bits = transfer->bits, pns = fabric->replica_pns;
+    const int64_t bits = transfer->bits, pns = fabric->clusters;
     if (transfer->pattern == SEND_FEED || fabric->slices > 1)
         return level_flits(ports, values * bits);
-    const NodeSet from = transfer->from;
+    const NodeSet from = nodes_packed(transfer->from);
     const int64_t first = nodes_pn(from, pns, 0), last = nodes_pn(from, pns, values - 1);
     if (first == last)
         return level_flits(ports, values * bits);

@@ -298,6 +298,7 @@ Status ledger_summarise(const Ledger *ledger, Summary *root) {
         add_memory(ledger, summary_group(cost, "fullest_pn_bytes"));
     add_search(ledger, cost);
     components_describe(ledger, &area, cost);
+    casualties_describe(ledger, &area, root);
     return arena_status(cost->arena);
 }
 

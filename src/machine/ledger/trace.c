@@ -77,6 +77,7 @@ static int64_t times_in(const Entry *entry, Range presentation, const Event *eve
 
 static Status write_presentation(TraceLister *lister, Range presentation, const Event *events,
                                  const Event *end) {
+    era_enter(lister->ledger, presentation.first);
     if (lister->ledger->samples && events < end)
         TRY(samples_select(lister->ledger, presentation.first, events));
     FOR_EACH_ENTRY(entry, lister->ledger) {
@@ -140,6 +141,14 @@ Status ledger_create_for_trace(Config *config, Arena *arena, Ledger **ledger) {
     TRY(plan_create(0, 0, false, arena, &plan));
     plan_step(plan, (PlanStep){.phase = "trace", .when = WHEN_TRACED, .transfer.kind = "trace"});
     TRY(arena_status(arena));
+    if (config->faults.at != 0)
+        return CONFIG_INVALID(
+            config, &config->faults.at,
+            "a trace has no presentations, so its faults are there from the start");
+    CONFIG_DERIVE(config, faults.remap, false);
+    if (config->faults.remap)
+        return CONFIG_INVALID(config, &config->faults.remap, "a trace has no nodes to place");
+    TRY(ledger_draw_faults(config, plan));
     return ledger_create(config, plan, arena, ledger);
 }
 
@@ -165,7 +174,11 @@ bool ledger_needs_numbering(const Ledger *ledger) {
 }
 
 Status ledger_send(Ledger *ledger, Message message, Users users) {
-    if (message.scope == UNICAST && message.source == message.destination)
+    const Faults *faults = ledger->fabric.faults;
+    const bool is_unicast = message.scope == UNICAST;
+    if ((is_unicast && message.source == message.destination) ||
+        (message.source != SEQUENCER && !pn_lives(faults, message.source)) ||
+        (is_unicast && message.destination != SEQUENCER && !pn_lives(faults, message.destination)))
         return PNSIM_OK;
     Traffic *traffic = &ledger->entries->passage.traffic[PAYLOAD];
     if (message.bits > TRACE_MOST_BITS - traffic->bits)
@@ -179,5 +192,6 @@ Status ledger_end_step(Ledger *ledger) {
     ledger->so_far.presentations++;
     const Status status = pricer_run(pricer, &ledger->entries->passage);
     burst_clear(&pricer->burst);
-    return status;
+    TRY(status);
+    return faults_check_routes(ledger->fabric.faults);
 }

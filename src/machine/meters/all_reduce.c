@@ -51,10 +51,16 @@ static Status charge(MessageMeter *messages) {
                           messages->meter.passage);
 }
 
+static void reroute(MessageMeter *messages) {
+    const Meter *meter = &messages->meter;
+    ((AllReduceMeter *)messages)->latency =
+        all_reduce_latency(meter->fabric, &meter->step->transfer);
+}
+
 Status all_reduce_meter_create(const Meter *basis, Arena *arena, MessageMeter **messages) {
     AllReduceMeter *own;
     TRY(ARENA_NEW(arena, own, 1));
-    own->messages = (MessageMeter){.add = add, .pack = pack, .charge = charge};
+    own->messages = (MessageMeter){.add = add, .pack = pack, .charge = charge, .reroute = reroute};
     own->latency = all_reduce_latency(basis->fabric, &basis->step->transfer);
     *messages = &own->messages;
     TRY(ARENA_NEW(arena, own->senders, basis->fabric->replica_pns / 64 + 1));

@@ -1,26 +1,13 @@
 /* This counts and times the messages that events call for, presentation by presentation. */
 #include "machine/meters/meter.h"
 
-static Status pack(MessageMeter *messages, Burst *burst) {
-    if (messages->count > 0)
-        TRY(messages->pack(messages, burst));
-    messages->count = 0;
-    return PNSIM_OK;
-}
-
-Status message_meter_pack(MessageMeter *messages) {
-    Burst *burst = &messages->pricer.burst;
-    if (!burst->routes)
-        TRY(burst_remember_routes(burst));
-    burst_clear(burst);
-    TRY(pack(messages, burst));
-    for (const Packet *packet = burst->packets; packet < burst->packets + burst->count; packet++)
-        message_meter_count(messages, packet->message.source, packet->message.bits);
-    return PNSIM_OK;
-}
-
 static Status close_presentation(Meter *meter) {
     MessageMeter *messages = (MessageMeter *)meter;
+    if (messages->faults != meter->fabric->faults) {
+        messages->faults = meter->fabric->faults;
+        messages->pricer.burst.routes = NULL;
+        messages->reroute(messages);
+    }
     return messages->count > 0 ? messages->charge(messages) : PNSIM_OK;
 }
 
@@ -44,7 +31,7 @@ Status message_meter_list(Meter *meter, const Event *event, const Event *end, Bu
     for (; event < end; event++)
         if (event->stream == meter->step->stream)
             TRY(messages->add(messages, event, event + 1));
-    return pack(messages, burst);
+    return message_meter_move(messages, burst);
 }
 
 Status message_meter_create(Meter basis, const MachineConfig *machine, Arena *arena,

@@ -31,7 +31,7 @@ struct Meter {
 
 static inline int32_t meter_pn(const Meter *meter, NodeSet nodes, int32_t node) {
     const Fabric *fabric = meter->fabric;
-    return meter->deals ? node % fabric->clusters * fabric->slices
+    return meter->deals ? fabric_cluster_pn(fabric, node % fabric->clusters)
                         : (int32_t)nodes_pn(nodes, fabric->replica_pns, node);
 }
 
@@ -43,7 +43,8 @@ struct MessageMeter {
     LinkTotals totals;
     int address_bits;
     int64_t presentation;
-    int64_t count; /* of the messages in hand */
+    int64_t count;        /* of the messages in hand */
+    const Faults *faults; /* for which it remembers routes */
 
     /* Takes the events from `event` up to `end`, all of its stream and of one presentation. */
     Status (*add)(MessageMeter *messages, const Event *event, const Event *end);
@@ -51,6 +52,8 @@ struct MessageMeter {
     Status (*pack)(MessageMeter *messages, Burst *burst);
     /* Charges for them, and leaves none in hand. */
     Status (*charge)(MessageMeter *messages);
+    /* Forgets what it has found for other routes. */
+    void (*reroute)(MessageMeter *messages);
 };
 
 /* Counts the values of one packet. */
@@ -70,7 +73,10 @@ static inline void message_meter_count(MessageMeter *messages, int32_t source,
 /* Moves the messages in hand to the pricer's burst, and counts them. */
 Status message_meter_pack(MessageMeter *messages);
 
-/* These set the three functions alone. */
+/* Only moves them, to any burst. */
+Status message_meter_move(MessageMeter *messages, Burst *burst);
+
+/* These set the functions alone. */
 Status pair_meter_create(Arena *arena, MessageMeter **messages);
 Status all_reduce_meter_create(const Meter *basis, Arena *arena, MessageMeter **messages);
 

@@ -25,7 +25,9 @@ static Status add(MessageMeter *messages, const Event *event, const Event *end) 
                 ? SEQUENCER
                 : meter_pn(meter, transfer->to, event->to) +
                       slice_of_value(slices, transfer->from.count, event->from);
-        if (source != destination)
+        const Faults *faults = meter->fabric->faults;
+        if (source != destination && pn_lives(faults, source) &&
+            (destination == SEQUENCER || pn_lives(faults, destination)))
             own->pairs[messages->count++] = (uint64_t)source << 32 | (uint32_t)destination;
     }
     return PNSIM_OK;
@@ -73,10 +75,14 @@ static Status charge(MessageMeter *messages) {
     return known_bursts_charge(own->known, messages, own->pairs);
 }
 
+static void reroute(MessageMeter *messages) {
+    ((PairMeter *)messages)->known = NULL;
+}
+
 Status pair_meter_create(Arena *arena, MessageMeter **messages) {
     PairMeter *own;
     TRY(ARENA_NEW(arena, own, 1));
-    own->messages = (MessageMeter){.add = add, .pack = pack, .charge = charge};
+    own->messages = (MessageMeter){.add = add, .pack = pack, .charge = charge, .reroute = reroute};
     *messages = &own->messages;
     return PNSIM_OK;
 }

@@ -57,16 +57,21 @@ static int64_t sent_in_all(const Parties *parties, const GroupFlow *flow) {
     return sent;
 }
 
-static void count(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn) {
-    const Parties parties = parties_of(exchange);
-    const Party senders = parties.packets.from;
-    if (part == ADDRESS && parties.address_bits == 0)
-        return;
-    for (int64_t sender = 0; sender < senders.nodes.count; sender++) {
-        const int32_t pn = party_pn(senders, sender);
-        per_pn[pn] +=
-            weight * sent_by(&parties, part == ADDRESS ? &parties.packets : &parties.values, pn);
+/* No packet leaves a dead PN or goes to one. A station reports from its first router that works. */
+static Message past_faults(const Exchange *exchange, Message message) {
+    const Faults *faults = exchange->fabric->faults;
+    bool is_sent = pn_lives(faults, message.source);
+    if (exchange->transfer->pattern == SEND_REPORTS) {
+        const int64_t span = exchange->members.stride;
+        message.source = first_working_pn(faults, (Range){message.source, span});
+        message.destination = exchange->head;
+        is_sent =
+            message.source != NO_PN && message.source != exchange->head && (is_sent || span > 1);
+    } else if (message.scope == UNICAST) {
+        is_sent &= pn_lives(faults, message.destination);
     }
+    message.bits *= is_sent;
+    return message;
 }
 
 /* The PNs are numbered among the senders and the receivers. It has no bits if none is sent. */
@@ -77,18 +82,47 @@ static Message message_between(const Parties *parties, int64_t sender, int64_t r
         source == destination && skips_own_pn(parties)
             ? 0
             : party_on(parties->values.from, source) * party_on(parties->values.to, destination);
-    return (Message){source, parties->to_sequencer ? SEQUENCER : destination,
-                     parties->values.mode == FLOW_BROADCASTS ? exchange_scope(parties->exchange)
-                                                             : UNICAST,
-                     values * parties->exchange->transfer->bits};
+    const Message message = {
+        source, parties->to_sequencer ? SEQUENCER : destination,
+        parties->values.mode == FLOW_BROADCASTS ? exchange_scope(parties->exchange) : UNICAST,
+        values * parties->exchange->transfer->bits};
+    return parties->exchange->fabric->faults ? past_faults(parties->exchange, message) : message;
+}
+
+/* Counts a sender's values, or its packets. With faults, that takes a look at each. */
+static int64_t sent_from(const Parties *parties, Part part, int64_t sender, int32_t *pn) {
+    *pn = party_pn(parties->packets.from, sender);
+    if (!parties->exchange->fabric->faults)
+        return sent_by(parties, part == ADDRESS ? &parties->packets : &parties->values, *pn);
+    int64_t sent = 0;
+    for (int64_t receiver = 0; receiver < parties->packets.to.nodes.count; receiver++) {
+        const Message message = message_between(parties, sender, receiver);
+        *pn = message.bits > 0 ? message.source : *pn;
+        sent +=
+            part == ADDRESS ? message.bits > 0 : message.bits / parties->exchange->transfer->bits;
+    }
+    return sent;
+}
+
+static void count(const Exchange *exchange, Part part, int64_t weight, int64_t *per_pn) {
+    const Parties parties = parties_of(exchange);
+    if (part == ADDRESS && parties.address_bits == 0)
+        return;
+    for (int64_t sender = 0; sender < parties.packets.from.nodes.count; sender++) {
+        int32_t pn;
+        const int64_t sent = sent_from(&parties, part, sender, &pn);
+        per_pn[pn] += weight * sent;
+    }
 }
 
 static Status list_broadcasts(const Parties *parties, Burst *burst) {
     Arena scratch = {0};
     Users users;
     Status status = exchange_list_users(parties->exchange, &scratch, &users);
-    for (int64_t at = 0; status == PNSIM_OK && at < parties->packets.from.nodes.count; at++)
-        status = burst_multicast(burst, message_between(parties, at, 0), users);
+    for (int64_t at = 0; status == PNSIM_OK && at < parties->packets.from.nodes.count; at++) {
+        const Message message = message_between(parties, at, 0);
+        status = message.bits > 0 ? burst_multicast(burst, message, users) : PNSIM_OK;
+    }
     arena_free(&scratch);
     return status;
 }
@@ -244,6 +278,8 @@ static void bound_by_routes(const Parties *parties, Passage *passage) {
                             ends / 2 ? parties->packets.to.nodes.count - 1 : 0);
         if (message.scope != UNICAST)
             message.destination = party_pn(users, ends / 2 ? users.nodes.count - 1 : 0);
+        if (fabric->faults && message.bits == 0)
+            continue;
         Route route;
         route_message(fabric, message.source, message.destination, &route);
         const int64_t latency = route_latency(fabric, &route);
@@ -319,8 +355,52 @@ static Status price_by_loads(const Parties *parties, int64_t values, Pricer *pri
                : PNSIM_OK;
 }
 
+/* ---- With faults ---- */
+
+enum { MOST_DETOURED_ROUTES = 5000000, FLOODED_PNS_A_ROUTE = 32 };
+
+static Status check_routes(const Parties *parties) {
+    const Exchange *exchange = parties->exchange;
+    const double users = (double)exchange->users.nodes.count;
+    const double each = parties->values.mode != FLOW_BROADCASTS
+                            ? (double)parties->packets.to.nodes.count
+                        : exchange->floods ? users / FLOODED_PNS_A_ROUTE
+                                           : users;
+    const double routes = each * (double)parties->packets.from.nodes.count;
+    return routes <= MOST_DETOURED_ROUTES
+               ? PNSIM_OK
+               : INVALID("faults: the `%s` messages of one step need %.2g routes round the dead "
+                         "parts, but the limit is 5e6; use fewer PNs or smaller layers",
+                         exchange->transfer->kind, routes);
+}
+
+/* The closed forms know nothing of detours, so each packet is routed. */
+static Status price_past_faults(const Parties *parties, Pricer *pricer, Passage *passage) {
+    const Exchange *exchange = parties->exchange;
+    const int bits[PARTS] = {exchange->transfer->bits, parties->address_bits};
+    Burst *burst = &pricer->burst;
+    TRY(check_routes(parties));
+    for (int part = 0; part < PARTS && bits[part] > 0; part++)
+        for (int64_t sender = 0; sender < parties->packets.from.nodes.count; sender++)
+            traffic_count(&passage->traffic[part], sent_from(parties, part, sender, &(int32_t){0}),
+                          bits[part]);
+    burst_clear(burst);
+    TRY(list(exchange, burst));
+    Effort effort = {burst->count, .hops = burst->broadcasts * broadcast_effort(exchange),
+                     .flits = most_flits(parties)};
+    for (int32_t at = 0; burst->broadcasts == 0 && at < burst->stretch_count; at++)
+        effort.hops += burst->stretches[at].count * (meets_back_pressure(burst) ? effort.flits : 1);
+    pricer_admit(pricer, effort, passage);
+    TRY(pricer_run(pricer, passage));
+    if (parties->values.mode == FLOW_SUMS)
+        bound_by_routes(parties, passage);
+    return PNSIM_OK;
+}
+
 static Status price(const Exchange *exchange, Pricer *pricer, Passage *passage) {
     const Parties parties = parties_of(exchange);
+    if (exchange->fabric->faults)
+        return price_past_faults(&parties, pricer, passage);
     const int64_t values = sent_in_all(&parties, &parties.values);
     if (values == 0)
         return PNSIM_OK;

@@ -62,6 +62,31 @@ static int32_t column_height(const Relay *relay, int32_t column) {
     return low;
 }
 
+static int32_t working_pn_at(const Relay *relay, int32_t line, int32_t place) {
+    const Faults *faults = relay->exchange->fabric->faults;
+    const int32_t pn = pn_at(relay, line, place);
+    return faults ? first_working_pn(faults, (Range){pn, relay->stride}) : pn;
+}
+
+/*
+ * A relay passes over a dead member. But every row of a grid needs each column's value, so there
+ * the nearest member of that column stands in.
+ */
+static int32_t member_at(const Relay *relay, int32_t line, int32_t place) {
+    int32_t pn = working_pn_at(relay, line, place);
+    if (pn != NO_PN || relay->exchange->transfer->pattern != SEND_ALONG_ROWS)
+        return pn;
+    const int32_t height =
+        column_height(relay, relay->is_tiled || line % 2 == 0 ? place : relay->columns - 1 - place);
+    for (int32_t gap = 1; pn == NO_PN && gap < height; gap++)
+        for (int32_t row = line - gap; pn == NO_PN && row <= line + gap; row += 2 * gap)
+            if (row >= 0 && row < height)
+                pn = working_pn_at(relay, row,
+                                   (row - line) % 2 && !relay->is_tiled ? relay->columns - 1 - place
+                                                                        : place);
+    return pn;
+}
+
 /* The full part of a grid has all columns that hold a PN, and the rows that cross them all. */
 typedef struct {
     int32_t rows, columns;
@@ -81,7 +106,8 @@ static int32_t run_length(const Relay *relay) {
     const Layout *chip = &relay->exchange->fabric->levels[0].layout;
     const Pattern pattern = relay->exchange->transfer->pattern;
     if (!chip->topology->has_sides || chip->topology->is_closed || chip->shape[2] > 1 ||
-        relay->stride > 1 || relay->first_pn % chip->shape[0] != 0)
+        faulty_group(relay->exchange->fabric->faults, 0, 0) || relay->stride > 1 ||
+        relay->first_pn % chip->shape[0] != 0)
         return 1;
     if (relay->is_tiled)
         return chip->topology->has_shape ? chip->shape[runs_along_columns(relay)] : 1;
@@ -106,31 +132,65 @@ static Status visit(Relay *relay, int32_t source, int32_t destination, int64_t r
 
 static Status visit_line(Relay *relay, int32_t line, int32_t first, int32_t last, int32_t run) {
     HandOver *hand_over = &relay->hand_over;
-    int32_t place = relay->outward ? first : last, source = pn_at(relay, line, place);
+    int32_t place = relay->outward ? first : last, source = member_at(relay, line, place);
     int64_t rippled = 0;
-    for (hand_over->starts_line = true; place != (relay->outward ? last : first);
-         hand_over->starts_line = false) {
+    for (hand_over->starts_line = true; place != (relay->outward ? last : first);) {
         const int32_t left = relay->outward ? run - 1 - place % run : place % run;
         hand_over->count = (int32_t)clamp64(left, 1, relay->outward ? last - place : place - first);
         place += relay->outward ? hand_over->count : -hand_over->count;
-        const int32_t destination = pn_at(relay, line, place);
-        TRY(visit(relay, source, destination, rippled));
-        rippled = hand_over->crosses ? 0 : rippled + hand_over->count;
-        source = destination;
+        const int32_t destination = member_at(relay, line, place);
+        if (source != NO_PN && destination != NO_PN) {
+            TRY(visit(relay, source, destination, rippled));
+            rippled = hand_over->crosses ? 0 : rippled + hand_over->count;
+            hand_over->starts_line = false;
+        }
+        source = destination == NO_PN ? source : destination;
     }
     return PNSIM_OK;
 }
 
+/* The children of a dead member turn to its parent, and those of a dead root to the first member.
+ */
 static Status visit_tree(Relay *relay) {
     HandOver *hand_over = &relay->hand_over;
+    int32_t root = 0;
+    while (member_at(relay, 0, root) == NO_PN)
+        root++;
     for (int32_t turn = 1; turn < relay->members; turn++) {
         const int32_t child = relay->outward ? turn : relay->members - turn;
-        hand_over->from = relay->outward ? tree_parent(child) : child;
-        hand_over->to = relay->outward ? child : tree_parent(child);
-        TRY(visit(relay, pn_at(relay, 0, hand_over->from), pn_at(relay, 0, hand_over->to),
+        if (child == root || member_at(relay, 0, child) == NO_PN)
+            continue;
+        int32_t parent = tree_parent(child);
+        while (parent > root && member_at(relay, 0, parent) == NO_PN)
+            parent = tree_parent(parent);
+        parent = (int32_t)max64(parent, root);
+        hand_over->from = relay->outward ? parent : child;
+        hand_over->to = relay->outward ? child : parent;
+        TRY(visit(relay, member_at(relay, 0, hand_over->from), member_at(relay, 0, hand_over->to),
                   bits_for(child + 1) - 2));
     }
     return PNSIM_OK;
+}
+
+/* Counts the values that a row hands over, which are none if nobody in it is left to need them. */
+static int64_t values_of_row(const Relay *relay, int32_t row, FullPart full) {
+    const Transfer *transfer = relay->exchange->transfer;
+    if (transfer->pattern == SEND_ALONG_SLICES)
+        return pn_lives(relay->exchange->fabric->faults, pn_at(relay, row, 0))
+                   ? nodes_count_on(nodes_whole(transfer->from), full.rows, row)
+                   : 0;
+    int32_t place = 0;
+    while (place < full.columns && working_pn_at(relay, row, place) == NO_PN)
+        place++;
+    return place < full.columns;
+}
+
+/* Rows with empty places get the winner from the last member of the full part. */
+static int32_t first_of_column(const Relay *relay, int32_t column, FullPart full) {
+    int32_t first = relay->exchange->transfer->pattern == SEND_INTO_SHORT_ROWS ? full.rows - 1 : 0;
+    while (first > 0 && member_at(relay, column, first) == NO_PN)
+        first--;
+    return first;
 }
 
 Status hand_overs_visit(const Exchange *exchange, bool outward, bool may_join, TakeHandOver *take,
@@ -156,14 +216,13 @@ Status hand_overs_visit(const Exchange *exchange, bool outward, bool may_join, T
         return visit_tree(&relay);
     const int32_t run = may_join ? run_length(&relay) : 1;
     const FullPart full = full_part(&relay);
-    const int32_t first = transfer->pattern == SEND_INTO_SHORT_ROWS ? full.rows - 1 : 0;
     for (int32_t row = 0; !runs_along_columns(&relay) && row < full.rows; row++) {
-        if (transfer->pattern == SEND_ALONG_SLICES)
-            relay.hand_over.values = nodes_count_on(nodes_whole(transfer->from), full.rows, row);
+        relay.hand_over.values = values_of_row(&relay, row, full);
         if (relay.hand_over.values > 0)
             TRY(visit_line(&relay, row, 0, full.columns - 1, run));
     }
     for (int32_t column = 0; runs_along_columns(&relay) && column < full.columns; column++)
-        TRY(visit_line(&relay, column, first, column_height(&relay, column) - 1, run));
+        TRY(visit_line(&relay, column, first_of_column(&relay, column, full),
+                       column_height(&relay, column) - 1, run));
     return PNSIM_OK;
 }

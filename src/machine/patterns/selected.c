@@ -7,7 +7,7 @@
 
 static Status list_users(const Fabric *fabric, const Selection *selection, int64_t first_pn,
                          Arena *scratch, Users *users) {
-    const bool are_apart = fabric->slices > 1;
+    const bool are_apart = fabric->slices > 1 || fabric->living;
     Range *runs;
     TRY(ARENA_NEW(scratch, runs, are_apart ? selection->clusters : selection->count));
     int64_t count = 0;
@@ -18,7 +18,7 @@ static Status list_users(const Fabric *fabric, const Selection *selection, int64
         else if (!are_apart)
             runs[count++] = (Range){first_pn + clusters.first, clusters.count};
         for (int64_t at = clusters.first; are_apart && at < range_end(clusters); at++)
-            runs[count++] = (Range){first_pn + at * fabric->slices, 1};
+            runs[count++] = (Range){first_pn + fabric_cluster_pn(fabric, at), 1};
     }
     *users = (Users){runs, count};
     return PNSIM_OK;
@@ -52,7 +52,8 @@ static Status list_slices(const Transfer *transfer, int32_t replica, Burst *burs
     burst->is_collective = true;
     FOR_EACH_RUN(run, transfer->among) {
         for (int64_t cluster = run->clusters.first; cluster < range_end(run->clusters); cluster++) {
-            const int32_t first = replica * fabric->replica_pns + (int32_t)cluster * fabric->slices;
+            const int32_t first =
+                replica * fabric->replica_pns + fabric_cluster_pn(fabric, cluster);
             for (int32_t pn = first + fabric->slices - 1; pn > first; pn--) {
                 TRY(burst_send(burst, (Message){pn, pn - 1, UNICAST, run->nodes * transfer->bits}));
                 if (pn < first + fabric->slices - 1)

@@ -168,7 +168,7 @@ Status selected_search_list(const Transfer *transfer, int32_t replica, int32_t s
     FOR_EACH_RUN(run, transfer->among) {
         for (int64_t cluster = run->clusters.first; cluster < range_end(run->clusters); cluster++)
             all[count++] =
-                (Member){replica * fabric->replica_pns + (int32_t)cluster * fabric->slices, NOBODY,
+                (Member){replica * fabric->replica_pns + fabric_cluster_pn(fabric, cluster), NOBODY,
                          .packet = NO_PACKET, .values = run->nodes};
     }
     TRY(find_receivers(fabric, transfer->searches, all, count, scratch));

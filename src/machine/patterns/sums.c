@@ -24,7 +24,7 @@ static Status add_after_last(Adder *adder, int64_t source, int64_t destination,
 }
 
 /* Goes from one station of a leg to the next, through any switches, and moves leg->from on. */
-static Status add_hop(Adder *adder, Leg *leg) {
+static Status add_hop(Adder *adder, int32_t start, Leg *leg) {
     const Fabric *fabric = adder->fabric;
     const Layout *layout = &fabric->levels[leg->level].layout;
     const int32_t first = leg->group * layout->stations, origin = leg->from;
@@ -32,7 +32,7 @@ static Status add_hop(Adder *adder, Leg *leg) {
     int count = 0;
     Hop hop;
     do {
-        hop = layout->topology->next_hop(layout, leg->from, leg->to);
+        hop = fabric_next_hop(fabric, leg->level, leg->group, start, leg->from, leg->to);
         int32_t ends[2] = {leg->from, hop.to};
         if (hop.count > 1)
             layout->topology->ends(layout, hop.link, ends);
@@ -52,14 +52,14 @@ static Status add_part(Adder *adder, int32_t sender, int32_t receiver, int32_t e
     adder->last = NO_PACKET;
     TRY(add_after_last(adder, sender, sender, route.stretches, 1));
     for (Leg *leg = route.legs; leg < route.legs + route.leg_count; leg++)
-        while (leg->from != leg->to) {
+        for (const int32_t start = leg->from; leg->from != leg->to;) {
             const int32_t first = leg->group * adder->fabric->levels[leg->level].layout.stations;
             int32_t *leaving = &adder->leaving[leg->level][first + leg->from];
             if (*leaving > adder->first_packet) {
                 burst_await(adder->burst, adder->last, *leaving - 1);
                 return PNSIM_OK;
             }
-            TRY(add_hop(adder, leg));
+            TRY(add_hop(adder, start, leg));
             *leaving = adder->last + 1;
         }
     burst_await(adder->burst, adder->last, ejection);
@@ -67,14 +67,15 @@ static Status add_part(Adder *adder, int32_t sender, int32_t receiver, int32_t e
 }
 
 static Status add_receiver(Adder *adder, Party senders, int32_t receiver) {
-    if (senders.nodes.count == party_on(senders, receiver))
+    const Faults *faults = adder->fabric->faults;
+    if (senders.nodes.count == party_on(senders, receiver) || !pn_lives(faults, receiver))
         return PNSIM_OK;
     const Stretch port = port_stretch(adder->fabric, fabric_ejection(adder->fabric, receiver));
     adder->first_packet = adder->burst->count;
     adder->last = NO_PACKET;
     TRY(add_after_last(adder, receiver, receiver, &port, 1));
     for (int64_t sender = 0; sender < senders.nodes.count; sender++)
-        if (party_pn(senders, sender) != receiver)
+        if (party_pn(senders, sender) != receiver && pn_lives(faults, party_pn(senders, sender)))
             TRY(add_part(adder, party_pn(senders, sender), receiver, adder->first_packet));
     return PNSIM_OK;
 }

@@ -9,7 +9,7 @@ static bool is_used_by_all(const Transfer *transfer, int64_t pns) {
     bool is_used = transfer->to.count == 0;
     for (int index = 0; !is_used && index <= transfer->also_count; index++) {
         const NodeSet nodes = set_at(transfer, index);
-        const int64_t clusters = pns / nodes_slices(nodes);
+        const int64_t clusters = nodes_clusters(nodes, pns);
         is_used = !nodes.is_one_slice &&
                   (nodes.tiling ? nodes.count >= clusters && nodes.tiling->used_pns == clusters
                                 : nodes_holders(nodes, pns).count == clusters);
@@ -29,7 +29,8 @@ void exchange_find_users(Exchange *exchange) {
     const Transfer *transfer = exchange->transfer;
     const Range pns = exchange->pns;
     const bool is_for_all = is_used_by_all(transfer, fabric->replica_pns);
-    const bool starts_within = exchange->head == SEQUENCER || exchange->head == pns.first;
+    const bool starts_within =
+        exchange->head == SEQUENCER || exchange->head == first_working_pn(fabric->faults, pns);
     exchange->fills_group &=
         is_for_all || transfer->pattern != SEND_FEED || pns.count >= fabric->replica_pns;
     exchange->floods = transfer->pattern == SEND_WIRED || (exchange->fills_group && starts_within &&
@@ -72,8 +73,10 @@ static Status add_pns(RunList *list, Range pns) {
 
 static Status add_holders(RunList *list, NodeSet nodes, Range pns) {
     const int64_t slices = nodes_slices(nodes), each = nodes.is_one_slice ? 1 : slices;
-    if (nodes.tiling && nodes.count * slices >= pns.count && !nodes.is_one_slice)
-        return add_pns(list, (Range){pns.first, nodes.tiling->used_pns * slices});
+    if (nodes.tiling && nodes.count >= nodes_clusters(nodes, pns.count) && !nodes.is_one_slice)
+        return add_pns(
+            list,
+            (Range){pns.first, (nodes_cluster_at(nodes, nodes.tiling->used_pns - 1) + 1) * slices});
     /* A cluster may begin in the group before. */
     const int64_t first = (list->within.first - pns.first) / slices * slices;
     const int64_t end = range_end(list->within) - pns.first;
@@ -84,7 +87,7 @@ static Status add_holders(RunList *list, NodeSet nodes, Range pns) {
         return PNSIM_OK;
     }
     const Party holders = party_holders(party_of(nodes, pns.count, pns.first));
-    const int64_t run = holders.nodes.total == pns.count ? holders.nodes.count : 1;
+    const int64_t run = holders.nodes.total == pns.count && !nodes.living ? holders.nodes.count : 1;
     const int64_t from = run > 1 ? 0 : party_before(holders, pns.first + first);
     for (int64_t holder = from; holder < party_before(holders, pns.first + end); holder += run)
         TRY(add_pns(list, (Range){party_pn(holders, holder), run * each}));

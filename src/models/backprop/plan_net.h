@@ -22,8 +22,8 @@ typedef struct {
 
 static inline NodeSet layer_nodes(const Net *net, int layer) {
     const MachineConfig *machine = &net->config->machine;
-    return nodes_sliced(nodes_of_layer(machine, net->shape.sizes, net->shape.layers, layer),
-                        machine);
+    return nodes_placed(nodes_of_layer(machine, net->shape.sizes, net->shape.layers, layer),
+                        net->config);
 }
 
 /* Counts those of a node's values that one PN holds. */

@@ -110,15 +110,15 @@ Status category_plan(const Config *config, const Schema *schema, Arena *arena, c
     const CategoryConfig *keys = &config->category;
     const bool bipolar = keys->inputs == CATEGORY_BIPOLAR;
     const int64_t inputs = encoded_inputs(schema, category_treatment(keys));
-    const PrototypeSizes network = {
-        .inputs = inputs,
-        .held_inputs = slice_size(&config->machine, inputs),
-        .every_pn = nodes_sliced(nodes_spread(config_clusters(config)), &config->machine),
-        .bits = bipolar ? 1 : format_bits(keys->format),
-        .sum_bits = sum_bits(keys, schema->inputs.count),
-        .class_bits = bits_for(max64(schema->classes.count - 1, 0)),
-        .pn_bits = bits_for(config->machine.pns - 1),
-        .divides = keys->adjust == ADJUST_LENGTH};
+    const PrototypeSizes network = {.inputs = inputs,
+                                    .held_inputs = slice_size(&config->machine, inputs),
+                                    .every_pn =
+                                        nodes_placed(nodes_spread(config_clusters(config)), config),
+                                    .bits = bipolar ? 1 : format_bits(keys->format),
+                                    .sum_bits = sum_bits(keys, schema->inputs.count),
+                                    .class_bits = bits_for(max64(schema->classes.count - 1, 0)),
+                                    .pn_bits = bits_for(config->machine.pns - 1),
+                                    .divides = keys->adjust == ADJUST_LENGTH};
     Plan *made;
     TRY(plan_create(network.bits, network.bits, !bipolar && keys->format.is_float, arena, &made));
     made->sum_bits = network.sum_bits;

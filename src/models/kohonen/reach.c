@@ -28,7 +28,7 @@ typedef struct {
 
 Status map_placement(const Config *config, Arena *arena, NodeSet *nodes) {
     const Lattice lattice = lattice_of(&config->kohonen);
-    *nodes = nodes_sliced(nodes_spread(lattice.nodes), &config->machine);
+    *nodes = nodes_placed(nodes_spread(lattice.nodes), config);
     if (config->machine.placement != PLACEMENT_TILES)
         return PNSIM_OK;
     PnTiles *tiling;

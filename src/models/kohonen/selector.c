@@ -173,7 +173,7 @@ Status map_selector_create(const Config *config, NodeSet nodes, int64_t inputs, 
         config,
         blocks,
         nodes,
-        nodes_sliced((NodeSet){.count = blocks.count, .total = each * clusters}, machine),
+        nodes_placed((NodeSet){.count = blocks.count, .total = each * clusters}, config),
         .abreast = lanes_abreast(machine, (Operations){.weights = inputs})};
     *selector = map;
     TRY(ARENA_NEW(arena, map->places, blocks.keep));
