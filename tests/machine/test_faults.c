@@ -13,11 +13,11 @@ typedef struct {
 } Faulty;
 
 /* Returns false where nothing is left alive. Without `search`, its plan has no steps. */
-static bool open_faulty(Dice *dice, const char *keys, const char *search, Faulty *machine) {
+static bool open_faulty(Dice *dice, const char *search, Faulty *machine) {
     static Walker walker; /* It is too large for the stack. */
     static const char *const shares[] = {"0", "5%", "15%", "30%"};
     Rig *rig = &machine->rig;
-    const char *levels = roll_machine(dice, keys, &walker, &rig->arena);
+    const char *levels = roll_machine(dice, "", &walker, &rig->arena);
     const char *pns = shares[roll(dice, 0, 3)], *chips = shares[roll(dice, 0, 3)];
     rig_configure(rig,
                   arena_format(&rig->arena,
@@ -100,7 +100,7 @@ START_TEST(every_packet_arrives_by_living_links) {
     for (int seed = 0; seed < MACHINES; seed++) {
         Dice dice = {.seed = seed};
         Faulty machine = {0};
-        if (!open_faulty(&dice, "", NULL, &machine))
+        if (!open_faulty(&dice, NULL, &machine))
             continue;
         for (int packet = 0; packet < 60; packet++) {
             const int32_t source = roll_living(&dice, &machine);
@@ -135,7 +135,7 @@ START_TEST(a_broadcast_reaches_each_living_user_once) {
     for (int seed = 0; seed < MACHINES; seed++) {
         Dice dice = {.seed = seed + MACHINES};
         Faulty machine = {0};
-        if (!open_faulty(&dice, "", NULL, &machine))
+        if (!open_faulty(&dice, NULL, &machine))
             continue;
         const Fabric *fabric = machine.fabric;
         const int32_t source = roll(&dice, 0, 2) ? roll_living(&dice, &machine) : SEQUENCER;
@@ -161,22 +161,57 @@ END_TEST
 
 /* ---- Buffers ---- */
 
-/* The timing fails if any flit is left waiting. Long packets hold many links at once. */
-START_TEST(one_small_buffer_never_deadlocks) {
-    for (int seed = 0; seed < MACHINES / 3; seed++) {
-        Dice dice = {.seed = seed + 2 * MACHINES};
-        Faulty machine = {0};
-        if (!open_faulty(&dice, "buffer: 1, channels: 1", NULL, &machine))
-            continue;
-        Pricer pricer = pricer_on(machine.fabric, &machine.rig.config->machine, &machine.rig.arena);
-        for (int packet = 0; packet < 200; packet++) {
-            const int32_t source = roll_living(&dice, &machine);
-            assert_ok(burst_send(&pricer.burst,
-                                 (Message){source, roll_living(&dice, &machine), UNICAST, 64}));
-        }
-        assert_ok(pricer_run(&pricer, &(Passage){0}));
-        rig_free(&machine.rig);
+/* Dally and Seitz: no deadlock is possible if no links can wait for each other in a circle. */
+static bool waits_in_a_circle(const bool *follows, int32_t links, int32_t link, int *marks) {
+    enum { OPEN = 1, CLOSED };
+    if (marks[link])
+        return marks[link] == OPEN;
+    marks[link] = OPEN;
+    for (int32_t next = 0; next < links; next++)
+        if (follows[link * links + next] && waits_in_a_circle(follows, links, next, marks))
+            return true;
+    marks[link] = CLOSED;
+    return false;
+}
+
+static void note_waits(const Burst *burst, const Packet *packet, bool *follows) {
+    int32_t before = NO_LINK;
+    for (int32_t at = packet->first_stretch + 1; at < packet->end_stretch - 1; at++) {
+        const Stretch *stretch = &burst->stretches[at];
+        for (int32_t link = stretch->link; link < stretch->link + stretch->count; before = link++)
+            if (before != NO_LINK)
+                follows[before * burst->fabric->links + link] = true;
     }
+}
+
+/* The timing, too, fails if any flit is left waiting. */
+START_TEST(one_small_buffer_cannot_deadlock) {
+    static const char *const shapes[] = {"mesh, shape: [5, 6]", "torus, shape: [5, 6]",
+                                         "torus, shape: [3, 2, 5]", "ring"};
+    Rig rig = {0};
+    rig_configure(&rig, arena_format(&rig.arena,
+                                     "machine: {pns: 30, pns_per_chip: 1, off_chip: {topology: %s, "
+                                     "buffer: 1, channels: 1}}\n"
+                                     "faults: {chips: 8%%, links: 8%%, remap: false, seed: %d}",
+                                     shapes[_i % COUNT_OF(shapes)], _i));
+    assert_ok(ledger_create_for_trace(rig.config, &rig.arena, &rig.ledger));
+    const Fabric *fabric = ledger_fabric(rig.ledger);
+    const Living *living = &fabric->faults->living;
+    Pricer pricer = pricer_on(fabric, &rig.config->machine, &rig.arena);
+    bool *follows =
+        arena_alloc(&rig.arena, (int64_t)fabric->links * fabric->links, sizeof *follows);
+    for (int64_t pair = 0; pair < living->count * living->count; pair++) {
+        const int64_t from = pair % living->count,
+                      to = (from + pair / living->count) % living->count;
+        assert_ok(burst_send(&pricer.burst,
+                             (Message){living->clusters[from], living->clusters[to], UNICAST, 64}));
+        note_waits(&pricer.burst, &pricer.burst.packets[pair], follows);
+    }
+    int *marks = arena_alloc(&rig.arena, fabric->links, sizeof *marks);
+    for (int32_t link = 0; link < fabric->links; link++)
+        ck_assert(!waits_in_a_circle(follows, fabric->links, link, marks));
+    assert_ok(pricer_run(&pricer, &(Passage){0}));
+    rig_free(&rig);
 }
 END_TEST
 
@@ -234,7 +269,7 @@ START_TEST(the_best_value_reaches_every_living_pn) {
         Faulty machine = {0};
         const char *search = roll_search(&(Dice){.seed = -seed}, seed, &machine.rig.arena);
         Dice dice = {.seed = seed};
-        if (!open_faulty(&dice, "", search, &machine))
+        if (!open_faulty(&dice, search, &machine))
             continue;
         Arena *arena = &machine.rig.arena;
         const int32_t pns = machine.fabric->pns, best = roll_living(&dice, &machine);
@@ -254,6 +289,6 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, every_packet_arrives_by_living_links);
     tcase_add_test(tests, a_broadcast_reaches_each_living_user_once);
-    tcase_add_test(tests, one_small_buffer_never_deadlocks);
+    tcase_add_loop_test(tests, one_small_buffer_cannot_deadlock, 0, 16);
     tcase_add_test(tests, the_best_value_reaches_every_living_pn);
 }
