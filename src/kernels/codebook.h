@@ -144,7 +144,7 @@ typedef struct {
 } Patch;
 
 /* These add nodes to a ranking, by their distances from the input that is in place. */
-void codebook_rank(const Codebook *codebook, Patch patch, Ranking *ranking);
+void codebook_rank(const Codebook *codebook, const Patch *patches, int count, Ranking *ranking);
 void codebook_rank_all(Codebook *codebook, Ranking *ranking);
 
 /* Moves nodes toward the input that was last searched for or presented, which is still in place. */

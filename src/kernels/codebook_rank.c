@@ -32,11 +32,11 @@ static void add_run(TileList *list, Range nodes) {
         add_part(list, tile, bits_among(nodes, tile, size));
 }
 
-static void add_squares(TileList *list, Patch patch) {
+static void add_squares(TileList *list, const Patch *patch) {
     const Tiling *tiling = &list->book->tiling;
-    const int64_t place = patch.first.first + tiling->indent;
-    const Range lines = {place / tiling->width, patch.lines};
-    const Range columns = {place % tiling->width, patch.first.count};
+    const int64_t place = patch->first.first + tiling->indent;
+    const Range lines = {place / tiling->width, patch->lines};
+    const Range columns = {place % tiling->width, patch->first.count};
     for (int64_t band = lines.first / TILE_SIDE; band * TILE_SIDE < range_end(lines); band++) {
         /* The product moves bit i to the start of line i. */
         const uint32_t bits = bits_among(lines, band, TILE_SIDE);
@@ -54,14 +54,16 @@ static void begin(TileList *list, const Codebook *book, Ranking *ranking) {
     list->count = 0;
 }
 
-void codebook_rank(const Codebook *codebook, Patch patch, Ranking *ranking) {
+void codebook_rank(const Codebook *codebook, const Patch *patches, int count, Ranking *ranking) {
     TileList list;
     begin(&list, codebook, ranking);
-    if (codebook->tiling.width > 0)
-        add_squares(&list, patch);
-    else
-        for (int64_t line = 0; line < patch.lines; line++)
-            add_run(&list, (Range){patch.first.first + line * patch.pitch, patch.first.count});
+    for (const Patch *patch = patches; patch < patches + count; patch++)
+        if (codebook->tiling.width > 0)
+            add_squares(&list, patch);
+        else
+            for (int64_t line = 0; line < patch->lines; line++)
+                add_run(&list,
+                        (Range){patch->first.first + line * patch->pitch, patch->first.count});
     flush(&list);
 }
 

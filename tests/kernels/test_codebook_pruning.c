@@ -183,7 +183,7 @@ static void rank_both(Trial *trial, const Word *input, const Patch *patch) {
         rankings[i] = (Ranking){form, places, 0, matches[i]};
         codebook_present(books[i], input);
         if (patch)
-            codebook_rank(books[i], *patch, &rankings[i]);
+            codebook_rank(books[i], patch, 1, &rankings[i]);
         else
             codebook_rank_all(books[i], &rankings[i]);
     }

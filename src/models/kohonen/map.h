@@ -24,6 +24,12 @@ typedef struct {
 } MapCounters;
 
 typedef struct {
+    Wide distance;
+    int64_t local;   /* -1 if it is another rank's */
+    bool is_waiting; /* to be tallied; never between two calls */
+} LastWinner;
+
+typedef struct {
     ModelSetup setup;
     const KohonenConfig *config;
     CodebookShape shape;
@@ -35,10 +41,9 @@ typedef struct {
     Pipeline pipeline;
     BatchTrainer *trainer; /* NULL unless it is being trained in batches */
     MapCounters counts;
-    bool has_begun;     /* it has been started or resumed */
-    double error_sum;   /* of the winners' distances since the last row of the trace */
-    Wide last_distance; /* which is not in that sum yet; there is none between calls */
-    bool has_last_distance;
+    bool has_begun;   /* it has been started or resumed */
+    double error_sum; /* of the winners' distances since the last row of the trace */
+    LastWinner last_winner;
     int64_t *wins;    /* of this rank's nodes */
     int64_t *classes; /* likewise; NULL where the data has no labels */
     bool has_classes; /* they are those of the present weights */

@@ -2,6 +2,8 @@
 
 #include "models/kohonen/map.h"
 
+enum { MOST_PATCHES = 32 };
+
 static CodebookShape shape_of_leaders(const Blocks *held, CodebookShape shape) {
     shape.share = (Share){.range = {0, held->count}};
     shape.count = held->count;
@@ -95,7 +97,9 @@ static void follow_nodes(Shortlist *shortlist, Range nodes) {
 
 void shortlist_follow(Shortlist *shortlist, const Motion *motion) {
     for (const NodeSpan *span = motion->spans; span < motion->spans + motion->count; span++) {
-        const Range nodes = share_local_rows(shortlist->share, span->nodes);
+        const Range nodes = shortlist->transport->ranks == 1
+                                ? span->nodes
+                                : share_local_rows(shortlist->share, span->nodes);
         if (nodes.count > 0)
             follow_nodes(shortlist, nodes);
     }
@@ -124,10 +128,6 @@ static void list_nearest_blocks(Shortlist *shortlist, ShortDistance form, const 
         list[place] = (ListEntry){no_candidate, no_candidate};
 }
 
-static bool is_own(const Shortlist *shortlist, const ListEntry *entry) {
-    return entry->payload.value == (uint64_t)shortlist->transport->rank;
-}
-
 /* Gives a block's places on the last of the axes that its number still counts, and drops that. */
 static Range take_places(const Blocks *held, int axis, int64_t *block) {
     const int64_t first = *block % held->counts[axis] * held->side;
@@ -135,30 +135,56 @@ static Range take_places(const Blocks *held, int axis, int64_t *block) {
     return (Range){first, min64(held->side, held->lattice.sizes[axis] - first)};
 }
 
-/* Repeats a patch at each of the block's places on the axes up to `axis`. */
-static void rank_planes(const Shortlist *shortlist, int64_t block, int axis, int64_t stride,
-                        Patch patch, Ranking *ranking) {
-    if (axis < 0) {
-        codebook_rank(shortlist->codebook, patch, ranking);
-        return;
-    }
-    const Range places = take_places(&shortlist->held, axis, &block);
-    patch.first.first += places.first * stride;
-    for (int64_t place = 0; place < places.count; place++, patch.first.first += stride)
-        rank_planes(shortlist, block, axis - 1, stride * shortlist->held.lattice.sizes[axis], patch,
-                    ranking);
+/* Patches that are ranked together stream from memory, and fewer of their nodes stay in doubt. */
+typedef struct {
+    const Shortlist *shortlist;
+    Ranking *ranking;
+    int count;
+    Patch patches[MOST_PATCHES];
+} PatchList;
+
+static void rank_patches(PatchList *list) {
+    codebook_rank(list->shortlist->codebook, list->patches, list->count, list->ranking);
+    list->count = 0;
 }
 
-static void look_into(const Shortlist *shortlist, int64_t block, Ranking *ranking) {
-    const Lattice *lattice = &shortlist->held.lattice;
-    const int last = lattice->axes - 1;
-    const Range columns = take_places(&shortlist->held, last, &block);
-    const Range lines = take_places(&shortlist->held, last - 1, &block);
-    const Patch patch = {{lines.first * lattice->columns + columns.first, columns.count},
-                         lines.count,
-                         lattice->columns};
-    rank_planes(shortlist, block, last - 2, lattice->sizes[last - 1] * lattice->columns, patch,
-                ranking);
+/* Each of a block's places on the axes before the last two gives a patch. */
+static void add_block(PatchList *list, int64_t block) {
+    const Blocks *held = &list->shortlist->held;
+    const int last = held->lattice.axes - 1;
+    Range places[MOST_AXES];
+    int64_t patches = 1;
+    for (int axis = last; axis >= 0; axis--) {
+        places[axis] = take_places(held, axis, &block);
+        patches *= axis < last - 1 ? places[axis].count : 1;
+    }
+    for (int64_t patch = 0; patch < patches; patch++) {
+        int64_t first = 0, rest = patch;
+        for (int axis = 0; axis <= last; axis++) {
+            first = first * held->lattice.sizes[axis] + places[axis].first;
+            if (axis < last - 1) {
+                first += rest % places[axis].count;
+                rest /= places[axis].count;
+            }
+        }
+        list->patches[list->count++] =
+            (Patch){{first, places[last].count}, places[last - 1].count, held->lattice.columns};
+        if (list->count == MOST_PATCHES)
+            rank_patches(list);
+    }
+}
+
+/* Ranks the nodes of those of the blocks that this rank holds. */
+static void look_into(const Shortlist *shortlist, const ListEntry *blocks, int64_t count,
+                      Ranking *ranking) {
+    PatchList list;
+    list.shortlist = shortlist;
+    list.ranking = ranking;
+    list.count = 0;
+    for (const ListEntry *entry = blocks; entry < blocks + count; entry++)
+        if (entry->payload.value == (uint64_t)shortlist->transport->rank)
+            add_block(&list, entry->payload.index);
+    rank_patches(&list);
 }
 
 static Ranked candidate_at(const Shortlist *shortlist, const Ranking *ranking, int place) {
@@ -168,7 +194,10 @@ static Ranked candidate_at(const Shortlist *shortlist, const Ranking *ranking, i
     return candidate_of((Match){match->distance, share_row(shortlist->share, match->node)});
 }
 
-/* The map keeps a head of this rank's list, so each entry can carry the best node up to there. */
+/*
+ * The map keeps a head of this rank's list, so each entry carries the best node up to there. A lone
+ * rank knows that all of it is kept.
+ */
 void shortlist_search(Shortlist *shortlist, ShortDistance form, const Word *input, int64_t row) {
     ListEntry *list = list_of(shortlist, row);
     follow_writes(shortlist);
@@ -176,9 +205,12 @@ void shortlist_search(Shortlist *shortlist, ShortDistance form, const Word *inpu
     Match best;
     Ranking ranking = {form, 1, 0, &best};
     codebook_present(shortlist->codebook, input);
-    for (ListEntry *entry = list; entry < list + shortlist->held.keep; entry++) {
-        look_into(shortlist, entry->payload.index, &ranking);
-        entry->payload = candidate_at(shortlist, &ranking, 0);
+    const int64_t together = shortlist->transport->ranks == 1 ? shortlist->keep : 1;
+    for (ListEntry *entry = list; entry < list + shortlist->held.keep; entry += together) {
+        look_into(shortlist, entry, together, &ranking);
+        const Ranked best_yet = candidate_at(shortlist, &ranking, 0);
+        for (int64_t i = 0; i < together; i++)
+            entry[i].payload = best_yet;
     }
 }
 
@@ -217,15 +249,10 @@ void shortlist_candidates(Shortlist *shortlist, ShortDistance form, const InputQ
     order_by_nearest_block(shortlist, queue->count, order);
     for (int64_t turn = 0; turn < queue->count; turn++) {
         const int row = order[turn];
-        const ListEntry *list = list_of(shortlist, row);
         Match best[2];
         Ranking ranking = {form, seconds ? 2 : 1, 0, best};
-        for (const ListEntry *entry = list; entry < list + shortlist->keep; entry++)
-            if (is_own(shortlist, entry)) {
-                if (ranking.count == 0)
-                    codebook_present(shortlist->codebook, queued_input(queue, row));
-                look_into(shortlist, entry->payload.index, &ranking);
-            }
+        codebook_present(shortlist->codebook, queued_input(queue, row));
+        look_into(shortlist, list_of(shortlist, row), shortlist->keep, &ranking);
         candidates[row] = candidate_at(shortlist, &ranking, 0);
         if (seconds)
             seconds[row] = candidate_at(shortlist, &ranking, 1);

@@ -13,24 +13,27 @@ static inline double raw_distance(const Map *map, Wide exact) {
     return map->shape.metric == METRIC_EUCLIDEAN ? sqrt(distance) : distance;
 }
 
-/* A small map would wait for the root of a fresh distance, so each is added a presentation late. */
-static inline void add_last_error(Map *map) {
-    if (!map->has_last_distance)
+/*
+ * A winner is tallied a presentation late. A small map would otherwise wait for the root of its
+ * distance, and a large one for its count to come from memory.
+ */
+static inline void tally_last_winner(Map *map) {
+    if (!map->last_winner.is_waiting)
         return;
-    map->error_sum += raw_distance(map, map->last_distance);
+    if (map->last_winner.local >= 0)
+        map->wins[map->last_winner.local]++;
+    map->error_sum += raw_distance(map, map->last_winner.distance);
     map->counts.errors++;
-    map->has_last_distance = false;
+    map->last_winner.is_waiting = false;
 }
 
 /* Counts the winner of the next undecided presentation, and gives its node. */
 static inline int64_t declare_winner(Map *map, Match winner, const Word *input) {
     const int64_t node = winner.node, presentation = map->counts.decided++;
     const int64_t local = map_local(map, node);
-    if (local >= 0)
-        map->wins[local]++;
-    add_last_error(map);
-    map->last_distance = winner.distance;
-    map->has_last_distance = true;
+    tally_last_winner(map);
+    map->last_winner = (LastWinner){winner.distance, local, true};
+    __builtin_prefetch(map->wins + max64(local, 0), 1);
     if (presentation < map->presented.capacity) {
         map->presented.winners[presentation] = node;
         memcpy(map->presented.inputs + presentation * map->shape.inputs, input,
@@ -150,7 +153,7 @@ static void present(Map *map, const Batch *batch) {
         else
             present_through_ring(map, &queue, at++);
     decide_waiting(map);
-    add_last_error(map);
+    tally_last_winner(map);
 }
 
 /* A batch map has none: the rows of an unfinished batch are never applied. */
