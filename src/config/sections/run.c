@@ -43,7 +43,7 @@ const Key host_keys[] = {
      .words = WORDS("auto", "faithful", "collective"), .per_launch = true,
      .meaning = "How the MPI ranks agree on a map's winner. `faithful` sends the messages of the "
                 "simulated search, and `collective` uses one reduction. `auto` is `faithful` only "
-                "if machine.pns is unset."},
+                "if machine.pns is unset. A shortlist always uses a reduction."},
     {KEY(host.isa, KEY_CHOICE, CHANGES_HOST), .fallback = "auto",
      .words = WORDS("auto", "plain", "baseline", "avx2", "avx512", "avx512icl"), .per_launch = true,
      .meaning = "The host's instruction set for the arithmetic. `plain` uses simple loops, and "

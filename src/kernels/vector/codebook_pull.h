@@ -118,25 +118,34 @@ VECTOR_INLINE bool may_pull_evenly(const Motion *motion, Manner manner, bool tak
     return true;
 }
 
+enum { FRACTION_BIAS = VECTOR_BYTES == 64 ? 0 : 0x8000 }; /* only AVX-512 compares without a sign */
+
 VECTOR_INLINE void prepare_even(Codebook *book, const Motion *motion, Manner manner) {
     const U16 pull = (U16)i16_all((int16_t)motion->pull.raw);
     const uint16_t half = manner.rounding == ROUND_NEAREST ? 0x8000 : 0;
     for (int64_t cell = 0; cell < manner.cells; cell += LANES_32) {
         const U16 input = *(const U16 *)(book->packed_input + cell), low = input * pull;
         *(U16 *)(book->even_wholes + cell) = u16_multiply_high(input, pull) + ((low & half) >> 15);
-        *(U16 *)(book->even_carries + cell) = (low + half) ^ 0x7fff;
+        *(U16 *)(book->even_carries + cell) = (low + half) ^ (0xffff ^ FRACTION_BIAS);
     }
 }
 
 typedef struct {
     U16 kept;    /* 1 - p */
     U16 wholes;  /* of the second term */
-    I16 carries; /* the greatest fraction of the first that carries nothing, less 2^15 */
+    I16 carries; /* the greatest fraction of the first that carries nothing, less FRACTION_BIAS */
 } EvenPull;
 
 VECTOR_INLINE U16 pulled_evenly(U16 weights, EvenPull pull) {
-    const I16 fraction = (I16)(weights * pull.kept ^ 0x8000);
-    return u16_multiply_high(weights, pull.kept) + pull.wholes - (U16)(fraction > pull.carries);
+    const I16 fraction = (I16)(weights * pull.kept ^ FRACTION_BIAS);
+    const U16 floored = u16_multiply_high(weights, pull.kept) + pull.wholes;
+#if VECTOR_BYTES == 64
+    const __mmask32 carried = _mm512_cmpgt_epu16_mask((Native)fraction, (Native)pull.carries);
+    return (U16)_mm512_mask_add_epi16((Native)floored, carried, (Native)floored,
+                                      (Native)i16_all(1));
+#else
+    return floored - (U16)(fraction > pull.carries);
+#endif
 }
 
 VECTOR_INLINE U32 where_pulled(U32 pulls, U32 moved, U32 weights) {

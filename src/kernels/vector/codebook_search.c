@@ -56,10 +56,10 @@ VECTOR_INLINE U32 scan_shared(const Codebook *book, Measure measure, Range panel
                                       : scan(book, measure, panels, 1, false);
 }
 
-/* The first pass for an input that an earlier one took along. */
+/* The first pass for an input that an earlier one took along. The last to move are in cache. */
 VECTOR_INLINE U32 scan_moved(Codebook *book, Measure measure) {
     U32 least = u32_all(UINT32_MAX), *minima = (U32 *)book->minima[book->turn];
-    for (int64_t panel = 0; panel < book->panels; panel++) {
+    for (int64_t panel = book->panels - 1; panel >= 0; panel--) {
         bool moved = false;
         UNROLLED (tile, PANEL_TILES)
             moved |= book->moved[panel * PANEL_TILES + tile];
