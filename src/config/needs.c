@@ -108,7 +108,8 @@ static const char *unmet(const Config *config, const Key *key, Need need) {
     case NEED_EUCLIDEAN_METRIC:
         return unless(config->kohonen.metric == METRIC_EUCLIDEAN, "kohonen.metric: euclidean");
     case NEED_GRID_SEARCH:
-        return unless(has_grid_search(config), "kohonen.winner: grid");
+        return unless(has_grid_search(config) && !has_shortlist(&config->kohonen),
+                      "kohonen.winner: grid, and no shortlist");
     case NEED_THRESHOLD_RULE: /* A program's own rule is handed the threshold too. */
         return unless(!is_one_of(config->backprop.propagation,
                                  WORDS("exact", "sign", "mirror", "partial-sum", "random")),

@@ -77,8 +77,14 @@ Status fabric_lay_out(Config *config, bool has_grid, Fabric *fabric);
 Status level_set_speeds(Config *config, LevelConfig *keys, Level *level);
 Status fabric_join_replicas(Fabric *fabric, Arena *arena);
 
-/* Gives the links their lengths, for PNs of this area and `delay` times the gate delay at 45 nm. */
-Status fabric_lay_wires(const Config *config, double pn_mm2, double delay, Fabric *fabric);
+/* These are the delays of a value that ripples from PN to PN. */
+typedef struct {
+    double ends_ns; /* of the register that it leaves, and of the logic that takes it */
+    double hand_over_ns;
+} RelayPath;
+
+/* Gives the links their lengths, for PNs of this area, and the relays their registers. */
+Status fabric_lay_wires(const Config *config, double pn_mm2, RelayPath path, Fabric *fabric);
 
 /* Returns the level that a link's number belongs to, or fabric->count for a port. */
 int fabric_level_of(const Fabric *fabric, int32_t link);

@@ -30,7 +30,10 @@ Status ledger_settle(Config *config, const Plan *plan, Arena *arena);
 const Fabric *ledger_fabric(const Ledger *ledger);
 int64_t ledger_stages(const Ledger *ledger);
 
-/* A network may grow to `most` nodes. Beyond the number returned, they change only its memory. */
+/*
+ * A network may grow to `most` nodes. Once it has the number returned, a machine that is built for
+ * `most` takes at most about 1% longer than one built for its true size.
+ */
 int64_t ledger_nodes_that_matter(const Ledger *ledger, int64_t most);
 
 /* Charges the next presentations. `events` are all ranks', in order of presentation. */

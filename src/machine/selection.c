@@ -17,13 +17,13 @@ void selection_add(Selection *selection, NodeSet nodes, Range which) {
     }
 }
 
-static void add_tile(void *selection, int64_t cluster, int64_t nodes) {
-    tally_add(&((Selection *)selection)->added, (Range){cluster, 1}, nodes);
+static void add_clusters(void *selection, Range clusters, int64_t nodes) {
+    tally_add(&((Selection *)selection)->added, clusters, nodes);
 }
 
 void selection_add_tiles(Selection *selection, const PnTiles *tiling, CountInBox *count,
                          const void *context) {
-    pn_tiles_visit(tiling, &(TileVisitor){count, context, add_tile, selection});
+    pn_tiles_visit(tiling, &(TileVisitor){count, context, add_clusters, selection});
 }
 
 /* A failure to make room is left in the arena. */

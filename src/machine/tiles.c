@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { KNOWN_BOXES = 1021, MANY_CHIPS = 16, MOST_IDLE_CHIPS = 128 };
+enum { KNOWN_BOXES = 1021, KNOWN_AXES = 3, KNOWN_DEPTHS = 32 };
+enum { MANY_CHIPS = 16, MOST_IDLE_CHIPS = 128 };
 
 typedef struct {
     int axis;
@@ -115,28 +116,55 @@ int64_t pn_tiles_nodes_on(const PnTiles *tiling, int64_t pn) {
     return nodes_in(tiling, &tile);
 }
 
-static void visit_box(const PnTiles *tiling, const TileVisitor *visitor, TileBox *box, Range pns,
-                      bool is_full) {
-    const int64_t all = nodes_in(tiling, &box->tile);
+/* The boxes at one depth are mostly alike, so each depth remembers its last cut. */
+typedef struct {
+    int64_t pns, sizes[KNOWN_AXES];
+    Cut cut;
+} KnownCut;
+
+typedef struct {
+    const PnTiles *tiling;
+    const TileVisitor *visitor;
+    TileBox box;
+    KnownCut cuts[KNOWN_DEPTHS];
+} Visit;
+
+static Cut cut_at(Visit *visit, int depth, int64_t pns) {
+    const Tile *tile = &visit->box.tile;
+    KnownCut *known = &visit->cuts[depth % KNOWN_DEPTHS];
+    if (known->pns != pns || visit->tiling->axes > KNOWN_AXES ||
+        memcmp(known->sizes, tile->sizes, sizeof known->sizes) != 0) {
+        *known = (KnownCut){pns, .cut = cut_of(visit->tiling, tile, pns)};
+        memcpy(known->sizes, tile->sizes, sizeof known->sizes);
+    }
+    return known->cut;
+}
+
+static void visit_box(Visit *visit, int depth, Range pns, bool is_full) {
+    const TileVisitor *visitor = visit->visitor;
+    TileBox *box = &visit->box;
+    const int64_t all = nodes_in(visit->tiling, &box->tile);
     const int64_t found = is_full || all == 0 ? all : visitor->count(visitor->counted, box);
-    if (found > 0 && pns.count == 1)
-        visitor->take(visitor->taker, pns.first, found);
-    if (found == 0 || pns.count == 1)
+    if (found == 0)
         return;
-    const Cut cut = cut_of(tiling, &box->tile, pns.count);
+    if (pns.count == 1 || found == pns.count * visit->tiling->most_nodes) {
+        visitor->take(visitor->taker, pns, found / pns.count);
+        return;
+    }
+    const Cut cut = cut_at(visit, depth, pns.count);
     const Range whole = {box->origin.sizes[cut.axis], box->tile.sizes[cut.axis]};
     for (int64_t part = 0; part < cut.parts; part++) {
         Range own = pns;
         take_part(cut, part, &box->tile, &own);
         box->origin.sizes[cut.axis] += part * cut.lines;
-        visit_box(tiling, visitor, box, own, found == all);
+        visit_box(visit, depth + 1, own, found == all);
         box->origin.sizes[cut.axis] = whole.first;
         box->tile.sizes[cut.axis] = whole.count;
     }
 }
 
 void pn_tiles_visit(const PnTiles *tiling, const TileVisitor *visitor) {
-    visit_box(tiling, visitor, &(TileBox){.tile = tiling->whole}, (Range){0, tiling->used_pns},
+    visit_box(&(Visit){tiling, visitor, .box.tile = tiling->whole}, 0, (Range){0, tiling->used_pns},
               false);
 }
 

@@ -40,7 +40,7 @@ typedef int64_t CountInBox(const void *context, const TileBox *box);
 typedef struct {
     CountInBox *count;
     const void *counted;
-    void (*take)(void *taker, int64_t pn, int64_t nodes);
+    void (*take)(void *taker, Range pns, int64_t nodes_each);
     void *taker;
 } TileVisitor;
 

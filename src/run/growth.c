@@ -70,6 +70,6 @@ Status growth_size_machine(Simulation *simulation, Design *design) {
         return PNSIM_OK;
     if (!simulation->knows_final_nodes && simulation->final_nodes < enough)
         TRY(find_final_nodes(simulation, enough));
-    return transport_agree(&simulation->transport,
-                           lay_for_nodes(design, min64(simulation->final_nodes, enough)));
+    const int64_t nodes = simulation->final_nodes < enough ? simulation->final_nodes : most;
+    return transport_agree(&simulation->transport, lay_for_nodes(design, nodes));
 }

@@ -92,7 +92,7 @@ def test_a_clock_has_a_limit(estimate):
                     for share in (0.99, 1.01))
     assert 500 < limit < 1500
     assert "cannot_be_built" not in below and below["period_ns"] <= 1e3 / below["clock_mhz"]
-    assert "its lanes reach only" in above["cannot_be_built"]
+    assert "its PNs reach only" in above["cannot_be_built"]
 
 
 def test_the_lowest_supply_is_the_least_that_meets_the_clock(estimate):
@@ -208,3 +208,13 @@ def test_characterize_measures_the_stored_technology_again(tmp_path):
                    for path in (output, ROOT / "tests/synthesis/osu018.yaml"))
     assert {key: float(value) for key, value in now.items()} == pytest.approx(
         {key: float(value) for key, value in stored.items()}, rel=0.05)
+
+
+@pytest.mark.parametrize("winner", ["chain", "tree"])
+@pytest.mark.parametrize("clock_mhz", [25, 200, 500, 650, 1500])
+def test_a_search_meets_the_clock_or_cannot_be_built(config_file, winner, clock_mhz):
+    config = {"kohonen": {"map": [32, 32], "winner": winner},
+              "machine": {"pns": 256, "clock_mhz": clock_mhz}}
+    machine = json.loads(pnsim("estimate", config_file(config), "--json").stdout)["machine"]
+    assert (machine["search_period_ns"] > 1e3 / clock_mhz) == (clock_mhz == 1500)
+    assert ("cannot_be_built" in machine) == (clock_mhz == 1500)

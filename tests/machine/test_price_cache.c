@@ -26,7 +26,8 @@ START_TEST(a_remembered_price_is_the_simulated_one) {
             Fabric fabric;
             assert_ok(fabric_create(rig.config, false, &fabric));
             const double side_mm = (double)roll(&dice, 0, 100) / rig.config->machine.clock_mhz;
-            assert_ok(fabric_lay_wires(rig.config, 1e4 * side_mm * side_mm, 1, &fabric));
+            assert_ok(fabric_lay_wires(rig.config, 1e4 * side_mm * side_mm, (RelayPath){0.1, 0.4},
+                                       &fabric));
             Pricer plain = pricer_on(&fabric, &rig.config->machine, &rig.arena);
             plain.hops_left = roll(&dice, 0, 3) ? plain.hops_left : 0;
             Pricer cached = plain;

@@ -17,7 +17,7 @@ static void start_trial(Dice *dice, const char *keys, Pattern pattern, Trial *tr
     trial->transfer = roll_transfer(dice, pattern, trial->walker);
     const bool has_grid = pattern >= SEND_ALONG_ROWS && !trial->transfer.per_level;
     assert_ok(fabric_create(rig->config, has_grid, &trial->fabric));
-    assert_ok(fabric_lay_wires(rig->config, 1e3, 1, &trial->fabric));
+    assert_ok(fabric_lay_wires(rig->config, 1e3, (RelayPath){0.1, 0.4}, &trial->fabric));
 }
 
 static Pricer pricer_for(Trial *trial, TimingChoice timing) {

@@ -34,6 +34,16 @@ static int64_t parts_of_a_cycle(const MachineConfig *machine, double nanoseconds
     return (int64_t)(fmin(nanoseconds * machine->clock_mhz / 1e3, most_ripple) * CYCLE_PARTS);
 }
 
+/* A register follows as many hand-overs as leave time for the path's ends, and one more. */
+static int64_t ripple_of_relay(const MachineConfig *machine, RelayPath path, double wire_ns) {
+    const double each_ns = path.hand_over_ns + wire_ns;
+    if (path.hand_over_ns == 0)
+        return 0;
+    const double fitting = floor(fmax(1e3 / machine->clock_mhz - path.ends_ns, 0) / each_ns);
+    return max64((int64_t)ceil(CYCLE_PARTS / (fitting + 1)),
+                 parts_of_a_cycle(machine, path.hand_over_ns));
+}
+
 /* The first link is the longest of a tree, and the last that of any other topology. */
 static int64_t longest_link(const Level *level) {
     return max64(link_size(level, level->first_link).length,
@@ -49,19 +59,20 @@ static bool has_long_links(const Level *level) {
 }
 
 /* A hop takes its latency, or its physical delay where that is longer. */
-Status fabric_lay_wires(const Config *config, double pn_mm2, double delay, Fabric *fabric) {
+Status fabric_lay_wires(const Config *config, double pn_mm2, RelayPath path, Fabric *fabric) {
     const MachineConfig *machine = &config->machine;
     for (int index = 0; index < fabric->count; index++) {
         Level *level = &fabric->levels[index];
         if (level->links == 0 || machine->levels[index].wires == WIRES_IDEAL)
             continue;
-        const int64_t wire =
-            parts_of_a_cycle(machine, sqrt(pn_mm2 * level->span) * machine->wire_ns_per_mm);
-        const int64_t spare = level->latency * CYCLE_PARTS - wire;
+        const double wire_ns = sqrt(pn_mm2 * level->span) * machine->wire_ns_per_mm;
+        const int64_t spare = level->latency * CYCLE_PARTS - parts_of_a_cycle(machine, wire_ns);
         level->ripple = max64(0, -spare);
         if (index == 0)
             fabric->compare_ripple =
-                max64(0, parts_of_a_cycle(machine, machine->compare_ns * delay) - max64(0, spare));
+                level->latency == 0
+                    ? ripple_of_relay(machine, path, wire_ns)
+                    : max64(0, parts_of_a_cycle(machine, path.hand_over_ns) - max64(0, spare));
         level->has_long_links = has_long_links(level);
         const double longest = (double)longest_link(level) * (double)level->latency;
         if (longest > most_latency)

@@ -386,6 +386,9 @@ void reuse_apply(const Ledger *ledger, const PlanStep *step, int index, Task *ta
 double reuse_sum_bits(const Ledger *ledger);  /* in the registers of one lane */
 double reuse_chip_bits(const Ledger *ledger); /* on one chip */
 
+/* sizes.c: only a growing network has any use for `nodes`. */
+Status ledger_lay_wires(Ledger *ledger, int64_t nodes);
+
 /* stored_rows.c: once the transfers are priced. */
 void stored_rows_apply(Ledger *ledger);
 

@@ -82,6 +82,11 @@ static void build_pn(const Ledger *ledger, double volts, Footprint *area) {
                        lanes->lanes / lanes->groups * plan->input_bits, plan->operand_words);
     datapath_build(&area->process, lanes, &area->pn_memory,
                    area->pn_memory.mm2 + area->operands.mm2, &area->datapath);
+    /* No register divides a hand-over of the search from the logic that takes the winner. */
+    const RelayPath path = relay_path(&area->process, &ledger->search);
+    if (ledger->search.bits > 0 && ledger->fabric.replica_pns > 1)
+        area->datapath.least_period_ns =
+            fmax(area->datapath.least_period_ns, path.ends_ns + path.hand_over_ns);
 }
 
 static void build_pn_at_its_supply(const Ledger *ledger, Footprint *area) {
@@ -205,7 +210,7 @@ static const char *obstacles(const MachineConfig *machine, const Footprint *area
             : NULL;
     const char *slow =
         machine->clock_mhz > max_clock_mhz(area)
-            ? arena_format(arena, "its lanes reach only %.4g MHz at %.3g V, not %g",
+            ? arena_format(arena, "its PNs reach only %.4g MHz at %.3g V, not %g",
                            max_clock_mhz(area), area->process.volts, machine->clock_mhz)
             : NULL;
     return large && slow ? arena_format(arena, "%s; %s", large, slow) : large ? large : slow;

@@ -186,32 +186,6 @@ static Status price_plan(Ledger *ledger, Arena *arena, Arena *scratch) {
     return sampled_steps_create(ledger, arena);
 }
 
-/* A PN's size sets its stages and the length of its wires. Only growth has any use for `nodes`. */
-static Status lay_wires(Ledger *ledger, int64_t nodes) {
-    Ledger grown = *ledger;
-    grown.so_far.nodes = nodes;
-    const Footprint area = ledger_area(&grown);
-    ledger->stages = area.datapath.stages;
-    return fabric_lay_wires(ledger->config, area.pn, area.process.logic.delay, &ledger->fabric);
-}
-
-static bool growth_slows_wires(const Ledger *ledger, int64_t nodes) {
-    Ledger grown = *ledger;
-    bool is_slower = lay_wires(&grown, nodes) != PNSIM_OK || grown.stages > ledger->stages;
-    for (int level = 0; level < ledger->fabric.count; level++)
-        is_slower |= grown.fabric.levels[level].ripple > ledger->fabric.levels[level].ripple;
-    return is_slower;
-}
-
-/* Feeds go only to the PNs with nodes, but a lone bus carries them to every PN anyway. */
-int64_t ledger_nodes_that_matter(const Ledger *ledger, int64_t most) {
-    const MachineConfig *machine = &ledger->config->machine;
-    if ((machine->reuse == AUTO_REUSE && machine->memory_bytes == UNLIMITED) ||
-        growth_slows_wires(ledger, most))
-        return most;
-    return ledger->fabric.links > 1 ? min64(ledger->fabric.clusters, most) : 0;
-}
-
 static bool has_flat_grid(const Plan *plan) {
     for (const PlanStep *step = plan->steps; step; step = step->next)
         if (step->transfer.pattern >= SEND_ALONG_ROWS && !step->transfer.per_level)
@@ -273,7 +247,7 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
     TRY(build_machine(config, plan, arena, created));
-    TRY(lay_wires(created, plan->final_nodes));
+    TRY(ledger_lay_wires(created, plan->final_nodes));
     Arena scratch = {0};
     const Status status = price_plan(created, arena, &scratch);
     arena_free(&scratch);

@@ -88,7 +88,7 @@ static void add_machine(const Ledger *ledger, const Footprint *area, Summary *ro
     summary_count(group, "pns_per_chip", machine->levels[0].size);
     summary_count(group, "chips", fabric->levels[0].groups);
     summary_real(group, "clock_mhz", machine->clock_mhz);
-    summary_count(group, "stages", ledger->stages);
+    summary_count(group, "stages", area->datapath.stages);
     summary_count(group, "reuse", ledger->reuse);
     const Totals all = totals_of(ledger, (Filter){0});
     add_traffic(ledger, &all.traffic, root);

@@ -73,17 +73,26 @@ void search_price(const Process *process, const Search *search, double pns, Sear
 }
 
 /* After the last hand-over of a cycle, a PN lays its window around the winner. */
-double search_period_ns(const Process *process, const Search *search, const Fabric *fabric) {
+RelayPath relay_path(const Process *process, const Search *search) {
     enum { KEY_BITS = 24, WINDOW_BITS = 16 };
-    const MachineConfig *machine = process->machine;
+    const double key_ns = process->machine->compare_ns * process->logic.delay;
+    const double register_ns = unit_figures(process, register_unit(1, 1)).ns;
+    if (search->bits == 0)
+        return (RelayPath){register_ns, key_ns};
+    return (RelayPath){
+        register_ns + fitted.window_delay * unit_figures(process, adder_unit(WINDOW_BITS)).ns,
+        fitted.hand_over_delay * key_ns * tree_depth(search->bits) / tree_depth(KEY_BITS)};
+}
+
+double search_period_ns(const Process *process, const Search *search, const Fabric *fabric) {
+    const RelayPath path = relay_path(process, search);
     const double pns = fmin((double)fabric_group_pns(fabric, 0), fabric->replica_pns);
-    const double in_a_row =
-        machine->levels[0].topology == TOPOLOGY_CHAIN ? pns - 1 : ceil(tree_depth(pns));
-    const double key_ns = machine->compare_ns * process->logic.delay;
-    const double each_ns =
-        fitted.hand_over_delay * key_ns * tree_depth(search->bits) / tree_depth(KEY_BITS);
-    const double in_a_cycle =
-        fabric->levels[0].latency > 0 ? 1 : fmax(floor(1e3 / machine->clock_mhz / key_ns), 1);
-    return unit_figures(process, register_unit(1, 1)).ns + fmin(in_a_row, in_a_cycle) * each_ns +
-           fitted.window_delay * unit_figures(process, adder_unit(WINDOW_BITS)).ns;
+    double in_a_row =
+        process->machine->levels[0].topology == TOPOLOGY_CHAIN ? pns - 1 : ceil(tree_depth(pns));
+    if (fabric->levels[0].latency > 0)
+        in_a_row = fmin(in_a_row, 1);
+    else if (fabric->compare_ripple > 0)
+        in_a_row =
+            fmin(in_a_row, fmax((double)divide_up(CYCLE_PARTS, fabric->compare_ripple) - 1, 1));
+    return path.ends_ns + in_a_row * path.hand_over_ns;
 }

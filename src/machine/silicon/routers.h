@@ -33,7 +33,9 @@ typedef struct {
 /* It covers one replica, of so many PNs. */
 void search_price(const Process *process, const Search *search, double pns, SearchPrice *price);
 
-/* Returns the longest path of a chain or a tree. It may outlast the cycle. */
+/* Returns the longest path of a chain or a tree. Only ideal wires let it outlast the cycle. */
 double search_period_ns(const Process *process, const Search *search, const Fabric *fabric);
+
+RelayPath relay_path(const Process *process, const Search *search);
 
 #endif
