@@ -30,11 +30,11 @@ static const char *last_part(const char *name) {
     return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
 }
 
-/* A name may be misspelt, or right but in the wrong section. */
+/* A name may be misspelt, or right but in the wrong section. Then the manual's order decides. */
 static int distance_to(const char *name, const char *candidate) {
     const int whole = text_distance(name, candidate);
     const int moved = 1 + text_distance(last_part(name), last_part(candidate));
-    return (int)min64(whole, moved) * NAME_BYTES + whole;
+    return (int)min64(whole, moved) * NAME_BYTES + (moved == 1 && !strchr(name, '.') ? 0 : whole);
 }
 
 static Status refuse_unknown(const Walk *walk, const yaml_node_t *where, const char *name) {

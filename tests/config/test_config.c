@@ -233,6 +233,7 @@ static const char *some_value(Dice *dice, const Key *key) {
                           arena_format(&arena, "{from: %.17g, to: %lld}", real, whole)},
         [KEY_INTEGERS] = {arena_format(&arena, "[%lld, %lld]", whole, whole), "[]"},
         [KEY_REALS] = {arena_format(&arena, "[%.17g, 1]", real), "[]"},
+        [KEY_PARTS] = {roll(dice, 0, 1) ? "0.7%" : "100%", "[3, 17]"},
         [KEY_TEXTS] = {"[1, 'a,b', '[']", "x"},
         [KEY_INIT] = {"-0.1", "[/a.csv, /b.csv]"},
     };

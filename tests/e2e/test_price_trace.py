@@ -118,7 +118,7 @@ def test_a_bad_trace_gets_the_line_and_the_cause(content, words, trace):
     ({}, "a trace needs machine.pns"),
     ({"machine.preset": "thesis"}, "machine.pns: a trace has no nodes"),
     ({**TRACED_RACK, "kohonen.winner": "tree"},
-     "kohonen.winner: a trace takes only `machine` keys"),
+     "kohonen.winner: a trace takes only `machine` and `faults` keys"),
 ])
 def test_a_trace_needs_a_machine_and_nothing_else(keys, words, trace):
     assert words in refused("price", trace(HEADER + ROWS), *settings(keys))

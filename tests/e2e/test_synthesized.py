@@ -8,11 +8,11 @@ from harness import PNSIM
 # figure has its lowest and highest error, its designs on target, and its pairs in the wrong order.
 MEASURED = {
     "nangate45": {"area": (-0.11, 0.05, 29, 0), "energy": (-0.14, 0.35, 26, 6),
-                  "clock": (-0.22, 0.19, 29, 6)},
+                  "clock": (-0.22, 0.19, 29, 5)},
     "osu018": {"area": (-0.02, 0.06, 10, 0), "energy": (-0.19, 0.28, 9, 0),
                "clock": (-0.23, 0.17, 9, 0)},
-    "larger": {"area": (-0.09, 0.10, 10, 0), "energy": (-0.18, 0.50, 9, 2),
-               "clock": (-0.26, 0.84, 6, 3)},
+    "larger": {"area": (-0.10, 0.10, 10, 0), "energy": (-0.18, 0.50, 9, 2),
+               "clock": (-0.22, 0.84, 7, 1)},
     "simple_pns": {"area": (0.10, 1.66, 18, 11), "energy": (-0.44, 1.40, 19, 11),
                    "clock": (-0.41, 1.61, 11, 20)},
 }

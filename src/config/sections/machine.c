@@ -145,7 +145,7 @@ const Key machine_keys[] = {
                 "its kind and size."},
     {MEASURED(pj.registers),
      .meaning = "Picojoules to write 64 bits of registers, with their clock."},
-    {MEASURED(pj.register_load), .need = NEED_MEMORY_BY_SIZE,
+    {MEASURED(pj.register_load),
      .meaning = "Picojoules per bit written to a register file, for each of its other words."},
     {MEASURED(pj.clock_gate),
      .meaning = "Picojoules per cycle for a register's clock gate, even while it is shut."},
