@@ -120,7 +120,8 @@ def test_a_category_network_feeds_only_the_chips_that_get_prototypes(train, task
 
 
 def test_further_sequencers_save_traffic_and_cost_area(estimate):
-    one, four = (estimate({"model": "backprop", "presentations": 64, "data": {"source": "characters"},
+    one, four = (estimate({"model": "backprop", "presentations": 64,
+                           "data": {"source": "characters"},
                            "backprop": {"replicas": 4, "accumulate": 16}},
                           {"machine": {"pns": 16, "pns_per_chip": 4, "sequencers": count}})
                  for count in (1, 4))
