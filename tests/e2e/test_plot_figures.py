@@ -1,5 +1,6 @@
 """What the figures show. The command hands over its numbers, and this process draws them."""
 import itertools
+import random
 import shutil
 
 import matplotlib
@@ -8,7 +9,7 @@ import pytest
 
 from harness import ROOT
 from interruptions import MODELS, checkpoint
-from plotting import Plot, Refusal, heatmap, load, numbers, report_of
+from plotting import Plot, Refusal, heatmap, load, numbers, report_of, words
 
 MAP = {"presentations": 60, "data": {"source": "square", "rows": 30},
        "kohonen": {"map": [4, 4]}, "machine": {"pns": 4, "pns_per_chip": 2}}
@@ -153,8 +154,10 @@ def test_the_floor_plan_names_the_busiest_chip_and_draws_each_link(run, topology
     [result] = plot.results
     wins = result["metrics/wins"]
     assert [int(row["value"]) for row in numbers(plot, "floor-plan-wins")] == wins.tolist()
-    assert chart(plot, "floor-plan-wins").panels[0].title.startswith(
-        f"Wins: up to {wins.max()}, on chip {wins.argmax()}")
+    tops = (wins == wins.max()).sum()
+    assert chart(plot, "floor-plan-wins").panels[0].title == (
+        f"Wins: up to {wins.max()}, on "
+        + (f"chip {wins.argmax()}" if tops == 1 else f"{tops} of 16 chips"))
     for axes, level in zip(plot.figure("floor-plan-links").axes, ("package", "board")):
         bits = result[f"levels/{level}/link_bits"]
         assert axes.collections[1].get_array().tolist() == sorted(bits)
@@ -169,13 +172,49 @@ def test_a_run_with_labels_shows_its_classes_and_its_test_rows_first(run, tmp_pa
     assert "reaches a test accuracy of 75% in" in report.answer
     assert list(report.tiles.items())[:2] == [("test accuracy", "75%"),
                                               ("training accuracy", "100%")]
-    assert "give high the answer =low (1 row)" in chart(plot, "confusion").caption
+    assert "give “high” the answer “=low” (1 row)" in chart(plot, "confusion").caption
     assert [text.get_text() for text in plot.figure("confusion").axes[0].texts] == ["1", "1", "2"]
     assert numbers(plot, "recall") == [{"class": "'=low", "test": "1", "training": "1"},
                                        {"class": "high", "test": str(2 / 3), "training": "1"}]
+    [axes] = plot.figure("recall").axes
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["high: 66.7%", "=low: 100%"]
     assert legend(plot, "classes") == ["=low", "high"]
     assert (plot.figure("classes").axes[0].images[0].get_array().ravel().tolist()
             == plot.results[0]["classes/map"].tolist())
+
+
+def test_labels_differ_however_alike_their_names_are():
+    names = ["cat", *(f"Iris setosa {side} variety, large" for side in ("northern", "southern"))]
+    assert words.distinct(names, 12) == ["cat", "…northern v…", "…southern v…"]
+    draw = random.Random(1)
+    for _ in range(300):
+        names = list({"".join(draw.choices(["aaaaaaa", "b", " ", "\t", "…"], k=draw.randint(1, 9)))
+                      for _ in range(draw.randint(1, 30))})
+        labels = words.distinct(names, 12)
+        assert len(set(labels)) == len(names) and max(map(len, labels)) <= 12, names
+
+
+def test_means_are_not_called_counts_and_a_wide_tie_singles_out_no_chip(run):
+    plot = run(MAP, {"kohonen.map": [24, 24], "machine.pns": 144, "machine.pns_per_chip": 1})
+    assert plot.figure("wins").axes[0].get_ylabel() == "mean wins per node"
+    assert "Each bar is the mean of 3 nodes." in chart(plot, "wins").caption
+    energy = plot.results[0]["cost/joules_per_chip"]
+    tied = np.isclose(energy, energy.max(), rtol=1e-9, atol=0).sum()
+    [axes] = plot.figure("floor-plan-energy").axes
+    assert 4 < tied < 144 and axes.get_title("left").endswith(f"on {tied} of 144 chips")
+    assert not axes.patches
+    assert [text.get_text() for text in axes.texts][:4] == ["0", "23", "24", "47"]
+
+
+def test_the_answer_says_how_well_a_map_is_ordered(run):
+    keys = {"kohonen.map": [8, 8], "presentations": 2000, "data.rows": 200}
+    assert "tangled" not in report_of(run(MAP, keys)).answer
+    assert "The map is tangled: for " in report_of(run(MAP, {**keys, "kohonen.radius": 0})).answer
+    plot = run(MAP, {**keys, "kohonen.shortlist.block": 2})
+    hits = plot.results[0].summary["metrics"]["shortlist_hit_rate"]
+    assert f"holds the true winner for {words.percent(hits)} of" in report_of(plot).answer
+    assert "spread evenly" in chart(plot, "floor-plan-load").caption
+    assert "spread evenly" not in chart(plot, "floor-plan-wins").caption
 
 
 def test_a_checkpoint_is_drawn_without_its_snapshots(tmp_path, config_file):
@@ -195,7 +234,8 @@ def test_a_file_that_a_job_has_replaced_meanwhile_is_not_mixed_up(train):
 
 def test_a_run_that_cannot_be_built_says_why(run):
     report = report_of(run(MAP))
-    assert {"area", "leakage", "power"} <= set(report.tiles) and report.warnings == []
+    assert {"area", "power"} <= set(report.tiles) and report.warnings == []
+    assert "leakage" not in report.tiles and "\nof which " in report.tiles["energy"]
     [warning] = report_of(run(MAP, {"machine.reticle_mm2": 1e-6})).warnings
     assert warning.startswith("This machine cannot be built: a chip of")
 

@@ -12,6 +12,7 @@ from .chart import Chart, Drawing, Key, Panel
 from .result import Array, Result
 
 MOST_NAMED, MOST_COUNTED = 26, 11
+MATRIX_LETTERS, BAR_LETTERS = 14, 20
 RIGHT, WRONG = Key("right", style.PIXEL_BLUE), Key("wrong", style.RED)
 NO_ANSWER = "(none)"
 
@@ -51,7 +52,7 @@ def draw_matrix(counts: Array, names: list[str], axes: Axes) -> None:
     if classes > MOST_NAMED:
         axes.set(xlabel="answer (class number)", ylabel="true class number")
         return
-    labels = [words.short(name, 10) for name in names[:answers]]
+    labels = words.distinct(names[:answers], MATRIX_LETTERS)
     is_upright = answers * max(map(len, labels)) > 38
     axes.set_xticks(range(answers), labels, color=style.INK)
     axes.set_yticks(range(classes), labels[:classes], color=style.INK)
@@ -72,8 +73,9 @@ def confusion(result: Result) -> Chart:
     names = [*class_names(result, len(counts)), NO_ANSWER]
     wrong = np.where(np.eye(len(counts), len(names), dtype=bool), 0, counts)
     wanted, answer = np.unravel_index(wrong.argmax(), wrong.shape)
-    mistake = (f"The commonest mistake is to give {words.short(names[wanted])} "
-               + (f"the answer {words.short(names[answer])}" if answer < len(counts) else
+    labels = words.distinct(names)
+    mistake = (f"The commonest mistake is to give “{labels[wanted]}” "
+               + (f"the answer “{labels[answer]}”" if answer < len(counts) else
                   "no answer") + f" ({words.plural(wrong.max(), 'row')}).")
     shown = counts if counts[:, -1].any() else counts[:, :-1]
     height = min(1.6 + 0.25 * len(counts), 3.5)
@@ -85,9 +87,9 @@ def confusion(result: Result) -> Chart:
                           for name, answers in zip(names, counts)), [RIGHT, WRONG])
 
 
-def class_bars(names: list[str], values: Array, label: str, axes: Axes) -> None:
-    axes.barh(range(len(names)), values, 0.66, color=style.BLUE)
-    style.name_rows(axes, [words.short(name, 16) for name in names])
+def class_bars(labels: list[str], values: Array, label: str, axes: Axes) -> None:
+    axes.barh(range(len(labels)), values, 0.66, color=style.BLUE)
+    style.name_rows(axes, labels)
     axes.set_xlabel(label)
 
 
@@ -104,12 +106,15 @@ def recall(result: Result) -> Chart:
              for (name, _), marker in zip(others[::-1], "oD")]
 
     def draw(axes: Axes) -> None:
-        class_bars([names[number] for number in order], values[order], "recall", axes)
+        # A value stands at the foot of its bar, since other rows' marks may lie near its end.
+        labels = words.distinct(names, BAR_LETTERS)
+        class_bars([f"{labels[number]}: {words.percent(values[number])}" for number in order],
+                   values[order], "recall", axes)
         for key, (_, other) in zip(marks, others[::-1]):
             axes.plot(other[order], range(len(order)), **key.look, clip_on=False)
-        style.label_bars(axes, np.full(len(order), 1.01), list(map(words.percent, values[order])))
         axes.set_xlim(0, 1)
         style.amount_axis(axes.xaxis, True)
+        axes.set_xticks([0, 0.5, 1])
     return Chart([Panel(draw, height=bars_height(len(order)))],
                  f"The share of each class's {rows} rows that got the right answer, lowest first."
                  + f" Of {known:,} classes, the lowest {len(order)} are shown."
@@ -123,7 +128,8 @@ def prototypes(result: Result) -> Chart:
     order = np.argsort(-counts, kind="stable")[:MOST_NAMED]
 
     def draw(axes: Axes) -> None:
-        class_bars([names[number] for number in order], counts[order], "prototypes", axes)
+        labels = words.distinct(names, BAR_LETTERS)
+        class_bars([labels[number] for number in order], counts[order], "prototypes", axes)
         style.label_bars(axes, counts[order], [f"{count:,}" for count in counts[order]])
         style.count_axis(axes.xaxis)
     return Chart([Panel(draw, height=bars_height(len(order)))],

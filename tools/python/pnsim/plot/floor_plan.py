@@ -13,9 +13,10 @@ from matplotlib.patches import Rectangle
 
 from . import style, words
 from .chart import Chart, Columns, Drawing, Panel
-from .result import Array, Result
+from .result import Array, Result, spaced
 
 MOST_SQUARES, MOST_NUMBERED_ACROSS, MOST_LINES = 512, 10, 1024
+MOST_OUTLINED, MOST_NUMBERED_ROWS = 4, 16
 CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 LARGEST_CHIP = 0.65  # inches
 
@@ -30,21 +31,30 @@ class Layer(NamedTuple):
 def drawings(result: Result) -> list[Drawing]:
     if "machine/chip_places" not in result:
         return []
-    layers = list(FloorPlan(result).layers())
-    return [Drawing("floor-plan", "Floor plan", partial(chart, layers)),
+    plan = FloorPlan(result)
+    layers = list(plan.layers())
+    return [Drawing("floor-plan", "Floor plan", partial(chart, plan, layers)),
             *(Drawing(f"floor-plan-{name}", "Floor plan",
-                      partial(chart, [layer for layer in layers if layer.name == name]), False)
+                      partial(chart, plan, [layer for layer in layers if layer.name == name]),
+                      False)
               for name in dict.fromkeys(layer.name for layer in layers))]
 
 
-def chart(layers: list[Layer]) -> Chart:
+def chart(plan: FloorPlan, layers: list[Layer]) -> Chart:
     notes = {"load": "Load is the share of cycles in which a chip's lanes work.",
              "energy": "A chip's energy includes the links that leave it.",
              "links": "Traffic keeps to the right."}
     names = {layer.name for layer in layers}
+    spread = (" In load and energy, work that follows the data is spread evenly over the nodes, so "
+              "they do not show where it really fell.")
     return Chart([layer.panel for layer in layers],
-                 " ".join(["Each square is a chip, and the busiest is outlined.",
-                           *(note for name, note in notes.items() if name in names)]),
+                 " ".join(["Each square is a chip." if plan.has_numbers else
+                           "Each square is a chip, and a row has the number of its leftmost.",
+                           f"The highest are outlined, unless more than {MOST_OUTLINED} tie.",
+                           *(note for name, note in notes.items() if name in names)])
+                 + spread * bool(names & {"load", "energy"})
+                 + " The first PNs also search the shortlist's leaders."
+                 * ("leader_pns" in plan.result.summary["machine"] and "load" in names),
                  lambda: (layer.numbers for layer in layers))
 
 
@@ -53,12 +63,17 @@ def busiest(values: Array) -> Array:
     return np.flatnonzero(np.isclose(values, np.nanmax(values), rtol=1e-9, atol=0))
 
 
+def outlined(values: Array) -> Array:
+    tops = busiest(values)
+    return tops if len(tops) <= MOST_OUTLINED and len(tops) < len(values) else tops[:0]
+
+
 def headline(subject: str, values: Array, name: Callable[[int], str], noun: str, most: str) -> str:
     tops = busiest(values)
     if len(tops) == len(values) > 1:
         return f"{subject}: {most} on every {noun}"
-    others = f" and {words.plural(len(tops) - 1, 'other')}" * (len(tops) > 1)
-    return f"{subject}: up to {most}, on {name(tops[0])}{others}"
+    where = name(tops[0]) if len(tops) == 1 else f"{len(tops):,} of {len(values):,} {noun}s"
+    return f"{subject}: up to {most}, on {where}"
 
 
 class FloorPlan:
@@ -67,6 +82,7 @@ class FloorPlan:
         self.chips = len(self.places)
         self.columns, self.rows = self.places.max(axis=0) + 1
         self.pitch = min(2.5 / max(self.columns, self.rows), LARGEST_CHIP)  # inches
+        self.has_numbers = max(self.columns, self.rows) <= MOST_NUMBERED_ACROSS
         self.height = max(self.pitch * self.rows, 0.9) + 0.2
 
     def layers(self) -> Iterator[Layer]:
@@ -99,22 +115,30 @@ class FloorPlan:
         return shown
 
     def number_chips(self, axes: Axes, colours: list[str]) -> None:
-        if max(self.columns, self.rows) <= MOST_NUMBERED_ACROSS:
+        if self.has_numbers:
             for chip, (place, colour) in enumerate(zip(self.places, colours)):
                 axes.text(*place, str(chip), color=colour, ha="center", va="center")
+            return
+        from_left = np.argsort(self.places[:, 0], kind="stable")
+        rows, firsts = np.unique(self.places[from_left, 1], return_index=True)
+        room = int(min(self.pitch * self.rows / 0.14 + 1, MOST_NUMBERED_ROWS))
+        for place in spaced(len(rows), room):
+            axes.annotate(str(from_left[firsts[place]]), (-0.5, rows[place]), (-4, 0),
+                          textcoords="offset points", color=style.GREY, ha="right", va="center",
+                          annotation_clip=False)
 
     def chip_layer(self, name: str, values: Array, text: Callable[[float], str],
                    label: str = "") -> Layer:
-        tops, most = busiest(values), float(np.nanmax(values))
+        tops, most = outlined(values), float(np.nanmax(values))
 
         def draw(axes: Axes) -> None:
             shown = self.draw_chips(axes, values, 0.88, cmap=style.BLUES,
                                     norm=Normalize(0, most or 1))
             self.number_chips(axes, ["white" if value > 0.6 * most else "black" if value >= 0
                                      else style.GREY for value in values])
-            if len(tops) < self.chips:
+            for top in tops:
                 side = max(1, 0.1 / self.pitch)
-                axes.add_patch(Rectangle(self.places[tops[0]] - side / 2, side, side, fill=False,
+                axes.add_patch(Rectangle(self.places[top] - side / 2, side, side, fill=False,
                                          color=style.ORANGE, linewidth=1.8, clip_on=False))
             style.colour_bar(axes, shown, label or name, is_share=name == "load")
         title = headline(name.capitalize(), values, "chip {}".format, "chip", text(most))
@@ -162,14 +186,14 @@ class FloorPlan:
         def draw(axes: Axes) -> None:
             self.draw_chips(axes, np.zeros(self.chips), 0.56, cmap=ListedColormap([style.MIST]))
             lines, widths = self.wires(name, chips)
-            order, tops = np.argsort(bits, kind="stable"), busiest(bits)
+            order = np.argsort(bits, kind="stable")
             shown = axes.add_collection(LineCollection(
                 [lines[link] for link in order], array=bits[order], cmap=style.REDS,
                 norm=Normalize(0, bits.max() or 1), linewidths=widths[order],
                 rasterized=len(lines) > MOST_LINES), autolim=False)
-            if len(tops) < len(bits):
+            for top in outlined(bits):
                 for colour, more in (style.INK, 2.4), (style.REDS(1.0), 0.6):
-                    axes.plot(*lines[tops[0]].T, color=colour, linewidth=widths[tops[0]] + more,
+                    axes.plot(*lines[top].T, color=colour, linewidth=widths[top] + more,
                               solid_capstyle="round")
             if level["topology"] != "bus" and chips == 1:
                 self.number_chips(axes, [style.INK] * self.chips)

@@ -17,6 +17,7 @@ from .result import Array, Result, spaced
 
 MOST_MOMENTS, MOST_COMPONENTS, MOST_KEYS, MOST_CLASS_LABELS = 24, 12, 26, 40
 COMPONENT_PIXELS = 256
+MEAN_WINS = "mean wins per node"
 
 
 class Moment(NamedTuple):
@@ -76,8 +77,12 @@ class Map:
 
     def input_name(self, column: int) -> str:
         if "data/input_names" in self.result:
-            return words.short(self.result.texts("data/input_names")[column], 18)
+            return self.input_labels[column]
         return f"input {column + 1}"
+
+    @cached_property
+    def input_labels(self) -> list[str]:
+        return words.distinct(self.result.texts("data/input_names"), 18)
 
     def weights(self, path: str, nodes: Array, columns: Array) -> Array:
         """In the data's units."""
@@ -116,13 +121,16 @@ class Map:
                                               in zip("xy", names, points[moment].T)}})
 
     def wins(self) -> Chart:
+        group = style.bar_size(self.heatmap.nodes)
+
         def draw(moment: Moment, axes: Axes) -> None:
             self.heatmap.bars(axes, self.result[moment.wins])
-            axes.set(xlabel="node", ylabel="wins", ylim=(0, None if moment.presentations else 1))
+            axes.set(xlabel="node", ylabel=MEAN_WINS if group > 1 else "wins",
+                     ylim=(0, None if moment.presentations else 1))
             style.count_axis(axes.xaxis, 2 if len(self.moments) > 2 else 5)
         return self.moment_chart(
-            draw, 0.8, "How often each node has won since the start"
-            f"{style.bars_note(self.heatmap.nodes)}."
+            draw, 0.8, "How often each node has won since the start."
+            + f" Each bar is the mean of {group:,} nodes." * (group > 1)
             + f" {self.heatmap.border_note()}" * self.heatmap.has_chips_in_order,
             lambda moment: {"node": np.arange(self.heatmap.nodes),
                             "wins": self.result[moment.wins]})
@@ -137,7 +145,8 @@ class Map:
             shown = self.heatmap.fill(axes, values, cmap, pixels)
             self.heatmap.mark_chips(axes)
             self.heatmap.label_axes(axes)
-            style.colour_bar(axes, shown, label, spare_outliers(shown))
+            is_mean = label == "wins" and self.heatmap.blocks_note(pixels)
+            style.colour_bar(axes, shown, MEAN_WINS if is_mean else label, spare_outliers(shown))
         return Chart([Panel(draw, height=self.height(2.4))],
                      f"{caption} {self.heatmap.border_note()}{self.heatmap.blocks_note(pixels)}",
                      lambda: [{**self.heatmap.numbers(), label: values}])
@@ -168,7 +177,7 @@ class Map:
         taken: list[tuple[Array, Array]] = []
         for number in np.argsort(-sizes, kind="stable")[:min(np.count_nonzero(sizes),
                                                              MOST_CLASS_LABELS)]:
-            own, name = centres[classes == number], words.short(names[number], 12)
+            own, name = centres[classes == number], names[number]
             place = own[np.abs(own - np.median(own, axis=0)).sum(axis=1).argmin()]
             reach = inch * (0.033 * len(name) + 0.02, 0.07)
             place[0] = min(max(place[0], reach[0] - 0.5), self.heatmap.columns - 0.5 - reach[0])
@@ -191,13 +200,13 @@ class Map:
             shown = self.heatmap.fill(axes, classes[nodes], ListedColormap(colours), nodes=nodes)
             shown.set_clim(-0.5, len(names) - 0.5)
             self.heatmap.label_axes(axes)
-            self.name_regions(axes, nodes, classes[nodes], names)
+            self.name_regions(axes, nodes, classes[nodes], words.distinct(names, 12))
         return Chart([Panel(draw, height=self.height(2.9))],
                      "Each node has the commonest class of the training rows that it wins. One "
                      "that wins none has the class of the nearest node that does.",
                      lambda: [{**self.heatmap.numbers(),
                                "class": np.array(names, object)[classes]}],
-                     [Key(words.short(name, 24), colour) for name, colour in zip(names, colours)]
+                     [Key(name, colour) for name, colour in zip(words.distinct(names), colours)]
                      if len(names) <= MOST_KEYS else [])
 
     def components(self) -> Chart:

@@ -7,6 +7,7 @@ from . import words
 from .result import Tree
 
 FLATTERED = "The test rows decided when to stop, so their score is too high."
+TANGLED = 0.25  # the topographic error above which a map is called so (docs/reports.md)
 
 
 def qualities(figures: Tree) -> Iterator[tuple[str, str]]:
@@ -32,6 +33,23 @@ def reached(figures: Tree) -> str:
             f"{words.amount(figures['cost.joules'], 'J')}, with "
             f"{words.plural(int(figures['machine.pns']), 'PN')} on "
             f"{words.plural(int(figures['machine.chips']), 'chip')}{area}")
+
+
+def is_tangled(figures: Tree) -> bool:
+    return bool((figures.get("metrics.topographic_error") or 0) > TANGLED)
+
+
+def order(figures: Tree) -> str:
+    """Sentences on how well a map is ordered; none for other models."""
+    error, hits = (figures.get(f"metrics.{name}")
+                   for name in ("topographic_error", "shortlist_hit_rate"))
+    if error is None:
+        return ""
+    return ((f" The map is tangled: for {words.percent(error)} of the training rows, the two "
+             "nearest nodes are not neighbours." if is_tangled(figures) else
+             f" Its topographic error is {words.percent(error)}.")
+            + ("" if hits is None else " That covers only the blocks of its shortlist, which holds "
+               f"the true winner for {words.percent(hits)} of the rows."))
 
 
 def longest_phase(figures: Tree) -> tuple[str, float, str] | None:

@@ -14,7 +14,8 @@ def answer(figures: Tree) -> str:
     network = NETWORKS[figures["model"]].format(figures.get("network"))
     opening = (f"was interrupted after {words.plural(figures['presentations'], 'presentation')}, "
                "and so far ") * (figures["status"] == "interrupted")
-    return f"The {network} {opening}{outcome.reached(figures)}.{outcome.limit(figures)}"
+    return (f"The {network} {opening}{outcome.reached(figures)}."
+            + outcome.order(figures) + outcome.limit(figures))
 
 
 def warnings(figures: Tree, notices: list[str]) -> list[str]:
@@ -40,8 +41,8 @@ def tiles(figures: Tree) -> dict[str, str]:
               "simulated time": words.amount(figures["cost.seconds"], "s"),
               "energy": words.amount(figures["cost.joules"], "J")}
     if "cost.area_mm2" in figures:
-        found |= {"leakage": words.amount(figures["cost.static_joules"], "J"),
-                  "power": words.amount(figures["cost.watts"], "W"),
+        found["energy"] += f"\nof which {words.amount(figures['cost.static_joules'], 'J')} leaks"
+        found |= {"power": words.amount(figures["cost.watts"], "W"),
                   "area": f"{words.rounded(figures['cost.area_mm2'])} mm²"}
     return found
 

@@ -132,9 +132,13 @@ def bars(axes: Axes, values: Array, base: Array | None = None, colour: str = BLU
         axes.stairs(floor + heights, edges, baseline=floor, fill=True, color=colour)
 
 
+def bar_size(count: int) -> int:
+    """The items of which each bar is the mean."""
+    return -(-count // MOST_BARS)
+
+
 def bars_note(count: int) -> str:
-    step = -(-count // MOST_BARS)
-    return f" (in groups of {step:,})" if step > 1 else ""
+    return f" (in groups of {bar_size(count):,})" * (bar_size(count) > 1)
 
 
 def colour_bar(axes: Axes, shown: Any, label: str = "", is_open: bool = False,

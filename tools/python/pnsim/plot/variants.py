@@ -16,7 +16,8 @@ MOST_NAMED = 8
 OTHERS = Key("others", style.PALE, None, "o", 3.5)
 # By a measure's name, which is its column's without `cost.` or `metrics.`.
 LABELS = {"cycles": "cycles", "seconds": "time (s)", "joules": "energy (J)",
-          "bits": "traffic (bits)", "static_joules": "leakage (J)", "area_mm2": "area (mm²)",
+          "bits": "traffic (bits)", "area_mm2": "area (mm²)",
+          "static_joules": "leaked part of the energy (J)",
           "watts": "power (W)", "energy_delay": "energy × delay (J s)", "speedup": "speed-up",
           "area.logic": "area of logic (mm²)", "area.memory": "area of memory (mm²)",
           "area.links": "area of links (mm²)", "machine.chip_mm2": "area of a chip (mm²)",

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import math
+from os.path import commonprefix
 from typing import Any, Sequence
 
 from matplotlib import ticker
@@ -29,10 +30,36 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def short(text: str, most: int = LONGEST_LABEL) -> str:
     """A user's text as a label: on one line, printable, and of bounded length."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    text = printable(text)
     return text if len(text) <= most else f"{text[:most // 2]}…{text[1 - most // 2:]}"
+
+
+def distinct(names: Sequence[str], most: int = LONGEST_LABEL) -> list[str]:
+    """Labels that all differ. Long names that begin alike are shown from where they part, and if
+    some still agree, all get their number, from 1."""
+    def cut(text: str) -> str:
+        return text if len(text) <= most else text[:most - 1].rstrip() + "…"
+
+    names = list(map(printable, names))
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        alike.setdefault(cut(name), []).append(name)
+    starts = {}
+    for label, group in alike.items():
+        shared = commonprefix(group) if len(set(group)) > 1 else ""
+        word = max(map(shared.rfind, " _-/")) + 1
+        starts[label] = max(word, len(shared) - most // 2)
+    labels = [cut("…" * bool(start) + name[start:])
+              for name in names for start in [starts[cut(name)]]]
+    if len(set(labels)) == len(labels):
+        return labels
+    return [cut(f"{number}: {label}") for number, label in enumerate(labels, 1)]
 
 
 def note(notice: str) -> str:
