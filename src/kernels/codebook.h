@@ -22,6 +22,7 @@ typedef struct {
     Rounding rounding;
     int pull_bits; /* the fraction bits of a fixed-point pull */
     Isa isa;
+    bool may_lose_nodes;
 } CodebookShape;
 
 typedef struct {
@@ -54,6 +55,13 @@ Status codebook_create(const CodebookShape *shape, Arena *arena, Codebook **code
 /* These copy weights as [local.count][inputs], of nodes that are counted within the share. */
 void codebook_get(const Codebook *codebook, Range local, Word *weights);
 void codebook_put(Codebook *codebook, Range local, const Word *weights);
+
+/*
+ * No search finds a lost node, and no move changes its weights. Like codebook_put, it must not come
+ * within a queue. Rankings do not allow for it.
+ */
+void codebook_lose(Codebook *codebook, int64_t local);
+bool codebook_is_lost(const Codebook *codebook, int64_t local);
 
 /* Counts the calls of codebook_put, so that a copy of some nodes can tell when it is stale. */
 int64_t codebook_writes(const Codebook *codebook);

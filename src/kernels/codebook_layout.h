@@ -190,6 +190,11 @@ struct Codebook {
     int64_t writes;
     const Word *input;
 
+    /* A lost node's slot counts as vacant. Its cells may go on moving, so its weights lie apart. */
+    bool *is_lost; /* NULL unless it may lose any */
+    Word *lost_weights;
+    int64_t lost;
+
     PackKernel *pack; /* NULL unless cells are packed */
     FullSearch search;
     RankSearch rank;
@@ -226,6 +231,10 @@ MoveKernel codebook_plain_move;
 ISA_DECLARE(WithinKernels, codebook_within);
 ISA_DECLARE(SearchKernels, codebook_search);
 ISA_DECLARE(MoveKernels, codebook_motion);
+
+static inline bool is_lost(const Codebook *book, int64_t local) {
+    return book->lost > 0 && book->is_lost[local];
+}
 
 static inline double weight_bytes(const Codebook *book) {
     return (double)(book->panels * book->panel_nodes) * (double)book->node_cells *

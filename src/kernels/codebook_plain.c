@@ -41,7 +41,7 @@ static Wide distance_to(const Codebook *book, int64_t local) {
 
 int64_t codebook_plain_within(const Codebook *codebook, Wide limit, int64_t known) {
     int64_t node = 0;
-    while (node < known && distance_to(codebook, node) > limit)
+    while (node < known && (is_lost(codebook, node) || distance_to(codebook, node) > limit))
         node++;
     return node;
 }
@@ -51,7 +51,7 @@ Match codebook_plain_nearest(Codebook *codebook) {
     Match best = no_match();
     for (int64_t node = 0; node < shape->count; node++) {
         const Wide distance = distance_to(codebook, node);
-        if (distance < best.distance)
+        if (distance < best.distance && !is_lost(codebook, node))
             best = (Match){distance, node};
     }
     return match_at(codebook, best.distance, best.node);

@@ -80,7 +80,10 @@ static int64_t minima_count(const Codebook *book) {
 
 double codebook_bytes(const CodebookShape *shape) {
     const Codebook book = lay_out(shape);
-    return weight_bytes(&book) + boxes_bytes(&book) + row_block_bytes(&book) +
+    const double per_node =
+        shape->may_lose_nodes ? (double)shape->inputs * sizeof(Word) + sizeof(bool) : 0;
+    return weight_bytes(&book) + (double)shape->count * per_node + boxes_bytes(&book) +
+           row_block_bytes(&book) +
            book.most_scanned * (double)minima_count(&book) * sizeof *book.minima[0];
 }
 
@@ -130,6 +133,10 @@ Status codebook_create(const CodebookShape *shape, Arena *arena, Codebook **code
     *codebook = book;
     book->cells = arena_alloc(arena, book->panels * book->panel_nodes,
                               (size_t)book->node_cells * sizeof *book->cells);
+    if (shape->may_lose_nodes) {
+        book->is_lost = arena_alloc(arena, shape->count, sizeof(bool));
+        book->lost_weights = arena_alloc(arena, shape->count, (size_t)shape->inputs * sizeof(Word));
+    }
     TRY(arena_status(arena));
     return book->tile_nodes > 1 ? prepare_vectors(book, arena) : PNSIM_OK;
 }
@@ -145,7 +152,9 @@ void codebook_get(const Codebook *codebook, Range local, Word *weights) {
     const int32_t least = codebook->pack ? format_min(codebook->shape.format) : 0;
     for (int64_t node = local.first; node < range_end(local); node++, weights += inputs) {
         const uint32_t *cells = first_cell(codebook, node);
-        if (codebook->pack)
+        if (is_lost(codebook, node))
+            memcpy(weights, codebook->lost_weights + node * inputs, (size_t)inputs * sizeof(Word));
+        else if (codebook->pack)
             for (int64_t i = 0; i < inputs; i++)
                 weights[i].raw = (uint16_t)(cells[(i >> 1) * stride] >> (i & 1) * 16) + least;
         else
@@ -160,10 +169,47 @@ void codebook_put(Codebook *codebook, Range local, const Word *weights) {
     codebook->writes++;
     for (int64_t node = local.first; node < range_end(local); node++, weights += inputs) {
         uint32_t *cells = first_cell(codebook, node);
+        if (is_lost(codebook, node))
+            memcpy(codebook->lost_weights + node * inputs, weights, (size_t)inputs * sizeof(Word));
         for (int64_t cell = 0; cell < codebook->node_cells; cell++)
             cells[cell * stride] = codebook->pack ? packed_cell(&codebook->shape, weights, cell)
                                                   : (uint32_t)weights[cell].raw;
     }
+}
+
+static Match find_none(Codebook *book) {
+    (void)book;
+    return no_match();
+}
+
+static void move_none(Codebook *book, const Motion *motion) {
+    (void)book, (void)motion;
+}
+
+void codebook_lose(Codebook *codebook, int64_t local) {
+    if (is_lost(codebook, local))
+        return;
+    codebook_get(codebook, (Range){local, 1},
+                 codebook->lost_weights + local * codebook->shape.inputs);
+    codebook->is_lost[local] = true;
+    codebook->boxes.hold = false;
+    if (codebook->vacant) {
+        const int64_t slot = tiling_slot(&codebook->tiling, local);
+        codebook->vacant[slot / TILE_NODES] |= 1U << slot % TILE_NODES;
+        codebook->full_panels = min64(codebook->full_panels, slot / codebook->panel_nodes);
+    }
+    if (++codebook->lost < codebook->shape.count)
+        return;
+    /* The vector kernels count on finding a node. */
+    codebook->search.nearest = find_none;
+    codebook->is_large = false;
+    codebook->most_scanned = 1;
+    codebook->block = NULL;
+    codebook->move = move_none;
+}
+
+bool codebook_is_lost(const Codebook *codebook, int64_t local) {
+    return is_lost(codebook, local);
 }
 
 int64_t codebook_writes(const Codebook *codebook) {

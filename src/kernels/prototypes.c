@@ -65,6 +65,8 @@ Status prototypes_reserve(Prototypes *set, int64_t capacity, Arena *arena) {
     TRY(arena_resize(arena, &set->weights, capacity, bytes_each));
     TRY(ARENA_RESIZE(arena, set->thresholds, capacity));
     TRY(ARENA_RESIZE(arena, set->bars, capacity));
+    TRY(ARENA_RESIZE(arena, set->is_lost, capacity));
+    memset(set->is_lost + set->capacity, false, (size_t)(capacity - set->capacity));
 
     /* A tile is scanned whole, so its empty lanes hold prototypes that never fire. */
     memset(set->weights + set->capacity * set->cells, 0,

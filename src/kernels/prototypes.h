@@ -41,6 +41,7 @@ typedef struct {
     uint32_t flip;      /* offsets the weights, for multipliers of mixed sign */
     double *thresholds; /* raw; change them with prototypes_set_threshold */
     Word *bars;         /* the thresholds as a lane compares them, never too high */
+    bool *is_lost;      /* no scan hears of these */
 
     uint32_t *block; /* [BLOCK_ROWS][stride] */
     int64_t stride;
@@ -135,7 +136,8 @@ static inline Word prototypes_bar(const Prototypes *set, double threshold) {
 /* Tells the scan of a sum, if it is high enough. */
 static inline void prototypes_report(const Prototypes *set, const Scan *scan, Records *records,
                                      int row, int64_t prototype, double sum) {
-    if (!(sum > (records ? records->sums[row] : set->thresholds[prototype])))
+    if (!(sum > (records ? records->sums[row] : set->thresholds[prototype])) ||
+        set->is_lost[prototype])
         return;
     if (records) {
         records->sums[row] = sum;

@@ -63,6 +63,11 @@ static inline bool dealt_node_is_lost(const Faults *faults, int64_t node) {
            !cluster_lives(&faults->living, node % (faults->pns / faults->slices));
 }
 
+/* Gives the most nodes that are dealt until so many lie in living clusters. */
+static inline int64_t dealt_nodes_for(const Faults *faults, int64_t living_nodes) {
+    return divide_up(living_nodes, faults->living.count) * (faults->pns / faults->slices);
+}
+
 static inline const FaultyGroup *faulty_group(const Faults *faults, int level, int32_t group) {
     return faults && faults->groups[level] ? faults->groups[level][group] : NULL;
 }

@@ -7,6 +7,7 @@
 #include "machine/ledger.h"
 #include "models/common.h"
 #include "models/confusion.h"
+#include "models/lost.h"
 #include "models/weights.h"
 #include "pnsim/plot.h"
 #include "transport/transport.h"
@@ -109,7 +110,7 @@ typedef struct {
     Status (*create)(const ModelSetup *setup, Model **model);
     void (*randomise)(Model *model);               /* NULL where there are no first weights */
     Status (*lay_on_principal_axes)(Model *model); /* NULL unless its `init` takes pca */
-    /* Lists everything that a resume needs. `apply` gets back "weights/" and "classes/". */
+    /* Lists everything that a resume needs. `apply` gets back weights, classes and lost nodes. */
     void (*list)(Model *model, TensorList *list);
 
     /* ---- Collective: every rank gets the same status and figures ---- */
@@ -122,6 +123,8 @@ typedef struct {
     Status (*start)(Model *model);
     /* Follows instead once a file has filled the tensors, and refuses damage. It may be NULL. */
     Status (*resume)(Model *model);
+    /* Loses the nodes that config->drawn_faults kill, between two batches. */
+    Status (*lose_nodes)(Model *model);
     /*
      * How presentations are cut into batches changes no result. The network settles when it
      * converges or reaches config->presentations.

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "config/value.h"
 #include "machine/plan.h"
 #include "record/chunks.h"
@@ -18,10 +19,28 @@ static Status copy_config(PastRun *run) {
     return PNSIM_OK;
 }
 
+/* Planned configs with equal digests lose the same nodes and messages in training. */
+static uint64_t digest_losses(const Config *config) {
+    const Faults *faults = config->drawn_faults;
+    const MachineConfig *machine = &config->machine;
+    uint64_t digest = config->faults.lost_messages > 0 ? hash_term(0, config->faults.seed) : 0;
+    if (!faults || !dead_parts_reach_network(config) || faults->at >= config->presentations ||
+        faults->living_pns == faults->pns)
+        return digest;
+    const int64_t terms[] = {faults->at, faults->remaps, faults->pns, faults->slices,
+                             machine->placement};
+    digest = hash_bytes(digest, terms, sizeof terms);
+    for (int level = 0; machine->placement == PLACEMENT_TILES && level < MOST_LEVELS; level++)
+        digest = hash_term(digest, machine->levels[level].size);
+    return hash_bytes(digest, faults->living.clusters,
+                      faults->living.count * (int64_t)sizeof *faults->living.clusters);
+}
+
 static Status find_dependence(PastRun *run, Design *design) {
     TRY(design_begin(design, run->config));
     TRY(design_plan(design, &run->stored.schema, run->config->machine.pns));
     run->needs_events = plan_depends_on_data(design->plan);
+    run->losses = digest_losses(design->config);
     return PNSIM_OK;
 }
 
@@ -63,12 +82,23 @@ bool key_may_keep_weights(const Config *config, const Key *key) {
            key_within(key, config_word(config, &config->model));
 }
 
+/* Where no key of the faults has changed, the machine has made them fall elsewhere. */
+static const Key *changed_fault_key(const PastRun *run, Config *config) {
+    const Key *key;
+    for (int index = 0; (key = key_at(index)); index++)
+        if (key_within(key, "faults") && !config_agree(run->config, config, key, &config->arena))
+            return key;
+    return key_at(key_named("faults.remap"));
+}
+
 const Key *past_run_doubt(const PastRun *run, Config *config) {
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++)
         if (key_may_keep_weights(config, key) &&
             !config_agree(run->config, config, key, &config->arena))
             return key;
+    if (digest_losses(config) != run->losses)
+        return changed_fault_key(run, config);
     const ModelKind *kind = model_kind(config);
     const MachineConfig *now = &config->machine, *then = &run->config->machine;
     if (!kind->learns_by_machine || !kind->learns_by_machine(config))
@@ -120,6 +150,11 @@ Status replay_check(const PastRun *run, Simulation *simulation) {
     if (doubt->effect == CHANGES_LEARNING)
         return CONFIG_INVALID(config, value_field(config, doubt),
                               "this would change the weights of %s; make a new run", run->path);
+    if (key_within(doubt, "faults"))
+        return CONFIG_INVALID(config, value_field(config, doubt),
+                              "this design would lose other nodes or messages than %s did, and so "
+                              "change its weights; make a new run",
+                              run->path);
     return CONFIG_INVALID(config, value_field(config, doubt),
                           "this machine would change the weights of %s, whose learning depends on "
                           "its PNs; make a new run",

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "machine/plan.h"
 #include "run/checks.h"
+#include "run/faults.h"
 #include "run/history.h"
 #include "transport/cancel.h"
 
@@ -78,7 +79,9 @@ static Status run_batch(Simulation *simulation, int64_t count, Status *own) {
     const Status shared = present(simulation, count, own);
     count_as_training(simulation, began);
     TRY(shared);
+    TRY(faults_strike_if_due(simulation));
     TRY(checks_make(simulation));
+    TRY(faults_strike_if_over(simulation));
     *own = history_record_trace(simulation, *own);
     return PNSIM_OK;
 }
@@ -114,7 +117,8 @@ static Status run_round(Simulation *simulation, int64_t end, const PnsimWatcher 
                         bool *stop) {
     Round round = {.first = simulation->presentations, .began = clock_seconds()};
     do {
-        const int64_t pause = min64(history_next(simulation), checks_next(simulation));
+        const int64_t pause = min64(min64(history_next(simulation), checks_next(simulation)),
+                                    faults_next(simulation));
         TRY(run_batch(simulation, min64(end, pause) - simulation->presentations, &round.own));
     } while (simulation->presentations < end && !simulation_is_over(simulation) &&
              !history_pass_is_due(simulation));

@@ -61,8 +61,14 @@ static Status lay_for_nodes(Design *design, int64_t nodes) {
 }
 
 Status growth_size_machine(Simulation *simulation, Design *design) {
-    /* A presentation makes one node at most, and so does a row. An estimate has no rows. */
-    const int64_t most = min64(simulation->data.schema.rows, design->config->presentations);
+    /*
+     * A presentation makes one node at most, and so does a row, unless that node is lost. An
+     * estimate has no rows.
+     */
+    const Faults *faults = design->config->drawn_faults;
+    const int64_t rows = simulation->data.schema.rows;
+    const int64_t most = min64(faults_lose_nodes(faults) ? dealt_nodes_for(faults, rows) : rows,
+                               design->config->presentations);
     const int64_t enough = design->plan->grows && simulation->data.train.count > 0
                                ? ledger_nodes_that_matter(design->ledger, most)
                                : 0;

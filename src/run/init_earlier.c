@@ -75,6 +75,9 @@ Status earlier_open(Earlier *earlier, const char *path, const Config *config,
     const Config *old = earlier->stored.config;
     earlier->old_layout = model_kind(old)->layout(old);
     TRY(check_network(earlier));
+    if (stored_lost_nodes(&earlier->stored) > 0)
+        notice("%s: its lost nodes live again here, with the weights that they had when they died",
+               path);
     TRY(match(earlier, &earlier->stored.schema.inputs, &schema->inputs, "input",
               &earlier->old_inputs, &moved));
     if (earlier->old_layout.layers > 0)

@@ -1,5 +1,6 @@
 #include "run/start.h"
 
+#include "run/faults.h"
 #include "run/history.h"
 #include "run/init.h"
 #include "transport/host_memory.h"
@@ -60,5 +61,7 @@ Status simulation_start(Simulation *simulation) {
     TRY(give_first_weights(simulation));
     TRY(simulation->design.kind->start(simulation->model));
     TRY(note_first_weights(simulation));
+    TRY(faults_strike_if_due(simulation));
+    TRY(faults_strike_if_over(simulation));
     return history_record(simulation);
 }

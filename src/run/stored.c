@@ -54,6 +54,10 @@ Status stored_facts(Stored *stored, SavedFacts *facts) {
     return file->status;
 }
 
+int64_t stored_lost_nodes(const Stored *stored) {
+    return max64(pnsim_summary_count(stored->summary, "faults.lost_nodes"), 0);
+}
+
 Status stored_given_yaml(Stored *stored, Arena *arena, const char **yaml) {
     File *file = &stored->file;
     TextList texts = {0};

@@ -36,6 +36,9 @@ void stored_free(Stored *stored);
 
 Status stored_facts(Stored *stored, SavedFacts *facts);
 
+/* It is 0 for a run without faults. */
+int64_t stored_lost_nodes(const Stored *stored);
+
 /* Gives the keys that the run's user gave, or NULL for a run that began in format 1. */
 Status stored_given_yaml(Stored *stored, Arena *arena, const char **yaml);
 

@@ -73,6 +73,13 @@ static Status hash_shared_keys(const SweepSpec *spec, Study *study) {
     return arena_status(&config->arena);
 }
 
+/* Almost any key of the machine can change which PNs die or are cut off, and what they hold. */
+static bool reaches_network(const Config *config, const Key *key) {
+    return key->effect == CHANGES_LEARNING ||
+           (key->effect == CHANGES_PRICE && dead_parts_reach_network(config)) ||
+           (config->faults.lost_messages > 0 && value_field(config, key) == &config->faults.seed);
+}
+
 uint64_t variant_learning(const SweepSpec *spec, Config *config) {
     uint64_t learning = 0;
     const ModelKind *kind = model_kind(config);
@@ -81,7 +88,7 @@ uint64_t variant_learning(const SweepSpec *spec, Config *config) {
     for (int index = 0, keys = key_count(); index < keys; index++)
         /* The host's keys are varied to be timed, so each value needs a training of its own. */
         if (spec->differs[index] &&
-            (key_at(index)->effect == CHANGES_LEARNING || key_within(key_at(index), "host")))
+            (reaches_network(config, key_at(index)) || key_within(key_at(index), "host")))
             learning = hash_key(learning, config, index,
                                 sweep_spec_key_text(spec, config, index, &config->arena));
     return learning;

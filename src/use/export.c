@@ -28,6 +28,9 @@ static Status choose_form(Export *job, const char *path) {
     if (text_ends_with(path, ".cod") && axes != 1 && axes != 2)
         return INVALID("%s: a SOM_PAK codebook holds a map of one or two axes; write .csv or .npy",
                        path);
+    if (text_ends_with(path, ".cod") && stored_lost_nodes(&job->stored) > 0)
+        return INVALID("%s: a SOM_PAK codebook cannot say which nodes are lost; write .csv or .npy",
+                       path);
     return PNSIM_OK;
 }
 
@@ -64,11 +67,14 @@ static Status list_parts(Export *job, const char *path) {
     const TextList names = file_members(&stored->file, group, &stored->arena);
     file_release(&stored->file, group);
     TRY(stored->file.status);
-    TRY(ARENA_NEW(&stored->arena, job->parts, names.count));
-    for (int64_t i = 0; i < names.count; i++) {
+    const int64_t count = names.count + (stored_lost_nodes(stored) > 0);
+    TRY(ARENA_NEW(&stored->arena, job->parts, count));
+    for (int64_t i = 0; i < count; i++) {
         ExportFile *part = &job->parts[job->count++];
         *part = (ExportFile){stored, &job->layout,
-                             arena_format(&stored->arena, "weights/%s", names.items[i]),
+                             i < names.count
+                                 ? arena_format(&stored->arena, "weights/%s", names.items[i])
+                                 : LOST_NODES_PATH,
                              .table = {.file = &stored->file, .id = H5I_INVALID_HID}};
         TRY(arena_status(&stored->arena));
         TRY(open_part(stored, part));

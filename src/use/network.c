@@ -33,6 +33,7 @@ Status stored_network_open(StoredNetwork *network, const char *path) {
     network->kind->list(network->model, &tensors);
     TRY(arena_status(&stored->arena));
     TRY(result_read_tensors(&network->transport, &stored->file, &tensors, "weights/"));
+    TRY(result_read_tensors(&network->transport, &stored->file, &tensors, LOST_NODES_PATH));
     return result_read_tensors(&network->transport, &stored->file, &tensors, "classes/");
 }
 

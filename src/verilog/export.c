@@ -179,6 +179,9 @@ static Status prepare_run(VerilogExport *job) {
     HardwareRun *run = &job->run;
     TRY(choose_kind(job));
     TRY(check_history(&job->past));
+    const FaultsConfig *faults = &job->past.config->faults;
+    if (has_dead_parts(faults) || faults->lost_messages > 0)
+        return INVALID("%s has faults, but the Verilog describes a sound machine", job->past.path);
     TRY(replay_prepare(&job->past, job->past.config, &run->simulation));
     Summary *summary = summary_root(&job->arena);
     TRY(ledger_summarise(run->simulation->design.ledger, summary));

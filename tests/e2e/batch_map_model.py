@@ -3,7 +3,7 @@ import math
 
 import numpy as np
 
-from kohonen_model import grid_distances, limits, value_at
+from kohonen_model import grid_distances, limits, living_nodes, value_at
 
 
 def shortened(distance, exact_bits, bits):
@@ -55,7 +55,7 @@ def quotient(sums, total, rounding):
     return (2 * sums + total) // (2 * total) if rounding == "nearest" else sums // total
 
 
-def train(keys, weights, rows, presentations):
+def train(keys, weights, rows, presentations, lost=(), lost_at=math.inf):
     """Gives the last weights and every winner. Weights and rows are raw, or float32."""
     weights, winners, is_float = weights.copy(), [], keys["format"] == "float"
     steps = 2.0 ** (np.frexp(abs(rows).max(0))[1] - 24)
@@ -64,11 +64,12 @@ def train(keys, weights, rows, presentations):
     for first, end in zip(firsts, [*firsts[1:], presentations]):
         sums, totals = np.zeros(weights.shape, int), np.zeros(len(weights), int)
         for t in range(first, end):
-            winners.append(winner(keys, weights, rows[t % len(rows)]))
+            living = living_nodes(len(weights), lost, t >= lost_at)
+            winners.append(living[winner(keys, weights[living], rows[t % len(rows)])])
             h = shares(keys, grid_distances(keys, winners[t]),
                        lambda name: value_at(keys[name], end - 1, presentations))
             sums, totals = sums + np.outer(h, terms[t % len(rows)]), totals + h
-        for node in np.flatnonzero(totals):
+        for node in np.intersect1d(np.flatnonzero(totals), living):
             weights[node] = (sums[node] / totals[node] * steps if is_float else
                              quotient(sums[node], totals[node], keys["rounding"]))
     return weights, winners

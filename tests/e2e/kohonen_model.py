@@ -70,16 +70,22 @@ def updated(weights, x, d, keys, at):
     return np.clip(weights + steps, *limits(keys["format"])[:2])
 
 
-def train(keys, weights, rows, presentations):
+def living_nodes(count, lost, have_died):
+    return np.setdiff1d(np.arange(count), lost) if have_died else np.arange(count)
+
+
+def train(keys, weights, rows, presentations, lost=(), lost_at=math.inf):
     """Gives the last weights and every winner. Weights and rows are raw, or float32."""
-    winners = []
+    weights, winners = weights.copy(), []
     for now in range(presentations + keys["delay"]):
+        living = living_nodes(len(weights), lost, now >= lost_at)
         if now < presentations:
-            winners.append(nearest(weights, rows[now % len(rows)], keys["metric"]))
+            winners.append(living[nearest(weights[living], rows[now % len(rows)], keys["metric"])])
         t = now - keys["delay"]
         if t >= 0:
-            weights = updated(weights, rows[t % len(rows)], grid_distances(keys, winners[t]), keys,
-                              lambda name: value_at(keys[name], t, presentations))
+            weights[living] = updated(weights, rows[t % len(rows)],
+                                      grid_distances(keys, winners[t]), keys,
+                                      lambda name: value_at(keys[name], t, presentations))[living]
     return weights, winners
 
 

@@ -81,8 +81,12 @@ def shift(value, places, mode):
     return (value + (mode == "nearest") * (1 << places) // 2) >> places
 
 
-def train_slowly(inputs, targets, layers, presentations, keys):
-    """The manual's fixed-point arithmetic, in Python's unbounded integers."""
+def train_slowly(inputs, targets, layers, presentations, keys, lives=lambda t, layer: 1,
+                 arrives=lambda t, layer, shape: True):
+    """The manual's fixed-point arithmetic, in Python's unbounded integers.
+
+    `lives` gives 0 for each lost node of a layer, and `arrives` False for each lost message.
+    """
     whole, F = map(int, keys["format"][1:].split("."))
     A, D, rule = keys["activation_bits"], keys["delta_bits"], keys["propagation"]
     E, R, is_relu = keys["guard_bits"], keys["rate_bits"], keys["activation"] == "relu"
@@ -113,19 +117,22 @@ def train_slowly(inputs, targets, layers, presentations, keys):
 
     weights = [sat(raw(layer, F)) for layer in layers]
     copies = [follow(layer, layer) for layer in weights]
+    sent = list(copies)
     momenta, sums = [0 * layer for layer in weights], [0 * layer for layer in weights]
     for t in range(presentations):
         values = [np.minimum(raw(inputs[t % len(inputs)], B), top)]
-        for layer in weights:
+        for number, layer in enumerate(weights):
             values[-1] = np.append(values[-1], min(2 ** B, top))
             total = layer @ values[-1]
             values.append(np.clip(shift(total, F, "nearest"), 0, top)
                           if is_relu and layer is not weights[-1] else sigmoid(total))
+            values[-1] *= lives(t, number)
         out = values[-1]
         error = raw(targets[t % len(inputs)], A) - out
         delta = sat(shift(error, A - C, "nearest") if C < D else
                     shift(out * (2 ** A - out) * error, 3 * A - C, "nearest"), D)
         for l in reversed(range(len(weights))):  # noqa: E741
+            delta = delta * lives(t, l)
             sums[l] += np.outer(shift(raw(keys["rate"], R) * delta, 8, "nearest"), values[l])
             delta = sat(hidden_delta(values[l][:-1], (delta @ copies[l])[:-1]), D)
             if (t + 1) % keys["accumulate"] == 0:
@@ -133,8 +140,10 @@ def train_slowly(inputs, targets, layers, presentations, keys):
                 echo = shift(raw(keys["momentum"], 16) * (momenta[l] - remainder), 16, "truncate")
                 momenta[l] = sat(shift(sums[l], C + R - 8 + B - F - E, keys["rounding"]) + echo +
                                  remainder)
-                weights[l] = sat(weights[l] + momenta[l] // 2 ** E)
-                copies[l], sums[l] = follow(weights[l], copies[l]), 0 * sums[l]
+                weights[l] = sat(weights[l] + (momenta[l].T // 2 ** E * lives(t, l)).T)
+                before, sent[l], sums[l] = sent[l], follow(weights[l], sent[l]), 0 * sums[l]
+                is_sent = (sent[l] != before) | (rule == "exact")
+                copies[l] = np.where(is_sent & arrives(t, l, before.shape), sent[l], copies[l])
     return weights
 
 

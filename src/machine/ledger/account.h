@@ -323,6 +323,7 @@ bool entry_sends(const Ledger *ledger, const Entry *entry, Part part, const char
 
 /* casualties.c */
 int64_t nodes_lost(const Ledger *ledger, const Faults *faults, NodeSet nodes);
+bool casualties_take_all(const Ledger *ledger, const Faults *faults);
 void casualties_describe(const Ledger *ledger, const Footprint *area, Summary *root);
 void casualties_list_reports(const Ledger *ledger, TensorList *list);
 

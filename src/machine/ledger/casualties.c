@@ -40,6 +40,13 @@ static int64_t count_nodes(const Ledger *ledger, const Faults *faults) {
     return lost;
 }
 
+bool casualties_take_all(const Ledger *ledger, const Faults *faults) {
+    int64_t nodes = 0;
+    for (const Holding *holding = ledger->plan->holdings; holding; holding = holding->next)
+        nodes += strcmp(holding->name, "weights") == 0 ? holding->nodes.count : 0;
+    return nodes > 0 && count_nodes(ledger, faults) == nodes;
+}
+
 void casualties_describe(const Ledger *ledger, const Footprint *area, Summary *root) {
     if (!ledger->config->drawn_faults)
         return;

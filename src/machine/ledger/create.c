@@ -238,6 +238,9 @@ Status ledger_draw_faults(Config *config, const Plan *plan) {
         return CONFIG_INVALID(
             config, keys->at ? (const void *)&keys->at : &keys->remap,
             "a shortlist needs faults.remap, since it cannot find the blocks of lost leaders");
+    if (casualties_take_all(&sound, faults))
+        return CONFIG_INVALID(config, keys->at ? (const void *)&keys->at : &keys->remap,
+                              "nothing is left alive: every node lies on a dead PN");
     config->drawn_faults = faults;
     config->living = faults->remaps && faults->living_pns < faults->pns ? &faults->living : NULL;
     return PNSIM_OK;

@@ -90,6 +90,7 @@ const ModelKind backprop_model = {
     .collect = backprop_collect,
     .start = backprop_start,
     .resume = backprop_resume,
+    .lose_nodes = backprop_lose_nodes,
     .train = backprop_train,
     .probe = backprop_probe,
     .evaluate = backprop_evaluate,

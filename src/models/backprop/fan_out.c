@@ -8,6 +8,33 @@ Status fan_out_create_copies(FanOut *fan_out, bool learns) {
                         fan_out->copies);
 }
 
+Status fan_out_create_record(const FanOut *fan_out, Matrix **record) {
+    const Matrix *weights = &fan_out->above->weights;
+    const Area without_bias = {weights->held.nodes, {0, weights->held.inputs.count - 1}};
+    TRY(ARENA_NEW(fan_out->setup->arena, *record, 1));
+    return matrix_create(without_bias, weights->cell_bytes, fan_out->setup->arena, *record);
+}
+
+Status fan_out_create_held(FanOut *fan_out) {
+    fan_out->held = &fan_out->copies->weights;
+    return fan_out->setup->transport->ranks == 1 ? PNSIM_OK
+                                                 : fan_out_create_record(fan_out, &fan_out->held);
+}
+
+void fan_out_send_held(FanOut *fan_out) {
+    block_send(&fan_out->blocks, fan_out->held ? fan_out->held : &fan_out->above->weights,
+               &fan_out->copies->weights);
+}
+
+MessageLoss fan_out_loss(const FanOut *fan_out, int64_t presentation) {
+    const FaultsConfig *faults = &fan_out->setup->config->faults;
+    if (!fan_out->loses_messages)
+        return (MessageLoss){0};
+    return (MessageLoss){
+        update_key(faults->seed, RANDOM_LOST_MESSAGES, presentation, fan_out->layer),
+        llround(ldexp(faults->lost_messages, 32))};
+}
+
 /*
  * A ReLU passes an error on whole, so copies larger than the weights would make the deltas grow
  * from layer to layer. The weights start at about sqrt(2 / nodes) in size. A sigmoid's slope damps

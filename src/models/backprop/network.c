@@ -27,6 +27,13 @@ static Status find_host_rule(const Config *config, const PropagationRule **rule)
     return PNSIM_OK;
 }
 
+/* It goes by the machine's rule, which may send nothing where the host's does. */
+static bool loses_messages(const Config *config) {
+    const Sending sending = propagation_traits(config).sending;
+    return config->faults.lost_messages > 0 &&
+           (sending == SEND_EVERY_UPDATE || sending == SEND_WHEN_DUE);
+}
+
 double backprop_bytes(const ModelSetup *whole) {
     const TeamLayout layout = team_layout(whole->partition, whole->config->backprop.replicas);
     const ModelSetup *setup = &(ModelSetup){
@@ -37,8 +44,10 @@ double backprop_bytes(const ModelSetup *whole) {
     const RuleTraits traits =
         find_host_rule(setup->config, &rule) == PNSIM_OK ? rule->traits : (RuleTraits){0};
     const bool alone = layout.partition.ranks == 1;
-    const bool has_copies =
-        traits.sending != SEND_PARTIAL_SUMS && !(alone && traits.sending == SEND_EVERY_UPDATE);
+    const bool is_lossy = loses_messages(setup->config);
+    const bool has_copies = is_lossy || (traits.sending != SEND_PARTIAL_SUMS &&
+                                         !(alone && traits.sending == SEND_EVERY_UPDATE));
+    const bool spares = may_lose_nodes(setup->config) && arithmetic.noise_bits > 0;
     double bytes = 0;
     int64_t cells = 0;
     for (int layer = 0; layer < shape.layers; layer++) {
@@ -48,8 +57,8 @@ double backprop_bytes(const ModelSetup *whole) {
         if (layer > 0 && has_copies)
             bytes +=
                 layer_bytes(&arithmetic, wanted_area(setup, &shape, layer - 1), traits.mirrors);
-        if (layer > 0 && !alone && traits.sending == SEND_WHEN_DUE)
-            bytes += layer_bytes(&arithmetic, own, false);
+        const int records = (!alone && traits.sending == SEND_WHEN_DUE) + is_lossy;
+        bytes += (spares + (layer > 0 ? records : 0)) * layer_bytes(&arithmetic, own, false);
     }
     return bytes + replicas_bytes(setup->config, layout, &shape, cells);
 }
@@ -96,6 +105,7 @@ static Status create_fan_out(Network *network, const NetworkShape *shape, int la
                               .placement = placement_of(setup, shape, layer + 1),
                               .wanted = wanted_area(setup, shape, layer),
                               .parcels = &network->parcels,
+                              .loses_messages = loses_messages(setup->config),
                               .format = network->arithmetic.format};
     TRY(block_send_create(setup->transport, above->slices, stage->slices, setup->arena,
                           &stage->fan_out.blocks));
@@ -121,6 +131,8 @@ static Status create_parts(Network *network) {
         TRY(create_stage(network, &shape, layer));
     for (int layer = 0; layer < shape.layers - 1; layer++)
         TRY(create_fan_out(network, &shape, layer));
+    if (may_lose_nodes(setup->config))
+        TRY(lost_nodes_create(network, &shape));
 
     const int64_t outputs = network_top(network)->outputs.stride;
     TRY(ARENA_NEW(arena, network->targets, outputs));

@@ -25,6 +25,8 @@ typedef struct {
     FanOut fan_out;       /* of a hidden layer */
     Matrix *replica_sums; /* per replica of this team, where they are kept apart */
     Matrix stripe;        /* with stripes: see LayerSums */
+    int64_t *is_lost;     /* by node of the whole layer; NULL unless any may be */
+    Matrix spared;        /* the weights of lost nodes, while noise is added to all */
 } Stage;
 
 /* What a resume needs beside the layers. It is the same on every rank between batches. */
@@ -86,7 +88,17 @@ void backprop_randomise(Model *model);
 void backprop_list(Model *model, TensorList *list);
 Status backprop_check_state(const Network *network);
 
+/* lost_nodes.c */
+Status lost_nodes_create(Network *network, const NetworkShape *shape);
+/* Marks the nodes of dead PNs, and drops the changes that they had yet to make. */
+void lost_nodes_mark(Network *network);
+/* Zeroes the values of a layer's lost nodes, in so many rows. */
+void lost_nodes_silence(const Stage *stage, Word *values, int64_t rows);
+/* Copies the weights of this rank's lost nodes. */
+void lost_nodes_copy(const Stage *stage, const Matrix *from, Matrix *to);
+
 /* train.c */
+Status backprop_lose_nodes(Model *model);
 Status backprop_start(Model *model);
 Status backprop_resume(Model *model);
 Status backprop_train(Model *model, const Batch *batch, Progress *progress);

@@ -31,6 +31,8 @@ static void forward_loaded(Network *network, int64_t rows) {
             network->arithmetic.kernels->forward(&stage->own, &pass);
         network->preview.is_done = false;
         layer_broadcast(&network->broadcast, stage->slices, pass.outputs, rows, pass.output_stride);
+        if (stage->is_lost)
+            lost_nodes_silence(stage, pass.outputs, rows);
     }
 }
 
@@ -109,9 +111,21 @@ bool find_deltas(Network *network, const Rows *rows, int64_t row, int64_t place,
     const int64_t outputs = network_top(network)->outputs.count;
     memcpy(network->targets, &rows->targets[row * outputs], (size_t)outputs * sizeof(Word));
     const bool passed = find_output_deltas(network, place, squared_errors);
+    /* A hidden node has no slope at an output of 0, but the cross-entropy asks for none. */
+    if (network_top(network)->is_lost)
+        lost_nodes_silence(network_top(network), network_top(network)->deltas, 1);
     for (int layer = network->layers - 2; layer >= 0; layer--)
         find_hidden_deltas(network, layer, place);
     return passed;
+}
+
+static bool learn_layer(Stage *stage, const Lesson *lesson) {
+    if (stage->spared.cells)
+        lost_nodes_copy(stage, &stage->own.weights, &stage->spared);
+    const bool has_moved = stage->own.arithmetic->kernels->learn(&stage->own, lesson);
+    if (stage->spared.cells)
+        lost_nodes_copy(stage, &stage->spared, &stage->own.weights);
+    return has_moved;
 }
 
 void learn_deltas(Network *network, int64_t presentation, int64_t place, bool applies,
@@ -131,7 +145,7 @@ void learn_deltas(Network *network, int64_t presentation, int64_t place, bool ap
             lesson.rounding_key = update_key(seed, RANDOM_ROUNDING, presentation, layer);
         if (backprop->noise_bits > 0)
             lesson.noise_key = update_key(seed, RANDOM_NOISE, presentation, layer);
-        if (network->arithmetic.kernels->learn(&stage->own, &lesson))
+        if (learn_layer(stage, &lesson))
             network->last_moved[layer] = presentation + 1;
         if (layer > 0 && steps->learned)
             steps->learned(&stage[-1].fan_out, &lesson, presentation);

@@ -185,5 +185,7 @@ void replicas_take_state(Network *network) {
         copy_from_first_team(network, &stage->own.momentum);
         if (stage->fan_out.sent)
             copy_from_first_team(network, stage->fan_out.sent);
+        if (stage->fan_out.held != stage->fan_out.sent)
+            copy_from_first_team(network, stage->fan_out.held);
     }
 }

@@ -55,13 +55,16 @@ static double output_value(const Network *network, const Word *outputs, int64_t 
         word_to_real(outputs[node], output_format(&network->setup.config->backprop)));
 }
 
-/* The first of the largest outputs. */
+/* The first of the largest outputs that are not lost, or -1. */
 static int64_t class_of(const Network *network, const Word *outputs) {
-    int64_t best = 0;
+    const Stage *top = network_top(network);
+    int64_t best = -1;
     double largest = -INFINITY;
-    for (int64_t node = 0; node < network_top(network)->outputs.count; node++) {
+    for (int64_t node = 0; node < top->outputs.count; node++) {
+        if (top->is_lost && top->is_lost[node])
+            continue;
         const double value = output_value(network, outputs, node);
-        best = value > largest ? node : best;
+        best = value > largest || best < 0 ? node : best;
         largest = value > largest ? value : largest;
     }
     return best;

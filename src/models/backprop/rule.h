@@ -4,6 +4,7 @@
 
 #include "exchange/block_send.h"
 #include "exchange/sparse_send.h"
+#include "kernels/draw.h"
 #include "kernels/layer.h"
 #include "machine/placement.h"
 #include "models/model.h"
@@ -33,12 +34,14 @@ typedef struct {
     Area wanted;       /* every node above, by this rank's hidden nodes */
     BlockSend blocks;
     SparseSend *parcels;
+    bool loses_messages;
 
     /* Set by the rule. */
-    Layer *copies;    /* of `wanted`: what the hidden deltas are found from */
-    Format format;    /* of the copies */
-    int shift;        /* they count for 2^-shift times their value */
-    Matrix *sent;     /* the copies again, on the side of their weights; or NULL */
+    Layer *copies; /* of `wanted`: what the hidden deltas are found from */
+    Format format; /* of the copies */
+    int shift;     /* they count for 2^-shift times their value */
+    Matrix *held;  /* the copies again, on the side of their weights; or NULL */
+    Matrix *sent;  /* what the sender takes them for: `held`, unless messages are lost; or NULL */
     bool *share_ends; /* marks the last node above on each PN; or NULL */
 } FanOut;
 
@@ -82,5 +85,26 @@ int fan_out_unit_shift(const FanOut *fan_out);
 
 /* Gives the fan-out zeroed copies of its own. */
 Status fan_out_create_copies(FanOut *fan_out, bool learns);
+
+/* Makes a matrix for copies on the side of their weights. */
+Status fan_out_create_record(const FanOut *fan_out, Matrix **record);
+
+/* Then makes `held`. A lone rank's copies serve as that. */
+Status fan_out_create_held(FanOut *fan_out);
+
+/* Hands out the copies from `held`. */
+void fan_out_send_held(FanOut *fan_out);
+
+/* This decides the fate of one layer's messages after one update. */
+typedef struct {
+    uint64_t key;
+    int64_t lost_draws; /* of the 2^32 */
+} MessageLoss;
+
+MessageLoss fan_out_loss(const FanOut *fan_out, int64_t presentation);
+
+static inline bool message_arrives(MessageLoss loss, int64_t node, int64_t hidden) {
+    return weight_draw(loss.key, node, hidden) >= loss.lost_draws;
+}
 
 #endif

@@ -82,6 +82,13 @@ static Tensor stripes_tensor(Network *network, int layer, TensorList *list) {
     return stripes;
 }
 
+static Tensor copies_tensor(const Network *network, int layer, TensorList *list, const char *folder,
+                            Matrix *matrix) {
+    Tensor copies = per_node(network, layer, list, folder, matrix);
+    copies.format = network->stages[layer - 1].fan_out.format;
+    return copies;
+}
+
 static void list_layer(Network *network, int layer, TensorList *list) {
     Layer *own = &network->stages[layer].own;
     Tensor weights = per_node(network, layer, list, "weights", &own->weights);
@@ -97,11 +104,18 @@ static void list_layer(Network *network, int layer, TensorList *list) {
     if (has_stripes(&network->setup.config->backprop))
         tensor_add(list, stripes_tensor(network, layer, list));
     const FanOut *below = layer > 0 ? &network->stages[layer - 1].fan_out : NULL;
-    if (below && below->sent) {
-        Tensor copies = per_node(network, layer, list, "state/copies", below->sent);
-        copies.format = below->format;
-        tensor_add(list, copies);
-    }
+    if (below && below->held)
+        tensor_add(list, copies_tensor(network, layer, list, "state/copies", below->held));
+    if (below && below->sent && below->sent != below->held)
+        tensor_add(list, copies_tensor(network, layer, list, "state/last_sent", below->sent));
+}
+
+static void list_lost_nodes(const Network *network, TensorList *list) {
+    const Stage *top = network_top(network);
+    int64_t *flags = network->stages->is_lost;
+    if (flags)
+        tensor_add(list, counts_tensor(LOST_NODES_PATH, LOST_NODES_UNIT,
+                                       top->is_lost + top->outputs.count - flags, flags));
 }
 
 void backprop_list(Model *model, TensorList *list) {
@@ -109,6 +123,7 @@ void backprop_list(Model *model, TensorList *list) {
     NetworkState *course = &network->course;
     for (int layer = 0; layer < network->layers; layer++)
         list_layer(network, layer, list);
+    list_lost_nodes(network, list);
     tensor_add(list, counts_tensor("state/presented", "presentations", 1, &course->presented));
     tensor_add(list, counts_tensor("state/streak", "presentations", 1, &course->streak));
     tensor_add(list, counts_tensor("state/traced", "presentations", 1, &course->traced));

@@ -51,6 +51,12 @@ Status backprop_resume(Model *model) {
     return PNSIM_OK;
 }
 
+Status backprop_lose_nodes(Model *model) {
+    lost_nodes_mark((Network *)model);
+    hand_out((Network *)model);
+    return PNSIM_OK;
+}
+
 /* Leaves nothing in flight, and every rank with the same state. */
 static Status end_batch(Network *network) {
     Transport *transport = network->setup.transport;

@@ -2,19 +2,15 @@
 #include "models/backprop/rule.h"
 
 static Status create(FanOut *fan_out) {
-    const Matrix *weights = &fan_out->above->weights;
     /* Signs are whole numbers, so that 1 fits whatever the range of the weights. */
     if (fan_out->rule->watch == WATCH_SIGN && !fan_out->format.is_float)
         fan_out->format = (Format){.is_signed = true, .whole = 1};
     if (fan_out->rule->watch == WATCH_SIGN)
         fan_out->shift = fan_out_unit_shift(fan_out);
     TRY(fan_out_create_copies(fan_out, false));
-    fan_out->sent = &fan_out->copies->weights;
-    if (fan_out->setup->transport->ranks == 1)
-        return PNSIM_OK;
-    const Area without_bias = {weights->held.nodes, {0, weights->held.inputs.count - 1}};
-    TRY(ARENA_NEW(fan_out->setup->arena, fan_out->sent, 1));
-    return matrix_create(without_bias, weights->cell_bytes, fan_out->setup->arena, fan_out->sent);
+    TRY(fan_out_create_held(fan_out));
+    fan_out->sent = fan_out->held;
+    return fan_out->loses_messages ? fan_out_create_record(fan_out, &fan_out->sent) : PNSIM_OK;
 }
 
 static double weight_of(const FanOut *fan_out, int64_t node, int64_t hidden) {
@@ -28,32 +24,36 @@ static void reset(FanOut *fan_out) {
         for (int64_t hidden = 0; hidden < area.inputs.count; hidden++) {
             const double weight = weight_of(fan_out, node, hidden);
             const double copy = fan_out->rule->first ? fan_out->rule->first(weight) : weight;
-            matrix_set(fan_out->sent, node, hidden, word_from_real(copy, fan_out->format));
+            const Word word = word_from_real(copy, fan_out->format);
+            matrix_set(fan_out->sent, node, hidden, word);
+            matrix_set(fan_out->held, node, hidden, word);
         }
-}
-
-static void hand_out(FanOut *fan_out) {
-    block_send(&fan_out->blocks, fan_out->sent, &fan_out->copies->weights);
 }
 
 typedef struct {
     FanOut *fan_out;
     double threshold;
     int64_t presentation;
+    MessageLoss loss;
 } Review;
 
 static void send(const Review *review, int32_t node, int32_t hidden, Word copy) {
     FanOut *fan_out = review->fan_out;
     const Transport *transport = fan_out->setup->transport;
-    const int rank = slices_rank(fan_out->blocks.below, transport->ranks, hidden);
     matrix_set(fan_out->sent, node, hidden, copy);
+    if (fan_out->setup->events)
+        event_log_add(fan_out->setup->events,
+                      (Event){review->presentation, fan_out->layer, node, hidden});
+    if (fan_out->held != fan_out->sent) {
+        if (!message_arrives(review->loss, node, hidden))
+            return;
+        matrix_set(fan_out->held, node, hidden, copy);
+    }
+    const int rank = slices_rank(fan_out->blocks.below, transport->ranks, hidden);
     if (rank == transport->rank)
         matrix_set(&fan_out->copies->weights, node, hidden, copy);
     else
         sparse_send_add(fan_out->parcels, rank, (Parcel){fan_out->layer, node, hidden, copy});
-    if (fan_out->setup->events)
-        event_log_add(fan_out->setup->events,
-                      (Event){review->presentation, fan_out->layer, node, hidden});
 }
 
 static void send_if_due(void *context, int64_t node, int64_t hidden) {
@@ -75,11 +75,12 @@ static void learned(FanOut *fan_out, const Lesson *lesson, int64_t presentation)
         return;
     const Arithmetic *arithmetic = fan_out->above->arithmetic;
     const int fraction = arithmetic->format.fraction;
-    Review review = {fan_out, fan_out->setup->config->backprop.threshold, presentation};
+    Review review = {fan_out, fan_out->setup->config->backprop.threshold, presentation,
+                     fan_out_loss(fan_out, presentation)};
     if (!arithmetic->format.is_float)
         review.threshold = (double)quantize(review.threshold, fraction) / (1 << fraction);
     const Watch watch = {fan_out->rule->watch, review.threshold, send_if_due, &review};
     arithmetic->kernels->watch(fan_out->above, fan_out->sent, &watch);
 }
 
-const RuleSteps when_due_steps = {create, reset, hand_out, learned};
+const RuleSteps when_due_steps = {create, reset, fan_out_send_held, learned};

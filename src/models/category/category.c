@@ -71,6 +71,7 @@ const ModelKind category_model = {
     .create = category_create,
     .list = category_list,
     .start = category_start,
+    .lose_nodes = category_lose_nodes,
     .train = category_train,
     .probe = category_probe,
     .evaluate = category_evaluate,

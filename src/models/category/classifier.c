@@ -16,7 +16,9 @@ double category_host_bytes(const ModelSetup *setup) {
 static int64_t limit_of(const Config *config) {
     const bool limited = config_is_set(config, &config->category.prototypes_per_pn);
     const int64_t most = INT32_MAX; /* that an event can name */
-    return limited ? min64(config->category.prototypes_per_pn * config->machine.pns, most) : most;
+    const int64_t pns =
+        config->living ? config->living->count * config->machine.split_inputs : config->machine.pns;
+    return limited ? min64(config->category.prototypes_per_pn * pns, most) : most;
 }
 
 Status category_create(const ModelSetup *setup, Model **model) {
@@ -75,6 +77,27 @@ void classifier_set_border(Classifier *network, int64_t prototype, double sum) {
     set_region(network, prototype, sum, has_factor ? region_reciprocal(&network->regions, sum) : 0);
 }
 
+void classifier_lose_if_dead(Classifier *network, int64_t prototype) {
+    network->set.is_lost[prototype] = dealt_node_is_lost(network->setup.config->drawn_faults,
+                                                         share_row(network->share, prototype));
+}
+
+/* The rows that this epoch has passed may have lost their prototypes, so it cannot be the last. */
+Status category_lose_nodes(Model *model) {
+    Classifier *network = classifier_of(model);
+    for (int64_t prototype = 0; prototype < classifier_held(network, 0).count; prototype++)
+        classifier_lose_if_dead(network, prototype);
+    network->course.changed |= classifier_has_lost(network);
+    return PNSIM_OK;
+}
+
+bool classifier_has_lost(Classifier *network) {
+    const int64_t held = classifier_held(network, 0).count;
+    int64_t has_lost = held > 0 && memchr(network->set.is_lost, true, (size_t)held);
+    transport_reduce(network->setup.transport, REDUCE_OR, &has_lost, 1);
+    return has_lost;
+}
+
 static int32_t *bucket_of(const Classifier *network, uint64_t hash) {
     return &network->buckets[hash & (network->bucket_count - 1)];
 }
@@ -94,7 +117,7 @@ bool classifier_stores(const Classifier *network, int row, uint64_t hash, int32_
     const Prototype *prototypes = network->prototypes;
     for (int32_t at = *bucket_of(network, hash); at >= 0; at = prototypes[at].next_in_bucket)
         if (prototypes[at].hash == hash && prototypes[at].class_number == class_number &&
-            prototypes_equal_row(&network->set, at, row))
+            !network->set.is_lost[at] && prototypes_equal_row(&network->set, at, row))
             return true;
     return false;
 }

@@ -66,6 +66,11 @@ void classifier_set_weights(Classifier *network, int64_t prototype, int row);
 void classifier_open_region(Classifier *network, int64_t prototype);
 /* Sets the threshold or the factor, so that `sum` no longer fires the prototype. */
 void classifier_set_border(Classifier *network, int64_t prototype, double sum);
+/* Loses a prototype if its PN is among those that die. */
+void classifier_lose_if_dead(Classifier *network, int64_t prototype);
+Status category_lose_nodes(Model *model);
+/* All ranks call it. */
+bool classifier_has_lost(Classifier *network);
 /* Brings the buckets up to date, for classifier_stores. */
 void classifier_index(Classifier *network);
 /* Says whether a prototype of this class, on this rank, has a row of the block as its weights. */

@@ -127,8 +127,10 @@ static const char *remedy_for_stuck_rows(const Classifier *network) {
 }
 
 /* Once training has converged, each row is identified, stuck or without room. */
-static const char *cause_of_one_class(const Classifier *network, int64_t conflicting) {
+static const char *cause_of_one_class(Classifier *network, int64_t conflicting) {
     const ClassifierState *course = &network->course;
+    if (classifier_has_lost(network))
+        return "prototypes are lost to faults";
     if (course->without_room > 0)
         return "the array is full";
     if (course->changed || course->stuck == 0)

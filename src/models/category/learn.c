@@ -86,6 +86,10 @@ static void allocate(RowBlock *block, int row) {
     network->prototypes[held.first].class_number = block->labels[row];
     classifier_set_weights(network, held.first, row);
     classifier_open_region(network, held.first);
+    /* The sequencer does not know that a PN is dead. The row asks again in the next epoch. */
+    const Faults *faults = network->setup.config->drawn_faults;
+    if (faults && block->first + row >= faults->at)
+        classifier_lose_if_dead(network, held.first);
     block->births[held.first - block->old] = row;
     log_event(block, STREAM_CREATE, row, held.first);
 }

@@ -1,11 +1,13 @@
 /* This is the network as the result file holds it. */
 #include "models/category/classifier.h"
 
-typedef enum { FIELD_WEIGHTS, FIELD_THRESHOLD, FIELD_CLASS, FIELD_FACTOR } Field;
+typedef enum { FIELD_WEIGHTS, FIELD_THRESHOLD, FIELD_CLASS, FIELD_FACTOR, FIELD_LOST } Field;
 
 static double get_number(const Classifier *network, Field field, int64_t prototype) {
     if (field == FIELD_THRESHOLD)
         return network->set.thresholds[prototype];
+    if (field == FIELD_LOST)
+        return network->set.is_lost[prototype];
     const Prototype *held = &network->prototypes[prototype];
     return field == FIELD_CLASS ? held->class_number : held->factor;
 }
@@ -14,6 +16,8 @@ static void put_number(Classifier *network, Field field, int64_t prototype, doub
     const double last_class = (double)network->setup.schema->classes.count - 1;
     if (field == FIELD_THRESHOLD)
         prototypes_set_threshold(&network->set, prototype, number);
+    else if (field == FIELD_LOST)
+        network->set.is_lost[prototype] = number != 0;
     else if (field == FIELD_CLASS) /* it indexes arrays, whatever a damaged file says */
         network->prototypes[prototype].class_number = (int32_t)fmax(0, fmin(number, last_class));
     else
@@ -102,6 +106,11 @@ void category_list(Model *model, TensorList *list) {
     if (network->setup.config->category.adjust == ADJUST_LENGTH) {
         const Tensor factors = per_prototype(network, FIELD_FACTOR, "weights/factors", "1/cosine");
         tensor_add(list, as_real(network, factors, FACTOR_FRACTION_BITS));
+    }
+    if (may_lose_nodes(network->setup.config)) {
+        Tensor lost = per_prototype(network, FIELD_LOST, LOST_NODES_PATH, LOST_NODES_UNIT);
+        lost.in_snapshots = false;
+        tensor_add(list, lost);
     }
     tensor_add(list, counts_tensor("state/course", "presentations",
                                    sizeof(ClassifierState) / sizeof(int64_t), &network->course));

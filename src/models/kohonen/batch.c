@@ -161,9 +161,10 @@ void batch_update(BatchTrainer *trainer, int64_t presentation) {
     for (int64_t local = 0; local < sums->shape.count; local++) {
         const Word *mean = batch_sums_take_mean(sums, local, key);
         const int64_t owned = local - trainer->owned.first;
-        if (mean)
-            codebook_put(trainer->copy, (Range){local, 1}, mean);
-        if (mean && trainer->own != trainer->copy && is_between(owned, 0, trainer->owned.count - 1))
+        if (!mean || codebook_is_lost(trainer->copy, local))
+            continue;
+        codebook_put(trainer->copy, (Range){local, 1}, mean);
+        if (trainer->own != trainer->copy && is_between(owned, 0, trainer->owned.count - 1))
             codebook_put(trainer->own, (Range){owned, 1}, mean);
     }
 }

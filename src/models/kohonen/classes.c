@@ -57,6 +57,7 @@ static Status gather_weights(Map *map, Arena *arena, Labelled *labelled) {
     shape.share = (Share){.range = {0, labelled->count}};
     shape.count = labelled->count;
     shape.columns = 0;
+    shape.may_lose_nodes = false;
     const int64_t most = divide_up(CHUNK_WORDS, shape.inputs);
     int64_t *pairs;
     TRY(transport_agree(transport, codebook_create(&shape, arena, &labelled->codebook)));

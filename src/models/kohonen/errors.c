@@ -92,8 +92,9 @@ static BestTwoNodes load_nodes(ErrorScan *scan, Range nodes, int64_t origin) {
     float *value = scan->weights;
     for (int64_t node = nodes.first; node < range_end(nodes); node++) {
         const Word *weights = map_weights(map, node);
+        const bool is_lost = codebook_is_lost(map->codebook, node);
         for (int64_t i = 0; i < inputs; i++)
-            *value++ = raw_float(weights[i], is_float);
+            *value++ = is_lost ? INFINITY : raw_float(weights[i], is_float);
     }
     while (value < scan->weights + filled * inputs)
         *value++ = INFINITY;
@@ -210,8 +211,9 @@ static Status measure(ErrorScan *scan, const Rows *rows, MapErrors *errors, int6
         for (int64_t row = 0; row < block.count; row++) {
             const int64_t winner = scan->winners[row];
             const Ranked next = scan->agreed[candidate_node(scan->agreed[0][row]) == winner][row];
-            const bool has_pair =
-                map->shortlist ? next.value != no_candidate.value : lattice->nodes > 1;
+            const bool has_pair = map->shortlist || map->shape.may_lose_nodes
+                                      ? next.value != no_candidate.value
+                                      : lattice->nodes > 1;
             length += scan->lengths[row];
             pairs += has_pair;
             torn += has_pair && !lattice_adjacent(lattice, winner, candidate_node(next));

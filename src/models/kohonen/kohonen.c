@@ -16,7 +16,8 @@ static CodebookShape shape_of(const ModelSetup *setup) {
                            .metric = config->metric,
                            .rounding = config->rounding,
                            .pull_bits = pull_bits(config),
-                           .isa = setup->isa};
+                           .isa = setup->isa,
+                           .may_lose_nodes = may_lose_nodes(setup->config)};
 }
 
 static int64_t kept_presentations(const ModelSetup *setup) {
@@ -162,6 +163,18 @@ static Status start(Model *model) {
     return winner_search_reset(&map->search, partition_pns(map->setup.partition));
 }
 
+static Status lose_nodes(Model *model) {
+    Map *map = (Map *)model;
+    const Config *config = map->setup.config;
+    NodeSet nodes;
+    TRY(transport_agree(map->setup.transport, map_placement(config, map->setup.arena, &nodes)));
+    for (int64_t local = 0; local < map->shape.count; local++)
+        if (node_is_lost(config->drawn_faults, nodes, share_row(map->shape.share, local)))
+            codebook_lose(map->codebook, local);
+    map->has_classes = false;
+    return PNSIM_OK;
+}
+
 static Status add_metrics(Map *map, const Rows *rows, Arena *scratch, Summary *metrics,
                           Confusion *confusion) {
     Transport *transport = map->setup.transport;
@@ -207,6 +220,7 @@ const ModelKind kohonen_model = {
     .collect = collect,
     .start = start,
     .resume = kohonen_resume,
+    .lose_nodes = lose_nodes,
     .train = kohonen_train,
     .settle = kohonen_settle,
     .unsettle = kohonen_unsettle,

@@ -14,6 +14,19 @@ static void put_weights(const Tensor *tensor, Range local_rows, const void *valu
     codebook_put(map->codebook, local_rows, values);
 }
 
+static void get_lost(const Tensor *tensor, Range local_rows, void *values) {
+    const Map *map = tensor->owner;
+    for (int64_t row = 0; row < local_rows.count; row++)
+        ((int64_t *)values)[row] = codebook_is_lost(map->codebook, local_rows.first + row);
+}
+
+static void put_lost(const Tensor *tensor, Range local_rows, const void *values) {
+    Map *map = tensor->owner;
+    for (int64_t row = 0; row < local_rows.count; row++)
+        if (((const int64_t *)values)[row])
+            codebook_lose(map->codebook, local_rows.first + row);
+}
+
 /* Room for the whole run was made at the start. */
 static Status resize_presented(Tensor *tensor, int64_t rows) {
     const Map *map = tensor->owner;
@@ -120,6 +133,11 @@ void kohonen_list(Model *model, TensorList *list) {
     add_per_node(list, map, weights, true);
     add_per_node(list, map, counts_tensor("metrics/wins", "presentations", nodes, map->wins), true);
     list_classes(map, list);
+    Tensor lost = counts_tensor(LOST_NODES_PATH, LOST_NODES_UNIT, nodes, NULL);
+    lost.get = get_lost;
+    lost.put = put_lost;
+    if (map->shape.may_lose_nodes)
+        add_per_node(list, map, lost, false);
 
     tensor_add(list, counts_tensor("state/map_counts", "presentations",
                                    sizeof(MapCounters) / sizeof(int64_t), &map->counts));
