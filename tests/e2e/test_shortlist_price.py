@@ -111,6 +111,15 @@ def test_inference_is_priced_for_the_real_winners(train, tmp_path):
     assert spread["rows_per_second"] > 1.5 * alike["rows_per_second"]
 
 
+def test_the_chips_of_real_winners_do_the_work(train, tmp_path):
+    (tmp_path / "alike.csv").write_text("0.9,0.9\n" * 299 + "0.1,0.2\n")
+    even, alike = (train(SMALL, {"machine.leaders_per_pn": 16, "kohonen.radius": 1, **more})
+                   ["cost/utilisation_per_chip"][1:]
+                   for more in ({}, {"data.source": tmp_path / "alike.csv"}))
+    assert np.median(alike) < alike.max() / 10
+    assert np.median(even) > even.max() / 10
+
+
 def test_the_copies_are_paid_for_and_the_other_pns_sleep(estimate):
     short, full = estimate(LARGE)["cost"], estimate(LARGE, FULL)["cost"]
     assert short["fullest_pn_bytes"]["weights"] > full["fullest_pn_bytes"]["weights"]

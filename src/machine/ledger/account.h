@@ -60,10 +60,11 @@ typedef struct {
     int64_t stall;  /* the cycles for which fused lanes wait for values to pass their port */
     Wide tail;      /* the cycles that they still need after the last one */
     Task task;
-    bool is_priced;   /* its passage serves every step that sends the same */
-    double hops_left; /* of machine.packet_hops, when it was priced */
-    Meter *meter;     /* of a logged or a sampled step */
-    Era *eras;        /* NULL unless faults strike in the middle of the run */
+    bool is_priced;    /* its passage serves every step that sends the same */
+    double hops_left;  /* of machine.packet_hops, when it was priced */
+    Meter *meter;      /* of a logged or a sampled step */
+    Wide *chip_slices; /* of the nodes that a sampled step has given each chip so far */
+    Era *eras;         /* NULL unless faults strike in the middle of the run */
     Involved involved;
     bool has_new_value;     /* of a parameter, in each presentation of the current span */
     Wide in_row[ROW_PARTS]; /* in that span; zeros for a step that is not in each of its rows */

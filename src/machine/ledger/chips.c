@@ -67,7 +67,7 @@ static void find_shares(ChipReports *reports, NodeSet nodes) {
     }
 }
 
-/* Work that falls to some nodes only is spread over all that may get it. */
+/* Unless it is sampled, work that falls to some nodes only is spread over all that may get it. */
 static void add_work(ChipReports *reports, const Footprint *area, const Entry *entry, int index) {
     const Ledger *ledger = reports->ledger;
     const Task task = work_task(ledger, entry->step, index);
@@ -78,7 +78,10 @@ static void add_work(ChipReports *reports, const Footprint *area, const Entry *e
         return;
     find_shares(reports, step_work(entry->step, index)->nodes);
     for (int32_t chip = 0; chip < reports->chips; chip++) {
-        const double own = reports->shares[chip] * tasks + reports->lost_shares[chip] * sound;
+        const double own =
+            entry->chip_slices
+                ? (double)entry->chip_slices[chip] / ledger->fabric.slices / ledger->fabric.replicas
+                : reports->shares[chip] * tasks + reports->lost_shares[chip] * sound;
         reports->joules[chip] += own * joules;
         reports->utilisation[chip] += own * task.lane_cycles;
     }

@@ -12,6 +12,7 @@ static Status charge_anew(Ledger *ledger, int64_t presentations) {
         entry->passage = (Passage){0};
         entry->tasks = (Tasks){0};
         memset(&entry->varying, 0, sizeof entry->varying);
+        memset(entry->chip_slices, 0, (size_t)ledger->fabric.levels[0].groups * sizeof(Wide));
         link_totals_clear(entry->meter->pricer->totals);
         for (int part = 0; part < PARTS && entry->meter->sent[part]; part++)
             memset(entry->meter->sent[part], 0, (size_t)ledger->fabric.pns * sizeof(int64_t));

@@ -14,6 +14,7 @@ static Status create_meter(Ledger *ledger, Entry *entry, Arena *arena) {
         TRY(ARENA_NEW(arena, meter->sent[part], ledger->fabric.pns));
     entry->meter = meter;
     TRY(ARENA_NEW(arena, entry->sample, 1));
+    TRY(ARENA_NEW(arena, entry->chip_slices, ledger->fabric.levels[0].groups));
     return link_totals_create(&ledger->fabric, arena, meter->pricer->totals);
 }
 
@@ -40,6 +41,20 @@ static void add_passage(const Fabric *fabric, Passage *sum, const Passage *each,
     passage_note_bottleneck(sum, each->slowest, each->bottleneck);
 }
 
+static void add_chip_slices(const Fabric *fabric, const NodeRun *run, int64_t times,
+                            Wide *chip_slices) {
+    const int64_t size = fabric->levels[0].layout.stations;
+    const int64_t at_once = fabric->living ? 1 : run->clusters.count;
+    for (int64_t shift = 0; shift < fabric->pns; shift += fabric->replica_pns)
+        for (int64_t first = run->clusters.first; first < range_end(run->clusters);
+             first += at_once) {
+            const Range pns = {shift + fabric_cluster_pn(fabric, first), at_once * fabric->slices};
+            for (int64_t chip = pns.first / size; chip * size < range_end(pns); chip++)
+                chip_slices[chip] +=
+                    (Wide)times * run->nodes * range_overlap(pns, (Range){chip * size, size}).count;
+        }
+}
+
 /* A PN is awake while its row comes in and while it works. */
 static Status charge_step(Ledger *ledger, Entry *entry, int64_t times) {
     const Transfer *transfer = &entry->step->transfer;
@@ -62,6 +77,7 @@ static Status charge_step(Ledger *ledger, Entry *entry, int64_t times) {
     FOR_EACH_RUN(run, selection) {
         entry->varying.awake_cycles += (Wide)times * run->clusters.count *
                                        (receiving + work_of_nodes(ledger, entry, run->nodes));
+        add_chip_slices(&ledger->fabric, run, times, entry->chip_slices);
         if (run->nodes > entry->tasks.most) {
             entry->tasks.most = run->nodes;
             entry->tasks.pn = fabric_cluster_pn(&ledger->fabric, run->clusters.first);
