@@ -40,3 +40,4 @@ study:
     machine.off_chip.latency: [4, 100]
     machine.off_chip.width: [64, 8]
     machine.off_chip.pj_per_bit: [0.5, 10]
+    machine.cells: [fast, auto]  # `auto` shows how much of a lead is the leakage of fast cells

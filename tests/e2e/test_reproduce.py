@@ -49,9 +49,10 @@ def test_a_conclusion_names_the_changes_that_overturn_it(tmp_path):
     def conclusions(part):
         return [Conclusion("smaller", [Check("", part, "cost.area_mm2", small, large)]),
                 Conclusion("close", [Check("", part, "cost.cycles", large, small, 1.1 * ratio)])]
-    changes = len(files) - 1
-    assert changes >= 18 and not [change for change in files if "bus_load" in change]
+    changes = len(files) - 2  # without the unchanged machine, and the one that is too fast
+    assert changes >= 17 and not [change for change in files if "bus_load" in change]
     assert assumptions.verdict_table(conclusions, files, study).splitlines()[2:] == [
         f"| smaller | holds | {changes} of {changes} |  |",
         f"| close | holds | {changes - 2} of {changes} | `off_chip.latency` doubled (does not), "
-        "`off_chip.width` halved (does not) |"]
+        "`off_chip.width` halved (does not) |",
+        "", "Machines that cannot be built are left out: `clock_mhz` doubled."]

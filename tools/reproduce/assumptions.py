@@ -52,15 +52,19 @@ def presets(files: dict[str, Path]) -> dict[str, list[str]]:
 
 def verdict_table(conclusions: Callable[..., list[Conclusion]], files: dict[str, Path],
                   *studies: Study) -> str:
-    """Each study's last key is `presets(files)`."""
+    """Each study's last key is `presets(files)`. A change after which a conclusion's machines
+    cannot be built counts neither for it nor against it."""
     found = {change: conclusions(*(study.where_last_is(path) for study in studies))
              for change, path in files.items()}
-    rows = []
+    rows, left_out = [], set()
     for index, conclusion in enumerate(found.pop(UNCHANGED)):
-        verdicts: dict[str, Verdict] = {change: again[index].verdict()
-                                        for change, again in found.items()}
+        verdicts = {change: again[index].verdict() for change, again in found.items()
+                    if again[index].verdict() != Verdict.CANNOT_BE_BUILT}
+        left_out |= found.keys() - verdicts.keys()
         moved = [f"{change} ({verdict})" for change, verdict in verdicts.items()
                  if verdict != conclusion.verdict()]
         rows.append([conclusion.claim, conclusion.verdict(),
-                     f"{len(found) - len(moved)} of {len(found)}", ", ".join(moved)])
-    return table(["Conclusion", "Verdict", "Changes that keep it", "Changes that do not"], rows)
+                     f"{len(verdicts) - len(moved)} of {len(verdicts)}", ", ".join(moved)])
+    note = f"\nMachines that cannot be built are left out: {', '.join(sorted(left_out))}.\n"
+    return table(["Conclusion", "Verdict", "Changes that keep it", "Changes that do not"],
+                 rows) + (note if left_out else "")

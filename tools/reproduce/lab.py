@@ -36,6 +36,7 @@ class Variant:
     def __init__(self, figures: dict[str, Any]) -> None:
         self.figures = figures
         self.converged = f"{figures.get('converged', 0)}/{figures['runs']}"
+        self.can_be_built = not figures.get("machine", {}).get("cannot_be_built")
 
     def __getitem__(self, path: str) -> Interval:
         # A study has one seed only where its figures do not depend on the seed.

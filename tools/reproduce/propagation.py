@@ -1,8 +1,8 @@
 """The tables and figure of docs/studies/propagation.md."""
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from . import assumptions
-from .lab import Lab, Study, table
+from .lab import Lab, Study, Variant, table
 from .verdicts import Check, Conclusion, below
 
 RULES = "exact", "sign", "threshold", "mirror", "partial-sum", "random"
@@ -46,27 +46,22 @@ def rate_table(tunings: dict[str, Study]) -> str:
                   for task, tuning in tunings.items() for rule in RULES if rule not in TUNED_AS))
 
 
-def learning_table(study: Study) -> str:
-    variants = {rule: study[(rule, *ONE_CHIP)] for rule in RULES}
-    return table(["Rule", "Converged", "Thousand presentations", "Million messages",
+def learning_table(studies: dict[str, Study]) -> str:
+    def cells(variant: Variant) -> list[object]:
+        return [variant.converged, variant["presentations"].show(".1f", 1e3),
+                variant["messages"].show(".2f", 1e6),
+                f"{variant['traffic.weight.messages_per_presentation'].median:.3g}"
+                if "weight" in variant.figures["traffic"] else 0,
+                variant["cost.fullest_pn_bytes.total"].show(), variant["cost.area_mm2"].show(".3f")]
+    return table(["Task", "Rule", "Converged", "Thousand presentations", "Million messages",
                   "Weights sent per presentation", "Bytes in the fullest PN", "mm² on 1 chip"],
-                 ([f"`{rule}`", variant.converged, variant["presentations"].show(".1f", 1e3),
-                   variant["messages"].show(".2f", 1e6),
-                   f"{variant['traffic.weight.messages_per_presentation'].median:.3g}"
-                   if "weight" in variant.figures["traffic"] else 0,
-                   variant["cost.fullest_pn_bytes.total"].show(),
-                   variant["cost.area_mm2"].show(".3f")] for rule, variant in variants.items()))
+                 ([task, f"`{rule}`", *cells(study[(rule, *ONE_CHIP)])]
+                  for task, study in studies.items() for rule in RULES))
 
 
-def cost_table(study: Study, figure: str, form: str, unit: float) -> str:
-    return table(["Rule", *MACHINES],
-                 ([f"`{rule}`", *(study[(rule, *machine)][figure].show(form, unit)
-                                  for machine in MACHINES.values())] for rule in RULES))
-
-
-def presentation_table(studies: dict[str, Study]) -> str:
+def cost_table(studies: dict[str, Study], cell: Callable[[Variant], str]) -> str:
     return table(["Task", "Rule", *MACHINES],
-                 ([task, f"`{rule}`", *(f"{study[(rule, *machine)][EACH].median:,.0f}"
+                 ([task, f"`{rule}`", *(cell(study[(rule, *machine)])
                                         for machine in MACHINES.values())]
                   for task, study in studies.items() for rule in RULES))
 
@@ -122,13 +117,13 @@ def tables(lab: Lab) -> dict[str, str]:
     tunings = {task: lab.sweep("propagation-rates", *keys, output=f"rates-{task}")
                for task, (_, keys) in TASKS.items()}
     studies = {task: lab.sweep(name) for task, (name, _) in TASKS.items()}
-    blocks = {"rule-rates": rate_table(tunings), "rule-presentation": presentation_table(studies),
-              "rule-networks": network_table(lab)}
     for task, study in studies.items():
         check_rates(study, best_rates(tunings[task]))
-        blocks |= {f"rule-learning-{task}": learning_table(study),
-                   f"rule-cycles-{task}": cost_table(study, CYCLES, ".1f", 1e6),
-                   f"rule-energy-{task}": cost_table(study, JOULES, ".2f", 1e-3)}
+    blocks = {"rule-rates": rate_table(tunings), "rule-learning": learning_table(studies),
+              "rule-presentation": cost_table(studies, lambda one: f"{one[EACH].median:,.0f}"),
+              "rule-cycles": cost_table(studies, lambda one: one[CYCLES].show(".1f", 1e6)),
+              "rule-energy": cost_table(studies, lambda one: one[JOULES].show(".2f", 1e-3)),
+              "rule-networks": network_table(lab)}
     drawn = lab.sweep("propagation", "machine.off_chip.latency=1", output="propagation-drawn")
     lab.plot(drawn.path, "cycles-vs-chips", "propagation-cycles.png")
     files = assumptions.machines(lab, ["machine.off_chip.latency"], SLOW_PRESET)

@@ -40,13 +40,14 @@ REPLICAS = [*(Split("replicas", f"`{shape}`, `exact`",
 Best = dict[Split, dict[tuple[Links, int], Row]]
 
 
-def best_variants(one_copy: Study, replicas: Study, figure: str) -> Best:
+def best_variants(one_copy: Study, replicas: Study, figure: str, cells: str = "fast") -> Best:
     def machine(row: Row) -> tuple[Links, int]:
         return (Links(*(row["keys"][f"machine.off_chip.{key}"] for key in Links._fields)),
                 row["keys"]["machine.chips"])
     # The best comes last, and so is the one that stays.
     return {split: {machine(row): row for row in reversed(study.query(
-        f"--where={split.condition}", "--where=not problem", f"--sort={figure}"))}
+        f"--where={split.condition}", f"--where=machine.cells = {cells}", "--where=not problem",
+        f"--sort={figure}"))}
         for study, splits in [(one_copy, ONE_COPY), (replicas, REPLICAS)] for split in splits}
 
 
@@ -72,6 +73,20 @@ def winner_table(best: Best, figure: str, kinds: Iterable[Links]) -> str:
                  ([*links, *(cell((links, chips)) for chips in CHIPS)] for links in kinds))
 
 
+def replica_table(bests: dict[str, tuple[Best, str]]) -> str:
+    """The best replicas' cost over that of the best single copy, on the links that suit them."""
+    def least(best: Best, figure: str, splits: list[Split], machine: tuple[Links, int]) -> float:
+        return min(float(best[split][machine]["cost"][figure])
+                   for split in splits if machine in best[split])
+
+    def ratio(best: Best, figure: str, chips: int) -> float:
+        return min(least(best, figure, REPLICAS, (links, chips))
+                   / least(best, figure, ONE_COPY, (links, chips)) for links in ALL_LINKS)
+    return table(["Cost", *(f"{chips} chips" for chips in CHIPS)],
+                 ([name, *(three_digits(ratio(*cost, chips)) for chips in CHIPS)]
+                  for name, cost in bests.items()))
+
+
 def learning_table(one_copy: Study, replicas: Study) -> str:
     def training(run: dict[str, str]) -> tuple[int, int, str]:
         group = int(run[f"keys.{GROUP}"])
@@ -94,8 +109,13 @@ def learning_table(one_copy: Study, replicas: Study) -> str:
 def tables(lab: Lab) -> dict[str, str]:
     one_copy, replicas = (lab.sweep(f"splits-{name}") for name in ("one-copy", "replicas"))
     quickest, thriftiest = (best_variants(one_copy, replicas, name) for name in (SECONDS, JOULES))
+    low_leakage = best_variants(one_copy, replicas, JOULES, "auto")
     return {"splits-learning": learning_table(one_copy, replicas),
             "splits-time": cost_table(quickest, SECONDS),
             "splits-energy": cost_table(thriftiest, JOULES),
             "splits-least-time": winner_table(quickest, SECONDS, ALL_LINKS[::2]),
-            "splits-least-energy": winner_table(thriftiest, JOULES, ALL_LINKS)}
+            "splits-least-energy": winner_table(thriftiest, JOULES, ALL_LINKS),
+            "splits-low-leakage": winner_table(low_leakage, JOULES, SHOWN_LINKS.values()),
+            "splits-replicas": replica_table({
+                "Time": (quickest, SECONDS), "Energy": (thriftiest, JOULES),
+                "Energy with `cells: auto`": (low_leakage, JOULES)})}

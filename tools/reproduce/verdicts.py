@@ -12,6 +12,7 @@ TRAINING_MARGIN, QUALITY_MARGIN, ACCURACY_MARGIN, SAVING = 1.5, 1.1, 1.01, 0.9
 
 class Verdict(IntEnum):
     """In this order, `min` is "all of" and `max` is "any of"."""
+    CANNOT_BE_BUILT = -1
     DOES_NOT = 0
     CANNOT_TELL = 1
     HOLDS = 2
@@ -41,6 +42,8 @@ class Check(NamedTuple):
         return self.study[self.ours][self.figure], self.study[self.theirs][self.figure]
 
     def verdict(self) -> Verdict:
+        if not all(self.study[which].can_be_built for which in (self.ours, self.theirs)):
+            return Verdict.CANNOT_BE_BUILT
         return below(*self.intervals(), self.factor)
 
     def row(self) -> list[object]:

@@ -7,6 +7,7 @@ from .verdicts import Check, Conclusion
 
 GATHER, ROWS = "[chain, central]", "[chain, grid]"
 SEARCHES = "chain", "central", "tree", "bus", "grid", GATHER, "[chain, tree]", "[chain, bus]", ROWS
+SHOWN, CONTENDERS = (*SEARCHES[:6], ROWS), ("chain", "tree", ROWS)
 WIRINGS = {"own": (), "mesh": ("machine.on_chip.topology=mesh", "machine.off_chip.topology=mesh")}
 CHIPS, INPUTS, DELAY = (1, 4, 16, 64, 256, 1024, 4096), (2, 128), 16
 CYCLES, JOULES = "cost.per_presentation.cycles", "cost.per_presentation.joules"
@@ -26,66 +27,62 @@ def point(search: str, inputs: int, chips: int, delay: int = 0) -> Key:
     return search, inputs, delay, map_of(chips)
 
 
-def cycle_rows(study: Study, inputs: int, delay: int, searches: Iterable[str]) -> list[list[str]]:
-    return [[f"`{search}`", *(study[point(search, inputs, chips, delay)][CYCLES].show()
-                              for chips in CHIPS)] for search in searches]
+def cycle_table(studies: Wirings, delay: int, searches: Iterable[str]) -> str:
+    """A search that is equally quick on both kinds of links has one row."""
+    def rows(inputs: int, search: str) -> list[list[object]]:
+        cells = {wiring: [study[point(search, inputs, chips, delay)][CYCLES].show()
+                          for chips in CHIPS] for wiring, study in studies.items()}
+        if cells["own"] == cells["mesh"]:
+            cells = {"either": cells["own"]}
+        return [[inputs, f"`{search}`", wiring, *row] for wiring, row in cells.items()]
+    return table(["Inputs", "Search", "Links", *CHIP_HEADINGS],
+                 (row for inputs in INPUTS for search in searches for row in rows(inputs, search)))
 
 
-def cycle_tables(studies: Wirings) -> dict[str, str]:
-    header = ["Search", *CHIP_HEADINGS]
-    blocks = {f"search-cycles-{wiring}": table(
-        ["Inputs", *header],
-        ([inputs, *row] for inputs in INPUTS for row in cycle_rows(study, inputs, 0, SEARCHES)))
-        for wiring, study in studies.items()}
-    delayed = "chain", "central", "tree", "bus", GATHER, ROWS
-    return blocks | {"search-cycles-delayed": table(
-        ["Inputs", "Links", *header],
-        ([inputs, wiring, *row] for inputs in INPUTS for wiring, study in studies.items()
-         for row in cycle_rows(study, inputs, DELAY, delayed)))}
-
-
-def silicon_table(studies: Wirings, leakless: Study, chips: int) -> str:
-    def cells(search: str, inputs: int) -> Iterable[str]:
+def silicon_table(studies: Wirings, leakless: Study) -> str:
+    def cells(search: str, inputs: int, chips: int) -> Iterable[str]:
         now, delayed = point(search, inputs, chips), point(search, inputs, chips, DELAY)
         own, mesh = studies.values()
         for study, key in (own, now), (leakless, now), (own, delayed), (mesh, now), (mesh, delayed):
             yield three_digits(study[key][JOULES].median / 1e-6)
         for study, key in (own, now), (own, delayed), (mesh, now):
             yield three_digits(study[key][AREA].median)
-    return table(["Inputs", "Search", "µJ: own links", "own, no leakage", "own, delayed", "mesh",
-                  "mesh, delayed", "mm²: own links", "own, delayed", "mesh"],
-                 ([inputs, f"`{search}`", *cells(search, inputs)]
-                  for inputs in INPUTS for search in SEARCHES))
+    return table(["Chips", "Inputs", "Search", "µJ: own links", "own, no leakage", "own, delayed",
+                  "mesh", "mesh, delayed", "mm²: own links", "own, delayed", "mesh"],
+                 ([f"{chips:,}", inputs, f"`{search}`", *cells(search, inputs, chips)]
+                  for chips, searches in [(16, CONTENDERS), (CHIPS[-1], SHOWN)]
+                  for inputs in INPUTS for search in searches))
 
 
-def priced_rows(lab: Lab, searches: Iterable[str], label: object, *settings: str,
-                chips: Iterable[int] = CHIPS) -> dict[tuple[object, ...], list[str]]:
-    study = lab.sweep("winner-search", *settings, output="search-priced", vary={
-        "kohonen.winner": searches, "kohonen.delay": [0], "kohonen.map": map(map_of, chips)})
-    return {(inputs, f"`{search}`", label):
-            [f"{study[point(search, inputs, count)][CYCLES].median:,.0f}" for count in chips]
-            for inputs in INPUTS for search in searches}
+def priced(lab: Lab, searches: Iterable[str], sizes: Iterable[int], *settings: str) -> Study:
+    return lab.sweep("winner-search", *settings, output="search-priced", vary={
+        "kohonen.winner": searches, "kohonen.delay": [0], "kohonen.map": map(map_of, sizes)})
 
 
-def shortcut_tables(lab: Lab) -> dict[str, str]:
-    """Cycles per presentation with short distances, and in batches."""
-    def by_inputs(label: str, rows: dict[tuple[object, ...], list[str]], sizes: int) -> str:
-        return table(["Inputs", "Search", label, *CHIP_HEADINGS[:sizes]],
-                     ([*key, *cells] for inputs in INPUTS for key, cells in rows.items()
-                      if key[0] == inputs))
-
+def batch_table(lab: Lab) -> str:
     batch = "kohonen.training=batch", f"kohonen.batch={BATCH}", f"presentations={BATCH}"
-    sizes = CHIPS[:5]
-    batches = priced_rows(lab, ["chain", "central", "tree", ROWS], "one", *batch, chips=sizes)
-    for count in sizes:
-        for key, cells in priced_rows(lab, ["chain"], "one per chip", *batch,
-                                      f"kohonen.replicas={count}", f"machine.chips={count}",
-                                      chips=[count]).items():
-            batches.setdefault(key, []).extend(cells)
-    short = priced_rows(lab, [*SEARCHES[:4], ROWS], SHORT_BITS,
-                        f"kohonen.distance_bits={SHORT_BITS}")
-    return {"search-cycles-batch": by_inputs("Copies of the map", batches, len(sizes)),
-            "search-cycles-short": by_inputs("Bits", short, len(CHIPS))}
+    sizes, searches = CHIPS[:5], ["chain", "central", "tree", ROWS]
+    one = dict.fromkeys(sizes, priced(lab, searches, sizes, *batch))
+    copies = {chips: priced(lab, ["chain"], [chips], *batch, f"kohonen.replicas={chips}",
+                            f"machine.chips={chips}") for chips in sizes}
+    rows = [*((search, "one", one) for search in searches), ("chain", "one per chip", copies)]
+    return table(["Inputs", "Search", "Copies of the map", *CHIP_HEADINGS[:len(sizes)]],
+                 ([inputs, f"`{search}`", label,
+                   *(study[point(search, inputs, chips)][CYCLES].show()
+                     for chips, study in by_chips.items())]
+                  for inputs in INPUTS for search, label, by_chips in rows))
+
+
+def short_table(lab: Lab, exact: Study) -> str:
+    """The share of a presentation's cycles that short distances save."""
+    searches = [*SEARCHES[:4], ROWS]
+    short = priced(lab, searches, CHIPS, f"kohonen.distance_bits={SHORT_BITS}")
+
+    def saved(key: Key) -> str:
+        return f"{1 - short[key][CYCLES].median / exact[key][CYCLES].median:.0%}"
+    return table(["Inputs", "Search", *CHIP_HEADINGS],
+                 ([inputs, f"`{search}`", *(saved(point(search, inputs, chips)) for chips in CHIPS)]
+                  for inputs in INPUTS for search in searches))
 
 
 def training_tables(study: Study) -> dict[str, str]:
@@ -179,9 +176,11 @@ def tables(lab: Lab) -> dict[str, str]:
                          "machine.sram.low_leakage_share=0", output="search-leakless")
     draw(lab, "own", "readme.png")
     draw(lab, "mesh", "search-cycles.png")
-    return {**cycle_tables(studies), **shortcut_tables(lab),
+    return {"search-cycles": cycle_table(studies, 0, SHOWN),
+            "search-cycles-delayed": cycle_table(studies, DELAY, [*CONTENDERS, "central"]),
+            "search-cycles-batch": batch_table(lab),
+            "search-cycles-short": short_table(lab, studies["own"]),
             **training_tables(lab.sweep("winner-training")),
-            **{f"search-silicon-{chips}": silicon_table(studies, leakless, chips)
-               for chips in (16, 4096)},
+            "search-silicon": silicon_table(studies, leakless),
             "search-quality": quality_table(lab.sweep("winner-delay")),
             "search-verdicts": assumptions.verdict_table(conclusions, files, *changed.values())}
