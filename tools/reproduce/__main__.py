@@ -11,7 +11,8 @@ from .lab import Lab
 BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 FIGURE = re.compile(r"\]\(charts/([^)]+)\)")
 # With the factor by which each page's figures shrink.
-PAGES = {"papers.md": 2, "propagation.md": 1, "splits.md": 1, "winner-search.md": 1}
+PAGES = {"papers.md": 2, "propagation.md": 1, "shortlists.md": 1, "splits.md": 1,
+         "winner-search.md": 1}
 STUDIES = {"propagation": propagation.tables, "winner-search": winner_search.tables,
            "shortlists": shortlists.tables, "splits": splits.tables}
 
@@ -49,17 +50,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="reproduce", description=__doc__)
     parser.add_argument("folder", type=Path, help="where the results go")
     parser.add_argument("--studies", action="store_true",
-                        help="run the three further studies in place of the papers'")
+                        help="run the further studies in place of the papers'")
     parser.add_argument("--docs", type=Path, help="run both, and renew the pages in this folder")
-    parser.add_argument("--only", choices=STUDIES, help="run this part of the studies alone")
+    parser.add_argument("--only", choices=["papers", *STUDIES], help="run this part alone")
     arguments = parser.parse_args()
     lab = Lab(arguments.folder)
     blocks: dict[str, str] = {}
-    if not arguments.only and (arguments.docs or not arguments.studies):
-        blocks |= papers.tables(lab)
-        papers.figures(lab)
-    if arguments.docs or arguments.studies or arguments.only:
-        for name in [arguments.only] if arguments.only else STUDIES:
+    parts = ["papers", *STUDIES] if arguments.docs else STUDIES if arguments.studies else ["papers"]
+    for name in [arguments.only] if arguments.only else parts:
+        if name == "papers":
+            blocks |= papers.tables(lab)
+            papers.figures(lab)
+        else:
             blocks |= STUDIES[name](lab)
     report = write_report(lab, blocks)
     verdicts = [text for name, text in blocks.items() if name.endswith("verdicts")]

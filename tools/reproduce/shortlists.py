@@ -1,4 +1,4 @@
-"""The tables of shortlists in docs/studies/winner-search.md."""
+"""The tables of docs/studies/shortlists.md."""
 import gzip
 from collections.abc import Iterable, Sequence
 from pathlib import Path
