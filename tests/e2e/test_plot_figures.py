@@ -213,8 +213,8 @@ def test_the_answer_says_how_well_a_map_is_ordered(run):
     plot = run(MAP, {**keys, "kohonen.shortlist.block": 2})
     hits = plot.results[0].summary["metrics"]["shortlist_hit_rate"]
     assert f"holds the true winner for {words.percent(hits)} of" in report_of(plot).answer
-    assert "spread evenly" in chart(plot, "floor-plan-load").caption
-    assert "spread evenly" not in chart(plot, "floor-plan-wins").caption
+    assert "real winners" in chart(plot, "floor-plan-load").caption
+    assert "real winners" not in chart(plot, "floor-plan-wins").caption
 
 
 def test_a_checkpoint_is_drawn_without_its_snapshots(tmp_path, config_file):

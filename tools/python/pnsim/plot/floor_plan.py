@@ -45,16 +45,16 @@ def chart(plan: FloorPlan, layers: list[Layer]) -> Chart:
              "energy": "A chip's energy includes the links that leave it.",
              "links": "Traffic keeps to the right."}
     names = {layer.name for layer in layers}
-    spread = (" In load and energy, work that follows the data is spread evenly over the nodes, so "
+    spread = (" Load and energy follow a sample of the real winners, and the first PNs also search "
+              "the shortlist's leaders." if "leader_pns" in plan.result.summary["machine"] else
+              " In load and energy, work that follows the data is spread evenly over the nodes, so "
               "they do not show where it really fell.")
     return Chart([layer.panel for layer in layers],
                  " ".join(["Each square is a chip." if plan.has_numbers else
                            "Each square is a chip, and a row has the number of its leftmost.",
                            f"The highest are outlined, unless more than {MOST_OUTLINED} tie.",
                            *(note for name, note in notes.items() if name in names)])
-                 + spread * bool(names & {"load", "energy"})
-                 + " The first PNs also search the shortlist's leaders."
-                 * ("leader_pns" in plan.result.summary["machine"] and "load" in names),
+                 + spread * bool(names & {"load", "energy"}),
                  lambda: (layer.numbers for layer in layers))
 
 
