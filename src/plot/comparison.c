@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "plot/leads.h"
 #include "record/print.h"
 #include "study/sweep_spec.h"
 #include "table/order.h"
@@ -59,11 +60,12 @@ Status plot_tabulate_runs(Frame *table, const Stored *runs) {
 /* ---- Orders ---- */
 
 typedef struct {
-    Frame *all;    /* It has the ratios to any baseline. */
-    Frame *kept;   /* It has what --where and --best-over leave. */
-    Frame *answer; /* It answers the whole query. */
-    Frame orders;  /* Each column gives the rows of one order their places in it. */
-    Frame remarks; /* It has what each run of a study had to say. */
+    Frame *all;         /* It has the ratios to any baseline. */
+    Frame *kept;        /* It has what --where and --best-over leave. */
+    Frame *answer;      /* It answers the whole query. */
+    Frame orders;       /* Each column gives the rows of one order their places in it. */
+    Frame remarks;      /* It has what each run of a study had to say. */
+    const Study *study; /* It is NULL for several runs. */
     Summary *about;
     Arena arena;
 } Comparison;
@@ -111,33 +113,65 @@ static Status read_option(Comparison *comparison, const char *option, const char
     return PNSIM_OK;
 }
 
+/* Gives each row its job, and judges the leads in each. Without --sort, time decides. */
+static Status put_leads(Comparison *comparison, const PnsimQuery *query, GoalList free,
+                        GoalList goals, RowList kept, RowList front) {
+    Frame *table = comparison->all;
+    Column *numbers;
+    int64_t *jobs;
+    TRY(plot_find_jobs(table, query, free, summary_group(comparison->about, "job_keys"),
+                       &comparison->arena, &jobs));
+    TRY(frame_column(&comparison->orders, "job", &numbers));
+    bool is_one_job = true;
+    for (int64_t i = 0; i < kept.count; i++) {
+        numbers->cells[kept.items[i]] = count_cell(jobs[kept.items[i]]);
+        is_one_job &= jobs[kept.items[i]] == jobs[kept.items[0]];
+    }
+    Goal time = {frame_find(table, "cost.seconds"), false};
+    if (goals.count == 0 && !time.column)
+        return PNSIM_OK;
+    goals = goals.count > 0 ? goals : (GoalList){&time, 1};
+    /* A front across several jobs would hold only the smallest. */
+    RowList rows = query->pareto && is_one_job ? front : kept;
+    TRY(rows_sort(table, goals, rows, &comparison->arena));
+    while (rows.count > 0 && !row_can_win(table, goals, rows.items[rows.count - 1]))
+        rows.count--;
+    return plot_judge_leads(table, comparison->study, goals.items[0], rows, jobs,
+                            &comparison->orders);
+}
+
 /* The front of any two ranked figures follows from their ranks, so only --pareto's is made here. */
 static Status put_orders(Comparison *comparison, const PnsimQuery *query) {
     Frame *table = comparison->all;
-    RowList rows;
-    GoalList goals;
+    RowList rows, front;
+    GoalList free, sort, pareto;
     TRY(rows_of_answer(comparison->answer, &comparison->arena, &rows));
     TRY(put_order(comparison, "answer", rows));
     TRY(rows_of_answer(comparison->kept, &comparison->arena, &rows));
     TRY(put_order(comparison, "kept", rows));
     const Column *quality = table_quality(table);
     Summary *ranked = summary_group(comparison->about, "goals");
+    Summary *rising = summary_group(comparison->about, "high_is_best");
     for (int64_t i = 0; i < table->count; i++) {
         const Column *column = table->columns[i];
         Goal goal = {column, column_is(column, HIGH_IS_BEST)};
+        if (goal.high_is_best)
+            summary_count(rising, column->path, 1);
         if (column != quality && (column->role != ROLE_FIGURE || !column_is(column, IS_COST)))
             continue;
         summary_count(ranked, column->path, goal.high_is_best);
         TRY(put_ranks(comparison, column->path, (GoalList){&goal, 1}, rows));
     }
-    TRY(read_option(comparison, "best_over", query->best_over, table_read_axes, &goals));
-    TRY(read_option(comparison, "sort", query->sort, table_read_goals, &goals));
-    TRY(put_ranks(comparison, "sort", goals, rows));
-    TRY(read_option(comparison, "pareto", query->pareto, table_read_goals, &goals));
-    if (!query->pareto)
-        return PNSIM_OK;
-    TRY(rows_keep_pareto_front(table, goals, &rows, &comparison->arena));
-    return put_order(comparison, "pareto", rows);
+    TRY(read_option(comparison, "best_over", query->best_over, table_read_axes, &free));
+    TRY(read_option(comparison, "sort", query->sort, table_read_goals, &sort));
+    TRY(put_ranks(comparison, "sort", sort, rows));
+    TRY(read_option(comparison, "pareto", query->pareto, table_read_goals, &pareto));
+    TRY(rows_of_answer(comparison->kept, &comparison->arena, &front));
+    if (query->pareto) {
+        TRY(rows_keep_pareto_front(table, pareto, &front, &comparison->arena));
+        TRY(put_order(comparison, "pareto", front));
+    }
+    return put_leads(comparison, query, free, sort, rows, front);
 }
 
 /* ---- The whole ---- */
@@ -175,8 +209,9 @@ static void describe(const Comparison *comparison, const PnsimQuery *query, cons
     summary_count(about, "has_columns", query->columns != NULL);
 }
 
-static Status compare(Comparison *comparison, const Frame *table, const Frame *runs,
-                      const PnsimQuery *query, const NoticeLog *log, FILE *out) {
+static Status compare(Comparison *comparison, const Frame *table, const PnsimQuery *query,
+                      const NoticeLog *log, FILE *out) {
+    const Frame *runs = comparison->study ? &comparison->study->runs : NULL;
     TRY(ask(comparison, table, *query));
     comparison->about = summary_root(&comparison->arena);
     describe(comparison, query, log);
@@ -195,11 +230,11 @@ static Status compare(Comparison *comparison, const Frame *table, const Frame *r
     return PNSIM_OK;
 }
 
-Status plot_write_comparison(const Frame *table, const Frame *runs, const PnsimQuery *query,
+Status plot_write_comparison(const Frame *table, const Study *study, const PnsimQuery *query,
                              const NoticeLog *log, FILE *out) {
-    Comparison comparison = {.orders.rows = table->rows, .remarks.rows = runs ? runs->rows : 0};
-    const Status status =
-        compare(&comparison, table, runs, query ? query : &(PnsimQuery){0}, log, out);
+    Comparison comparison = {
+        .orders.rows = table->rows, .remarks.rows = study ? study->runs.rows : 0, .study = study};
+    const Status status = compare(&comparison, table, query ? query : &(PnsimQuery){0}, log, out);
     pnsim_table_destroy(comparison.all);
     pnsim_table_destroy(comparison.kept);
     pnsim_table_destroy(comparison.answer);

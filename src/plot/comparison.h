@@ -9,8 +9,8 @@
 /* Makes each run a row, with its summary and the keys in which the runs differ. */
 Status plot_tabulate_runs(Frame *table, const Stored *runs);
 
-/* Writes JSON. `runs` are those of the study that the table was made from, or else NULL. */
-Status plot_write_comparison(const Frame *table, const Frame *runs, const PnsimQuery *query,
+/* Writes JSON. `study` is the one that the table was made from, or else NULL. */
+Status plot_write_comparison(const Frame *table, const Study *study, const PnsimQuery *query,
                              const NoticeLog *log, FILE *out);
 
 #endif

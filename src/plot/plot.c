@@ -43,7 +43,7 @@ static Status write_study(const char *path, const Request *request, FILE *out) {
     if (status == PNSIM_OK)
         status = pnsim_study_table(study, &table);
     if (status == PNSIM_OK)
-        status = plot_write_comparison(table, &study->runs, request->query, &request->log, out);
+        status = plot_write_comparison(table, study, request->query, &request->log, out);
     pnsim_table_destroy(table);
     pnsim_study_destroy(study);
     return status;

@@ -74,7 +74,10 @@ static Status bar_bounds(Frame *table) {
     return PNSIM_OK;
 }
 
-/* Held-out rows say the most. Accuracy on the training rows says the least, as it tends to 1. */
+/*
+ * Of the metrics that the most variants have, those of held-out rows say the most. Accuracy on the
+ * training rows says the least, as it tends to 1.
+ */
 Column *table_quality(const Frame *table) {
     static const char *const qualities[] = {"metrics.test.accuracy",
                                             "metrics.test.rms_error",
@@ -86,8 +89,17 @@ Column *table_quality(const Frame *table) {
                                             "metrics.rms_error",
                                             "metrics.accuracy"};
     Column *quality = NULL;
-    for (int i = 0; !quality && i < COUNT_OF(qualities); i++)
-        quality = frame_find(table, qualities[i]);
+    int64_t most = -1;
+    for (int i = 0; i < COUNT_OF(qualities); i++) {
+        Column *column = frame_find(table, qualities[i]);
+        int64_t count = 0;
+        for (int64_t row = 0; column && row < table->rows; row++)
+            count += column->cells[row].kind != CELL_EMPTY;
+        if (column && count > most) {
+            quality = column;
+            most = count;
+        }
+    }
     return quality;
 }
 

@@ -1,11 +1,15 @@
 """Reports in a browser: on a phone, on a desktop, in dark mode and in print."""
 import json
+import time
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 from browser import Browser
-from harness import pnsim
+from harness import HANG_SECONDS, pnsim
 from plotting import load
+from test_plot_studies import MAP, sweep
 
 NAMES = ["<b>x</b>", "</text><img>", "$x^$ #1c2329"]
 PAPER_WIDTH = 688  # pixels: A4 within the page's margins
@@ -35,7 +39,7 @@ MEASURE = """(() => {
                                frame.top - box.top, box.bottom - frame.bottom)});
     }
     return {texts, is_dark: paper < 0.2, width: document.documentElement.scrollWidth,
-            foreign: document.querySelectorAll("b, img, script").length};
+            foreign: document.querySelectorAll("b, img, script").length - 1};
 })()"""
 
 
@@ -82,5 +86,76 @@ def test_reports_load_nothing_and_are_legible_everywhere(train, tmp_path):
             for view in ((390, "light", "screen"), (1280, "light", "screen"),
                          (1280, "dark", "screen"), (PAPER_WIDTH, "dark", "print")):
                 check(browser, *view)
+    finally:
+        browser.close()
+
+
+# As a reader would: these type into a column's filter, click its heading, and read the rows.
+READER = """
+const table = document.querySelector("#table-variants table");
+const place = name => [...table.rows[0].cells].findIndex(cell => cell.textContent == name);
+const type = (name, text) => {
+    const input = table.rows[1].cells[place(name)].firstChild;
+    input.value = text;
+    input.dispatchEvent(new Event("input"));
+};
+const click = name => table.rows[0].cells[place(name)].firstChild.click();
+const read = () => [...table.tBodies[0].rows].filter(row => row.checkVisibility())
+    .map(row => row.querySelector(".name").textContent);
+"""
+
+
+@pytest.mark.slow
+def test_a_reader_sorts_filters_and_saves_and_needs_no_script_to_read(tmp_path):
+    names = ["</script><b>x</b>", "var(--ink) & \"]]>"]
+    config = {**MAP, "study": {"variants": {name: {"machine.lanes": 1 + place}
+                                            for place, name in enumerate(names)}}}
+    study, page = sweep(tmp_path, config, "machine.pns=2..18+2"), tmp_path / "study.html"
+    plot = load(study)
+    page.write_bytes(plot.render("html", "trade-off"))
+
+    def shown(*query):
+        return [f"{row['name']}, pns {row['machine']['pns']}"
+                for row in json.loads(pnsim("show", study, "--json", *query).stdout)]
+    browser = Browser(tmp_path / "profile")
+    try:
+        browser.emulate(1280)
+        browser.open(page)
+        browser.evaluate(READER)
+        small = shown("--where", "area_mm2 <= 0.2", "--sort", "joules")
+        assert 2 < len(small) < 18
+        browser.evaluate("type('area (mm²)', '<= 0.2 mm²')")
+        assert browser.evaluate("click('energy'); read()") == small
+        assert browser.evaluate("click('energy'); read()") == small[::-1]
+        low, high = np.quantile(plot.variants.columns["cost.joules"], [0.3, 0.7])
+        middle = shown("--where", f"joules > {low} and joules < {high}", "--sort", "joules:max")
+        browser.evaluate("type('area (mm²)', '')")
+        browser.evaluate(f"type('energy', '>{low * 1e6} µJ <{high * 1e9}n')")
+        assert browser.evaluate("read()") == middle != []
+        assert browser.evaluate("type('energy', '< x'); type('variant', '<B>'); read()") == [
+            name for name in shown("--sort", "joules:max") if "<b>" in name]
+        assert "9 of 18 rows match. A condition" in browser.evaluate("document.body.innerText")
+
+        saved = tmp_path / "trade-off.svg"
+        browser.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path))
+        browser.evaluate("document.querySelector('figure button').click()")
+        deadline = time.monotonic() + HANG_SECONDS
+        while not (saved.exists() and saved.stat().st_size) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        image = ElementTree.parse(saved).getroot()
+        texts = "\n".join(image.itertext())
+        assert all(text in texts for text in (*names, "Trade-offs", "energy (J)"))
+        assert not [part for part in image.iter()
+                    if "var(" in part.get("style", "") or part.tag.endswith(("}b", "}script"))]
+
+        browser.call("Emulation.setScriptExecutionDisabled", value=True)
+        browser.emulate(390)
+        browser.open(page)
+        browser.evaluate(READER + "table.parentNode.scrollLeft = 300")
+        assert browser.evaluate("read()") == shown("--sort", "seconds")
+        assert browser.evaluate("document.querySelectorAll('button, input').length") == 0
+        assert browser.evaluate("""table.parentNode.scrollLeft > 0
+            && table.querySelector(".name").getBoundingClientRect().left > 0""")
+        assert "to see all 18 rows" in browser.evaluate("document.body.innerText")
     finally:
         browser.close()

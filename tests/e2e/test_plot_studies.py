@@ -3,6 +3,7 @@ import json
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 
 from harness import pnsim
 from plotting import Refusal, load, numbers, report_of
@@ -214,3 +215,15 @@ def test_several_runs_are_overlaid(train):
     assert table(plot, "Keys that differ") == [
         {"key": "machine.pns", "run0.h5": "2", "run1.h5": "16"}]
     assert len(plot.drawing("timeline").chart().panels) == 2
+
+
+def test_a_variant_keeps_its_colour_and_its_rivals_have_names(designs):
+    plot = load(designs)
+    looks = {}
+    for name in "trade-off", "pareto", "area_mm2-vs-joules", "watts-vs-bits":
+        for key in plot.drawing(name).chart().legend:
+            assert looks.setdefault(key.name, key.colour) == key.colour, (name, key.name)
+    best = [f"lanes {row['lanes']}, {row['winner']}, pns {row['pns']}" for row in table(plot)[:6]]
+    assert set(best[:2]) <= set(legend(plot, "trade-off"))
+    bars = plot.figure("variants").axes[0].patches[10:12]
+    assert [to_hex(bar.get_facecolor()) for bar in bars] == [looks[name] for name in best[:2]]

@@ -53,6 +53,13 @@ class Drawing(NamedTuple):
     in_report: bool = True
 
 
+class Ranking(NamedTuple):
+    """What a page needs to sort and filter a table whose first column is a rank."""
+    names: Sequence[str]  # of the rows, for a screen too narrow for their columns of words
+    values: Sequence[Sequence[float]]  # of the cells: NaN for words; an infinite rank cannot win
+    high_is_best: Sequence[bool]  # of the columns
+
+
 class Table(NamedTuple):
     title: str
     header: Sequence[str]
@@ -60,12 +67,13 @@ class Table(NamedTuple):
     note: str = ""
     texts: int = 1  # the leading columns that hold words; the others hold numbers
     is_open: bool = True
+    ranking: Ranking | None = None
 
 
 class Report(NamedTuple):
     title: str
     subtitle: str
-    answer: str
+    answer: str  # with a line for each paragraph
     warnings: Sequence[str]
     tiles: dict[str, str]
     tables: Sequence[Table]

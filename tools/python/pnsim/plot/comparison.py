@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from . import curves, medians, scaling, style, timeline, trade_offs, words
 from .chart import Chart, Drawing, Panel
-from .variants import Measure, Variants
+from .variants import OTHERS, Measure, Variants
 
 MOST_ROWS, LINE_LETTERS = 10, 40
 BEFORE_VALUE = re.compile(r"(?<=\w) (?=[\d[])")  # no line should end there
@@ -24,7 +24,7 @@ def drawings(variants: Variants) -> list[Drawing]:
     if variants.is_study:
         training = curves.of_study(variants)
     else:
-        keys = variants.legend(variants.best_first)
+        keys = variants.looks
         training = [*curves.of_runs([(variants.results[run], keys.get(run, curves.GREY))
                                      for run in variants.drawn]),
                     *timeline.drawings({variants.brief_labels[run]: variants.results[run]
@@ -54,8 +54,10 @@ def draw_bars(variants: Variants, measure: Measure, labels: dict[int, list[str]]
     places = np.cumsum([len(lines) + 0.9 for lines in labels.values()]) - 0.5
     is_finite = np.isfinite(values[:, 0])
     axes.barh(places, np.full(len(places), longest), 0.5, color=style.RULE)
-    axes.barh(places, np.where(is_finite, values[:, 0], 0), 0.5, color=[
-        style.GREY if variants.columns["problem"][variant] else style.BLUE for variant in labels])
+    colours = [variants.looks.get(variant, OTHERS).colour for variant in labels]
+    axes.barh(places, np.where(is_finite, values[:, 0], 0), 0.5, edgecolor=colours, linewidth=0.6,
+              color=["none" if variants.columns["problem"][variant] else colour
+                     for variant, colour in zip(labels, colours)])
     axes.plot(np.minimum(values[:, 1:], longest).T, [places] * 2, color=style.INK, linewidth=0.8)
     for place, (variant, lines) in zip(places, labels.items()):
         for above, line in enumerate(lines[::-1]):
@@ -67,7 +69,9 @@ def draw_bars(variants: Variants, measure: Measure, labels: dict[int, list[str]]
 
 
 def side_by_side(variants: Variants) -> Chart:
-    rows = (variants.best_first or variants.drawn)[:MOST_ROWS]
+    leaders = [ranking[0][0] for ranking in variants.contests]
+    rows = (leaders if len(leaders) > 1 and len(variants.drawn) > MOST_ROWS else
+            variants.best_first or variants.drawn)[:MOST_ROWS]
     others = (variants.time, variants.measures["joules"], variants.quality,
               variants.measures.get("area_mm2"))
     measures = list({measure.path: measure for measure in (variants.ranked_by, *others) if measure
@@ -77,10 +81,16 @@ def side_by_side(variants: Variants) -> Chart:
     height = 0.15 + 0.135 * sum(len(lines) + 0.9 for lines in labels.values())
     has_problem = any(variants.columns["problem"][row] for row in rows)
     total = len(variants.kept)
+    if len(leaders) > 1:
+        which = ("Job by job, and best first," if len(variants.drawn) <= MOST_ROWS else
+                 "The best of each job" if len(rows) == len(leaders) else
+                 f"The best of the first {len(rows)} jobs")
+    else:
+        which = (f"The first {len(rows)} of {total:,}" if len(variants.jobs) > 1 else
+                 f"The best {len(rows)} of {total:,}" if len(rows) < total else "Best first,")
     return Chart([Panel(partial(draw_bars, variants, measure, labels),
                         words.capital(measure.heading), height) for measure in measures],
-                 (f"The best {len(rows)} of {total:,}" if len(rows) < total else "Best first,")
-                 + f" by {variants.ranked_by.noun}."
-                 + " A grey bar cannot win: the table says why." * has_problem
+                 f"{which} by {variants.ranked_by.noun}."
+                 + " A hollow bar cannot win: the table says why." * has_problem
                  + medians.medians_note(variants, "Bars", "lines"),
                  lambda: [medians.numbers_of(variants, measures, variants.best_first)])

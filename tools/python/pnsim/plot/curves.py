@@ -83,13 +83,16 @@ def traced_label(run: Result) -> str:
     return TRACED_ERRORS[run.summary["model"]]
 
 
-def learning(run: Result, key: Key) -> Iterator[Curve]:
-    """A run that is drawn alone has no name, and a line for each set of rows."""
+def learning(run: Result, key: Key, runs: Sequence[Result]) -> Iterator[Curve]:
+    """A run that is drawn alone has no name, and a line for each set of rows. Among others, it has
+    one for the rows that most of them share."""
     for name, label in words.QUALITIES.items():
         paths = {rows: f"evaluations/{group.replace('.', '/')}{name}"
                  for rows, group in words.ROW_SETS.items()}
         sets = [rows for rows, path in paths.items() if has_values(run, path)]
-        for index, rows in enumerate(sets[:1] if key.name else sets):
+        if key.name and sets:
+            sets = [max(sets, key=lambda rows: sum(paths[rows] in other for other in runs))]
+        for index, rows in enumerate(sets):
             yield Curve(key if key.name else style.line(f"{rows} rows", index),
                         f"{run.name}, {rows} rows", "presentations",
                         f"{rows} {label}" if key.name else label,
@@ -125,7 +128,9 @@ def against_cost(runs: Sequence[tuple[Result, Key]]) -> Iterator[Curve]:
 
 
 def of_runs(runs: Sequence[tuple[Result, Key]]) -> list[Drawing]:
-    found = [("learning", "Learning curves", [curve for run in runs for curve in learning(*run)],
+    results = [run for run, _ in runs]
+    found = [("learning", "Learning curves",
+              [curve for run in runs for curve in learning(*run, results)],
               "While training, each point covers the presentations since the one before."
               + " Other metrics are taken on all rows of their set."
               * any("evaluations" in run for run, _ in runs)),
@@ -143,7 +148,7 @@ def study_chart(variants: Variants, metric: str) -> Chart:
     spans: dict[int, list[slice]] = {variant: [] for variant in variants.drawn}
     for start, end in zip(starts, [*starts[1:], len(runs)]):
         spans.get(runs[start] // variants.seeds, []).append(slice(start, end))
-    keys, rows = variants.legend(variants.best_first), variants.texts("stop.rows")
+    keys, rows = variants.looks, variants.texts("stop.rows")
 
     def curves(choose: Callable[[list[slice]], list[slice]]) -> list[Curve]:
         return [Curve(keys.get(variant, GREY),
@@ -157,8 +162,7 @@ def study_chart(variants: Variants, metric: str) -> Chart:
         return by_time[len(own) // 2:][:1]
     is_crowded = len(keys) < len(spans)
     caption = ("The quality at each check, against what training had cost so far."
-               + " Each variant shows the seed that took the median time." * (variants.seeds > 1)
-               + f" The best by {variants.ranked_by.noun} are in colour." * is_crowded)
+               + " Each variant shows the seed that took the median time." * (variants.seeds > 1))
     return chart(curves(middle), caption, 2.5)._replace(
         legend=[*keys.values(), *[GREY] * is_crowded], numbers=lambda: numbers_of(curves(list)))
 

@@ -16,6 +16,8 @@ INFINITE = Key("failed or missed the target", style.RULE)
 UNBUILDABLE = Key("cannot be built", style.INK, None, "x", 6)
 MOST_VECTOR_POINTS = 3000
 BAND = 0.09  # of an axis
+# The least that an axis of quality spans: a share, or so many rows; and a part of an error.
+LEAST_SHARE, LEAST_ROWS, LEAST_PART = 0.1, 10, 0.2
 WIDE = 8  # the ratio from which a scale is logarithmic
 
 
@@ -57,11 +59,26 @@ def set_scale(axes: Axes, scale: Scale, rows: Sequence[int]) -> None:
     axes.set_xlabel(scale.label)
 
 
+def widened(measure: Measure, values: Array) -> Array:
+    """With further values, so that a small difference in quality looks small."""
+    finite = values[np.isfinite(values)]
+    if not finite.size or not measure.path.startswith("metrics."):
+        return values
+    middle = (finite.min() + finite.max()) / 2
+    if words.is_share(measure.path):
+        reach = min(max(LEAST_SHARE, LEAST_ROWS / (measure.rows or np.inf)), 1) / 2
+        middle = np.clip(middle, reach, 1 - reach)
+    else:
+        reach = LEAST_PART * abs(middle) / 2
+    return np.append(values, [middle - reach, middle + reach])
+
+
 def set_measure(axes: Axes, which: str, measure: Measure, rows: Sequence[int]) -> None:
     """Costs have logarithmic axes. A shaded band at the far edge stands for infinity."""
     values, axis = measure.values[rows], getattr(axes, f"{which}axis")
     is_share = words.is_share(measure.path)
-    set_range(axes, which, values, not is_share and not measure.path.startswith("metrics."))
+    set_range(axes, which, widened(measure, values),
+              not is_share and not measure.path.startswith("metrics."))
     if is_share:
         style.amount_axis(axis, True)
     axis.set_label_text(measure.label)

@@ -18,10 +18,11 @@ def qualities(figures: Tree) -> Iterator[tuple[str, str]]:
                 yield f"{rows} {label}", words.quality(name, figures[f"metrics.{group}{name}"])
 
 
-def reached(figures: Tree) -> str:
-    """As "reaches a test accuracy of 85% in 2 M cycles (80 ms) and 20 µJ, on 8 PNs in 2 chips"."""
-    verb = next((f"reaches a {label} of {value} in" for label, value in qualities(figures)),
-                "takes")
+def reached(figures: Tree, rows: str = "") -> str:
+    """As "reaches a test accuracy of 85% in 2 M cycles (80 ms) and 20 µJ, on 8 PNs in 2 chips".
+    The quality is that on `rows`, if it has one."""
+    found = sorted(qualities(figures), key=lambda quality: not quality[0].startswith(rows))
+    verb = next((f"reaches a {label} of {value} in" for label, value in found), "takes")
     if figures.get("stop.target") and figures.get("status") != "interrupted":
         target = f"its target ({figures['stop.target']} on the {figures['stop.rows']} rows)"
         verb = (f"misses {target}, and {verb}" if figures.get("stop.outcome") == "missed" else
@@ -65,7 +66,7 @@ def longest_phase(figures: Tree) -> tuple[str, float, str] | None:
     return phase, phases[phase] / figures["cost.cycles"], f"cost.phases.{phase}"
 
 
-def limit(figures: Tree) -> str:
+def limit(figures: Tree, whose: str = "The") -> str:
     """A sentence on the longest phase; none where no time has passed."""
     if not (longest := longest_phase(figures)):
         return ""
@@ -73,7 +74,8 @@ def limit(figures: Tree) -> str:
     place = figures.get(f"{group}.busiest")
     causes = {"work": f"the work of {place}", "bandwidth": f"the bandwidth of the {place}",
               "latency": "the latency of its messages"}
-    opening = f" The {words.spoken(phase)} phase takes {words.percent(share)} of the time, and "
+    opening = (f" {whose} {words.spoken(phase)} phase takes {words.percent(share)} of the time, "
+               "and ")
     if cause := causes.get(figures.get(f"{group}.limited_by", "")):
         return f"{opening}is limited by {cause}."
     waiting = words.percent(figures["cost.communication_cycles"] / figures["cost.cycles"])

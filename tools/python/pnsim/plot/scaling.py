@@ -93,19 +93,17 @@ def ties_note(layout: Layout, measure: Measure, scale: Scale) -> str:
     return f" Tied throughout: {words.listed(ties, comma='; ')}." * bool(ties)
 
 
-def best_lines(variants: Variants, measure: Measure, scale: Scale, layout: Layout) -> list[Line]:
-    """By the measure at the end of each line. One line stands for all that tie with it."""
-    is_high = variants.goals.get(measure.path, measure.name in ("speedup", "efficiency"))
-    lines = [first._replace(name=first.name + f" (tied with {len(tied):,} more)" * bool(tied))
-             for first, *tied in coinciding(layout.lines, measure, scale)]
-    ends = measure.values[[line.variants[-1] for line in lines], 0]
-    return [lines[place] for place in
-            np.argsort(-ends if is_high else ends, kind="stable")[:BEST_LINES]]
+def best_lines(variants: Variants, scale: Scale, layout: Layout) -> list[Line]:
+    """By the rank at the end of each line, so that they keep their colours whatever is drawn. Of
+    lines that tie throughout, only the first is taken."""
+    ranks = {variant: rank for rank, tied in enumerate(variants.ranking) for variant in tied}
+    lines = [group[0] for group in coinciding(layout.lines, variants.ranked_by, scale)]
+    return sorted(lines, key=lambda line: ranks.get(line.variants[-1], len(ranks)))[:BEST_LINES]
 
 
 def chart(variants: Variants, measure: Measure, scale: Scale, layout: Layout) -> Chart:
     is_crowded = len(layout.lines) > MOST_LINES
-    lines = best_lines(variants, measure, scale, layout) if is_crowded else layout.lines
+    lines = best_lines(variants, scale, layout) if is_crowded else layout.lines
     keys = [medians.marked(style.line(name, index), index, len(lines))
             for index, (name, _) in enumerate(lines)]
     x = medians.exact(scale.values)
@@ -125,8 +123,9 @@ def chart(variants: Variants, measure: Measure, scale: Scale, layout: Layout) ->
             medians.points(axes, x[along], measure.values[along], key)
             medians.cross_out(axes, x[along], measure.values[along], variants.is_unbuildable[along])
     shown = [variant for _, line in lines for variant in line]
-    note = (f" Of {len(layout.lines):,} lines, the {len(lines)} that end best are in colour."
-            if is_crowded else ties_note(layout, measure, scale))
+    note = (f" Of {len(layout.lines):,} lines, {len(lines)} that end best by "
+            f"{variants.ranked_by.noun} are in colour." if is_crowded else
+            ties_note(layout, measure, scale))
     return Chart([Panel(partial(draw, panel), title) for title, panel in layout.panels.items()],
                  (medians.medians_note(variants) + note).strip(),
                  lambda: [{scale.name: scale.values[variants.drawn],

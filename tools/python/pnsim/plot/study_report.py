@@ -1,61 +1,33 @@
 """The words and tables of a report on a study, or on several runs."""
 from __future__ import annotations
 
+import math
 import re
 from typing import Iterator
 
-from . import outcome, run_report, words
-from .chart import Report, Table
-from .variants import Measure, Variants, label_of, measure_name
+from . import outcome, run_report, verdicts, words
+from .chart import Ranking, Report, Table
+from .variants import Measure, Variants, measure_name
 
 MOST_ROWS, MOST_VALUES = 2000, 12
 UNITS = {"seconds": "s", "joules": "J"}
 REMARKS = {"message": "Failed", "machine.cannot_be_built": "Cannot be built", "notices": "Notice"}
 
 
-def superlative(variants: Variants, measure: Measure) -> str:
-    is_high = variants.goals[measure.path]
-    if not is_high and measure.name in ("cycles", "bits", "messages", "presentations"):
-        return f"fewest {measure.name}"
-    return f"{'highest' if is_high else 'lowest'} {measure.noun}"
-
-
-def answer(variants: Variants) -> str:
-    query, count = variants.query, words.plural(len(variants.labels), variants.noun)
-    condition = " and ".join(query["where"])
-    if not variants.kept:
-        return f"None of the {count} meets {condition}."
-    filters = [*query["where"], *(f"each design's best {variants.short_key(key[len('keys.'):])}"
-                                  for key in query["best_over"])]
-    among = (f"The query keeps {len(variants.kept):,} of {count} ({'; '.join(filters)}). Of those"
-             if filters else f"Of {count}")
-    ranked = {variant for tied in variants.ranking for variant in tied}
-    if not ranked.intersection(variants.answer):
-        problems = dict.fromkeys(variants.texts("problem")[variant].partition(":")[0]
-                                 for variant in variants.kept)
-        return f"{among}, none can be ranked ({'; '.join(filter(None, problems)) or 'no value'})."
-    best = variants.best_first[0]
-    tied = next(tied for tied in variants.ranking if best in tied)
-    if query["pareto"]:
-        nouns = words.listed([label_of(path).partition(" (")[0] for path in query["pareto"]])
-        among += (f", the Pareto front of {nouns} holds {len(variants.order('pareto')):,}. On the "
-                  "front")
-    others = f", tied with {words.plural(len(tied) - 1, 'other')}" * (len(tied) > 1)
-    figures = variants.figures(best)
-    return (f"{among}, “{variants.brief_labels[best]}” has the "
-            f"{superlative(variants, variants.ranked_by)}{others}: it {outcome.reached(figures)}."
-            + outcome.limit(figures)
-            + f" These are medians of {variants.seeds:,} seeds." * (variants.seeds > 1))
-
-
 def tiles(variants: Variants) -> dict[str, str]:
-    """The leader in each of the main measures."""
+    """The leader in each of the main measures; or else of each job, if those are few."""
+    if len(variants.jobs) > 1:
+        winners = verdicts.winners(variants) * (1 < len(variants.contests) <= MOST_VALUES)
+        ranked = variants.ranked_by
+        return {job: ranked.text(variants.columns[ranked.path][best])
+                + f"\n{ranked.heading}\n{design}" for job, design, best in winners}
     found = {}
-    for measure in filter(None, [variants.quality, *map(variants.measures.get,
-                                                        ("seconds", "joules", "area_mm2"))]):
+    quality = None if verdicts.data_differences(variants) else variants.quality
+    for measure in filter(None, [quality, *map(variants.measures.get,
+                                               ("seconds", "joules", "area_mm2"))]):
         for best, *tied in variants.ranks(measure.path)[:1] * variants.varies(measure):
             value = measure.values[best, 0]
-            found[superlative(variants, measure)] = (
+            found[verdicts.superlative(variants, measure)] = (
                 words.amount(value, UNITS[measure.name]) if measure.name in UNITS else
                 words.quality(measure.name, value) + " mm²" * (measure.name == "area_mm2")
             ) + f"\n{variants.brief_labels[best]}" + f", tied with {len(tied):,} more" * bool(tied)
@@ -70,6 +42,9 @@ def notices(variants: Variants) -> list[str]:
 
 
 def warnings(variants: Variants) -> Iterator[str]:
+    if differences := verdicts.data_differences(variants):
+        yield (f"These {variants.noun}s use different data ({words.listed(differences)}), so "
+               "their qualities cannot be compared.")
     statuses, subjects = variants.remarks.get("status", []), f"{variants.noun.capitalize()}s"
     counts = {"Runs that failed": statuses.count("failed"),
               "Runs that missed the stop target": statuses.count("unconverged"),
@@ -113,8 +88,9 @@ def figure_columns(variants: Variants) -> tuple[list[Measure], list[Measure]]:
     paths = [path for path in variants.headlines if path not in ("index", "variant", "problem")]
     if variants.query["has_columns"]:
         return list(map(variants.measure, paths)), []
-    paths = [variants.ranked_by.path, "machine.chips", "machine.pns",
-             variants.quality.path if variants.quality else "", *paths, "cost.watts"]
+    quality = variants.quality.path if variants.quality else ""
+    paths = [variants.ranked_by.path, "machine.chips", "machine.pns", quality,
+             f"metrics.test.{quality.rpartition('.')[2]}", *paths, "cost.watts"]
     if variants.time.name == "cycles" and variants.ranked_by.name != "seconds":
         paths = [path for path in paths if path != "cost.seconds"]
     measures = [variants.measure(path) for path in dict.fromkeys(paths)
@@ -136,23 +112,35 @@ def name_columns(variants: Variants) -> dict[str, list[str]]:
 
 def main_table(variants: Variants) -> Table:
     names, (measures, constants) = name_columns(variants), figure_columns(variants)
-    ranks: dict[int, str] = {}
-    for tied in variants.ranking:
-        ranks |= dict.fromkeys(tied, f"{len(ranks) + 1:,}{'=' * (len(tied) > 1)}")
+    ranks: dict[int, tuple[int, str]] = {}
+    for ranking in variants.contests:
+        before = len(ranks)
+        for tied in ranking:
+            rank = len(ranks) - before + 1
+            ranks |= dict.fromkeys(tied, (rank, f"{rank:,}{'=' * (len(tied) > 1)}"))
+    noisy = {variant for ranking in variants.contests for variant in variants.rivals(ranking)
+             if variants.places["lead"][variant] == "noise"}
 
     def cell(measure: Measure, variant: int) -> str:
         _, low, high = measure.values[variant]
         return (measure.text(variants.columns[measure.path][variant])
                 + (f"\n{measure.text(low)}\nto {measure.text(high)}" if low < high else ""))
     problems = variants.texts("problem")
-    rows = [[ranks.get(variant) or f"–\n{problems[variant].partition(':')[0]}",
+    listed = variants.best_first[:MOST_ROWS]
+    rows = [[ranks[variant][1] + " ≈" * (variant in noisy) if variant in ranks else
+             f"–\n{problems[variant].partition(':')[0]}",
              *(texts[variant] for texts in names.values()),
              *(cell(measure, variant) for measure in measures)]
-            for variant in variants.best_first[:MOST_ROWS]]
+            for variant in listed]
+    values = [[ranks[variant][0] if variant in ranks else math.inf,
+               *(words.number(texts[variant]) for texts in names.values()),
+               *(measure.values[variant, 0] for measure in measures)] for variant in listed]
     seeds, query = variants.seeds, variants.query
     same = ", ".join(f"{measure.heading} {measure.text(variants.columns[measure.path][0])}"
                      for measure in constants)
-    note = (f"Ranked by {variants.ranked_by.noun}; = marks a tie."
+    note = (f"Ranked by {variants.ranked_by.noun}"
+            + " within each job" * (len(variants.contests) > 1)
+            + "; = marks a tie" + ", and ≈ a lag within the noise" * bool(noisy) + "."
             + f" Medians of {seeds:,} seeds{', above their 95% intervals' * (seeds >= 6)}."
             * (seeds > 1) + " A run that failed or missed its target costs ∞." * any(problems)
             + f" Ratios are to {query['baseline']}." * bool(query["baseline"])
@@ -161,7 +149,10 @@ def main_table(variants: Variants) -> Table:
             * (len(rows) < len(variants.labels)))
     return Table(f"{variants.noun.capitalize()}s",
                  ["rank", *names, *(measure.heading for measure in measures)], rows, note,
-                 1 + len(names))
+                 1 + len(names), ranking=Ranking(
+                     [variants.brief_labels[variant] for variant in listed], values,
+                     [False] * (1 + len(names)) + [bool(variants.goals.get(measure.path))
+                                                   for measure in measures]))
 
 
 def differing_keys(variants: Variants) -> Table:
@@ -202,6 +193,7 @@ def report(variants: Variants) -> Report:
     else:
         title, config = f"{len(variants.labels)} runs compared", ""
         subtitle, details = words.listed(variants.brief_labels, 6), differing_keys(variants)
-    tables = [*([main_table(variants)] if variants.drawn else []), remarks(variants), details]
-    return Report(title, subtitle, answer(variants), list(warnings(variants)), tiles(variants),
-                  [table for table in tables if table.rows], config)
+    tables = [*([verdicts.table_of_jobs(variants), main_table(variants)] if variants.drawn else []),
+              remarks(variants), details]
+    return Report(title, subtitle, verdicts.answer(variants), list(warnings(variants)),
+                  tiles(variants), [table for table in tables if table.rows], config)

@@ -10,14 +10,14 @@ import numpy as np
 
 from . import style, words
 from .chart import Key
-from .result import Array, Result, Tree
+from .result import Array, Result, Tree, spaced
 
 MOST_NAMED = 8
 OTHERS = Key("others", style.PALE, None, "o", 3.5)
 # By a measure's name, which is its column's without `cost.` or `metrics.`.
 LABELS = {"cycles": "cycles", "seconds": "time (s)", "joules": "energy (J)",
           "bits": "traffic (bits)", "area_mm2": "area (mm²)",
-          "static_joules": "leaked part of the energy (J)",
+          "static_joules": "leaked part of the energy (J)", "peak_watts": "peak power (W)",
           "watts": "power (W)", "energy_delay": "energy × delay (J s)", "speedup": "speed-up",
           "area.logic": "area of logic (mm²)", "area.memory": "area of memory (mm²)",
           "area.links": "area of links (mm²)", "machine.chip_mm2": "area of a chip (mm²)",
@@ -38,6 +38,7 @@ COUNTED = {"data.dims": "input"}  # keys whose last word would not say what they
 class Measure(NamedTuple):
     path: str  # of its column
     values: Array  # [variant]: median, and the low and high ends of its interval
+    rows: int = 0  # on which a metric was taken; the fewest, if variants differ
 
     @property
     def name(self) -> str:
@@ -101,11 +102,13 @@ class Variants:
         self.noun = "variant" if self.is_study else "run"
         self.seeds: int = results[0].summary.get("seeds", 1)
         self.columns: dict[str, list[Any]] = columns
-        self.places: dict[str, list[int | None]] = places
+        self.places: dict[str, list[Any]] = places
         self.remarks = {name: [text or "" for text in texts]  # per run
                         for name, texts in remarks.items()}
         self.notices = list(self.query["notices"])  # about the target and the query
-        self.goals: dict[str, int] = self.query["goals"] | self.query["sort"] | self.query["pareto"]
+        self.goals: dict[str, int] = {
+            path: is_high for group in ("high_is_best", "goals", "sort", "pareto")
+            for path, is_high in self.query[group].items()}
         self.headlines = list(self.query["headlines"])
         self.kept = sorted(self.order("kept"))  # by --where and --best-over
         cycles = self.columns.get("cost.cycles")
@@ -148,7 +151,11 @@ class Variants:
         values[:, 0] = [math.nan if isinstance(cell, str) else cell for cell in self.columns[path]]
         for place, end in enumerate(("low.", "high."), 1):
             values[:, place] = np.array(self.columns.get(end + path), float)
-        return Measure(path, values)
+        if not path.startswith("metrics."):
+            return Measure(path, values)
+        held_out = "".join(f"{rows}_" for rows in words.ROW_SETS if f".{rows}." in path)
+        return Measure(path, values, int(min(
+            filter(None, self.columns.get(f"data.{held_out}rows", [])), default=0)))
 
     def figures(self, variant: int) -> Tree:
         return {path: cells[variant] for path, cells in self.columns.items()
@@ -176,31 +183,74 @@ class Variants:
         return self.ranks("sort" if self.query["sort"] else "cost.seconds")
 
     @cached_property
+    def jobs(self) -> list[list[int]]:
+        """The drawn variants that do the same job (src/plot/leads.h), in the study's order."""
+        found: dict[int, list[int]] = {}
+        for variant in self.drawn:
+            found.setdefault(self.places["job"][variant], []).append(variant)
+        return list(found.values())
+
+    @cached_property
+    def contests(self) -> list[list[list[int]]]:
+        """The ranking within each job that has a winner. If none has two variants, there is only
+        the ranking of all."""
+        if len(self.jobs) in (1, len(self.drawn)):
+            return [self.ranking] * bool(self.ranking)
+        found: dict[int, dict[int, list[int]]] = {self.places["job"][job[0]]: {}
+                                                  for job in self.jobs}
+        for rank, tied in enumerate(self.ranking):
+            for variant in tied:
+                found.get(self.places["job"][variant], {}).setdefault(rank, []).append(variant)
+        return [list(ranks.values()) for ranks in found.values() if ranks]
+
+    @cached_property
     def best_first(self) -> list[int]:
-        """The query's answer, with those that cannot win at its end."""
+        """The query's answer, job by job, with those that cannot win at its end."""
         answer = set(self.answer)
-        ranked = [variant for tied in self.ranking for variant in tied if variant in answer]
+        ranked = [variant for ranking in self.contests for tied in ranking for variant in tied
+                  if variant in answer]
         return list(dict.fromkeys([*ranked, *self.answer]))
 
-    def front(self, first: Measure, second: Measure) -> list[int]:
+    def rivals(self, ranking: list[list[int]]) -> list[int]:
+        """Those over which the library has judged a lead, nearest first, without the ties."""
+        leaders = self.places["leader"]
+        judged = [[variant for variant in tied if leaders[variant] is not None] for tied in ranking]
+        return [variant for tied in list(filter(None, judged))[1:] for variant in tied]
+
+    def doubtful(self, rivals: Sequence[int]) -> list[int]:
+        """Those that may be as good as their leader."""
+        return [rival for rival in rivals if self.places["lead"][rival] in ("noise", "untested")]
+
+    def front(self, first: Measure, second: Measure, among: Sequence[int]) -> list[int]:
         """Those that rank better in `second` than all that rank before them in `first`."""
-        ranks = {variant: rank for variant, rank in enumerate(self.places[second.path])
-                 if rank is not None}
-        front, best = [], len(self.labels)
-        for tied in self.ranks(first.path):
-            leading = min((ranks[variant] for variant in tied if variant in ranks), default=best)
-            if leading < best:
-                best = leading
-                front += [variant for variant in tied if ranks.get(variant) == best]
-        return front
+        xs, ys = self.places[first.path], self.places[second.path]
+        front: list[tuple[int, int, int]] = []
+        for x, y, variant in sorted((xs[variant], ys[variant], variant) for variant in among
+                                    if xs[variant] is not None and ys[variant] is not None):
+            if not front or y < front[-1][1] or (x, y) == front[-1][:2]:
+                front.append((x, y, variant))
+        return [variant for _, _, variant in front]
 
     @cached_property
     def is_unbuildable(self) -> Array:
         return np.array([bool(cause) for cause in self.texts("machine.cannot_be_built")])
 
-    def legend(self, preferred: Sequence[int]) -> dict[int, Key]:
-        """Few variants all get a look of their own; of many, only the preferred."""
-        named = self.drawn if len(self.drawn) <= MOST_NAMED else preferred[:MOST_NAMED]
+    @cached_property
+    def looks(self) -> dict[int, Key]:
+        """The variants in colour, which they keep in every chart. Of many, these are the best of
+        each job, an even choice from the front that was asked for, or the best and its rivals."""
+        named, most = self.drawn, len(style.COLOURS)
+        if len(named) > MOST_NAMED:
+            if len(self.contests) > 1:
+                named = [ranking[0][0] for ranking in self.contests]
+            elif self.query["pareto"]:
+                named = self.best_first
+            else:
+                rivals = self.rivals(self.ranking) if self.ranking else []
+                chosen = [*self.best_first[:1], *rivals[:1], *self.doubtful(rivals)[:2],
+                          *self.best_first]
+                named = list(dict.fromkeys(chosen))[:most]
+            named = [named[place] for place in spaced(len(named), most)]
         return {variant: style.line(self.brief_labels[variant], index)
                 for index, variant in enumerate(named)}
 

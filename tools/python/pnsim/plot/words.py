@@ -49,17 +49,25 @@ def distinct(names: Sequence[str], most: int = LONGEST_LABEL) -> list[str]:
     names = list(map(printable, names))
     alike: dict[str, list[str]] = {}
     for name in names:
-        alike.setdefault(cut(name), []).append(name)
-    starts = {}
-    for label, group in alike.items():
+        if len(name) > most:
+            alike.setdefault(name[:most - 4], []).append(name)
+    starts: dict[str, int] = {}
+    for group in alike.values():
         shared = commonprefix(group) if len(set(group)) > 1 else ""
         word = max(map(shared.rfind, " _-/")) + 1
-        starts[label] = max(word, len(shared) - most // 2)
-    labels = [cut("…" * bool(start) + name[start:])
-              for name in names for start in [starts[cut(name)]]]
+        starts |= dict.fromkeys(group, max(word, len(shared) - most // 2))
+    labels = [cut("…" + name[starts[name]:] if starts.get(name) else name) for name in names]
     if len(set(labels)) == len(labels):
         return labels
     return [cut(f"{number}: {label}") for number, label in enumerate(labels, 1)]
+
+
+def number(text: str) -> float:
+    """NaN for a text that is none."""
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
 
 
 def note(notice: str) -> str:
