@@ -202,7 +202,7 @@ def test_means_are_not_called_counts_and_a_wide_tie_singles_out_no_chip(run):
     tied = np.isclose(energy, energy.max(), rtol=1e-9, atol=0).sum()
     [axes] = plot.figure("floor-plan-energy").axes
     assert 4 < tied < 144 and axes.get_title("left").endswith(f"on {tied} of 144 chips")
-    assert not axes.patches
+    assert not axes.patches and "spread evenly" in chart(plot, "floor-plan-energy").caption
     assert [text.get_text() for text in axes.texts][:4] == ["0", "23", "24", "47"]
 
 
