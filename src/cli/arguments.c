@@ -15,6 +15,8 @@ static const struct {
                      "try each value of a list, or of a range such as 1..64*2; may be repeated"},
     [OPTION_SEEDS] = {"seeds", "N", "run each variant with N seeds"},
     [OPTION_GROUP] = {"group", "N", "use N MPI ranks per run, for large networks"},
+    [OPTION_BUDGET] = {"budget", "N",
+                       "make at most N estimates for each combination of learning keys"},
     [OPTION_CHART] = {"figure", "NAME", "draw only this chart"},
     [OPTION_MESSAGES] = {"messages", NULL, "write the run's message trace instead of its weights"},
     [OPTION_VERILOG] = {"verilog", NULL, "write the run's machine as a folder of Verilog"},
@@ -64,6 +66,14 @@ PnsimStatus option_count(const Arguments *arguments, Option option, int64_t *cou
         return cli_fail(PNSIM_INVALID, "--%s: expected a whole number from 1 up, not '%.80s'",
                         options[option].name, text);
     return PNSIM_OK;
+}
+
+PnsimStatus option_same_count(const Arguments *arguments, Option option, int64_t *count) {
+    char name[32];
+    snprintf(name, sizeof name, "--%s", options[option].name);
+    const PnsimStatus status =
+        pnsim_same_text(name, option_value(arguments, option), pnsim_world());
+    return status == PNSIM_OK ? option_count(arguments, option, count) : status;
 }
 
 static PnsimStatus misuse(const Command *command, const char *complaint, const char *word) {

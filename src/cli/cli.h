@@ -12,6 +12,7 @@ typedef enum {
     OPTION_VARY,
     OPTION_SEEDS,
     OPTION_GROUP,
+    OPTION_BUDGET,
     OPTION_CHART,
     OPTION_MESSAGES,
     OPTION_VERILOG,
@@ -54,8 +55,8 @@ static inline bool command_uses_mpi(const Command *command) {
     return command->options & TAKES(NO_MPI);
 }
 
-extern const Command run_command, sweep_command, estimate_command, price_command, show_command,
-    apply_command, export_command, plot_command, shell_command, keys_command;
+extern const Command run_command, sweep_command, estimate_command, optimize_command, price_command,
+    show_command, apply_command, export_command, plot_command, shell_command, keys_command;
 
 /* Without its dashes. */
 const char *option_name(Option option);
@@ -65,6 +66,9 @@ const char *option_value(const Arguments *arguments, Option option);
 
 /* Its value as a whole number from 1 up. Leaves `count` alone without the option. */
 PnsimStatus option_count(const Arguments *arguments, Option option, int64_t *count);
+
+/* The same, but collective, so that all ranks fail together. */
+PnsimStatus option_same_count(const Arguments *arguments, Option option, int64_t *count);
 
 /* Whatever its status, the options that it knows have their values. */
 PnsimStatus arguments_parse(const Command *command, int count, char **words, Arguments *arguments,

@@ -9,10 +9,10 @@
 #include "cli/progress.h"
 #include "cli/resources.h"
 
-static const Command *const commands[] = {
-    &run_command,  &sweep_command, &estimate_command, &price_command, &show_command,
-    &plot_command, &apply_command, &export_command,   &shell_command, &keys_command,
-    NULL};
+static const Command *const commands[] = {&run_command,      &sweep_command, &estimate_command,
+                                          &optimize_command, &price_command, &show_command,
+                                          &plot_command,     &apply_command, &export_command,
+                                          &shell_command,    &keys_command,  NULL};
 
 static void print_help(void) {
     puts("pnsim simulates an array of processor nodes that trains neural networks, and counts\n"
@@ -26,7 +26,7 @@ static void print_help(void) {
                examples);
     puts("\nA QUERY is any of --baseline, --where, --best-over, --pareto, --sort, --top and "
          "--columns.\n"
-         "The commands run, sweep and apply also work under mpirun.\n"
+         "The commands run, sweep, optimize and apply also work under mpirun.\n"
          "`pnsim COMMAND --help` explains a command's options.\n\n"
          "Exit status:\n"
          "  0  done\n"
@@ -51,7 +51,7 @@ static PnsimStatus run_named(const Command *command, int count, char **words) {
     Arguments arguments;
     bool wants_help = false;
     PnsimStatus status = arguments_parse(command, count, words, &arguments, &wants_help);
-    if (command->options & TAKES(RESUME)) /* a signal then asks for a checkpoint */
+    if (command->options & (TAKES(RESUME) | TAKES(BUDGET))) /* a signal asks for the work so far */
         progress_catch_signals();
     if (command_uses_mpi(command) && !wants_help && !option_value(&arguments, OPTION_NO_MPI))
         status = join_ranks(command->name, status);

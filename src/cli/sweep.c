@@ -2,14 +2,6 @@
 #include "cli/progress.h"
 #include "cli/resources.h"
 
-/* Collective, so that all ranks fail together. Leaves `count` alone without the option. */
-static PnsimStatus read_count(const Arguments *arguments, Option option, const char *name,
-                              int64_t *count) {
-    const PnsimStatus status =
-        pnsim_same_text(name, option_value(arguments, option), pnsim_world());
-    return status == PNSIM_OK ? option_count(arguments, option, count) : status;
-}
-
 static PnsimStatus sweep(const Arguments *arguments) {
     char example[PATH_MAX];
     PnsimSweep asked = {.path = resource_config(arguments->operands[0], example),
@@ -19,9 +11,9 @@ static PnsimStatus sweep(const Arguments *arguments) {
     PnsimStudy *study = NULL;
     PnsimStatus status = pnsim_same_job(&job, pnsim_world());
     if (status == PNSIM_OK)
-        status = read_count(arguments, OPTION_SEEDS, "--seeds", &asked.seeds);
+        status = option_same_count(arguments, OPTION_SEEDS, &asked.seeds);
     if (status == PNSIM_OK)
-        status = read_count(arguments, OPTION_GROUP, "--group", &asked.group);
+        status = option_same_count(arguments, OPTION_GROUP, &asked.group);
     if (status == PNSIM_OK)
         status = pnsim_same_sweep(&asked, pnsim_world());
     if (status == PNSIM_OK)

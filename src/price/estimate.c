@@ -5,21 +5,10 @@
 #include "study/evaluator.h"
 #include "study/idle_axes.h"
 
-enum { KEPT_SCHEMAS = 64 };
-
-static Status load_schema(Simulation *simulation, const void *context) {
-    Evaluator *evaluator = (Evaluator *)context;
-    const Design *design = &simulation->design;
-    return evaluator_refuse(evaluator, data_cache_get(&evaluator->cache,
-                                                      data_cache_key(evaluator->spec, design),
-                                                      design, &simulation->transport,
-                                                      &simulation->data, &(CachedData *){0}));
-}
-
 static Status estimate_variant(void *context, int64_t variant, Config *config) {
     Evaluator *evaluator = context;
     Summary *summary;
-    TRY(estimate_with(config, (DataLoader){load_schema, evaluator}, &summary));
+    TRY(estimate_with(config, (DataLoader){evaluator_load_data, evaluator}, &summary));
     const Status status = frame_put_summary(evaluator->table, variant, summary);
     summary_destroy(summary);
     return status;

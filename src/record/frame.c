@@ -58,7 +58,7 @@ static bool names_a_key(const Column *column) {
 
 const char *column_leaf(const Column *column) {
     const char *dot = strrchr(column->path, '.');
-    return names_a_key(column) || !dot ? column_name(column) : dot + 1;
+    return names_a_key(column) || column->is_formula || !dot ? column_name(column) : dot + 1;
 }
 
 Column *frame_find(const Frame *frame, const char *path) {

@@ -43,6 +43,7 @@ typedef struct {
     SummaryKind kind; /* It is the widest of the kinds that it was given, and its type in a file. */
     bool is_axis;     /* The axes, which are the varied keys and `name`, tell variants apart. */
     bool is_headline; /* The table's text shows it. */
+    bool is_formula;  /* A query has computed it, and its path is the arithmetic. */
     Cell *cells;
 } Column;
 
@@ -51,7 +52,8 @@ typedef struct PnsimTable {
     int64_t rows, count; /* There are `count` columns. */
     Column **columns;
     int64_t row_room, column_room;
-    int64_t next; /* Rows repeat their order, so this column is likely to be set next. */
+    bool is_sample; /* Its rows are only some of the variants of a space. */
+    int64_t next;   /* Rows repeat their order, so this column is likely to be set next. */
     Dictionary paths,
         texts;           /* These are the columns' paths in order, and the texts of all cells. */
     Summary **summaries; /* These are the rows that pnsim_table_row has made. */

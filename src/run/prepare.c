@@ -26,10 +26,19 @@ static Status charge(void *ledger, Range presentations, const Event *events, int
     return ledger_advance(ledger, presentations, events, count);
 }
 
-static Status finish_design(Simulation *simulation, Design *design) {
+static Status size_design(Simulation *simulation, Design *design) {
     TRY(transport_agree(&simulation->transport,
                         design_finish(design, &simulation->data.schema, simulation->default_pns)));
-    TRY(growth_size_machine(simulation, design));
+    return growth_size_machine(simulation, design);
+}
+
+Status simulation_fit_machine(Simulation *simulation, const Config *config, Design *design) {
+    TRY(begin_design(simulation, config, design));
+    return size_design(simulation, design);
+}
+
+static Status finish_design(Simulation *simulation, Design *design) {
+    TRY(size_design(simulation, design));
     design->listener = (Listener){.hear = charge, .context = design->ledger};
     simulation_listen(simulation, &design->listener);
     return PNSIM_OK;

@@ -23,4 +23,7 @@ Status simulation_add_machine(Simulation *simulation, const Config *config, cons
 /* Prepares and starts a run on one machine, and keeps the notices of that for its file. */
 Status simulation_begin(Simulation *simulation, const Config *config, DataLoader loader);
 
+/* Makes the design of a machine that does not listen. Whatever the status, destroy the design. */
+Status simulation_fit_machine(Simulation *simulation, const Config *config, Design *design);
+
 #endif

@@ -8,14 +8,14 @@ static bool has_variants(const SweepSpec *spec) {
     return spec->axis_count > 0 || spec->named;
 }
 
-static Status name_row(Evaluator *evaluator, int64_t variant, Config *config) {
-    const SweepSpec *spec = evaluator->spec;
+Status variant_name_row(const SweepSpec *spec, int64_t variant, Config *config, Frame *table,
+                        int64_t row) {
     const char *label = sweep_spec_label(spec, variant, config, &config->arena);
     TRY(arena_status(&config->arena));
-    TRY(table_name_row(evaluator->table, variant, label, sweep_spec_name(spec, variant)));
+    TRY(table_name_row(table, row, label, sweep_spec_name(spec, variant)));
     for (int index = 0, keys = key_count(); index < keys; index++)
         if (spec->differs[index])
-            TRY(table_put_key(evaluator->table, variant, sweep_spec_key_name(spec, index),
+            TRY(table_put_key(table, row, sweep_spec_key_name(spec, index),
                               sweep_spec_key_text(spec, config, index, &config->arena),
                               sweep_spec_axis(spec, index)));
     return arena_status(&config->arena);
@@ -24,6 +24,15 @@ static Status name_row(Evaluator *evaluator, int64_t variant, Config *config) {
 Status evaluator_refuse(Evaluator *evaluator, Status status) {
     evaluator->is_refused |= status != PNSIM_OK;
     return status;
+}
+
+Status evaluator_load_data(Simulation *simulation, const void *context) {
+    Evaluator *evaluator = (Evaluator *)context;
+    const Design *design = &simulation->design;
+    return evaluator_refuse(evaluator, data_cache_get(&evaluator->cache,
+                                                      data_cache_key(evaluator->spec, design),
+                                                      design, &simulation->transport,
+                                                      &simulation->data, &(CachedData *){0}));
 }
 
 Status evaluator_settle(Evaluator *evaluator, int64_t variant, Status status) {
@@ -51,7 +60,7 @@ static Status visit_one(Evaluator *evaluator, int64_t variant, VariantVisitor *v
     Config *config = NULL;
     Status status = sweep_spec_config(evaluator->spec, variant, &config);
     if (status == PNSIM_OK && has_variants(evaluator->spec))
-        status = name_row(evaluator, variant, config);
+        status = variant_name_row(evaluator->spec, variant, config, evaluator->table, variant);
     if (status == PNSIM_OK)
         status = evaluator_settle(evaluator, variant, visit(context, variant, config));
     config_destroy(config);

@@ -9,8 +9,11 @@
 #ifndef STUDY_EVALUATOR_H
 #define STUDY_EVALUATOR_H
 
+#include "run/simulation.h"
 #include "study/data_cache.h"
 #include "table/variants.h"
+
+enum { KEPT_SCHEMAS = 64 };
 
 /* It starts with its spec, and with its cache's settings. It owns its cache and its table. */
 typedef struct {
@@ -26,6 +29,13 @@ typedef struct {
 /* Calls `visit` with the config of each variant, and settles what it returns. */
 typedef Status VariantVisitor(void *context, int64_t variant, Config *config);
 Status evaluator_visit(Evaluator *evaluator, VariantVisitor *visit, void *context);
+
+/* Gives a row of any table the name and the keys of a variant, from its config. */
+Status variant_name_row(const SweepSpec *spec, int64_t variant, Config *config, Frame *table,
+                        int64_t row);
+
+/* The function of a DataLoader whose context is an evaluator. It reads through the cache. */
+Status evaluator_load_data(Simulation *simulation, const void *context);
 
 /* Applies the rule to a variant's status, and gives PNSIM_OK if the job goes on. */
 Status evaluator_settle(Evaluator *evaluator, int64_t variant, Status status);

@@ -34,6 +34,8 @@ Status migrate_name_pricers(Study *stored) {
     return PNSIM_OK;
 }
 
+/* A search has checked its whole space, and a key may well be idle in the points that it keeps. */
 Status migrate_check_idle_keys(const SweepSpec *spec) {
-    return spec->version < FORMAT_VERSION ? PNSIM_OK : sweep_spec_check_idle_keys(spec, false);
+    return spec->version < FORMAT_VERSION || spec->points ? PNSIM_OK
+                                                          : sweep_spec_check_idle_keys(spec, false);
 }

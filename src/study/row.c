@@ -77,6 +77,20 @@ Status row_of_run(Row *row, int64_t run, const Simulation *simulation, const Sum
     return PNSIM_OK;
 }
 
+void row_of_estimate(Row *row, int64_t run, const Summary *estimate) {
+    char path[MESSAGE_BYTES];
+    row->bytes = ROW_HEAD_BYTES;
+    row->run = run;
+    for (const Summary *part = estimate->first; part; part = part->next)
+        append_part(row, part, path, 0, false);
+}
+
+const char *row_failure(const Row *row) {
+    static const char start[] = "status\0failed\0";
+    const bool has_failed = memcmp(row->entries + 1, start, sizeof start - 1) == 0;
+    return has_failed ? row->entries + 1 + sizeof start + sizeof "message" : NULL;
+}
+
 void row_of_failure(Row *row, int64_t run) {
     begin(row, run, RUN_FAILED);
     append_text(row, "message", pnsim_error());
@@ -88,9 +102,8 @@ uint64_t row_seal(const Row *row, const Study *study) {
                       row->bytes - (int64_t)sizeof row->seal);
 }
 
-Status row_enter(const Row *row, Study *study) {
-    if (study_outcome(study, row->run) == RUN_FAILED)
-        TRY(frame_put(&study->runs, row->run, "message", (Cell){0}));
+/* Only a study's runs have curves. */
+static Status enter(const Row *row, Frame *frame, int64_t place, Study *study) {
     const char *end = row->entries + (row->bytes - ROW_HEAD_BYTES);
     for (const char *at = row->entries; at < end;) {
         const SummaryKind kind = (unsigned char)*at;
@@ -105,12 +118,22 @@ Status row_enter(const Row *row, Study *study) {
         if (kind != SUMMARY_TEXT)
             memcpy(&number, value, sizeof number);
         Column *column;
-        TRY(frame_column(&study->runs, path, &column));
-        TRY(frame_set_stored(&study->runs, column, row->run,
+        TRY(frame_column(frame, path, &column));
+        TRY(frame_set_stored(frame, column, place,
                              kind == SUMMARY_TEXT
                                  ? text_cell(value)
                                  : (Cell){.kind = (uint8_t)kind, .count = number}));
         at = value + (kind == SUMMARY_TEXT ? strlen(value) + 1 : sizeof number);
     }
     return PNSIM_OK;
+}
+
+Status row_enter(const Row *row, Study *study) {
+    if (study_outcome(study, row->run) == RUN_FAILED)
+        TRY(frame_put(&study->runs, row->run, "message", (Cell){0}));
+    return enter(row, &study->runs, row->run, study);
+}
+
+Status row_enter_estimate(const Row *row, Frame *table, int64_t place) {
+    return enter(row, table, place, NULL);
 }

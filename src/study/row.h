@@ -27,6 +27,11 @@ typedef struct {
 Status row_of_run(Row *row, int64_t run, const Simulation *simulation, const Summary *training,
                   const Design *design);
 
+void row_of_estimate(Row *row, int64_t run, const Summary *estimate);
+
+/* The message of a row of a failure, and NULL for any other row. */
+const char *row_failure(const Row *row);
+
 /* Takes the latest error. It allocates nothing, since the failure may be a lack of memory. */
 void row_of_failure(Row *row, int64_t run);
 
@@ -35,5 +40,6 @@ uint64_t row_seal(const Row *row, const Study *study);
 
 /* Puts the row in the study, in place of any earlier try. */
 Status row_enter(const Row *row, Study *study);
+Status row_enter_estimate(const Row *row, Frame *table, int64_t place);
 
 #endif

@@ -24,7 +24,7 @@ static uint64_t digest_variants(const SweepSpec *spec) {
 }
 
 static Status compare_spec(Transport *world, const PnsimSweep *sweep, SweepSpec *spec) {
-    TRY(transport_agree(world, sweep_spec_read(sweep, spec)));
+    TRY(transport_agree(world, sweep_spec_read_space(sweep, spec)));
     TRY(ranks_compare_config(world, spec->shared));
     TRY(compare_count(world, "the number of seeds", spec->seeds));
     TRY(compare_count(world, "--group", max64(sweep->group, 1)));

@@ -197,15 +197,17 @@ static Status read_named(SweepSpec *spec) {
     return status;
 }
 
-static Status count_variants(SweepSpec *spec) {
+static Status count_variants(SweepSpec *spec, bool is_listed) {
     double variants = (double)max64(pair_count(spec->named), 1);
     for (int axis = 0; axis < spec->axis_count; axis++)
         variants *= (double)spec->axes[axis].length;
-    if (variants > MOST_VARIANTS || variants * (double)spec->seeds > MOST_RUNS)
+    if (!is_listed && variants >= 0x1p53)
+        return INVALID("%.3g designs exceed a search's limit of 9e15", variants);
+    if (is_listed && (variants > MOST_VARIANTS || variants * (double)spec->seeds > MOST_RUNS))
         return INVALID("%.15g variants with %lld seeds exceed a study's limit of 100,000 variants "
-                       "and 1,000,000 runs",
+                       "and 1,000,000 runs; `pnsim optimize` searches larger spaces",
                        variants, (long long)spec->seeds);
-    spec->variants = (int64_t)variants;
+    spec->variants = spec->space = (int64_t)variants;
     return PNSIM_OK;
 }
 
@@ -225,7 +227,7 @@ Status sweep_spec_over(const Config *base, const char *const *sets, const char *
     TRY(config_copy(base, &spec->shared));
     TRY(sweep_spec_apply_sets(spec, spec->shared));
     TRY(read_axes(spec, NULL, varies));
-    return count_variants(spec);
+    return count_variants(spec, true);
 }
 
 static Status open_file(const PnsimSweep *sweep, SweepSpec *spec) {
@@ -237,7 +239,7 @@ static Status open_file(const PnsimSweep *sweep, SweepSpec *spec) {
     return sweep->path ? config_note_file(spec->shared, sweep->path) : PNSIM_OK;
 }
 
-Status sweep_spec_read(const PnsimSweep *sweep, SweepSpec *spec) {
+static Status read_sweep(const PnsimSweep *sweep, bool is_listed, SweepSpec *spec) {
     TRY(begin(sweep->sets, sweep->varies, spec));
     TRY(open_file(sweep, spec));
     Document *file = spec->documents;
@@ -257,7 +259,15 @@ Status sweep_spec_read(const PnsimSweep *sweep, SweepSpec *spec) {
     spec->named = parts[VARIANTS];
     if (spec->named)
         TRY(read_named(spec));
-    return count_variants(spec);
+    return count_variants(spec, is_listed);
+}
+
+Status sweep_spec_read(const PnsimSweep *sweep, SweepSpec *spec) {
+    return read_sweep(sweep, true, spec);
+}
+
+Status sweep_spec_read_space(const PnsimSweep *sweep, SweepSpec *spec) {
+    return read_sweep(sweep, false, spec);
 }
 
 void sweep_spec_close(SweepSpec *spec) {

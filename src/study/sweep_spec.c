@@ -12,8 +12,12 @@ Status sweep_spec_apply_sets(const SweepSpec *spec, Config *config) {
     return PNSIM_OK;
 }
 
+static int64_t point_of(const SweepSpec *spec, int64_t variant) {
+    return spec->points ? spec->points[variant] : variant;
+}
+
 static int64_t named_index(const SweepSpec *spec, int64_t variant) {
-    return variant / (spec->variants / pair_count(spec->named));
+    return point_of(spec, variant) / (spec->space / pair_count(spec->named));
 }
 
 const Axis *sweep_spec_axis(const SweepSpec *spec, int key) {
@@ -68,7 +72,7 @@ static Status apply_named(const SweepSpec *spec, int64_t variant, Config *config
     return PNSIM_OK;
 }
 
-static Status apply_value(const Axis *axis, int64_t index, Config *config) {
+Status axis_apply(const Axis *axis, int64_t index, Config *config) {
     const AxisItem *item = axis->items;
     for (int64_t count = axis->item_count; count > 1; count -= count / 2)
         if (item[count / 2].first <= index)
@@ -85,10 +89,10 @@ static Status apply_value(const Axis *axis, int64_t index, Config *config) {
 
 /* In the order given, since a list of levels replaces the keys of those before it. */
 static Status apply_axes(const SweepSpec *spec, int64_t variant, Config *config) {
-    int64_t stride = spec->variants / max64(pair_count(spec->named), 1);
+    int64_t stride = spec->space / max64(pair_count(spec->named), 1);
     for (const Axis *axis = spec->axes; axis < spec->axes + spec->axis_count; axis++) {
         stride /= axis->length;
-        TRY(apply_value(axis, variant / stride % axis->length, config));
+        TRY(axis_apply(axis, point_of(spec, variant) / stride % axis->length, config));
     }
     return PNSIM_OK;
 }

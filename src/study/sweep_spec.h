@@ -28,6 +28,8 @@ typedef struct {
 /* Variants count through the named ones and then the axes, with the last axis fastest. */
 typedef struct {
     int64_t variants, seeds;
+    int64_t space;            /* all the combinations, each of which is a point */
+    const int64_t *points;    /* the point of each variant; NULL where they are the whole space */
     Config *shared;           /* the files' keys with every --set */
     const yaml_node_t *named; /* a mapping from names to keys, or NULL */
     Axis *axes;
@@ -45,7 +47,17 @@ typedef struct {
 Status sweep_spec_read(const PnsimSweep *sweep, SweepSpec *spec);
 void sweep_spec_close(SweepSpec *spec);
 
-/* Likewise, for options over a config in place of a file. Each list ends in NULL, or is NULL. */
+/* Likewise, for a space that is too large to list. */
+Status sweep_spec_read_space(const PnsimSweep *sweep, SweepSpec *spec);
+
+/* The spec of some points of a space. It borrows all that it has, and is not to be closed. */
+static inline SweepSpec sweep_spec_of_points(SweepSpec spec, const int64_t *points, int64_t count) {
+    spec.points = points;
+    spec.variants = count;
+    return spec;
+}
+
+/* Reads options over a config in place of a file. Each list ends in NULL, or is NULL. */
 Status sweep_spec_over(const Config *base, const char *const *sets, const char *const *varies,
                        SweepSpec *spec);
 
@@ -53,6 +65,9 @@ Status sweep_spec_over(const Config *base, const char *const *sets, const char *
 Status sweep_spec_config(const SweepSpec *spec, int64_t variant, Config **config);
 
 Status sweep_spec_apply_sets(const SweepSpec *spec, Config *config);
+
+/* Gives a config the axis's value of this number. */
+Status axis_apply(const Axis *axis, int64_t index, Config *config);
 
 /* Gives another config every --set, and the variant's value of each axis. */
 Status sweep_spec_apply(const SweepSpec *spec, int64_t variant, Config *config);

@@ -21,7 +21,7 @@ static Cell cell_if_finite(double real) {
     return isfinite(real) ? real_cell(real) : (Cell){0};
 }
 
-Status derive_energy_delay(Frame *table) {
+static Status derive_energy_delay(Frame *table) {
     const Column *joules = frame_find(table, "cost.joules");
     const Column *seconds = frame_find(table, "cost.seconds");
     Cell *products;
@@ -31,6 +31,14 @@ Status derive_energy_delay(Frame *table) {
     for (int64_t row = 0; row < table->rows; row++)
         products[row] = real_cell(column_number(joules, row) * column_number(seconds, row));
     return PNSIM_OK;
+}
+
+Status derive_view(const Frame *table, Frame **view) {
+    TRY(frame_create(table->rows, view));
+    (*view)->is_sample = table->is_sample;
+    for (int64_t i = 0; i < table->count; i++)
+        TRY(frame_borrow(*view, table->columns[i], &(Column *){0}));
+    return derive_energy_delay(*view);
 }
 
 /* Gives each row the first of the `candidates` that differs from it only in `free` axes, or -1. */
@@ -105,10 +113,7 @@ static void keep_equal(const Column *column, const char *text, RowList *rows) {
 /* A name may hold commas and equals signs, which then separate nothing. */
 static bool is_a_name(const Frame *table, const char *text) {
     const Column *names = frame_find(table, "name");
-    for (int64_t row = 0; names && row < table->rows; row++)
-        if (table_cell_is(names, row, text, NAN))
-            return true;
-    return false;
+    return names && table_has_text(table, names, text);
 }
 
 /* A part is KEY=VALUE, or the name of a named variant. */
@@ -180,7 +185,7 @@ Status derive_scaling(Frame *table, Arena *scratch) {
     Goal key = {frame_find(table, "keys.machine.pns"), false};
     Goal size[] = {{frame_find(table, "machine.pns"), false},
                    {frame_find(table, "cost.seconds"), false}};
-    if (!key.column || !key.column->is_axis || frame_find(table, "speedup"))
+    if (!key.column || !key.column->is_axis || table->is_sample || frame_find(table, "speedup"))
         return PNSIM_OK;
     RowList rows;
     int64_t *partners;

@@ -4,7 +4,8 @@
 
 #include "table/variants.h"
 
-Status derive_energy_delay(Frame *table);
+/* Borrows a table's cells, and adds energy x delay. Whatever the status, destroy the view. */
+Status derive_view(const Frame *table, Frame **view);
 
 /* Compares each row with the variant that has the baseline's keys, and otherwise the row's own. */
 Status derive_ratios(Frame *table, const char *baseline, Arena *scratch);

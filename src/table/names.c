@@ -20,6 +20,8 @@ static bool has_ending(const char *path, const char *ending) {
 static bool is_candidate(const Frame *table, const Column *column, bool axes_only) {
     if (axes_only)
         return column->is_axis;
+    if (column->is_formula)
+        return false;
     return column->role == ROLE_FIGURE || column_heading(table, column) != column->path;
 }
 
@@ -139,7 +141,7 @@ Status table_resolve_axis(const Frame *table, const char *name, Column **column)
 
 const char *table_short_name(const Frame *table, const Column *column) {
     const char *heading = column_heading(table, column), *dot = strchr(heading, '.');
-    if (!dot || column->role != ROLE_FIGURE)
+    if (!dot || column->role != ROLE_FIGURE || column->is_formula)
         return heading;
     const char *rest = dot + 1;
     if (starts_with(heading, "cost."))
@@ -171,11 +173,17 @@ bool table_cell_is(const Column *column, int64_t row, const char *text, double n
     return value ? same_text(value, text) : column_number(column, row) == number;
 }
 
+bool table_has_text(const Frame *table, const Column *column, const char *text) {
+    for (int64_t row = 0; row < table->rows; row++)
+        if (table_cell_is(column, row, text, NAN))
+            return true;
+    return false;
+}
+
 Status table_check_value(const Frame *table, const Column *axis, const char *text) {
     const char *nearest = NULL;
-    for (int64_t row = 0; row < table->rows; row++)
-        if (table_cell_is(axis, row, text, NAN))
-            return PNSIM_OK;
+    if (table->is_sample || table_has_text(table, axis, text))
+        return PNSIM_OK;
     for (int64_t row = 0; row < table->rows; row++)
         if (column_text(axis, row))
             nearest = text_nearer(text, nearest, column_text(axis, row));

@@ -19,7 +19,10 @@ const char *table_short_name(const Frame *table, const Column *column);
 /* Whether a cell has the value that a user typed. Blanks within a list do not count. */
 bool table_cell_is(const Column *column, int64_t row, const char *text, double number);
 
-/* Refuses a text that an axis has in no row, and names the nearest. */
+bool table_has_text(const Frame *table, const Column *column, const char *text);
+
+/* Refuses a text that an axis has in no row, unless the rows are a sample, and names the nearest.
+ */
 Status table_check_value(const Frame *table, const Column *axis, const char *text);
 
 /* Splits a list at the commas outside brackets, and trims its items. An empty one is refused. */

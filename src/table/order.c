@@ -11,6 +11,14 @@ Status rows_of_table(const Frame *table, Arena *arena, RowList *rows) {
     return PNSIM_OK;
 }
 
+void rows_add_once(RowList *rows, int64_t row) {
+    for (int64_t i = 0; i < rows->count; i++)
+        if (rows->items[i] == row)
+            return;
+    if (row >= 0)
+        rows->items[rows->count++] = row;
+}
+
 /* Low is best. */
 static double loss_of(Goal goal, int64_t row) {
     const double number = column_number(goal.column, row);

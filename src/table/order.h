@@ -21,6 +21,9 @@ typedef struct {
 
 Status rows_of_table(const Frame *table, Arena *arena, RowList *rows);
 
+/* The list must have room. A negative row stands for none. */
+void rows_add_once(RowList *rows, int64_t row);
+
 /* Whether a row has no problem, and a finite number or a text for every goal. */
 bool row_can_win(const Frame *table, GoalList goals, int64_t row);
 

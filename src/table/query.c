@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "config/key.h"
 #include "table/derive.h"
+#include "table/formula.h"
 #include "table/names.h"
 #include "table/order.h"
 #include "table/where.h"
@@ -45,7 +47,7 @@ static Status read_goal(Frame *table, const char *item, Arena *scratch, Goal *go
     if (*item == '-' || *item == '+' ||
         (*colon && strcmp(colon, ":min") != 0 && strcmp(colon, ":max") != 0))
         return INVALID("expected FIGURE, FIGURE:min or FIGURE:max, not '%.80s'", item);
-    TRY(table_resolve(table, name, &column));
+    TRY(formula_read_all(table, name, &column));
     column->is_headline |= !column->is_axis;
     *goal = (Goal){column, *colon ? strcmp(colon, ":max") == 0 : column_is(column, HIGH_IS_BEST)};
     return PNSIM_OK;
@@ -81,15 +83,12 @@ Status table_read_axes(Frame *table, const char *list, Arena *arena, GoalList *a
 static Status keep_where(Query *query) {
     const int64_t count = query->table->rows;
     int64_t unknown = 0;
-    Truth *truths;
-    TRY(ARENA_NEW(&query->scratch, truths, count));
-    memset(truths, TRUTH_YES, (size_t)count);
-    for (const char *const *condition = query->asked->where; *condition; condition++)
-        TRY(where_apply(query->table, *condition, truths, &query->scratch));
+    Fit *matches;
+    TRY(where_apply(query->table, query->asked->where, &query->scratch, &matches));
     query->rows.count = 0;
     for (int64_t row = 0; row < count; row++) {
-        unknown += truths[row] == TRUTH_UNKNOWN;
-        if (truths[row] == TRUTH_YES)
+        unknown += matches[row].truth == TRUTH_UNKNOWN;
+        if (matches[row].truth == TRUTH_YES)
             query->rows.items[query->rows.count++] = row;
     }
     if (unknown > 0)
@@ -163,6 +162,28 @@ static void note_bounds(const Query *query) {
                "see machine.timing and machine.packet_hops");
 }
 
+/* A cheaper format or rule may simply learn less. */
+static void note_unknown_quality(const Query *query) {
+    const Frame *table = query->table;
+    const Column *lost = frame_find(table, "faults.lost_nodes"), *kinds = frame_find(table, "kind");
+    if (!kinds || !table_has_text(table, kinds, "estimate") || query->rows.count == 0)
+        return;
+    const char *cause = NULL;
+    for (int64_t i = table->count; i-- > 0;) {
+        const Column *column = table->columns[i];
+        const int key = column->role == ROLE_KEY ? key_named(column_name(column)) : -1;
+        if (key >= 0 && key_at(key)->effect == CHANGES_LEARNING)
+            cause = column_name(column);
+    }
+    for (int64_t row = 0; !cause && row < table->rows; row++)
+        if (column_number(lost, row) > 0)
+            cause = "losing nodes";
+    if (cause)
+        notice("%s changes what is learned, but estimates are ranked without their quality; "
+               "`pnsim optimize` and `pnsim sweep` measure it",
+               cause);
+}
+
 static Status choose_rows(Query *query) {
     const PnsimQuery *asked = query->asked;
     if (asked->top < 0)
@@ -184,6 +205,8 @@ static Status choose_rows(Query *query) {
         query->rows.count = min64(query->rows.count, asked->top);
     if (asked->sort || asked->pareto || (asked->where && *asked->where))
         note_bounds(query);
+    if (asked->sort || asked->pareto)
+        note_unknown_quality(query);
     return PNSIM_OK;
 }
 
@@ -204,8 +227,8 @@ static Status keep_named(Query *query, const char *name) {
     const Frame *table = query->table;
     Column *named = NULL;
     bool is_found = false;
-    if (!strchr(name, '*'))
-        TRY(table_resolve(table, name, &named));
+    if (!strchr(name, '*') || strchr(name, ' '))
+        TRY(formula_read_all(query->table, name, &named));
     for (int64_t i = 0; i < table->count; i++) {
         Column *column = table->columns[i];
         const bool is_other_end = column->role >= ROLE_LOW && column->role != role_of(name);
@@ -257,15 +280,13 @@ static Status keep_all(Query *query) {
 static Status answer_query(Query *query, const Frame *table) {
     const PnsimQuery *asked = query->asked;
     TRY(rows_of_table(table, &query->scratch, &query->rows));
-    TRY(frame_create(table->rows, &query->table));
-    for (int64_t i = 0; i < table->count; i++)
-        TRY(frame_borrow(query->table, table->columns[i], &(Column *){0}));
-    TRY(derive_energy_delay(query->table));
+    TRY(derive_view(table, &query->table));
     TRY(asked->baseline
             ? blame("--baseline", derive_ratios(query->table, asked->baseline, &query->scratch))
             : derive_scaling(query->table, &query->scratch));
     TRY(choose_rows(query));
     TRY(frame_create(query->rows.count, &query->answer));
+    query->answer->is_sample = table->is_sample;
     return asked->columns ? blame("--columns", keep_listed(query)) : keep_all(query);
 }
 

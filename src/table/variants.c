@@ -19,7 +19,7 @@ Status table_name_row(Frame *table, int64_t row, const char *label, const char *
     return frame_set(table, names, row, text_cell(name));
 }
 
-static Cell key_cell(const char *value) {
+Cell key_cell(const char *value) {
     char real[REAL_TEXT_BYTES], whole[REAL_TEXT_BYTES];
     double number;
     if (!text_to_real(value, &number))

@@ -8,6 +8,7 @@
 Status table_name_row(Frame *table, int64_t row, const char *label, const char *name);
 
 /* A key's value becomes a number if that loses nothing of its text. "" stands for null. */
+Cell key_cell(const char *value);
 Status table_put_key(Frame *table, int64_t row, const char *key, const char *value, bool is_axis);
 
 /* Keeps a row from winning queries. `cause` may be NULL. */

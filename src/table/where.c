@@ -2,7 +2,7 @@
  * This recursive descent works out each part for all rows as it reads it.
  *
  *   either = both {"or" both}        both = term {"and" term}
- *   term = "not" term | "(" either ")" | name [comparison value]
+ *   term = "not" term | "(" either ")" | formula [comparison (text | formula)]
  */
 #include "table/where.h"
 
@@ -12,6 +12,7 @@
 
 #include "config/key.h"
 #include "record/print.h"
+#include "table/formula.h"
 #include "table/names.h"
 
 enum { MOST_DEPTH = 100 };
@@ -99,17 +100,42 @@ static bool is_order(int outcomes) {
     return outcomes != EQUAL && outcomes != (LESS | GREATER);
 }
 
-static Truth compare(const Column *column, int64_t row, int outcomes, const Operand *operand) {
+static Fit plain_match(bool holds) {
+    return holds ? (Fit){TRUTH_YES, -1} : (Fit){TRUTH_NO, 1};
+}
+
+static double distance_between(double a, double b) {
+    if (a == b || isinf(a) || isinf(b))
+        return a != b;
+    return a > 0 && b > 0 ? fabs(log(a / b)) : fabs(a - b) / (fabs(a) + fabs(b));
+}
+
+static Fit compare(const Column *column, int64_t row, int outcomes, const Operand *operand) {
     const double left = column_number(column, row);
     const double right = operand->figure ? column_number(operand->figure, row) : operand->number;
-    bool holds;
-    if (!isnan(left) && !isnan(right))
-        holds = outcomes & (left < right ? LESS : left > right ? GREATER : EQUAL);
-    else if (is_order(outcomes) || operand->figure || (isnan(left) && !column_text(column, row)))
-        return TRUTH_UNKNOWN;
-    else
-        holds = table_cell_is(column, row, operand->text, NAN) == (outcomes == EQUAL);
-    return holds ? TRUTH_YES : TRUTH_NO;
+    if (!isnan(left) && !isnan(right)) {
+        Fit match = plain_match(outcomes & (left < right ? LESS : left > right ? GREATER : EQUAL));
+        match.miss *= distance_between(left, right) + 1e-9;
+        return match;
+    }
+    if (is_order(outcomes) || operand->figure || (isnan(left) && !column_text(column, row)))
+        return (Fit){TRUTH_UNKNOWN, 1};
+    return plain_match(table_cell_is(column, row, operand->text, NAN) == (outcomes == EQUAL));
+}
+
+/* Whether the next token goes on with a formula, or with `comparisons` also compares one. */
+static bool formula_goes_on(const char *at, bool comparisons) {
+    at += strspn(at, blanks);
+    return *at && (strchr("+-*/^", *at) || (comparisons && strchr("<>=!", *at)));
+}
+
+/* A failure names the place in the formula. */
+static Status read_formula(Condition *condition, Column **column) {
+    next_token(condition);
+    const Status status = formula_read(condition->table, &condition->at, column);
+    if (status != PNSIM_OK)
+        condition->token = condition->at;
+    return status;
 }
 
 /* The varied key of a column's name, such as machine.pns, which can be per-node; or NULL. */
@@ -119,6 +145,10 @@ static Column *key_of(const Frame *table, Column *column) {
                : frame_find_as(table, ROLE_KEY, column->path);
 }
 
+static bool is_formula(Frame *table, const char *text) {
+    return formula_read(table, &text, &(Column *){0}) == PNSIM_OK;
+}
+
 /* A word that is no number is a text where the column can hold one, and else another figure. */
 static Status read_operand(Condition *condition, int outcomes, Column **column, Operand *operand) {
     Frame *table = condition->table;
@@ -126,33 +156,37 @@ static Status read_operand(Condition *condition, int outcomes, Column **column, 
     if (is_order(outcomes) && !has_numbers)
         return INVALID("%s holds no numbers, so compare it with = or !=",
                        column_heading(table, *column));
-    TRY(read_text(condition, "a value", &operand->text));
-    operand->number = number_in(operand->text);
-    if (!isnan(operand->number))
-        return check_share(*column, operand);
-    if (!is_order(outcomes) && key_of(table, *column)) {
-        *column = key_of(table, *column);
-        return table_check_value(table, *column, operand->text);
+    const char *start = next_token(condition);
+    Column *key = is_order(outcomes) ? NULL : key_of(table, *column), *figure;
+    if (*start != '(' || !has_numbers) {
+        TRY(read_text(condition, "a value", &operand->text));
+        const bool is_alone = !has_numbers || !formula_goes_on(condition->at, false);
+        if (is_alone && !isnan(operand->number = number_in(operand->text)))
+            return check_share(*column, operand);
+        if (!has_numbers && !key)
+            return PNSIM_OK;
+        if (key && is_alone &&
+            (!has_numbers || table_has_text(table, key, operand->text) ||
+             !is_formula(table, start))) {
+            *column = key;
+            return table_check_value(table, key, operand->text);
+        }
     }
-    if (!has_numbers)
-        return PNSIM_OK;
-    if (strchr("0123456789+-.", *operand->text))
-        return INVALID("expected a number without a unit, such as 100, 1e-3 or 85%%");
-    Column *figure;
-    TRY(table_resolve(table, operand->text, &figure));
-    figure->is_headline = true;
+    condition->at = start;
+    TRY(read_formula(condition, &figure));
+    figure->is_headline |= !figure->is_axis && !is_constant(figure);
     operand->figure = figure;
     return PNSIM_OK;
 }
 
 /* A name alone holds where its text is there, and is not `false` or `null`. */
-static Status test_flag(const Condition *condition, const Column *column, Truth *truths) {
+static Status test_flag(const Condition *condition, const Column *column, Fit *matches) {
     if (column_has_numbers(condition->table, column))
         return INVALID("expected <, <=, =, !=, >= or >; in a shell, put the condition in quotes");
     for (int64_t row = 0; row < condition->table->rows; row++) {
         const char *text = column_text(column, row);
         const bool holds = text && *text && strcmp(text, "false") != 0 && strcmp(text, "null") != 0;
-        truths[row] = holds ? TRUTH_YES : TRUTH_NO;
+        matches[row] = plain_match(holds);
     }
     return PNSIM_OK;
 }
@@ -163,16 +197,17 @@ static bool bound_leaves_open(const Frame *table, const Column *column, int64_t 
     return problem && column && row_is_bound(table, row) && column_is(column, IS_TIMED);
 }
 
-static Status read_test(Condition *condition, Truth *truths) {
-    const char *name;
+static Status read_test(Condition *condition, Fit *matches) {
     Column *column;
-    TRY(read_text(condition, "the name of a figure or a key", &name));
-    if (!isnan(number_in(name)))
+    const char *start = next_token(condition);
+    TRY(read_formula(condition, &column));
+    if (is_constant(column)) {
+        condition->token = start;
         return INVALID("expected the name of a figure or a key, and the number after it");
-    TRY(table_resolve(condition->table, name, &column));
+    }
     const int outcomes = read_comparison(condition);
     if (!outcomes)
-        return test_flag(condition, column, truths);
+        return test_flag(condition, column, matches);
     Operand operand = {0};
     TRY(read_operand(condition, outcomes, &column, &operand));
     column->is_headline |= !column->is_axis;
@@ -181,62 +216,77 @@ static Status read_test(Condition *condition, Truth *truths) {
         const bool is_open = bound_leaves_open(condition->table, column, row) ||
                              bound_leaves_open(condition->table, operand.figure, row);
         const Column *left = key && column->cells[row].kind == CELL_EMPTY ? key : column;
-        truths[row] = is_open ? TRUTH_UNKNOWN : compare(left, row, outcomes, &operand);
+        matches[row] = compare(left, row, outcomes, &operand);
+        if (is_open)
+            matches[row].truth = TRUTH_UNKNOWN;
     }
     return PNSIM_OK;
 }
 
-static Status read_either(Condition *condition, Truth *truths);
+/* A bracket holds arithmetic if more of that, or a comparison, follows it. */
+static bool opens_formula(const char *at) {
+    if (*at != '(')
+        return false;
+    for (int depth = 0; *at; at++)
+        if ((depth += (*at == '(') - (*at == ')')) == 0)
+            return formula_goes_on(at + 1, true);
+    return false;
+}
 
-static Status read_term(Condition *condition, Truth *truths) {
+static Status read_either(Condition *condition, Fit *matches);
+
+static Status read_term(Condition *condition, Fit *matches) {
     if (++condition->depth > MOST_DEPTH)
         return INVALID("a condition may be nested at most %d deep", MOST_DEPTH);
     if (take(condition, "not") || take(condition, "!")) {
-        TRY(read_term(condition, truths));
+        TRY(read_term(condition, matches));
         for (int64_t row = 0; row < condition->table->rows; row++)
-            truths[row] = TRUTH_YES - truths[row];
-    } else if (take(condition, "(")) {
-        TRY(read_either(condition, truths));
+            matches[row] = (Fit){TRUTH_YES - matches[row].truth, -matches[row].miss};
+    } else if (!opens_formula(next_token(condition)) && take(condition, "(")) {
+        TRY(read_either(condition, matches));
         if (!take(condition, ")"))
             return INVALID("expected 'and', 'or' or ')'");
     } else {
-        TRY(read_test(condition, truths));
+        TRY(read_test(condition, matches));
     }
     condition->depth--;
     return PNSIM_OK;
 }
 
 /* Reads one more part, and keeps each row's lower truth for `and`, or its higher one for `or`. */
-static Status join_part(Condition *condition, Status (*read)(Condition *, Truth *), bool is_and,
-                        Truth *truths) {
+static Status join_part(Condition *condition, Status (*read)(Condition *, Fit *), bool is_and,
+                        Fit *matches) {
     Arena own = {0};
-    Truth *others;
+    Fit *others;
     TRY(ARENA_NEW(&own, others, condition->table->rows));
     const Status status = read(condition, others);
-    for (int64_t row = 0; row < condition->table->rows; row++)
-        if ((others[row] < truths[row]) == is_and)
-            truths[row] = others[row];
+    for (int64_t row = 0; row < condition->table->rows; row++) {
+        if ((others[row].truth < matches[row].truth) == is_and)
+            matches[row].truth = others[row].truth;
+        if ((others[row].miss > matches[row].miss) == is_and)
+            matches[row].miss = others[row].miss;
+    }
     arena_free(&own);
     return status;
 }
 
-static Status read_both(Condition *condition, Truth *truths) {
-    TRY(read_term(condition, truths));
+static Status read_both(Condition *condition, Fit *matches) {
+    TRY(read_term(condition, matches));
     while (take(condition, "and") || take(condition, "&&"))
-        TRY(join_part(condition, read_term, true, truths));
+        TRY(join_part(condition, read_term, true, matches));
     return PNSIM_OK;
 }
 
-static Status read_either(Condition *condition, Truth *truths) {
-    TRY(read_both(condition, truths));
+static Status read_either(Condition *condition, Fit *matches) {
+    TRY(read_both(condition, matches));
     while (take(condition, "or") || take(condition, "||"))
-        TRY(join_part(condition, read_both, false, truths));
+        TRY(join_part(condition, read_both, false, matches));
     return PNSIM_OK;
 }
 
-Status where_apply(Frame *table, const char *text, Truth *truths, Arena *scratch) {
+static Status apply_one(Frame *table, const char *text, Fit *matches, Arena *scratch) {
     Condition condition = {.table = table, .at = text, .token = text, .scratch = scratch};
-    Status status = join_part(&condition, read_either, true, truths);
+    Status status = join_part(&condition, read_either, true, matches);
     if (status == PNSIM_OK && *next_token(&condition))
         status = INVALID("expected 'and', 'or' or the end of the condition");
     if (status != PNSIM_INVALID)
@@ -245,4 +295,13 @@ Status where_apply(Frame *table, const char *text, Truth *truths, Arena *scratch
         return INVALID("at the end of '%.200s': %s", text, pnsim_error());
     return INVALID("at character %d of '%.200s': %s",
                    print_width(text) - print_width(condition.token) + 1, text, pnsim_error());
+}
+
+Status where_apply(Frame *table, const char *const *conditions, Arena *scratch, Fit **matches) {
+    TRY(ARENA_NEW(scratch, *matches, table->rows));
+    for (int64_t row = 0; row < table->rows; row++)
+        (*matches)[row] = (Fit){TRUTH_YES, -INFINITY};
+    for (; conditions && *conditions; conditions++)
+        TRY(apply_one(table, *conditions, *matches, scratch));
+    return PNSIM_OK;
 }

@@ -7,7 +7,15 @@
 /* A comparison with a missing figure is unknown. In this order `and` is the least of two. */
 typedef enum __attribute__((packed)) { TRUTH_NO, TRUTH_UNKNOWN, TRUTH_YES } Truth;
 
-/* Ands the condition into each row's truth, and makes headlines of the figures that it names. */
-Status where_apply(Frame *table, const char *text, Truth *truths, Arena *scratch);
+typedef struct {
+    Truth truth;
+    double miss; /* about the logarithm of the factor by which it fails; negative where it holds */
+} Fit;
+
+/*
+ * Matches each row against all the conditions, which end in NULL, and makes headlines of the
+ * figures that they name.
+ */
+Status where_apply(Frame *table, const char *const *conditions, Arena *scratch, Fit **matches);
 
 #endif

@@ -3,6 +3,7 @@
 #define PYTHON_GLUE_H
 
 #include "pnsim/cancel.h"
+#include "pnsim/optimize.h"
 #include "pnsim/pnsim.h"
 #include "pnsim/price.h"
 #include "pnsim/same_job.h"

@@ -15,7 +15,7 @@ from ._ranks import Ranks
 from .errors import FailedError, InvalidError
 from .simulation import Result, Simulation, price_file
 from .study import Study
-from .table import Table, answer_of
+from .table import Names, Optimum, Query, Table, answer_of
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -114,6 +114,42 @@ def estimate(config: Config = None, *, vary: Variations | None = None, data: Row
                            describe_sweep(call, config, set, vary, given)), vary)
 
 
+def optimize(config: Config = None, *, vary: Variations | None = None, where: Names = None,
+             sort: Names = None, pareto: Names = None, best_over: Names = None, top: int = 0,
+             columns: Names = None, budget: int | None = None, seeds: int | None = None,
+             data: Rows = None, labels: Rows = None, targets: Rows = None, test: Rows = None,
+             validation: Rows = None, set: Settings = None, output: FilePath | None = None,
+             force: bool = False, comm: Intracomm | None = None,
+             progress: Progress = None) -> Optimum | None:
+    """Searches a space for its best designs. With `comm`, all ranks but 0 are given None.
+
+    budget: the most estimates for each combination of learning keys.
+    The other arguments are those of `sweep` and `Table.query`. After Ctrl-C, the exception's
+    `partial` holds the best designs so far, if there are any.
+    """
+    ranks = Ranks(comm)
+    check_output(output, force, False, ranks)
+    with ranks.together():
+        given = Data(data, labels, targets, test, validation)
+        call = given.call(ranks=ranks)
+        space = describe_sweep(call, config, set, vary, given)
+        space.seeds = 0 if seeds is None else whole("seeds", seeds, 1)
+        query = Query(where=where, sort=sort, pareto=pareto, best_over=best_over, top=top,
+                      columns=columns)
+        most = 0 if budget is None else whole("budget", budget, 1)
+        search = ffi.new("PnsimSearch *", [space[0], query.pointer[0], most])
+    Call(warns=False)(lib.pnsim_same_sweep, space, ranks.handle)
+    given.check_same(ranks)
+    designs, findings = ffi.new("PnsimTable **"), ffi.new("PnsimSummary **")
+    try:
+        with open_job(call, output, force, False, ranks, progress, "estimates") as job:
+            call(lib.pnsim_optimize, search, job, ranks.handle, designs, findings)
+    except BaseException as error:
+        vars(error)["partial"] = Optimum(designs[0], findings[0]) if designs[0] else None
+        raise
+    return Optimum(designs[0], findings[0]) if designs[0] else None
+
+
 def load(path: FilePath, *, data: Rows = None, labels: Rows = None, targets: Rows = None,
          test: Rows = None, validation: Rows = None) -> Result | Study:
     """Opens the file of a run or a study, of this release or an earlier one.
@@ -172,13 +208,14 @@ def describe_sweep(call: Call, config: Config, settings: Settings, vary: Variati
 
 
 @contextlib.contextmanager
-def open_job(call: Call, output: FilePath, force: bool, resume: bool, ranks: Ranks,
+def open_job(call: Call, output: FilePath | None, force: bool, resume: bool, ranks: Ranks,
              progress: Progress, unit: str) -> Iterator[Any]:
     """A PnsimJob, once all ranks are known to have the same one."""
-    name = ffi.new("char[]", encode(output))
+    name = ffi.NULL if output is None else ffi.new("char[]", encode(output))
     with ranks.together(), reporting(progress, unit, ranks.is_root) as report:
         watcher = call.watcher(report)
         job = ffi.new("PnsimJob *", {"output": name, "force": bool(force), "resume": bool(resume),
                                      "watcher": watcher[0]})
-        call(lib.pnsim_same_job, job, ranks.handle)
+        if output is not None:
+            call(lib.pnsim_same_job, job, ranks.handle)
         yield job

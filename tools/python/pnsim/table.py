@@ -122,6 +122,18 @@ class Table:
         return np.array(values, object if str in kinds else np.int64 if kinds == {int} else float)
 
 
+class Optimum(Table):
+    """The best designs of a search. Its `findings` say how firm that answer is."""
+
+    def __init__(self, designs: Any, findings: Any) -> None:
+        self._table = self._queried = ffi.gc(designs, lib.pnsim_table_destroy)
+        with ffi.gc(findings, lib.pnsim_summary_destroy) as summary:
+            self.findings: Summary = Call().parsed(lib.pnsim_summary_write, summary, b"")
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()}\n\n{self.findings['verdict'].rstrip()}"
+
+
 def write_row(table: Any, row: int, style: int, stream: Any) -> Any:
     summary = lib.pnsim_table_row(table, row)
     return lib.pnsim_summary_write(summary, b"", style, stream) if summary else lib.PNSIM_FAILED
