@@ -180,7 +180,10 @@ static Status ask(Comparison *comparison, const Frame *table, PnsimQuery query) 
     if (query.columns)
         query.columns = arena_format(&comparison->arena, "%s,index", query.columns);
     TRY(arena_status(&comparison->arena));
-    TRY(pnsim_table_query(table, &query, &comparison->answer));
+    PnsimQuery ranked = query;
+    if (query.top > 0 && !query.sort && !query.pareto && frame_find(table, "cost.seconds"))
+        ranked.sort = "cost.seconds";
+    TRY(pnsim_table_query(table, &ranked, &comparison->answer));
     query.pareto = NULL;
     query.top = 0;
     query.columns = "index";

@@ -7,8 +7,8 @@ from pathlib import Path
 from harness import ROOT, pnsim
 
 sys.path.insert(0, str(ROOT / "tools" / "python" / "pnsim"))
-from plot import (Plot, Refusal, command, heatmap, run_report, study_report,  # noqa: E402, F401
-                  words)
+from plot import (Plot, Refusal, command, heatmap, outcome, run_report,  # noqa: E402, F401
+                  study_report, words)
 
 
 def load(*paths, query=()):

@@ -9,7 +9,7 @@ import pytest
 
 from harness import ROOT
 from interruptions import MODELS, checkpoint
-from plotting import Plot, Refusal, heatmap, load, numbers, report_of, words
+from plotting import Plot, Refusal, heatmap, load, numbers, outcome, report_of, words
 
 MAP = {"presentations": 60, "data": {"source": "square", "rows": 30},
        "kohonen": {"map": [4, 4]}, "machine": {"pns": 4, "pns_per_chip": 2}}
@@ -208,7 +208,9 @@ def test_means_are_not_called_counts_and_a_wide_tie_singles_out_no_chip(run):
 
 def test_the_answer_says_how_well_a_map_is_ordered(run):
     keys = {"kohonen.map": [8, 8], "presentations": 2000, "data.rows": 200}
-    assert "tangled" not in report_of(run(MAP, keys)).answer
+    assert [outcome.disorder({"metrics.topographic_error": error})
+            for error in (0.1, 0.25, 0.26)] == ["", "only partly ordered", "tangled"]
+    assert "Its topographic error is " in report_of(run(MAP, keys)).answer
     assert "The map is tangled: for " in report_of(run(MAP, {**keys, "kohonen.radius": 0})).answer
     plot = run(MAP, {**keys, "kohonen.shortlist.block": 2})
     hits = plot.results[0].summary["metrics"]["shortlist_hit_rate"]

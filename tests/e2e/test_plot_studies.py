@@ -6,7 +6,7 @@ import pytest
 from matplotlib.colors import to_hex
 
 from harness import pnsim
-from plotting import Refusal, load, numbers, report_of
+from plotting import Refusal, load, numbers, report_of, study_report
 
 MAP = {"presentations": 60, "data": {"source": "square", "rows": 30},
        "kohonen": {"map": [8, 8]}, "machine": {"pns": 4, "pns_per_chip": 2}}
@@ -227,3 +227,11 @@ def test_a_variant_keeps_its_colour_and_its_rivals_have_names(designs):
     assert set(best[:2]) <= set(legend(plot, "trade-off"))
     bars = plot.figure("variants").axes[0].patches[10:12]
     assert [to_hex(bar.get_facecolor()) for bar in bars] == [looks[name] for name in best[:2]]
+
+
+@pytest.mark.slow
+def test_a_short_table_keeps_the_best_rows_of_every_job(designs, tmp_path, monkeypatch):
+    assert table(load(designs, query=["--top", 2]))[0]["rank"].rstrip("=") == "1"
+    monkeypatch.setattr(study_report, "MOST_ROWS", 2)
+    rows = table(load(sweep(tmp_path, MAP, "kohonen.map=[4,4],[8,8]", "machine.lanes=1,2")))
+    assert [(row["rank"], row["map"]) for row in rows] == [("1", "[4, 4]"), ("1", "[8, 8]")]

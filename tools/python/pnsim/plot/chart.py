@@ -54,8 +54,8 @@ class Drawing(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """What a page needs to sort and filter a table whose first column is a rank."""
-    names: Sequence[str]  # of the rows, for a screen too narrow for their columns of words
+    """What a page needs to sort and filter a table by its numbers."""
+    names: Sequence[str]  # of the rows; any replace the columns of words on a narrow screen
     values: Sequence[Sequence[float]]  # of the cells: NaN for words; an infinite rank cannot win
     high_is_best: Sequence[bool]  # of the columns
 

@@ -7,7 +7,8 @@ from . import words
 from .result import Tree
 
 FLATTERED = "The test rows decided when to stop, so their score is too high."
-TANGLED = 0.25  # the topographic error above which a map is called so (docs/reports.md)
+# What a map is called, by the topographic error that it exceeds (docs/reports.md).
+DISORDERS = {"tangled": 0.25, "only partly ordered": 0.1}
 
 
 def qualities(figures: Tree) -> Iterator[tuple[str, str]]:
@@ -36,8 +37,9 @@ def reached(figures: Tree, rows: str = "") -> str:
             f"{words.plural(int(figures['machine.chips']), 'chip')}{area}")
 
 
-def is_tangled(figures: Tree) -> bool:
-    return bool((figures.get("metrics.topographic_error") or 0) > TANGLED)
+def disorder(figures: Tree) -> str:
+    error = figures.get("metrics.topographic_error") or 0
+    return next((name for name, least in DISORDERS.items() if error > least), "")
 
 
 def order(figures: Tree) -> str:
@@ -46,8 +48,8 @@ def order(figures: Tree) -> str:
                    for name in ("topographic_error", "shortlist_hit_rate"))
     if error is None:
         return ""
-    return ((f" The map is tangled: for {words.percent(error)} of the training rows, the two "
-             "nearest nodes are not neighbours." if is_tangled(figures) else
+    return ((f" The map is {disorder(figures)}: for {words.percent(error)} of the training rows, "
+             "the two nearest nodes are not neighbours." if disorder(figures) else
              f" Its topographic error is {words.percent(error)}.")
             + ("" if hits is None else " That covers only the blocks of its shortlist, which holds "
                f"the true winner for {words.percent(hits)} of the rows."))

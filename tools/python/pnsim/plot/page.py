@@ -88,7 +88,8 @@ def paper_of(table: Table) -> str:
 def table_html(table: Table) -> str:
     head, body = rows_html(table)
     is_tall = len(table.rows) > MOST_UNSCROLLED
-    classes = paper_of(table) + " ranked" * bool(table.ranking) + " tall" * is_tall
+    has_names = bool(table.ranking and any(table.ranking.names))
+    classes = paper_of(table) + " ranked" * has_names + " tall" * is_tall
     return (f'<details id="{anchor(table)}" class="{classes}"{" open" * table.is_open}>'
             f"<summary>{escape(table.title)}</summary>"
             + f"<p>{escape(table.note)}</p>" * bool(table.note)

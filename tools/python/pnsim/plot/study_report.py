@@ -126,7 +126,10 @@ def main_table(variants: Variants) -> Table:
         return (measure.text(variants.columns[measure.path][variant])
                 + (f"\n{measure.text(low)}\nto {measure.text(high)}" if low < high else ""))
     problems = variants.texts("problem")
-    listed = variants.best_first[:MOST_ROWS]
+    # Every job keeps its best rows.
+    chosen = set(sorted(variants.best_first, key=lambda variant: ranks[variant][0]
+                        if variant in ranks else math.inf)[:MOST_ROWS])
+    listed = [variant for variant in variants.best_first if variant in chosen]
     rows = [[ranks[variant][1] + " ≈" * (variant in noisy) if variant in ranks else
              f"–\n{problems[variant].partition(':')[0]}",
              *(texts[variant] for texts in names.values()),

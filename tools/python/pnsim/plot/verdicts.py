@@ -6,7 +6,7 @@ import math
 from typing import Sequence
 
 from . import outcome, words
-from .chart import Table
+from .chart import Ranking, Table
 from .variants import Measure, Variants, label_of
 
 MOST_CHANGES, MOST_JOBS, LEAST_SEEDS = 4, 2000, 6
@@ -128,7 +128,7 @@ def one_job(variants: Variants, among: str) -> list[str]:
     return [f"{among}, {quoted(variants, best)} has the "
             f"{superlative(variants, variants.ranked_by)}{others}: it "
             f"{outcome.reached(figures, quality_rows(variants))}."
-            + outcome.order(figures) * outcome.is_tangled(figures),
+            + outcome.order(figures) * bool(outcome.disorder(figures)),
             f"The runner-up, {quoted(variants, rivals[0])}, has {gaps(variants, best, rivals[0])}. "
             + firmness(variants, best, rivals) if rivals else "",
             outcome.limit(figures, "The winner's" if rivals else "The")]
@@ -189,7 +189,7 @@ def several_jobs(variants: Variants, among: str) -> list[str]:
 
 
 def table_of_jobs(variants: Variants) -> Table:
-    measure, rows = variants.ranked_by, []
+    measure, rows, values = variants.ranked_by, [], []
     keys = differing(variants, list(variants.keys), variants.jobs)
     contests = variants.contests[:MOST_JOBS] * (len(variants.contests) > 1)
     for (job, design, best), ranking in zip(winners(variants), contests):
@@ -201,8 +201,10 @@ def table_of_jobs(variants: Variants) -> Table:
             lead = LEADS[variants.places["lead"][(variants.doubtful(rivals) or rivals)[0]]]
         rows.append([job, design + f"\ntied with {ties:,} more" * bool(ties), runner_up, lead,
                      measure.text(variants.columns[measure.path][best])])
+        values.append([*[math.nan] * 4, measure.values[best, 0]])
     return Table("Best of each job", ["job", "best", "runner-up", "least firm lead",
-                                      measure.heading], rows, texts=4)
+                                      measure.heading], rows, texts=4, ranking=Ranking(
+                     [""] * len(rows), values, [False] * 4 + [bool(variants.goals[measure.path])]))
 
 
 def answer(variants: Variants) -> str:
