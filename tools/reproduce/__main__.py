@@ -5,16 +5,16 @@ from pathlib import Path
 
 from PIL import Image
 
-from . import papers, propagation, shortlists, splits, winner_search
+from . import faults, papers, propagation, shortlists, splits, winner_search
 from .lab import Lab
 
 BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 FIGURE = re.compile(r"\]\(charts/([^)]+)\)")
 # With the factor by which each page's figures shrink.
 PAGES = {"papers.md": 2, "propagation.md": 1, "shortlists.md": 1, "splits.md": 1,
-         "winner-search.md": 1}
+         "winner-search.md": 1, "faults.md": 1}
 STUDIES = {"propagation": propagation.tables, "winner-search": winner_search.tables,
-           "shortlists": shortlists.tables, "splits": splits.tables}
+           "shortlists": shortlists.tables, "splits": splits.tables, "faults": faults.tables}
 
 
 def write_report(lab: Lab, blocks: dict[str, str]) -> Path:

@@ -117,6 +117,10 @@ class Lab:
         self.figures.append(path)
 
 
+def bold(text: str, holds: bool) -> str:
+    return f"**{text}**" if holds else text
+
+
 def three_digits(value: float) -> str:
     return f"{float(f'{value:.3g}'):,.10g}"
 

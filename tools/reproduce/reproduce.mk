@@ -1,7 +1,7 @@
 # make reproduce          both papers' tables and figures, and the verdicts, in build/reproduce/
 # make reproduce-studies  the further studies; two need Debian's dataset-fashion-mnist
 # make reproduce-docs     all of those, and brings their manual pages up to date
-# ONLY=papers, shortlists, propagation, winner-search or splits runs that part alone.
+# ONLY=papers, shortlists, propagation, winner-search, splits or faults runs that part alone.
 .PHONY: reproduce reproduce-studies reproduce-docs
 reproduce-studies: REPRODUCE_OPTIONS = --studies
 reproduce-docs: REPRODUCE_OPTIONS = --docs docs/studies

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .lab import Lab, Study, Variant, table, three_digits
+from .lab import Lab, Study, Variant, bold, table, three_digits
 from .winner_search import CYCLES, FIT_MARGIN, JOULES, ORDER_MARGIN, ROWS, WIRINGS
 
 TRAINING_IMAGES = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
@@ -42,10 +42,6 @@ def write_small_images(source: Path, path: Path) -> Path:
     small = pixels.reshape(-1, 7, 4, 7, 4).sum(axis=(2, 4)).reshape(-1, 49) // 16
     np.savetxt(path, small, fmt="%d", delimiter=",")
     return path
-
-
-def bold(text: str, holds: bool) -> str:
-    return f"**{text}**" if holds else text
 
 
 def judge_quality(lab: Lab, data: Sequence[str]) -> tuple[Shortlist, list[str]]:
