@@ -1,5 +1,22 @@
 #include "machine/placement.h"
 
+Status living_create(const uint8_t *is_dead, int64_t pns, int64_t slices, Arena *arena,
+                     Living *living) {
+    const int64_t clusters = pns / slices;
+    *living = (Living){0};
+    TRY(ARENA_NEW(arena, living->clusters, clusters));
+    TRY(ARENA_NEW(arena, living->before, clusters + 1));
+    for (int32_t cluster = 0; cluster < clusters; cluster++) {
+        bool lives = true;
+        for (int64_t pn = cluster * slices; pn < (cluster + 1) * slices; pn++)
+            lives &= !is_dead[pn];
+        if (lives)
+            living->clusters[living->count++] = cluster;
+        living->before[cluster + 1] = (int32_t)living->count;
+    }
+    return PNSIM_OK;
+}
+
 NodeSet nodes_of_layer(const MachineConfig *machine, const int64_t *sizes, int layers, int layer) {
     if (machine->placement != PLACEMENT_CONSECUTIVE)
         return nodes_spread(sizes[layer]);

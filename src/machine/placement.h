@@ -11,6 +11,10 @@ typedef struct Living {
     int32_t *before;   /* for each cluster, and for one more, those of them before it */
 } Living;
 
+/* `is_dead` has a value for each PN, which is 0 if it lives. */
+Status living_create(const uint8_t *is_dead, int64_t pns, int64_t slices, Arena *arena,
+                     Living *living);
+
 static inline bool cluster_lives(const Living *living, int64_t cluster) {
     return living->before[cluster + 1] > living->before[cluster];
 }

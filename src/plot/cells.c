@@ -17,7 +17,35 @@ typedef struct {
         float *values;
     } * chunks;
     int64_t *neighbours; /* room for those of one node */
+    uint8_t *is_lost;    /* NULL where no node is */
 } Weights;
+
+static Status read_flags(Stored *stored, const char *path, int64_t count, uint8_t **flags) {
+    Tensor tensor = {.path = path, .element = ELEMENT_INT64};
+    table_load(&stored->file, &stored->arena, &tensor);
+    file_check(&stored->file, tensor.rows == count && tensor.columns == 0 ? 0 : -1, path);
+    TRY(stored->file.status);
+    TRY(ARENA_NEW(&stored->arena, *flags, count));
+    for (int64_t row = 0; row < count; row++)
+        (*flags)[row] = ((const int64_t *)tensor.memory)[row] != 0;
+    return PNSIM_OK;
+}
+
+Status plot_remap_nodes(Stored *stored) {
+    Config *config = stored->config;
+    const MachineConfig *machine = &config->machine;
+    if (may_lose_nodes(config) || !file_has(&stored->file, "faults/pns"))
+        return stored->file.status;
+    uint8_t *is_dead;
+    Living *living;
+    TRY(read_flags(stored, "faults/pns", machine->pns, &is_dead));
+    TRY(ARENA_NEW(&stored->arena, living, 1));
+    TRY(living_create(is_dead, config_replica_pns(config), machine->split_inputs, &stored->arena,
+                      living));
+    config->living = living;
+    file_check(&stored->file, living->count > 0 ? 0 : -1, "faults/pns");
+    return stored->file.status;
+}
 
 /* Columns with factors of their own share no unit but the format's. */
 static bool has_data_units(const Config *config) {
@@ -56,6 +84,11 @@ Status plot_describe_cells(Stored *stored, const Drawing *drawing, Summary *grou
                        MOST_DRAWN_NODES);
     summary_text(group, "distance_unit",
                  has_data_units(stored->config) ? "data units" : "scaled units");
+    if (stored_lost_nodes(stored) > 0)
+        summary_count(group, "lost_at",
+                      stored->config->faults.at == FAULTS_AT_END
+                          ? pnsim_summary_count(stored->summary, "presentations")
+                          : stored->config->faults.at);
     return file_has(&stored->file, "machine/chip_places")
                ? add_wins(stored, drawing, summary_group(group, "wins_per_chip"))
                : PNSIM_OK;
@@ -74,6 +107,8 @@ static Status weights_open(Weights *weights, Stored *stored, const Drawing *draw
         weights->table.rows == drawing->nodes && weights->table.columns == inputs->count;
     file_check(&stored->file, fits ? 0 : -1, weights->table.path);
     TRY(stored->file.status);
+    if (stored_lost_nodes(stored) > 0)
+        TRY(read_flags(stored, LOST_NODES_PATH, drawing->nodes, &weights->is_lost));
     TRY(ARENA_NEW(&stored->arena, weights->chunks, weights->count));
     TRY(ARENA_NEW(&stored->arena, weights->neighbours, drawing->most_neighbours));
     TRY(ARENA_NEW(&stored->arena, weights->units, inputs->count));
@@ -105,7 +140,13 @@ static const float *weights_of(Weights *weights, int64_t node) {
 }
 
 static float mean_distance(Weights *weights, const Drawing *drawing, int64_t node) {
-    const int count = drawing->neighbours(drawing, node, weights->neighbours);
+    const uint8_t *is_lost = weights->is_lost;
+    const int listed =
+        is_lost && is_lost[node] ? 0 : drawing->neighbours(drawing, node, weights->neighbours);
+    int count = 0;
+    for (int n = 0; n < listed; n++)
+        if (!is_lost || !is_lost[weights->neighbours[n]])
+            weights->neighbours[count++] = weights->neighbours[n];
     const float *own = weights_of(weights, node);
     double sum = 0;
     for (int n = 0; n < count; n++) {

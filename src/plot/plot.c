@@ -28,6 +28,7 @@ static Status write_run(Stored *stored, FILE *out) {
         return write_summary(stored->summary, stored->yaml, out);
     const Drawing *drawing;
     Summary *geometry = summary_group(stored->summary, "plot");
+    TRY(plot_remap_nodes(stored));
     TRY(kind->drawing(stored->config, &stored->schema, geometry, &drawing));
     TRY(plot_describe_cells(stored, drawing, geometry));
     TRY(write_summary(stored->summary, stored->yaml, out));

@@ -97,7 +97,7 @@ def test_a_map_needs_one_living_node_and_two_for_its_order(train, refusal):
 
 
 def arrivals(seed, share):
-    """The draws of docs/faults.md: a key from Philox4x32-10, and a hash of each message."""
+    """A key from Philox4x32-10, and a hash of each message."""
     def key(t, layer):
         counter, keys = [layer, 0, t, 10 << 24], [seed, 0]
         for _ in range(10):

@@ -250,3 +250,18 @@ def test_results_of_the_first_release_are_reported_without_what_they_lack(tmp_pa
     assert not [name for name in plot.names if name in ("timeline", "confusion") or "area" in name]
     assert all(numbers(plot, name) for name in plot.names)
     assert "mm²" not in plot.render("html", plot.names[-1]).decode()
+
+
+def test_charts_show_what_faults_have_taken(train):
+    config = {"presentations": 300, "data": {"source": "square", "rows": 100},
+              "kohonen": {"map": [8, 8]}, "faults": {"chips": [2], "links": [0]},
+              "machine": {"chips": 9, "pns_per_chip": 2, "off_chip": {"topology": "mesh"}}}
+    remapped, lossy = train(config), train(config, {"faults.remap": False})
+    living, lost = np.flatnonzero(remapped["faults/chips"] == 0), lossy["faults/lost"] == 1
+    assert {int(row["chip"]) for row in numbers(load(remapped.path), "hits")} == set(living)
+    plot = load(lossy.path)
+    distances = [list(row.values())[-1] for row in numbers(plot, "u-matrix")]
+    assert [text in ("", "nan") for text in distances] == lost.tolist()
+    page = plot.render("html").decode()
+    for note in "Crosses are lost nodes", "Red crosses are dead chips", "Dotted links are dead":
+        assert note in page

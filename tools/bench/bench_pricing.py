@@ -41,6 +41,16 @@ BILLION_NODES: dict[str, Config] = {
        for search in ["chain", "central", "tree", "bus", "grid", ["chain", "central"]]},
     "backprop, 64 layers": {"model": "backprop", "backprop": {"hidden": [15_625_000] * 64}},
 }
+FAULTY_NETWORKS: dict[str, Config] = {
+    **{f"map, {search}": {"kohonen": {"map": [2048, 2048], "winner": search}}
+       for search in ("chain", "tree", "grid")},
+    # The second has nearly as many routes in a step as are allowed.
+    **{f"144-{hidden}-26, {rule}": {"model": "backprop",
+                                    "backprop": {"hidden": [hidden], "propagation": rule}}
+       for hidden in (2048, 180_000) for rule in ("exact", "partial-sum")},
+    "category": {"model": "category"},
+}
+FAULTS: Config = {"pns": "1%", "chips": "1%", "links": "1%"}
 # 10,000 designs of each network
 DESIGNS = ["machine.pns=1..512*2", f"machine.on_chip.topology={','.join(TOPOLOGIES[:5])}",
            "machine.off_chip.topology=bus,mesh", "machine.pns_per_chip=4,16",
@@ -132,6 +142,23 @@ def seconds_of_estimate(*words: object) -> float:
     return time.perf_counter() - began
 
 
+def faulty_machine_seconds(network: Config, topology: str, remap: bool) -> float:
+    machine = {"chips": 4096, "pns_per_chip": 256, "on_chip": MESH,
+               "off_chip": {"topology": topology}}
+    config = {**CHARACTERS, **network, "machine": machine, "faults": {**FAULTS, "remap": remap}}
+    with tempfile.TemporaryDirectory() as folder:
+        return timed("estimate", config, folder)[0]
+
+
+def print_faults() -> None:
+    cases = list(itertools.product(["mesh", "torus", "fat-tree"], [True, False]))
+    print_table("CPU seconds to estimate 4,096 chips of 256 PNs, with 1% of each part dead "
+                "(the limit is 10)",
+                ["Network", *(topology + ", remap" * remap for topology, remap in cases)],
+                [[name, *(faulty_machine_seconds(network, *case) for case in cases)]
+                 for name, network in FAULTY_NETWORKS.items()])
+
+
 def print_designs() -> None:
     words = [*(f"--vary={axis}" for axis in DESIGNS), "--pareto=joules,seconds,area_mm2"]
     print_table("Seconds to estimate 10,000 designs and find their Pareto front",
@@ -172,6 +199,7 @@ def main() -> None:
                               for each in BILLION_NODES.values())]
                  for topology in TOPOLOGIES])
     print_designs()
+    print_faults()
 
 
 if __name__ == "__main__":

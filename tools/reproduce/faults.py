@@ -7,18 +7,18 @@ from timing import output_of
 from .lab import CONFIGS, PNSIM, Interval, Lab, Row, Study, bold, table, three_digits
 from .verdicts import Verdict, below
 
-SHARES, MOMENTS = ("0", "5%", "10%", "20%", "40%"), {"0": "before", "end": "after"}
+SHARES, MOMENTS = (0, 0.05, 0.1, 0.2, 0.4), {"0": "before", "end": "after"}
 ACCURACY, GUESS = "metrics.accuracy", "metrics.best_guess_accuracy"
 MODELS = {"Back propagation": ("backprop", ACCURACY), "Map": ("map", ACCURACY),
           "Category, identified": ("category", ACCURACY),
           "Category, best guess": ("category", GUESS)}
-JUDGED, KEPT = "10%", 0.9  # with this share lost, a tolerant model keeps so much of its accuracy
+JUDGED, KEPT = 0.1, 0.9  # with this share lost, a tolerant model keeps so much of its accuracy
 
 TOPOLOGIES = "chain", "ring", "tree", "fat-tree", "mesh", "torus"
 SEARCHES, DEAD_CHIPS = ("chain", "tree", "[chain, grid]"), ("0.1%", "1%", "5%")
 MOST_CUT_OFF = 10  # of 1,024 chips, in a machine that keeps working
 
-RULES, LOSSES = ("exact", "sign", "threshold"), ("0", "1%", "10%", "30%", "50%", "70%", "90%")
+RULES, LOSSES = ("exact", "sign", "threshold"), (0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9)
 
 LANES, WAFER_PNS, DENSITIES = 2 ** 18, [4 ** power for power in range(4, 10)], (0.1, 1, 10)
 
@@ -45,7 +45,7 @@ def accuracy_rows(study: Study) -> Iterator[list[object]]:
             found = {share: study[model, at, share][figure] for share in SHARES}
             is_worse = below(found[JUDGED], study["backprop", at, JUDGED][ACCURACY])
             yield [moment, name, *(each.show(".0f", 0.01) for each in found.values()),
-                   below(found["0"], found[JUDGED], 1 / KEPT),
+                   below(found[0], found[JUDGED], 1 / KEPT),
                    is_worse if model == "category" else ""]
 
 
@@ -76,8 +76,9 @@ def chip_tables() -> dict[str, str]:
 def message_rows(study: Study) -> Iterator[list[str]]:
     for loss in LOSSES:
         cycles = [study[rule, loss]["cost.cycles"] for rule in RULES]
-        yield [loss, *(bold(each.show(".1f", 1e6), below(each, cycles[0]) == Verdict.HOLDS)
-                       + f", {study[rule, loss].converged}" for rule, each in zip(RULES, cycles))]
+        yield [f"{loss:.0%}",
+               *(bold(each.show(".1f", 1e6), below(each, cycles[0]) == Verdict.HOLDS)
+                 + f", {study[rule, loss].converged}" for rule, each in zip(RULES, cycles))]
 
 
 def wafer_table() -> str:
@@ -103,7 +104,8 @@ def wafer_table() -> str:
 
 def tables(lab: Lab) -> dict[str, str]:
     return {"faults-accuracy": table(
-                ["Lost", "Model", *SHARES, "Tolerant", "Below back propagation"],
+                ["Lost", "Model", *(f"{share:.0%}" for share in SHARES), "Tolerant",
+                 "Below back propagation"],
                 accuracy_rows(lab.sweep("faults-models"))),
             **chip_tables(),
             "faults-messages": table(["Lost", *(f"`{rule}`" for rule in RULES)],

@@ -106,23 +106,6 @@ static Status survey_group(Survey *survey, int32_t group) {
     return PNSIM_OK;
 }
 
-static Status list_living(Faults *faults, Arena *arena) {
-    Living *living = &faults->living;
-    const int32_t clusters = faults->pns / faults->slices;
-    TRY(ARENA_NEW(arena, living->clusters, clusters));
-    TRY(ARENA_NEW(arena, living->before, clusters + 1));
-    for (int32_t cluster = 0; cluster < clusters;
-         living->before[++cluster] = (int32_t)living->count) {
-        int32_t sound = 0;
-        for (int32_t slice = 0; slice < faults->slices; slice++)
-            sound += faults->pn_flags[cluster * faults->slices + slice] == 0;
-        faults->living_pns += sound;
-        if (sound == faults->slices)
-            living->clusters[living->count++] = cluster;
-    }
-    return PNSIM_OK;
-}
-
 Status faults_survey(const Config *config, const Fabric *fabric, Arena *arena, Faults *faults) {
     Survey survey = {config, fabric, faults, arena, .index = faults->chips > 1};
     for (; survey.index < fabric->count; survey.index++) {
@@ -132,5 +115,7 @@ Status faults_survey(const Config *config, const Fabric *fabric, Arena *arena, F
         for (int32_t group = 0; level->links > 0 && group < level->groups; group++)
             TRY(survey_group(&survey, group));
     }
-    return list_living(faults, arena);
+    for (int32_t pn = 0; pn < faults->pns; pn++)
+        faults->living_pns += faults->pn_flags[pn] == 0;
+    return living_create(faults->pn_flags, faults->pns, faults->slices, arena, &faults->living);
 }

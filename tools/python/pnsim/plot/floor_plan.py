@@ -19,6 +19,7 @@ MOST_SQUARES, MOST_NUMBERED_ACROSS, MOST_LINES = 512, 10, 1024
 MOST_OUTLINED, MOST_NUMBERED_ROWS = 4, 16
 CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 LARGEST_CHIP = 0.65  # inches
+DEAD, UNREACHABLE = 1, 2
 
 
 class Layer(NamedTuple):
@@ -54,6 +55,9 @@ def chart(plan: FloorPlan, layers: list[Layer]) -> Chart:
                            "Each square is a chip, and a row has the number of its leftmost.",
                            f"The highest are outlined, unless more than {MOST_OUTLINED} tie.",
                            *(note for name, note in notes.items() if name in names)])
+                 + " Red crosses are dead chips, and grey ones cannot be reached."
+                 * bool(plan.faults.any())
+                 + " Dotted links are dead." * ("links" in names and bool(plan.dead_links.any()))
                  + spread * bool(names & {"load", "energy"}),
                  lambda: (layer.numbers for layer in layers))
 
@@ -84,6 +88,8 @@ class FloorPlan:
         self.pitch = min(2.5 / max(self.columns, self.rows), LARGEST_CHIP)  # inches
         self.has_numbers = max(self.columns, self.rows) <= MOST_NUMBERED_ACROSS
         self.height = max(self.pitch * self.rows, 0.9) + 0.2
+        self.faults, self.dead_links = (result[path] if path in result else np.zeros(0, int)
+                                        for path in ("faults/chips", "faults/links"))
 
     def layers(self) -> Iterator[Layer]:
         yield self.chip_layer("load", self.result["cost/utilisation_per_chip"], words.percent)
@@ -94,10 +100,11 @@ class FloorPlan:
             counted = list(self.result.plot["wins_per_chip"].values())
             wins[:len(counted)] = counted
             yield self.chip_layer("wins", wins, words.exact)
-        station, chips = "chip", 1
+        station, chips, first_link = "chip", 1, 0
         for name, level in list(self.result.summary["levels"].items())[1:]:
             if f"levels/{name}/link_bits" in self.result:
-                yield self.link_layer(name, station, chips)
+                yield self.link_layer(name, station, chips, first_link)
+                first_link += len(self.result[f"levels/{name}/link_bits"])
             station, chips = name, chips * level["size"]
 
     def draw_chips(self, axes: Axes, values: Array, side: float, **colours: Any) -> Any:
@@ -108,6 +115,10 @@ class FloorPlan:
             grid = np.full((self.rows, self.columns), np.nan)
             grid[self.places[:, 1], self.places[:, 0]] = values
             shown = axes.imshow(grid, interpolation="none", **colours)
+        for state, colour in (DEAD, style.RED), (UNREACHABLE, style.GREY):
+            if (chips := np.flatnonzero(self.faults == state)).size:
+                style.crosses(axes, self.places[chips], max(72 * self.pitch * side * 0.6, 2.5),
+                              colour)
         margin = 0.5 + 0.03 / self.pitch
         axes.set(xlim=(-margin, self.columns - 1 + margin), ylim=(self.rows - 1 + margin, -margin),
                  aspect="equal" if 8 * self.rows > self.columns else "auto", anchor="W")
@@ -174,9 +185,10 @@ class FloorPlan:
                  + right * pitch * (0.13 + 1.4 * is_long * along * (1 - along)))
         return list(lines.swapaxes(0, 1)), np.where(is_long[:, 0], max(width / 4, 0.4), width)
 
-    def link_layer(self, name: str, station: str, chips: int) -> Layer:
+    def link_layer(self, name: str, station: str, chips: int, first_link: int) -> Layer:
         level, ends = self.result.summary["levels"][name], self.result[f"levels/{name}/link_ends"]
         bits = self.result[f"levels/{name}/link_bits"]
+        dead = np.flatnonzero(self.dead_links[first_link:first_link + len(bits)])
 
         def link_name(link: int) -> str:
             if level["topology"] == "bus":
@@ -187,6 +199,11 @@ class FloorPlan:
             self.draw_chips(axes, np.zeros(self.chips), 0.56, cmap=ListedColormap([style.MIST]))
             lines, widths = self.wires(name, chips)
             order = np.argsort(bits, kind="stable")
+            order = order[~np.isin(order, dead)]
+            if dead.size:
+                axes.add_collection(LineCollection([lines[link] for link in dead], zorder=3,
+                                                   colors=style.INK, linestyles="dotted",
+                                                   linewidths=1.2), autolim=False)
             shown = axes.add_collection(LineCollection(
                 [lines[link] for link in order], array=bits[order], cmap=style.REDS,
                 norm=Normalize(0, bits.max() or 1), linewidths=widths[order],

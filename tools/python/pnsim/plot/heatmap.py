@@ -14,6 +14,7 @@ from .chart import Columns
 from .result import BLOCK_VALUES, Array, Result
 
 MOST_PIXELS, MOST_HEXAGONS, MOST_BORDERS = 512, 4096, 16
+MOST_CROSSED = 1024
 # Corners clockwise from the top left, in columns and rows.
 HEXAGON = np.array([(-3, -2), (0, -4), (3, -2), (3, 2), (0, 4), (-3, 2)]) / 6
 
@@ -35,6 +36,8 @@ class Heatmap:
         self.sizes: list[int] = list(result.plot["sizes"].values())
         self.hexagonal, self.wrap = bool(result.plot["hexagonal"]), bool(result.plot["wrap"])
         self.nodes = len(self.cells)
+        self.lost = (result["faults/lost"] > 0 if "lost_at" in result.plot else
+                     np.zeros(self.nodes, bool))
         self.is_line = self.sizes[0] == 1
         self.rows = int(self.cells["row"].max()) + 1
         self.columns = int(self.cells["column"].max()) + 1
@@ -53,6 +56,10 @@ class Heatmap:
             return "Lines mark the borders between chips."
         return f"Lines mark a border after every {self.chips_per_border:,} chips."
 
+    def lost_note(self) -> str:
+        marks = "Crosses" if self.nodes <= MOST_CROSSED else "Gaps"
+        return f" {marks} are lost nodes." * bool(self.lost.any())
+
     def centres(self, nodes: Array) -> Array:
         cells = self.cells[nodes]
         shift = cells["row"] % 2 / 2 if self.hexagonal else 0
@@ -63,11 +70,15 @@ class Heatmap:
         """Colours the nodes' cells. Where they outnumber pixels, shows their means."""
         if self.has_hexagons:
             corners = self.centres(np.arange(self.nodes))[:, None] + HEXAGON
-            shown = PolyCollection(corners, array=values, edgecolors="face", linewidths=0.2,
-                                   cmap=cmap, rasterized=self.nodes > 400)
+            shown = PolyCollection(corners[~self.lost], array=values[~self.lost], cmap=cmap,
+                                   edgecolors="face", linewidths=0.2, rasterized=self.nodes > 400)
             axes.add_collection(shown)
         else:
-            shown = self.fill_pixels(axes, values, self.cells[nodes], cmap, pixels)
+            living = ~self.lost[nodes] if self.lost.any() else slice(None)
+            shown = self.fill_pixels(axes, values[living], self.cells[nodes][living], cmap, pixels)
+        if self.nodes <= MOST_CROSSED and self.lost.any():
+            style.crosses(axes, self.centres(np.flatnonzero(self.lost)),
+                          min(5, 60 / max(self.rows, self.columns)))
         overhang = 2 / 3 if self.has_hexagons else 0.5
         axes.set(xlim=(-0.5, self.columns - (0 if self.has_hexagons else 0.5)),
                  ylim=(self.rows - 1 + overhang, -overhang),
@@ -106,8 +117,9 @@ class Heatmap:
         for first in range(0, len(cells), BLOCK_VALUES):
             part = slice(first, first + BLOCK_VALUES)
             pixels = down[cells["row"][part]] * width + across[cells["column"][part]]
-            counts += np.bincount(pixels, minlength=len(counts))
-            sums += np.bincount(pixels, values[part], len(sums))
+            is_known = ~np.isnan(values[part])  # a node without living neighbours has no distance
+            counts += np.bincount(pixels, is_known, len(counts))
+            sums += np.bincount(pixels, np.where(is_known, values[part], 0), len(sums))
         means = sums / np.where(counts, counts, np.nan)
         return axes.imshow(means.reshape(height, width), cmap, interpolation="none",
                            extent=(-0.5, self.columns - 0.5, self.rows - 0.5, -0.5))

@@ -109,11 +109,17 @@ class Map:
                 mesh.draw_sample(axes, self.sample[:, columns])
             elif density:
                 mesh.draw_density(axes, **density)
-            mesh.draw_mesh(axes, points[moment].reshape(*grid.shape, 2), self.heatmap.wrap,
+            lost = self.heatmap.lost[nodes] & (
+                moment.presentations >= self.result.plot.get("lost_at", 0))
+            living = np.where(lost[:, None], np.nan, points[moment])
+            mesh.draw_mesh(axes, living.reshape(*grid.shape, 2), self.heatmap.wrap,
                            self.heatmap.hexagonal and whole)
+            if lost.any():
+                style.crosses(axes, points[moment][lost], 3.5)
             axes.set(xlabel=names[0], ylabel=names[1])
         return self.moment_chart(
             draw, 0.92, "The nodes' weights in the data's units, with neighbours joined" + backdrop
+            + " Crosses are lost nodes, where they died." * bool(self.heatmap.lost.any())
             + " Orange lines close the wrap." * self.heatmap.wrap
             + f" Of {self.inputs:,} inputs, these two vary most." * (self.inputs > 2)
             + f" Of {self.heatmap.nodes:,} nodes, {grid.size:,} are shown." * (not whole),
@@ -148,7 +154,8 @@ class Map:
             is_mean = label == "wins" and self.heatmap.blocks_note(pixels)
             style.colour_bar(axes, shown, MEAN_WINS if is_mean else label, spare_outliers(shown))
         return Chart([Panel(draw, height=self.height(2.4))],
-                     f"{caption} {self.heatmap.border_note()}{self.heatmap.blocks_note(pixels)}",
+                     f"{caption} {self.heatmap.border_note()}{self.heatmap.blocks_note(pixels)}"
+                     + self.heatmap.lost_note(),
                      lambda: [{**self.heatmap.numbers(), label: values}])
 
     def hits(self) -> Chart:
@@ -166,7 +173,7 @@ class Map:
                                 "weights to its neighbours'. High values separate clusters.")
 
         def draw_line(axes: Axes) -> None:
-            self.heatmap.bars(axes, distances)
+            self.heatmap.bars(axes, np.nan_to_num(distances))
             axes.set(xlabel="node" + style.bars_note(self.heatmap.nodes), ylabel=label)
         return chart._replace(panels=[Panel(draw_line)]) if self.heatmap.is_line else chart
 
@@ -188,6 +195,7 @@ class Map:
 
     def classes(self) -> Chart:
         names, nodes = class_names(self.result), self.heatmap.sample()
+        living = nodes[~self.heatmap.lost[nodes]]
         classes = self.result["classes/map"]
         # Steps of the golden ratio keep any number of hues apart.
         colours = list(style.COLOURS[:len(names)]) if len(names) <= len(style.COLOURS) else [
@@ -200,10 +208,11 @@ class Map:
             shown = self.heatmap.fill(axes, classes[nodes], ListedColormap(colours), nodes=nodes)
             shown.set_clim(-0.5, len(names) - 0.5)
             self.heatmap.label_axes(axes)
-            self.name_regions(axes, nodes, classes[nodes], words.distinct(names, 12))
+            self.name_regions(axes, living, classes[living], words.distinct(names, 12))
         return Chart([Panel(draw, height=self.height(2.9))],
                      "Each node has the commonest class of the training rows that it wins. One "
-                     "that wins none has the class of the nearest node that does.",
+                     "that wins none has the class of the nearest node that does."
+                     + self.heatmap.lost_note(),
                      lambda: [{**self.heatmap.numbers(),
                                "class": np.array(names, object)[classes]}],
                      [Key(name, colour) for name, colour in zip(words.distinct(names), colours)]
@@ -232,6 +241,7 @@ class Map:
         return Chart([Panel(partial(draw, values), self.input_name(column), height)
                       for column, values in zip(columns, weights)],
                      "Each input's weight across the map, in the data's units."
+                     + heatmap.lost_note() * (not heatmap.is_line)
                      + " An even sample of the nodes is shown." * (len(nodes) < heatmap.nodes)
                      + f" Of {self.inputs:,} inputs, these {len(columns)} vary most."
                      * (self.inputs > len(columns)), numbers, width=SMALL)

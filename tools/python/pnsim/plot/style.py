@@ -63,6 +63,12 @@ def line(name: str, index: int) -> Key:
     return Key(name, colour(index), DASHES[(index - 1) % len(DASHES)] if index else (), "")
 
 
+def crosses(axes: Axes, places: Array, size: float, colour: str = RED) -> None:
+    """Marks what faults have taken."""
+    axes.plot(*places.T, "x", color=colour, markersize=size, markeredgewidth=min(size / 5, 1.2),
+              rasterized=len(places) > 400, zorder=2.5)
+
+
 def is_narrow(axes: Axes) -> bool:
     return bool(axes.figure.get_figwidth() / axes.get_gridspec().ncols < 5)
 
