@@ -196,6 +196,9 @@ static Status tell_why_none(Verdict *verdict) {
     summary_text(verdict->findings, "binding", column_text(problems, example));
     say(verdict, "Every design has a problem, such as %s: %s.", label_of(verdict, example),
         column_text(problems, example));
+    if (strstr(column_text(problems, example), "missed the stop target"))
+        say(verdict,
+            "Raise `presentations`, or ease the stop rule (for backprop, also epsilon 0).");
     return PNSIM_OK;
 }
 

@@ -102,7 +102,7 @@ uint64_t row_seal(const Row *row, const Study *study) {
                       row->bytes - (int64_t)sizeof row->seal);
 }
 
-/* Only a study's runs have curves. */
+/* Only a study's runs have curves, and hold their cells as a file does. */
 static Status enter(const Row *row, Frame *frame, int64_t place, Study *study) {
     const char *end = row->entries + (row->bytes - ROW_HEAD_BYTES);
     for (const char *at = row->entries; at < end;) {
@@ -119,9 +119,9 @@ static Status enter(const Row *row, Frame *frame, int64_t place, Study *study) {
             memcpy(&number, value, sizeof number);
         Column *column;
         TRY(frame_column(frame, path, &column));
-        TRY(frame_set_stored(frame, column, place,
-                             kind == SUMMARY_TEXT
-                                 ? text_cell(value)
+        TRY((study ? frame_set_stored : frame_set)(
+            frame, column, place,
+            kind == SUMMARY_TEXT ? text_cell(value)
                                  : (Cell){.kind = (uint8_t)kind, .count = number}));
         at = value + (kind == SUMMARY_TEXT ? strlen(value) + 1 : sizeof number);
     }

@@ -11,7 +11,7 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool has_ending(const char *path, const char *ending) {
+bool has_ending(const char *path, const char *ending) {
     const size_t before = strlen(path) - strlen(ending);
     return text_ends_with(path, ending) && (before == 0 || path[before - 1] == '.');
 }

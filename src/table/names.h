@@ -13,6 +13,9 @@ Status table_resolve(const Frame *table, const char *name, Column **column);
 /* Likewise, among the axes alone. */
 Status table_resolve_axis(const Frame *table, const char *name, Column **column);
 
+/* Whether a dotted path ends in these whole parts. */
+bool has_ending(const char *path, const char *ending);
+
 /* A heading for people, which table_resolve takes. */
 const char *table_short_name(const Frame *table, const Column *column);
 

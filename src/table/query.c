@@ -260,6 +260,9 @@ static Status keep_listed(Query *query) {
     TRY(split_list(query->asked->columns, &query->scratch, &names));
     if (labels)
         TRY(copy_column(labels, query->rows, query->answer));
+    for (int64_t i = 0; i < query->table->count; i++)
+        if (query->table->columns[i]->is_axis)
+            TRY(copy_column(query->table->columns[i], query->rows, query->answer));
     for (int64_t i = 0; i < names.count; i++)
         TRY(keep_named(query, names.items[i]));
     return keep_caveats(query);

@@ -63,8 +63,9 @@ static const char *text_at(TextColumn *shown, Line line, int64_t row) {
     return shown->text;
 }
 
-static TextColumn measure(const Frame *table, const Column *column, bool is_brief) {
-    TextColumn shown = {column, .heading = table_short_name(table, column), .is_brief = is_brief};
+static TextColumn measure(const Frame *table, const Column *column, const char *heading,
+                          bool is_brief) {
+    TextColumn shown = {column, .heading = heading, .is_brief = is_brief};
     if (is_brief) {
         shown.low = frame_find_as(table, ROLE_LOW, column->path);
         shown.high = frame_find_as(table, ROLE_HIGH, column->path);
@@ -73,8 +74,59 @@ static TextColumn measure(const Frame *table, const Column *column, bool is_brie
     for (int64_t row = 0; row < table->rows; row++)
         for (Line line = LINE_VALUES; line <= LINE_INTERVALS; line++)
             width = max64(width, print_width(text_at(&shown, line, row)));
-    shown.width = (int)(strcmp(column->path, "variant") == 0 ? -min64(width, WIDEST_LABEL) : width);
+    const bool is_label = (column->is_axis || strcmp(column->path, "variant") == 0) &&
+                          !column_has_numbers(table, column);
+    shown.width = (int)(is_label ? -min64(width, WIDEST_LABEL) : width);
     return shown;
+}
+
+/* Such a figure, as machine.pns usually is, would only repeat a varied key. */
+static bool repeats_axis(const Frame *table, const Column *column) {
+    const Column *key = frame_find_as(table, ROLE_KEY, column->path);
+    bool repeats = key && key->is_axis;
+    for (int64_t row = 0; repeats && row < table->rows; row++)
+        repeats = column->cells[row].kind == CELL_EMPTY ||
+                  table_cell_is(key, row, column_text(column, row) ? column_text(column, row) : "",
+                                column_number(column, row));
+    return repeats;
+}
+
+static bool is_shown_figure(const Frame *table, const Column *column) {
+    return column->is_headline && !column->is_axis && strcmp(column->path, "problem") != 0 &&
+           strcmp(column->path, "variant") != 0 && !repeats_axis(table, column);
+}
+
+/* The shortest ending that no other axis has, and that no figure is shown under. */
+static const char *axis_heading(const Frame *table, const Column *axis) {
+    for (const char *ending = axis->path + strlen(axis->path); --ending > axis->path;) {
+        bool is_clear = ending[-1] == '.';
+        for (int64_t i = 0; is_clear && i < table->count; i++) {
+            const Column *other = table->columns[i];
+            is_clear = other->is_axis ? other == axis || !has_ending(other->path, ending)
+                                      : !is_shown_figure(table, other) ||
+                                            strcmp(table_short_name(table, other), ending) != 0;
+        }
+        if (is_clear)
+            return ending;
+    }
+    return axis->path;
+}
+
+/* The axes come first. Only a table without any shows its label. */
+static int64_t list_shown(const Frame *table, bool is_brief, TextColumn *shown) {
+    const Column *labels = frame_find(table, "variant");
+    int64_t count = 0;
+    for (int64_t i = 0; i < table->count; i++)
+        if (table->columns[i]->is_axis)
+            shown[count++] =
+                measure(table, table->columns[i], axis_heading(table, table->columns[i]), false);
+    if (count == 0 && labels)
+        shown[count++] = measure(table, labels, labels->path, false);
+    for (int64_t i = 0; i < table->count; i++)
+        if (is_shown_figure(table, table->columns[i]))
+            shown[count++] = measure(table, table->columns[i],
+                                     table_short_name(table, table->columns[i]), is_brief);
+    return count;
 }
 
 /* An empty line is left out. A problem can be long, so it ends its line. */
@@ -100,14 +152,9 @@ static Status write_text(const Frame *table, bool is_brief, FILE *out) {
     }
     Arena scratch = {0};
     TextColumn *columns;
-    int64_t count = 0;
     TRY(ARENA_NEW(&scratch, columns, table->count));
     const Column *problems = frame_find(table, "problem");
-    for (int64_t i = 0; i < table->count; i++) {
-        const Column *column = table->columns[i];
-        if (column != problems && (column->is_headline || strcmp(column->path, "variant") == 0))
-            columns[count++] = measure(table, column, is_brief);
-    }
+    const int64_t count = list_shown(table, is_brief, columns);
     write_line(columns, count, LINE_HEADINGS, 0, NULL, out);
     for (int64_t row = 0; row < table->rows; row++) {
         write_line(columns, count, LINE_VALUES, row, column_text(problems, row), out);

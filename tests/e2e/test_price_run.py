@@ -190,11 +190,11 @@ def test_the_table_has_the_same_figures_in_each_style(train):
     rows = json.loads(pnsim("price", *options, "--json").stdout)
     cells = list(csv.DictReader(io.StringIO(pnsim("price", *options, "--csv").stdout)))
     header, *lines = pnsim("price", *options).stdout.splitlines()
-    assert header.split()[:4] == ["variant", "pns", "chips", "cycles"]
+    assert header.split()[:5] == ["winner", "preset", "pns", "chips", "cycles"]
     assert [row["kohonen.winner"] for row in cells] == ["chain"] * 2 + ["[chain, central]"] * 2
     for row, cell, line in zip(rows, cells, lines, strict=True):
         assert float(cell["cost.joules"]) == row["cost"]["joules"]
-        assert cell["variant"] == row["variant"] and row["variant"] in line
+        assert cell["variant"] == row["variant"] and line.startswith(cell["kohonen.winner"])
         assert f" {row['cost']['cycles']:,} " in line
 
 

@@ -122,7 +122,7 @@ def check_a_winner_with_a_problem_says_so(study):
              "--columns", "cycles"]
     done = pnsim(*words)
     assert "ranked last" in done.stderr and "! cannot be built: a chip of" in done.stdout
-    assert done.stdout.split()[:5] == ["variant", "cycles", "converged", "runs", "failed"]
+    assert done.stdout.splitlines()[0].split()[-4:] == ["cycles", "converged", "runs", "failed"]
     assert json.loads(pnsim(*words, "--json").stdout)[0]["problem"].startswith("cannot be built")
 
 
