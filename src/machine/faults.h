@@ -24,6 +24,7 @@ typedef struct Faults {
     Living living;
     int64_t living_pns;
     FaultyGroup **groups[MOST_LEVELS]; /* NULL for a sound group, or a level with no other */
+    bool awaits_end;                   /* they come at the end of a training that still goes on */
     bool is_too_winding;               /* some route has had more turns than it can hold */
 } Faults;
 

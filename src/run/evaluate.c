@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "record/chunks.h"
 #include "run/checks.h"
+#include "run/faults.h"
 #include "transport/host_memory.h"
 
 /* A sweep keeps no confusion matrix. */
@@ -129,6 +130,7 @@ static Status summarise(Simulation *simulation, Detail detail, Summary *root) {
     } else {
         add_traced_error(simulation, metrics);
     }
+    faults_note_progress(simulation);
     TRY(transport_agree(&simulation->transport, ledger_summarise(simulation->design.ledger, root)));
     add_host(simulation, summary_group(root, "host"));
     return transport_agree(&simulation->transport, arena_status(root->arena));

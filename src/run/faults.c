@@ -20,3 +20,9 @@ Status faults_strike_if_due(Simulation *simulation) {
 Status faults_strike_if_over(Simulation *simulation) {
     return simulation_is_over(simulation) ? strike_if_at(simulation, INT64_MAX) : PNSIM_OK;
 }
+
+void faults_note_progress(Simulation *simulation) {
+    Faults *faults = simulation->design.config->drawn_faults;
+    if (faults)
+        faults->awaits_end = faults->at == INT64_MAX && !simulation_is_over(simulation);
+}

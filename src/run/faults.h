@@ -11,4 +11,7 @@ int64_t faults_next(const Simulation *simulation);
 Status faults_strike_if_due(Simulation *simulation);
 Status faults_strike_if_over(Simulation *simulation);
 
+/* Tells the ledger's summary whether faults at the end are yet to come. It is not collective. */
+void faults_note_progress(Simulation *simulation);
+
 #endif

@@ -165,6 +165,12 @@ def test_a_trace_goes_round_dead_parts_and_drops_their_messages(tmp_path):
     assert (sound, faulty) == (8 * 3, 8 * 4)
 
 
+def test_few_routes_are_refused_if_they_are_too_long(refusal):
+    keys = {"backprop.hidden": [20000], "machine": {"chips": 4096, "pns_per_chip": 64},
+            "faults.chips": [5]}
+    assert "hops round the dead parts, but the limit is 1e7" in refusal(MODELS["sums"], keys)
+
+
 @pytest.mark.parametrize("keys, words", [
     ({"faults.pns": [3, 64]}, "faults.pns: there is no PN 64: the machine has 64"),
     ({"faults.chips": [16]}, "faults.chips: there is no chip 16"),

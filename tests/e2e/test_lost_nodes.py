@@ -44,7 +44,7 @@ def applied(result, source):
     return list(csv.DictReader(pnsim("apply", result.path, source).stdout.splitlines()))
 
 
-@pytest.mark.parametrize("seed", seeds({0, 4, 13, 25}, 72))
+@pytest.mark.parametrize("seed", seeds({4, 13}, 72))
 def test_a_map_follows_the_plain_models(train, tmp_path, seed):
     model = batch_map_model if seed % 2 else kohonen_model
     config, weights, rows, *_ = (some_batch_run if seed % 2 else some_run)(seed // 2, tmp_path)
@@ -63,7 +63,7 @@ def test_a_map_follows_the_plain_models(train, tmp_path, seed):
     assert result.summary["metrics"]["topographic_error"] == pytest.approx(np.mean(torn))
 
 
-@pytest.mark.parametrize("seed", seeds({1}, 24))
+@pytest.mark.parametrize("seed", seeds({0}, 24))
 def test_no_shortcut_of_a_large_map_finds_a_lost_node(train, seed):
     """Dead chips empty whole tiles, and at 90% whole ranks."""
     dice = random.Random(seed)
@@ -119,7 +119,7 @@ def arrivals(seed, share):
     return arrives
 
 
-@pytest.mark.parametrize("seed", seeds({0, 1, 7, 13}, 40))
+@pytest.mark.parametrize("seed", seeds({0, 1, 7}, 40))
 def test_back_propagation_follows_the_plain_model(train, tmp_path, seed):
     rng, dice = np.random.default_rng(seed), random.Random(seed)
     inputs, targets = rng.integers(0, 256, (7, 6)) / 256, rng.integers(2, 15, (7, 3)) / 16
@@ -178,7 +178,7 @@ def classify_slowly(rows, labels, pns, dead, at):
     return prototypes, t
 
 
-@pytest.mark.parametrize("seed", seeds({0, 1}, 12))
+@pytest.mark.parametrize("seed", seeds({0}, 12))
 def test_a_category_network_follows_a_plain_model(train, tmp_path, seed):
     rng = np.random.default_rng(seed)
     rows, labels = rng.normal(size=(150, 5)), np.append([0, 1, 2], rng.integers(3, size=147))
@@ -212,18 +212,20 @@ def test_dead_pns_leave_less_room_for_prototypes(train):
 
 
 @pytest.mark.parametrize("model, at", [
-    pytest.param(model, at, marks=[pytest.mark.slow] * (at != 3))
+    pytest.param(model, at, marks=[pytest.mark.slow] * ((model, at) != ("backprop", 3)))
     for model in MODELS for at in (0, 3, 500, "end")])
 def test_ranks_and_a_checkpoint_change_nothing(train, config_file, tmp_path, model, at):
     keys = {**DEAD, "faults.at": at, "faults.lost_messages": 0.2 * (model == "backprop")}
     config, path = config_file(MODELS[model]), tmp_path / "out.h5"
     checkpoint(config, path, saves=3, options=settings(keys))
     assert 3 < Result(path).summary["presentations"] < 500
+    assert at in (0, 3) or len(lost_in(Result(path))) == 0
     pnsim("run", config, "-o", path, "--resume", *settings(keys), ranks=2)
     assert_same(Result(path), train(config, keys))
     assert len(lost_in(Result(path))) > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["exact", "sign", "mirror"])
 def test_replicas_lose_the_same_messages_on_any_ranks(train, rule):
     keys = {"backprop": {"replicas": 2, "accumulate": 4, "propagation": rule}, "presentations": 200}

@@ -12,16 +12,15 @@ typedef struct {
     double first_weight;
 } Outcome;
 
-static Outcome run(const char *path, const char *rule, int seed) {
-    char propagation[64], seeding[32];
+static Outcome run_with(const char *path, const char *rule, const char *setting) {
+    char propagation[64];
     snprintf(propagation, sizeof propagation, "backprop.propagation=%s", rule);
-    snprintf(seeding, sizeof seeding, "seed=%d", seed);
     PnsimConfig *config;
     Pnsim *simulation;
     PnsimSummary *summary;
     assert_ok(pnsim_config_create(path, &config));
     assert_ok(pnsim_config_set(config, propagation, "test"));
-    assert_ok(pnsim_config_set(config, seeding, "test"));
+    assert_ok(pnsim_config_set(config, setting, "test"));
     assert_ok(pnsim_config_set(config, "presentations=60000", "test"));
     assert_ok(pnsim_create(config, NULL, MPI_COMM_NULL, &simulation));
     assert_ok(pnsim_step(simulation, INT64_MAX, NULL));
@@ -39,6 +38,12 @@ static Outcome run(const char *path, const char *rule, int seed) {
     pnsim_destroy(simulation);
     pnsim_config_destroy(config);
     return outcome;
+}
+
+static Outcome run(const char *path, const char *rule, int seed) {
+    char seeding[32];
+    snprintf(seeding, sizeof seeding, "seed=%d", seed);
+    return run_with(path, rule, seeding);
 }
 
 static const char *const tasks[] = {"configs/backprop-arm.yaml",
@@ -114,6 +119,16 @@ START_TEST(a_registered_rule_is_counted_and_priced_like_its_built_in_twin) {
 }
 END_TEST
 
+START_TEST(a_registered_rule_loses_messages_like_its_built_in_twin) {
+    assert_ok(pnsim_rule_register(&(PnsimRule){"lossy", follow_drift, .check_cycles = 2}));
+    const Outcome built_in = run_with(tasks[0], "threshold", "faults.lost_messages=50%");
+    const Outcome twin = run_with(tasks[0], "lossy", "faults.lost_messages=50%");
+    ck_assert_double_eq(twin.first_weight, built_in.first_weight);
+    ck_assert_int_eq(twin.messages, built_in.messages);
+    ck_assert_int_ne(twin.messages, run(tasks[0], "lossy", 1).messages);
+}
+END_TEST
+
 static double follow_faintly(double weight, double copy, double threshold) {
     (void)weight, (void)threshold;
     return copy + 1e-9;
@@ -141,6 +156,7 @@ void add_tests(TCase *tests) {
                         2);
     tcase_add_loop_test(tests, a_run_resumes_in_the_middle_of_a_group, 0, COUNT_OF(resumed_rules));
     tcase_add_test(tests, a_registered_rule_is_counted_and_priced_like_its_built_in_twin);
+    tcase_add_test(tests, a_registered_rule_loses_messages_like_its_built_in_twin);
     tcase_add_test(tests, an_answer_that_rounds_to_the_copy_is_not_sent);
     tcase_add_test(tests, a_bad_rule_is_refused);
 }

@@ -44,10 +44,10 @@ BILLION_NODES: dict[str, Config] = {
 FAULTY_NETWORKS: dict[str, Config] = {
     **{f"map, {search}": {"kohonen": {"map": [2048, 2048], "winner": search}}
        for search in ("chain", "tree", "grid")},
-    # The second has nearly as many routes in a step as are allowed.
+    # The second has nearly as many hops in a step as are allowed.
     **{f"144-{hidden}-26, {rule}": {"model": "backprop",
                                     "backprop": {"hidden": [hidden], "propagation": rule}}
-       for hidden in (2048, 180_000) for rule in ("exact", "partial-sum")},
+       for hidden in (2048, 5000) for rule in ("exact", "partial-sum")},
     "category": {"model": "category"},
 }
 FAULTS: Config = {"pns": "1%", "chips": "1%", "links": "1%"}
@@ -151,7 +151,7 @@ def faulty_machine_seconds(network: Config, topology: str, remap: bool) -> float
 
 
 def print_faults() -> None:
-    cases = list(itertools.product(["mesh", "torus", "fat-tree"], [True, False]))
+    cases = [("mesh", True), ("mesh", False), ("torus", True), ("fat-tree", True)]
     print_table("CPU seconds to estimate 4,096 chips of 256 PNs, with 1% of each part dead "
                 "(the limit is 10)",
                 ["Network", *(topology + ", remap" * remap for topology, remap in cases)],

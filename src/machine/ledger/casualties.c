@@ -3,11 +3,12 @@
 
 #include "machine/ledger/account.h"
 
-/* Returns NULL until they have struck. Those at the end strike before any summary. */
+/* Returns NULL until they have struck. */
 static const Faults *struck(const Ledger *ledger) {
+    const Faults *faults = ledger->config->drawn_faults;
     const int64_t at = faults_strike_at(ledger);
-    return at == INT64_MAX || at <= ledger->so_far.presentations ? ledger->config->drawn_faults
-                                                                 : NULL;
+    const bool is_due = at == INT64_MAX || at <= ledger->so_far.presentations;
+    return faults && is_due && !faults->awaits_end ? faults : NULL;
 }
 
 int64_t nodes_lost(const Ledger *ledger, const Faults *faults, NodeSet nodes) {
