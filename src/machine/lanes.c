@@ -51,11 +51,24 @@ int64_t lanes_node_cycles(const MachineConfig *machine, Operations each) {
                                     : lanes_busy_cycles(machine, own);
 }
 
+/* The operations on one weight follow each other, and lanes join their parts of a sum in pairs. */
+static int64_t chain_cycles(const MachineConfig *machine, Operations each) {
+    if (machine->fused || machine->lanes == 1)
+        return 0;
+    const Operations own = lanes_slice(machine, each);
+    int64_t cycles = (own.products + own.simple) / max64(own.weights, 1);
+    for (int64_t parts = group_lanes(machine, own); each.actions[ACT_ACCUMULATE] > 0 && parts > 1;
+         parts = divide_up(parts, 2))
+        cycles++;
+    return cycles;
+}
+
 int64_t lanes_serial_cycles(const MachineConfig *machine, Operations each) {
     if (machine->unrolled)
         return 0;
-    return max64(each.divisions + each.short_divisions ? machine->divide_cycles : 0,
-                 each.roots ? machine->root_cycles : 0);
+    return max64(chain_cycles(machine, each),
+                 max64(each.divisions + each.short_divisions ? machine->divide_cycles : 0,
+                       each.roots ? machine->root_cycles : 0));
 }
 
 Wide lanes_share(const MachineConfig *machine, Wide node_cycles, int64_t serial_cycles) {

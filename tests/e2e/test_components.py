@@ -114,6 +114,15 @@ def test_a_supply_that_the_process_cannot_use_is_refused(config_file):
         "estimate", config_file(MAP), "--set", "machine.volts=0.3")
 
 
+def test_simple_lanes_cannot_join_a_long_sum_at_once(estimate):
+    """There are lanes to spare in both, so only the depth of the sum differs."""
+    keys = {"kohonen.map": [2], "machine.pns": 1, "machine.lanes": 65536, "machine.fused": False,
+            "machine.clock_mhz": 1, "machine.on_chip.width": "unlimited"}
+    short, long = (estimate(MAP, keys, {"data.dims": dims})["cost"]["phases"]["distance"]["cycles"]
+                   for dims in (16, 256))
+    assert long - short == pytest.approx(4 * MAP["presentations"], rel=0.01)
+
+
 def test_four_lanes_add_much_to_a_pn(estimate):
     one, four = (estimate(MAP, SMALL, {"machine.lanes": lanes})["cost"] for lanes in (1, 4))
     assert four["area_mm2"] > 1.5 * one["area_mm2"]

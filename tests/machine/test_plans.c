@@ -21,7 +21,7 @@ static const struct {
     /* The manual's worked example. */
     {LWTA, 2, "", "cost.phases.distance.cycles", 4 + 70},
     {LWTA, 2, "machine.prefetch=false", "cost.phases.distance.cycles", 110},
-    {LWTA, 2, "machine.lanes=4", "cost.phases.update.cycles", 30},
+    {LWTA, 2, "machine.lanes=4", "cost.phases.update.cycles", 50}, /* 11 operations on 2 weights */
     {LWTA, 2, "", "cost.phases.search.cycles", 70},
     {LWTA, 2, "", "cost.phases.update.cycles", 110},
     {LWTA, 2, "machine.prefetch=false", "cost.kinds.input.hidden_cycles", 20},
