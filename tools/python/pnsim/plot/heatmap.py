@@ -74,7 +74,7 @@ class Heatmap:
                                    edgecolors="face", linewidths=0.2, rasterized=self.nodes > 400)
             axes.add_collection(shown)
         else:
-            living = ~self.lost[nodes] if self.lost.any() else slice(None)
+            living: Array | slice = ~self.lost[nodes] if self.lost.any() else slice(None)
             shown = self.fill_pixels(axes, values[living], self.cells[nodes][living], cmap, pixels)
         if self.nodes <= MOST_CROSSED and self.lost.any():
             style.crosses(axes, self.centres(np.flatnonzero(self.lost)),
