@@ -36,6 +36,9 @@ int64_t ledger_stages(const Ledger *ledger);
  */
 int64_t ledger_nodes_that_matter(const Ledger *ledger, int64_t most);
 
+/* Gives the rows that would share a read if the plan's network grew to so many nodes. */
+Status ledger_find_reuse(Config *config, const Plan *plan, int64_t nodes, int64_t *reuse);
+
 /* Charges the next presentations. `events` are all ranks', in order of presentation. */
 Status ledger_advance(Ledger *ledger, Range presentations, const Event *events, int64_t count);
 

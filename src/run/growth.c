@@ -60,6 +60,18 @@ static Status lay_for_nodes(Design *design, int64_t nodes) {
     return ledger_create(design->config, plan, arena, &design->ledger);
 }
 
+/* Halves `nodes` for as long as the reuse that is chosen for them stays the same. */
+static Status lower_while_reuse_holds(const Design *design, int64_t *nodes) {
+    int64_t first, reuse;
+    TRY(ledger_find_reuse(design->config, design->plan, *nodes, &first));
+    for (; *nodes > 1; *nodes /= 2) {
+        TRY(ledger_find_reuse(design->config, design->plan, *nodes / 2, &reuse));
+        if (reuse != first)
+            break;
+    }
+    return PNSIM_OK;
+}
+
 Status growth_size_machine(Simulation *simulation, Design *design) {
     /*
      * A presentation makes one node at most, and so does a row, unless that node is lost. An
@@ -69,9 +81,15 @@ Status growth_size_machine(Simulation *simulation, Design *design) {
     const int64_t rows = simulation->data.schema.rows;
     const int64_t most = min64(faults_lose_nodes(faults) ? dealt_nodes_for(faults, rows) : rows,
                                design->config->presentations);
-    const int64_t enough = design->plan->grows && simulation->data.train.count > 0
-                               ? ledger_nodes_that_matter(design->ledger, most)
-                               : 0;
+    if (!design->plan->grows || simulation->data.train.count == 0)
+        return PNSIM_OK;
+    int64_t enough = ledger_nodes_that_matter(design->ledger, most);
+    const MachineConfig *machine = &design->config->machine;
+    if (machine->reuse == AUTO_REUSE && machine->memory_bytes == UNLIMITED) {
+        int64_t nodes = most;
+        TRY(transport_agree(&simulation->transport, lower_while_reuse_holds(design, &nodes)));
+        enough = max64(enough, nodes);
+    }
     if (enough == 0)
         return PNSIM_OK;
     if (!simulation->knows_final_nodes && simulation->final_nodes < enough)

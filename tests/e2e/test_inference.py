@@ -73,6 +73,19 @@ def test_a_category_network_has_the_size_at_which_training_ended(split, train):
     assert large.summary["cost"]["rows_per_second"] < small.summary["cost"]["rows_per_second"]
 
 
+def test_a_category_network_gets_the_reuse_that_suits_its_final_size(train):
+    """Each run could make a prototype for every row, but the first has room for only a few."""
+    config = {"model": "category", "data": {"source": "characters", "scale": "none"},
+              "category": {"format": "float"},
+              "machine": {"preset": "chiplet", "memory_bytes": "unlimited", "fused": False,
+                          "task": "inference", "pns": 4}}
+    small, large = (train(config, keys).summary
+                    for keys in ({"category.prototypes_per_pn": 2}, {}))
+    assert small["machine"]["reuse"] == 1 < large["machine"]["reuse"]
+    told = train(config, {"machine.reuse": large["machine"]["reuse"]}).summary
+    assert large["cost"]["cycles"] == pytest.approx(told["cost"]["cycles"], rel=0.01)
+
+
 @pytest.mark.parametrize("config", [SIGN, CATEGORY], ids=["sign", "category"])
 def test_a_resumed_run_has_the_same_price(config, train, config_file, tmp_path):
     config, output = {**config, "machine": SERVING}, tmp_path / "resumed.h5"

@@ -221,6 +221,17 @@ static Status build_machine(Config *config, const Plan *plan, Arena *arena, Ledg
                                                : PNSIM_OK;
 }
 
+Status ledger_find_reuse(Config *config, const Plan *plan, int64_t nodes, int64_t *reuse) {
+    Plan grown = *plan;
+    grown.final_nodes = nodes;
+    Ledger ledger;
+    Arena scratch = {0};
+    const Status status = build_machine(config, &grown, &scratch, &ledger);
+    *reuse = ledger.reuse;
+    arena_free(&scratch);
+    return status;
+}
+
 /* Defects hit PNs of the size that a sound machine needs. */
 Status ledger_draw_faults(Config *config, const Plan *plan) {
     const FaultsConfig *keys = &config->faults;

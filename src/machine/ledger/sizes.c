@@ -1,5 +1,4 @@
-/* A PN's size sets its stages and the length of its wires, even where its network is yet to grow.
- */
+/* A PN's final size sets its stages and the length of its wires, even while its network grows. */
 #include "machine/ledger/account.h"
 
 /* A row of a growing network crosses the machine and its lanes' stages no more often than this. */
@@ -14,8 +13,7 @@ Status ledger_lay_wires(Ledger *ledger, int64_t nodes) {
                             &ledger->fabric);
 }
 
-/* Counts the cycles that larger PNs would add to a row, or gives at least 1 if they change a wire.
- */
+/* Gives a bound on the cycles that larger PNs would add to a row. It is 0 if they change none. */
 static int64_t added_cycles(const Ledger *small, const Ledger *grown) {
     Route route;
     Fabric sound = small->fabric;
@@ -38,11 +36,9 @@ static Wide work_of_row(const Ledger *ledger, int64_t nodes_each) {
 
 /* Feeds go only to the PNs with nodes, but a lone bus carries them to every PN anyway. */
 int64_t ledger_nodes_that_matter(const Ledger *ledger, int64_t most) {
-    const MachineConfig *machine = &ledger->config->machine;
     const int64_t clusters = ledger->fabric.clusters;
     Ledger grown = *ledger;
-    if ((machine->reuse == AUTO_REUSE && machine->memory_bytes == UNLIMITED) ||
-        ledger_lay_wires(&grown, most) != PNSIM_OK)
+    if (ledger_lay_wires(&grown, most) != PNSIM_OK)
         return most;
     const int64_t added = added_cycles(ledger, &grown);
     int64_t each = added > 0 || ledger->fabric.links > 1;
