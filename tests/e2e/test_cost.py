@@ -38,6 +38,14 @@ def test_an_estimate_names_what_it_cannot_see(estimate):
     assert estimate(THRESHOLD)["cost"]["data_dependent_phases"] == "propagate"
 
 
+def test_a_setup_that_takes_no_cycles_keeps_no_link_busy(train):
+    result = train({"model": "backprop", "presentations": 0, "data": {"source": "characters"},
+                    "backprop": {"hidden": [9], "propagation": "threshold"},
+                    "machine": {"pns": 36, "pns_per_chip": 4}})
+    assert result["levels/board/link_bits"] > 0
+    assert result["levels/board/link_utilisation"] == 0
+
+
 @pytest.mark.parametrize("config, kind", [(MAP, "winner"), (THRESHOLD, "weight"),
                                           (CATEGORY, "vote")])
 def test_reports_add_up_and_ignore_the_ranks(config, kind, train):

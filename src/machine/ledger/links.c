@@ -53,9 +53,10 @@ static Status add_entry(const LinkReports *reports, const Entry *entry, const Li
             }
         }
     }
+    const double timed = entry->step->is_untimed ? 0 : (double)times;
     int64_t flits = 0;
     for (int32_t link = 0; times > 0 && link < reports->recorded; link++) {
-        reports->utilisation[link] += (double)(flits += totals->flits[link]) * (double)times;
+        reports->utilisation[link] += (double)(flits += totals->flits[link]) * timed;
         reports->queues[link] = max64(reports->queues[link], totals->queues[link]);
     }
     return PNSIM_OK;
