@@ -127,8 +127,8 @@ def test_exact_integer_gradients_give_the_weights_of_one_copy(train, rule):
          "presentations": 30}),
     (3, {**backprop(gradient="threshold", gradient_threshold=0, hidden=[400, 400]),
          "presentations": 30}),
-    (2, {**backprop(gradient="sign", replicas=1024, accumulate=1024, hidden=[600]),
-         "machine.pns": 1024, "presentations": 2048}),
+    pytest.param(2, {**backprop(gradient="sign", replicas=1024, accumulate=1024, hidden=[600]),
+                     "machine.pns": 1024, "presentations": 2048}, marks=pytest.mark.slow),
     # Some ranks have no nodes of a layer, and some have no PN.
     (6, {**backprop(replicas=2, gradient="sign", pipeline=True), "machine.pns": 4,
          "machine.placement": "consecutive"}),
@@ -148,7 +148,7 @@ def test_replicas_converge_when_one_copy_does(train, config, epsilon):
 
 
 @pytest.mark.parametrize("before, after, keys", [
-    (3, 2, {}), (6, 2, {"gradient": "sign"}),
+    (3, 2, {}), pytest.param(6, 2, {"gradient": "sign"}, marks=pytest.mark.slow),
     (1, 6, {"gradient": "threshold"}), (2, 3, {"format": "float", "noise_bits": 0})])
 def test_a_checkpoint_within_a_group_resumes_on_other_ranks(train, config_file, tmp_path, before,
                                                             after, keys):

@@ -59,8 +59,9 @@ def outcomes(path, offsets, seconds=60):
     return found
 
 
-@pytest.mark.parametrize("verb, model", [*(("run", model) for model in MODELS),
-                                         ("sweep", "kohonen")])
+@pytest.mark.parametrize("verb, model", [
+    *(pytest.param("run", model, marks=[pytest.mark.slow] * (model != "kohonen"))
+      for model in MODELS), ("sweep", "kohonen")])
 def test_a_flipped_bit_anywhere(config_file, tmp_path, verb, model):
     path = tmp_path / "out.h5"
     pnsim(verb, config_file(MODELS[model]), "-o", path)

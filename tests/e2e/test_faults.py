@@ -12,7 +12,8 @@ from harness import ENVIRONMENT, FAULTY, HANG_SECONDS, SANITIZED, command, messa
 from interruptions import MODELS, checkpoint
 
 
-@pytest.fixture(params=MODELS)
+@pytest.fixture(params=[pytest.param(model, marks=[pytest.mark.slow] * (model != "kohonen"))
+                        for model in MODELS])
 def halfway(request, config_file, tmp_path):
     """A config, and its output with a checkpoint in it."""
     config, output = config_file(MODELS[request.param]), tmp_path / "out.h5"

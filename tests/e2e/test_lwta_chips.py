@@ -36,7 +36,7 @@ def replay(tmp_path, train):
     return replay
 
 
-@pytest.mark.parametrize("experiment", ["band", "spiral"])
+@pytest.mark.parametrize("experiment", ["band", pytest.param("spiral", marks=pytest.mark.slow)])
 def test_the_papers_experiments_match_at_every_presentation(replay, experiment):
     assert "18000 winners and 20 weights match" in replay(CONFIGS / f"lwta-{experiment}.yaml")
 

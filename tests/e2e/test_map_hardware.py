@@ -60,7 +60,8 @@ def check_random_map(train, seed, folder, most_pns, presentations):
     assert abs(machine.cycle_error) <= 0.02
 
 
-@pytest.mark.parametrize("seed", range(1, 6))
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed < 3))
+                                  for seed in range(1, 6)])
 def test_a_small_random_map_agrees(train, seed, tmp_path):
     check_random_map(train, seed, tmp_path, most_pns=6, presentations=40)
 

@@ -233,8 +233,9 @@ def test_replacing_keeps_an_acl_and_gains_none(folder, name, arguments, script, 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="only root can make a file of another group")
 @pytest.mark.parametrize("has_acl", [False, True])
-@pytest.mark.parametrize("verb, source, name", [("run", "map.yaml", "out.h5"),
-                                                ("plot", "run.h5", "out.csv")])
+@pytest.mark.parametrize("verb, source, name", [
+    ("run", "map.yaml", "out.h5"),
+    pytest.param("plot", "run.h5", "out.csv", marks=pytest.mark.slow)])
 def test_a_group_that_cannot_be_kept_gains_nothing(folder, verb, source, name, has_acl):
     pnsim("run", "map.yaml", "-o", "run.h5")
     (folder / name).write_text("old")

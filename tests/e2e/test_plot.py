@@ -29,7 +29,7 @@ def refused(run, output, *options, status=2, **more):
 
 @pytest.mark.parametrize("name, options, start", [
     ("-f.PNG", [], b"\x89PNG"), ("f.svg", ["--figure", "cost"], b"<?xml"),
-    ("f.pdf", ["--figure", "wins"], b"%PDF")])
+    pytest.param("f.pdf", ["--figure", "wins"], b"%PDF", marks=pytest.mark.slow)])
 def test_a_figure_has_the_form_of_its_name(train, tmp_path, name, options, start):
     (tmp_path / name).write_text("old")
     plot(train(LINE).path, name, "--force", *options, cwd=tmp_path)

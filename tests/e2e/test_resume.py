@@ -58,7 +58,8 @@ def test_fifty_kills_lose_nothing(train, config_file, output, model):
 
 
 @pytest.mark.parametrize("model, before, after", [
-    ("kohonen", 3, 2), ("category", 2, 1), pytest.param("backprop", 2, 7, marks=pytest.mark.slow)])
+    ("kohonen", 3, 2), pytest.param("category", 2, 1, marks=pytest.mark.slow),
+    pytest.param("backprop", 2, 7, marks=pytest.mark.slow)])
 def test_usr1_saves_and_any_rank_count_resumes(train, config_file, output, model, before, after):
     config = config_file(MODELS[model])
     done = checkpoint(config, output, before, saves=30)

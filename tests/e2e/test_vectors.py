@@ -8,7 +8,7 @@ from harness import VECTORS
 CASES = sorted(path.parent.name for path in VECTORS.glob("*/case.yaml"))
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 3, 7])
+@pytest.mark.parametrize("ranks", [1, 2, pytest.param(3, marks=pytest.mark.slow), 7])
 @pytest.mark.parametrize("case", CASES)
 def test_weights_and_messages_match(train, case, ranks):
     expected = json.loads((VECTORS / case / "expected.json").read_text())
