@@ -17,7 +17,7 @@ typedef struct {
     int decimals;
 } Decimal;
 
-/* Gives the multiple of `unit` nearest to half of `doubled`, which is rounded down unless exact. */
+/* `doubled` is twice a value, rounded down. Gives the multiple of `unit` nearest to that value. */
 static uint64_t nearest(uint64_t doubled, uint64_t unit, bool is_tie_to_even) {
     const uint64_t units = (doubled + unit) / (2 * unit);
     return (units - (is_tie_to_even && doubled + unit == units * 2 * unit && units % 2)) * unit;
@@ -110,7 +110,7 @@ bool decimal_write(double real, char *text) {
         memcpy(text, "0", sizeof "0");
         return true;
     }
-    /* Steps halve below a power of two. That matters only for one too small to be written whole. */
+    /* Steps halve below a power of two, which matters only for small ones, of many digits. */
     if (!(size.real >= 0x1p-46 && size.real < 1e14) || (has_exponent && mantissa == top))
         return false;
     write_decimal(shortest(mantissa, (int)(size.bits >> 52) - 1075, has_exponent), has_exponent,

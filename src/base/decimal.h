@@ -4,8 +4,10 @@
 
 #include <stdbool.h>
 
-/* Writes what real_to_text promises, in as many bytes, or gives false. It takes 0 and most of
- * 10^-14 to 10^14. */
+/*
+ * Writes what real_to_text promises, into REAL_TEXT_BYTES, for 0 and nearly all sizes from 10^-14
+ * to 10^14. For any other number it gives false.
+ */
 bool decimal_write(double real, char *text);
 
 #endif

@@ -129,7 +129,7 @@ typedef struct {
     int dropped; /* the lowest, whatever the distance */
 } ShortDistance;
 
-/* Gives a mask of the others. */
+/* Gives a mask of the bits that are not compared. */
 static inline Wide ignored_bits(ShortDistance form, Wide distance) {
     if (form.leading == 0)
         return 0;

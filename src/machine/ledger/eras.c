@@ -1,5 +1,5 @@
 /*
- * Faults that strike in the middle of a run part it into two eras. Each fixed step is priced for
+ * Faults that strike in the middle of a run split it into two eras. Each fixed step is priced for
  * both, and remembers what it had done by the end of the first.
  */
 #include "machine/ledger/account.h"

@@ -18,11 +18,11 @@ int64_t slab_nodes(const Blocks *blocks) {
     return blocks->side * stride_of(&blocks->lattice, slab_axis(blocks));
 }
 
-/* They go round, since the work of an update lies around its winner. */
+/* The ranks take the slabs in turn, so that they share the update around any winner. */
 static Share dealt_slabs(const Blocks *blocks, int ranks, int rank) {
     const int64_t slab = slab_nodes(blocks), columns = blocks->lattice.columns;
     Share share = {.range = {rank * slab, slab}, .period = ranks * slab};
-    /* A thinning that drops nothing gets the codebook's square tiles. */
+    /* This keeps every column, but tells the codebook that it may lay out square tiles. */
     if (slab_axis(blocks) < blocks->lattice.axes - 1 && columns >= TILE_NODES) {
         share.line.length = columns;
         share.line.range.count = share.line.period = TILE_SIDE;

@@ -111,7 +111,7 @@ static ListEntry *list_of(const Shortlist *shortlist, int64_t row) {
     return shortlist->lists + row * shortlist->keep;
 }
 
-/* A key is a leader's distance and its block's number. Its payload says where that block is. */
+/* A key is a leader's distance and its block's number. Its payload is the rank and place there. */
 static void list_nearest_blocks(Shortlist *shortlist, ShortDistance form, const Word *input,
                                 ListEntry *list) {
     Match nearest[MOST_KEPT_BLOCKS];
@@ -195,8 +195,8 @@ static Ranked candidate_at(const Shortlist *shortlist, const Ranking *ranking, i
 }
 
 /*
- * The map keeps a head of this rank's list, so each entry carries the best node up to there. A lone
- * rank knows that all of it is kept.
+ * Only the first entries of this rank's list will survive the merge, so each carries the best node
+ * of its own block and of those before it. A lone rank knows that all will, and ranks them at once.
  */
 void shortlist_search(Shortlist *shortlist, ShortDistance form, const Word *input, int64_t row) {
     ListEntry *list = list_of(shortlist, row);
