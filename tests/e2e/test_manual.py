@@ -73,6 +73,6 @@ def test_an_example_prints_the_same_on_any_rank_count(example):
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_a_page_goes_on_with_the_winner_of_its_search(page):
     text = (ROOT / page).read_text().split("pnsim optimize")[1]
-    winner = text.split("```text\n")[1].splitlines()[1]
-    chosen = re.findall(r"--set \S+=(\S+)", text.split("pnsim run")[1].split("```")[0])
-    assert re.sub(r"\S+=|,", "", winner).split()[:len(chosen)] == chosen != []
+    names, values = (line.split() for line in text.split("```text\n")[1].splitlines()[:2])
+    chosen = re.findall(r"--set \w+\.(\w+)=(\S+)", text.split("pnsim run")[1].split("```")[0])
+    assert dict(chosen) == dict(zip(names[:names.index("area_mm2")], values))
