@@ -254,6 +254,9 @@ static Status enter_estimates(Appraiser *appraiser, Commission commission, const
             column_text(frame_find(table, "cost.data_dependent_phases"), places[i]);
         if (phases)
             TRY(table_put_problem(table, places[i], "leaves out what depends on the data", phases));
+        if (column_number(frame_find(table, "faults.lost_nodes"), places[i]) > 0)
+            TRY(table_put_problem(table, places[i], "loses nodes, so its quality is unknown",
+                                  NULL));
     }
     return table_finish(table, IN_PRICES);
 }

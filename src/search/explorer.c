@@ -58,8 +58,19 @@ static bool take(Choice *choice, int64_t point) {
 
 /* ---- Candidates ---- */
 
+/* One of the best, or the best that shares one key with some good design, which keeps variety. */
 static int64_t draw_elite(Choice *choice) {
     Draws *draws = &choice->explorer->draws;
+    if (choice->seen_count > MOST_KNOWN && draw_below(draws, 2)) {
+        const Dimension *dimension =
+            &choice->space->dimensions[draw_below(draws, choice->space->count)];
+        const int64_t value =
+            coordinate(dimension, choice->seen[draw_below(draws, choice->seen_count / 4)].point);
+        const Sighting *best = choice->seen;
+        while (coordinate(dimension, best->point) != value)
+            best++;
+        return best->point;
+    }
     const double place = draw_unit(draws) * draw_unit(draws);
     return choice->seen[(int64_t)(place * (double)min64(choice->seen_count, ELITE))].point;
 }
@@ -71,6 +82,8 @@ static int64_t draw_candidate(Choice *choice) {
     if (choice->seen_count < FEWEST_TO_FIT || kind < 0.15)
         return space_draw(space, space_point(space, choice->explorer->combination, 0), draws);
     int64_t point = kind < 0.5 ? choice->seen->point : draw_elite(choice);
+    if (kind > 0.4 && kind < 0.6)
+        return space_trade(space, point, draws);
     if (kind > 0.85) {
         const int64_t other = draw_elite(choice);
         for (const Dimension *each = space->dimensions; each < space->dimensions + space->count;
@@ -248,8 +261,15 @@ static Status choose(Choice *choice, const Sighting *seen, int64_t most, int64_t
     for (int attempt = 0; attempt < ATTEMPTS && choice->count < most; attempt++)
         TRY(draw_candidates(choice));
     *chosen = min64(most, choice->count);
-    if (choice->seen_count >= FEWEST_TO_FIT && choice->count > most)
-        return choose_best(choice, most, points);
+    if (choice->seen_count >= FEWEST_TO_FIT && choice->count > most) {
+        /* A long search has outgrown its surrogate, so it also prices some just as they were drawn.
+         */
+        const int64_t drawn = choice->seen_count / 2 > MOST_KNOWN ? most / 2 : 0;
+        memcpy(points, choice->points, (size_t)drawn * sizeof *points);
+        choice->points += drawn;
+        choice->count -= drawn;
+        return choose_best(choice, most - drawn, points + drawn);
+    }
     memcpy(points, choice->points, (size_t)*chosen * sizeof *points);
     return PNSIM_OK;
 }

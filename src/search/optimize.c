@@ -9,7 +9,7 @@
 enum { SAMPLE = 2048, PROBES = 32, ROWS_SHOWN = 5, MOST_COMBINATIONS = 1000 };
 
 /* The default budget is a twentieth of the space, within these limits on the whole search. */
-enum { LEAST_BUDGET = 200, MOST_ESTIMATED = 4000, MOST_TRAINED = 1000 };
+enum { LEAST_BUDGET = 200, MOST_ESTIMATED = 10000, MOST_TRAINED = 1000 };
 
 typedef struct {
     const PnsimSearch *asked;
@@ -51,10 +51,9 @@ static Status probe(Evaluator *evaluator, Config *config, bool *has_worked, bool
     *needs_training |= config_targets(config).count > 0;
     Summary *summary;
     TRY(config_assign(config, "a bound", "machine.timing", "bound"));
-    const NoticeHandler callers = notice_redirect((NoticeHandler){0});
     const Status status =
         estimate_with(config, (DataLoader){evaluator_load_data, evaluator}, &summary);
-    notice_redirect(callers);
+    notice_redirect((NoticeHandler){0}); /* The others would repeat the first one's. */
     if (status != PNSIM_OK)
         return status == PNSIM_INVALID && !evaluator->is_refused ? PNSIM_OK : status;
     *has_worked = true;
@@ -72,6 +71,8 @@ static Status decide_on_training(Optimization *whole, const SweepSpec *sample) {
     for (int i = 0; i < space->count; i++)
         *trains |= space->dimensions[i].learns;
     Evaluator evaluator = {sample, .cache = {KEPT_SCHEMAS, .has_no_rows = true}};
+    const NoticeHandler callers = notice_redirect((NoticeHandler){0});
+    notice_redirect(callers);
     Status status = PNSIM_OK;
     for (int64_t i = 0;
          status == PNSIM_OK && !*trains && i < (has_worked ? PROBES : sample->variants / 8); i++) {
@@ -81,6 +82,7 @@ static Status decide_on_training(Optimization *whole, const SweepSpec *sample) {
             status = probe(&evaluator, config, &has_worked, trains);
         config_destroy(config);
     }
+    notice_redirect(callers);
     data_cache_close(&evaluator.cache);
     return status;
 }
@@ -160,7 +162,7 @@ static Status choose_shown(Optimization *whole, PnsimQuery *query, RowList *rows
     return PNSIM_OK;
 }
 
-/* Gives the answer, and then its rows in the search's table. */
+/* Gives the answer, and after training also its rows in the search's table. */
 static Status answer(Optimization *whole, RowList *shown) {
     SpaceSearch *search = &whole->search;
     PnsimQuery query = *search->query;
@@ -175,7 +177,7 @@ static Status answer(Optimization *whole, RowList *shown) {
                                    &whole->answer);
     query.columns = "index";
     const NoticeHandler callers = notice_redirect((NoticeHandler){0});
-    if (status == PNSIM_OK && rows.count > 0)
+    if (status == PNSIM_OK && rows.count > 0 && whole->appraiser.trains)
         status = pnsim_table_query(&candidates, &query, &plain);
     notice_redirect(callers);
     for (int64_t row = 0; plain && row < plain->rows; row++)

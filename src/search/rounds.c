@@ -53,6 +53,7 @@ static void lose_by_sort(const Standings *standings, RowList rows, double *losse
 /* Each round aims at another part of the front, by the worst of the goals under random weights. */
 static Status lose_by_front(Rounds *rounds, Combination *combination, double *losses) {
     const Standings *standings = &rounds->search->standings;
+    enum { SHARPNESS = 6 }; /* of the norm that stands for the maximum */
     const RowList rows = combination->rows;
     RowList front = {0};
     double *own, *ends;
@@ -75,12 +76,13 @@ static Status lose_by_front(Rounds *rounds, Combination *combination, double *lo
             least = fmin(least, ends[front.items[i]]);
             most = fmax(most, ends[front.items[i]]);
         }
-        for (int64_t i = 0; i < rows.count; i++) /* a soft maximum */
-            losses[i] += pow(weight * fmax(0, (own[i] - least) / (most - least + 0.05) + 0.1), 6) +
-                         0 * own[i];
+        for (int64_t i = 0; i < rows.count; i++) {
+            const double place = (own[i] - least) / (most - least + 0.05) + 0.1;
+            losses[i] += pow(place < 0 ? 0 : weight * place, SHARPNESS);
+        }
     }
     for (int64_t i = 0; i < rows.count; i++)
-        losses[i] = pow(losses[i], 1.0 / 6);
+        losses[i] = pow(losses[i], 1.0 / SHARPNESS);
     return PNSIM_OK;
 }
 
@@ -127,7 +129,7 @@ static bool is_hopeless(const SpaceSearch *search, RowList rows) {
         alike += miss > 0 && standings->matches[row].miss == miss;
     }
     return priced >= FIRST_BATCH &&
-           (missed == priced || (alike == priced && priced >= 2 * FIRST_BATCH));
+           (missed == priced || (alike == priced && priced / 2 >= FIRST_BATCH));
 }
 
 /* ---- Choosing a batch ---- */

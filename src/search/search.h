@@ -1,8 +1,9 @@
 /*
  * The state of a search on rank 0. optimize.c takes it through its steps:
  *
- *     rounds.c    prices the designs that the explorers choose, until their budgets are spent
- *     verdict.c   says how firm the answer is, or which condition binds
+ *     rounds.c     prices the designs that the explorers choose, until their budgets are spent
+ *     standings.c  ranks them by the query
+ *     judge.c      says how firm the answer is, or which condition binds
  */
 #ifndef SEARCH_SEARCH_H
 #define SEARCH_SEARCH_H

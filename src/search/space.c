@@ -4,6 +4,8 @@
 
 #include "table/order.h"
 
+enum { LONG_AXIS = 32 };
+
 /* Numbers that span a wide range matter by their ratios, and others by their order. */
 static Status place_values(Space *space, Dimension *dimension) {
     const Column *values = dimension->values;
@@ -17,6 +19,7 @@ static Status place_values(Space *space, Dimension *dimension) {
         return PNSIM_OK;
     TRY(ARENA_NEW(&space->arena, dimension->places, length));
     const double first = column_number(values, 0), last = column_number(values, length - 1);
+    dimension->log_span = rising == length ? log(last / first) : 0;
     for (int64_t i = 0; i < length; i++)
         dimension->places[i] = rising == length
                                    ? log(column_number(values, i) / first) / log(last / first)
@@ -38,7 +41,7 @@ static Status add_dimension(Space *space, Column *values, int64_t length, int64_
 
 static Status add_names(Space *space) {
     const SweepSpec *spec = space->spec;
-    const int64_t length = pair_count(spec->named), stride = spec->space / length;
+    const int64_t length = max64(pair_count(spec->named), 1), stride = spec->space / length;
     Column *names;
     bool learns = false;
     TRY(frame_column(space->catalogue, "name", &names));
@@ -160,15 +163,19 @@ Status space_match(const Space *space, const char *const *conditions, const int6
     return status;
 }
 
-static int64_t draw_value(const Dimension *dimension, Draws *draws) {
-    if (!dimension->places || dimension->length < 32)
-        return draw_below(draws, dimension->length);
-    const double place = draw_unit(draws);
+/* The last value that is not beyond a place, or else the first. */
+static int64_t value_at_place(const Dimension *dimension, double place) {
     int64_t value = 0;
     for (int64_t count = dimension->length; count > 1; count -= count / 2)
         if (dimension->places[value + count / 2] <= place)
             value += count / 2;
     return value;
+}
+
+static int64_t draw_value(const Dimension *dimension, Draws *draws) {
+    return dimension->places && dimension->length >= LONG_AXIS
+               ? value_at_place(dimension, draw_unit(draws))
+               : draw_below(draws, dimension->length);
 }
 
 int64_t space_draw(const Space *space, int64_t point, Draws *draws) {
@@ -190,4 +197,30 @@ int64_t space_step(const Space *space, int64_t point, Draws *draws) {
     const int64_t step = (int64_t)pow((double)length, draw_unit(draws) * draw_unit(draws));
     const bool rises = now == 0 || (now < length - 1 && draw_below(draws, 2));
     return moved_to(dimension, point, clamp64(rises ? now + step : now - step, 0, length - 1));
+}
+
+/* Longer axes are drawn more often. */
+static const Dimension *draw_scale(const Space *space, const Dimension *other, Draws *draws) {
+    const Dimension *drawn = NULL;
+    int64_t total = 0;
+    for (const Dimension *each = space->dimensions; each < space->dimensions + space->count; each++)
+        if (each->is_free && each->log_span > 0 && each != other &&
+            draw_below(draws, total += each->length) < each->length)
+            drawn = each;
+    return drawn;
+}
+
+int64_t space_trade(const Space *space, int64_t point, Draws *draws) {
+    const Dimension *first = draw_scale(space, NULL, draws),
+                    *second = draw_scale(space, first, draws);
+    if (!second)
+        return space_step(space, point, draws);
+    const double from = first->places[coordinate(first, point)];
+    const int64_t value = value_at_place(first, from + (4 * draw_unit(draws) - 2) *
+                                                           draw_unit(draws) / first->log_span);
+    const double change =
+        (first->places[value] - from) * first->log_span + 0.1 * (draw_unit(draws) - 0.6);
+    return moved_to(second, moved_to(first, point, value),
+                    value_at_place(second, second->places[coordinate(second, point)] -
+                                               change / second->log_span));
 }

@@ -12,9 +12,10 @@ enum { MOST_DIMENSIONS = 53 };
 typedef struct {
     const Column *values; /* in the catalogue */
     int64_t length, stride;
-    double *places; /* of its values, from 0 to 1; NULL where they have no order */
-    bool learns;    /* it may change what is learned */
-    bool is_free;   /* it is searched; the others divide the space into combinations */
+    double *places;  /* of its values, from 0 to 1; NULL where they have no order */
+    double log_span; /* of its last value over its first, where places go by ratios; else 0 */
+    bool learns;     /* it may change what is learned */
+    bool is_free;    /* it is searched; the others divide the space into combinations */
 } Dimension;
 
 typedef struct {
@@ -64,5 +65,9 @@ int64_t space_draw(const Space *space, int64_t point, Draws *draws);
 
 /* Moves along one free dimension, by a step of any order of magnitude. */
 int64_t space_step(const Space *space, int64_t point, Draws *draws);
+
+/* Scales one key and divides another alike, which follows a limit on their product, such as area.
+ */
+int64_t space_trade(const Space *space, int64_t point, Draws *draws);
 
 #endif

@@ -7,20 +7,16 @@ void standings_close(Standings *standings) {
     *standings = (Standings){0};
 }
 
-static Status blame(const char *option, Status status) {
-    return status == PNSIM_INVALID ? INVALID("%s: %s", option, pnsim_error()) : status;
-}
-
 Status standings_make(Standings *standings, const Frame *table, const PnsimQuery *query) {
     standings_close(standings);
     TRY(derive_view(table, &standings->view));
     if (!frame_find(table, "cost.cycles")) /* Every design has failed, so no name is known yet. */
         return ARENA_NEW(&standings->arena, standings->matches, table->rows);
-    TRY(blame(query->pareto ? "--pareto" : "--sort",
-              table_read_goals(standings->view, query->pareto ? query->pareto : query->sort,
-                               &standings->arena, &standings->goals)));
-    return blame("--where", where_apply(standings->view, query->where, &standings->arena,
-                                        &standings->matches));
+    TRY(blame_option(query->pareto ? "--pareto" : "--sort",
+                     table_read_goals(standings->view, query->pareto ? query->pareto : query->sort,
+                                      &standings->arena, &standings->goals)));
+    return blame_option("--where", where_apply(standings->view, query->where, &standings->arena,
+                                               &standings->matches));
 }
 
 bool standings_admits(const Standings *standings, int64_t row) {

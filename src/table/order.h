@@ -30,6 +30,9 @@ bool row_can_win(const Frame *table, GoalList goals, int64_t row);
 /* Negative where row a is the better, and 0 for a tie. */
 int rows_compare(GoalList goals, int64_t a, int64_t b);
 
+/* Passes `status` on, and puts the option in front of a refusal's message. */
+Status blame_option(const char *option, Status status);
+
 /* These read a query's field, such as "joules,accuracy:max". They are defined in query.c. */
 Status table_read_goals(Frame *table, const char *list, Arena *arena, GoalList *goals);
 Status table_read_axes(Frame *table, const char *list, Arena *arena, GoalList *axes);

@@ -21,7 +21,7 @@ typedef struct {
     Arena scratch;
 } Query;
 
-static Status blame(const char *option, Status status) {
+Status blame_option(const char *option, Status status) {
     return status == PNSIM_INVALID ? INVALID("%s: %s", option, pnsim_error()) : status;
 }
 
@@ -189,14 +189,14 @@ static Status choose_rows(Query *query) {
     if (asked->top < 0)
         return INVALID("--top: expected a whole number from 1 up");
     if (asked->sort)
-        TRY(blame("--sort",
-                  table_read_goals(query->table, asked->sort, &query->scratch, &query->sort)));
+        TRY(blame_option(
+            "--sort", table_read_goals(query->table, asked->sort, &query->scratch, &query->sort)));
     if (asked->where && *asked->where)
-        TRY(blame("--where", keep_where(query)));
+        TRY(blame_option("--where", keep_where(query)));
     if (asked->best_over)
-        TRY(blame("--best-over", keep_best(query)));
+        TRY(blame_option("--best-over", keep_best(query)));
     if (asked->pareto)
-        TRY(blame("--pareto", keep_front(query)));
+        TRY(blame_option("--pareto", keep_front(query)));
     if (asked->sort || (asked->top > 0 && !asked->pareto)) {
         note_barred(query, query->sort, "are ranked last");
         TRY(rows_sort(query->table, query->sort, query->rows, &query->scratch));
@@ -284,13 +284,13 @@ static Status answer_query(Query *query, const Frame *table) {
     const PnsimQuery *asked = query->asked;
     TRY(rows_of_table(table, &query->scratch, &query->rows));
     TRY(derive_view(table, &query->table));
-    TRY(asked->baseline
-            ? blame("--baseline", derive_ratios(query->table, asked->baseline, &query->scratch))
-            : derive_scaling(query->table, &query->scratch));
+    TRY(asked->baseline ? blame_option("--baseline", derive_ratios(query->table, asked->baseline,
+                                                                   &query->scratch))
+                        : derive_scaling(query->table, &query->scratch));
     TRY(choose_rows(query));
     TRY(frame_create(query->rows.count, &query->answer));
     query->answer->is_sample = table->is_sample;
-    return asked->columns ? blame("--columns", keep_listed(query)) : keep_all(query);
+    return asked->columns ? blame_option("--columns", keep_listed(query)) : keep_all(query);
 }
 
 PnsimStatus pnsim_table_query(const PnsimTable *table, const PnsimQuery *asked,

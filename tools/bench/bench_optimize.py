@@ -51,10 +51,11 @@ def draw_space(seed: int) -> Space:
     draw = random.Random(seed)
     is_map = draw.random() < 0.6
     side, hidden = draw.choice([16, 24, 32, 48]), draw.choice([16, 32, 64])
-    config = {"presentations": 1000, "data": {"source": "characters"},
-              "machine": {"task": draw.choice(["training", "training", "inference"])},
-              **({"kohonen": {"map": [side, side]}} if is_map
-                 else {"model": "backprop", "backprop": {"hidden": [hidden]}})}
+    model: dict[str, Any] = {"model": "backprop", "backprop": {"hidden": [hidden]}}
+    if is_map:
+        model = {"kohonen": {"map": [side, side]}}
+    config = {"presentations": 1000, "data": {"source": "characters"}, **model,
+              "machine": {"task": draw.choice(["training", "training", "inference"])}}
     pool = {**SHARED_AXES, **(MAP_AXES if is_map else NETWORK_AXES)}
     axes: Axes = {}
     while not LEAST_DESIGNS <= math.prod(map(len, axes.values())) <= MOST_DESIGNS:
@@ -66,8 +67,8 @@ def draw_space(seed: int) -> Space:
     return Space(config, axes, goal, draw.choice(limits), draw.uniform(0.1, 0.6))
 
 
-def list_space(arguments: list[object], space: Space) -> tuple[float, list[str]]:
-    """The true best, and the condition. Some designs may fail, so the status says nothing."""
+def list_space(arguments: list[object], space: Space) -> tuple[list[float], list[str]]:
+    """The goals of all that qualify, and the condition. Some designs may fail."""
     figures = [space.goal, space.limited or space.goal]
     listing = output_of(["sh", "-c", '"$@"; test $? -le 1', "sh", BUILD / "pnsim", "estimate",
                          *arguments, "--where", "not problem", "--columns", ",".join(figures),
@@ -75,9 +76,9 @@ def list_space(arguments: list[object], space: Space) -> tuple[float, list[str]]
     rows = [[float(row[figure]) for figure in figures]
             for row in csv.DictReader(io.StringIO(listing))]
     if not space.limited:
-        return min(goal for goal, _ in rows), []
+        return [goal for goal, _ in rows], []
     limit = sorted(limited for _, limited in rows)[int(space.share * len(rows))]
-    return (min(goal for goal, limited in rows if limited <= limit),
+    return ([goal for goal, limited in rows if limited <= limit],
             ["--where", f"{space.limited} <= {limit!r}"])
 
 
@@ -100,20 +101,25 @@ def figure_of(design: Any, name: str) -> float:
 
 def accuracy(seeds: range, folder: Path) -> None:
     rows: list[list[object]] = []
-    gaps = []
+    gaps, by_chance = [], 0.0
     for seed in seeds:
         space = draw_space(seed)
         arguments = space_arguments(space, folder)
-        best, where = list_space(arguments, space)
+        goals, where = list_space(arguments, space)
+        best = min(goals)
+        near = sum(goal <= 1.01 * best for goal in goals)
         design, findings = search(*arguments, *where, "--sort", space.goal)
         gaps.append(100 * (figure_of(design, space.goal) / best - 1))
-        rows.append([seed, design["model"], space.goal, space.limited, findings["space"],
-                     100 * findings["estimates"] / findings["space"], gaps[-1]])
+        share = findings["estimates"] / findings["space"]
+        by_chance += 1 - (1 - share) ** near
+        rows.append([seed, design["model"], space.goal, space.limited, findings["space"], near,
+                     100 * share, gaps[-1]])
     print_table("Searches with the default budget",
-                ["Seed", "Model", "Goal", "Limit on", "Designs", "Estimates, %", "Above the best, %"],
-                rows)
+                ["Seed", "Model", "Goal", "Limit on", "Designs", "Within 1%", "Estimates, %",
+                 "Above the best, %"], rows)
     print(f"\n{sum(gap <= 1 for gap in gaps)} of {len(gaps)} are within 1%, and "
-          f"{gaps.count(0)} found the best itself. The worst is {max(gaps):.3g}% above it.")
+          f"{gaps.count(0)} found the best itself. The worst is {max(gaps):.3g}% above it. "
+          f"As many random designs would come within 1% in {by_chance:.1f} spaces.")
 
 
 def cpu_seconds() -> float:

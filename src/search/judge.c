@@ -1,0 +1,195 @@
+/* Says how much was searched, and how far ahead the winner is. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "config/targets.h"
+#include "record/print.h"
+#include "search/verdict.h"
+#include "table/names.h"
+
+static const char *count_text(int64_t count, char text[FIGURE_BYTES]) {
+    return print_figure(&(Summary){.kind = SUMMARY_COUNT, .count = count}, text);
+}
+
+static void tell_extent(Verdict *verdict) {
+    const SpaceSearch *search = verdict->search;
+    const SweepSpec *spec = search->space.spec;
+    int64_t bounds = 0;
+    for (int64_t row = 0; row < search->table.rows; row++)
+        bounds += search->tried[row].is_bound;
+    const bool is_certain = search->is_whole && verdict->outcomes->has_finished;
+    summary_count(verdict->findings, "space", spec->space);
+    summary_count(verdict->findings, "estimates", search->estimates);
+    summary_count(verdict->findings, "priced", search->table.rows - bounds);
+    summary_count(verdict->findings, "ruled_out_by_bounds", bounds);
+    summary_count(verdict->findings, "combinations", search->space.combinations);
+    summary_count(verdict->findings, "seeds", search->appraiser->trains ? spec->seeds : 0);
+    summary_count(verdict->findings, "is_exhaustive", is_certain);
+    char priced[FIGURE_BYTES], all[FIGURE_BYTES], ruled[2 * FIGURE_BYTES] = "";
+    if (bounds > 0)
+        snprintf(ruled, sizeof ruled, ", and ruled out %s by their bounds",
+                 count_text(bounds, all));
+    verdict_say(verdict, "Priced %s of %s designs%s. %s",
+                count_text(search->table.rows - bounds, priced), count_text(spec->space, all),
+                ruled,
+                is_certain                        ? "No other can win."
+                : verdict->outcomes->has_finished ? "A larger --budget may find a better one."
+                                                  : "The search was stopped early.");
+    if (search->appraiser->trains)
+        verdict_say(verdict, "The figures are %s.",
+                    spec->seeds > 1
+                        ? arena_format(&verdict->arena,
+                                       "medians of trainings with %" PRId64 " seeds", spec->seeds)
+                        : "those of a training with one seed");
+}
+
+/* ---- The runner-up ---- */
+
+/* From the goal of each run, so that it holds for any formula. */
+static Status find_interval(Verdict *verdict, const Standings *runs, int64_t row,
+                            MedianInterval *interval) {
+    const Study *study = verdict->outcomes->study;
+    const Goal goal = *runs->goals.items;
+    int64_t variant = 0;
+    double *values;
+    while (verdict->outcomes->studied.items[variant] != row)
+        variant++;
+    TRY(ARENA_NEW(&verdict->arena, values, study->seeds));
+    for (int64_t seed = 0; seed < study->seeds; seed++) {
+        const int64_t run = variant * study->seeds + seed;
+        const bool is_cut_short = study_outcome(study, run) == RUN_UNCONVERGED &&
+                                  column_is(goal.column, IS_TOTAL | IS_TIMED);
+        values[seed] = column_number(goal.column, run);
+        if (isnan(values[seed]) || is_cut_short)
+            values[seed] = goal.high_is_best ? -INFINITY : INFINITY;
+    }
+    *interval = median_interval(values, study->seeds);
+    return PNSIM_OK;
+}
+
+static Status compare_intervals(Verdict *verdict, const Standings *runs, int64_t winner,
+                                int64_t second, Summary *group) {
+    MedianInterval a, b;
+    TRY(find_interval(verdict, runs, winner, &a));
+    TRY(find_interval(verdict, runs, second, &b));
+    if (isnan(a.low)) {
+        verdict_say(verdict, "That lead may be noise; intervals need --seeds 6 or more.");
+        return PNSIM_OK;
+    }
+    const bool overlap = a.low <= b.high && b.low <= a.high;
+    summary_count(group, "intervals_overlap", overlap);
+    verdict_say(verdict, "Their 95%% intervals, %.4g..%.4g and %.4g..%.4g, %s.", a.low, a.high,
+                b.low, b.high, overlap ? "overlap, so the lead may be noise" : "do not overlap");
+    return PNSIM_OK;
+}
+
+/* A goal that only variants have, such as `converged`, has no interval. */
+static Status tell_intervals(Verdict *verdict, int64_t winner, int64_t second, Summary *group) {
+    Frame *table = NULL;
+    Standings runs = {0};
+    Status status = pnsim_study_runs(verdict->outcomes->study, &table);
+    if (status == PNSIM_OK &&
+        standings_make(&runs, table, &(PnsimQuery){.sort = verdict->search->query->sort}) ==
+            PNSIM_OK)
+        status = compare_intervals(verdict, &runs, winner, second, group);
+    standings_close(&runs);
+    pnsim_table_destroy(table);
+    return status;
+}
+
+static Status tell_runner_up(Verdict *verdict) {
+    const SpaceSearch *search = verdict->search;
+    const Standings *standings = &search->standings;
+    const RowList winners = verdict->outcomes->winners;
+    const int64_t winner = *winners.items, second = search_runner_up(search, winners);
+    int64_t ties = 0;
+    while (ties + 1 < winners.count &&
+           rows_compare(standings->goals, winner, winners.items[ties + 1]) == 0)
+        ties++;
+    summary_count(verdict->findings, "ties", ties);
+    if (ties > 0)
+        verdict_say(verdict, "The winner ties with %" PRId64 " other%s, such as the one with %s.",
+                    ties, ties > 1 ? "s" : "",
+                    verdict_difference(verdict, winners.items[1], winner));
+    if (second < 0)
+        return PNSIM_OK;
+    const Column *goal = standings->goals.items->column;
+    const double gap = fabs(column_number(goal, second) / column_number(goal, winner) - 1);
+    Summary *group = summary_group(verdict->findings, "runner_up");
+    summary_text(group, "variant", verdict_label(verdict, second));
+    summary_real(group, "gap", isfinite(gap) ? gap : NAN);
+    if (isfinite(gap))
+        verdict_say(verdict, "The runner-up has %s, and is %.*f%% worse in %s.",
+                    verdict_difference(verdict, second, winner),
+                    gap < 1e-3  ? 4
+                    : gap < 0.1 ? 2
+                                : 0,
+                    100 * gap, table_short_name(standings->view, goal));
+    else
+        verdict_say(verdict, "The runner-up has %s.", verdict_difference(verdict, second, winner));
+    return verdict->outcomes->study ? tell_intervals(verdict, winner, second, group) : PNSIM_OK;
+}
+
+/* ---- The whole verdict ---- */
+
+/* A query names some metric if it cannot be read without them. */
+static bool names_quality(const SpaceSearch *search) {
+    Frame others = {.rows = search->table.rows, .is_sample = true};
+    Standings standings = {0};
+    Status status = PNSIM_OK;
+    for (int64_t i = 0; status == PNSIM_OK && i < search->table.count; i++)
+        if (strncmp(column_name(search->table.columns[i]), "metrics.", strlen("metrics.")) != 0)
+            status = frame_borrow(&others, search->table.columns[i], &(Column *){0});
+    const bool needs_metrics = standings_make(&standings, &others, search->query) != PNSIM_OK;
+    standings_close(&standings);
+    arena_free(&others.arena);
+    return needs_metrics;
+}
+
+static void tell_quality(Verdict *verdict) {
+    const SpaceSearch *search = verdict->search;
+    const RowList winners = verdict->outcomes->winners;
+    const Column *quality = table_quality(&search->table);
+    if (!quality || config_targets(search->space.spec->shared).count > 0 || names_quality(search))
+        return;
+    const GoalList goal = {&(Goal){quality, column_is(quality, HIGH_IS_BEST)}, 1};
+    int64_t best = *winners.items;
+    for (int64_t i = 1; i < winners.count; i++)
+        if (rows_compare(goal, winners.items[i], best) < 0)
+            best = winners.items[i];
+    if (best != *winners.items)
+        verdict_say(
+            verdict,
+            "Nothing asked for quality, and the winner's %s is %.4g where another design has %.4g. "
+            "Add it to --where, or set a stop target.",
+            table_short_name(&search->table, quality), column_number(quality, *winners.items),
+            column_number(quality, best));
+}
+
+static Status tell_all(Verdict *verdict) {
+    const Outcomes *outcomes = verdict->outcomes;
+    tell_extent(verdict);
+    if (outcomes->winners.count == 0)
+        return tell_why_none(verdict);
+    tell_quality(verdict);
+    if (verdict->search->query->pareto || verdict->search->query->best_over)
+        return PNSIM_OK;
+    TRY(tell_runner_up(verdict));
+    return outcomes->has_finished ? tell_constants(verdict) : PNSIM_OK;
+}
+
+Status search_judge(SpaceSearch *search, const Outcomes *outcomes, Summary *findings) {
+    char *text = NULL;
+    size_t bytes;
+    Verdict verdict = {search, outcomes, findings, .out = open_memstream(&text, &bytes)};
+    if (!verdict.out)
+        return FAILED("out of memory");
+    Status status = tell_all(&verdict);
+    if (fclose(verdict.out) != 0 || arena_status(&verdict.arena) != PNSIM_OK)
+        status = FAILED("out of memory");
+    else
+        summary_text(findings, "verdict", text);
+    free(text);
+    arena_free(&verdict.arena);
+    return status == PNSIM_OK ? arena_status(findings->arena) : status;
+}
