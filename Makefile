@@ -7,7 +7,7 @@
 # V=1 shows commands; WERROR=1 makes warnings errors; SANITIZE=1 builds with ASan and UBSan.
 # BASELINE_ONLY=1 leaves out the wider vector kernels, for a quick build that runs more slowly.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 SONAME := libpnsim.so.0
 # Not from the environment, where conda's compilers use this name for something else.
 BUILD := build$(if $(SANITIZE),/sanitize)

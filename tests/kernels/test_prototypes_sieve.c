@@ -94,9 +94,9 @@ static void assert_like_a_scan(Case *test, Isa isa) {
                                 test->rows + (test->first_row + row) * test->inputs);
         prototypes_scan(&test->set, &(Scan){{0, test->count}, {0, count}, on_firing, test});
     }
-    ck_assert_int_gt(test->firings, test->count / 2);
+    ck_assert(test->firings > test->count / 2);
     ck_assert_int_eq(firings, test->firings);
-    ck_assert_uint_eq(digest, test->digest);
+    ck_assert(digest == test->digest);
 }
 
 START_TEST(the_same_prototypes_fire_as_the_set_grows) {
