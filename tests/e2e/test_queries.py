@@ -132,8 +132,9 @@ def check_an_empty_answer_says_so(study):
     assert done.stdout == "No variant matches this query.\n"
     assert "none of the 48 variants meets --where" in done.stderr
     assert json.loads(pnsim(*words, "--json").stdout) == []
-    assert pnsim(*words, "--csv").stdout.splitlines() == [
-        "variant,cost.joules,converged,runs,failed"]
+    [header] = pnsim(*words, "--csv").stdout.splitlines()
+    assert header.startswith("variant,backprop.rate,")
+    assert header.endswith(",cost.joules,converged,runs,failed")
 
 
 def test_queries_on_a_study(config_file, tmp_path):
