@@ -11,17 +11,38 @@ static const char *count_text(int64_t count, char text[FIGURE_BYTES]) {
     return print_figure(&(Summary){.kind = SUMMARY_COUNT, .count = count}, text);
 }
 
+/* Designs that were tried, but whose price or quality is too uncertain to rank them. */
+static int64_t count_undecided(const SpaceSearch *search, int64_t *example) {
+    static const char *const doubts[] = {"timed by a lower bound", "leaves out", "loses nodes"};
+    const Column *problems = frame_find(&search->table, "problem"),
+                 *obstacles = frame_find(&search->table, "machine.cannot_be_built");
+    int64_t count = 0;
+    for (int64_t row = 0; row < search->table.rows; row++) {
+        const char *problem = column_text(problems, row);
+        if (!problem || search->tried[row].is_bound || column_text(obstacles, row) ||
+            search->standings.matches[row].truth == TRUTH_NO)
+            continue;
+        for (int i = 0; i < COUNT_OF(doubts); i++)
+            if (strncmp(problem, doubts[i], strlen(doubts[i])) == 0 && count++ == 0)
+                *example = row;
+    }
+    return count;
+}
+
 static void tell_extent(Verdict *verdict) {
     const SpaceSearch *search = verdict->search;
     const SweepSpec *spec = search->space.spec;
-    int64_t bounds = 0;
+    int64_t bounds = 0, example = 0;
     for (int64_t row = 0; row < search->table.rows; row++)
         bounds += search->tried[row].is_bound;
-    const bool is_certain = search->is_whole && verdict->outcomes->has_finished;
+    const int64_t undecided = count_undecided(search, &example);
+    const bool has_finished = verdict->outcomes->has_finished;
+    const bool is_certain = search->is_whole && has_finished && undecided == 0;
     summary_count(verdict->findings, "space", spec->space);
     summary_count(verdict->findings, "estimates", search->estimates);
     summary_count(verdict->findings, "priced", search->table.rows - bounds);
     summary_count(verdict->findings, "ruled_out_by_bounds", bounds);
+    summary_count(verdict->findings, "undecided", undecided);
     summary_count(verdict->findings, "combinations", search->space.combinations);
     summary_count(verdict->findings, "seeds", search->appraiser->trains ? spec->seeds : 0);
     summary_count(verdict->findings, "is_exhaustive", is_certain);
@@ -29,12 +50,19 @@ static void tell_extent(Verdict *verdict) {
     if (bounds > 0)
         snprintf(ruled, sizeof ruled, ", and ruled out %s by their bounds",
                  count_text(bounds, all));
-    verdict_say(verdict, "Priced %s of %s designs%s. %s",
+    verdict_say(verdict, "Priced %s of %s designs%s.%s",
                 count_text(search->table.rows - bounds, priced), count_text(spec->space, all),
                 ruled,
-                is_certain                        ? "No other can win."
-                : verdict->outcomes->has_finished ? "A larger --budget may find a better one."
-                                                  : "The search was stopped early.");
+                is_certain         ? " No other can win."
+                : !has_finished    ? " The search was stopped early."
+                : search->is_whole ? ""
+                                   : " A larger --budget may find a better one.");
+    if (undecided > 0)
+        verdict_say(
+            verdict,
+            "%s of them could not be ranked, and may be better. One is %s, with the problem '%s'.",
+            count_text(undecided, all), verdict_label(verdict, example),
+            column_text(frame_find(&search->table, "problem"), example));
     if (search->appraiser->trains)
         verdict_say(verdict, "The figures are %s.",
                     spec->seeds > 1

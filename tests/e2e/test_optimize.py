@@ -42,6 +42,15 @@ def test_a_design_that_cannot_be_built_never_wins(config_file):
     assert {design["keys"]["machine.clock_mhz"] for design in designs} == {200, 400}
 
 
+def test_a_design_that_has_only_a_bound_leaves_the_winner_unproved(config_file):
+    asked = [config_file(NETWORK), "--vary", "machine.pns=2,8", "--sort", "seconds",
+             "--set", "machine.on_chip.topology=mesh", "--set", "machine.packet_hops=500"]
+    assert [row["cost"]["timing"] for row in listed("estimate", *asked)] == ["packet", "bound"]
+    designs, findings = optimize(*asked)
+    assert len(designs) == 1 and findings["undecided"] == 1 and not findings["is_exhaustive"]
+    assert "No other" not in findings["verdict"] and "packet_hops" in findings["verdict"]
+
+
 def test_a_huge_space_gives_full_prices_that_meet_its_keys_condition(config_file):
     path = config_file(MAP)
     [best], findings = optimize(path, *LARGE, "--where", "lanes * pns = 1000", "--budget", 48,
