@@ -127,6 +127,8 @@ Status tell_constants(Verdict *verdict) {
          i++) { /* Names then mean the same. */
         Column *column;
         status = frame_column(&retrial.table, search->table.columns[i]->path, &column);
+        if (status == PNSIM_OK)
+            column->kind = search->table.columns[i]->kind;
     }
     if (status == PNSIM_OK)
         status = config_complete(config);

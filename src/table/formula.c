@@ -99,7 +99,7 @@ static Status read_name(Formula *formula, Part *part) {
 
 static Status check_numbers(const Formula *formula, const Part *part) {
     const Frame *table = formula->table;
-    if (!part->named || table->rows == 0 || column_has_numbers(table, part->named))
+    if (!part->named || table->rows == 0 || table_takes_numbers(table, part->named))
         return PNSIM_OK;
     return INVALID("%s holds no numbers, so it takes no arithmetic",
                    column_heading(table, part->named));

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "config/key.h"
+
 enum { CANDIDATES_SHOWN = 6 };
 
 static bool starts_with(const char *text, const char *start) {
@@ -154,6 +156,15 @@ const char *table_short_name(const Frame *table, const Column *column) {
 }
 
 /* ---- Values ---- */
+
+bool table_takes_numbers(const Frame *table, const Column *column) {
+    const bool has_numbers = column_has_numbers(table, column);
+    if (has_numbers || !table->is_sample)
+        return has_numbers;
+    const int key = column->role == ROLE_KEY ? key_named(column_name(column)) : -1;
+    return key >= 0 ? key_at(key)->type == KEY_INTEGER || key_at(key)->type == KEY_REAL
+                    : column->kind == SUMMARY_COUNT || column->kind == SUMMARY_REAL;
+}
 
 static bool same_text(const char *value, const char *typed) {
     if (strcmp(value, "true") == 0 || strcmp(value, "false") == 0)

@@ -19,6 +19,9 @@ bool has_ending(const char *path, const char *ending);
 /* A heading for people, which table_resolve takes. */
 const char *table_short_name(const Frame *table, const Column *column);
 
+/* In a sample, a column of numbers may happen to have only words or gaps. */
+bool table_takes_numbers(const Frame *table, const Column *column);
+
 /* Whether a cell has the value that a user typed. Blanks within a list do not count. */
 bool table_cell_is(const Column *column, int64_t row, const char *text, double number);
 

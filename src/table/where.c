@@ -152,7 +152,7 @@ static bool is_formula(Frame *table, const char *text) {
 /* A word that is no number is a text where the column can hold one, and else another figure. */
 static Status read_operand(Condition *condition, int outcomes, Column **column, Operand *operand) {
     Frame *table = condition->table;
-    const bool has_numbers = column_has_numbers(table, *column);
+    const bool has_numbers = table_takes_numbers(table, *column);
     if (is_order(outcomes) && !has_numbers)
         return INVALID("%s holds no numbers, so compare it with = or !=",
                        column_heading(table, *column));

@@ -62,6 +62,14 @@ def test_a_huge_space_gives_full_prices_that_meet_its_keys_condition(config_file
     assert best["cost"] == listed("estimate", path, *sets)["cost"]
 
 
+@pytest.mark.parametrize("condition", ["width > 2", "width * 2 > 4"])
+def test_a_key_takes_numbers_even_if_every_winner_has_a_word(config_file, condition):
+    [best], _ = optimize(config_file(MAP), "--set", "machine.pns=8", "--sort", "joules",
+                         "--vary", "machine.on_chip.width=unlimited,1,2",
+                         "--where", f"width = unlimited or {condition}")
+    assert best["keys"]["machine.on_chip.width"] == "unlimited"
+
+
 def test_the_answer_depends_on_the_seed_but_not_on_the_ranks(config_file):
     asked = [config_file(MAP), *LARGE, "--budget", 36, "--sort", "joules", *FIGURES]
     alone = optimize(*asked)
