@@ -107,7 +107,8 @@ static Fit plain_match(bool holds) {
 static double distance_between(double a, double b) {
     if (a == b || isinf(a) || isinf(b))
         return a != b;
-    return a > 0 && b > 0 ? fabs(log(a / b)) : fabs(a - b) / (fabs(a) + fabs(b));
+    /* Numbers that differ in sign, or from 0, have no ratio. */
+    return a / b > 0 && b != 0 ? fabs(log(a / b)) : log1p(fabs(a - b));
 }
 
 static Fit compare(const Column *column, int64_t row, int outcomes, const Operand *operand) {

@@ -157,6 +157,13 @@ def test_the_binding_condition_is_named(config_file, conditions, binding):
     assert designs == [] and findings["binding"] == binding
 
 
+@pytest.mark.parametrize("condition", ["area_mm2 <= 0", "1e-6 - area_mm2 > 0"])
+def test_the_nearest_design_is_found_for_a_limit_of_zero(config_file, condition):
+    _, findings = optimize(config_file(MAP), "--vary", "machine.pns=16,4,64", "--sort", "joules",
+                           "--where", condition)
+    assert findings["nearest"] == "machine.pns=4"
+
+
 @pytest.mark.parametrize("arguments, message", [
     (SMALL, "--sort FIGURE or --pareto"),
     (["--sort", "joules"], "nothing to search"),
