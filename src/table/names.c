@@ -56,9 +56,12 @@ static const char *nearest_name(const Frame *table, const char *name, bool axes_
     int least = INT_MAX;
     for (int64_t i = 0; i < table->count; i++) {
         const char *known = name_of(table->columns[i]);
-        if (is_candidate(table, table->columns[i], axes_only) &&
-            distance_to(meant, known) < least) {
-            least = distance_to(meant, known);
+        if (!is_candidate(table, table->columns[i], axes_only))
+            continue;
+        /* Of names that are equally near, a cost is the likeliest. */
+        const int distance = 2 * distance_to(meant, known) + !starts_with(known, "cost.");
+        if (distance < least) {
+            least = distance;
             nearest = known;
         }
     }
@@ -69,6 +72,9 @@ static void explain_unknown(const Frame *table, const char *name, bool axes_only
     const char *nearest = nearest_name(table, name, axes_only);
     if (!axes_only && (strcmp(name, "speedup") == 0 || strcmp(name, "efficiency") == 0))
         error_set("'%s' needs --baseline, the variant to compare with", name);
+    else if (!axes_only && table->is_sample && frame_find(table, "cost.cycles") &&
+             !frame_find(table, "runs") && (strstr(name, "accuracy") || strstr(name, "_error")))
+        error_set("an estimate has no '%.80s'; add --seeds 1, so that the search trains", name);
     else if (!nearest)
         error_set("'%.80s' is not a varied key, and this table has none", name);
     else

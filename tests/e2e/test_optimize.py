@@ -168,6 +168,8 @@ def test_the_nearest_design_is_found_for_a_limit_of_zero(config_file, condition)
     (SMALL, "--sort FIGURE or --pareto"),
     (["--sort", "joules"], "nothing to search"),
     ([*SMALL, "--sort", "jules"], "--sort: 'jules' is not a figure"),
+    ([*SMALL, "--sort", "joule"], "did you mean 'cost.joules'"),
+    ([*SMALL, "--sort", "joules", "--where", "test.accuracy > 80%"], "add --seeds"),
     ([*SMALL, "--sort", "joules", "--where", "area_mm2 * < 1"], "--where: at character 12"),
     (["--vary", "machine.lanes=1,0", "--sort", "joules"], "machine.lanes"),
     (["--vary", "machine.memory_bytes=1,2", "--sort", "joules"], "all 2 designs"),
