@@ -11,8 +11,18 @@ static const char *count_text(int64_t count, char text[FIGURE_BYTES]) {
     return print_figure(&(Summary){.kind = SUMMARY_COUNT, .count = count}, text);
 }
 
+static bool loses_even_by_bound(const Verdict *verdict, int64_t row) {
+    const SpaceSearch *search = verdict->search;
+    const RowList winners = verdict->outcomes->winners;
+    const GoalList first = {search->standings.goals.items, 1};
+    return winners.count > 0 && !search->query->pareto && !search->query->best_over &&
+           row_is_bound(&search->table, row) && goal_is_bounded(*first.items) &&
+           rows_compare(first, *winners.items, row) < 0;
+}
+
 /* Designs that were tried, but whose price or quality is too uncertain to rank them. */
-static int64_t count_undecided(const SpaceSearch *search, int64_t *example) {
+static int64_t count_undecided(const Verdict *verdict, int64_t *example) {
+    const SpaceSearch *search = verdict->search;
     static const char *const doubts[] = {"timed by a lower bound", "leaves out", "loses nodes"};
     const Column *problems = frame_find(&search->table, "problem"),
                  *obstacles = frame_find(&search->table, "machine.cannot_be_built");
@@ -20,7 +30,7 @@ static int64_t count_undecided(const SpaceSearch *search, int64_t *example) {
     for (int64_t row = 0; row < search->table.rows; row++) {
         const char *problem = column_text(problems, row);
         if (!problem || search->tried[row].is_bound || column_text(obstacles, row) ||
-            search->standings.matches[row].truth == TRUTH_NO)
+            search->standings.matches[row].truth == TRUTH_NO || loses_even_by_bound(verdict, row))
             continue;
         for (int i = 0; i < COUNT_OF(doubts); i++)
             if (strncmp(problem, doubts[i], strlen(doubts[i])) == 0 && count++ == 0)
@@ -35,7 +45,7 @@ static void tell_extent(Verdict *verdict) {
     int64_t bounds = 0, example = 0;
     for (int64_t row = 0; row < search->table.rows; row++)
         bounds += search->tried[row].is_bound;
-    const int64_t undecided = count_undecided(search, &example);
+    const int64_t undecided = count_undecided(verdict, &example);
     const bool has_finished = verdict->outcomes->has_finished;
     const bool is_certain = search->is_whole && has_finished && undecided == 0;
     summary_count(verdict->findings, "space", spec->space);
@@ -63,7 +73,7 @@ static void tell_extent(Verdict *verdict) {
             "%s of them could not be ranked, and may be better. One is %s, with the problem '%s'.",
             count_text(undecided, all), verdict_label(verdict, example),
             column_text(frame_find(&search->table, "problem"), example));
-    if (search->appraiser->trains)
+    if (search->appraiser->trains && search->table.rows > 0)
         verdict_say(verdict, "The figures are %s.",
                     spec->seeds > 1
                         ? arena_format(&verdict->arena,

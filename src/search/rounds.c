@@ -185,7 +185,7 @@ static Status add_batch(Rounds *rounds, Combination *combination, bool uses_boun
 
 /* ---- Bounds ---- */
 
-static bool is_bounded(Goal goal) {
+bool goal_is_bounded(Goal goal) {
     static const char *const bounded[] = {"cost.cycles",
                                           "cost.seconds",
                                           "cost.joules",
@@ -212,7 +212,7 @@ static bool may_use_bounds(const SpaceSearch *search) {
         (search->appraiser->trains || !frame_find(&search->table, "cost.winner_search.cycles"));
     for (int64_t goal = 0; goal < (search->query->pareto ? search->standings.goals.count : 1);
          goal++)
-        may = may && is_bounded(search->standings.goals.items[goal]);
+        may = may && goal_is_bounded(search->standings.goals.items[goal]);
     return may;
 }
 

@@ -49,6 +49,9 @@ typedef struct {
 /* Whatever the status, the table and the standings hold the rounds that were finished. */
 Status search_run(SpaceSearch *search);
 
+/* Whether a full price is never better in this goal than the lower bound. */
+bool goal_is_bounded(Goal goal);
+
 /* The rows that are priced in full and that the standings admits, with the best first. */
 Status search_list_winners(SpaceSearch *search, RowList *rows);
 

@@ -49,6 +49,7 @@ def test_a_design_that_has_only_a_bound_leaves_the_winner_unproved(config_file):
     designs, findings = optimize(*asked)
     assert len(designs) == 1 and findings["undecided"] == 1 and not findings["is_exhaustive"]
     assert "No other" not in findings["verdict"] and "packet_hops" in findings["verdict"]
+    assert optimize(*asked[:3], *asked[5:], "--sort", "area_mm2")[1]["is_exhaustive"]
 
 
 def test_a_huge_space_gives_full_prices_that_meet_its_keys_condition(config_file):
