@@ -134,12 +134,26 @@ static bool is_hopeless(const SpaceSearch *search, RowList rows) {
 
 /* ---- Choosing a batch ---- */
 
+static bool are_coprime(int64_t a, int64_t b) {
+    return b == 0 ? a == 1 : are_coprime(b, a % b);
+}
+
+/* It spreads each batch over the space, so that the first has the figures that a query names. */
+static int64_t listing_stride(int64_t count) {
+    int64_t stride = count > MOST_BATCH ? (int64_t)(0.618 * (double)count) : 1;
+    while (!are_coprime(count, stride))
+        stride++;
+    return stride;
+}
+
 static Status list_next(Rounds *rounds, Combination *combination, int64_t *points, int64_t *count) {
     const Space *space = &rounds->search->space;
     const int64_t listed = min64(MOST_BATCH, space->points_each - combination->listed);
+    const int64_t stride = listing_stride(space->points_each);
     Fit *matches;
     for (int64_t i = 0; i < listed; i++)
-        points[i] = space_point(space, combination->explorer.combination, combination->listed++);
+        points[i] = space_point(space, combination->explorer.combination,
+                                combination->listed++ * stride % space->points_each);
     TRY(space_match(space, space->key_conditions, points, listed, &rounds->scratch, &matches));
     for (int64_t i = 0; i < listed; i++)
         if (matches[i].truth != TRUTH_NO)

@@ -30,7 +30,14 @@ Status search_list_winners(SpaceSearch *search, RowList *rows) {
     for (int64_t row = 0; row < search->table.rows; row++)
         if (!search->tried[row].is_bound && standings_admits(&search->standings, row))
             rows->items[rows->count++] = row;
-    return rows_sort(search->standings.view, search->standings.goals, *rows, &search->arena);
+    const Standings *standings = &search->standings;
+    GoalList order = {.count = standings->goals.count};
+    TRY(ARENA_NEW(&search->arena, order.items, order.count + 1));
+    for (int64_t i = 0; i < order.count; i++)
+        order.items[i] = standings->goals.items[i];
+    if (search->is_whole && rows->count > 0) /* Ties then fall as they do in a listing. */
+        order.items[order.count++] = (Goal){frame_find(standings->view, "index"), false};
+    return rows_sort(standings->view, order, *rows, &search->arena);
 }
 
 /* Machines that share their trainings share their luck, so a rival is of another combination. */

@@ -37,6 +37,16 @@ def test_a_small_space_gives_the_answer_of_its_listing(config_file, query):
     assert designs == listed("estimate", *asked, "--where", "not problem")
 
 
+def test_a_whole_search_knows_a_figure_that_only_its_last_designs_have(config_file):
+    asked = [config_file(MAP), "--set", "machine.pns=4",
+             "--vary", "machine.task=training,inference", "--vary", "machine.clock_mhz=1..260",
+             "--sort", "machine.pns,0 * latency_seconds", "--top", 4,
+             "--columns", "latency_seconds"]
+    designs, findings = optimize(*asked, "--budget", 520)
+    assert findings["priced"] == 520 and findings["ties"] == 259
+    assert designs == listed("estimate", *asked)
+
+
 def test_a_design_that_cannot_be_built_never_wins(config_file):
     designs, _ = optimize(config_file(MAP), *SMALL, "--sort", "seconds", "--top", 100)
     assert {design["keys"]["machine.clock_mhz"] for design in designs} == {200, 400}
