@@ -19,6 +19,15 @@ def test_a_search_equals_the_commands(tmp_path):
     assert repr(best).endswith(best.findings["verdict"].rstrip())
 
 
+def test_a_long_range_is_searched_and_a_huge_one_is_refused_unlisted():
+    asked = {"set": {"machine.pns": 4}, "sort": "joules", "budget": 6}
+    for clocks in range(1, 3000, 2), range(1200, 0, -1):
+        assert (list(pnsim.optimize(MAP, vary={"machine.clock_mhz": clocks}, **asked))
+                == list(pnsim.optimize(MAP, vary={"machine.clock_mhz": list(clocks)}, **asked)))
+    with pytest.raises(pnsim.InvalidError, match="the limit is"):
+        pnsim.optimize(MAP, vary={"machine.clock_mhz": range(1, 10**12)}, **asked)
+
+
 def test_an_interrupted_search_keeps_its_best_so_far():
     def interrupt(done, most):
         if done > 100:

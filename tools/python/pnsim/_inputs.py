@@ -69,12 +69,19 @@ def assignments(settings: Settings) -> list[str]:
     return [f"{key}={to_yaml(value)}" for key, value in keyed("set", settings).items()]
 
 
+def axis_text(values: Iterable[Any]) -> str:
+    """A long range stays one, so that the library can refuse it without listing it."""
+    if isinstance(values, range) and values[1000:]:
+        return f"{values[0]}..{values[-1]}{values.step:+}"
+    return to_yaml(values)[1:-1]
+
+
 def variations(vary: Variations | None) -> list[str]:
     """As the command's --vary takes them."""
     for key, values in keyed("vary", vary).items():
         if isinstance(values, (str, Mapping, set)) or not isinstance(values, Iterable):
             raise InvalidError(f"vary: {key}: expected a list of values to try")
-    return [f"{key}={to_yaml(values)[1:-1]}" for key, values in (vary or {}).items()]
+    return [f"{key}={axis_text(values)}" for key, values in (vary or {}).items()]
 
 
 def is_numbered_column(value: object, data: Rows) -> bool:
