@@ -235,6 +235,20 @@ static Status make_study(Optimization *whole) {
                : PNSIM_OK;
 }
 
+/* Only now is every figure known, and a misspelt column must not cost the trainings. */
+static Status answer_and_save(Optimization *whole) {
+    const Status answered = answer(whole, &whole->outcomes.studied);
+    const bool has_study = whole->appraiser.trains && whole->search.table.rows > 0;
+    if (answered != PNSIM_INVALID || !has_study || !whole->job->output) {
+        TRY(answered);
+        return has_study ? make_study(whole) : PNSIM_OK;
+    }
+    char refusal[MESSAGE_BYTES];
+    snprintf(refusal, sizeof refusal, "%s", pnsim_error());
+    TRY(make_study(whole));
+    return INVALID("%s (the best designs are in %s)", refusal, whole->job->output);
+}
+
 static Status check_some_work(const SpaceSearch *search) {
     const Frame *table = &search->table;
     if (table->rows == 0 || frame_find(table, "cost.cycles"))
@@ -257,9 +271,7 @@ static Status lead(Optimization *whole) {
     outcomes->has_finished = status == PNSIM_OK;
     TRY(check_some_work(search));
     TRY(search_list_winners(search, &outcomes->winners));
-    TRY(answer(whole, &outcomes->studied));
-    if (whole->appraiser.trains && search->table.rows > 0)
-        TRY(make_study(whole));
+    TRY(answer_and_save(whole));
     if (!(whole->findings = summary_create()))
         return PNSIM_FAILED;
     status = search_judge(search, outcomes, whole->findings);

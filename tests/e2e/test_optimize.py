@@ -191,6 +191,14 @@ def test_a_bad_request_gets_one_message(config_file, arguments, message):
 
 
 @pytest.mark.slow
+def test_a_misspelt_column_does_not_lose_the_study(config_file, tmp_path):
+    study = tmp_path / "best.h5"
+    done = pnsim("optimize", config_file(NETWORK), "-o", study, "--vary", "machine.pns=2,4",
+                 "--sort", "joules", "--columns", "joule", status=2)
+    assert "'joule'" in done.stderr and f"the best designs are in {study}" in done.stderr
+    assert len(json.loads(pnsim("show", study, "--json").stdout)) == 2
+
+
 def test_ctrl_c_gives_the_best_so_far(config_file):
     job = Job("optimize", config_file(MAP), *LARGE, "--sort", "joules", "--budget", 100000,
               "--json")
