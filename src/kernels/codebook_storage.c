@@ -94,7 +94,7 @@ static Status prepare_tiles(Codebook *book, Arena *arena) {
     memset(book->vacant, 0xff, (size_t)tiles * sizeof *book->vacant);
     for (int64_t local = 0; local < book->shape.count; local++) {
         const int64_t slot = tiling_slot(&book->tiling, local);
-        book->vacant[slot / TILE_NODES] ^= 1U << slot % TILE_NODES;
+        book->vacant[slot / TILE_NODES] ^= (uint16_t)(1U << slot % TILE_NODES);
     }
     int64_t full = 0;
     while (full < tiles && book->vacant[full] == 0)
@@ -195,7 +195,7 @@ void codebook_lose(Codebook *codebook, int64_t local) {
     codebook->boxes.hold = false;
     if (codebook->vacant) {
         const int64_t slot = tiling_slot(&codebook->tiling, local);
-        codebook->vacant[slot / TILE_NODES] |= 1U << slot % TILE_NODES;
+        codebook->vacant[slot / TILE_NODES] |= (uint16_t)(1U << slot % TILE_NODES);
         codebook->full_panels = min64(codebook->full_panels, slot / codebook->panel_nodes);
     }
     if (++codebook->lost < codebook->shape.count)

@@ -22,9 +22,9 @@ static void assert_same_state(Rig *ours, Rig *theirs, const char *machine) {
 /* Messages go among the first `nodes` of each layer. One ledger is replaced every so often. */
 static void compare(Dice *dice, const char *machine, Transfer transfer, int nodes, int64_t length,
                     int64_t every) {
-    Rig whole, forgetful, next;
+    Rig whole, rigs[2], *forgetful = rigs; /* A ledger points at its rig, so none may move. */
     open_ledger(&whole, machine, transfer);
-    open_ledger(&forgetful, machine, transfer);
+    open_ledger(forgetful, machine, transfer);
     for (int64_t at = 0; at < length; at++) {
         Event events[MOST_EVENTS];
         const int64_t count = roll(dice, 1, roll(dice, 0, 3) ? 2 : MOST_EVENTS);
@@ -32,17 +32,18 @@ static void compare(Dice *dice, const char *machine, Transfer transfer, int node
             events[index] = (Event){at, 0, (int32_t)roll(dice, 0, nodes - 1),
                                     (int32_t)roll(dice, 0, nodes - 1)};
         assert_ok(ledger_advance(whole.ledger, (Range){at, 1}, events, count));
-        assert_ok(ledger_advance(forgetful.ledger, (Range){at, 1}, events, count));
+        assert_ok(ledger_advance(forgetful->ledger, (Range){at, 1}, events, count));
         if ((at + 1) % every > 0)
             continue;
-        open_ledger(&next, machine, transfer);
-        copy_state(&forgetful, &next, NULL);
-        rig_free(&forgetful);
+        Rig *next = &rigs[forgetful == rigs];
+        open_ledger(next, machine, transfer);
+        copy_state(forgetful, next, NULL);
+        rig_free(forgetful);
         forgetful = next;
     }
-    assert_same_state(&whole, &forgetful, machine);
+    assert_same_state(&whole, forgetful, machine);
     rig_free(&whole);
-    rig_free(&forgetful);
+    rig_free(forgetful);
 }
 
 START_TEST(a_burst_that_recurs_costs_what_it_cost_first) {
