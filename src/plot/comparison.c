@@ -60,12 +60,12 @@ Status plot_tabulate_runs(Frame *table, const Stored *runs) {
 /* ---- Orders ---- */
 
 typedef struct {
-    Frame *all;         /* It has the ratios to any baseline. */
-    Frame *kept;        /* It has what --where and --best-over leave. */
-    Frame *answer;      /* It answers the whole query. */
-    Frame orders;       /* Each column gives the rows of one order their places in it. */
-    Frame remarks;      /* It has what each run of a study had to say. */
-    const Study *study; /* It is NULL for several runs. */
+    Frame *all;    /* It has the ratios to any baseline. */
+    Frame *kept;   /* It has what --where and --best-over leave. */
+    Frame *answer; /* It answers the whole query. */
+    Frame orders;  /* Each column gives the rows of one order their places in it. */
+    Frame remarks; /* It has what each run of a study had to say. */
+    Study *study;  /* It is NULL for several runs. */
     Summary *about;
     Arena arena;
 } Comparison;
@@ -233,7 +233,7 @@ static Status compare(Comparison *comparison, const Frame *table, const PnsimQue
     return PNSIM_OK;
 }
 
-Status plot_write_comparison(const Frame *table, const Study *study, const PnsimQuery *query,
+Status plot_write_comparison(const Frame *table, Study *study, const PnsimQuery *query,
                              const NoticeLog *log, FILE *out) {
     Comparison comparison = {
         .orders.rows = table->rows, .remarks.rows = study ? study->runs.rows : 0, .study = study};

@@ -10,7 +10,7 @@
 Status plot_tabulate_runs(Frame *table, const Stored *runs);
 
 /* Writes JSON. `study` is the one that the table was made from, or else NULL. */
-Status plot_write_comparison(const Frame *table, const Study *study, const PnsimQuery *query,
+Status plot_write_comparison(const Frame *table, Study *study, const PnsimQuery *query,
                              const NoticeLog *log, FILE *out);
 
 #endif

@@ -19,7 +19,7 @@ Status plot_find_jobs(const Frame *table, const PnsimQuery *query, GoalList free
  * job in `orders`, and the others a verdict on that `lead` and their `lost_seeds`, by the rules of
  * docs/reports.md. `study` is NULL for a table of runs.
  */
-Status plot_judge_leads(const Frame *table, const Study *study, Goal goal, RowList ranked,
+Status plot_judge_leads(const Frame *table, Study *study, Goal goal, RowList ranked,
                         const int64_t *jobs, Frame *orders);
 
 #endif

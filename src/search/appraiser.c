@@ -6,7 +6,7 @@
 #include "study/variants.h"
 #include "transport/cancel.h"
 
-enum { KEPT_TRAININGS = 1024, DISMISSED = -1 };
+enum { SPARE_TRAININGS = 1024, DISMISSED = -1 };
 
 /* The rows that one rank has made, end to end, and on rank 0 those of all. */
 typedef struct {
@@ -55,13 +55,19 @@ static bool is_told_to_stop(int64_t done, int64_t most, void *context) {
            watcher->call(appraiser->commission.done, appraiser->commission.most, watcher->context);
 }
 
+/* The spare places are for machines that change the weights, and so need trainings of their own. */
+static int64_t training_room(const Appraiser *appraiser) {
+    return appraiser->combinations * seeds_of(appraiser) + SPARE_TRAININGS;
+}
+
 static Status find_training(Appraiser *appraiser, uint64_t identity, KeptTraining **training) {
+    const int64_t room = training_room(appraiser);
     if (!appraiser->trainings)
-        TRY(ARENA_NEW(&appraiser->arena, appraiser->trainings, KEPT_TRAININGS));
-    for (int64_t i = 0; i < min64(appraiser->trained, KEPT_TRAININGS); i++)
+        TRY(ARENA_NEW(&appraiser->arena, appraiser->trainings, room));
+    for (int64_t i = 0; i < min64(appraiser->trained, room); i++)
         if ((*training = &appraiser->trainings[i])->identity == identity)
             return PNSIM_OK;
-    *training = &appraiser->trainings[appraiser->trained++ % KEPT_TRAININGS];
+    *training = &appraiser->trainings[appraiser->trained++ % room];
     training_close(*training);
     (*training)->identity = identity;
     return PNSIM_OK;
@@ -208,7 +214,7 @@ void appraiser_dismiss(Appraiser *appraiser) {
 }
 
 void appraiser_close(Appraiser *appraiser) {
-    for (int64_t i = 0; i < min64(appraiser->trained, KEPT_TRAININGS); i++)
+    for (int64_t i = 0; i < min64(appraiser->trained, training_room(appraiser)); i++)
         training_close(&appraiser->trainings[i]);
     data_cache_close(&appraiser->evaluator.cache);
     arena_free(&appraiser->arena);

@@ -5,6 +5,7 @@
 #include "config/targets.h"
 #include "record/print.h"
 #include "search/verdict.h"
+#include "study/lead.h"
 #include "table/names.h"
 
 static const char *count_text(int64_t count, char text[FIGURE_BYTES]) {
@@ -83,55 +84,45 @@ static void tell_extent(Verdict *verdict) {
 
 /* ---- The runner-up ---- */
 
-/* From the goal of each run, so that it holds for any formula. */
-static Status find_interval(Verdict *verdict, const Standings *runs, int64_t row,
-                            MedianInterval *interval) {
-    const Study *study = verdict->outcomes->study;
-    const Goal goal = *runs->goals.items;
+static int64_t variant_of(const Verdict *verdict, int64_t row) {
     int64_t variant = 0;
-    double *values;
     while (verdict->outcomes->studied.items[variant] != row)
         variant++;
-    TRY(ARENA_NEW(&verdict->arena, values, study->seeds));
-    for (int64_t seed = 0; seed < study->seeds; seed++) {
-        const int64_t run = variant * study->seeds + seed;
-        const bool is_cut_short = study_outcome(study, run) == RUN_UNCONVERGED &&
-                                  column_is(goal.column, IS_TOTAL | IS_TIMED);
-        values[seed] = column_number(goal.column, run);
-        if (isnan(values[seed]) || is_cut_short)
-            values[seed] = goal.high_is_best ? -INFINITY : INFINITY;
-    }
-    *interval = median_interval(values, study->seeds);
-    return PNSIM_OK;
+    return variant;
 }
 
-static Status compare_intervals(Verdict *verdict, const Standings *runs, int64_t winner,
-                                int64_t second, Summary *group) {
-    MedianInterval a, b;
-    TRY(find_interval(verdict, runs, winner, &a));
-    TRY(find_interval(verdict, runs, second, &b));
-    if (isnan(a.low)) {
-        verdict_say(verdict, "That lead may be noise; intervals need --seeds 6 or more.");
-        return PNSIM_OK;
+static void tell_lead(Verdict *verdict, Lead lead, Summary *group) {
+    const int64_t seeds = verdict->outcomes->study->seeds;
+    summary_text(group, "lead", lead_words[lead.kind]);
+    if (lead.kind == LEAD_SAME_TRAINING) {
+        verdict_say(verdict, "Both learned the same weights, so that lead is no luck of training.");
+    } else if (lead.kind == LEAD_UNTESTED) {
+        verdict_say(verdict, "That lead may be noise; %s.",
+                    lead.seeds_won < 0 ? "the figure has no interval"
+                                       : "intervals need --seeds 6 or more");
+    } else {
+        char overlap[MESSAGE_BYTES] = "overlap, so the lead may be noise";
+        if (lead.kind == LEAD_STEADY)
+            snprintf(overlap, sizeof overlap,
+                     "overlap, but the lead holds in %" PRId64 " of %" PRId64 " seeds",
+                     lead.seeds_won, seeds);
+        summary_count(group, "intervals_overlap", lead.kind != LEAD_APART);
+        verdict_say(verdict, "Their 95%% intervals, %.4g..%.4g and %.4g..%.4g, %s.",
+                    lead.leader.low, lead.leader.high, lead.rival.low, lead.rival.high,
+                    lead.kind == LEAD_APART ? "do not overlap" : overlap);
     }
-    const bool overlap = a.low <= b.high && b.low <= a.high;
-    summary_count(group, "intervals_overlap", overlap);
-    verdict_say(verdict, "Their 95%% intervals, %.4g..%.4g and %.4g..%.4g, %s.", a.low, a.high,
-                b.low, b.high, overlap ? "overlap, so the lead may be noise" : "do not overlap");
-    return PNSIM_OK;
 }
 
-/* A goal that only variants have, such as `converged`, has no interval. */
-static Status tell_intervals(Verdict *verdict, int64_t winner, int64_t second, Summary *group) {
-    Frame *table = NULL;
-    Standings runs = {0};
-    Status status = pnsim_study_runs(verdict->outcomes->study, &table);
-    if (status == PNSIM_OK &&
-        standings_make(&runs, table, &(PnsimQuery){.sort = verdict->search->query->sort}) ==
-            PNSIM_OK)
-        status = compare_intervals(verdict, &runs, winner, second, group);
-    standings_close(&runs);
-    pnsim_table_destroy(table);
+static Status tell_noise(Verdict *verdict, int64_t winner, int64_t second, Summary *group) {
+    const Standings *standings = &verdict->search->standings;
+    Evidence evidence;
+    const Status status = evidence_open(&evidence, verdict->outcomes->study, standings->view,
+                                        *standings->goals.items);
+    if (status == PNSIM_OK)
+        tell_lead(verdict,
+                  lead_over(&evidence, variant_of(verdict, winner), variant_of(verdict, second)),
+                  group);
+    evidence_close(&evidence);
     return status;
 }
 
@@ -156,16 +147,14 @@ static Status tell_runner_up(Verdict *verdict) {
     Summary *group = summary_group(verdict->findings, "runner_up");
     summary_text(group, "variant", verdict_label(verdict, second));
     summary_real(group, "gap", isfinite(gap) ? gap : NAN);
-    if (isfinite(gap))
+    if (gap > 0 && isfinite(gap))
         verdict_say(verdict, "The runner-up has %s, and is %.*f%% worse in %s.",
                     verdict_difference(verdict, second, winner),
-                    gap < 1e-3  ? 4
-                    : gap < 0.1 ? 2
-                                : 0,
-                    100 * gap, table_short_name(standings->view, goal));
+                    gap < 0.1 ? (int)fmax(2, -floor(log10(gap)) - 1) : 0, 100 * gap,
+                    table_short_name(standings->view, goal));
     else
         verdict_say(verdict, "The runner-up has %s.", verdict_difference(verdict, second, winner));
-    return verdict->outcomes->study ? tell_intervals(verdict, winner, second, group) : PNSIM_OK;
+    return verdict->outcomes->study ? tell_noise(verdict, winner, second, group) : PNSIM_OK;
 }
 
 /* ---- The whole verdict ---- */

@@ -6,6 +6,7 @@ import pytest
 
 from harness import messages, pnsim
 from interruptions import Job, wait_until
+from plotting import load
 
 MAP = {"presentations": 500, "data": {"source": "characters"}, "kohonen": {"map": [16, 16]}}
 NETWORK = {"model": "backprop", "presentations": 300, "data": {"source": "characters"},
@@ -139,12 +140,22 @@ def test_it_trains_where_an_estimate_would_not_know(config_file):
     assert optimize(*machines, "--set", "backprop.propagation=sign")[1]["seeds"] == 1
 
 
-@pytest.mark.parametrize("axis, goal, overlap", [("backprop.hidden=[2],[16]", "joules", 0),
-                                                 ("backprop.rate=0.1,0.1001", "rms_error", 1)])
-def test_it_says_whether_intervals_overlap(config_file, axis, goal, overlap):
+@pytest.mark.parametrize("axis, goal, seeds, lead, overlap", [
+    ("backprop.format=float,Q3.4", "joules", 6, "apart", 0),
+    ("backprop.format=float,Q3.4", "1 / energy_delay", 6, "apart", 0),
+    ("backprop.rate=0.1,0.1001", "rms_error", 6, "noise", 1),
+    ("machine.clock_mhz=500,501", "rms_error * seconds", 6, "steady", 1),
+    ("machine.lanes=1,2", "energy_delay", 1, "same training", None),
+    ("backprop.format=float,Q3.4", "joules", 2, "untested", None)])
+def test_a_search_and_its_report_judge_a_lead_alike(config_file, tmp_path, axis, goal, seeds, lead,
+                                                    overlap):
+    study = tmp_path / "best.h5"
     _, findings = optimize(config_file(NETWORK), "--set", "machine.pns=2", "--vary", axis,
-                           "--seeds", 6, "--sort", goal)
-    assert findings["runner_up"]["intervals_overlap"] == overlap
+                           "--seeds", seeds, "--sort", goal, "-o", study)
+    assert findings["runner_up"]["lead"] == lead
+    assert findings["runner_up"].get("intervals_overlap") == overlap
+    assert ("may be noise" in findings["verdict"]) == (lead in ("noise", "untested"))
+    assert load(study, query=["--sort", goal]).variants.places["lead"] == [None, lead]
 
 
 def test_a_constant_that_changes_the_winner_is_named(config_file):
