@@ -135,6 +135,13 @@ static inline int64_t fabric_sequencer_pn(const Fabric *fabric, int32_t replica)
     return split_start(fabric->replicas, fabric->sequencers, sequencer) * fabric->replica_pns;
 }
 
+/* Returns the same machine with all its links and routers working. */
+static inline Fabric fabric_when_sound(const Fabric *fabric) {
+    Fabric sound = *fabric;
+    sound.faults = NULL;
+    return sound;
+}
+
 /* Returns the first PN of one of the clusters that can hold nodes. */
 static inline int32_t fabric_cluster_pn(const Fabric *fabric, int64_t cluster) {
     return (int32_t)(fabric->living ? fabric->living->clusters[cluster] : cluster) * fabric->slices;

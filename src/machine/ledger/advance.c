@@ -4,7 +4,11 @@
  */
 #include <string.h>
 
+#include "machine/ledger/bill.h"
+#include "machine/ledger/charge.h"
+#include "machine/ledger/eras.h"
 #include "machine/ledger/samples.h"
+#include "machine/ledger/work.h"
 
 /* Returns the end of the presentations, from `first` on, that all send a new value or all do not.
  */

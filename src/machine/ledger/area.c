@@ -1,7 +1,8 @@
 /* This finds the silicon that a machine needs for its network, and whether it can be made. */
 #include <math.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/area.h"
+#include "machine/ledger/work.h"
 
 enum { TRACE_WORD_BITS = 64 }; /* the width of an unlimited link, where no plan names a message */
 

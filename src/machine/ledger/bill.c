@@ -1,7 +1,8 @@
 /* This finds what each step has cost so far, and what kinds of traffic it sends. */
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/bill.h"
+#include "machine/ledger/eras.h"
 
 static int64_t periods_ended(const Entry *entry, int64_t presentations) {
     const int64_t whole = presentations / entry->period;
@@ -59,22 +60,6 @@ Wide ledger_cycles(const Ledger *ledger) {
     return cycles;
 }
 
-Task work_task(const Ledger *ledger, const PlanStep *step, int index) {
-    const MachineConfig *machine = &ledger->config->machine;
-    const Work *work = step_work(step, index);
-    const double nodes = (double)task_nodes(step, work).count * ledger->fabric.replicas;
-    const Operations *each = &work->each;
-    Task task = {.read_bits = nodes * (double)each->read_bits,
-                 .written_bits = nodes * (double)each->written_bits,
-                 .operand_bits = nodes * (double)each->weights * ledger->plan->input_bits,
-                 .lane_cycles = nodes * (double)lanes_busy_cycles(machine, *each),
-                 .connections = nodes * (double)each->connections};
-    for (int action = 0; action < ACTIONS; action++)
-        task.actions[action] = nodes * action_count(machine, each, action);
-    reuse_apply(ledger, step, index, &task);
-    return task;
-}
-
 const char *entry_kind(const Ledger *ledger, const Entry *entry, Part part) {
     const Transfer *transfer = &entry->step->transfer;
     if (part == ADDRESS)
@@ -93,15 +78,6 @@ bool entry_opens_kind(const Ledger *ledger, const Entry *entry, Part part) {
     while (kind && !entry_sends(ledger, first, part, kind))
         first++;
     return kind && first == entry;
-}
-
-int list_burdens(const MachineConfig *machine, const PlanStep *step, Burden *burdens) {
-    for (int index = 0; index <= step->more_count; index++) {
-        const Work *work = step_work(step, index);
-        burdens[index] = (Burden){task_nodes(step, work), lanes_node_cycles(machine, work->each),
-                                  step->stages ? 1 : lanes_abreast(machine, work->each)};
-    }
-    return 1 + step->more_count;
 }
 
 /* A PN keeps each value that is broadcast for its nodes. */
@@ -148,8 +124,7 @@ static void add_traffic(const Ledger *ledger, const Entry *entry, Part part, Wid
 }
 
 static void add_work(const Ledger *ledger, const Entry *entry, double tasks, Totals *sum) {
-    const double sound =
-        sound_times(ledger, entry) ? (double)entry->when_sound.node_parts / NODE_PARTS : 0;
+    const double sound = sound_tasks(ledger, entry);
     task_add(&sum->work, tasks - sound, entry->task);
     if (sound > 0)
         task_add(&sum->work, sound, entry->eras[SOUND_ERA].task);

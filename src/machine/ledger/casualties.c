@@ -1,7 +1,7 @@
 /* This counts and lists what faults have taken from a machine and from its network. */
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/eras.h"
 
 /* Returns NULL until they have struck. */
 static const Faults *struck(const Ledger *ledger) {

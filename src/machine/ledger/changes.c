@@ -1,5 +1,5 @@
 /* A live key changes the schedules, so the ledger first settles what followed from the old ones. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/bill.h"
 
 /* A batch that has begun keeps its reach. */
 void ledger_change_key(Ledger *ledger, const void *field) {

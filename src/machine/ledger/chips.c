@@ -1,5 +1,7 @@
 /* A ledger reports each chip's place on a floor plan, and its part of the work and energy. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/bill.h"
+#include "machine/ledger/eras.h"
+#include "machine/ledger/work.h"
 
 enum { MOST_REPORTED_CHIPS = 1 << 17 };
 
@@ -72,8 +74,7 @@ static void add_work(ChipReports *reports, const Footprint *area, const Entry *e
     const Ledger *ledger = reports->ledger;
     const Task task = work_task(ledger, entry->step, index);
     const double tasks = entry_bill(ledger, entry).tasks, joules = task_joules(ledger, area, task);
-    const double sound =
-        sound_times(ledger, entry) ? (double)entry->when_sound.node_parts / NODE_PARTS : 0;
+    const double sound = sound_tasks(ledger, entry);
     if (joules == 0 && task.lane_cycles == 0)
         return;
     find_shares(reports, step_work(entry->step, index)->nodes);

@@ -1,6 +1,9 @@
 /* A new ledger prices each step of its plan once. */
 #include "machine/faults/draw.h"
+#include "machine/ledger/charge.h"
+#include "machine/ledger/eras.h"
 #include "machine/ledger/samples.h"
+#include "machine/ledger/work.h"
 #include "machine/price_cache.h"
 
 static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
@@ -245,12 +248,13 @@ Status ledger_draw_faults(Config *config, const Plan *plan) {
     Faults *faults;
     TRY(build_machine(config, plan, &config->arena, &sound));
     TRY(faults_draw(config, &sound.fabric, ledger_area(&sound).pn, &config->arena, &faults));
+    const void *why_lost = keys->at ? (const void *)&keys->at : &keys->remap;
     if (plan->selector && faults_lose_nodes(faults))
         return CONFIG_INVALID(
-            config, keys->at ? (const void *)&keys->at : &keys->remap,
+            config, why_lost,
             "a shortlist needs faults.remap, since it cannot find the blocks of lost leaders");
     if (casualties_take_all(&sound, faults))
-        return CONFIG_INVALID(config, keys->at ? (const void *)&keys->at : &keys->remap,
+        return CONFIG_INVALID(config, why_lost,
                               "nothing is left alive: every node lies on a dead PN");
     config->drawn_faults = faults;
     config->living = faults->remaps && faults->living_pns < faults->pns ? &faults->living : NULL;

@@ -1,5 +1,5 @@
 /* This turns a ledger's counts into joules, by component. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/bill.h"
 
 /* The groups of lanes share each operand that they read. */
 static Breakdown task_pj(const Ledger *ledger, const Footprint *area, const Task *task) {

@@ -2,7 +2,8 @@
  * Faults that strike in the middle of a run split it into two eras. Each fixed step is priced for
  * both, and remembers what it had done by the end of the first.
  */
-#include "machine/ledger/account.h"
+#include "machine/ledger/eras.h"
+#include "machine/ledger/bill.h"
 
 Faults *faults_from_start(const Config *config, const Plan *plan) {
     Faults *faults = config->drawn_faults;

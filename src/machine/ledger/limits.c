@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/bill.h"
 
 static const Entry *slowest_of_phase(const Ledger *ledger, const char *phase) {
     const Entry *slowest = NULL;

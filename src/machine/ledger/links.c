@@ -1,5 +1,6 @@
 /* For its reports per link, a ledger prices the fixed steps again, with every link counted. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/bill.h"
+#include "machine/ledger/eras.h"
 
 typedef struct {
     const Ledger *ledger;
@@ -83,8 +84,8 @@ static Status add_fixed(const LinkReports *reports, const Entry *entry, Pricer *
 
 static Status add_entries(const LinkReports *reports, Arena *scratch) {
     const Ledger *ledger = reports->ledger;
-    Fabric fabric = ledger->fabric;
-    fabric.faults = reports->is_before_faults ? NULL : fabric.faults;
+    const Fabric fabric =
+        reports->is_before_faults ? fabric_when_sound(&ledger->fabric) : ledger->fabric;
     Pricer pricer = pricer_on(&fabric, &ledger->config->machine, scratch);
     LinkTotals totals;
     TRY(link_totals_create(&ledger->fabric, scratch, &totals));

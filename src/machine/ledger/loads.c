@@ -1,5 +1,6 @@
 /* A step occupies the lanes of its nodes' PNs, and the ports and links that its packets cross. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/charge.h"
+#include "machine/ledger/work.h"
 #include "machine/price_cache.h"
 
 /* ---- Lanes ---- */

@@ -2,7 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/area.h"
+#include "machine/processor.h"
 
 int64_t nodes_held(const Ledger *ledger, NodeSet nodes, int64_t pn) {
     const Fabric *fabric = &ledger->fabric;

@@ -7,7 +7,8 @@
  */
 #include <string.h>
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/bill.h"
+#include "machine/ledger/charge.h"
 
 /* ---- One row ---- */
 

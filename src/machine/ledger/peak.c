@@ -2,6 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "machine/ledger/bill.h"
+#include "machine/ledger/charge.h"
+#include "machine/ledger/eras.h"
 #include "machine/ledger/samples.h"
 
 /* So many spans of a schedule are followed one by one, and the rest of the run in as many steps. */

@@ -1,6 +1,7 @@
 /* A ledger with samples can take back all its charges, and make them again. */
 #include <string.h>
 
+#include "machine/ledger/charge.h"
 #include "machine/ledger/samples.h"
 
 static Status charge_anew(Ledger *ledger, int64_t presentations) {

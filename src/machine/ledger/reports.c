@@ -1,6 +1,8 @@
 /* A ledger works out its reports per PN on demand. */
 #include <string.h>
 
+#include "machine/ledger/bill.h"
+#include "machine/ledger/eras.h"
 #include "machine/ledger/samples.h"
 
 /* Traffic takes a pass over the machine to work out, so the last report asked for is kept. */
@@ -30,8 +32,7 @@ static void add_traffic(const Report *report, const Entry *entry, int64_t *value
     const int64_t sound = (int64_t)sound_times(report->ledger, entry);
     transfer_count(fabric, transfer, report->part,
                    size * ((int64_t)entry_bill(report->ledger, entry).times - sound), values);
-    Fabric before = *fabric;
-    before.faults = NULL;
+    const Fabric before = fabric_when_sound(fabric);
     if (sound > 0)
         transfer_count(&before, transfer, report->part, size * sound, values);
 }

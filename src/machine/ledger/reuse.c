@@ -1,5 +1,5 @@
 /* A weight that is read serves several rows, and a row that a chip holds serves all its PNs. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/work.h"
 
 static double replicas_on_chip(const Fabric *fabric) {
     return (double)divide_up(fabric_group_pns(fabric, 0), fabric->replica_pns);

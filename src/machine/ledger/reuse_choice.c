@@ -1,5 +1,6 @@
 /* This chooses how many rows share a read, and fits the plan to that. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/bill.h"
+#include "machine/ledger/work.h"
 
 /* The rows that go together wait for each other, which a long group or pass hardly feels. */
 enum { MOST_CHOSEN_REUSE = 16, ROWS_PER_CHOSEN_REUSE = 8 };

@@ -1,5 +1,7 @@
 /* This prices the steps whose PNs depend on the row, for one sample after another. */
+#include "machine/ledger/bill.h"
 #include "machine/ledger/samples.h"
+#include "machine/ledger/work.h"
 
 /* ---- One sample ---- */
 

@@ -5,7 +5,7 @@
 #ifndef MACHINE_LEDGER_SAMPLES_H
 #define MACHINE_LEDGER_SAMPLES_H
 
-#include "machine/ledger/account.h"
+#include "machine/ledger/area.h"
 
 /*
  * A turn is a row of each replica. Samples come in windows: the consecutive rows that may be in

@@ -1,5 +1,6 @@
 /* A PN's final size sets its stages and the length of its wires, even while its network grows. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/area.h"
+#include "machine/ledger/work.h"
 
 /* A row of a growing network crosses the machine and its lanes' stages no more often than this. */
 enum { CROSSINGS_A_ROW = 8, WORK_PER_DOUBTFUL_CYCLE = 100 };
@@ -16,8 +17,7 @@ Status ledger_lay_wires(Ledger *ledger, int64_t nodes) {
 /* Gives a bound on the cycles that larger PNs would add to a row. It is 0 if they change none. */
 static int64_t added_cycles(const Ledger *small, const Ledger *grown) {
     Route route;
-    Fabric sound = small->fabric;
-    sound.faults = NULL;
+    const Fabric sound = fabric_when_sound(&small->fabric);
     route_message(&sound, SEQUENCER, sound.pns - 1, &route);
     int64_t added = grown->stages - small->stages + route_latency(&grown->fabric, &route) -
                     route_latency(&sound, &route);

@@ -4,6 +4,8 @@
  */
 #include <string.h>
 
+#include "machine/ledger/charge.h"
+#include "machine/ledger/eras.h"
 #include "machine/ledger/samples.h"
 
 typedef struct {

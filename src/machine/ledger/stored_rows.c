@@ -1,6 +1,6 @@
 /* How the steps around a search differ where the PNs store each row, as the exported Verilog does.
  */
-#include "machine/ledger/account.h"
+#include "machine/ledger/work.h"
 #include "machine/route.h"
 
 /* From the first PN of a tree on a chip to its deepest, or back. */

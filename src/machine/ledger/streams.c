@@ -1,6 +1,6 @@
 /* Fused lanes start on a chunk of values as soon as it is stored, and take it for node after node.
  */
-#include "machine/ledger/account.h"
+#include "machine/ledger/work.h"
 
 /* A wait is longest near the first or the last chunk, since values arrive almost evenly. */
 enum { CHUNKS_AT_EACH_END = 64 };

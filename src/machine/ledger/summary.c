@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "machine/ledger/bill.h"
+#include "machine/ledger/eras.h"
 #include "machine/ledger/samples.h"
 
 static void add_count(Summary *group, const char *name, Wide count) {

@@ -1,5 +1,5 @@
 /* The timeline shows the mean presentation, step by step. */
-#include "machine/ledger/account.h"
+#include "machine/ledger/bill.h"
 
 typedef struct {
     double start, work_start, end, messages_start, messages_end;

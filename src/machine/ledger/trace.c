@@ -1,4 +1,6 @@
 /* A message trace takes a run's packets out, or brings any workload's in. */
+#include "machine/ledger/bill.h"
+#include "machine/ledger/eras.h"
 #include "machine/ledger/samples.h"
 
 /* ---- Out ---- */

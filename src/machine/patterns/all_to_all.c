@@ -366,8 +366,7 @@ enum {
 
 /* The hops of a typical route from one party to the other, on the sound machine. */
 static double typical_hops(const Fabric *fabric, Party from, Party to) {
-    Fabric sound = *fabric;
-    sound.faults = NULL;
+    const Fabric sound = fabric_when_sound(fabric);
     int64_t hops = 0;
     for (int sample = 0; sample < SAMPLED_ROUTES; sample++) {
         const int other = (3 * sample + 1) % SAMPLED_ROUTES;
