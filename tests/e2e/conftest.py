@@ -43,6 +43,16 @@ def train(tmp_path, config_file):
 
 
 @pytest.fixture
+def estimate(config_file):
+    """estimate(config, {"seed": 2}, ...) gives the summary. Later keys replace earlier ones."""
+    def estimate(config, *keys):
+        merged = {key: value for each in keys for key, value in (each or {}).items()}
+        done = pnsim("estimate", config_file(config), "--json", *settings(merged))
+        return json.loads(done.stdout)
+    return estimate
+
+
+@pytest.fixture
 def refusal(tmp_path, config_file):
     """Gives the one message of a run that is refused, and leaves no file."""
     def refusal(config, keys=None, status=2, **options):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hardware import ENVIRONMENT
-from harness import pnsim, settings
+from harness import pnsim
 from pricing import price, refused
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -17,15 +17,6 @@ NETWORK = {"model": "backprop", "presentations": 100, "data": {"source": "charac
 MESH = {"machine.pns": 32, "machine.on_chip.topology": "mesh", "machine.on_chip.latency": 1}
 CHIPS = {"machine.pns_per_chip": 16}
 SMALL = {"kohonen.map": [8, 8]}
-
-
-@pytest.fixture
-def estimate(config_file):
-    def estimate(config, *keys):
-        merged = {key: value for each in keys for key, value in each.items()}
-        done = pnsim("estimate", config_file(config), *settings(merged), "--json")
-        return json.loads(done.stdout)
-    return estimate
 
 
 def figure(summary, path):

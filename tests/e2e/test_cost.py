@@ -1,9 +1,7 @@
 """Prices as users get them, from `pnsim run` and `pnsim estimate`."""
-import json
-
 import pytest
 
-from harness import CONFIGS, ROOT, Result, assert_same, pnsim, settings
+from harness import CONFIGS, ROOT, Result, assert_same, pnsim
 from interruptions import checkpoint
 
 CHARACTERS = CONFIGS / "backprop-characters.yaml"
@@ -16,13 +14,6 @@ NETWORK = {"model": "backprop", "presentations": 300, "data": {"source": "charac
 THRESHOLD = {**NETWORK, "backprop": {"hidden": [9, 7], "propagation": "threshold",
                                      "threshold": 0.01}}
 CATEGORY = {"model": "category", "data": {"source": "characters"}, "machine": MESHES}
-
-
-@pytest.fixture
-def estimate(config_file):
-    def estimate(config, keys=None):
-        return json.loads(pnsim("estimate", config_file(config), "--json", *settings(keys)).stdout)
-    return estimate
 
 
 @pytest.mark.parametrize("config", [MAP, NETWORK])

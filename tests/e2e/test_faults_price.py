@@ -1,5 +1,4 @@
 """What dead PNs, chips and links do to a machine's price."""
-import json
 import math
 import random
 
@@ -23,13 +22,6 @@ MODELS = {
     "category": {"model": "category", "presentations": 200, "data": {"source": "characters"},
                  "machine": MACHINE}}
 SOME = {"faults": {"pns": "10%", "chips": [5], "links": "10%"}}
-
-
-@pytest.fixture
-def estimate(config_file):
-    def estimate(config, keys=None):
-        return json.loads(pnsim("estimate", config_file(config), "--json", *settings(keys)).stdout)
-    return estimate
 
 
 def assert_reports_add_up(result):

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from harness import Result, assert_same, pnsim, settings
+from harness import Result, assert_same, pnsim
 from interruptions import checkpoint
 from pricing import CATEGORY, CHARACTERS, MAP, MODELS, NETWORK, SIGN, costs, price, refused
 
@@ -11,13 +11,6 @@ MESH = {"pns": 8, "pns_per_chip": 4, "on_chip": {"topology": "mesh", "latency": 
         "off_chip": {"topology": "ring", "latency": 300}}
 SERVING = {**MESH, "task": "inference"}
 NEEDED = {"total", "weights", "activations", "inputs", "thresholds", "classes"}
-
-
-@pytest.fixture
-def estimate(config_file):
-    def estimate(config, keys=None):
-        return json.loads(pnsim("estimate", config_file(config), "--json", *settings(keys)).stdout)
-    return estimate
 
 
 @pytest.mark.parametrize("config", MODELS.values(), ids=MODELS)

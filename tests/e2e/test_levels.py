@@ -1,7 +1,6 @@
 """Machines of several levels, as users write them."""
 import csv
 import io
-import json
 
 import numpy as np
 import pytest
@@ -19,11 +18,8 @@ LATENCY = "machine.levels.board.latency_ns"
 
 
 @pytest.fixture
-def estimate(config_file):
-    def estimate(config, keys=None):
-        done = pnsim("estimate", config_file(config), "--json", *settings(keys))
-        return costs(json.loads(done.stdout))
-    return estimate
+def estimate(estimate):
+    return lambda *arguments: costs(estimate(*arguments))
 
 
 @pytest.mark.parametrize("model", MODELS)

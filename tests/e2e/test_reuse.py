@@ -1,10 +1,8 @@
 """Rows may share the read of a weight, and PNs may share their chip's copy of the rows."""
-import json
 import random
 
 import pytest
 
-from harness import pnsim, settings
 from pricing import CATEGORY, CHARACTERS, MAP, costs, price, refused
 
 GROUPS = {"model": "backprop", "presentations": 640, "data": CHARACTERS,
@@ -13,13 +11,6 @@ SERVING = {**GROUPS, "backprop": {"hidden": [8192], "accumulate": 64},
            "machine": {"pns": 1, "task": "inference"}}
 BATCHES = {"presentations": 512, "data": CHARACTERS,
            "kohonen": {"map": [32, 32], "training": "batch", "batch": 128}, "machine": {"pns": 1}}
-
-
-@pytest.fixture
-def estimate(config_file):
-    def estimate(config, keys=None):
-        return json.loads(pnsim("estimate", config_file(config), "--json", *settings(keys)).stdout)
-    return estimate
 
 
 @pytest.mark.parametrize("config", [GROUPS, SERVING, BATCHES], ids=["groups", "pass", "batches"])

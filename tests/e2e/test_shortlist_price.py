@@ -1,5 +1,4 @@
 """The price of a shortlist: who gets each row, who sleeps, and what a sample stands for."""
-import json
 import random
 
 import numpy as np
@@ -22,13 +21,6 @@ TASKS = {"online": {}, "delay": {"kohonen.delay": 5}, "inference": {"machine.tas
          "batch": {"kohonen.training": "batch", "kohonen.batch": 100},
          "replicas": {"kohonen.training": "batch", "kohonen.batch": 60, "kohonen.replicas": 2,
                       "kohonen.winner": "tree", "machine.split_inputs": 2}}
-
-
-@pytest.fixture
-def estimate(config_file):
-    def estimate(config, keys=None):
-        return json.loads(pnsim("estimate", config_file(config), "--json", *settings(keys)).stdout)
-    return estimate
 
 
 def test_a_row_goes_only_as_far_as_its_blocks_and_its_reach(train):

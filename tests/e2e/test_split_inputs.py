@@ -1,22 +1,12 @@
 """With machine.split_inputs, several PNs share each node."""
-import json
-
 import pytest
 
-from harness import pnsim, settings
 from pricing import MAP, MODELS, NETWORK, costs, price, refused
 
 MESH = {"pns": 24, "pns_per_chip": 8, "on_chip": {"topology": "mesh", "latency": 1},
         "off_chip": {"topology": "ring"}}
 FLOAT_SUMS = {**NETWORK, "backprop": {"hidden": [9], "propagation": "partial-sum",
                                       "format": "float"}}
-
-
-@pytest.fixture
-def estimate(config_file):
-    def estimate(config, keys=None):
-        return json.loads(pnsim("estimate", config_file(config), "--json", *settings(keys)).stdout)
-    return estimate
 
 
 @pytest.fixture

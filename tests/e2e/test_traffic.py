@@ -9,13 +9,6 @@ NETWORK = {"model": "backprop", "presentations": 640, "data": {"source": "charac
            "backprop": {"hidden": [128]}}
 
 
-@pytest.fixture
-def estimate(config_file):
-    def estimate(config, keys):
-        return json.loads(pnsim("estimate", config_file(config), "--json", *settings(keys)).stdout)
-    return estimate
-
-
 def on_replicas(chips, topology, pns_per_chip=1, latency=1, **backprop):
     """There are 64 replicas of one or more PNs, and a link between chips is the narrowest."""
     return {"backprop.replicas": 64, "backprop.accumulate": 64, "machine.chips": chips,
