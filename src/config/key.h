@@ -112,7 +112,7 @@ typedef struct {
     KeyType type;
     Effect effect;
     const char *fallback; /* the default, as YAML */
-    const char *derived;  /* or, in words, what happens while the key is unset */
+    const char *derived;  /* in words, what happens while it is unset; the manual prefers this */
     double least, most;   /* of each number in the value, inclusive */
     const char *const *words;
     bool is_measured;  /* its default is that of the built-in technology file */

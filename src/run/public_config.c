@@ -53,8 +53,13 @@ bool pnsim_key(int index, PnsimKey *description) {
     const Key *key = key_at(index);
     if (!key || index >= key_listed_count())
         return false;
-    *description = (PnsimKey){
-        key->name, key->meaning, key->fallback, key->derived, effects[key->effect], key->live, ""};
+    *description = (PnsimKey){key->name,
+                              key->meaning,
+                              key->derived ? NULL : key->fallback,
+                              key->derived,
+                              effects[key->effect],
+                              key->live,
+                              ""};
     key_accepts(key, description->accepts);
     return true;
 }

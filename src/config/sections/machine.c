@@ -66,10 +66,10 @@ const Key machine_keys[] = {
      .least = 1, .most = 1e6,
      .meaning = "The most rows between two updates that are under way at once. Each takes memory."},
     {KEY(machine.reuse, KEY_INTEGER, CHANGES_PRICE), .need = NEED_GROUPS_OF_ROWS, .fallback = "1",
-     .least = 1, .most = 1024, .words = WORDS("auto"),
+     .derived = "`auto` if 16 rows or more could be in flight; otherwise 1", .least = 1,
+     .most = 1024, .words = WORDS("auto"),
      .meaning = "The number of rows in flight that share one read of a weight. Each needs a "
-                "register for its sum. `auto` takes up to 16, where that saves energy. If you "
-                "leave the key unset, it is `auto` wherever 16 rows or more could be in flight."},
+                "register for its sum. `auto` takes up to 16, where that saves energy."},
     {KEY(machine.leaders_per_pn, KEY_INTEGER, CHANGES_PRICE), .need = NEED_SHORTLIST,
      .derived = "the nodes of a PN, over the square root of those of a block", .least = 1,
      .most = 1e9,
