@@ -84,6 +84,16 @@ static inline int64_t update_period(const Ledger *ledger) {
     return ledger->update ? ledger->update->period : 1;
 }
 
+/* Counts a fixed step's times at its price before the faults, if it has another now. */
+static inline Wide sound_times(const Ledger *ledger, const Entry *entry) {
+    return entry->eras && ledger->fabric.faults ? entry->when_sound.times : 0;
+}
+
+/* Counts the tasks of those times. */
+static inline double sound_tasks(const Ledger *ledger, const Entry *entry) {
+    return sound_times(ledger, entry) ? (double)entry->when_sound.node_parts / NODE_PARTS : 0;
+}
+
 static inline double ledger_seconds(const Ledger *ledger, Wide cycles) {
     return (double)cycles / (ledger->config->machine.clock_mhz * 1e6);
 }

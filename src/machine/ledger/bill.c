@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "machine/ledger/bill.h"
-#include "machine/ledger/eras.h"
 
 static int64_t periods_ended(const Entry *entry, int64_t presentations) {
     const int64_t whole = presentations / entry->period;

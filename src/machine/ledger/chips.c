@@ -1,6 +1,5 @@
 /* A ledger reports each chip's place on a floor plan, and its part of the work and energy. */
 #include "machine/ledger/bill.h"
-#include "machine/ledger/eras.h"
 #include "machine/ledger/work.h"
 
 enum { MOST_REPORTED_CHIPS = 1 << 17 };

@@ -4,17 +4,7 @@
 
 #include "machine/ledger/area.h"
 
-/* Counts a fixed step's times at its price before the faults, if it has another now. */
-static inline Wide sound_times(const Ledger *ledger, const Entry *entry) {
-    return entry->eras && ledger->fabric.faults ? entry->when_sound.times : 0;
-}
-
-/* Counts the tasks of those times. */
-static inline double sound_tasks(const Ledger *ledger, const Entry *entry) {
-    return sound_times(ledger, entry) ? (double)entry->when_sound.node_parts / NODE_PARTS : 0;
-}
-
-/* eras.c: inference follows all training, so its machine has any faults from the start. */
+/* Inference follows all training, so its machine has any faults from the start. */
 Faults *faults_from_start(const Config *config, const Plan *plan);
 
 /* Returns INT64_MAX unless they strike between two of the presentations that are charged. */

@@ -1,6 +1,5 @@
 /* For its reports per link, a ledger prices the fixed steps again, with every link counted. */
 #include "machine/ledger/bill.h"
-#include "machine/ledger/eras.h"
 
 typedef struct {
     const Ledger *ledger;
