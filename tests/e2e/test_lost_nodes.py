@@ -293,3 +293,18 @@ def test_variants_share_a_training_only_if_they_learn_alike(train, config_file, 
     alone = train(MODELS[model], {**keys, "seed": 2, key: json.loads(last) if last.isdigit()
                                   else last})
     assert runs[-1]["checksum"] == alone.checksum
+
+
+@pytest.mark.parametrize("model, dead, words", [
+    ("backprop", range(4, 30), "gives no training row a class: every node of layer 2 is lost"),
+    ("backprop", range(4), "every node of layer 1 is lost to faults"),
+    ("backprop", range(5, 30), "faults have taken 25 of its nodes"),
+    ("kohonen", range(1, 30), "because nodes are lost to faults")])
+def test_a_network_that_faults_have_ruined_blames_them(train, model, dead, words):
+    """Each PN holds one node."""
+    sizes = {"backprop": {"hidden": [4]}, "kohonen": {"map": [30]}}
+    result = train({"model": model, model: sizes[model], "presentations": 50,
+                    "data": {"source": "characters"},
+                    "machine": {"pns": 30, "placement": "consecutive"},
+                    "faults": {"pns": list(dead), "at": "end"}})
+    assert words in result.stderr

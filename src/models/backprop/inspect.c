@@ -56,6 +56,8 @@ static void add_response(const Network *network, const Stage *stage, Response *r
                               : input_format(&network->arithmetic);
     const Word *first = stage->outputs.values, *second = activations_row(&stage->outputs, 1);
     for (int64_t node = 0; node < stage->outputs.count; node++) {
+        if (stage->is_lost && stage->is_lost[node])
+            continue;
         response->outputs++;
         response->flat += is_flat(stage->own.activation->kind, first[node], format);
         response->widest_change =
@@ -75,8 +77,21 @@ static void sample_responses(Network *network, Response *responses) {
     teams_account(&network->teams);
 }
 
+static int64_t count_lost(const Stage *stage) {
+    int64_t lost = 0;
+    for (int64_t node = 0; stage->is_lost && node < stage->outputs.count; node++)
+        lost += stage->is_lost[node];
+    return lost;
+}
+
 /* Collective. Writes why errors cannot pass back through the network, if they cannot. */
 static bool find_blockage(Network *network, char cause[MESSAGE_BYTES]) {
+    for (int layer = 0; layer < network->layers; layer++) {
+        if (count_lost(&network->stages[layer]) < network->stages[layer].outputs.count)
+            continue;
+        snprintf(cause, MESSAGE_BYTES, "every node of layer %d is lost to faults", layer + 1);
+        return true;
+    }
     Response responses[MOST_LAYERS] = {0};
     sample_responses(network, responses);
     const Config *config = network->setup.config;
@@ -119,10 +134,13 @@ static bool find_failure(const Network *network, const Confusion *training, cons
     if (network->course.presented == 0)
         return false;
     if (summary_find(metrics, "accuracy") && confusion_answers_one_class(training, &answer)) {
-        snprintf(failure, MESSAGE_BYTES, "gives every training row the same class%s%.100s%s",
-                 schema->classes.count ? ", \"" : "",
-                 schema->classes.count ? schema->classes.items[answer] : "",
-                 schema->classes.count ? "\"" : "");
+        if (answer >= 0 && schema->classes.count)
+            snprintf(failure, MESSAGE_BYTES, "gives every training row the same class, \"%.100s\"",
+                     schema->classes.items[answer]);
+        else
+            snprintf(failure, MESSAGE_BYTES, "%s",
+                     answer < 0 ? "gives no training row a class"
+                                : "gives every training row the same class");
         return true;
     }
     snprintf(failure, MESSAGE_BYTES, "does no better than the mean of its targets");
@@ -150,8 +168,13 @@ static void notice_trouble(Network *network, const Confusion *training, const Su
     if (!has_failed && (stalled < 0 || is_perfect))
         return;
     const bool is_blocked = find_blockage(network, cause);
+    int64_t lost = 0;
+    for (const Stage *stage = network->stages; stage <= network_top(network); stage++)
+        lost += count_lost(stage);
     if (!is_blocked && stalled >= 0)
         explain_stall(network, stalled, cause);
+    else if (!is_blocked && lost > 0)
+        snprintf(cause, sizeof cause, "faults have taken %" PRId64 " of its nodes", lost);
     else if (!is_blocked)
         snprintf(cause, sizeof cause,
                  "its %" PRId64

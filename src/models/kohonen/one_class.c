@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     int64_t winners;   /* the nodes that win any row */
     bool mixes_inputs; /* some node wins rows whose inputs differ */
+    int64_t has_lost;  /* any node */
 } Spread;
 
 static int compare_nodes(const void *left, const void *right) {
@@ -38,12 +39,17 @@ static Status measure_spread(Map *map, Arena *scratch, Spread *spread) {
                         (size_t)inputs * sizeof(Word)) != 0)
             spread->mixes_inputs = true;
     }
+    for (int64_t local = 0; local < map->shape.count; local++)
+        spread->has_lost |= codebook_is_lost(map->codebook, local);
+    transport_reduce(map->setup.transport, REDUCE_OR, &spread->has_lost, 1);
     return PNSIM_OK;
 }
 
 static const char *cause_of(Spread spread, int64_t most_winners) {
     if (!spread.mixes_inputs)
         return "rows of different classes have the same inputs";
+    if (spread.has_lost)
+        return "nodes are lost to faults";
     if (2 * spread.winners <= most_winners)
         return "the map has not spread over the rows";
     return "that class is the commonest at every node; a larger kohonen.map may set the others "
