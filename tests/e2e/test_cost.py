@@ -24,6 +24,14 @@ def test_an_estimate_equals_a_run(config, train, estimate):
         assert estimated[group] == ran[group]
 
 
+def test_lanes_that_wait_for_their_ports_hide_nothing(estimate):
+    links = {"topology": "fat-tree", "latency": 4, "width": 4}
+    cost = estimate(NETWORK, {"backprop.hidden": [20], "machine": {
+        "pns": 12, "pns_per_chip": 12, "lanes": 4, "fused": True, "on_chip": links}})["cost"]
+    hidden = [kind["hidden_cycles"] for kind in cost["kinds"].values()]
+    assert min(hidden) == 0 and sum(hidden) == cost["hidden_communication_cycles"]
+
+
 def test_an_estimate_names_what_it_cannot_see(estimate):
     assert "data_dependent_phases" not in estimate(NETWORK)["cost"]
     assert estimate(THRESHOLD)["cost"]["data_dependent_phases"] == "propagate"

@@ -91,6 +91,22 @@ def test_faults_in_the_middle_part_the_price(estimate, model):
             4 * (end["cost"][figure] - late["cost"][figure]), rel=0.05)
 
 
+def test_late_faults_leave_the_figures_of_the_sound_time(train):
+    """A step is priced alike for 199 of its 200 times."""
+    keys = {"machine.off_chip.width": 1}
+    sound, late = (train(MODELS["sums"], keys | more)
+                   for more in ({}, {"faults": {"chips": "50%", "at": 199}}))
+    ours, theirs = late.summary, sound.summary
+    for phase in "forward", "backward":
+        limits, sound_limits = ours["cost"]["phases"][phase], theirs["cost"]["phases"][phase]
+        assert limits["busiest"] == sound_limits["busiest"]
+        assert limits["busy_share"] == pytest.approx(sound_limits["busy_share"], rel=0.02)
+    assert late["cost/timeline/backward/partial"] == pytest.approx(
+        sound["cost/timeline/backward/partial"], rel=0.02)
+    assert ours["levels"]["board"]["deepest_queue"] >= theirs["levels"]["board"]["deepest_queue"]
+    assert ours["cost"]["area_mm2"] >= theirs["cost"]["area_mm2"]
+
+
 @pytest.mark.parametrize("model", ["backprop", *(pytest.param(model, marks=pytest.mark.slow)
                                                  for model in MODELS if model != "backprop")])
 @pytest.mark.parametrize("at", [3, 190])

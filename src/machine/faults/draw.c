@@ -119,11 +119,12 @@ static Status check_survivors(const Config *config, const Faults *faults) {
             "nothing is left alive: no %s is both sound and within the sequencer's reach",
             faults->slices > 1 ? "whole cluster of PNs" : "PN");
     if (*config_replicas(config) > 1 && faults->living_pns < faults->pns)
-        return CONFIG_INVALID(config, key,
-                              "%" PRId64
-                              " PNs are dead or cut off, but replicas cannot lose any, since each "
-                              "adds up its sums with the same PN of all others",
-                              faults->pns - faults->living_pns);
+        return CONFIG_INVALID(
+            config, key,
+            "%" PRId64
+            " of the %d PNs would be dead or cut off, but replicas cannot lose any, since each "
+            "adds up its sums with the same PN of all others",
+            faults->pns - faults->living_pns, faults->pns);
     return PNSIM_OK;
 }
 

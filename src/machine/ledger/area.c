@@ -34,14 +34,14 @@ static bool is_routed(const PlanStep *step) {
  * Any link may have the deepest queue, but no more can wait than one step sends. On a bus, the
  * senders stall instead.
  */
-static double waiting_bits(const Ledger *ledger, const Entry *entry, int index, double width) {
+static double waiting_bits(const Ledger *ledger, const Entry *entry, const Passage *passage,
+                           int index, double width) {
     const Level *level = &ledger->fabric.levels[index];
-    const double flits =
-        (double)(entry->passage.deepest[index] - (Wide)level->buffer * level->channels);
+    const double flits = (double)(passage->deepest[index] - (Wide)level->buffer * level->channels);
     if (flits <= 0 || level->layout.topology->is_shared)
         return 0;
     const double steps = entry->meter ? (double)max64(ledger->so_far.presentations, 1) : 1;
-    const double sent = (double)entry->passage.traffic[PAYLOAD].bits / steps;
+    const double sent = (double)passage->traffic[PAYLOAD].bits / steps;
     return fmax(flits * width, fmin(flits * width * level->links * level->groups, sent));
 }
 
@@ -60,7 +60,10 @@ static LevelLoad load_on(const Ledger *ledger, int index) {
     load.bits = level->width ? fmax(1, (double)level->width / MICROBITS)
                              : (double)(widest ? widest : TRACE_WORD_BITS);
     FOR_EACH_ENTRY(entry, ledger) {
-        load.waiting_bits = fmax(load.waiting_bits, waiting_bits(ledger, entry, index, load.bits));
+        const double now = waiting_bits(ledger, entry, &entry->passage, index, load.bits);
+        const double before =
+            entry->eras ? waiting_bits(ledger, entry, sound_passage(entry), index, load.bits) : 0;
+        load.waiting_bits = fmax(load.waiting_bits, fmax(now, before));
     }
     return load;
 }

@@ -22,7 +22,7 @@ int64_t entry_times(const Entry *entry, Range presentations) {
     return step->when == WHEN_RESET && first == 0;
 }
 
-Bill entry_bill(const Ledger *ledger, const Entry *entry) {
+static Bill bill_of_array(const Ledger *ledger, const Entry *entry) {
     const PlanStep *step = entry->step;
     if (entry->sample) {
         const Wide cycles = entry->varying.added_cycles - entry->overlapped;
@@ -48,7 +48,16 @@ Bill entry_bill(const Ledger *ledger, const Entry *entry) {
         relays_growing_sums(step) ? entry->varying.nodes / NODE_PARTS / ledger->fabric.clusters : 0;
     return (Bill){wide_max(times, relays),
                   nodes_vary(step) ? (double)entry->varying.nodes / NODE_PARTS : (double)times,
-                  cycles, wide_min(worked, cycles - lead), lead};
+                  cycles, wide_min(worked, cycles - lead), .lead = lead};
+}
+
+Bill entry_bill(const Ledger *ledger, const Entry *entry) {
+    Bill bill = bill_of_array(ledger, entry);
+    const Wide sound = sound_times(ledger, entry);
+    const Passage *before = sound_passage(entry), *now = &entry->passage;
+    bill.transfer_cycles = sound * before->cycles + (bill.times - sound) * now->cycles;
+    bill.busy_cycles = sound * before->busy + (bill.times - sound) * now->busy;
+    return bill;
 }
 
 Wide ledger_cycles(const Ledger *ledger) {
@@ -114,12 +123,8 @@ static void add_traffic(const Ledger *ledger, const Entry *entry, Part part, Wid
                         Totals *sum) {
     const Wide sound = sound_times(ledger, entry);
     traffic_add(&ledger->fabric, &sum->traffic, &entry->passage.traffic[part], times - sound);
-    sum->transfer_cycles += part == PAYLOAD ? (times - sound) * entry->passage.cycles : 0;
-    if (sound == 0)
-        return;
-    const Passage *passage = &entry->eras[SOUND_ERA].passage;
-    traffic_add(&ledger->fabric, &sum->traffic, &passage->traffic[part], sound);
-    sum->transfer_cycles += part == PAYLOAD ? sound * passage->cycles : 0;
+    if (sound > 0)
+        traffic_add(&ledger->fabric, &sum->traffic, &sound_passage(entry)->traffic[part], sound);
 }
 
 static void add_work(const Ledger *ledger, const Entry *entry, double tasks, Totals *sum) {
@@ -151,6 +156,8 @@ Totals totals_of(const Ledger *ledger, Filter filter) {
         const Wide cycles = bill.cycles - (filter.without_reset ? bill.lead : 0);
         sum.cycles += cycles;
         sum.exposed += cycles - bill.work_cycles;
+        /* Lanes also wait for their ports and for other rows, so more can be exposed than sent. */
+        sum.hidden += wide_max(0, bill.transfer_cycles - (cycles - bill.work_cycles));
         add_work(ledger, entry, bill.tasks, &sum);
         sum.kept_bits += (double)bill.times * bits_kept(ledger, entry);
         sum.awake_cycles += awake_cycles(ledger, entry, living_cycles(ledger, entry, cycles));

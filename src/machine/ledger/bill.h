@@ -11,11 +11,12 @@ typedef struct {
     Wide cycles;      /* that the array spent on it */
     Wide work_cycles; /* of those, on the busiest PN; the rest is exposed communication */
     Wide lead;        /* of those, before the first presentation */
+    Wide transfer_cycles, busy_cycles; /* of its messages, and of their busiest link or port */
 } Bill;
 
 typedef struct {
     Traffic traffic;
-    Wide cycles, exposed, transfer_cycles;
+    Wide cycles, exposed, hidden;
     Task work;
     double kept_bits;    /* that PNs have received as operands */
     double awake_cycles; /* of the mean PN */

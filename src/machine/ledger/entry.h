@@ -84,6 +84,11 @@ typedef struct {
     bool found_overlapped;
 } Entry;
 
+/* Returns the passage of the times before faults struck. That of a meter holds both eras. */
+static inline const Passage *sound_passage(const Entry *entry) {
+    return entry->eras && !entry->meter ? &entry->eras[SOUND_ERA].passage : &entry->passage;
+}
+
 static inline const Passage *entry_passage(const Entry *entry) {
     return entry->sample ? entry->sample : &entry->passage;
 }

@@ -24,8 +24,9 @@ void limits_describe(const Ledger *ledger, const char *phase, Summary *group) {
     double share = NAN;
     if (group && entry) {
         const Bill bill = entry_bill(ledger, entry);
-        const Passage *passage = &entry->passage;
-        const Wide busy = bill.times * passage->busy;
+        const Wide busy = bill.busy_cycles;
+        const bool was_sound = 2 * sound_times(ledger, entry) * sound_passage(entry)->busy > busy;
+        const Passage *passage = was_sound ? sound_passage(entry) : &entry->passage;
         const bool is_work = bill.work_cycles >= busy && bill.work_cycles > 0;
         const Wide cycles = bill.cycles + entry->overlapped;
         share = (double)(is_work ? bill.work_cycles : busy) / (double)cycles;

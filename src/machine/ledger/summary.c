@@ -55,7 +55,10 @@ static void add_level(const Ledger *ledger, const Footprint *area, int index,
     const char *shape = group ? shape_text(&level->layout, group->arena) : NULL;
     Wide deepest = 0;
     FOR_EACH_ENTRY(entry, ledger) {
-        if (entry_bill(ledger, entry).times > 0)
+        const Wide sound = sound_times(ledger, entry);
+        if (sound > 0)
+            deepest = wide_max(deepest, sound_passage(entry)->deepest[index]);
+        if (entry_bill(ledger, entry).times > sound)
             deepest = wide_max(deepest, entry->passage.deepest[index]);
     }
     summary_text(group, "topology", level->layout.topology->name);
@@ -114,7 +117,7 @@ static void add_kind_cost(const Ledger *ledger, const Footprint *area, const cha
                           Summary *group) {
     const Totals totals = totals_of(ledger, (Filter){.kind = kind});
     add_count(group, "cycles", totals.exposed);
-    add_count(group, "hidden_cycles", totals.transfer_cycles - totals.exposed);
+    add_count(group, "hidden_cycles", totals.hidden);
     summary_real(group, "joules", links_joules(ledger, area, &totals.traffic));
 }
 
@@ -148,7 +151,7 @@ static void add_whole_run(const Ledger *ledger, const Footprint *area, Summary *
     const Totals all = totals_of(ledger, (Filter){0});
     add_count(cost, "cycles", all.cycles);
     add_count(cost, "communication_cycles", all.exposed);
-    add_count(cost, "hidden_communication_cycles", all.transfer_cycles - all.exposed);
+    add_count(cost, "hidden_communication_cycles", all.hidden);
     summary_real(cost, "seconds", seconds_of(ledger, all));
     summary_real(cost, "joules", joules_of(ledger, area, all));
     summary_real(cost, "static_joules", static_joules(ledger, area, all));
@@ -221,7 +224,7 @@ static bool is_partly_priced(const Entry *entry) {
 }
 
 static bool is_bound(const Entry *entry) {
-    return entry->passage.is_bound;
+    return entry->passage.is_bound || sound_passage(entry)->is_bound;
 }
 
 /* Returns a text such as "match, vote", or NULL where no step is such. */

@@ -10,7 +10,7 @@ static Span span_of(const Ledger *ledger, const Entry *entry, double start) {
     const Bill bill = entry_bill(ledger, entry);
     const double presentations = (double)ledger->so_far.presentations;
     const double end = start + (double)(bill.cycles - bill.lead) / presentations;
-    const double transfer = (double)(bill.times * entry->passage.cycles) / presentations;
+    const double transfer = (double)bill.transfer_cycles / presentations;
     const double sent = is_sent_ahead(ledger, entry->step) ? fmin(start, end - transfer) : start;
     return (Span){start, fmax(start, end - (double)bill.work_cycles / presentations), end, sent,
                   sent + transfer};
