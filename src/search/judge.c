@@ -193,6 +193,21 @@ static void tell_quality(Verdict *verdict) {
             column_number(quality, best));
 }
 
+/* Such values win wherever they are offered, since the model charges too little for them. */
+static void tell_ideal_links(Verdict *verdict) {
+    static const char *const ideals[][2] = {{".width", "unlimited"}, {".wires", "ideal"}};
+    const SpaceSearch *search = verdict->search;
+    const int64_t point = search->tried[*verdict->outcomes->winners.items].point;
+    for (int index = 0; index < search->space.count; index++) {
+        const Dimension *dimension = &search->space.dimensions[index];
+        const char *key = column_name(dimension->values), *leaf = strrchr(key, '.');
+        const char *word = column_text(dimension->values, coordinate(dimension, point));
+        for (int i = 0; leaf && word && i < COUNT_OF(ideals); i++)
+            if (strcmp(leaf, ideals[i][0]) == 0 && strcmp(word, ideals[i][1]) == 0)
+                verdict_say(verdict, "The winner has %s=%s, which no real link has.", key, word);
+    }
+}
+
 static Status tell_all(Verdict *verdict) {
     const Outcomes *outcomes = verdict->outcomes;
     tell_extent(verdict);
@@ -201,6 +216,7 @@ static Status tell_all(Verdict *verdict) {
     tell_quality(verdict);
     if (verdict->search->query->pareto || verdict->search->query->best_over)
         return PNSIM_OK;
+    tell_ideal_links(verdict);
     TRY(tell_runner_up(verdict));
     return outcomes->has_finished ? tell_constants(verdict) : PNSIM_OK;
 }

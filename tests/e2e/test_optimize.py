@@ -76,9 +76,10 @@ def test_a_huge_space_gives_full_prices_that_meet_its_keys_condition(config_file
 
 @pytest.mark.parametrize("condition", ["width > 2", "width * 2 > 4"])
 def test_a_key_takes_numbers_even_if_every_winner_has_a_word(config_file, condition):
-    [best], _ = optimize(config_file(MAP), "--set", "machine.pns=8", "--sort", "joules",
-                         "--vary", "machine.on_chip.width=unlimited,1,2",
-                         "--where", f"width = unlimited or {condition}")
+    [best], findings = optimize(config_file(MAP), "--set", "machine.pns=8", "--sort", "joules",
+                                "--vary", "machine.on_chip.width=unlimited,1,2",
+                                "--where", f"width = unlimited or {condition}")
+    assert "machine.on_chip.width=unlimited, which no real link has" in findings["verdict"]
     assert best["keys"]["machine.on_chip.width"] == "unlimited"
 
 
