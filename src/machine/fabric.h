@@ -204,7 +204,7 @@ static inline int64_t links_latency(const Level *level, int32_t first, int32_t c
         return count * level->latency;
     const LinkSize size = link_size(level, first);
     return count * level->latency * size.length +
-           cycles_passed(level->ripple * size.length, size.place, count);
+           cycles_passed(level->ripple, size.start, (int64_t)count * size.length);
 }
 
 /* A bit on this link costs as much as on so many links between neighbours. */

@@ -51,22 +51,28 @@ int64_t lanes_node_cycles(const MachineConfig *machine, Operations each) {
                                     : lanes_busy_cycles(machine, own);
 }
 
-/* The operations on one weight follow each other, and lanes join their parts of a sum in pairs. */
-static int64_t chain_cycles(const MachineConfig *machine, Operations each) {
+static int64_t rounds_to_join(int64_t parts) {
+    return parts > 1 ? bits_for(parts - 1) : 0;
+}
+
+/*
+ * The operations on one weight follow each other. Lanes then join their parts of a sum in pairs,
+ * and likewise the nodes that they took at once, to find the best.
+ */
+static int64_t chain_cycles(const MachineConfig *machine, Operations each, int64_t nodes) {
     if (machine->fused || machine->lanes == 1)
         return 0;
     const Operations own = lanes_slice(machine, each);
-    int64_t cycles = (own.products + own.simple) / max64(own.weights, 1);
-    for (int64_t parts = group_lanes(machine, own); each.actions[ACT_ACCUMULATE] > 0 && parts > 1;
-         parts = divide_up(parts, 2))
-        cycles++;
-    return cycles;
+    const int64_t group = group_lanes(machine, own);
+    return (own.products + own.simple) / max64(own.weights, 1) +
+           rounds_to_join(each.actions[ACT_ACCUMULATE] > 0 ? group : 1) +
+           rounds_to_join(each.actions[ACT_SELECT] > 0 ? min64(nodes, machine->lanes / group) : 1);
 }
 
-int64_t lanes_serial_cycles(const MachineConfig *machine, Operations each) {
+int64_t lanes_serial_cycles(const MachineConfig *machine, Operations each, int64_t nodes) {
     if (machine->unrolled)
         return 0;
-    return max64(chain_cycles(machine, each),
+    return max64(chain_cycles(machine, each, nodes),
                  max64(each.divisions + each.short_divisions ? machine->divide_cycles : 0,
                        each.roots ? machine->root_cycles : 0));
 }

@@ -21,8 +21,8 @@ int64_t lanes_node_cycles(const MachineConfig *machine, Operations each);
 /* The cycles for which a node keeps a lane busy, added up over lanes. */
 int64_t lanes_busy_cycles(const MachineConfig *machine, Operations each);
 
-/* The cycles of a node's longest operation or chain of them, where the lanes share all others. */
-int64_t lanes_serial_cycles(const MachineConfig *machine, Operations each);
+/* The cycles of the longest chain of operations on a PN's nodes, whose lanes share all others. */
+int64_t lanes_serial_cycles(const MachineConfig *machine, Operations each, int64_t nodes);
 
 /* The cycles of all lanes, given the sum of node cycles, before the last stages have emptied. */
 Wide lanes_share(const MachineConfig *machine, Wide node_cycles, int64_t serial_cycles);

@@ -50,8 +50,8 @@ static int64_t least_ripple(const Level *level) {
     for (int32_t link = 0; level->has_long_links && level->ripple > 0 && link < level->links;
          link++) {
         const LinkSize size = link_size(level, level->first_link + link);
-        for (int64_t place = size.place; place <= size.place + 1; place++)
-            least = max64(least, least_ripple_over(level->ripple, size.length * place));
+        least = max64(least, max64(least_ripple_over(level->ripple, size.start),
+                                   least_ripple_over(level->ripple, size.start + size.length)));
     }
     return least;
 }

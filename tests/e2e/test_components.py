@@ -112,6 +112,21 @@ def test_simple_lanes_cannot_join_a_long_sum_at_once(estimate):
     short, long = (estimate(MAP, keys, {"data.dims": dims})["cost"]["phases"]["distance"]["cycles"]
                    for dims in (16, 256))
     assert long - short == pytest.approx(4 * MAP["presentations"], rel=0.01)
+    many = estimate(MAP, keys, {"kohonen.map": [64]})["cost"]["phases"]["distance"]["cycles"]
+    assert many - short == pytest.approx(5 * MAP["presentations"], rel=0.01)
+
+
+@pytest.mark.parametrize("topology, length, roundings", [
+    ("tree", 2 * (4 + 4 + 2 + 2 + 1 + 1 + 1 + 1), 2), ("crossbar", 4 * 8, 2),
+    ("fat-tree", 4 * (1 + 2 + 4 + 8), 4)])
+def test_wires_that_each_fit_in_a_cycle_still_add_up(estimate, topology, length, roundings):
+    """A report goes to the sequencer and back. A wire of length 1 takes 0.11 cycles."""
+    keys = {"machine.pns": 256, "kohonen.winner": "central", "machine.clock_mhz": 100,
+            "machine.on_chip.topology": topology, "machine.on_chip.width": "unlimited"}
+    area = estimate(MAP, keys)["cost"]["area"]
+    side = ((area["logic"] + area["memory"]) / 256) ** 0.5
+    cost = estimate(MAP, keys, {"machine.wire_ns_per_mm": 1.1 / side})["cost"]
+    assert 0.11 * length - roundings < cost["winner_search"]["cycles"] <= 0.11 * length
 
 
 def test_four_lanes_add_much_to_a_pn(estimate):

@@ -54,7 +54,7 @@ static bool has_long_links(const Level *level) {
     const LinkSize first = link_size(level, level->first_link);
     const LinkSize last = link_size(level, level->first_link + level->links - 1);
     return longest_link(level) > 1 || first.wire > 1 ||
-           cycles_passed(level->ripple, 0, max64(level->layout.shape[0], last.place + 2)) > 0 ||
+           cycles_passed(level->ripple, 0, max64(level->layout.shape[0], last.start + 2)) > 0 ||
            (level->layout.shape[2] > 1 && level->ripple > 0);
 }
 

@@ -14,8 +14,9 @@ static Status price_work(const Ledger *ledger, Entry *entry, Arena *arena) {
     const int count = list_burdens(machine, step, burdens);
     for (int index = 0; index < count; index++) {
         const Work *work = step_work(step, index);
+        const int64_t nodes = divide_up(work->nodes.count, ledger->fabric.clusters);
         entry->serial_cycles =
-            max64(entry->serial_cycles, lanes_serial_cycles(machine, work->each));
+            max64(entry->serial_cycles, lanes_serial_cycles(machine, work->each, nodes));
     }
     int64_t pn;
     entry->node_cycles = heaviest_pn(burdens, count, ledger->fabric.replica_pns, &pn);

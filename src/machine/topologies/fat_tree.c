@@ -95,9 +95,14 @@ static int32_t capacity(const Layout *layout, int32_t link) {
 
 /* A switch lies in the middle of the square of stations beneath it, half a side from most. */
 static LinkSize size(const Layout *layout, int32_t link) {
-    const Tier above = tier_above(layout, tier_of(layout, link / 2, &(Tier){0}));
-    const int32_t length = (side_of(min64(above.span, layout->stations)) + 1) / 2;
-    return (LinkSize){.length = length, .wire = length};
+    int32_t below = 0, length = 0;
+    for (Tier tier = {0, layout->stations, 1}; tier.count > 1 && tier.first <= link / 2;) {
+        tier = tier_above(layout, tier);
+        below += length;
+        length = (side_of(min64(tier.span, layout->stations)) + 1) / 2;
+    }
+    /* In a crossbar, every link down follows one link up. */
+    return (LinkSize){length, length, layout->topology->has_radix ? below : link % 2 * length};
 }
 
 static Wiring wiring(const Layout *layout) {

@@ -249,7 +249,7 @@ static LinkSize size(const Layout *layout, int32_t link) {
     const Line line = numbered_line(layout, axis, 0);
     const int32_t step = axis == 2 ? (int32_t)min64(layout->shape[0], layout->shape[1]) : 1;
     const int32_t length = step * (is_closed(line) && line.places < layout->stations ? 2 : 1);
-    return (LinkSize){length, length, (link - line.first_link) % line.gaps};
+    return (LinkSize){length, length, (link - line.first_link) % line.gaps * length};
 }
 
 static Wiring wiring(const Layout *layout) {

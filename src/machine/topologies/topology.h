@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     int32_t length; /* that a signal travels */
     int32_t wire;   /* that it charges */
-    int32_t place;  /* the links before it on its line */
+    int32_t start;  /* the length of those before it, on its line or in its tree */
 } LinkSize;
 
 /* This is what the links and routers of one group are built of. */

@@ -70,8 +70,13 @@ static void carry(const Layout *layout, const Flow *flow, int64_t *messages) {
 /* In an H-tree, links halve at every second depth, from a quarter of the side. */
 static LinkSize size(const Layout *layout, int32_t link) {
     const int depth = bits_for(link / 2 + 2) - 1;
-    const int32_t length = (int32_t)divide_up(side_of(layout->stations), 2 << (depth + 1) / 2);
-    return (LinkSize){.length = length, .wire = length};
+    const int32_t side = side_of(layout->stations);
+    int32_t start = 0, length = 0;
+    for (int above = 1; above <= depth; above++) {
+        start += length;
+        length = ((side - 1) >> (above + 3) / 2) + 1;
+    }
+    return (LinkSize){length, length, start};
 }
 
 static Wiring wiring(const Layout *layout) {
