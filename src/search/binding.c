@@ -53,8 +53,7 @@ static Status tell_binding(Verdict *verdict, RowList sound) {
     const char *binding = NULL, *figures = "";
     int64_t nearest = 0;
     bool is_met_alone = false;
-    if (verdict->search->query->where)
-        TRY(find_binding(verdict, view, sound, &binding, &nearest, &is_met_alone));
+    TRY(find_binding(verdict, view, sound, &binding, &nearest, &is_met_alone));
     if (!binding) {
         verdict_say(verdict, "No design that meets the conditions has the figure to rank by.");
         return PNSIM_OK;
@@ -64,9 +63,9 @@ static Status tell_binding(Verdict *verdict, RowList sound) {
     TRY(where_apply(view, (const char *[]){binding, NULL}, &verdict->arena, &(Fit *){0}));
     for (int64_t i = 0; figures && i < view->count; i++)
         if (view->columns[i]->is_headline && !isnan(column_number(view->columns[i], nearest)))
-            figures = arena_format(&verdict->arena, "%s, with %s = %.6g", figures,
-                                   table_short_name(view, view->columns[i]),
-                                   column_number(view->columns[i], nearest));
+            figures = arena_format(
+                &verdict->arena, "%s%s %s = %.6g", figures, *figures ? " and" : ", with",
+                table_short_name(view, view->columns[i]), column_number(view->columns[i], nearest));
     TRY(arena_status(&verdict->arena));
     summary_text(verdict->findings, "binding", binding);
     summary_text(verdict->findings, "nearest", verdict_label(verdict, nearest));

@@ -105,11 +105,15 @@ static Status test_constants(Verdict *verdict, Retrial *retrial, const Config *c
         TRY(test_constant(verdict, retrial, index, config_key_name(config, key, name), 2));
     }
     summary_count(verdict->findings, "constants_tested", retrial->tests / 2);
+    const int64_t rivals = retrial->rivals.count - 1;
+    char claim[MESSAGE_BYTES] = "qualifies";
+    if (rivals > 0)
+        snprintf(claim, sizeof claim, "beats %" PRId64 " close rival%s", rivals,
+                 rivals > 1 ? "s" : "");
     if (retrial->changes == 0)
         verdict_say(verdict,
-                    "It still beats %" PRId64 " close rivals when any of %" PRId64
-                    " assumed constants is halved or doubled.",
-                    retrial->rivals.count - 1, retrial->tests / 2);
+                    "It still %s when any of %" PRId64 " assumed constants is halved or doubled.",
+                    claim, retrial->tests / 2);
     return PNSIM_OK;
 }
 

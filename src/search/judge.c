@@ -147,6 +147,12 @@ static Status tell_runner_up(Verdict *verdict) {
     Summary *group = summary_group(verdict->findings, "runner_up");
     summary_text(group, "variant", verdict_label(verdict, second));
     summary_real(group, "gap", isfinite(gap) ? gap : NAN);
+    if (rows_compare((GoalList){standings->goals.items, 1}, winner, second) == 0) {
+        verdict_say(verdict, "The runner-up has %s, and is level in %s.",
+                    verdict_difference(verdict, second, winner),
+                    table_short_name(standings->view, goal));
+        return PNSIM_OK;
+    }
     if (gap > 0 && isfinite(gap))
         verdict_say(verdict, "The runner-up has %s, and is %.*f%% worse in %s.",
                     verdict_difference(verdict, second, winner),

@@ -1,4 +1,6 @@
 /* Takes a search from its config to its answer. */
+#include <unistd.h>
+
 #include "config/targets.h"
 #include "run/estimate.h"
 #include "run/output.h"
@@ -20,6 +22,7 @@ typedef struct {
     Journal journal; /* holds the claim on the output */
 
     /* On rank 0. */
+    PnsimQuery query; /* with its conditions split, so that each can bind or be tested on keys */
     SpaceSearch search;
     Provenance inputs;
     Outcomes outcomes;
@@ -41,6 +44,8 @@ static Status check_request(const Optimization *whole) {
         return INVALID("--best-over: add --sort FIGURE, to say which value of the key is the best");
     if (whole->job->resume)
         return INVALID("a search cannot resume");
+    if (whole->job->output && !whole->job->force && access(whole->job->output, F_OK) == 0)
+        return INVALID("%s exists: give --force to replace it", whole->job->output);
     if (whole->spec.axis_count == 0 && !whole->spec.named)
         return INVALID("there is nothing to search; add --vary KEY=A,B,C");
     return PNSIM_OK;
@@ -110,6 +115,7 @@ static Status set_budget(Optimization *whole) {
 static Status prepare(Optimization *whole) {
     SpaceSearch *search = &whole->search;
     TRY(check_request(whole));
+    TRY(where_split(whole->query.where, &search->arena, &whole->query.where));
     TRY(space_open(&search->space, &whole->spec, search->query));
     int64_t *points;
     Draws draws = {0};
@@ -307,13 +313,13 @@ static Status run(Optimization *whole) {
 
 PnsimStatus pnsim_optimize(const PnsimSearch *search, const PnsimJob *job, MPI_Comm comm,
                            PnsimTable **designs, PnsimSummary **findings) {
-    Optimization whole = {.asked = search, .job = job};
+    Optimization whole = {.asked = search, .job = job, .query = search->query};
     *designs = NULL;
     *findings = NULL;
     TRY(transport_open(&comm, &whole.world));
     whole.appraiser = (Appraiser){&whole.world, job->watcher, .evaluator.spec = &whole.spec};
     whole.search =
-        (SpaceSearch){&search->query, .appraiser = &whole.appraiser, .table.is_sample = true};
+        (SpaceSearch){&whole.query, .appraiser = &whole.appraiser, .table.is_sample = true};
     const Status status = run(&whole);
     if (whole.findings && (status == PNSIM_OK || status == PNSIM_INTERRUPTED)) {
         *designs = whole.answer;

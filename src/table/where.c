@@ -306,3 +306,48 @@ Status where_apply(Frame *table, const char *const *conditions, Arena *scratch, 
         TRY(apply_one(table, *conditions, *matches, scratch));
     return PNSIM_OK;
 }
+
+/* Moves past the next `and` or `or` outside brackets and quotes, and gives its start. Or the end.
+ */
+static const char *pass_joint(Condition *condition, bool *is_or) {
+    for (int depth = 0; *next_token(condition);) {
+        const char *start = condition->at;
+        if (depth == 0 && ((*is_or = take(condition, "or") || take(condition, "||")) ||
+                           take(condition, "and") || take(condition, "&&")))
+            return start;
+        depth += (*start == '(') - (*start == ')');
+        if (read_text(condition, "", &(const char *){0}) != PNSIM_OK)
+            condition->at = start + 1;
+    }
+    return condition->at;
+}
+
+/* One with an `or` stays whole, and so does one with an empty part, for the sake of its message. */
+static Status add_parts(const char *text, Arena *arena, const char **parts, int64_t *count) {
+    Condition condition = {.at = text, .scratch = arena};
+    const int64_t first = *count;
+    for (bool goes_on = true, is_or = false; goes_on;) {
+        const char *start = condition.at, *end = pass_joint(&condition, &is_or);
+        const Span part = span_trim((Span){start, end - start});
+        if (is_or || part.length == 0) {
+            parts[first] = text;
+            *count = first + 1;
+            break;
+        }
+        parts[(*count)++] = arena_format(arena, "%.*s", (int)part.length, part.text);
+        goes_on = *end;
+    }
+    return arena_status(arena);
+}
+
+Status where_split(const char *const *conditions, Arena *arena, const char *const **parts) {
+    int64_t room = 1, count = 0;
+    const char **found;
+    for (int64_t i = 0; conditions && conditions[i]; i++)
+        room += (int64_t)strlen(conditions[i]) + 1;
+    TRY(ARENA_NEW(arena, found, room));
+    for (int64_t i = 0; conditions && conditions[i]; i++)
+        TRY(add_parts(conditions[i], arena, found, &count));
+    *parts = found;
+    return PNSIM_OK;
+}

@@ -18,4 +18,7 @@ typedef struct {
  */
 Status where_apply(Frame *table, const char *const *conditions, Arena *scratch, Fit **matches);
 
+/* Gives conditions that mean the same, with each part of an `a and b` as one of its own. */
+Status where_split(const char *const *conditions, Arena *arena, const char *const **parts);
+
 #endif

@@ -65,8 +65,8 @@ def test_a_design_that_has_only_a_bound_leaves_the_winner_unproved(config_file):
 
 def test_a_huge_space_gives_full_prices_that_meet_its_keys_condition(config_file):
     path = config_file(MAP)
-    [best], findings = optimize(path, *LARGE, "--where", "lanes * pns = 1000", "--budget", 48,
-                                "--sort", "energy_delay", "--top", 1)
+    [best], findings = optimize(path, *LARGE, "--where", "lanes * pns = 1000 and joules < 9",
+                                "--budget", 48, "--sort", "energy_delay", "--top", 1)
     assert findings["space"] == 256 * 4096 * 2000 and findings["estimates"] <= 48
     assert not findings["is_exhaustive"]
     assert best["keys"]["machine.lanes"] * best["keys"]["machine.pns"] == 1000
@@ -173,6 +173,9 @@ def test_a_constant_that_changes_the_winner_is_named(config_file):
 
 @pytest.mark.parametrize("conditions, binding", [
     (["seconds < 100", "area_mm2 < 1e-6", "watts < 1e6"], "area_mm2 < 1e-6"),
+    (["seconds < 100 AND (area_mm2 < 1e-6 or pns < 0)&&watts < 1e6"],
+     "(area_mm2 < 1e-6 or pns < 0)"),
+    (["seconds < 100 and pns < 0 or watts < 0"], "seconds < 100 and pns < 0 or watts < 0"),
     (["lanes > 1", "lanes * pns = 7"], "lanes * pns = 7")])
 def test_the_binding_condition_is_named(config_file, conditions, binding):
     designs, findings = optimize(config_file(MAP), *SMALL, "--sort", "joules",
@@ -194,12 +197,27 @@ def test_the_nearest_design_is_found_for_a_limit_of_zero(config_file, condition)
     ([*SMALL, "--sort", "joule"], "did you mean 'cost.joules'"),
     ([*SMALL, "--sort", "joules", "--where", "test.accuracy > 80%"], "add --seeds"),
     ([*SMALL, "--sort", "joules", "--where", "area_mm2 * < 1"], "--where: at character 12"),
+    ([*SMALL, "--sort", "joules", "--where", "pns > 1 and"], "at the end of 'pns > 1 and'"),
     (["--vary", "machine.lanes=1,0", "--sort", "joules"], "machine.lanes"),
     (["--vary", "machine.memory_bytes=1,2", "--sort", "joules"], "all 2 designs"),
     ([*LARGE, "--sort", "joules", "--budget", 10**6], "100,000")])
 def test_a_bad_request_gets_one_message(config_file, arguments, message):
     [said] = messages(pnsim("optimize", config_file(MAP), *arguments, status=2))
     assert message in said
+
+
+def test_a_search_does_not_offer_to_resume(config_file, tmp_path):
+    (tmp_path / "best.h5").touch()
+    done = pnsim("optimize", config_file(MAP), *SMALL, "--sort", "joules", "-o",
+                 tmp_path / "best.h5", status=2)
+    assert "--force" in done.stderr and "--resume" not in done.stderr
+
+
+def test_a_tie_is_no_lead(config_file):
+    _, findings = optimize(config_file(NETWORK), "--set", "machine.pns=2", "--sort", "area_mm2",
+                           "--vary", "seed=1,2")
+    assert "is level in area_mm2" in findings["verdict"] and "lead" not in findings["runner_up"]
+    assert "beats 1 close rival when" in findings["verdict"]
 
 
 @pytest.mark.slow
