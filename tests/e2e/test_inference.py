@@ -40,6 +40,15 @@ def test_an_estimate_equals_a_run_of_any_length(config, train, estimate):
     assert costs(estimate(config, {"presentations": 7})) == costs(train(config).summary)
 
 
+@pytest.mark.parametrize("config, keys", [
+    (MAP, {"kohonen": {"delay": 5, "grid_distance": "euclidean", "rule": "shift"}}),
+    (NETWORK, {"backprop": {"momentum": 0, "propagation": "threshold", "accumulate": 1}})])
+@pytest.mark.parametrize("number_format", ["float", "Q3.12"])
+def test_the_way_of_learning_leaves_the_price_alone(config, keys, number_format, estimate):
+    base = {"machine": SERVING, f"{config.get('model', 'kohonen')}.format": number_format}
+    assert costs(estimate(config, base, keys)) == costs(estimate(config, base))
+
+
 def test_slow_links_lengthen_the_latency_but_leave_the_rate(estimate):
     near, far = (estimate({**NETWORK, "machine": SERVING}, {"machine.off_chip.latency": latency})
                  for latency in (1, 100))

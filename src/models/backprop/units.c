@@ -19,7 +19,7 @@ typedef struct {
 static Widths widths_of(const Config *config, const NetworkShape *shape, int kept_sum) {
     const BackpropConfig *keys = &config->backprop;
     Widths bits = {keys,
-                   propagation_traits(config),
+                   machine_learns(&config->machine) ? propagation_traits(config) : (RuleTraits){0},
                    .is_fixed = !keys->format.is_float,
                    .has_tree = config->machine.lanes > 1,
                    .weight = format_bits(keys->format),
@@ -28,18 +28,20 @@ static Widths widths_of(const Config *config, const NetworkShape *shape, int kep
     bits.input = bits.delta = bits.rate = bits.factor = bits.term = bits.sum = 32;
     bits.momentum = bits.echo = repeats ? 32 : 0;
     bits.kept = repeats ? bits.weight : arithmetic_of(keys).guard_bits;
-    if (!bits.is_fixed)
-        return bits;
-    bits.input = (int)keys->activation_bits + (keys->activation == ACTIVATION_SIGMOID);
-    bits.delta = (int)keys->delta_bits;
-    bits.rate = rate_register_bits(keys);
-    bits.factor = bits.rate + bits.delta - RATE_PLACES;
-    bits.momentum = repeats ? parameter_bits(&keys->momentum, MOMENTUM_FRACTION) : 0;
-    bits.echo = repeats ? bits.weight - arithmetic_of(keys).guard_bits : 0;
+    if (bits.is_fixed) {
+        bits.input = (int)keys->activation_bits + (keys->activation == ACTIVATION_SIGMOID);
+        bits.delta = (int)keys->delta_bits;
+        bits.rate = rate_register_bits(keys);
+        bits.factor = bits.rate + bits.delta - RATE_PLACES;
+        bits.momentum = repeats ? parameter_bits(&keys->momentum, MOMENTUM_FRACTION) : 0;
+        bits.echo = repeats ? bits.weight - arithmetic_of(keys).guard_bits : 0;
+    }
     if (!machine_learns(&config->machine))
         bits.delta = bits.rate = bits.factor = bits.momentum = 0;
-    bits.term = bits.weight + (int)max64(bits.input, bits.delta);
-    bits.sum = bits.term + bits_for(shape->widest);
+    if (bits.is_fixed) {
+        bits.term = bits.weight + (int)max64(bits.input, bits.delta);
+        bits.sum = bits.term + bits_for(shape->widest);
+    }
     return bits;
 }
 

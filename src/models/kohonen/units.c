@@ -166,6 +166,6 @@ void map_plan_units(Plan *plan, const Config *config, const MapSizes *map) {
                                           config_replica_pns(config) * config->machine.lanes);
     plan->activity = fitted.map_activity * (1 + fitted.map_pass_end / (double)pass_cycles);
     plan->operands = "inputs";
-    plan->operand_bits = settings * (map->keys->delay + 2);
     plan->operand_words = widths.learns ? map->keys->delay + 2 : 0;
+    plan->operand_bits = settings * plan->operand_words;
 }
