@@ -1,4 +1,5 @@
 """Reports in a browser: on a phone, on a desktop, in dark mode and in print."""
+import base64
 import json
 import time
 from xml.etree import ElementTree
@@ -86,6 +87,42 @@ def test_reports_load_nothing_and_are_legible_everywhere(train, tmp_path):
             for view in ((390, "light", "screen"), (1280, "light", "screen"),
                          (1280, "dark", "screen"), (PAPER_WIDTH, "dark", "print")):
                 check(browser, *view)
+    finally:
+        browser.close()
+
+
+@pytest.mark.slow
+def test_a_colour_bar_with_long_numbers_keeps_its_label(train, tmp_path):
+    run = train({"presentations": 10, "data": {"source": "uniform", "dims": 3},
+                 "kohonen": {"map": [32, 32], "format": "U0.8", "radius": 1, "rate": 0.3},
+                 "machine": {"pns": 1024, "pns_per_chip": 4, "off_chip": {"topology": "mesh"}}})
+    page = tmp_path / "run.html"
+    page.write_bytes(load(run.path).render("html", "floor-plan"))
+    browser = Browser(tmp_path / "profile")
+    try:
+        browser.emulate(1280)
+        browser.open(page)
+        texts = {text["text"]: text["overhang"] for text in browser.evaluate(MEASURE)["texts"]}
+    finally:
+        browser.close()
+    assert "0.05%" in texts and texts["load"] <= 2
+
+
+@pytest.mark.slow
+def test_a_printed_table_repeats_its_headings(tmp_path):
+    """Tall headings then push rows onto further pages."""
+    page = tmp_path / "study.html"
+    page.write_bytes(load(sweep(tmp_path, MAP, "machine.pns=1..16", "machine.lanes=1..16"))
+                     .render("html", "trade-off"))
+    browser = Browser(tmp_path / "profile")
+
+    def pages(style):
+        browser.open(page)
+        browser.evaluate(f"document.querySelector('thead').style = '{style}';"
+                         "document.querySelector('th').style.height = '150px'")
+        return base64.b64decode(browser.call("Page.printToPDF")["data"]).count(b"/Type /Page\n")
+    try:
+        assert pages("") > pages("display: table-row-group")
     finally:
         browser.close()
 

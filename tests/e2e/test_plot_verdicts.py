@@ -50,6 +50,12 @@ def test_a_lead_is_judged_by_intervals_and_by_seeds(tmp_path):
     assert verdicts == {None, "apart", "steady", "noise"}
 
 
+def test_a_formula_is_named_as_it_was_typed(tmp_path):
+    formula = "joules * (area_mm2 + 0.5)"
+    plot = load(sweep(tmp_path, MAP, "machine.pns=4,8"), query=["--sort", formula])
+    assert f"the lowest {formula}:" in " ".join(report_of(plot).answer.split())
+
+
 def test_every_point_of_a_trade_off_has_its_interval(tmp_path):
     plot = load(sweep(tmp_path, MAP, "machine.pns=4,8,16", "machine.lanes=1..4", seeds=6))
     [axes] = plot.figure("pareto").axes

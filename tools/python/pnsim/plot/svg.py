@@ -29,6 +29,15 @@ def embedded(tag: re.Match[str]) -> str:
     return FONT.sub(r"font-size: \1", themed(" ".join(tag[0].split())))
 
 
+def keep_colour_bar(figure: Figure) -> None:
+    """The layout leaves too little room for the bar beside a square plot that is nearly as wide."""
+    axes = figure.axes[0]
+    whole = axes.get_tightbbox() if axes.child_axes else None
+    if whole and whole.x1 > figure.bbox.x1 - 1:
+        left, bottom, width, height = axes.get_position().bounds
+        axes.set_position((left, bottom, width - (whole.x1 + 1) / figure.bbox.x1 + 1, height))
+
+
 def of_panel(panel: Panel, width: float, salt: str) -> str:
     """The content of an <svg> whose units are points. `salt` sets its ids apart."""
     figure, text = Figure((width, panel.height), dpi=72), io.StringIO()
@@ -36,6 +45,7 @@ def of_panel(panel: Panel, width: float, salt: str) -> str:
     panel.draw(figure.add_subplot())
     # A figure that has a layout engine of its own is drawn twice.
     ConstrainedLayoutEngine().execute(figure)
+    keep_colour_bar(figure)
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": salt}):
         figure.savefig(text, format="svg", facecolor="none")
     content = text.getvalue()

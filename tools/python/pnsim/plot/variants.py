@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from functools import cached_property
 from typing import Any, NamedTuple, Sequence
 
@@ -86,6 +87,8 @@ def measure_name(path: str) -> str:
 def label_of(path: str) -> str:
     if path.startswith("ratio."):
         return label_of(path.removeprefix("ratio.")).partition(" (")[0] + " ratio"
+    if re.search(r"[+*/^(]| - ", path):  # A formula stays as typed, and its bracket is no unit.
+        return path.replace(" (", "\N{NO-BREAK SPACE}(")
     name = measure_name(path.removeprefix("keys."))
     return LABELS.get(name, words.spoken(name))
 
