@@ -32,6 +32,14 @@ def test_lanes_that_wait_for_their_ports_hide_nothing(estimate):
     assert min(hidden) == 0 and sum(hidden) == cost["hidden_communication_cycles"]
 
 
+def test_a_link_is_busy_for_at_most_its_whole_step(estimate):
+    """The inputs are sent ahead, so the step is not billed for their latency."""
+    machine = {"pns": 8, "pns_per_chip": 1, "timing": "bound", "lanes": 16, "split_inputs": 2,
+               "off_chip": {"topology": "chain", "latency": 10, "width": 1}, "fused": False}
+    forward = estimate(NETWORK, {"machine": machine})["cost"]["phases"]["forward"]
+    assert (forward["limited_by"], forward["busy_share"]) == ("bandwidth", 1)
+
+
 def test_an_estimate_names_what_it_cannot_see(estimate):
     assert "data_dependent_phases" not in estimate(NETWORK)["cost"]
     assert estimate(THRESHOLD)["cost"]["data_dependent_phases"] == "propagate"

@@ -28,7 +28,8 @@ void limits_describe(const Ledger *ledger, const char *phase, Summary *group) {
         const bool was_sound = 2 * sound_times(ledger, entry) * sound_passage(entry)->busy > busy;
         const Passage *passage = was_sound ? sound_passage(entry) : &entry->passage;
         const bool is_work = bill.work_cycles >= busy && bill.work_cycles > 0;
-        const Wide cycles = bill.cycles + entry->overlapped;
+        /* Values that are sent ahead may hold a link for longer than their step is billed. */
+        const Wide cycles = wide_max(bill.cycles + entry->overlapped, busy);
         share = (double)(is_work ? bill.work_cycles : busy) / (double)cycles;
         cause = share < 0.5 ? "latency" : is_work ? "work" : "bandwidth";
         if (is_work)
