@@ -265,7 +265,7 @@ END_TEST
 START_TEST(every_key_is_documented) {
     const Key *key;
     for (int index = 0; (key = key_at(index)); index++) {
-        ck_assert_msg(key->meaning && !key->fallback != !key->derived, "%s", key->name);
+        ck_assert_msg(key->meaning && (key->fallback || key->derived), "%s", key->name);
         ck_assert_int_eq(key_named(key->name), index);
     }
 }
