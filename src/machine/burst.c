@@ -26,7 +26,8 @@ Status burst_add(Burst *burst, Message message, const Stretch *stretches, int co
         return INVALID("one step has more packets than can be routed at once");
     TRY(ARENA_RESERVE(burst->arena, burst->packets, burst->room, burst->count + 1));
     TRY(ARENA_RESERVE(burst->arena, burst->stretches, burst->stretch_room, stretch_count));
-    memcpy(burst->stretches + burst->stretch_count, stretches, count * sizeof *stretches);
+    for (int at = 0; at < count; at++) /* too few to be worth a call of memcpy */
+        burst->stretches[burst->stretch_count + at] = stretches[at];
     burst->packets[burst->count++] = (Packet){message, burst->stretch_count, (int32_t)stretch_count,
                                               .first_waiter = NO_PACKET, .next_waiter = NO_PACKET};
     burst->stretch_count = (int32_t)stretch_count;
@@ -50,7 +51,9 @@ Status burst_send(Burst *burst, Message message) {
     Route route;
     route_message(fabric, message.source, message.destination, &route);
     if (known && route.count <= MOST_KNOWN_STRETCHES) {
-        *known = (KnownRoute){message.source, message.destination, .count = route.count};
+        known->source = message.source;
+        known->destination = message.destination;
+        known->count = route.count;
         memcpy(known->stretches, route.stretches, route.count * sizeof(Stretch));
     }
     return burst_add(burst, message, route.stretches, route.count);

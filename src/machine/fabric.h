@@ -29,6 +29,7 @@ typedef struct {
     int64_t latency;      /* between neighbours */
     int64_t ripple;       /* parts of a cycle by which their wire is slower than that */
     bool has_long_links;  /* or ones that add up to a cycle's ripple */
+    LinkSize first_size;  /* if so, of its first link */
     int64_t width;        /* microbits per cycle, or 0 for no limit */
     int64_t buffer;       /* flits per channel, or 0 for no limit */
     int32_t channels;
@@ -180,12 +181,11 @@ static inline int32_t fabric_links_and_ports(const Fabric *fabric) {
 
 /* A flit is what a link carries in a cycle. A link of unlimited width needs none. */
 static inline int64_t level_flits(const Level *level, int64_t bits) {
-    if (level->width == 0 || bits == 0)
+    if (level->width == 0)
         return 0;
     if (bits > INT64_MAX / 2 / MICROBITS)
         return (int64_t)(((Wide)bits * MICROBITS + level->width - 1) / level->width);
-    const int64_t microbits = bits * MICROBITS;
-    return microbits <= level->width ? 1 : (microbits + level->width - 1) / level->width;
+    return (bits * MICROBITS + level->width - 1) / level->width;
 }
 
 /* Counts the registers in `count` stages of a ripple after `place` others: one per full cycle. */
@@ -198,18 +198,23 @@ static inline LinkSize link_size(const Level *level, int32_t link) {
     return level->layout.topology->size(&level->layout, (link - level->first_link) % level->links);
 }
 
+/* A bus is slow to measure, and is asked for every packet. */
+static inline LinkSize long_link_size(const Level *level, int32_t link) {
+    return level->links == 1 ? level->first_size : link_size(level, link);
+}
+
 /* Returns the latency of so many links in a straight run. */
 static inline int64_t links_latency(const Level *level, int32_t first, int32_t count) {
     if (!level->has_long_links || count == 0)
         return count * level->latency;
-    const LinkSize size = link_size(level, first);
+    const LinkSize size = long_link_size(level, first);
     return count * level->latency * size.length +
            cycles_passed(level->ripple, size.start, (int64_t)count * size.length);
 }
 
 /* A bit on this link costs as much as on so many links between neighbours. */
 static inline int32_t link_wire(const Level *level, int32_t link) {
-    return level->has_long_links ? link_size(level, link).wire : 1;
+    return level->has_long_links ? long_link_size(level, link).wire : 1;
 }
 
 /* Returns the flits that a link of this level carries in a cycle. */

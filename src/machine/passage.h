@@ -66,6 +66,13 @@ Status link_totals_create(const Fabric *fabric, Arena *arena, LinkTotals *totals
 void link_totals_clear(LinkTotals *totals);
 void link_totals_join(LinkTotals *totals, const LinkTotals *more);
 
+/* A total beyond 2^63 wraps, as it would in no real run. */
+static inline void add_to_run(int64_t *changes, Range run, int64_t amount, int64_t repeats) {
+    const uint64_t all = (uint64_t)amount * (uint64_t)(1 + repeats);
+    changes[run.first] = (int64_t)((uint64_t)changes[run.first] + all);
+    changes[range_end(run)] = (int64_t)((uint64_t)changes[range_end(run)] - all);
+}
+
 /* `totals` may be NULL, or have only queues. */
 static inline void link_totals_add(LinkTotals *totals, Range run, int64_t bits,
                                    int64_t address_bits, int64_t flits) {
@@ -73,15 +80,10 @@ static inline void link_totals_add(LinkTotals *totals, Range run, int64_t bits,
         tally_add(totals->occupied, run, flits * (1 + totals->repeats));
     if (!totals || !totals->flits || run.first >= totals->links)
         return;
-    int64_t *const arrays[] = {totals->bits[PAYLOAD], totals->bits[ADDRESS], totals->flits};
-    const int64_t amounts[] = {bits, address_bits, flits};
-    for (int index = 0; index < COUNT_OF(arrays); index++) {
-        /* A total beyond 2^63 wraps, as it would in no real run. */
-        const uint64_t amount = (uint64_t)amounts[index] * (uint64_t)(1 + totals->repeats);
-        int64_t *const ends[] = {&arrays[index][run.first], &arrays[index][range_end(run)]};
-        *ends[0] = (int64_t)((uint64_t)*ends[0] + amount);
-        *ends[1] = (int64_t)((uint64_t)*ends[1] - amount);
-    }
+    add_to_run(totals->bits[PAYLOAD], run, bits, totals->repeats);
+    add_to_run(totals->flits, run, flits, totals->repeats);
+    if (address_bits > 0)
+        add_to_run(totals->bits[ADDRESS], run, address_bits, totals->repeats);
 }
 
 #endif

@@ -25,14 +25,17 @@ static inline Status tally_create(int64_t links, Arena *arena, Tally *tally) {
 static inline void tally_change(Tally *tally, uint64_t link, int64_t change) {
     tally->changes[link] += change;
     tally->marks[link / 64] |= UINT64_C(1) << link % 64;
-    tally->groups[link / 4096] |= UINT64_C(1) << link / 64 % 64;
+    const int64_t group = (int64_t)(link / 4096);
+    if (!tally->groups[group]) {
+        tally->first_group = min64(tally->first_group, group);
+        tally->end_group = max64(tally->end_group, group + 1);
+    }
+    tally->groups[group] |= UINT64_C(1) << link / 64 % 64;
 }
 
 static inline void tally_add(Tally *tally, Range run, int64_t amount) {
     tally_change(tally, run.first, amount);
     tally_change(tally, range_end(run), -amount);
-    tally->first_group = min64(tally->first_group, run.first / 4096);
-    tally->end_group = max64(tally->end_group, range_end(run) / 4096 + 1);
 }
 
 static inline int take_lowest_bit(uint64_t *word) {

@@ -124,8 +124,11 @@ static Status find_link(Buffers *buffers, Stretch stretch, int32_t *place) {
                                     (int32_t)channels,
                                     .last_granted = -1,
                                     .latency = links_latency(level, stretch.link, 1),
+                                    .queued = 0,
                                     .last_sent = -1,
-                                    .last_read = -1};
+                                    .last_read = -1,
+                                    .reads = 0,
+                                    .is_due = false};
     for (int64_t channel = 0; channel < channels; channel++)
         buffers->channels[buffers->channel_count++] = (Channel){level->buffer, *place, NONE, empty};
     return PNSIM_OK;
@@ -180,18 +183,23 @@ static Status add_segment(Buffers *buffers, const Crossing *crossing, int32_t pa
     const int64_t flits = is_same_level ? (before->is_instant ? 0 : before->flits)
                                         : crossing_flits(buffers->burst, crossing);
     const bool is_held = before && holds_buffer(buffers, before, &crossing->stretch);
+    /* This and a new link name every field, or else GCC would clear them first, and slowly. */
     *segment = (Segment){*crossing,
                          max64(flits, 1),
+                         .ready = 0,
+                         .sent = 0,
+                         .delivered = 0,
                          .is_instant = flits == 0,
                          .link = link,
                          .channel = NONE,
                          .holder = is_held ? before->channel : NONE,
                          .onward = NONE,
                          .sibling = before ? before->onward : NONE,
+                         .next = NONE,
                          .behind = NONE};
     if (before)
         before->onward = number;
-    if (!before || before->crossing.stretch.count == 1)
+    if (is_broadcast(buffers->burst, crossing))
         usage_cross(buffers->usage, crossing, flits);
 
     List *buffered = is_held ? &buffers->channels[segment->holder].buffered : NULL;
@@ -390,7 +398,7 @@ static void handle(Buffers *buffers, int32_t event) {
     }
 }
 
-static Status run(void *state, const Burst *burst, Usage *usage) {
+static FLATTENED Status run(void *state, const Burst *burst, Usage *usage) {
     Buffers *buffers = state;
     Arena *arena = buffers->calendar.arena;
     buffers->burst = burst;

@@ -35,6 +35,7 @@ typedef struct {
 
 typedef struct {
     const Burst *burst;
+    const Level *levels;
     Usage *usage;
     Queue *queues;
     uint32_t bursts;
@@ -56,46 +57,39 @@ static Status create(const Fabric *fabric, Arena *arena, void **state) {
     return ARENA_NEW(arena, queues->queues, fabric_links_and_ports(fabric));
 }
 
-static inline void cross(Queues *queues, int index, int32_t link, int64_t flits, Progress *at) {
-    const Level *level = &queues->burst->fabric->levels[index];
+/* Whether a packet waits is hard to foresee, so nothing here branches on it. */
+static inline Progress cross(Queues *queues, int index, int32_t link, int64_t flits, Progress at) {
+    const Level *level = &queues->levels[index];
     Queue *queue = &queues->queues[link];
-    const bool is_idle = queue->burst != queues->bursts || queue->free_from < at->head;
-    const int64_t start = is_idle ? at->head : queue->free_from;
-    const int64_t capacity = level_capacity(level, link);
-    if (start > at->head)
-        usage_queue(queues->usage, index, link, (start - at->head) * capacity);
+    const int64_t is_unused = queue->burst != queues->bursts;
+    const int64_t free_from = queue->free_from | -is_unused; /* which makes it -1 */
+    const int64_t start = max64(at.head, free_from), capacity = level_capacity(level, link);
+    usage_queue(queues->usage, index, link, (start - at.head) * capacity);
     queue->burst = queues->bursts;
     if (capacity == 1) {
         queue->free_from = start + flits;
     } else {
-        const int64_t taken = flits + (is_idle ? 0 : queue->flits_taken);
+        const int64_t taken = flits + (free_from < at.head ? 0 : queue->flits_taken);
         queue->free_from = start + taken / capacity;
         queue->flits_taken = (int32_t)(taken % capacity);
     }
     const int64_t latency = links_latency(level, link, 1);
-    at->head = start + latency;
-    at->tail = max64(at->tail, start + flits) + latency;
+    return (Progress){start + latency, max64(at.tail, start + flits) + latency};
 }
 
 /* Where no stretch begins, packets come only from the link before, in order, and so never wait. */
-static inline void pass_without_queues(const Queues *queues, Stretch *stretch, Progress *at) {
-    if (stretch->count == 0 || queues->burst->broadcasts > 0)
-        return;
+static inline int32_t links_without_queues(const Queues *queues, int32_t first, int32_t count) {
+    if (queues->burst->broadcasts > 0)
+        return 0;
     int32_t passed = 0;
-    while (passed < stretch->count) {
-        const uint32_t link = (uint32_t)(stretch->link + passed);
+    while (passed < count) {
+        const uint32_t link = (uint32_t)(first + passed);
         const uint64_t ahead = queues->joins[link / 64] >> link % 64;
         passed += ahead ? __builtin_ctzll(ahead) : 64 - (int32_t)(link % 64);
         if (ahead)
             break;
     }
-    passed = (int32_t)min64(passed, stretch->count);
-    const int64_t latency =
-        links_latency(&queues->burst->fabric->levels[stretch->level], stretch->link, passed);
-    stretch->link += passed;
-    stretch->count -= passed;
-    at->head += latency;
-    at->tail += latency;
+    return passed < count ? passed : count;
 }
 
 /* This may move the other travellers. */
@@ -120,12 +114,12 @@ static inline void retire(Queues *queues, int32_t number) {
     queues->spare = number;
 }
 
-static void take_branch(void *context, const Crossing *crossing) {
+static FLATTENED void take_branch(void *context, const Crossing *crossing) {
     Queues *queues = context;
     const int64_t flits = crossing_flits(queues->burst, crossing);
-    Progress at = queues->branching;
     usage_cross(queues->usage, crossing, flits);
-    cross(queues, crossing->stretch.level, crossing->stretch.link, flits, &at);
+    const Progress at =
+        cross(queues, crossing->stretch.level, crossing->stretch.link, flits, queues->branching);
     usage_arrive(queues->usage, at.tail);
     if (!fabric_is_ejection(queues->burst->fabric, crossing->stretch.link))
         set_out(queues, crossing, at, flits);
@@ -150,11 +144,10 @@ static void release(Queues *queues, int32_t packet, Progress at) {
         return;
     }
     int64_t flits = crossing_flits(burst, &crossing);
-    usage_cross(queues->usage, &crossing, flits);
     if (!burst->is_collective) {
-        cross(queues, crossing.stretch.level, crossing.stretch.link, flits, &at);
+        at = cross(queues, crossing.stretch.level, crossing.stretch.link, flits, at);
         crossing_advance(burst, &crossing);
-        usage_cross(queues->usage, &crossing, flits = crossing_flits(burst, &crossing));
+        flits = crossing_flits(burst, &crossing);
     }
     set_out(queues, &crossing, at, flits);
 }
@@ -174,29 +167,39 @@ static void deliver(Queues *queues, const Packet *packet, Progress at) {
 
 /* Goes on for as long as no other packet can be due first. */
 static void move_unicast(Queues *queues, int32_t number) {
+    const Burst *burst = queues->burst;
     Traveller *traveller = &queues->travellers[number];
-    Crossing *crossing = &traveller->crossing;
+    Stretch *stretch = &traveller->crossing.stretch;
     Calendar *calendar = &queues->calendar;
+    Progress at = traveller->at;
     do {
-        const int level = crossing->stretch.level;
-        cross(queues, level, crossing->stretch.link++, traveller->flits, &traveller->at);
-        crossing->stretch.count--;
-        pass_without_queues(queues, &crossing->stretch, &traveller->at);
-        if (crossing->stretch.count > 0)
-            continue;
-        if (!crossing_advance(queues->burst, crossing)) {
+        const int32_t link = stretch->link, rest = stretch->count - 1;
+        at = cross(queues, stretch->level, link, traveller->flits, at);
+        if (rest > 0) {
+            const int32_t passed = links_without_queues(queues, link + 1, rest);
+            const int64_t latency =
+                links_latency(&queues->levels[stretch->level], link + 1, passed);
+            at = (Progress){at.head + latency, at.tail + latency};
+            stretch->link = link + 1 + passed;
+            stretch->count = rest - passed;
+            if (passed < rest)
+                continue;
+        }
+        const Packet *packet = &burst->packets[traveller->crossing.packet];
+        if (traveller->crossing.next == packet->end_stretch) {
             retire(queues, number);
-            deliver(queues, &queues->burst->packets[crossing->packet], traveller->at);
+            deliver(queues, packet, at);
             return;
         }
-        if (crossing->stretch.level != level)
-            traveller->flits = crossing_flits(queues->burst, crossing);
-        usage_cross(queues->usage, crossing, traveller->flits);
-    } while (traveller->at.head == calendar->now || calendar->pending == 0);
-    calendar_add(calendar, traveller->at.head, number);
+        *stretch = burst->stretches[traveller->crossing.next++];
+        traveller->flits = level_flits(&queues->levels[stretch->level],
+                                       packet->message.bits + burst->address_bits);
+    } while (at.head == calendar->now || calendar->pending == 0);
+    traveller->at = at;
+    calendar_add(calendar, at.head, number);
 }
 
-static Status run(void *state, const Burst *burst, Usage *usage) {
+static FLATTENED Status run(void *state, const Burst *burst, Usage *usage) {
     Queues *queues = state;
     const int64_t waiters = burst->is_collective ? burst->count : 0;
     TRY(ARENA_RESERVE(queues->calendar.arena, queues->waiters, queues->waiter_room, waiters));
@@ -204,11 +207,12 @@ static Status run(void *state, const Burst *burst, Usage *usage) {
         memset(queues->queues, 0, fabric_links_and_ports(burst->fabric) * sizeof(Queue));
     queues->burst = burst;
     queues->usage = usage;
+    queues->levels = burst->fabric->levels;
     queues->used = 0;
     queues->spare = NO_TRAVELLER;
     const Stretch *const end = burst->stretches + burst->stretch_count;
     for (const Stretch *stretch = burst->stretches; stretch < end; stretch++)
-        queues->joins[stretch->link / 64] |= UINT64_C(1) << stretch->link % 64;
+        queues->joins[(uint32_t)stretch->link / 64] |= UINT64_C(1) << (uint32_t)stretch->link % 64;
     for (int32_t packet = 0; packet < burst->count; packet++) {
         if (burst->packets[packet].waits > 1)
             queues->waiters[packet] = (Waiter){.waits = burst->packets[packet].waits};
@@ -222,7 +226,7 @@ static Status run(void *state, const Burst *burst, Usage *usage) {
             move_unicast(queues, number);
     }
     for (const Stretch *stretch = burst->stretches; stretch < end; stretch++)
-        queues->joins[stretch->link / 64] = 0;
+        queues->joins[(uint32_t)stretch->link / 64] = 0;
     return arena_status(queues->calendar.arena);
 }
 

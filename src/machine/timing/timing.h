@@ -7,7 +7,7 @@
 typedef struct {
     /* Makes the memory that it keeps from burst to burst. */
     Status (*create)(const Fabric *fabric, Arena *arena, void **state);
-    /* Tells `usage` of each stretch that a packet takes, each queue, and each arrival. */
+    /* Tells `usage` of each link that a broadcast takes, each queue, and each arrival. */
     Status (*run)(void *state, const Burst *burst, Usage *usage);
 } Timing;
 

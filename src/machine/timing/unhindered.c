@@ -11,7 +11,8 @@ typedef struct {
 
 static int64_t cross(Usage *usage, const Crossing *crossing, int64_t slowest_before) {
     const int64_t flits = crossing_flits(usage->burst, crossing);
-    usage_cross(usage, crossing, flits);
+    if (is_broadcast(usage->burst, crossing))
+        usage_cross(usage, crossing, flits);
     usage_arrive(usage, crossing->latency + max64(flits, slowest_before));
     return max64(flits, slowest_before);
 }

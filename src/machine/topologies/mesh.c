@@ -124,21 +124,29 @@ static inline int32_t steps_between(const Layout *layout, int axis, int32_t from
     return ahead > line_reach(line, false) ? ahead - line.places : ahead;
 }
 
-static Hop next_hop(const Layout *layout, int32_t at, int32_t to) {
-    const Place place = place_of(layout, at), goal = place_of(layout, to);
-    const int axis = place.along[0] != goal.along[0] ? 0 : place.along[1] != goal.along[1] ? 1 : 2;
-    const int32_t from = place.along[axis];
-    const int32_t steps = steps_between(layout, axis, from, goal.along[axis]);
+static inline Hop run_toward(const Layout *layout, Place place, int axis, int32_t goal) {
+    const int32_t from = place.along[axis], steps = steps_between(layout, axis, from, goal);
     return run_from(
         layout, place, axis, steps < 0,
         (int32_t)(steps < 0 ? min64(-steps, from + 1) : min64(steps, layout->shape[axis] - from)));
 }
 
+/* Here and in `branches`, each axis is a constant, so that places stay in registers. */
+static FLATTENED Hop next_hop(const Layout *layout, int32_t at, int32_t to) {
+    const Place place = place_of(layout, at), goal = place_of(layout, to);
+    return place.along[0] != goal.along[0]   ? run_toward(layout, place, 0, goal.along[0])
+           : place.along[1] != goal.along[1] ? run_toward(layout, place, 1, goal.along[1])
+                                             : run_toward(layout, place, 2, goal.along[2]);
+}
+
 /* A broadcast goes straight on, and turns both ways into each later axis. */
-static void branches(const Layout *layout, int32_t root, int32_t at, TakeHop *take, void *context) {
+static FLATTENED void branches(const Layout *layout, int32_t root, int32_t at, TakeHop *take,
+                               void *context) {
     const Place start = place_of(layout, root), place = place_of(layout, at);
     const int first = place.along[2] != start.along[2] ? 2 : place.along[1] != start.along[1];
-    for (int axis = first; axis < AXES; axis++) {
+    _Pragma("GCC unroll 3") for (int axis = 0; axis < AXES; axis++) {
+        if (axis < first)
+            continue;
         const Line line = {.places = layout->shape[axis], .gaps = gaps_along(layout, axis)};
         const int32_t along = place.along[axis];
         const int32_t gone = steps_between(layout, axis, start.along[axis], along);

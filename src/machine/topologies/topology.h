@@ -19,6 +19,9 @@ enum {
     EVERY_STATION = -2, /* where a broadcast on a bus arrives */
 };
 
+/* This inlines all that a function calls. It is for those that do the work of every hop. */
+#define FLATTENED __attribute__((flatten))
+
 typedef struct Topology Topology;
 
 /* A layout is a topology at one size. */
