@@ -2,6 +2,7 @@
 import json
 import re
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -87,6 +88,17 @@ def test_toggles_are_counted_behind_a_clock_gate(register):
     # Of the 40 cycles that count, 10 write.
     assert [(toggles[int(clock)], toggles[int(out)]) for clock, out in flip_flops] == 8 * [
         ("20", "10")]
+
+
+def test_a_value_reaches_many_registers_through_buffers(register):
+    register.plant("register.v", "    always @(posedge clk) if (writes) out <= in;", """
+        reg [7:0] words[0:127];
+        reg [6:0] at = 0;
+        always @(posedge clk) {at, words[at], out} <= {at + writes, ~in, words[at ^ in]};""")
+    register.make("synthesize", f"LIBERTY={CELLS}", "RTL=register.v")
+    netlist = (register.folder / "out" / "netlist.v").read_text()
+    loads = Counter(re.findall(r"DFFPOSX1 .*\.D\(([^)]+)\)", netlist))
+    assert loads.total() > 1024 and max(loads.values()) <= 10
 
 
 def test_a_netlist_that_differs_from_the_design_gives_no_figures(register):

@@ -7,12 +7,12 @@ from harness import PNSIM
 # These are the errors as they were measured, and not the targets, which some designs miss. Each
 # figure has its lowest and highest error, its designs on target, and its pairs in the wrong order.
 MEASURED = {
-    "nangate45": {"area": (-0.11, 0.05, 29, 0), "energy": (-0.14, 0.35, 26, 6),
-                  "clock": (-0.22, 0.19, 29, 5)},
-    "osu018": {"area": (-0.02, 0.06, 10, 0), "energy": (-0.19, 0.28, 9, 0),
+    "nangate45": {"area": (-0.11, 0.05, 29, 0), "energy": (-0.21, 0.33, 26, 6),
+                  "clock": (-0.22, 0.19, 29, 6)},
+    "osu018": {"area": (-0.02, 0.06, 10, 0), "energy": (-0.24, 0.23, 8, 0),
                "clock": (-0.23, 0.17, 9, 0)},
-    "larger": {"area": (-0.10, 0.10, 10, 0), "energy": (-0.18, 0.50, 9, 2),
-               "clock": (-0.22, 0.84, 7, 1)},
+    "larger": {"area": (-0.10, 0.09, 10, 0), "energy": (-0.32, 0.21, 7, 1),
+               "clock": (-0.21, 0.13, 9, 0)},
     "simple_pns": {"area": (0.10, 1.66, 18, 11), "energy": (-0.44, 1.40, 19, 11),
                    "clock": (-0.41, 1.61, 11, 20)},
 }

@@ -2,13 +2,14 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from pathlib import Path
 
 from liberty import Group, Library
 
 LOW, HIGH = 0, 1  # the constant nets
+MOST_LOADS = 10  # on one net, other than a clock
 
 
 @dataclass
@@ -56,10 +57,29 @@ class Netlist:
                 self.logic.append(Instance(library.cells[cell["type"]], nets))
             else:
                 raise ValueError(f"{library.path} has no cell for Yosys's {cell['type']}")
+        self.buffer_loads()
 
         # The nets inside the clock gates, each with the net that it toggles with.
         self.followers: dict[int, int] = {}
         self.gate_cells = self.build_gates()
+
+    def buffer_loads(self) -> None:
+        """ABC maps one module's logic at a time, and takes all else on a net for a single load."""
+        loads: dict[int, deque[tuple[Instance, str]]] = defaultdict(deque)
+        # Flip-flops come first, so that logic stays nearest to its driver.
+        for instance in sorted(self.logic, key=lambda each: not each.clock_pin()):
+            for pin, net in instance.connected("input"):
+                if net > HIGH and pin.name != instance.clock_pin():
+                    loads[net].append((instance, pin.name))
+        cell = self.library.smallest_gate(1, 0b10)
+        source, output = cell.pins("input")[0].name, cell.pins("output")[0].name
+        for net, pins in loads.items():
+            while len(pins) > MOST_LOADS:
+                for instance, name in (pins.popleft() for _ in range(MOST_LOADS)):
+                    instance.nets[name] = self.nets
+                self.logic.append(Instance(cell, {source: net, output: self.nets}))
+                pins.append((self.logic[-1], source))
+                self.nets += 1
 
     def follower_of(self, net: int) -> int:
         self.followers[self.nets] = net

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from liberty import Library, truth_table
-from netlist import HIGH, Instance, Netlist
+from netlist import HIGH, MOST_LOADS, Instance, Netlist
 
 OUT = Path("out")
 
@@ -41,7 +41,7 @@ write_json out/netlist.json
 """
 
 # It maps for the least delay, and then recovers area on the other paths.
-ABC = "strash; &get -n; &dch; &nf; &put; buffer -p -N 10; upsize; dnsize\n"
+ABC = f"strash; &get -n; &dch; &nf; &put; buffer -p -N {MOST_LOADS}; upsize; dnsize\n"
 
 TIMING = """
 read_liberty out/cells.lib
