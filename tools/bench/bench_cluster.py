@@ -18,6 +18,7 @@ from typing import Any
 import h5py
 import numpy as np
 
+from fashion import TRAINING_IMAGES
 from released import released_build
 from timing import BUILD, REPEATS, ROOT, launcher, output_of, print_table
 
@@ -25,7 +26,6 @@ Config = dict[str, Any]
 
 HOSTS = [hosts for hosts in (1, 4, 16, 64, 256, 1024) if hosts <= int(os.environ.get("HOSTS", 64))]
 SMPI, RUN = BUILD / "smpi", ROOT / "tools" / "smpi" / "run"
-IMAGES = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
 MACHINE = {"pns": 4096}
 
 
@@ -225,7 +225,7 @@ def memory(folder: Path) -> None:
     for name, build in ("0.2.0", released_build()), ("now", BUILD):
         one, eight, idle_one, idle_eight = (
             settled_megabytes(folder, ranks, build, {"source": source})
-            for source in (IMAGES, "square") for ranks in (1, 8))
+            for source in (TRAINING_IMAGES, "square") for ranks in (1, 8))
         own = idle_eight - idle_one
         rows.append([name, round(one), round(eight), round(own), f"{(eight - own) / one:.2f}x"])
     print_table("Megabytes on Fashion-MNIST, by PSS; the target is 1.3x",

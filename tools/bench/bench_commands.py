@@ -12,15 +12,13 @@ import time
 from pathlib import Path
 from typing import Any
 
+from fashion import TEST_IMAGES, TRAINING_IMAGES, TRAINING_LABELS
 from released import released_build
 from timing import BUILD, REPEATS, ROOT, output_of, print_table
 
 Config = dict[str, Any]
 
-IMAGES = Path("/usr/share/datasets/fashion-mnist")
-FASHION = {"source": IMAGES / "train-images-idx3-ubyte.gz",
-           "label_file": IMAGES / "train-labels-idx1-ubyte.gz"}
-FASHION_TEST = IMAGES / "t10k-images-idx3-ubyte.gz"
+FASHION = {"source": TRAINING_IMAGES, "label_file": TRAINING_LABELS}
 CATEGORY: Config = {"model": "category", "data": FASHION, "presentations": 60_000}
 MILLION: Config = {"presentations": 1000, "data": {"source": "uniform", "dims": 16},
                    "kohonen": {"map": [1000, 1000]},
@@ -65,10 +63,10 @@ def cases(folder: Path) -> list[tuple[str, Path | Config, object]]:
     found += [(f"{model}, 100,003 clustered rows of 23",
                {"model": model, "data": {"source": clusters}}, clusters)
               for model in ("kohonen", "backprop")]
-    if IMAGES.exists():
+    if TRAINING_IMAGES.exists():
         lengths = {"kohonen": 120_000, "backprop": 600_000, "category": 60_000}
         found += [(f"{model}, Fashion-MNIST",
-                   {"model": model, "data": FASHION, "presentations": length}, FASHION_TEST)
+                   {"model": model, "data": FASHION, "presentations": length}, TEST_IMAGES)
                   for model, length in lengths.items()]
     return found
 

@@ -2,7 +2,6 @@
 
 Name parts (structured, chips, uniform, ranks, slowest, shortlists, huge) to run only those.
 """
-import gzip
 import json
 import random
 import sys
@@ -14,11 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from bench_kohonen import Config, workload
+from fashion import TEST_IMAGES, TRAINING_IMAGES, write_small_images
 from released import released_build
 from timing import BUILD, REPEATS, ROOT, output_of, print_table, run, train_seconds
 
-IMAGES = Path("/usr/share/datasets/fashion-mnist/t10k-images-idx3-ubyte.gz")
-TRAINING_IMAGES = IMAGES.with_name("train-images-idx3-ubyte.gz")
 COLUMNS = ["0.2.0", "Now", "Speed-up"]
 
 # Side, inputs, presentations and format.
@@ -76,7 +74,7 @@ def structured() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        jobs = [("64x64, Fashion-MNIST", IMAGES, 64, 10_000),
+        jobs = [("64x64, Fashion-MNIST", TEST_IMAGES, 64, 10_000),
                 ("128x128, clusters", write_clusters(folder / "rows.csv"), 128, 100_000)]
         for label, source, side, count in jobs:
             before, now = (job_seconds(build, folder, source, side, count)
@@ -136,23 +134,15 @@ def slowest() -> None:
                       "data": {"source": TRAINING_IMAGES}}
     rows.append(["the default map on Fashion-MNIST, one epoch", *in_turns(images, REPEATS), 1.5])
     for side in (24, 48):
-        config = {**images, "presentations": 10_000, "data": {"source": IMAGES},
+        config = {**images, "presentations": 10_000, "data": {"source": TEST_IMAGES},
                   "kohonen": {"map": [side, side]}}
         rows.append([f"{side}x{side} on its test images", *in_turns(config, REPEATS), ""])
     print_table("Online maps, in microseconds per presentation", ["Map", *COLUMNS, "Target"], rows)
 
 
-def write_small_images(source: Path, path: Path) -> Path:
-    """Each 4x4 pixels become one, which leaves 49."""
-    pixels = np.frombuffer(gzip.decompress(source.read_bytes()), np.uint8, offset=16)
-    small = pixels.reshape(-1, 7, 4, 7, 4).sum(axis=(2, 4)).reshape(-1, 49) // 16
-    np.savetxt(path, small, fmt="%d", delimiter=",")
-    return path
-
-
 def small_images(folder: Path) -> Config:
     return {"source": str(write_small_images(TRAINING_IMAGES, folder / "images.csv")),
-            "test": str(write_small_images(IMAGES, folder / "test.csv"))}
+            "test": str(write_small_images(TEST_IMAGES, folder / "test.csv"))}
 
 
 def ordered_map(data: Config, sizes: Sequence[int], radius: int, **keys: object) -> Config:

@@ -1,15 +1,12 @@
 """The tables of docs/studies/shortlists.md."""
-import gzip
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
+from fashion import TRAINING_IMAGES, write_small_images
 
 from .lab import Lab, Study, Variant, bold, table, three_digits
 from .winner_search import CYCLES, FIT_MARGIN, JOULES, ORDER_MARGIN, ROWS, WIRINGS
 
-TRAINING_IMAGES = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
 CONFIG, BLOCK, KEEP = "winner-shortlist", "kohonen.shortlist.block", "kohonen.shortlist.keep"
 SIDE, CHIPS, TASKS = 256, (16, 64, 256, 1024, 4096), ("training", "inference")
 SEARCHES = {"own": ("chain", "tree"), "mesh": ("chain", ROWS)}
@@ -34,14 +31,6 @@ class Shortlist(NamedTuple):
 
 SHORTLISTS = [Shortlist(block, keep) for block in (8, 16) for keep in (1, 4)]
 FULL = [f"{BLOCK}=none", f"{KEEP}=4"]
-
-
-def write_small_images(source: Path, path: Path) -> Path:
-    """Each 4x4 pixels become one, which leaves 49."""
-    pixels = np.frombuffer(gzip.decompress(source.read_bytes()), np.uint8, offset=16)
-    small = pixels.reshape(-1, 7, 4, 7, 4).sum(axis=(2, 4)).reshape(-1, 49) // 16
-    np.savetxt(path, small, fmt="%d", delimiter=",")
-    return path
 
 
 def judge_quality(lab: Lab, data: Sequence[str]) -> tuple[Shortlist, list[str]]:
