@@ -51,6 +51,26 @@ static Status check_request(const Optimization *whole) {
     return PNSIM_OK;
 }
 
+/* Inference is always the cheaper, but it is another job. --best-over says what is to compete. */
+static Status check_one_task(const SweepSpec *sample, const PnsimQuery *query) {
+    if (query->best_over || !sample->differs[key_named("machine.task")])
+        return PNSIM_OK;
+    bool has_task[2] = {false, false};
+    for (int64_t i = 0; i < sample->variants; i++) {
+        Config *config = NULL;
+        const Status status = sweep_spec_config(sample, i, &config);
+        if (status == PNSIM_OK)
+            has_task[machine_learns(&config->machine)] = true;
+        config_destroy(config);
+        TRY(status);
+        if (has_task[false] && has_task[true])
+            return INVALID(
+                "machine.task: training and inference are different jobs, so they cannot "
+                "compete; name the other keys in --best-over for the best design of each");
+    }
+    return PNSIM_OK;
+}
+
 /* Says whether an estimate would leave something out. */
 static Status probe(Evaluator *evaluator, Config *config, bool *has_worked, bool *needs_training) {
     *needs_training |= config_targets(config).count > 0;
@@ -124,6 +144,7 @@ static Status prepare(Optimization *whole) {
         points[i] = draw_below(&draws, whole->spec.space);
     const SweepSpec sample = sweep_spec_of_points(whole->spec, points, SAMPLE);
     TRY(sweep_spec_check_idle_keys(&sample, false));
+    TRY(check_one_task(&sample, search->query));
     TRY(decide_on_training(whole, &sample));
     TRY(set_budget(whole));
     return whole->job->output ? sweep_spec_list_inputs(&sample, &whole->inputs) : PNSIM_OK;

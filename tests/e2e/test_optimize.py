@@ -42,10 +42,22 @@ def test_a_whole_search_knows_a_figure_that_only_its_last_designs_have(config_fi
     asked = [config_file(MAP), "--set", "machine.pns=4",
              "--vary", "machine.task=training,inference", "--vary", "machine.clock_mhz=1..260",
              "--sort", "machine.pns,0 * latency_seconds", "--top", 4,
-             "--columns", "latency_seconds"]
+             "--best-over", "task,clock_mhz", "--columns", "latency_seconds"]
     designs, findings = optimize(*asked, "--budget", 520)
-    assert findings["priced"] == 520 and findings["ties"] == 259
+    assert findings["priced"] == 520
     assert designs == listed("estimate", *asked)
+
+
+def test_designs_that_tie_are_counted(config_file):
+    _, findings = optimize(config_file(MAP), "--vary", "machine.pns=4,8", "--sort", "machine.pns",
+                           "--vary", "machine.clock_mhz=1..5")
+    assert findings["ties"] == 4
+
+
+def test_each_task_gets_its_own_best_design(config_file):
+    designs, _ = optimize(config_file(MAP), "--vary", "machine.task=training,inference",
+                          "--vary", "machine.pns=4,16", "--best-over", "pns", "--sort", "seconds")
+    assert sorted(design["keys"]["machine.task"] for design in designs) == ["inference", "training"]
 
 
 def test_a_design_that_cannot_be_built_never_wins(config_file):
@@ -112,6 +124,7 @@ def test_bounds_rule_designs_out_but_are_never_printed(config_file):
 def test_trained_designs_have_the_figures_of_a_sweep(config_file, tmp_path, config, axes):
     asked = [config_file(config), *(f"--vary={axis}" for axis in axes), "--seeds", 2]
     query = ["--sort", "joules", "--top", 9, "--columns", "cost.*,metrics.*,traffic.*"]
+    query += ["--best-over", "pns"] if "machine.task" in axes[0] else []
     pnsim("sweep", *asked, "-o", tmp_path / "all.h5")
     swept = listed("show", tmp_path / "all.h5", *query)
     assert optimize(*asked, *query, "-o", tmp_path / "best.h5")[0] == swept
@@ -193,6 +206,7 @@ def test_the_nearest_design_is_found_for_a_limit_of_zero(config_file, condition)
 @pytest.mark.parametrize("arguments, message", [
     (SMALL, "--sort FIGURE or --pareto"),
     (["--sort", "joules"], "nothing to search"),
+    (["--vary", "machine.task=training,inference", "--sort", "joules"], "different jobs"),
     ([*SMALL, "--sort", "jules"], "--sort: 'jules' is not a figure"),
     ([*SMALL, "--sort", "joule"], "did you mean 'cost.joules'"),
     ([*SMALL, "--sort", "joules", "--where", "test.accuracy > 80%"], "add --seeds"),
