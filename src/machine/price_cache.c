@@ -75,6 +75,8 @@ static void make_key(const Transfer *transfer, const Pricer *pricer, PriceKey *k
         level->name = NULL;
         level->ripple = least_ripple(level);
     }
+    if (relay_may_lag(pricer->fabric, transfer))
+        key->fabric.levels[0].ripple = pricer->fabric->levels[0].ripple;
 }
 
 /* The levels that a machine lacks are all zeros, and take up most of a key. */

@@ -87,6 +87,29 @@ int64_t route_latency(const Fabric *fabric, const Route *route) {
     return latency;
 }
 
+int32_t route_take_lag(const Fabric *fabric, const Route *route, int64_t *lag) {
+    const Level *chip = &fabric->levels[0];
+    for (const Stretch *at = route->stretches; at < route->stretches + route->count; at++) {
+        const int64_t length = chip->has_long_links ? long_link_size(chip, at->link).length : 1;
+        *lag += at->count * length * (chip->latency * CYCLE_PARTS + chip->ripple) -
+                stretch_latency(fabric, *at) * CYCLE_PARTS;
+    }
+    const int64_t cycles = max64(*lag, 0) / CYCLE_PARTS;
+    *lag -= cycles * CYCLE_PARTS;
+    return (int32_t)cycles;
+}
+
+bool relay_may_lag(const Fabric *fabric, const Transfer *transfer) {
+    const Level *chip = &fabric->levels[0];
+    if (!is_relay(transfer->pattern) || chip->ripple == 0)
+        return false;
+    if (transfer->pattern >= SEND_ALONG_ROWS)
+        return chip->layout.topology != &mesh_topology || chip->layout.shape[2] > 1 ||
+               !(transfer->per_level || fabric->grid_is_tiled);
+    return chip->layout.topology !=
+           (transfer->pattern == SEND_ALONG_TREE ? &tree_topology : &chain_topology);
+}
+
 int64_t hand_over_latency(const Fabric *fabric, int32_t source, int32_t destination,
                           int64_t rippled) {
     Route route;

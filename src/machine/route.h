@@ -44,6 +44,16 @@ void route_hand_over(const Fabric *fabric, int32_t source, int32_t destination, 
 
 int64_t route_latency(const Fabric *fabric, const Route *route);
 
+/*
+ * Each link rounds its wire's delay as if the signal had come along its line or tree. A value that
+ * is handed on by other ways has a lag: the parts of a cycle that no link has charged yet. This
+ * adds a route within a chip to the lag, and takes out the whole cycles.
+ */
+int32_t route_take_lag(const Fabric *fabric, const Route *route, int64_t *lag);
+
+/* Says whether a relay leaves the lines or the tree of its chip's slow wires, and so may lag. */
+bool relay_may_lag(const Fabric *fabric, const Transfer *transfer);
+
 /* Returns the PN, or the empty place, at which a link reaches a station from the given side. */
 int64_t port_pn(const Fabric *fabric, int level, int32_t station, int side);
 

@@ -129,6 +129,38 @@ def test_wires_that_each_fit_in_a_cycle_still_add_up(estimate, topology, length,
     assert 0.11 * length - roundings < cost["winner_search"]["cycles"] <= 0.11 * length
 
 
+@pytest.mark.parametrize("winner, topology, length", [
+    ("chain", "crossbar", 255 * 16), ("chain", "mesh", 255), ("tree", "crossbar", (8 + 8) * 16),
+    ("grid", "crossbar", (15 + 15) * 16)])
+def test_a_search_adds_up_its_wires_on_any_topology(estimate, winner, topology, length):
+    """No hand-over's wire takes a cycle, and each of two legs may lose a part of one."""
+    keys = {"machine.pns": 256, "kohonen.winner": winner, "machine.clock_mhz": 1,
+            "machine.on_chip.topology": topology, "machine.on_chip.width": "unlimited"}
+    area = estimate(MAP, keys)["cost"]["area"]
+    side = ((area["logic"] + area["memory"]) / 256) ** 0.5
+    for each in (0.02, 0.03):
+        cost = estimate(MAP, keys, {"machine.wire_ns_per_mm": 1000 * each / side})["cost"]
+        registers = each * (255 if winner == "chain" else 0)  # that the comparators need
+        assert each * length - 2 < cost["winner_search"]["cycles"] - registers < each * length + 2
+
+
+def test_simple_lanes_pay_for_the_links_that_join_them(estimate):
+    """The second lane has a link, so it adds more than the first one has."""
+    keys = {"machine.pns": 1, "machine.fused": False, "machine.clock_mhz": 1}
+    one, two, three = (
+        estimate(MAP, keys, {"machine.lanes": lanes})["cost"]["components"]["multiplexer"]
+        for lanes in (1, 2, 3))
+    assert two["mm2"] - one["mm2"] == pytest.approx(three["mm2"] - two["mm2"])
+    assert two["mm2"] > 2.01 * one["mm2"] and two["joules"] > 1.01 * one["joules"]
+
+
+def test_many_simple_lanes_take_more_energy_than_fused_ones(estimate):
+    keys = {"machine.pns": 1, "machine.lanes": 4096}
+    fused, simple = (estimate(MAP, keys, {"machine.fused": fused})["cost"]["joules"]
+                     for fused in (True, False))
+    assert fused < simple
+
+
 def test_four_lanes_add_much_to_a_pn(estimate):
     one, four = (estimate(MAP, SMALL, {"machine.lanes": lanes})["cost"] for lanes in (1, 4))
     assert four["area_mm2"] > 1.5 * one["area_mm2"]

@@ -2,7 +2,7 @@
 
 typedef struct {
     const Exchange *exchange;
-    bool outward, is_tiled;
+    bool outward, is_tiled, may_lag;
     int32_t members, first_pn, stride;
     int32_t rows, columns; /* of a grid; a line is one row */
     TakeHandOver *take;
@@ -117,7 +117,7 @@ static int32_t run_length(const Relay *relay) {
 }
 
 /* `rippled` counts the hand-overs before these since the value was last in a register. */
-static Status visit(Relay *relay, int32_t source, int32_t destination, int64_t rippled) {
+static void aim(Relay *relay, int32_t source, int32_t destination, int64_t rippled, int64_t *lag) {
     const Fabric *fabric = relay->exchange->fabric;
     HandOver *hand_over = &relay->hand_over;
     hand_over->source = source;
@@ -127,20 +127,24 @@ static Status visit(Relay *relay, int32_t source, int32_t destination, int64_t r
     hand_over->delay = hand_over->crosses ? 0
                                           : (int32_t)cycles_passed(fabric->compare_ripple, rippled,
                                                                    hand_over->count);
-    return relay->take(relay->context, hand_over);
+    if (hand_over->crosses)
+        *lag = 0;
+    else if (relay->may_lag)
+        hand_over->delay += route_take_lag(fabric, &hand_over->route, lag);
 }
 
 static Status visit_line(Relay *relay, int32_t line, int32_t first, int32_t last, int32_t run) {
     HandOver *hand_over = &relay->hand_over;
     int32_t place = relay->outward ? first : last, source = member_at(relay, line, place);
-    int64_t rippled = 0;
+    int64_t rippled = 0, lag = 0;
     for (hand_over->starts_line = true; place != (relay->outward ? last : first);) {
         const int32_t left = relay->outward ? run - 1 - place % run : place % run;
         hand_over->count = (int32_t)clamp64(left, 1, relay->outward ? last - place : place - first);
         place += relay->outward ? hand_over->count : -hand_over->count;
         const int32_t destination = member_at(relay, line, place);
         if (source != NO_PN && destination != NO_PN) {
-            TRY(visit(relay, source, destination, rippled));
+            aim(relay, source, destination, rippled, &lag);
+            TRY(relay->take(relay->context, hand_over));
             rippled = hand_over->crosses ? 0 : rippled + hand_over->count;
             hand_over->starts_line = false;
         }
@@ -149,27 +153,44 @@ static Status visit_line(Relay *relay, int32_t line, int32_t first, int32_t last
     return PNSIM_OK;
 }
 
-/* The children of a dead member turn to its parent, and those of a dead root to the first member.
+/*
+ * The children of a dead member turn to its parent, and those of a dead root to the first member.
+ * Says whether the child hands over at all. Either way, `lags` add up from the root.
  */
-static Status visit_tree(Relay *relay) {
+static bool aim_branch(Relay *relay, int32_t root, int32_t child, int64_t *lags) {
     HandOver *hand_over = &relay->hand_over;
+    if (child == root || member_at(relay, 0, child) == NO_PN)
+        return false;
+    int32_t parent = tree_parent(child);
+    while (parent > root && member_at(relay, 0, parent) == NO_PN)
+        parent = tree_parent(parent);
+    parent = (int32_t)max64(parent, root);
+    hand_over->from = relay->outward ? parent : child;
+    hand_over->to = relay->outward ? child : parent;
+    int64_t lag = lags ? lags[parent] : 0;
+    aim(relay, member_at(relay, 0, hand_over->from), member_at(relay, 0, hand_over->to),
+        bits_for(child + 1) - 2, &lag);
+    if (lags)
+        lags[child] = lag;
+    return true;
+}
+
+static Status visit_tree(Relay *relay) {
     int32_t root = 0;
     while (member_at(relay, 0, root) == NO_PN)
         root++;
-    for (int32_t turn = 1; turn < relay->members; turn++) {
-        const int32_t child = relay->outward ? turn : relay->members - turn;
-        if (child == root || member_at(relay, 0, child) == NO_PN)
-            continue;
-        int32_t parent = tree_parent(child);
-        while (parent > root && member_at(relay, 0, parent) == NO_PN)
-            parent = tree_parent(parent);
-        parent = (int32_t)max64(parent, root);
-        hand_over->from = relay->outward ? parent : child;
-        hand_over->to = relay->outward ? child : parent;
-        TRY(visit(relay, member_at(relay, 0, hand_over->from), member_at(relay, 0, hand_over->to),
-                  bits_for(child + 1) - 2));
-    }
-    return PNSIM_OK;
+    Arena scratch = {0};
+    int64_t *lags = NULL;
+    if (relay->may_lag)
+        TRY(ARENA_NEW(&scratch, lags, relay->members));
+    for (int32_t child = 1; lags && !relay->outward && child <= (relay->members - 1) / 2; child++)
+        aim_branch(relay, root, child, lags);
+    Status status = PNSIM_OK;
+    for (int32_t turn = 1; status == PNSIM_OK && turn < relay->members; turn++)
+        if (aim_branch(relay, root, relay->outward ? turn : relay->members - turn, lags))
+            status = relay->take(relay->context, &relay->hand_over);
+    arena_free(&scratch);
+    return status;
 }
 
 /* Counts the values that a row hands over, which are none if nobody in it is left to need them. */
@@ -204,6 +225,7 @@ Status hand_overs_visit(const Exchange *exchange, bool outward, bool may_join, T
     Relay relay = {exchange,
                    outward,
                    is_flat_grid && exchange->fabric->grid_is_tiled,
+                   relay_may_lag(exchange->fabric, transfer),
                    members,
                    party_pn(exchange->members, 0),
                    (int32_t)exchange->members.stride,
@@ -214,7 +236,7 @@ Status hand_overs_visit(const Exchange *exchange, bool outward, bool may_join, T
                    .hand_over = {.count = 1, .values = 1}};
     if (transfer->pattern == SEND_ALONG_TREE)
         return visit_tree(&relay);
-    const int32_t run = may_join ? run_length(&relay) : 1;
+    const int32_t run = may_join && !relay.may_lag ? run_length(&relay) : 1;
     const FullPart full = full_part(&relay);
     for (int32_t row = 0; !runs_along_columns(&relay) && row < full.rows; row++) {
         relay.hand_over.values = values_of_row(&relay, row, full);

@@ -81,7 +81,7 @@ typedef struct {
     int64_t values;              /* that each carries */
     bool starts_line;
     bool crosses;  /* between chips */
-    int32_t delay; /* cycles that the ripple through the comparators adds */
+    int32_t delay; /* cycles that the ripple through the comparators, and its lag, add */
     Route route;
 } HandOver;
 

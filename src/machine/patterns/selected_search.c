@@ -13,6 +13,7 @@ typedef struct {
     int32_t waits;    /* for hand-overs that have yet to be listed */
     int32_t rippled;  /* hand-overs since its value was last in a register */
     int32_t packet;
+    int64_t lag;    /* of the value that has come through the most of those */
     int64_t values; /* its own, and those that it has been handed */
 } Member;
 
@@ -134,7 +135,13 @@ static Status hand_over(const Transfer *transfer, Member *all, Member *member, i
     const int32_t chip = fabric->levels[0].layout.stations;
     packet->arrives_whole = member->pn / chip != destination / chip;
     if (receiver && !packet->arrives_whole) {
-        packet->delay = (int32_t)cycles_passed(fabric->compare_ripple, member->rippled, 1);
+        Route route;
+        route.count = 0;
+        if (fabric->levels[0].ripple > 0)
+            route_hand_over(fabric, member->pn, destination, &route);
+        packet->delay = (int32_t)cycles_passed(fabric->compare_ripple, member->rippled, 1) +
+                        route_take_lag(fabric, &route, &member->lag);
+        receiver->lag = member->rippled >= receiver->rippled ? member->lag : receiver->lag;
         receiver->rippled = (int32_t)max64(receiver->rippled, member->rippled + 1);
     }
     return PNSIM_OK;

@@ -112,6 +112,20 @@ static void build_fused_lanes(const Process *process, const Lanes *lanes, Datapa
         add_area(process, shared, lanes->lanes, datapath);
 }
 
+/*
+ * Plain lanes join their sums and their best nodes in pairs. So each but the first has a link: a
+ * register for what it hands over, and one more input to its partner's choice of operands.
+ */
+static void join_plain_lanes(const Process *process, const Lanes *lanes, int bits,
+                             Datapath *datapath) {
+    const double links = lanes->lanes - 1;
+    const Unit input = multiplexer_unit(bits, 2);
+    add_area(process, register_unit(bits, 1), links, datapath);
+    add_area(process, input, links, datapath);
+    datapath->cycle_pj.of[UNIT_MULTIPLEXER] +=
+        links / lanes->lanes * unit_pj(process, lanes->plan, input, 0);
+}
+
 /* Such a lane has one unit of each kind, and takes two operands from its working registers. */
 static void build_plain_lanes(const Process *process, const Lanes *lanes, Datapath *datapath) {
     enum { WORKING_REGISTERS = 3, OPERANDS = 2 };
@@ -129,6 +143,8 @@ static void build_plain_lanes(const Process *process, const Lanes *lanes, Datapa
     add_area(process, choice, OPERANDS * lanes->lanes, datapath);
     datapath->cycle_pj.of[UNIT_REGISTER] += unit_pj(process, lanes->plan, word, 0);
     datapath->cycle_pj.of[UNIT_MULTIPLEXER] += OPERANDS * unit_pj(process, lanes->plan, choice, 0);
+    join_plain_lanes(process, lanes,
+                     (int)max64(widest[UNIT_ADDER].bits, widest[UNIT_COMPARATOR].bits), datapath);
 }
 
 /* A new weight's glitches reach every word of a register file. */
