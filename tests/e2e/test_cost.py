@@ -53,6 +53,21 @@ def test_a_setup_that_takes_no_cycles_keeps_no_link_busy(train):
     assert result["levels/board/link_utilisation"] == 0
 
 
+SHORTLIST = {"presentations": 100, "data": {"source": "uniform", "dims": 32, "rows": 1000},
+             "kohonen": {"map": [16, 16], "shortlist": {"block": 2}, "winner": "grid"}}
+
+
+@pytest.mark.parametrize("config, machine, links", [
+    (CATEGORY, {"pns": 8, "pns_per_chip": 1, "split_inputs": 2}, {"topology": "bus", "width": 2}),
+    (CATEGORY, {"pns": 16, "pns_per_chip": 1, "split_inputs": 2, "timing": "bound"},
+     {"topology": "ring", "width": 8, "latency": 4}),
+    (SHORTLIST, {"pns": 4, "pns_per_chip": 2}, {"topology": "bus", "width": 1, "latency": 0})])
+def test_rows_in_flight_go_no_faster_than_their_busiest_link(train, config, machine, links):
+    machine = {**machine, "task": "inference", "lanes": 64, "off_chip": links}
+    result = train({**config, "presentations": 60, "machine": machine})
+    assert 0.9 < result["levels/board/link_utilisation"].max() <= 1
+
+
 @pytest.mark.parametrize("config, kind", [(MAP, "winner"), (THRESHOLD, "weight"),
                                           (CATEGORY, "vote")])
 def test_reports_add_up_and_ignore_the_ranks(config, kind, train):

@@ -15,6 +15,9 @@ typedef struct {
     Wide search_links;             /* where the search has its own */
     Wide *flits;                   /* of a row and an update on each link and port; or NULL */
     Tally more;                    /* the flits of one step, or of one presentation's events */
+    /* Where partial sums pass once for each node that a cluster has grown; or else NULL and 0. */
+    Wide *row_flits, *relay_flits;
+    int64_t further_relays; /* which `links` counts, but the flits do not */
 } Loads;
 
 typedef struct {

@@ -38,6 +38,8 @@ static int64_t begin_span(Ledger *ledger, int64_t first, int64_t end) {
         if (entry->step->grows)
             entry->involved =
                 (Involved){end, nodes * NODE_PARTS, divide_up(nodes, ledger->fabric.clusters)};
+        if (relays_growing_sums(entry->step))
+            loads_follow_growth(ledger, entry->involved.busiest);
         if (nodes_vary(entry->step)) {
             entry->work_cycles = work_of_nodes(ledger, entry, entry->involved.busiest);
             end = min64(end, entry->involved.until);

@@ -36,6 +36,9 @@ void entry_forget_schedules(Entry *entry);
 /* loads.c: once the steps are priced and have their meters. */
 Status loads_find(Ledger *ledger, Arena *arena, Arena *scratch);
 
+/* Counts the relay of partial sums once for each of so many nodes in a cluster. */
+void loads_follow_growth(Ledger *ledger, int64_t nodes);
+
 /* Returns the cycles of the busiest link, with the events since the last call on top of a row. */
 Wide loads_take_events(Ledger *ledger);
 

@@ -1,4 +1,6 @@
 /* A step occupies the lanes of its nodes' PNs, and the ports and links that its packets cross. */
+#include <string.h>
+
 #include "machine/ledger/charge.h"
 #include "machine/ledger/work.h"
 #include "machine/price_cache.h"
@@ -64,19 +66,29 @@ static int32_t capacity_of(const Fabric *fabric, int64_t link) {
 
 typedef struct {
     const Ledger *ledger;
+    const Wide *flits;
     Wide busiest; /* cycles */
 } Busiest;
 
 /* Takes so many more flits on these links than the fixed steps put there. */
 static void note_busiest(void *context, Range links, int64_t more) {
     Busiest *found = context;
+    const Loads *loads = &found->ledger->loads;
     for (int64_t link = links.first; link < range_end(links); link++) {
-        const Wide flits = found->ledger->loads.flits[link] + more;
+        const Wide flits =
+            found->flits[link] + more +
+            (loads->further_relays ? loads->further_relays * loads->relay_flits[link] : 0);
         if (flits <= found->busiest)
             continue;
         const int32_t capacity = capacity_of(&found->ledger->fabric, link);
         found->busiest = wide_max(found->busiest, (flits + capacity - 1) / capacity);
     }
+}
+
+static Wide busiest_link(const Ledger *ledger, const Wide *flits) {
+    Busiest found = {ledger, flits, 0};
+    note_busiest(&found, (Range){0, fabric_links_and_ports(&ledger->fabric)}, 0);
+    return found.busiest;
 }
 
 typedef struct {
@@ -93,15 +105,16 @@ static void add_flits(void *context, Range links, int64_t flits) {
 }
 
 /* A wired search holds its link for longer than its flits would, and a bound counts one port. */
-static Status add_transfer(Ledger *ledger, const Entry *entry, int64_t times, Pricer *pricer) {
-    Adder adder = {ledger->loads.flits, times, (int64_t)entry->passage.bottleneck, 0};
+static Status add_transfer(Ledger *ledger, const Entry *entry, int64_t times, Pricer *pricer,
+                           Wide *flits) {
+    Adder adder = {flits, times, (int64_t)entry->passage.bottleneck, 0};
     pricer->hops_left = entry->hops_left;
     TRY(price_cached(&entry->step->transfer, pricer, &(Passage){0}));
     tally_drain(pricer->totals->occupied, add_flits, &adder);
     if (adder.bottleneck != NO_LINK) {
         const Wide least =
             (entry->passage.busy - 1) * capacity_of(&ledger->fabric, adder.bottleneck) + 1;
-        adder.flits[adder.bottleneck] += times * wide_max(0, least - adder.on_bottleneck);
+        flits[adder.bottleneck] += times * wide_max(0, least - adder.on_bottleneck);
     }
     return PNSIM_OK;
 }
@@ -117,12 +130,18 @@ static Status add_transfers(Ledger *ledger, bool of_row, Pricer *pricer, Wide *b
         }
         if (earlier == 0 && alike > 0 && shares_links(ledger, entry) &&
             is_in_every_row(ledger, entry) == of_row)
-            TRY(add_transfer(ledger, entry, alike, pricer));
+            TRY(add_transfer(ledger, entry, alike, pricer, ledger->loads.flits));
     }
-    Busiest found = {ledger, 0};
-    note_busiest(&found, (Range){0, fabric_links_and_ports(&ledger->fabric)}, 0);
-    *busiest = found.busiest;
+    *busiest = busiest_link(ledger, ledger->loads.flits);
     return PNSIM_OK;
+}
+
+static const Entry *growing_relay(const Ledger *ledger) {
+    FOR_EACH_ENTRY(entry, ledger) {
+        if (relays_growing_sums(entry->step) && shares_links(ledger, entry))
+            return entry;
+    }
+    return NULL;
 }
 
 /* Loads do not depend on who waits for whom, so no queue is simulated. */
@@ -135,6 +154,13 @@ static Status count_link_by_link(Ledger *ledger, Arena *arena, Arena *scratch) {
     pricer.is_bound = true;
     pricer.totals = &(LinkTotals){.occupied = &loads->more};
     TRY(add_transfers(ledger, true, &pricer, &loads->links));
+    const Entry *relay = growing_relay(ledger);
+    if (relay) {
+        TRY(ARENA_NEW(arena, loads->row_flits, links));
+        TRY(ARENA_NEW(arena, loads->relay_flits, links));
+        memcpy(loads->row_flits, loads->flits, (size_t)links * sizeof *loads->flits);
+        TRY(add_transfer(ledger, relay, 1, &pricer, loads->relay_flits));
+    }
     return add_transfers(ledger, false, &pricer, &loads->links_with_update);
 }
 
@@ -161,13 +187,24 @@ Status loads_find(Ledger *ledger, Arena *arena, Arena *scratch) {
     TRY(find_lanes(ledger, scratch));
     const int sharing = add_up_busiest(ledger);
     const RowTime row = overlap_time_row(ledger);
-    if (sharing < 2 || loads->links <= (ledger->rows_in_flight > 1 ? row.lanes : row.path))
-        return PNSIM_OK;
-    return count_link_by_link(ledger, arena, scratch);
+    const bool may_bind =
+        sharing > 1 && loads->links > (ledger->rows_in_flight > 1 ? row.lanes : row.path);
+    return may_bind || growing_relay(ledger) ? count_link_by_link(ledger, arena, scratch)
+                                             : PNSIM_OK;
+}
+
+void loads_follow_growth(Ledger *ledger, int64_t nodes) {
+    Loads *loads = &ledger->loads;
+    const int64_t further = max64(nodes - 1, 0);
+    if (!loads->relay_flits || further == loads->further_relays)
+        return;
+    loads->further_relays = further;
+    loads->links = busiest_link(ledger, loads->row_flits);
+    loads->links_with_update = busiest_link(ledger, loads->flits);
 }
 
 Wide loads_take_events(Ledger *ledger) {
-    Busiest found = {ledger, ledger->loads.links_with_update};
+    Busiest found = {ledger, ledger->loads.flits, ledger->loads.links_with_update};
     tally_drain(&ledger->loads.more, note_busiest, &found);
     return found.busiest;
 }

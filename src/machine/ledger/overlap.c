@@ -92,10 +92,19 @@ RowTime overlap_time_row(Ledger *ledger) {
 /* Makes so many rows take `cycles` each. Their messages are hidden before their work is. */
 static void shorten(Ledger *ledger, const RowTime *row, int64_t rows, Wide cycles) {
     Wide saved = row->alone - cycles;
-    /* A row that waits for others to share its reads can take longer than it would alone. */
+    /*
+     * A row can take longer than it would alone: it waits for others to share its reads, or for a
+     * link that is still busy with them.
+     */
     FOR_EACH_ENTRY(entry, ledger) {
-        if (saved < 0 && ledger->reuse > 1 && entry->step->waits.phase)
+        if (saved >= 0)
+            break;
+        if (ledger->reuse > 1 && entry->step->waits.phase)
             entry->overlapped += rows * saved;
+        if (ledger->reuse == 1 && is_in_every_row(ledger, entry) && can_overlap(ledger, entry)) {
+            entry->overlapped += rows * saved;
+            break;
+        }
     }
     for (int part = 0; part < ROW_PARTS && rows != 0 && saved > 0; part++)
         FOR_EACH_ENTRY(entry, ledger) {

@@ -119,24 +119,33 @@ static Status occupy(const Ledger *ledger, const Entry *entry, int64_t times) {
     return status;
 }
 
-/* Until the first window has been heard, even rows stand in for it. */
+/* A pass of inference may end within a window. */
+static int64_t samples_in_window(const Ledger *ledger) {
+    const Window *window = &ledger->sampling.window;
+    const int64_t left = ledger->plan->pass / ledger->fabric.replicas - window->first;
+    return left > 0 ? min64(ledger->samples->window, divide_up(left, window->each))
+                    : ledger->samples->window;
+}
+
+/* Until the first window of a training has been heard, even rows stand in for it. */
 static Status find_loads(Ledger *ledger, int64_t first_sample) {
     Samples *samples = ledger->samples;
-    for (int64_t place = 0; place < samples->window; place++) {
+    const int64_t count = samples_in_window(ledger);
+    for (int64_t place = 0; place < count; place++) {
         const SampledRow *sample = first_sample < 0 ? samples_draw(ledger, place)
                                                     : samples_at(ledger, first_sample + place);
         TRY(sample ? samples->selector->select(samples->selector, sample) : samples_lacking());
         FOR_EACH_ENTRY(entry, ledger) {
             const bool is_sampled = step_is_sampled(entry->step);
             if (is_in_every_row(ledger, entry) && (is_sampled || place == 0))
-                TRY(occupy(ledger, entry, is_sampled ? 1 : samples->window));
+                TRY(occupy(ledger, entry, is_sampled ? 1 : count));
         }
     }
     Busiest lanes = {NULL, 0}, links = {&ledger->fabric, 0};
     tally_drain(&samples->lanes, note_busiest, &lanes);
     tally_drain(&samples->flits, note_busiest, &links);
-    ledger->loads.lanes = divide_up(lanes.cycles, samples->window);
-    ledger->loads.links = divide_up(links.cycles, samples->window);
+    ledger->loads.lanes = divide_up(lanes.cycles, count);
+    ledger->loads.links = divide_up(links.cycles, count);
     return PNSIM_OK;
 }
 
@@ -189,17 +198,22 @@ static Status take_next_sample(Ledger *ledger, int64_t turn) {
         sampling->has_loads = ledger->rows_in_flight == 1;
     }
     sampling->until = turn + sampling->window.each;
-    return turn == 0 && !sampling->has_loads ? find_loads(ledger, -1) : PNSIM_OK;
+    return turn == 0 && !sampling->has_loads && ledger->plan->pass == 0 ? find_loads(ledger, -1)
+                                                                        : PNSIM_OK;
 }
 
-/* A window's loads hold from its last row on. Until then, those of the window before do. */
+/*
+ * In training, a window's loads hold from its last row on, and until then those of the window
+ * before do. In inference, all its rows are known at once.
+ */
 static Status charge(Ledger *ledger, int64_t first, int64_t *end) {
     Sampling *sampling = &ledger->sampling;
     const Samples *samples = ledger->samples;
     const int64_t replicas = ledger->fabric.replicas, turn = first / replicas;
     if (turn >= sampling->until)
         TRY(take_next_sample(ledger, turn));
-    const int64_t last = sampling->window.first + samples->window - 1;
+    const int64_t last =
+        sampling->window.first + (ledger->plan->pass > 0 ? 0 : samples->window - 1);
     if (!sampling->has_loads && turn >= last) {
         TRY(find_loads(ledger, sampling->sample / samples->window * samples->window));
         sampling->has_loads = true;
