@@ -29,7 +29,7 @@ typedef struct {
     int64_t latency;      /* between neighbours */
     int64_t ripple;       /* parts of a cycle by which their wire is slower than that */
     bool has_long_links;  /* or ones that add up to a cycle's ripple */
-    LinkSize first_size;  /* if so, of its first link */
+    LinkSize first_size;  /* of its first link */
     int64_t width;        /* microbits per cycle, or 0 for no limit */
     int64_t buffer;       /* flits per channel, or 0 for no limit */
     int32_t channels;

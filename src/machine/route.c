@@ -90,9 +90,10 @@ int64_t route_latency(const Fabric *fabric, const Route *route) {
 int32_t route_take_lag(const Fabric *fabric, const Route *route, int64_t *lag) {
     const Level *chip = &fabric->levels[0];
     for (const Stretch *at = route->stretches; at < route->stretches + route->count; at++) {
-        const int64_t length = chip->has_long_links ? long_link_size(chip, at->link).length : 1;
-        *lag += at->count * length * (chip->latency * CYCLE_PARTS + chip->ripple) -
-                stretch_latency(fabric, *at) * CYCLE_PARTS;
+        const LinkSize size = long_link_size(chip, at->link);
+        const int64_t length = (int64_t)at->count * size.length;
+        *lag +=
+            length * chip->ripple - cycles_passed(chip->ripple, size.start, length) * CYCLE_PARTS;
     }
     const int64_t cycles = max64(*lag, 0) / CYCLE_PARTS;
     *lag -= cycles * CYCLE_PARTS;

@@ -74,8 +74,7 @@ Status fabric_lay_wires(const Config *config, double pn_mm2, RelayPath path, Fab
                     ? ripple_of_relay(machine, path, wire_ns)
                     : max64(0, parts_of_a_cycle(machine, path.hand_over_ns) - max64(0, spare));
         level->has_long_links = has_long_links(level);
-        if (level->has_long_links)
-            level->first_size = link_size(level, level->first_link);
+        level->first_size = link_size(level, level->first_link);
         const double longest = (double)longest_link(level) * (double)level->latency;
         if (longest > most_latency)
             return CONFIG_INVALID(config, &machine->levels[index].latency,
