@@ -2,6 +2,7 @@
 
 The rows and their targets are random, so errors stay large and every presentation changes weights.
 """
+import math
 import random
 import sys
 import tempfile
@@ -71,12 +72,13 @@ class Task:
             path.write_text("\n".join([f"{ROWS} {self.inputs} {self.outputs}", *rows, ""]))
         return path
 
-    def epochs(self, work: float) -> int:
-        """Enough for about so many connections, allowing for what a presentation costs anyway."""
-        return max(1, round(work / (self.connections + 2000) / ROWS))
+    def epochs(self, work: float, group: int = 1) -> int:
+        """Enough for one update, and about so many connections, with a presentation's overhead."""
+        return max(math.ceil(group / ROWS), round(work / (self.connections + 2000) / ROWS))
 
     def config(self, keys: Config, work: float) -> Config:
-        return {"model": "backprop", "presentations": self.epochs(work) * ROWS,
+        return {"model": "backprop",
+                "presentations": self.epochs(work, keys.get("accumulate", 1)) * ROWS,
                 "data": {"source": self.data(), "scale": "none"}, "machine": {"pns": 16},
                 "backprop": {"hidden": [self.hidden], "rate": self.rate, "momentum": MOMENTUM,
                              "init_range": self.init_range, "epsilon": 0,
@@ -84,8 +86,9 @@ class Task:
 
     def speed(self, keys: Config, work: float = 4e9, ranks: int = 1, tcp: bool = False) -> float:
         """pnsim's, in 10^9 connections per second."""
-        seconds = train_seconds(self.config(keys, work), ranks, tcp)
-        return self.connections * self.epochs(work) * ROWS / seconds / 1e9
+        config = self.config(keys, work)
+        presentations: int = config["presentations"]
+        return self.connections * presentations / train_seconds(config, ranks, tcp) / 1e9
 
     def peer(self, name: str, environment: Environment | None = None) -> tuple[float, float]:
         """A peer's seconds per presentation, and its final error."""

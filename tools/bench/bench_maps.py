@@ -15,7 +15,7 @@ import numpy as np
 from bench_kohonen import Config, workload
 from fashion import TEST_IMAGES, TRAINING_IMAGES, write_small_images
 from released import released_build
-from timing import BUILD, REPEATS, ROOT, output_of, print_table, run, train_seconds
+from timing import BUILD, REPEATS, output_of, print_table, run, train_seconds
 
 COLUMNS = ["0.2.0", "Now", "Speed-up"]
 
@@ -86,8 +86,10 @@ def structured() -> None:
 
 
 def many_chips() -> None:
+    """Both versions get the older one's config, since it lacks some of today's keys."""
     with tempfile.TemporaryDirectory() as folder:
-        job = ["run", ROOT / "configs/lwta-many-chip.yaml", "-o", Path(folder, "run.h5"), "--force"]
+        config = released_build().parent / "configs/lwta-many-chip.yaml"
+        job = ["run", config, "-o", Path(folder, "run.h5"), "--force"]
         print_table("`lwta-many-chip`, the whole command, in seconds", COLUMNS,
                     [beside_release(lambda build: command_seconds(build, job))])
 
