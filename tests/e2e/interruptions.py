@@ -49,8 +49,10 @@ class Job:
     def rank_pids(self):
         if self.ranks == 1:
             return [self.process.pid]
+        # MPICH has a proxy in between, and a launcher runs other programs as it starts.
         return [pid for child in children_of(self.process.pid)
-                for pid in children_of(child) or [child]]  # MPICH has a proxy in between
+                for pid in children_of(child) or [child]
+                if process_status(pid, "Name").startswith("pnsim")]
 
     def holds(self, path):
         try:
