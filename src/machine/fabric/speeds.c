@@ -51,9 +51,8 @@ static int64_t longest_link(const Level *level) {
 }
 
 static bool has_long_links(const Level *level) {
-    const LinkSize first = link_size(level, level->first_link);
     const LinkSize last = link_size(level, level->first_link + level->links - 1);
-    return longest_link(level) > 1 || first.wire > 1 ||
+    return longest_link(level) > 1 || level->first_size.wire > 1 ||
            cycles_passed(level->ripple, 0, max64(level->layout.shape[0], last.start + 2)) > 0 ||
            (level->layout.shape[2] > 1 && level->ripple > 0);
 }
@@ -73,8 +72,8 @@ Status fabric_lay_wires(const Config *config, double pn_mm2, RelayPath path, Fab
                 level->latency == 0
                     ? ripple_of_relay(machine, path, wire_ns)
                     : max64(0, parts_of_a_cycle(machine, path.hand_over_ns) - max64(0, spare));
-        level->has_long_links = has_long_links(level);
         level->first_size = link_size(level, level->first_link);
+        level->has_long_links = has_long_links(level);
         const double longest = (double)longest_link(level) * (double)level->latency;
         if (longest > most_latency)
             return CONFIG_INVALID(config, &machine->levels[index].latency,
