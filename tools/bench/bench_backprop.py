@@ -133,7 +133,7 @@ def beside_peers(folder: Path) -> None:
 def beside_released(folder: Path) -> None:
     """Each version with its own defaults, for as many presentations."""
     def slowdown(task: Task, group: int) -> float:
-        config = {**task.config({}, 2e9), "data": {"source": task.data()},
+        config = {**task.config({"accumulate": group}, 2e9), "data": {"source": task.data()},
                   "backprop": {"hidden": [task.hidden], "accumulate": group}}
         return train_seconds(config) / train_seconds(config, build=released_build())
 
