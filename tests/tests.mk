@@ -20,9 +20,10 @@ $(TEST_SUPPORT): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_SUPPORT) $(INTERNAL)
 	$(Q)mkdir -p $(@D) && $(LINK) -o $@ $^ $(LIBS) $(CHECK_LIBS)
 
-# The command, with allocations and writes that can be made to fail.
+# The command, with allocations and writes that can be made to fail, and a steady clock.
 $(BUILD)/tests/pnsim-faulty: $(BUILD)/obj/tests/faults/inject.o $(CLI_OBJECTS) $(BUILD)/libpnsim.a
-	$(Q)mkdir -p $(@D) && $(LINK) -Wl,--wrap=calloc,--wrap=realloc -o $@ $^ $(LIBS)
+	$(Q)mkdir -p $(@D) && $(LINK) -Wl,--wrap=calloc,--wrap=realloc,--wrap=clock_gettime \
+	    -o $@ $^ $(LIBS)
 
 .PHONY: test test-unit test-e2e test-cluster test-smpi test-neon check-found
 check-found:

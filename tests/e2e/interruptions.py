@@ -74,27 +74,32 @@ def process_status(pid, field):
     return re.search(rf"^{field}:\s*(\w+)", Path(f"/proc/{pid}/status").read_text(), re.M)[1]
 
 
-class PausedJob(Job):
-    """A job whose rank 0 has stopped itself at a point that tests/faults/inject.c names."""
+def is_pending(number, pid):
+    return int(process_status(pid, "ShdPnd"), 16) >> (number - 1) & 1
 
-    def __init__(self, point, *arguments, ranks=1):
-        super().__init__(*arguments, ranks=ranks, program=FAULTY, env={"FAULT": point})
-        self.wait_for(self.stopped_rank)
+
+class PausedJob(Job):
+    """A job whose first ranks have stopped themselves at points of tests/faults/inject.c."""
+
+    def __init__(self, points, *arguments, ranks=1):
+        super().__init__(*arguments, ranks=ranks, program=FAULTY, env={"FAULT": points})
+        self.wait_for(lambda: len(self.stopped_ranks()) == len(points.split(",")))
         assert self.process.poll() is None, self.finish().stderr
 
-    def stopped_rank(self):
+    def stopped_ranks(self):
         try:
-            return next((pid for pid in self.rank_pids() if process_status(pid, "State") == "T"), 0)
+            return [pid for pid in self.rank_pids() if process_status(pid, "State") == "T"]
         except OSError:
-            return 0
+            return []
 
     def go_on(self, number=None):
         """Runs to the end. A signal goes through any launcher, and arrives before the next step."""
-        pid = self.stopped_rank()
+        stopped = self.stopped_ranks()
         if number:
             self.process.send_signal(number)
-            wait_until(lambda: int(process_status(pid, "ShdPnd"), 16) >> (number - 1) & 1)
-        os.kill(pid, signal.SIGCONT)
+            wait_until(lambda: all(is_pending(number, pid) for pid in stopped))
+        for pid in stopped:
+            os.kill(pid, signal.SIGCONT)
         return self.finish()
 
 

@@ -23,7 +23,7 @@ def halfway(request, config_file, tmp_path):
 
 def resume_with(fault, config, output, rank=0, status=1):
     return pnsim("run", config, "-o", output, "--resume", ranks=2, status=status,
-                 program=FAULTY, env={"FAULT": fault, "FAULT_RANK": str(rank)})
+                 program=FAULTY, env={"FAULT": "," * rank + fault})
 
 
 def count_calls(config, output, rank):

@@ -14,6 +14,9 @@ import pytest
 from harness import Result, assert_same, messages, pnsim, settings
 from interruptions import EAGER, MODELS, Job, PausedJob, checkpoint
 
+# Its first write to the journal is the snapshot, which is well into training.
+ENDLESS = {"presentations": 1e14, "record": {"snapshots": [7]}}
+
 
 @pytest.fixture
 def output(tmp_path):
@@ -70,13 +73,20 @@ def test_usr1_saves_and_any_rank_count_resumes(train, config_file, output, model
     assert_same(Result(output), unbroken)
 
 
+def test_the_tests_checkpoints_fall_where_no_clock_moves_them(config_file, output):
+    """Rounds of 1, 4, 16 and 64 presentations, though each pass over this map takes a while."""
+    config = {"presentations": 400, "data": {"source": "square", "rows": 9},
+              "kohonen": {"map": [700, 700]}, "host": {"isa": "plain"},
+              "record": {"trace_every": 400}}
+    checkpoint(config_file(config), output, ranks=2, saves=3)
+    assert Result(output).summary["presentations"] == 1 + 4 + 16 + 64
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_term_and_ctrl_c_save(config_file, output, number):
-    job = Job("run", config_file({"presentations": 1e14}), "-o", output)
-    job.wait_for(lambda: job.holds(f"{output}.journal"))
-    job.process.send_signal(number)
-    assert job.finish().returncode == 3
-    assert Result(output).summary["presentations"] > 0
+    job = PausedJob("logged:1", "run", config_file(ENDLESS), "-o", output)
+    assert job.go_on(number).returncode == 3
+    assert Result(output).summary["presentations"] >= 7
 
 
 def test_a_checkpoint_does_not_carry_the_snapshots(config_file, output):
@@ -195,10 +205,8 @@ def test_data_may_move_but_not_change(tmp_path):
 
 
 def test_two_runs_cannot_write_one_file(config_file, output):
-    config = config_file({"presentations": 1e14})
-    job = Job("run", config, "-o", output)
-    job.wait_for(lambda: job.holds(f"{output}.journal"))
-    job.process.send_signal(signal.SIGSTOP)
+    config = config_file(ENDLESS)
+    job = PausedJob("logged:1", "run", config, "-o", output)
     try:
         rival = Job("run", config, "-o", output, "--resume")
         shell = pnsim("shell", config, input=f"save --force {output}\n", status=2)

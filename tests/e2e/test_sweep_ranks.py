@@ -7,8 +7,8 @@ from pathlib import Path
 import h5py
 import pytest
 
-from harness import FAULTY, Result, assert_same, pnsim
-from interruptions import EAGER, MODELS, Job, PausedJob, process_status, wait_until
+from harness import Result, assert_same, pnsim
+from interruptions import EAGER, MODELS, Job, PausedJob
 
 MAP = {"presentations": 50, "data": {"source": "square", "rows": 50}, "kohonen": {"map": [4, 4]},
        "machine": {"pns": 4}}
@@ -99,31 +99,24 @@ def test_the_longest_trainings_go_first(config_file, tmp_path):
         assert (statuses == b"pending").tolist() == [pending, pending]
 
 
+@pytest.mark.slow
+def test_the_others_train_on_while_rank_0_is_silent(config_file, tmp_path):
+    """Rank 0 pauses in its first run. A run saves twice, so rank 1 pauses in the last of its 8."""
+    sweep = Sweep(config_file({**MAP, "presentations": 5}), tmp_path, "--seeds", 16)
+    job = PausedJob("saved:2,saved:16", *sweep.command, "-o", sweep.path, ranks=2)
+    assert job.go_on().returncode == 0
+    assert "0 of 16 runs to go" in sweep.finish().stderr
+
+
 def rank_of(pid):
     variables = Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
     return int(next(one for one in variables if one.startswith(b"OMPI_COMM_WORLD_RANK="))[21:])
 
 
-@pytest.mark.slow
-def test_the_others_train_on_while_rank_0_is_silent(config_file, tmp_path):
-    """A run of 5 presentations saves twice, so rank 1 pauses in the last of its 8."""
-    sweep = Sweep(config_file({**MAP, "presentations": 5}), tmp_path, "--seeds", 16)
-    job = Job(*sweep.command, "-o", sweep.path, ranks=2, program=FAULTY,
-              env={"FAULT": "saved:16", "FAULT_RANK": "1"})
-    job.wait_for(sweep.checkpoints.exists)
-    root, other = sorted(job.rank_pids(), key=rank_of)
-    os.kill(root, signal.SIGSTOP)
-    wait_until(lambda: process_status(other, "State") == "T")
-    for pid in root, other:
-        os.kill(pid, signal.SIGCONT)
-    assert job.finish().returncode == 0
-    assert "0 of 16 runs to go" in sweep.finish().stderr
-
-
 def test_a_signal_to_one_rank_stops_them_all(config_file, tmp_path):
     sweep = Sweep(config_file({**MAP, "presentations": 10 ** 12}), tmp_path, "--seeds", 3)
     job = Job(*sweep.command, "-o", sweep.path, ranks=3)
-    job.wait_for(sweep.checkpoints.exists)
+    job.wait_for(lambda: len(list(sweep.checkpoints.glob("*.h5"))) == 3)
     os.kill(max(job.rank_pids(), key=rank_of), signal.SIGUSR1)
     assert job.finish().returncode == 3
     assert len(os.listdir(sweep.checkpoints)) == 3

@@ -1,5 +1,5 @@
 /*
- * Linked into a copy of the command, this makes one rank fail as a sick machine would:
+ * Linked into a copy of the command, this makes a rank fail as a sick machine would:
  *   FAULT=alloc:N   the Nth allocation by pnsim itself fails
  *   FAULT=write:N   the disk is full from the Nth write on
  *   FAULT=sync:N    the Nth sync of a file reports an I/O error
@@ -7,7 +7,7 @@
  * Or it stops itself with SIGSTOP, so that a test can act at a known point of a job:
  *   FAULT=saved:N   once the Nth file has been put in place
  *   FAULT=logged:N  after the Nth write to a journal
- * FAULT_RANK chooses the rank.
+ * Commas part the faults of the ranks, so FAULT=,sync:1 leaves rank 0 alone.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -19,16 +19,20 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static long allocations, writes, syncs, saves, journal_writes;
 
 /* The N of FAULT=kind:N on this rank, or -1. */
 static long ordinal(const char *kind) {
-    const char *fault = getenv("FAULT"), *victim = getenv("FAULT_RANK");
+    const char *fault = getenv("FAULT");
     const char *rank = getenv(getenv("PMI_RANK") ? "PMI_RANK" : "OMPI_COMM_WORLD_RANK");
-    if (!fault || strncmp(fault, kind, strlen(kind)) != 0 ||
-        strcmp(victim ? victim : "0", rank ? rank : "0") != 0)
+    for (long before = rank ? strtol(rank, NULL, 10) : 0; fault && before > 0; before--) {
+        const char *comma = strchr(fault, ',');
+        fault = comma ? comma + 1 : NULL;
+    }
+    if (!fault || strncmp(fault, kind, strlen(kind)) != 0)
         return -1;
     return strtol(fault + strlen(kind) + 1, NULL, 10);
 }
@@ -43,6 +47,7 @@ void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
 void *real_realloc(void *memory, size_t size) __asm__("__real_realloc");
 void *faulty_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
 void *faulty_realloc(void *memory, size_t size) __asm__("__wrap_realloc");
+int steady_clock_gettime(clockid_t clock, struct timespec *now) __asm__("__wrap_clock_gettime");
 
 void *faulty_calloc(size_t count, size_t size) {
     return ++allocations == ordinal("alloc") ? NULL : real_calloc(count, size);
@@ -50,6 +55,18 @@ void *faulty_calloc(size_t count, size_t size) {
 
 void *faulty_realloc(void *memory, size_t size) {
     return ++allocations == ordinal("alloc") ? NULL : real_realloc(memory, size);
+}
+
+/*
+ * The clock sets the length of a round, and so where checkpoints fall. One that ticks only when it
+ * is read puts the Nth save or write at the same presentation on any machine, under any load.
+ */
+int steady_clock_gettime(clockid_t clock, struct timespec *now) {
+    (void)clock;
+    static long nanoseconds;
+    nanoseconds += 2;
+    *now = (struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return 0;
 }
 
 /* These stand in for the C library's, in HDF5 too. */
