@@ -93,10 +93,36 @@ static Status check_limits(Document *document, yaml_parser_t *parser, const char
     }
 }
 
+/* Says whether two items of a list were typed as one number, such as 4,096. */
+static bool are_one_number(const yaml_node_t *first, const yaml_node_t *second) {
+    static const char digits[] = "0123456789";
+    const char *before = node_text(first), *after = node_text(second);
+    return before && after && first->end_mark.index + 1 == second->start_mark.index &&
+           node_is_plain(first, before) && node_is_plain(second, after) && *before != '0' &&
+           strspn(before, digits) > 0 && *after == '0' && strspn(after, digits) == 3;
+}
+
+static Status check_lists(Document *document) {
+    for (const yaml_node_t *list = document->yaml.nodes.start; list < document->yaml.nodes.top;
+         list++)
+        for (int64_t index = 1; index < node_item_count(list); index++) {
+            const yaml_node_t *first = document_item(document, list, index - 1),
+                              *second = document_item(document, list, index);
+            if (are_one_number(first, second))
+                return DOCUMENT_INVALID(document, first,
+                                        "'%.40s,%.40s' would be two values; write a number without "
+                                        "a thousands separator",
+                                        node_text(first), node_text(second));
+        }
+    return PNSIM_OK;
+}
+
 static Status build(Document *document, yaml_parser_t *parser, const char *text) {
     if (!yaml_parser_load(parser, &document->yaml))
         return refuse_syntax(document, parser, text);
-    const Status status = aliases_resolve(document);
+    Status status = check_lists(document);
+    if (status == PNSIM_OK)
+        status = aliases_resolve(document);
     if (status != PNSIM_OK)
         document_close(document);
     return status;

@@ -262,8 +262,8 @@ static Status open_machine_file(Config *config, const char *const *field, char n
                                 Document *document) {
     const Key *key = key_of_file(config, field);
     if (config_names_files(config, key) && access(*field, F_OK) != 0)
-        return CONFIG_INVALID(config, field, "expected %s, not '%.200s'",
-                              key_accepts(key, (char[MESSAGE_BYTES]){0}), *field);
+        return CONFIG_INVALID(config, field, "there is no file '%.200s'; expected %s", *field,
+                              key_accepts(key, (char[MESSAGE_BYTES]){0}));
     if (config_names_files(config, key))
         return document_open(document, *field);
     snprintf(name, NAME_BYTES, "%s.yaml", *field);

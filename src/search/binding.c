@@ -122,7 +122,11 @@ Status tell_why_none(Verdict *verdict) {
     verdict_say(verdict, "Every design has a problem, such as %s: %s.",
                 verdict_label(verdict, example), column_text(problems, example));
     if (strstr(column_text(problems, example), "missed the stop target"))
-        verdict_say(verdict,
-                    "Raise `presentations`, or ease the stop rule (for backprop, also epsilon 0).");
+        verdict_say(verdict, "%s",
+                    column_text(frame_find(&search->table, "stop.target"), example)
+                        ? "Raise `presentations`, or ease the target."
+                        : "No target is set, so each run had to converge by its model's own rule. "
+                          "Set one, such as backprop.stop.accuracy, or raise `presentations`. With "
+                          "backprop.epsilon=0, a network simply trains for all of them.");
     return PNSIM_OK;
 }

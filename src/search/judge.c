@@ -98,8 +98,8 @@ static void tell_lead(Verdict *verdict, Lead lead, Summary *group) {
         verdict_say(verdict, "Both learned the same weights, so that lead is no luck of training.");
     } else if (lead.kind == LEAD_UNTESTED) {
         verdict_say(verdict, "That lead may be noise; %s.",
-                    lead.seeds_won < 0 ? "the figure has no interval"
-                                       : "intervals need --seeds 6 or more");
+                    lead.seeds_won < 0 || seeds >= 6 ? "the figure has no interval"
+                                                     : "intervals need --seeds 6 or more");
     } else {
         char overlap[MESSAGE_BYTES] = "overlap, so the lead may be noise";
         if (lead.kind == LEAD_STEADY)
@@ -199,6 +199,27 @@ static void tell_quality(Verdict *verdict) {
             column_number(quality, best));
 }
 
+static void tell_direction(Verdict *verdict) {
+    const GoalList goals = verdict->search->standings.goals;
+    for (const Goal *goal = goals.items; goal < goals.items + goals.count; goal++)
+        if (goal->column->is_formula)
+            verdict_say(verdict, "'%s' counts as best when %s.", goal->column->path,
+                        goal->high_is_best ? "high" : "low");
+}
+
+/* A median hides failures in fewer than half of the seeds. */
+static void tell_failures(Verdict *verdict) {
+    const Study *study = verdict->outcomes->study;
+    const int64_t winner = *verdict->outcomes->winners.items;
+    const double failed = column_number(frame_find(&verdict->search->table, "failed"), winner);
+    if (failed > 0)
+        verdict_say(verdict,
+                    "The winner failed with %.0f of %" PRId64
+                    " seeds: %s. To rule such designs out, add --where 'failed = 0'.",
+                    failed, study->seeds,
+                    study_first_text(study, "message", variant_of(verdict, winner)));
+}
+
 /* Such values win wherever they are offered, since the model charges too little for them. */
 static void tell_ideal_links(Verdict *verdict) {
     static const char *const ideals[][2] = {{".width", "unlimited"}, {".wires", "ideal"}};
@@ -219,9 +240,11 @@ static Status tell_all(Verdict *verdict) {
     tell_extent(verdict);
     if (outcomes->winners.count == 0)
         return tell_why_none(verdict);
+    tell_direction(verdict);
     tell_quality(verdict);
     if (verdict->search->query->pareto || verdict->search->query->best_over)
         return PNSIM_OK;
+    tell_failures(verdict);
     tell_ideal_links(verdict);
     TRY(tell_runner_up(verdict));
     return outcomes->has_finished ? tell_constants(verdict) : PNSIM_OK;

@@ -189,6 +189,13 @@ static Status choose_shown(Optimization *whole, PnsimQuery *query, RowList *rows
     return PNSIM_OK;
 }
 
+/* Of all the designs that were tried, some nearly always fail. Only those in the answer matter. */
+static void show_any_failures(Frame *designs) {
+    Column *failed = frame_find(designs, "failed");
+    for (int64_t row = 0; failed && row < designs->rows; row++)
+        failed->is_headline |= column_number(failed, row) > 0;
+}
+
 /* Gives the answer, and after training also its rows in the search's table. */
 static Status answer(Optimization *whole, RowList *shown) {
     SpaceSearch *search = &whole->search;
@@ -199,6 +206,7 @@ static Status answer(Optimization *whole, RowList *shown) {
     TRY(ARENA_NEW(&search->arena, shown->items, rows.count + search->space.combinations + 2));
     Frame candidates = {.rows = rows.count, .is_sample = true}, *plain = NULL;
     Status status = copy_rows(&search->table, rows, &candidates);
+    show_any_failures(&candidates);
     if (status == PNSIM_OK)
         status = pnsim_table_query(&candidates, rows.count > 0 ? &query : &(PnsimQuery){0},
                                    &whole->answer);
@@ -239,6 +247,25 @@ static Status list_studied(Optimization *whole, RowList *rows) {
     return PNSIM_OK;
 }
 
+/* A report ranks by its own query, and so may name a design that this one turned down. */
+static Status note_query(const PnsimQuery *query, Study *study) {
+    Arena *arena = &study->arena;
+    const char *const options[][2] = {
+        {"best-over", query->best_over}, {"pareto", query->pareto}, {"sort", query->sort}};
+    const char *text = "to rank these designs as their search did, give";
+    for (const char *const *where = query->where; text && where && *where; where++)
+        text = arena_format(arena, "%s --where '%s'", text, *where);
+    for (int i = 0; text && i < COUNT_OF(options); i++)
+        if (options[i][1])
+            text = arena_format(arena, "%s --%s '%s'", text, options[i][0], options[i][1]);
+    TextList notices = {.count = study->notices.count + 1};
+    TRY(ARENA_NEW(arena, notices.items, notices.count));
+    for (int64_t i = 0; i < notices.count; i++)
+        notices.items[i] = i < study->notices.count ? study->notices.items[i] : text;
+    study->notices = notices;
+    return arena_status(arena);
+}
+
 static Status make_study(Optimization *whole) {
     SpaceSearch *search = &whole->search;
     RowList *rows = &whole->outcomes.studied;
@@ -257,9 +284,10 @@ static Status make_study(Optimization *whole) {
     const Commission commission = {points, rows->count, .done = search->estimates,
                                    .most = search->estimates, .must_finish = true};
     TRY(appraiser_fill_study(&whole->appraiser, commission, whole->outcomes.study));
-    return whole->job->output
-               ? study_save(whole->outcomes.study, &whole->inputs, whole->job->output)
-               : PNSIM_OK;
+    if (!whole->job->output)
+        return PNSIM_OK;
+    TRY(note_query(&whole->asked->query, whole->outcomes.study));
+    return study_save(whole->outcomes.study, &whole->inputs, whole->job->output);
 }
 
 /* Only now is every figure known, and a misspelt column must not cost the trainings. */

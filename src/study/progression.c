@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "config/key.h"
+
 enum { DIGITS = 14 };
 
 /* Blanks around the number do not count. */
@@ -13,7 +15,7 @@ static bool read_number(const char *start, const char *end, double *number) {
         end--;
     return end > start &&
            snprintf(text, sizeof text, "%.*s", (int)(end - start), start) < (int)sizeof text &&
-           text_to_real(text, number);
+           text_to_share(text, number);
 }
 
 bool is_progression(const char *text) {
@@ -22,12 +24,13 @@ bool is_progression(const char *text) {
 }
 
 /* A sign may also belong to a number or its exponent, so each place is tried as the operator. */
-static bool read_parts(const char *text, Progression *range) {
+static bool read_parts(const char *text, Progression *range, bool *has_step) {
     const char *dots = strstr(text, ".."), *rest = dots + 2, *end = rest + strlen(rest);
     *range = (Progression){.step = 1};
     if (!read_number(text, dots, &range->first) || *rest == '.')
         return false;
-    if (read_number(rest, end, &range->last))
+    *has_step = !read_number(rest, end, &range->last);
+    if (!*has_step)
         return true;
     for (const char *sign = rest; (sign = strpbrk(sign, "+-*/")); sign++)
         if (read_number(rest, sign, &range->last) && read_number(sign + 1, end, &range->step)) {
@@ -41,7 +44,8 @@ static bool read_parts(const char *text, Progression *range) {
 }
 
 Status progression_parse(const char *text, int64_t most, Progression *range) {
-    if (!read_parts(text, range))
+    bool has_step = false;
+    if (!read_parts(text, range, &has_step))
         return INVALID("expected a range such as 1..10, 0..1+0.25 or 1..4096*2, not '%.80s'", text);
     const double steps = range->is_geometric ? log(range->last / range->first) / log(range->step)
                                              : (range->last - range->first) / range->step;
@@ -50,6 +54,11 @@ Status progression_parse(const char *text, int64_t most, Progression *range) {
                        "1..64*2, or down as in 10..1-2 and 64..1/2",
                        text);
     const double count = floor(steps + 1e-9) + 1; /* a rounding error must not lose the end */
+    if (!has_step && steps + 1 - count > 1e-9)
+        return INVALID(
+            "the range %.80s needs a step, as in 0.6..1.1+0.1, since steps of 1 miss its "
+            "end",
+            text);
     if (count > (double)most)
         return INVALID("the range %.80s has %.15g values, but the limit is %lld", text, count,
                        (long long)most);

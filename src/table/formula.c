@@ -7,7 +7,9 @@
 #include "table/formula.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "config/key.h"
@@ -30,8 +32,9 @@ typedef struct {
 
 typedef struct {
     double *values; /* per row */
-    int sense;      /* 1 if it rises as its first figure gets better, -1 if it falls, 0 if none */
-    Column *named;  /* where it is a name alone */
+    /* It is positive if the part rises as its deciding name gets better, and 0 without a name. */
+    int sense;
+    Column *named; /* where it is a name alone */
 } Part;
 
 typedef Status PartReader(Formula *formula, Part *part);
@@ -87,10 +90,20 @@ static Status find_name(Formula *formula, Column **column) {
     return PNSIM_INVALID;
 }
 
+/* The size of a job or a machine is no merit, so any other figure outweighs it. */
+static int weight_of(const Column *column) {
+    static const char *const sizes[] = {"keys.*", "machine.*", "data.*", "presentations",
+                                        "cost.rows"};
+    for (int i = 0; i < COUNT_OF(sizes); i++)
+        if (fnmatch(sizes[i], column->path, 0) == 0)
+            return 1;
+    return 2;
+}
+
 static Status read_name(Formula *formula, Part *part) {
     TRY(find_name(formula, &part->named));
     const Column *column = part->named;
-    part->sense = column_is(column, HIGH_IS_BEST) ? 1 : -1;
+    part->sense = column_is(column, HIGH_IS_BEST) ? weight_of(column) : -weight_of(column);
     formula->is_timed |= column_is(column, IS_TIMED);
     for (int64_t row = 0; row < formula->table->rows; row++)
         part->values[row] = column_number(column, row);
@@ -123,11 +136,10 @@ static Status join(Formula *formula, char symbol, PartReader *read, Part *left) 
     Status status = read(formula, &right);
     if (status == PNSIM_OK)
         status = check_numbers(formula, &right);
-    if (left->sense == 0)
-        left->sense = symbol == '-' || symbol == '/' || (symbol == '*' && *left->values < 0)
-                          ? -right.sense
-                          : right.sense;
-    else if (right.sense == 0 && *right.values < 0 && symbol != '+' && symbol != '-')
+    const bool scales = symbol != '+' && symbol != '-', opposes = symbol == '-' || symbol == '/';
+    if (abs(right.sense) > abs(left->sense))
+        left->sense = opposes != (scales && *left->values < 0) ? -right.sense : right.sense;
+    else if (right.sense == 0 && *right.values < 0 && scales)
         left->sense = -left->sense;
     for (int64_t row = 0; row < rows; row++)
         left->values[row] = operate(symbol, left->values[row], right.values[row]);

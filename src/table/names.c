@@ -13,9 +13,17 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-bool has_ending(const char *path, const char *ending) {
+static bool has_ending(const char *path, const char *ending) {
     const size_t before = strlen(path) - strlen(ending);
     return text_ends_with(path, ending) && (before == 0 || path[before - 1] == '.');
+}
+
+bool column_answers_to(const Column *column, const char *ending) {
+    if (!has_ending(column->path, ending))
+        return false;
+    const int key = column->role == ROLE_KEY ? key_named(column_name(column)) : -1;
+    return key < 0 || strchr(ending, '.') ||
+           !(key_at(key)->is_target || key_at(key)->type == KEY_PARTS);
 }
 
 /* An ending leads to a figure, or to a key that has no figure of its name. */
@@ -90,7 +98,8 @@ static Status resolve_ending(const Frame *table, const char *name, bool axes_onl
     int count = 0, axes = 0, length = 0;
     for (int64_t i = 0; i < table->count; i++) {
         if (!is_candidate(table, table->columns[i], axes_only) ||
-            !has_ending(table->columns[i]->path, name))
+            !(axes_only ? has_ending(table->columns[i]->path, name)
+                        : column_answers_to(table->columns[i], name)))
             continue;
         *column = table->columns[i];
         if ((*column)->is_axis && axes++ == 0)

@@ -13,8 +13,11 @@ Status table_resolve(const Frame *table, const char *name, Column **column);
 /* Likewise, among the axes alone. */
 Status table_resolve_axis(const Frame *table, const char *name, Column **column);
 
-/* Whether a dotted path ends in these whole parts. */
-bool has_ending(const char *path, const char *ending);
+/*
+ * Whether its path ends in these whole parts. A target or a key of dead parts needs two, since
+ * `accuracy` or `pns` alone means the figure, even in a table that lacks it.
+ */
+bool column_answers_to(const Column *column, const char *ending);
 
 /* A heading for people, which table_resolve takes. */
 const char *table_short_name(const Frame *table, const Column *column);

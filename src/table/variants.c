@@ -54,6 +54,23 @@ static Status add_problems(Frame *table) {
     return PNSIM_OK;
 }
 
+/* A machine without faults reports none, but it must compare with those that do. */
+static void count_no_faults(Frame *table) {
+    const Column *pns = frame_find(table, "machine.pns");
+    for (int64_t i = 0; pns && i < table->count; i++) {
+        Column *column = table->columns[i];
+        const bool is_yield = strcmp(column->path, "cost.yield") == 0;
+        if (!is_yield && strncmp(column->path, "faults.", strlen("faults.")) != 0)
+            continue;
+        const bool is_living = strcmp(column->path, "faults.living_pns") == 0;
+        for (int64_t row = 0; row < table->rows; row++)
+            if (column->cells[row].kind == CELL_EMPTY && column_number(pns, row) > 0)
+                column->cells[row] = is_yield    ? real_cell(1)
+                                     : is_living ? pns->cells[row]
+                                                 : count_cell(0);
+    }
+}
+
 bool row_is_bound(const Frame *table, int64_t row) {
     const char *timing = column_text(frame_find(table, "cost.timing"), row);
     return timing && strcmp(timing, "bound") == 0;
@@ -110,6 +127,7 @@ Status table_finish(Frame *table, FigureTrait headlines) {
         column->is_headline |=
             column == quality || (column->role == ROLE_FIGURE && column_is(column, headlines));
     }
+    count_no_faults(table);
     TRY(add_problems(table));
     return bar_bounds(table);
 }

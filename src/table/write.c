@@ -99,10 +99,10 @@ static bool is_shown_figure(const Frame *table, const Column *column) {
 /* The shortest ending that no other axis has, and that no figure is shown under. */
 static const char *axis_heading(const Frame *table, const Column *axis) {
     for (const char *ending = axis->path + strlen(axis->path); --ending > axis->path;) {
-        bool is_clear = ending[-1] == '.';
+        bool is_clear = column_answers_to(axis, ending);
         for (int64_t i = 0; is_clear && i < table->count; i++) {
             const Column *other = table->columns[i];
-            is_clear = other->is_axis ? other == axis || !has_ending(other->path, ending)
+            is_clear = other->is_axis ? other == axis || !column_answers_to(other, ending)
                                       : !is_shown_figure(table, other) ||
                                             strcmp(table_short_name(table, other), ending) != 0;
         }

@@ -58,6 +58,7 @@ static const char *const refusals[][2] = {
     {"# \xc2\xa0\nseed:\xc2\xa0"
      "1",
      "c.yaml:2: found a no-break space"},
+    {"seed: 1\nkohonen: {map: [1,024]}", "c.yaml:2: '1,024' would be two values"},
     {"```yaml\nseed: 1", "c.yaml:1: found a backquote"},
     {"\x89HDF\r\n", "is an HDF5 file"},
     {"# nothing\n", "the config is empty"},
@@ -167,7 +168,8 @@ START_TEST(a_preset_lies_beneath_the_users_keys) {
     ck_assert_int_eq(config->machine.pns, 7);
     ck_assert_int_eq(config->machine.levels[0].size, 64);
     assert_ok(config_assign(config, "--set", "machine.preset", "cnap"));
-    assert_invalid(config_complete(config), "--set: machine.preset: expected a path, slow, thesis");
+    assert_invalid(config_complete(config),
+                   "--set: machine.preset: there is no file 'cnap'; expected a path, slow, thesis");
 }
 END_TEST
 

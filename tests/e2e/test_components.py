@@ -94,6 +94,18 @@ def test_the_lowest_supply_is_the_least_that_meets_the_clock(estimate):
     assert "cannot_be_built" in estimate(MAP, {"machine.volts": volts - 0.01})["machine"]
 
 
+@pytest.mark.parametrize("process_nm", [7, 28, 45, 90])
+def test_the_lowest_supply_reaches_both_ends_of_the_range(estimate, process_nm):
+    def machine(volts, clock_mhz):
+        return estimate(MAP, {"machine.process_nm": process_nm, "machine.volts": volts,
+                              "machine.clock_mhz": clock_mhz})["machine"]
+
+    usual = machine(None, 1)["volts"]
+    assert machine("lowest", 1)["volts"] == pytest.approx(0.5 * usual)
+    fastest = machine("lowest", machine(1.25 * usual, 1)["max_clock_mhz"] * 0.9999)
+    assert fastest["volts"] == pytest.approx(1.25 * usual) and "cannot_be_built" not in fastest
+
+
 def test_links_between_chips_keep_their_energy_at_any_supply(estimate):
     usual, low = (estimate(MAP, CHIPS, {"machine.volts": volts}) for volts in (1.1, 0.55))
     assert low["levels"]["board"]["joules"] == usual["levels"]["board"]["joules"] > 0

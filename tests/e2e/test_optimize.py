@@ -6,7 +6,7 @@ import pytest
 
 from harness import messages, pnsim
 from interruptions import Job, wait_until
-from plotting import load
+from plotting import load, report_of
 
 MAP = {"presentations": 500, "data": {"source": "characters"}, "kohonen": {"map": [16, 16]}}
 NETWORK = {"model": "backprop", "presentations": 300, "data": {"source": "characters"},
@@ -272,12 +272,66 @@ def test_conditions_take_arithmetic(config_file, condition, holds):
         (pns, lanes) for pns in (4, 16, 64, 256) for lanes in (1, 2, 4, 8) if holds(pns, lanes)]
 
 
-@pytest.mark.parametrize("formula, falls", [("cost.joules * 0.5", False), ("1 / seconds", True),
-                                            ("pn_utilisation / watts", True)])
+@pytest.mark.parametrize("formula, falls", [
+    ("cost.joules * 0.5", False), ("1 / seconds", True), ("(-1 / seconds)", False),
+    ("pn_utilisation / watts", True), ("presentations / seconds", True),
+    ("lanes * pns / area_mm2", True), ("pns * seconds", False), ("lanes * pns", False)])
 def test_a_formula_is_a_column_that_is_best_as_its_first_figure_is(config_file, formula, falls):
     values = [row[formula] for row in listed("estimate", config_file(MAP), *SMALL[:4], "--sort",
                                              formula)]
     assert len(set(values)) > 1 and values == sorted(values, reverse=falls)
+
+
+def test_the_verdict_says_which_way_a_formula_is_best(config_file):
+    _, findings = optimize(config_file(MAP), *SMALL[:2], "--sort", "presentations / seconds")
+    assert "'presentations / seconds' counts as best when high." in findings["verdict"]
+
+
+@pytest.mark.parametrize("command", ["estimate", "optimize"])
+@pytest.mark.parametrize("sizes", [["--vary", "machine.pns=4,8"], ["--set", "machine.pns=8"]])
+@pytest.mark.parametrize("condition, part", [("pns > 4", "pns"), ("chips > 2", "chips")])
+def test_a_count_of_parts_is_never_the_share_that_is_dead(config_file, command, sizes, condition,
+                                                          part):
+    lines = pnsim(command, config_file(MAP), "--set", "machine.pns_per_chip=2", *sizes, "--vary",
+                  f"faults.{part}=0,25%", "--where", condition, "--sort", "seconds", "--columns",
+                  "living_pns").stdout.partition("\n\n")[0].splitlines()
+    assert [line.split()[-2:] for line in lines] == [
+        [f"faults.{part}", "living_pns"], ["0", "8"], ["0.25", "6"]]
+
+
+def test_an_accuracy_is_never_the_target(config_file):
+    designs, _ = optimize(config_file({**NETWORK, "machine": {"pns": 2}}), "--sort", "joules",
+                          "--vary", "backprop.stop.accuracy=1%", "--where", "accuracy > 1%")
+    assert [design["metrics"]["accuracy"] > 0.01 for design in designs] == [True]
+
+
+def test_a_sound_machine_competes_with_faulty_ones(config_file):
+    designs, _ = optimize(config_file(MAP), "--set", "machine.pns=16", "--vary",
+                          "faults.defects_per_cm2=0,900", "--where", "lost_nodes = 0", "--sort",
+                          "yield")
+    assert len(designs) == 2 and designs[0]["cost"]["yield"] == 1
+    assert {name: count for name, count in designs[0]["faults"].items() if count} == {
+        "living_pns": 16}
+
+
+def test_the_seeds_that_the_winner_fails_with_are_told(config_file, tmp_path):
+    asked = [config_file(MAP), "--set", "faults.defects_per_cm2=150", "--vary", "machine.pns=1,4",
+             "--seeds", 9, "--sort", "pns"]
+    text = pnsim("optimize", *asked, "--columns", "joules", "-o", tmp_path / "best.h5").stdout
+    failed = listed("show", tmp_path / "best.h5", "--where", "pns = 1")[0]["failed"]
+    assert 0 < failed and f"The winner failed with {failed} of 9 seeds" in text
+    assert text.split("\n")[0].split()[-1] == "failed" and "--seeds 6" not in text
+    assert optimize(*asked, "--where", "failed = 0")[0][0]["machine"]["pns"] == 4
+    assert any("give --sort 'pns'" in note
+               for note in report_of(load(tmp_path / "best.h5")).warnings)
+
+
+@pytest.mark.parametrize("key, words", [("epsilon=null", "backprop.epsilon=0"),
+                                        ("stop.accuracy=99%", "ease the target")])
+def test_a_missed_rule_is_told_from_a_missed_target(config_file, key, words):
+    designs, findings = optimize(config_file(NETWORK), "--set", f"backprop.{key}", *SMALL[:2],
+                                 "--seeds", 1, "--sort", "joules")
+    assert designs == [] and words in findings["verdict"]
 
 
 def test_varied_keys_are_columns(config_file):

@@ -56,6 +56,22 @@ def test_a_formula_is_named_as_it_was_typed(tmp_path):
     assert f"the lowest {formula}:" in " ".join(report_of(plot).answer.split())
 
 
+def test_the_cost_of_inference_is_not_called_that_of_training(train, tmp_path):
+    config = {**MAP, "machine": {"task": "inference", "pns": 4}}
+    run = train(config)
+    for path in run.path, sweep(tmp_path, config, "machine.lanes=1,2"):
+        answer = report_of(load(path)).answer
+        assert f"runs inference on {run.summary['cost']['rows']:,} rows" in answer
+        assert "Training is not priced" in answer and "reaches" not in answer
+
+
+def test_dead_chips_are_not_called_chips(tmp_path):
+    plot = load(sweep(tmp_path, {**MAP, "machine": {"pns": 8, "pns_per_chip": 2}},
+                      "faults.chips=0,25%"))
+    assert [scale.name for scale in plot.variants.scales] == ["faults.chips"]
+    assert plot.variants.brief_labels == ["faults.chips 0", "faults.chips 0.25"]
+
+
 def test_every_point_of_a_trade_off_has_its_interval(tmp_path):
     plot = load(sweep(tmp_path, MAP, "machine.pns=4,8,16", "machine.lanes=1..4", seeds=6))
     [axes] = plot.figure("pareto").axes

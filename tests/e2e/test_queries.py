@@ -283,7 +283,8 @@ def test_ranges(config_file):
     ranges = {"1..4": [1, 2, 3, 4], "0..1+0.25": [0, 0.25, 0.5, 0.75, 1], "7..7": [7], "9": [9],
               "1..100*10": [1, 10, 100], "1..7*2": [1, 2, 4], "0.1..0.3+0.1": [0.1, 0.2, 0.3],
               "0.3..0-0.1": [0.3, 0.2, 0.1, 0], "1..1e-3/10": [1, 0.1, 0.01, 0.001],
-              "1e-2..3e-2+1e-2": [0.01, 0.02, 0.03], "2 .. 6 + 3": [2, 5], "27..1/3": [27, 9, 3, 1]}
+              "1e-2..3e-2+1e-2": [0.01, 0.02, 0.03], "2 .. 6 + 3": [2, 5], "27..1/3": [27, 9, 3, 1],
+              "0.5..2.5": [0.5, 1.5, 2.5], "0%..30%+15%": [0, 0.15, 0.3]}
     key = "machine.pj.memory"
     rows = table("estimate", BAND, "--vary", f"{key}={','.join(ranges)}", "--columns", key)
     assert [float(row[key]) for row in rows] == sum(ranges.values(), [])
@@ -304,6 +305,8 @@ def test_a_study_file_takes_ranges(tmp_path):
     *((text, "never reaches its end")
       for text in "4..1 1..4+0 1..4*1 0..4*2 1..4*0.5 1..4*-2 1..4/0 4..1*0".split()),
     *((text, "expected a range") for text in ["1..", "1...4", "1..4*", "1..inf", "1..4%2"]),
+    *((text, "needs a step") for text in ["0.6..1.1", "0..0.3", "1..2.5", "0%..30%"]),
+    *((text, "thousands separator") for text in ["512,1,024", "1,000,000", "1..4,096*2"]),
     ("1..1e18", "has 1e+18 values, but the limit is 100000"),
     ("1..1e5,1..2", "100002 variants"),
 ])

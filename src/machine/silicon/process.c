@@ -58,11 +58,12 @@ Process process_at(const MachineConfig *machine, double volts) {
 }
 
 double lowest_volts(const MachineConfig *machine, double slowdown) {
-    const double usual = usual_volts(machine), most = floor(MOST_SUPPLY * usual * STEPS_A_VOLT);
-    double steps = ceil(LEAST_SUPPLY * usual * STEPS_A_VOLT);
-    while (steps < most && slowdown_at(steps / STEPS_A_VOLT / usual) > slowdown)
-        steps++;
-    return steps / STEPS_A_VOLT;
+    const double usual = usual_volts(machine), most = MOST_SUPPLY * usual;
+    double volts = LEAST_SUPPLY * usual;
+    for (int step = (int)(volts * STEPS_A_VOLT) + 1;
+         volts < most && slowdown_at(volts / usual) > slowdown; step++)
+        volts = fmin((double)step / STEPS_A_VOLT, most);
+    return volts;
 }
 
 Status process_check(const Config *config) {

@@ -24,6 +24,9 @@ def reached(figures: Tree, rows: str = "") -> str:
     The quality is that on `rows`, if it has one."""
     found = sorted(qualities(figures), key=lambda quality: not quality[0].startswith(rows))
     verb = next((f"reaches a {label} of {value} in" for label, value in found), "takes")
+    if figures.get("machine.task") == "inference":  # The cost is then not that of the training.
+        verb = "".join(f"has a {label} of {value}, and " for label, value in found[:1]) + (
+            f"runs inference on {words.plural(int(figures['cost.rows']), 'row')} in")
     if figures.get("stop.target") and figures.get("status") != "interrupted":
         target = f"its target ({figures['stop.target']} on the {figures['stop.rows']} rows)"
         verb = (f"misses {target}, and {verb}" if figures.get("stop.outcome") == "missed" else
@@ -35,6 +38,15 @@ def reached(figures: Tree, rows: str = "") -> str:
             f"{words.amount(figures['cost.joules'], 'J')}, with "
             f"{words.plural(int(figures['machine.pns']), 'PN')} on "
             f"{words.plural(int(figures['machine.chips']), 'chip')}{area}")
+
+
+def serving(figures: Tree) -> str:
+    """A sentence on the rate of inference; none for training."""
+    if figures.get("machine.task") != "inference":
+        return ""
+    return (f" That is {words.amount(figures['cost.per_presentation.joules'], 'J')} per row, and a "
+            f"full pipeline serves {words.amount(figures['cost.rows_per_second'])} rows per second."
+            " Training is not priced.")
 
 
 def disorder(figures: Tree) -> str:

@@ -34,6 +34,7 @@ LABELS = {"cycles": "cycles", "seconds": "time (s)", "joules": "energy (J)",
           **{group + name: f"{rows} {label}" for rows, group in words.ROW_SETS.items()
              for name, label in words.QUALITIES.items()}}
 COUNTED = {"data.dims": "input"}  # keys whose last word would not say what they count
+NAMESAKES = ("faults.pns", "faults.chips", "faults.links")  # of a machine's own figures
 
 
 class Measure(NamedTuple):
@@ -262,7 +263,8 @@ class Variants:
     def short_key(self, key: str) -> str:
         """Its last word; or, where another key shares that, as many as tell them apart."""
         parts = key.split(".")
-        endings = (".".join(parts[-count:]) for count in range(1, len(parts)))
+        endings = (".".join(parts[-count:])
+                   for count in range(1 + (key in NAMESAKES), len(parts)))
         return next((ending for ending in endings
                      if sum(other.endswith("." + ending) for other in self.keys) == 1), key)
 

@@ -127,7 +127,7 @@ def one_job(variants: Variants, among: str) -> list[str]:
     figures, rivals = variants.figures(best), variants.rivals(variants.ranking)
     return [f"{among}, {quoted(variants, best)} has the "
             f"{superlative(variants, variants.ranked_by)}{others}: it "
-            f"{outcome.reached(figures, quality_rows(variants))}."
+            f"{outcome.reached(figures, quality_rows(variants))}." + outcome.serving(figures)
             + outcome.order(figures) * bool(outcome.disorder(figures)),
             f"The runner-up, {quoted(variants, rivals[0])}, has {gaps(variants, best, rivals[0])}. "
             + firmness(variants, best, rivals) if rivals else "",
