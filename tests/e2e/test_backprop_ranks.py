@@ -32,13 +32,14 @@ def backprop(**keys):
     (3, backprop(propagation="sign", format="float", rate=8)),
     (3, backprop(propagation="partial-sum", format="float", accumulate=3)),
     (2, {**backprop(propagation="mirror", format="float"), "machine.pns": "per-node"}),
-    (3, backprop(propagation="sign", rounding="truncate", **RELU)),
+    pytest.param(3, backprop(propagation="sign", rounding="truncate", **RELU),
+                 marks=pytest.mark.slow),
     (2, backprop(propagation="partial-sum", format="float", **RELU)),
     (2, backprop(propagation="mirror", accumulate=5, activation_bits=16, **RELU)),
     # Blocks and lists of weights that need several messages each.
     (3, {**backprop(propagation="exact", hidden=[700, 1100]), "presentations": 3}),
-    (3, {**backprop(propagation="threshold", hidden=[300, 300], threshold=0, format="float"),
-         "presentations": 3}),
+    pytest.param(3, {**backprop(propagation="threshold", hidden=[300, 300], threshold=0,
+                                format="float"), "presentations": 3}, marks=pytest.mark.slow),
 ])
 def test_neither_ranks_nor_instruction_set_change_anything(train, ranks, keys):
     assert_alike(train(DEEP, {**keys, "host.isa": "plain"}), train(DEEP, keys, ranks=ranks))

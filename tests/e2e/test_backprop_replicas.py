@@ -149,7 +149,8 @@ def test_replicas_converge_when_one_copy_does(train, config, epsilon):
 
 @pytest.mark.parametrize("before, after, keys", [
     (3, 2, {}), pytest.param(6, 2, {"gradient": "sign"}, marks=pytest.mark.slow),
-    (1, 6, {"gradient": "threshold"}), (2, 3, {"format": "float", "noise_bits": 0})])
+    pytest.param(1, 6, {"gradient": "threshold"}, marks=pytest.mark.slow),
+    (2, 3, {"format": "float", "noise_bits": 0})])
 def test_a_checkpoint_within_a_group_resumes_on_other_ranks(train, config_file, tmp_path, before,
                                                             after, keys):
     usual, output = MODELS["backprop"], tmp_path / "out.h5"

@@ -63,7 +63,7 @@ def test_the_man_page_has_every_command_and_option():
             assert option in page
 
 
-@pytest.mark.parametrize("example", ["train_map", "own_rule"])
+@pytest.mark.parametrize("example", ["train_map", pytest.param("own_rule", marks=pytest.mark.slow)])
 def test_an_example_prints_the_same_on_any_rank_count(example):
     alone, spread = (pnsim(program=BUILD / "examples" / example, ranks=ranks).stdout
                      for ranks in (1, 2))

@@ -41,6 +41,7 @@ def test_no_row_is_stored_by_default(train_on, keys):
     assert tables_with_a_row(train_on(cloud(), keys), cloud()) == []
 
 
+@pytest.mark.slow
 def test_a_key_asks_for_rows(train_on, tmp_path):
     result = train_on(cloud(), {"record.sample_rows": 100}, ranks=2)
     assert tables_with_a_row(result, cloud()) == ["data/sample"]

@@ -137,6 +137,7 @@ def check_an_empty_answer_says_so(study):
     assert header.endswith(",cost.joules,converged,runs,failed")
 
 
+@pytest.mark.slow
 def test_queries_on_a_study(config_file, tmp_path):
     """One test, so that parallel workers do not each run the sweep."""
     study = tmp_path / "study.h5"

@@ -204,6 +204,7 @@ def test_data_may_move_but_not_change(tmp_path):
     resume(second / "c.yaml", second / "out.h5")
 
 
+@pytest.mark.slow
 def test_two_runs_cannot_write_one_file(config_file, output):
     config = config_file(ENDLESS)
     job = PausedJob("logged:1", "run", config, "-o", output)
