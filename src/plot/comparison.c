@@ -5,6 +5,7 @@
 #include "plot/leads.h"
 #include "record/print.h"
 #include "study/sweep_spec.h"
+#include "table/formula.h"
 #include "table/order.h"
 
 /* ---- Several runs as a table ---- */
@@ -193,6 +194,10 @@ static Status ask(Comparison *comparison, const Frame *table, PnsimQuery query) 
         status =
             pnsim_table_query(table, &(PnsimQuery){.baseline = query.baseline}, &comparison->all);
     notice_redirect(callers);
+    for (int64_t i = 0; status == PNSIM_OK && i < comparison->answer->count; i++)
+        if (comparison->answer->columns[i]->is_formula)
+            status = formula_read_all(comparison->all, comparison->answer->columns[i]->path,
+                                      &(Column *){0});
     return status;
 }
 

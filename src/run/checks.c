@@ -8,7 +8,7 @@ int64_t checks_next(const Simulation *simulation) {
 }
 
 /* The pass that gives nodes their classes is left out where the targets are errors alone. */
-static Status measure(Simulation *simulation, Arena *arena, CurvePoint *point) {
+static Status measure_in(Simulation *simulation, Arena *arena, CurvePoint *point) {
     const Design *design = &simulation->design;
     const Rows *rows = dataset_rows(&simulation->data, design->stop->rows);
     const Rows *training = &simulation->data.train;
@@ -28,6 +28,13 @@ static Status measure(Simulation *simulation, Arena *arena, CurvePoint *point) {
     for (int metric = CURVE_COSTS; metric < CURVE_FIGURES; metric++)
         point->figures[metric] = summary_number(summary_find(metrics, curve_figures[metric].name));
     return PNSIM_OK;
+}
+
+static Status measure(Simulation *simulation, CurvePoint *point) {
+    Arena scratch = {0};
+    const Status status = measure_in(simulation, &scratch, point);
+    arena_free(&scratch);
+    return status;
 }
 
 static void extend_curves(Simulation *simulation, CurvePoint point) {
@@ -59,10 +66,8 @@ Status checks_make(Simulation *simulation) {
     const ModelKind *kind = simulation->design.kind;
     if (kind->settle)
         TRY(kind->settle(simulation->model));
-    Arena scratch = {0};
     CurvePoint point;
-    const Status status = measure(simulation, &scratch, &point);
-    arena_free(&scratch);
+    const Status status = measure(simulation, &point);
     if (status == PNSIM_OK && simulation->design.has_target)
         judge(simulation, &point);
     if (kind->unsettle && !simulation_is_over(simulation))
@@ -70,6 +75,15 @@ Status checks_make(Simulation *simulation) {
     TRY(status);
     extend_curves(simulation, point);
     simulation->host.evaluate_seconds += clock_seconds() - began;
+    return PNSIM_OK;
+}
+
+Status checks_confirm(Simulation *simulation) {
+    if (!simulation->design.has_target || simulation->ending != ENDING_CONVERGED)
+        return PNSIM_OK;
+    CurvePoint point;
+    TRY(measure(simulation, &point));
+    judge(simulation, &point);
     return PNSIM_OK;
 }
 

@@ -1,6 +1,6 @@
 /*
- * This checks of a run's quality. Each measures one set of rows, adds a point to the curve of every
- * machine, and ends the run if it meets the targets. None of it is priced.
+ * These are the checks of a run's quality. Each measures one set of rows, adds a point to the curve
+ * of every machine, and ends the run if it meets the targets. None of it is priced.
  */
 #ifndef RUN_CHECKS_H
 #define RUN_CHECKS_H
@@ -9,6 +9,10 @@
 
 /* This is collective. Makes the check that is due now, if there is one. */
 Status checks_make(Simulation *simulation);
+
+/* This is collective. A network that lost nodes after its last check must still meet its targets.
+ */
+Status checks_confirm(Simulation *simulation);
 
 /* None of the rest is collective. */
 

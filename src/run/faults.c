@@ -1,5 +1,7 @@
 #include "run/faults.h"
 
+#include "run/checks.h"
+
 int64_t faults_next(const Simulation *simulation) {
     const Faults *faults = simulation->design.config->drawn_faults;
     return faults_lose_nodes(faults) && faults->at > simulation->presentations ? faults->at
@@ -10,7 +12,8 @@ static Status strike_if_at(Simulation *simulation, int64_t at) {
     const Faults *faults = simulation->design.config->drawn_faults;
     if (!faults_lose_nodes(faults) || faults->at != at)
         return PNSIM_OK;
-    return simulation->design.kind->lose_nodes(simulation->model);
+    TRY(simulation->design.kind->lose_nodes(simulation->model));
+    return at == INT64_MAX ? checks_confirm(simulation) : PNSIM_OK;
 }
 
 Status faults_strike_if_due(Simulation *simulation) {

@@ -34,8 +34,10 @@ static Status derive_goal(Evidence *evidence, Study *study, const char *formula)
 }
 
 Status evidence_open(Evidence *evidence, Study *study, const Frame *table, Goal goal) {
-    *evidence = (Evidence){study, study ? study->seeds : 1, .goal.high_is_best = goal.high_is_best,
-                           .checksums = frame_find(study ? &study->runs : table, "checksum")};
+    *evidence =
+        (Evidence){study, study ? study->seeds : 1, .goal.high_is_best = goal.high_is_best,
+                   .checksums = frame_find(study ? &study->runs : table, "checksum"),
+                   .survivors = frame_find(study ? &study->runs : table, "faults.living_pns")};
     if (!study)
         return PNSIM_OK;
     if (!(evidence->goal.column = frame_find(&study->runs, goal.column->path)))
@@ -79,6 +81,11 @@ static double chance_of(int64_t won, int64_t lost) {
     return chance;
 }
 
+/* The seed also draws the faults, which can decide a lead that training leaves alone. */
+static bool has_faults(const Evidence *evidence, int64_t variant) {
+    return !isnan(column_number(evidence->survivors, variant * evidence->seeds));
+}
+
 static bool learned_alike(const Evidence *evidence, int64_t a, int64_t b) {
     for (int64_t seed = 0; seed < evidence->seeds; seed++) {
         const char *first = column_text(evidence->checksums, a * evidence->seeds + seed),
@@ -92,8 +99,10 @@ static bool learned_alike(const Evidence *evidence, int64_t a, int64_t b) {
 /* Machines that price one training have wide intervals, but keep their order in every seed. */
 Lead lead_over(const Evidence *evidence, int64_t leader, int64_t rival) {
     const MedianInterval none = {NAN, NAN, NAN};
-    const LeadKind otherwise =
-        learned_alike(evidence, leader, rival) ? LEAD_SAME_TRAINING : LEAD_UNTESTED;
+    const LeadKind otherwise = learned_alike(evidence, leader, rival) &&
+                                       !has_faults(evidence, leader) && !has_faults(evidence, rival)
+                                   ? LEAD_SAME_TRAINING
+                                   : LEAD_UNTESTED;
     if (!evidence->goal.column)
         return (Lead){otherwise, -1, none, none};
     Lead lead = {otherwise, seeds_won(evidence, leader, rival), evidence->intervals[leader],

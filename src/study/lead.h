@@ -20,7 +20,7 @@ typedef struct {
     const Study *study;
     int64_t seeds;
     Goal goal; /* of the runs; it has no column if only variants have it, as with `converged` */
-    const Column *checksums;
+    const Column *checksums, *survivors;
     MedianInterval *intervals;
     Frame *runs, *view;
     Arena arena;

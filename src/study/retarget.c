@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "config/config.h"
 #include "config/key.h"
 #include "study/study.h"
 
@@ -83,6 +84,28 @@ static Status check_curves(const Study *study, const CurvePoint *target) {
     return PNSIM_OK;
 }
 
+/* A run that had stopped earlier would have lost its nodes at another time, or not at all. */
+static Status check_faults(const Study *study) {
+    const Column *lost = frame_find(&study->runs, "faults.lost_nodes"),
+                 *moments = frame_find_as(&study->variants, ROLE_KEY, "faults.at");
+    if (!lost)
+        return PNSIM_OK;
+    Config *shared = NULL;
+    const Status status = config_create_stored("the study", study->config, &shared);
+    const bool all_are_late = status == PNSIM_OK && shared->faults.at != 0;
+    config_destroy(shared);
+    TRY(status);
+    for (int64_t run = 0; run < study->runs.rows; run++) {
+        const int64_t variant = run / study->seeds;
+        const char *at = moments ? study_text(moments, variant) : "";
+        if (column_number(lost, run) > 0 && (*at ? strcmp(at, "0") != 0 : all_are_late))
+            return INVALID("--target: the variant %s lost nodes after training began, which its "
+                           "earlier checks cannot show; sweep again with that target",
+                           study_text(study->labels, variant));
+    }
+    return PNSIM_OK;
+}
+
 /* Whether a column tells of a run's end, and cannot be known at an earlier check. */
 static bool is_of_the_end(const Column *column) {
     for (int cost = 0; cost < CURVE_COSTS; cost++)
@@ -125,6 +148,7 @@ PnsimStatus pnsim_study_retarget(PnsimStudy *study, const char *const *targets) 
     CurvePoint target;
     TRY(read_targets(study, targets, &target, &study->arena));
     TRY(check_curves(study, &target));
+    TRY(check_faults(study));
     const Cell text = text_cell(target_text(&target, &study->arena));
     TRY(arena_status(&study->arena));
     TRY(drop_columns_of_the_end(&study->runs));

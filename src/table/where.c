@@ -74,11 +74,26 @@ static double number_in(const char *text) {
     return text_to_share(text, &number) ? number : NAN;
 }
 
-/* Such a comparison would hold for every variant or for none. */
+static bool is_count(const Column *column) {
+    const char *unit = column->figure->unit;
+    for (const char *const *word = WORDS("runs", "PNs", "chips", "links", "nodes"); unit && *word;
+         word++)
+        if (strcmp(unit, *word) == 0)
+            return true;
+    return false;
+}
+
+/* A share and a count look alike, but one of them taken for the other gives a wrong answer. */
 static Status check_share(const Column *column, const Operand *operand) {
-    if (operand->number > 1 && column->role != ROLE_RATIO && column_is(column, IS_SHARE))
+    if (column->role == ROLE_RATIO)
+        return PNSIM_OK;
+    if (operand->number > 1 && column_is(column, IS_SHARE))
         return INVALID("%s lies between 0 and 1, so give a value such as 0.85 or 85%%",
                        column->path);
+    if (text_ends_with(operand->text, "%") && is_count(column))
+        return INVALID("%s is a number of %s, so divide it to get a share, as in 'converged / "
+                       "runs' or 'dead_pns / pns'",
+                       column->path, column->figure->unit);
     return PNSIM_OK;
 }
 

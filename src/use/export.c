@@ -1,6 +1,7 @@
 #include "use/export.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "pnsim/use.h"
 #include "record/attributes.h"
@@ -107,6 +108,19 @@ static Status write_rows(FILE *file, void *context) {
     return PNSIM_OK;
 }
 
+/* The flags of an earlier export would mark living nodes as lost, so they count as its part. */
+static Status find_stale_flags(Export *job, const char *path, bool force, const char **stale) {
+    *stale = NULL;
+    if (stored_lost_nodes(&job->stored) > 0)
+        return PNSIM_OK;
+    const char *flags = array_file_path(path, LOST_NODES_PATH, &job->stored.arena);
+    TRY(arena_status(&job->stored.arena));
+    if (access(flags, F_OK) != 0)
+        return PNSIM_OK;
+    *stale = flags;
+    return export_check(flags, &job->inputs, force);
+}
+
 /* No file takes its name until all of them are whole. */
 static Status export_parts(Export *job, const char *run, const char *path, bool force) {
     TRY(stored_open(&job->stored, run));
@@ -117,6 +131,8 @@ static Status export_parts(Export *job, const char *run, const char *path, bool 
     TRY(export_list_inputs(&job->stored, &job->inputs));
     for (const ExportFile *part = job->parts; part < end; part++)
         TRY(export_check(part->path, &job->inputs, force));
+    const char *stale;
+    TRY(find_stale_flags(job, path, force, &stale));
     for (ExportFile *part = job->parts; part < end; part++)
         TRY(export_write_draft(&part->draft, part->path, &job->stored.arena, write_rows,
                                &(PartOrder){job, part}));
@@ -125,7 +141,7 @@ static Status export_parts(Export *job, const char *run, const char *path, bool 
         if (!part->units.inputs)
             notice("/%s is in %s", part->array, part->path);
     }
-    return PNSIM_OK;
+    return stale && unlink(stale) != 0 ? cannot_write(stale) : PNSIM_OK;
 }
 
 PnsimStatus pnsim_export(const char *run, const char *path, bool force) {

@@ -241,9 +241,30 @@ def test_faults_at_the_end_follow_a_stop_target(train):
     sound = train(MODELS["kohonen"], keys)
     faulty = train(MODELS["kohonen"], {**keys, **DEAD, "faults.at": "end"})
     assert faulty.checksum == sound.checksum and faulty.summary["presentations"] < 1000
-    assert faulty.summary["stop"]["outcome"] == "reached"
     assert (faulty.summary["metrics"]["quantization_error"]
             > sound.summary["metrics"]["quantization_error"])
+
+
+def test_a_network_that_is_damaged_at_the_end_must_still_meet_its_target(config_file, tmp_path):
+    study = tmp_path / "study.h5"
+    config = config_file({**MODELS["backprop"], "backprop": {"stop": {"accuracy": 0.3}},
+                          "presentations": 9000, "machine": {"pns": "per-node"}})
+    pnsim("sweep", config, "-o", study, "--set", "faults.at=end", "--vary", "faults.pns=0,2%,75%",
+          "--seeds", 4, "--group", 2, ranks=2)
+    is_met = Result(study)["runs/metrics/accuracy"] >= 0.3
+    assert np.array_equal(Result(study)["runs/status"] == b"converged", is_met)
+    assert is_met[:4].all() and not is_met[8:].any()
+
+
+@pytest.mark.parametrize("moments, is_refused", [
+    (["--set", "faults.at=end"], True), (["--vary", "faults.at=0,500"], True),
+    (["--vary", "faults.at=0"], False), ([], False)])
+def test_another_target_cannot_hide_late_losses(config_file, tmp_path, moments, is_refused):
+    study = tmp_path / "study.h5"
+    pnsim("sweep", config_file(MODELS["kohonen"]), "-o", study, *moments, "--vary",
+          "faults.pns=0,50%", *settings({"faults.remap": False, "kohonen.stop.every": 100}))
+    done = pnsim("show", study, "--target", "quantization_error=0.3", status=2 * is_refused)
+    assert ("lost nodes after training began" in done.stderr) == is_refused
 
 
 def test_what_leaves_the_file_says_which_nodes_are_lost(train, tmp_path):
@@ -255,6 +276,10 @@ def test_what_leaves_the_file_says_which_nodes_are_lost(train, tmp_path):
     assert "describes a sound machine" in refused("export", result.path, "--verilog", "-o",
                                                   tmp_path / "rtl")
     again = train(MODELS["kohonen"], {"kohonen.init": result.path})
+    (tmp_path / "map.csv").unlink()
+    assert "map.lost.csv exists" in refused("export", again.path, "-o", tmp_path / "map.csv")
+    pnsim("export", again.path, "-o", tmp_path / "map.csv", "--force")
+    assert not (tmp_path / "map.lost.csv").exists()
     assert "its lost nodes live again" in again.stderr
     assert again["metrics/wins"][lost_in(result)].any()
 

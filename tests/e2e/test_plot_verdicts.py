@@ -57,10 +57,13 @@ def test_a_formula_is_named_as_it_was_typed(tmp_path):
 
 
 def test_the_cost_of_inference_is_not_called_that_of_training(train, tmp_path):
-    config = {**MAP, "machine": {"task": "inference", "pns": 4}}
+    config = {**MAP, "kohonen": {"map": [4, 4], "stop": {"every": 20}},
+              "machine": {"task": "inference", "pns": 4}}
     run = train(config)
     for path in run.path, sweep(tmp_path, config, "machine.lanes=1,2"):
-        answer = report_of(load(path)).answer
+        plot = load(path)
+        answer = report_of(plot).answer
+        assert not {"curves", "traffic"} & {drawing.name for drawing in plot.drawings}
         assert f"runs inference on {run.summary['cost']['rows']:,} rows" in answer
         assert "Training is not priced" in answer and "reaches" not in answer
 
@@ -69,7 +72,19 @@ def test_dead_chips_are_not_called_chips(tmp_path):
     plot = load(sweep(tmp_path, {**MAP, "machine": {"pns": 8, "pns_per_chip": 2}},
                       "faults.chips=0,25%"))
     assert [scale.name for scale in plot.variants.scales] == ["faults.chips"]
-    assert plot.variants.brief_labels == ["faults.chips 0", "faults.chips 0.25"]
+    assert plot.variants.brief_labels == ["0% dead chips", "25% dead chips"]
+
+
+def test_faults_are_named_and_their_luck_is_not_called_firm(tmp_path):
+    config = {**MAP, "machine": {"pns": 16}, "faults": {"pns": "25%"}}
+    answer = report_of(load(sweep(tmp_path, config, "machine.lanes=1,2", seeds=2))).answer
+    assert "Faults have taken 4 of its PNs." in answer and "may be noise" in answer
+
+
+def test_a_formula_is_a_column_of_plain_numbers(tmp_path):
+    formula = "joules / topographic_error"
+    plot = load(sweep(tmp_path, MAP, "machine.pns=4,8"), query=["--columns", formula])
+    assert [float(row[formula]) > 0 for row in table(plot)] == [True, True]
 
 
 def test_every_point_of_a_trade_off_has_its_interval(tmp_path):

@@ -157,6 +157,7 @@ DESIGNS = ["estimate", BAND, "--vary", "machine.pns=1,4,per-node", "--vary",
 @pytest.mark.parametrize("words, message", [
     (["--where", "joules <"], "--where: at the end of 'joules <': expected a value"),
     (["--where", ""], "expected the name of a figure"),
+    (["--where", "pns > 25%"], "machine.pns is a number of PNs, so divide it"),
     (["--where", "(pns > 1"], "expected 'and', 'or' or ')'"),
     (["--where", "pns > 1 chips < 2"], "at character 9 of"),
     (["--where", "1 < pns"], "and the number after it"),
@@ -189,7 +190,7 @@ def test_a_bad_query_gets_one_message(words, message):
     ("machine.pns = per-node", [4, 5]),
     ("keys.machine.pns >= 4", [2, 3]),
     ("winner == [chain,central] && !(pns > 4 || pns < 4)", [3]),
-    ('winner = "chain" AND pns <= 400%', [0, 2]),
+    ('winner = "chain" AND pns <= 4', [0, 2]),
     ("pns < 2 or pns > 4e0 and winner = chain", [0, 1, 4]),
     ("not problem and pns <= chips", [0, 1]),
 ])

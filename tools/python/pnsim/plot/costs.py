@@ -17,7 +17,8 @@ MOST_POINTS, MOST_NAMED_LINKS = 1000, 8
 
 def drawings(result: Result) -> list[Drawing]:
     found = [("cost", "Cycles and energy by phase", cost, result.summary["cost"]["cycles"] > 0),
-             ("traffic", "Traffic over time", traffic, bool(traced_kinds(result))),
+             ("traffic", "Traffic over time", traffic,
+              result.prices_training and bool(traced_kinds(result))),
              ("links", "Load per link between chips", links, "machine/link_ends" in result),
              ("area", "Area", area, "area" in result.summary["cost"]),
              ("memory", "Memory per PN", memory, "cost/memory_per_pn" in result),

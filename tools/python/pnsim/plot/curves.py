@@ -116,6 +116,8 @@ def against_cost(runs: Sequence[tuple[Result, Key]]) -> Iterator[Curve]:
     metrics = [checked_metric(run, "curve", run.summary.get("stop", {}).get("target", ""))
                for run, _ in runs]
     for (run, key), metric in zip(runs, metrics):
+        if not run.prices_training:
+            continue
         if metric and all(metrics):
             group, label = "curve", f"{run.summary['stop']['rows']} {words.QUALITIES[metric]}"
         elif len(runs) > 1 and has_values(run, "trace/error"):
@@ -140,15 +142,22 @@ def of_runs(runs: Sequence[tuple[Result, Key]]) -> list[Drawing]:
             for name, title, curves, caption in found if curves]
 
 
+def trainings(variants: Variants) -> list[int]:
+    """The cost of inference does not grow with the checks."""
+    tasks = variants.texts("machine.task")
+    return [variant for variant in variants.drawn if tasks[variant] != "inference"]
+
+
 def study_chart(variants: Variants, metric: str) -> Chart:
     [study] = variants.results
     runs, costs = study["curves/run"], (variants.time.name, "joules")
     values = {name: study[f"curves/{name}"] for name in (metric, *costs)}
     starts = np.flatnonzero(np.diff(runs, prepend=-1))
-    spans: dict[int, list[slice]] = {variant: [] for variant in variants.drawn}
+    spans: dict[int, list[slice]] = {variant: [] for variant in trainings(variants)}
     for start, end in zip(starts, [*starts[1:], len(runs)]):
         spans.get(runs[start] // variants.seeds, []).append(slice(start, end))
-    keys, rows = variants.looks, variants.texts("stop.rows")
+    keys = {variant: key for variant, key in variants.looks.items() if variant in spans}
+    rows = variants.texts("stop.rows")
 
     def curves(choose: Callable[[list[slice]], list[slice]]) -> list[Curve]:
         return [Curve(keys.get(variant, GREY),
@@ -170,6 +179,6 @@ def study_chart(variants: Variants, metric: str) -> Chart:
 def of_study(variants: Variants) -> list[Drawing]:
     [study] = variants.results
     metric = checked_metric(study, "curves", " ".join(set(variants.texts("stop.target"))))
-    if not metric or not np.isin(study["curves/run"] // variants.seeds, variants.drawn).any():
+    if not metric or not np.isin(study["curves/run"] // variants.seeds, trainings(variants)).any():
         return []
     return [Drawing("curves", TITLE, partial(study_chart, variants, metric))]

@@ -49,6 +49,14 @@ def serving(figures: Tree) -> str:
             " Training is not priced.")
 
 
+def losses(figures: Tree) -> str:
+    """A sentence on what faults have taken; none for a sound machine."""
+    pns, nodes = (figures["machine.pns"] - figures.get("faults.living_pns", figures["machine.pns"]),
+                  figures.get("faults.lost_nodes", 0))
+    return (f" Faults have taken {words.exact(pns)} of its PNs"
+            + f" and {words.exact(nodes)} of its nodes" * (nodes > 0) + ".") * (pns > 0)
+
+
 def disorder(figures: Tree) -> str:
     error = figures.get("metrics.topographic_error") or 0
     return next((name for name, least in DISORDERS.items() if error > least), "")

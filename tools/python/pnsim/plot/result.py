@@ -39,6 +39,10 @@ class Result:
     def cells(self) -> Array:
         return np.frombuffer(self.rest, CELL)
 
+    @property
+    def prices_training(self) -> bool:
+        return bool(self.summary["machine"].get("task") != "inference")
+
     def is_current(self) -> bool:
         """A running job may have replaced the file since the command read it."""
         return all(self.file.attrs.get(name) == self.summary.get(name)

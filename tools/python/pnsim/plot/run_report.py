@@ -15,7 +15,8 @@ def answer(figures: Tree) -> str:
     opening = (f"was interrupted after {words.plural(figures['presentations'], 'presentation')}, "
                "and so far ") * (figures["status"] == "interrupted")
     return (f"The {network} {opening}{outcome.reached(figures)}."
-            + outcome.serving(figures) + outcome.order(figures) + outcome.limit(figures))
+            + outcome.serving(figures) + outcome.losses(figures) + outcome.order(figures)
+            + outcome.limit(figures))
 
 
 def warnings(figures: Tree, notices: list[str]) -> list[str]:

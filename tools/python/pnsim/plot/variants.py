@@ -3,7 +3,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 from functools import cached_property
 from typing import Any, NamedTuple, Sequence
 
@@ -15,6 +14,8 @@ from .result import Array, Result, Tree, spaced
 
 MOST_NAMED = 8
 OTHERS = Key("others", style.PALE, None, "o", 3.5)
+# These keys need their full names, since their last words are figures of the machine.
+DEAD_PARTS = {"faults.pns": "dead PNs", "faults.chips": "dead chips", "faults.links": "dead links"}
 # By a measure's name, which is its column's without `cost.` or `metrics.`.
 LABELS = {"cycles": "cycles", "seconds": "time (s)", "joules": "energy (J)",
           "bits": "traffic (bits)", "area_mm2": "area (mm²)",
@@ -31,10 +32,10 @@ LABELS = {"cycles": "cycles", "seconds": "time (s)", "joules": "energy (J)",
           "machine.on_chip.width": "on-chip link width (bits per cycle)",
           "machine.off_chip.width": "off-chip link width (bits per cycle)",
           "kohonen.delay": "delay (presentations)", "kohonen.map": "nodes in the map",
+          **{key: f"share of {parts}" for key, parts in DEAD_PARTS.items()},
           **{group + name: f"{rows} {label}" for rows, group in words.ROW_SETS.items()
              for name, label in words.QUALITIES.items()}}
 COUNTED = {"data.dims": "input"}  # keys whose last word would not say what they count
-NAMESAKES = ("faults.pns", "faults.chips", "faults.links")  # of a machine's own figures
 
 
 class Measure(NamedTuple):
@@ -88,7 +89,7 @@ def measure_name(path: str) -> str:
 def label_of(path: str) -> str:
     if path.startswith("ratio."):
         return label_of(path.removeprefix("ratio.")).partition(" (")[0] + " ratio"
-    if re.search(r"[+*/^(]| - ", path):  # A formula stays as typed, and its bracket is no unit.
+    if words.is_formula(path):  # A formula stays as typed, and its bracket is no unit.
         return path.replace(" (", "\N{NO-BREAK SPACE}(")
     name = measure_name(path.removeprefix("keys."))
     return LABELS.get(name, words.spoken(name))
@@ -264,7 +265,7 @@ class Variants:
         """Its last word; or, where another key shares that, as many as tell them apart."""
         parts = key.split(".")
         endings = (".".join(parts[-count:])
-                   for count in range(1 + (key in NAMESAKES), len(parts)))
+                   for count in range(1 + (key in DEAD_PARTS), len(parts)))
         return next((ending for ending in endings
                      if sum(other.endswith("." + ending) for other in self.keys) == 1), key)
 
@@ -311,6 +312,11 @@ class Variants:
     def phrase(self, key: str, value: str) -> str:
         if key in COUNTED and value.isdigit():
             return words.plural(int(value), COUNTED[key])
+        if key in DEAD_PARTS:
+            return (f"{DEAD_PARTS[key]} {value}" if value.startswith("[") else
+                    f"{words.percent(float(value))} {DEAD_PARTS[key]}")
+        if key == "faults.at":
+            return f"faults at {value}"
         is_word = value.lstrip("[")[:1].isalpha() and value not in ("true", "false")
         return value if is_word else f"{self.short_key(key)} {value}"
 

@@ -128,7 +128,7 @@ def one_job(variants: Variants, among: str) -> list[str]:
     return [f"{among}, {quoted(variants, best)} has the "
             f"{superlative(variants, variants.ranked_by)}{others}: it "
             f"{outcome.reached(figures, quality_rows(variants))}." + outcome.serving(figures)
-            + outcome.order(figures) * bool(outcome.disorder(figures)),
+            + outcome.losses(figures) + outcome.order(figures) * bool(outcome.disorder(figures)),
             f"The runner-up, {quoted(variants, rivals[0])}, has {gaps(variants, best, rivals[0])}. "
             + firmness(variants, best, rivals) if rivals else "",
             outcome.limit(figures, "The winner's" if rivals else "The")]

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import math
+import re
 from os.path import commonprefix
 from typing import Any, Sequence
 
@@ -17,9 +18,13 @@ QUALITIES = {"accuracy": "accuracy", "quantization_error": "quantization error",
 ROW_SETS = {"test": "test.", "validation": "validation.", "training": ""}
 
 
+def is_formula(name: str) -> bool:
+    return bool(re.search(r"[+*/^(]| - ", name))
+
+
 def is_share(name: str) -> bool:
     endings = "accuracy", "topographic_error", "_share", "utilisation"
-    return name.endswith(endings) and not name.startswith("ratio.")
+    return name.endswith(endings) and not name.startswith("ratio.") and not is_formula(name)
 
 
 def spoken(name: str) -> str:
