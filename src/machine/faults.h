@@ -15,6 +15,11 @@ typedef struct {
     bool is_alone;        /* its bus is dead, so only one station is left */
 } FaultyGroup;
 
+/* These are the bits that wait: in a chip's input buffer, and in all queues of each level. */
+typedef struct {
+    double inputs, queues[MOST_LEVELS];
+} Backlog;
+
 typedef struct Faults {
     int64_t at;  /* the presentations before they die; INT64_MAX for after the last */
     bool remaps; /* else the nodes of every cluster with a dead PN are lost */
@@ -24,6 +29,7 @@ typedef struct Faults {
     Living living;
     int64_t living_pns;
     FaultyGroup **groups[MOST_LEVELS]; /* NULL for a sound group, or a level with no other */
+    Backlog when_sound;                /* which the machine was built to hold */
     bool awaits_end;                   /* they come at the end of a training that still goes on */
     bool is_too_winding;               /* some route has had more turns than it can hold */
 } Faults;

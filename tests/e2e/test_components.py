@@ -277,3 +277,17 @@ def test_a_search_meets_the_clock_or_cannot_be_built(config_file, winner, clock_
     machine = json.loads(pnsim("estimate", config_file(config), "--json").stdout)["machine"]
     assert (machine["search_period_ns"] > 1e3 / clock_mhz) == (clock_mhz == 1500)
     assert ("cannot_be_built" in machine) == (clock_mhz == 1500)
+
+
+def test_a_queue_holds_bits_however_slow_its_link_is(estimate):
+    config = {"kohonen": {"map": [16, 16], "training": "batch", "replicas": 2},
+              "machine": {"pns": 12, "pns_per_chip": 6, "off_chip": {"topology": "mesh"}}}
+    slow, plain = (estimate(config, {"machine.off_chip.gb_per_s": speed})["cost"]["area_mm2"]
+                   for speed in (0.001, 0.0625))  # The second is one bit per cycle.
+    assert slow == pytest.approx(plain, rel=0.02)
+
+
+def test_a_row_of_no_cycles_has_no_infinite_power(estimate):
+    cost = estimate({"model": "category", "data": {"source": "characters"},
+                     "machine": {"pns": 8, "on_chip": {"latency": 1, "width": "unlimited"}}})["cost"]
+    assert cost["peak_watts"] >= cost["watts"]

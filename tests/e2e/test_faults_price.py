@@ -121,6 +121,18 @@ def test_a_checkpoint_before_or_after_dead_links_changes_nothing(train, config_f
     assert_reports_add_up(Result(path))
 
 
+@pytest.mark.parametrize("model", ["kohonen", "backprop"])
+@pytest.mark.parametrize("faults", [{"pns": "50%"}, {"chips": [1]}, {"defects_per_cm2": 3000}])
+def test_dead_parts_never_shrink_the_machine(estimate, model, faults):
+    config = {"model": model, "data": {"source": "characters"},
+              "machine": {"pns": 32, "pns_per_chip": 8, "on_chip": {"topology": "mesh"},
+                          "off_chip": {"topology": "chain"}}}
+    sound = estimate(config)["cost"]["area"]
+    for remap in True, False:
+        faulty = estimate(config, {"faults": {**faults, "remap": remap}})["cost"]["area"]
+        assert all(faulty[part] >= sound[part] for part in sound)
+
+
 def test_lost_nodes_do_no_work(estimate):
     sound, half = (estimate(MAP, keys)["cost"]["components"]["multiplier"]["joules"]
                    for keys in ({}, {"faults": {"pns": "50%", "remap": False}}))

@@ -120,3 +120,13 @@ def test_the_exports_of_a_machine_refuse_it(train, tmp_path):
     run = train({**MAP, "machine": {"pns": 4, "task": "inference"}})
     assert "machine.task" in refused("export", run.path, "--verilog", "-o", tmp_path / "v")
     assert "machine.task" in refused("export", run.path, "--messages", "-o", tmp_path / "m.csv")
+
+
+@pytest.mark.parametrize("search", ["tree", "chain", ["tree", "chain"], ["chain", "tree"]])
+def test_replicas_are_priced_on_any_chips(config_file, search):
+    config = {"kohonen": {"training": "batch", "winner": search},
+              "machine": {"task": "inference", "pns": 16}}
+    rows = json.loads(pnsim("estimate", config_file(config), "--json", "--vary",
+                            "kohonen.replicas=1,2,4", "--vary", "machine.pns_per_chip=2,4,8",
+                            "--vary", "machine.off_chip.topology=tree,chain").stdout)
+    assert [row["cost"]["cycles"] > 0 for row in rows] == [True] * 18

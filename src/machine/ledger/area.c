@@ -4,67 +4,23 @@
 #include "machine/ledger/area.h"
 #include "machine/ledger/work.h"
 
-enum { TRACE_WORD_BITS = 64 }; /* the width of an unlimited link, where no plan names a message */
-
-/* Where links between chips feed faster ones within, each chip holds the values sent ahead. */
-static Memory input_buffer(const Ledger *ledger, const Process *process) {
-    const Fabric *fabric = &ledger->fabric;
-    double bits = reuse_chip_bits(ledger);
-    FOR_EACH_ENTRY(entry, ledger) {
-        const Transfer *transfer = &entry->step->transfer;
-        if (!is_in_every_row(ledger, entry) || !is_sent_ahead(ledger, entry->step) ||
-            fabric->off_chip_links == 0)
-            continue;
-        /* Where PNs store the rows, a chip holds only what has yet to reach the farthest one. */
-        const double rows = entry->is_stored
-                                ? (double)entry->lead / fmax((double)entry->passage.busy, 1)
-                                : fabric->port_level == 0;
-        bits += rows * (double)transfer->count * transfer->bits;
-    }
-    return memory_of(process, bits, (Ports){TRACE_WORD_BITS, 0});
-}
-
 static bool is_routed(const PlanStep *step) {
     const Pattern pattern = step->transfer.pattern;
     return step->when == WHEN_TRACED || step->transfer.among ||
            (pattern != SEND_NOTHING && pattern != SEND_FEED && !is_relay(pattern));
 }
 
-/*
- * Any link may have the deepest queue, but no more can wait than one step sends. On a bus, the
- * senders stall instead.
- */
-static double waiting_bits(const Ledger *ledger, const Entry *entry, const Passage *passage,
-                           int index, double width) {
-    const Level *level = &ledger->fabric.levels[index];
-    const double flits = (double)(passage->deepest[index] - (Wide)level->buffer * level->channels);
-    if (flits <= 0 || level->layout.topology->is_shared)
-        return 0;
-    const double steps = entry->meter ? (double)max64(ledger->so_far.presentations, 1) : 1;
-    const double sent = (double)passage->traffic[PAYLOAD].bits / steps;
-    return fmax(flits * width, fmin(flits * width * level->links * level->groups, sent));
+static double wires_of(const Ledger *ledger, int level) {
+    return fmax(1, flit_bits(ledger, &ledger->fabric.levels[level]));
 }
 
-static LevelLoad load_on(const Ledger *ledger, int index) {
-    const Level *level = &ledger->fabric.levels[index];
+static LevelLoad load_on(const Ledger *ledger, const Backlog *backlog, int level) {
     /* Beside a search's links in both directions, the rows need a third link outward. */
-    LevelLoad load = {.copies = ledger->search.has_own_links ? 1.5 : 1};
-    int64_t widest = 0;
-    for (const PlanStep *step = ledger->plan->steps; step; step = step->next) {
-        const Transfer *transfer = &step->transfer;
-        const int64_t values = transfer->pattern == SEND_FEED ? transfer->count : 1;
-        widest = max64(widest,
-                       values * transfer->bits + transfer_address_bits(&ledger->fabric, transfer));
+    LevelLoad load = {.copies = ledger->search.has_own_links ? 1.5 : 1,
+                      .bits = wires_of(ledger, level),
+                      .waiting_bits = backlog->queues[level]};
+    for (const PlanStep *step = ledger->plan->steps; step; step = step->next)
         load.routes |= is_routed(step);
-    }
-    load.bits = level->width ? fmax(1, (double)level->width / MICROBITS)
-                             : (double)(widest ? widest : TRACE_WORD_BITS);
-    FOR_EACH_ENTRY(entry, ledger) {
-        const double now = waiting_bits(ledger, entry, &entry->passage, index, load.bits);
-        const double before =
-            entry->eras ? waiting_bits(ledger, entry, sound_passage(entry), index, load.bits) : 0;
-        load.waiting_bits = fmax(load.waiting_bits, fmax(now, before));
-    }
     return load;
 }
 
@@ -142,11 +98,11 @@ static void add_pns(const Ledger *ledger, Footprint *area) {
     area->pn = (area->logic + area->memory) / pns;
 }
 
-static void add_links(const Ledger *ledger, Footprint *area) {
+static void add_links(const Ledger *ledger, const Backlog *backlog, Footprint *area) {
     for (int level = 0; level < ledger->fabric.count; level++) {
         LevelPrice price;
-        level_price(&area->process, &ledger->fabric, level, load_on(ledger, level), area->pn,
-                    &price);
+        level_price(&area->process, &ledger->fabric, level, load_on(ledger, backlog, level),
+                    area->pn, &price);
         breakdown_add(&area->mm2, 1, &price.mm2);
         breakdown_add(&area->static_watts, 1, &price.watts);
         area->links += breakdown_total(&price.mm2);
@@ -173,8 +129,8 @@ static void add_sequencers(const Ledger *ledger, Footprint *area) {
         return;
     const int top = fabric->count - 1;
     const Figures control = control_figures(&area->process);
-    const double pins = further * transceiver_mm2(&area->process, &fabric->levels[top], top,
-                                                  load_on(ledger, top).bits);
+    const double pins =
+        further * transceiver_mm2(&area->process, &fabric->levels[top], top, wires_of(ledger, top));
     add_logic(area, further, &(Breakdown){.of[UNIT_CONTROL] = control.mm2});
     area->cycle_pj.of[UNIT_CONTROL] += further * control.pj;
     area->mm2.of[UNIT_TRANSCEIVER] += pins;
@@ -186,10 +142,12 @@ Footprint ledger_area(const Ledger *ledger) {
     Footprint area = {0};
     build_pn_at_its_supply(ledger, &area);
     add_pns(ledger, &area);
-    const Memory buffer = area.chip_rows = input_buffer(ledger, &area.process);
+    const Backlog backlog = ledger_backlog(ledger);
+    const Memory buffer = area.chip_rows = memory_of(
+        &area.process, reuse_chip_bits(ledger) + backlog.inputs, (Ports){TRACE_WORD_BITS, 0});
     add_memory(&area, chips, &buffer);
     add_clock_gates(&area, chips * buffer.clock_gates);
-    add_links(ledger, &area);
+    add_links(ledger, &backlog, &area);
     add_kept_rows(ledger, &area);
     add_sequencers(ledger, &area);
     const double shared = area.logic + area.memory + area.links - ledger->fabric.pns * area.pn;

@@ -18,6 +18,14 @@ typedef struct {
     Breakdown bit_pj[MOST_LEVELS]; /* on a link between neighbours */
 } Footprint;
 
+enum { TRACE_WORD_BITS = 64 }; /* the width of an unlimited link, where no plan names a message */
+
+/* backlog.c: with faults, it is never less than that of the sound machine. */
+Backlog ledger_backlog(const Ledger *ledger);
+
+/* An unlimited link is built for the widest message. A slow one moves part of a bit per cycle. */
+double flit_bits(const Ledger *ledger, const Level *level);
+
 /* area.c */
 Footprint ledger_area(const Ledger *ledger);
 bool area_can_be_built(const MachineConfig *machine, const Footprint *area);

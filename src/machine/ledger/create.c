@@ -236,7 +236,25 @@ Status ledger_find_reuse(Config *config, const Plan *plan, int64_t nodes, int64_
     return status;
 }
 
-/* Defects hit PNs of the size that a sound machine needs. */
+static Status price_machine(Ledger *ledger, int64_t final_nodes, Arena *arena) {
+    TRY(ledger_lay_wires(ledger, final_nodes));
+    Arena scratch = {0};
+    const Status status = price_plan(ledger, arena, &scratch);
+    arena_free(&scratch);
+    return status;
+}
+
+static Status find_backlog(Ledger *ledger, int64_t final_nodes, Backlog *backlog) {
+    Arena scratch = {0};
+    const Status status = price_machine(ledger, final_nodes, &scratch);
+    if (status == PNSIM_OK)
+        *backlog = ledger_backlog(ledger);
+    arena_free(&scratch);
+    return status;
+}
+
+/* A machine is built before it fails, so the sound one sizes the PNs that defects hit, and the
+ * queues. */
 Status ledger_draw_faults(Config *config, const Plan *plan) {
     const FaultsConfig *keys = &config->faults;
     if (!has_dead_parts(keys))
@@ -257,6 +275,7 @@ Status ledger_draw_faults(Config *config, const Plan *plan) {
     if (casualties_take_all(&sound, faults))
         return CONFIG_INVALID(config, why_lost,
                               "nothing is left alive: every node lies on a dead PN");
+    TRY(find_backlog(&sound, plan->final_nodes, &faults->when_sound));
     config->drawn_faults = faults;
     config->living = faults->remaps && faults->living_pns < faults->pns ? &faults->living : NULL;
     return PNSIM_OK;
@@ -266,11 +285,7 @@ Status ledger_create(Config *config, const Plan *plan, Arena *arena, Ledger **le
     Ledger *created;
     TRY(ARENA_NEW(arena, created, 1));
     TRY(build_machine(config, plan, arena, created));
-    TRY(ledger_lay_wires(created, plan->final_nodes));
-    Arena scratch = {0};
-    const Status status = price_plan(created, arena, &scratch);
-    arena_free(&scratch);
-    TRY(status);
+    TRY(price_machine(created, plan->final_nodes, arena));
     *ledger = created;
     return plan->pass > 0 ? ledger_charge_pass(created) : PNSIM_OK;
 }

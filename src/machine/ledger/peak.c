@@ -30,7 +30,8 @@ static const Filter fixed_steps = {.without_reset = true, .without_events = true
 
 static double watts_with(const Ledger *copy, const Footprint *area, Use events) {
     const Use use = ledger_use(copy, area, fixed_steps);
-    return (use.joules + events.joules) / (use.seconds + events.seconds);
+    const double seconds = use.seconds + events.seconds;
+    return seconds > 0 ? (use.joules + events.joules) / seconds : 0;
 }
 
 /* Events count with their mean, and a growing network with its last size. */

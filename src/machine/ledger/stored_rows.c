@@ -20,8 +20,9 @@ static void shorten_last_branch(Ledger *ledger) {
     const Search *search = &ledger->search;
     Entry *first = &ledger->entries[search->legs.first], *last = first + search->legs.count - 1;
     const int32_t chips = fabric->levels[0].groups, size = fabric->levels[0].layout.stations;
-    if (!search->has_own_links || fabric->faults || chips < 2 || (chips & (chips - 1)) != 0 ||
-        fabric->levels[1].groups > 1 || first->step->transfer.pattern != SEND_ALONG_TREE ||
+    if (!search->has_own_links || fabric->faults || fabric->replicas > 1 || chips < 2 ||
+        (chips & (chips - 1)) != 0 || fabric->levels[1].groups > 1 ||
+        first->step->transfer.pattern != SEND_ALONG_TREE ||
         first[1].step->transfer.pattern != SEND_ALONG_TREE)
         return;
     const int32_t pn = (chips - 1) * size;

@@ -53,8 +53,8 @@ def losses(figures: Tree) -> str:
     """A sentence on what faults have taken; none for a sound machine."""
     pns, nodes = (figures["machine.pns"] - figures.get("faults.living_pns", figures["machine.pns"]),
                   figures.get("faults.lost_nodes", 0))
-    return (f" Faults have taken {words.exact(pns)} of its PNs"
-            + f" and {words.exact(nodes)} of its nodes" * (nodes > 0) + ".") * (pns > 0)
+    lost = f" and {words.exact(nodes)} of its nodes" if nodes else ""
+    return f" Faults have taken {words.exact(pns)} of its PNs{lost}." if pns else ""
 
 
 def disorder(figures: Tree) -> str:
