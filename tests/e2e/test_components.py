@@ -288,6 +288,7 @@ def test_a_queue_holds_bits_however_slow_its_link_is(estimate):
 
 
 def test_a_row_of_no_cycles_has_no_infinite_power(estimate):
+    machine = {"pns": 8, "on_chip": {"latency": 1, "width": "unlimited"}}
     cost = estimate({"model": "category", "data": {"source": "characters"},
-                     "machine": {"pns": 8, "on_chip": {"latency": 1, "width": "unlimited"}}})["cost"]
+                     "machine": machine})["cost"]
     assert cost["peak_watts"] >= cost["watts"]
