@@ -27,9 +27,11 @@ PNSIM_API PnsimStatus pnsim_export(const char *run, const char *path, bool force
 
 /*
  * Writes the machine of `run` into `folder` as Verilog, with a Makefile and a test bench that
- * replays the run. It replaces each file as pnsim_export does.
+ * replays the run. It replaces each file as pnsim_export does. `sets` is NULL, or ends with NULL
+ * and gives the new paths of inputs that have moved, as "data.source=rows.csv".
  */
-PNSIM_API PnsimStatus pnsim_export_verilog(const char *run, const char *folder, bool force);
+PNSIM_API PnsimStatus pnsim_export_verilog(const char *run, const char *const *sets,
+                                           const char *folder, bool force);
 
 /*
  * Writes something that a program has made from the run or study `result`, such as a drawing or a

@@ -18,9 +18,11 @@ static PnsimStatus export_run(const Arguments *arguments) {
     const char *limit = option_value(arguments, OPTION_PRESENTATIONS);
     const bool force = option_value(arguments, OPTION_FORCE);
     const bool verilog = option_value(arguments, OPTION_VERILOG);
+    if (option_value(arguments, OPTION_SET) && !verilog)
+        return cli_fail(PNSIM_INVALID, "--set needs --verilog");
     if (!option_value(arguments, OPTION_MESSAGES))
         return limit     ? cli_fail(PNSIM_INVALID, "--presentations needs --messages")
-               : verilog ? pnsim_export_verilog(run, path, force)
+               : verilog ? pnsim_export_verilog(run, arguments->values[OPTION_SET], path, force)
                          : pnsim_export(run, path, force);
     if (verilog)
         return cli_fail(PNSIM_INVALID, "give --messages or --verilog, not both");
@@ -31,13 +33,13 @@ static PnsimStatus export_run(const Arguments *arguments) {
 
 const Command export_command = {
     .name = "export",
-    .synopsis =
-        "RUN.h5 -o FILE.{csv,npy,cod,hex}|DIR [--messages [--presentations N]|--verilog] [--force]",
+    .synopsis = "RUN.h5 -o FILE.{csv,npy,cod,hex}|DIR [--messages [--presentations N]|--verilog "
+                "[--set KEY=PATH]...] [--force]",
     .purpose = "Write a run's weights, its message trace, or its machine as Verilog.",
     .least_operands = 1,
     .most_operands = 1,
-    .options =
-        TAKES(OUTPUT) | TAKES(MESSAGES) | TAKES(VERILOG) | TAKES(PRESENTATIONS) | TAKES(FORCE),
+    .options = TAKES(OUTPUT) | TAKES(MESSAGES) | TAKES(VERILOG) | TAKES(SET) |
+               TAKES(PRESENTATIONS) | TAKES(FORCE),
     .required = TAKES(OUTPUT),
     .main = export_run,
 };

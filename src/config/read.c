@@ -2,8 +2,9 @@
 #include "config/read.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "base/embedded.h"
 #include "config/value.h"
@@ -261,9 +262,13 @@ static const Key *key_of_file(const Config *config, const char *const *field) {
 static Status open_machine_file(Config *config, const char *const *field, char name[NAME_BYTES],
                                 Document *document) {
     const Key *key = key_of_file(config, field);
-    if (config_names_files(config, key) && access(*field, F_OK) != 0)
+    struct stat facts = {.st_mode = S_IFREG};
+    if (config_names_files(config, key) && stat(*field, &facts) != 0)
         return CONFIG_INVALID(config, field, "there is no file '%.200s'; expected %s", *field,
                               key_accepts(key, (char[MESSAGE_BYTES]){0}));
+    if (!S_ISREG(facts.st_mode))
+        return CONFIG_INVALID(
+            config, field, "'%.200s' is read more than once, so it must be a regular file", *field);
     if (config_names_files(config, key))
         return document_open(document, *field);
     snprintf(name, NAME_BYTES, "%s.yaml", *field);
@@ -285,6 +290,22 @@ static Status lay_machine_file(Config *config, const char *const *field, bool ha
     return status;
 }
 
+/* The defaults were measured in one process, and would be taken for figures of another. */
+static Status check_measured(const Config *config) {
+    const double *library_nm = &config->machine.library_nm;
+    if (*library_nm == strtod(key_at(key_named("machine.library_nm"))->fallback, NULL))
+        return PNSIM_OK;
+    const Key *key;
+    for (int index = 0; (key = key_at(index)); index++)
+        if (key->is_measured && !config->places[index])
+            return CONFIG_INVALID(
+                config, library_nm,
+                "a technology of %g nm must also give %s, and all else that tools/characterize "
+                "writes; to scale the default instead, set only machine.process_nm",
+                *library_nm, key->name);
+    return PNSIM_OK;
+}
+
 /* The keys' defaults are those of nangate45 already. */
 Status config_lay_preset(Config *config) {
     const MachineConfig *machine = &config->machine;
@@ -292,7 +313,7 @@ Status config_lay_preset(Config *config) {
         TRY(lay_machine_file(config, &machine->preset, machine->level_names.count > 0));
     if (strcmp(machine->technology, "nangate45") != 0)
         TRY(lay_machine_file(config, &machine->technology, false));
-    return PNSIM_OK;
+    return check_measured(config);
 }
 
 const char *const *config_machine_file(const Config *config) {

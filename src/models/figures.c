@@ -14,6 +14,11 @@ const Figure metric_figures[] = {
     {"metrics.*topographic_error", "1", METRIC | IS_SHARE},
     {"metrics.shortlist_hit_rate", "1", METRIC | HIGH_IS_BEST | IS_SHARE},
     {"metrics.*_share", "1", METRIC | IS_SHARE},
+    {"metrics.nodes_never_won", "nodes", METRIC},
+    {"metrics.weights_at_limits", "weights", METRIC},
+    {"metrics.*misclassified", "rows", METRIC},
+    {"metrics.*unidentified", "rows", METRIC},
+    {"metrics.*confused", "rows", METRIC},
     {"metrics.*", "1", METRIC},
     {0},
 };

@@ -40,6 +40,9 @@ static Status find_dependence(PastRun *run, Design *design) {
     TRY(design_begin(design, run->config));
     TRY(design_plan(design, &run->stored.schema, run->config->machine.pns));
     run->needs_events = plan_depends_on_data(design->plan);
+    run->why_replayed = run->needs_events
+                            ? "the run's messages depend on its data, so it must be replayed"
+                            : "this design may change the weights, so the run must be replayed";
     run->losses = digest_losses(design->config);
     return PNSIM_OK;
 }
@@ -110,10 +113,7 @@ const Key *past_run_doubt(const PastRun *run, Config *config) {
 
 static Status explain(const PastRun *run, Status status) {
     if (status == PNSIM_INVALID)
-        error_set("%s; %s", pnsim_error(),
-                  run->needs_events
-                      ? "the run's messages depend on its data, so it must be replayed"
-                      : "this design may change the weights, so the run must be replayed");
+        error_set("%s; %s", pnsim_error(), run->why_replayed);
     return status;
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     SavedFacts facts;
     Config *config;    /* as the run had it, in need of no machine file and no particular host */
     bool needs_events; /* its price depends on the data */
-    uint64_t losses;   /* a digest of all that its faults have done to its training */
+    const char *why_replayed; /* for the message if an input is missing */
+    uint64_t losses;          /* a digest of all that its faults have done to its training */
 } PastRun;
 
 /* Refuses a run that no config describes. Whatever its status, call past_run_close. */

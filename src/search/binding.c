@@ -103,6 +103,18 @@ static Status tell_binding_keys(Verdict *verdict) {
     return PNSIM_OK;
 }
 
+static const char *advice_on_miss(const Frame *table, int64_t row) {
+    if (!column_text(frame_find(table, "stop.target"), row))
+        return "No target is set, so each run had to converge by its model's own rule. Set one, "
+               "such as backprop.stop.accuracy, or raise `presentations`. With backprop.epsilon=0, "
+               "a network simply trains for all of them.";
+    if (column_number(frame_find(table, "faults.lost_nodes"), row) > 0)
+        return "It lost nodes, and must meet the target without them. With `faults.at: end`, "
+               "training stops before the loss, so ask for that quality in --where instead of a "
+               "target.";
+    return "Raise `presentations`, or ease the target.";
+}
+
 Status tell_why_none(Verdict *verdict) {
     const SpaceSearch *search = verdict->search;
     const Column *problems = frame_find(&search->table, "problem");
@@ -122,11 +134,6 @@ Status tell_why_none(Verdict *verdict) {
     verdict_say(verdict, "Every design has a problem, such as %s: %s.",
                 verdict_label(verdict, example), column_text(problems, example));
     if (strstr(column_text(problems, example), "missed the stop target"))
-        verdict_say(verdict, "%s",
-                    column_text(frame_find(&search->table, "stop.target"), example)
-                        ? "Raise `presentations`, or ease the target."
-                        : "No target is set, so each run had to converge by its model's own rule. "
-                          "Set one, such as backprop.stop.accuracy, or raise `presentations`. With "
-                          "backprop.epsilon=0, a network simply trains for all of them.");
+        verdict_say(verdict, "%s", advice_on_miss(&search->table, example));
     return PNSIM_OK;
 }

@@ -82,6 +82,9 @@ Status axis_apply(const Axis *axis, int64_t index, Config *config) {
     char text[REAL_TEXT_BYTES];
     yaml_node_t value = *item->node;
     real_to_text(progression_value(&item->range, index - item->first), text);
+    if (key_at(axis->key)->type == KEY_PARTS && strcmp(text, "1") == 0 &&
+        strchr(node_text(item->node), '%'))
+        snprintf(text, sizeof text, "100%%");
     value.data.scalar.value = (yaml_char_t *)text;
     value.data.scalar.length = strlen(text);
     return config_read_node(config, axis->name, axis->document, &value);

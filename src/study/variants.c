@@ -43,7 +43,7 @@ typedef struct {
 static double value_number(const Config *config, const Key *key, const char *text) {
     double number = 1;
     if (key->type != KEY_INTEGERS || !*text)
-        return text_to_real(text, &number) ? number : NAN;
+        return text_to_share(text, &number) ? number : NAN;
     const IntegerList *list = value_field(config, key);
     for (int64_t i = 0; i < list->count; i++)
         number *= (double)list->items[i];

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "config/key.h"
 #include "table/names.h"
 #include "table/order.h"
 
@@ -102,7 +103,7 @@ static Status add_ratios(Frame *table, const int64_t *partners) {
 static void keep_equal(const Column *column, const char *text, RowList *rows) {
     double number;
     int64_t kept = 0;
-    if (!text_to_real(text, &number))
+    if (!text_to_share(text, &number))
         number = NAN;
     for (int64_t i = 0; i < rows->count; i++)
         if (table_cell_is(column, rows->items[i], text, number))
@@ -134,7 +135,7 @@ static Status read_part(const Frame *table, const char *part, Arena *scratch, Go
     keep_equal(column, value, rows);
     if (rows->count > 0)
         return PNSIM_OK;
-    if (!text_to_real(value, &(double){0}))
+    if (!text_to_share(value, &(double){0}))
         TRY(table_check_value(table, column, value));
     return INVALID("no variant has %.200s", part);
 }

@@ -98,8 +98,7 @@ static Status resolve_ending(const Frame *table, const char *name, bool axes_onl
     int count = 0, axes = 0, length = 0;
     for (int64_t i = 0; i < table->count; i++) {
         if (!is_candidate(table, table->columns[i], axes_only) ||
-            !(axes_only ? has_ending(table->columns[i]->path, name)
-                        : column_answers_to(table->columns[i], name)))
+            !column_answers_to(table->columns[i], name))
             continue;
         *column = table->columns[i];
         if ((*column)->is_axis && axes++ == 0)

@@ -22,6 +22,8 @@ Status table_name_row(Frame *table, int64_t row, const char *label, const char *
 Cell key_cell(const char *value) {
     char real[REAL_TEXT_BYTES], whole[REAL_TEXT_BYTES];
     double number;
+    if (strcmp(value, "100%") == 0) /* A share of parts is written so, since 1 could be a count. */
+        return count_cell(1);
     if (!text_to_real(value, &number))
         return text_cell(*value ? value : "null");
     snprintf(whole, sizeof whole, "%.0f", number);

@@ -141,7 +141,11 @@ static Status export_parts(Export *job, const char *run, const char *path, bool 
         if (!part->units.inputs)
             notice("/%s is in %s", part->array, part->path);
     }
-    return stale && unlink(stale) != 0 ? cannot_write(stale) : PNSIM_OK;
+    if (stale && unlink(stale) != 0)
+        return cannot_write(stale);
+    if (stale)
+        notice("removed %s, since this network has lost no nodes", stale);
+    return PNSIM_OK;
 }
 
 PnsimStatus pnsim_export(const char *run, const char *path, bool force) {

@@ -44,6 +44,9 @@ static Status check_machine(const HardwareRun *run) {
     TRY(hardware_needs(config, &keys->buffer, bus->buffer == 0,
                        "unlimited, since its bus has no buffers"));
     TRY(hardware_needs(config, &machine->timing, machine->timing == TIMING_PACKET, "packet"));
+    TRY(hardware_needs(config, &machine->packet_hops,
+                       !summary_find(run->summary, "cost.phases_past_packet_hops"),
+                       "enough to simulate every packet"));
     return hardware_needs(config, &machine->prefetch, !machine->prefetch || bus_latency(run) == 0,
                           "false on a bus that has latency");
 }

@@ -175,6 +175,22 @@ static Status check_history(const PastRun *past) {
                                  : INVALID("%s is unfinished; resume it first", past->path);
 }
 
+/* The replay checks that the files at the new paths are the old ones. */
+static Status move_inputs(Config *config, const char *const *sets) {
+    for (; sets && *sets; sets++)
+        TRY(pnsim_config_set(config, *sets, "--set"));
+    const Key *key;
+    for (int index = 0; (key = key_at(index)); index++) {
+        const bool is_input =
+            key->type == KEY_INIT || (key->type == KEY_PATH && key_within(key, "data"));
+        if (!is_input && config->places[index] && strcmp(config->places[index], "--set") == 0)
+            return INVALID(
+                "--set: %s: an export takes only new paths of the data and the first weights",
+                key->name);
+    }
+    return PNSIM_OK;
+}
+
 static Status prepare_run(VerilogExport *job) {
     HardwareRun *run = &job->run;
     TRY(choose_kind(job));
@@ -196,10 +212,14 @@ static Status prepare_run(VerilogExport *job) {
                        "1"));
     TRY(hardware_needs(config, &config->machine.task, machine_learns(&config->machine),
                        "training"));
-    TRY(hardware_needs(config, &config->machine.reuse, config->machine.reuse == 1, "1"));
+    TRY(hardware_needs(config, &config->machine.reuse,
+                       pnsim_summary_count(summary, "machine.reuse") == 1, "1"));
     TRY(hardware_needs(config, &config->machine.shared_rows, !config->machine.shared_rows,
                        "false"));
     TRY(job->kind->check(run));
+    const char *obstacle = pnsim_summary_text(summary, "machine.cannot_be_built");
+    if (obstacle)
+        notice("this machine cannot be built: %s", obstacle);
     return replay_train(&job->past, run->simulation, 0);
 }
 
@@ -222,6 +242,7 @@ static Status export_folder(VerilogExport *job, bool force) {
     TRY(prepare_run(job));
     TRY(list_files(job));
     TRY(export_list_inputs(&job->past.stored, &job->inputs));
+    TRY(provenance_add_config(&job->inputs, job->past.config));
     for (const VerilogFile *file = job->files; file; file = file->next)
         TRY(export_check(file->path, &job->inputs, force));
     TRY(make_folder(job->folder));
@@ -234,9 +255,14 @@ static Status export_folder(VerilogExport *job, bool force) {
     return PNSIM_OK;
 }
 
-PnsimStatus pnsim_export_verilog(const char *run, const char *folder, bool force) {
+PnsimStatus pnsim_export_verilog(const char *run, const char *const *sets, const char *folder,
+                                 bool force) {
     VerilogExport job = {.folder = folder};
     Status status = past_run_open(&job.past, run);
+    job.past.why_replayed =
+        "the test bench replays the run, so give a moved file's new path with --set";
+    if (status == PNSIM_OK)
+        status = move_inputs(job.past.config, sets);
     if (status == PNSIM_OK)
         status = export_folder(&job, force);
     for (VerilogFile *file = job.files; file; file = file->next)

@@ -1,5 +1,6 @@
 """No design wins by something that the price leaves out."""
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -292,3 +293,19 @@ def test_a_row_of_no_cycles_has_no_infinite_power(estimate):
     cost = estimate({"model": "category", "data": {"source": "characters"},
                      "machine": machine})["cost"]
     assert cost["peak_watts"] >= cost["watts"]
+
+
+def test_a_technology_of_another_process_must_be_whole(config_file, train, tmp_path):
+    whole, part = ROOT / "tests" / "synthesis" / "osu018.yaml", tmp_path / "part.yaml"
+    part.write_text(whole.read_text().replace("machine.um2.multiply:", "#"))
+    config = {"presentations": 20, "machine": {"pns": 2, "technology": part}}
+    assert "must also give machine.um2.multiply" in pnsim("estimate", config_file(config),
+                                                          status=2).stderr
+    run = train(config, {"machine.technology": whole})
+    assert json.loads(pnsim("price", run.path, "--json").stdout)["cost"] == run.summary["cost"]
+
+
+def test_a_technology_in_a_pipe_is_refused(config_file, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    config = config_file({"machine": {"technology": tmp_path / "pipe"}})
+    assert "must be a regular file" in pnsim("estimate", config, status=2).stderr

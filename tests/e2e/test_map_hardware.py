@@ -136,6 +136,21 @@ def test_what_is_not_built_is_refused_by_its_key(train, tmp_path, key, value):
     assert not (tmp_path / "v").exists()
 
 
+def test_a_run_whose_data_has_moved_is_exported(train, tmp_path):
+    old, new = tmp_path / "old.csv", tmp_path / "new.csv"
+    old.write_text("0.1,0.2\n0.3,0.9\n")
+    run = train({"presentations": 9, "data": {"source": old}, "kohonen": {"map": [2, 2]},
+                 "machine": {"pns": 2, "clock_mhz": 9000, "reuse": 4}})
+    old.rename(new)
+    words = ["export", run.path, "--verilog", "-o", tmp_path / "v"]
+    assert "new path with --set" in pnsim(*words, status=2).stderr
+    assert "only new paths" in pnsim(*words, "--set", "machine.lanes=2", status=2).stderr
+    old.write_text("0.1,0.2\n0.3,0.8\n")
+    assert "data has changed" in pnsim(*words, "--set", f"data.source={old}", status=2).stderr
+    assert "cannot be built" in pnsim(*words, "--set", f"data.source={new}").stderr
+    assert (tmp_path / "v" / "stimulus.hex").exists()
+
+
 def test_only_force_replaces_an_export_and_other_files_stay(train):
     machine = Machine(train(MAP))
     arguments = ["export", machine.result.path, "--verilog", "-o", machine.folder]

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from harness import messages, pnsim
+from harness import messages, pnsim, settings
 from interruptions import Job, wait_until
 from plotting import load, report_of
 
@@ -299,6 +299,15 @@ def test_a_count_of_parts_is_never_the_share_that_is_dead(config_file, command, 
         [f"faults.{part}", "living_pns"], ["0", "8"], ["0.25", "6"]]
 
 
+def test_a_share_of_all_parts_is_a_number_too(config_file):
+    asked = ["estimate", config_file(MAP), "--set", "machine.pns=4", "--vary",
+             "faults.links=0%..100%+50%"]
+    rows = json.loads(pnsim(*asked, "--where", "faults.links >= 50%", "--baseline",
+                            "faults.links=0%", "--json").stdout)
+    assert [row["keys"]["faults.links"] for row in rows] == [0.5, 1]
+    assert "between 0 and 1" in pnsim(*asked, "--where", "faults.links < 5", status=2).stderr
+
+
 def test_an_accuracy_is_never_the_target(config_file):
     designs, _ = optimize(config_file({**NETWORK, "machine": {"pns": 2}}), "--sort", "joules",
                           "--vary", "backprop.stop.accuracy=1%", "--where", "accuracy > 1%")
@@ -326,10 +335,12 @@ def test_the_seeds_that_the_winner_fails_with_are_told(config_file, tmp_path):
                for note in report_of(load(tmp_path / "best.h5")).warnings)
 
 
-@pytest.mark.parametrize("key, words", [("epsilon=null", "backprop.epsilon=0"),
-                                        ("stop.accuracy=99%", "ease the target")])
-def test_a_missed_rule_is_told_from_a_missed_target(config_file, key, words):
-    designs, findings = optimize(config_file(NETWORK), "--set", f"backprop.{key}", *SMALL[:2],
+@pytest.mark.parametrize("keys, words", [
+    ({"backprop.epsilon": None}, "backprop.epsilon=0"),
+    ({"backprop.stop.accuracy": 0.99}, "ease the target"),
+    ({"backprop.stop.accuracy": 0.99, "faults": {"pns": [0], "at": "end"}}, "It lost nodes")])
+def test_a_missed_rule_is_told_from_a_missed_target(config_file, keys, words):
+    designs, findings = optimize(config_file(NETWORK), *settings(keys), "--vary", "machine.pns=2,4",
                                  "--seeds", 1, "--sort", "joules")
     assert designs == [] and words in findings["verdict"]
 

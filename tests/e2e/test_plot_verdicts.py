@@ -75,6 +75,12 @@ def test_dead_chips_are_not_called_chips(tmp_path):
     assert plot.variants.brief_labels == ["0% dead chips", "25% dead chips"]
 
 
+def test_a_share_of_all_links_is_drawn(tmp_path):
+    plot = load(sweep(tmp_path, {**MAP, "machine": {"pns": 4}}, "faults.links=0,100%"))
+    assert plot.variants.brief_labels == ["0% dead links", "100% dead links"]
+    assert plot.variants.numbers("faults.links").tolist() == [0, 1]
+
+
 def test_faults_are_named_and_their_luck_is_not_called_firm(tmp_path):
     config = {**MAP, "machine": {"pns": 16}, "faults": {"pns": "25%"}}
     answer = report_of(load(sweep(tmp_path, config, "machine.lanes=1,2", seeds=2))).answer

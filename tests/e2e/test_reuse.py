@@ -103,5 +103,5 @@ def test_prototypes_are_reused_in_inference(train):
 
 @pytest.mark.parametrize("key, value", [("reuse", 2), ("shared_rows", True)])
 def test_the_verilog_refuses_them(key, value, train, tmp_path):
-    run = train({**MAP, "machine": {"pns": 4, key: value}})
+    run = train({**BATCHES, "machine": {"pns": 4, "reuse": 1, key: value}})
     assert f"machine.{key}" in refused("export", run.path, "--verilog", "-o", tmp_path / "v")

@@ -244,10 +244,11 @@ class Result(Stored):
             call(lib.pnsim_export, own, encode(checked_path("path", path)),
                  checked_flag("force", force))
 
-    def export_verilog(self, path: FilePath, *, force: bool = False) -> None:
+    def export_verilog(self, path: FilePath, *, set: Settings = None, force: bool = False) -> None:
         """Writes the machine into a folder, as `pnsim export --verilog` does."""
+        sets = Texts(assignments(set))
         with self._opened(self._data) as (call, own):
-            call(lib.pnsim_export_verilog, own, encode(checked_path("path", path)),
+            call(lib.pnsim_export_verilog, own, sets.pointer, encode(checked_path("path", path)),
                  checked_flag("force", force))
 
     def resume(self, *, comm: Intracomm | None = None) -> Simulation:

@@ -20,8 +20,8 @@ def qualities(figures: Tree) -> Iterator[tuple[str, str]]:
 
 
 def reached(figures: Tree, rows: str = "") -> str:
-    """As "reaches a test accuracy of 85% in 2 M cycles (80 ms) and 20 µJ, on 8 PNs in 2 chips".
-    The quality is that on `rows`, if it has one."""
+    """As "reaches a test accuracy of 85% in 2 M cycles (80 ms) and 20 µJ, on 8 PNs in 2 chips.",
+    and then any sentences on inference and faults. The quality is that on `rows`, if it has one."""
     found = sorted(qualities(figures), key=lambda quality: not quality[0].startswith(rows))
     verb = next((f"reaches a {label} of {value} in" for label, value in found), "takes")
     if figures.get("machine.task") == "inference":  # The cost is then not that of the training.
@@ -37,7 +37,8 @@ def reached(figures: Tree, rows: str = "") -> str:
             f"({words.amount(figures['cost.seconds'], 's')}) and "
             f"{words.amount(figures['cost.joules'], 'J')}, with "
             f"{words.plural(int(figures['machine.pns']), 'PN')} on "
-            f"{words.plural(int(figures['machine.chips']), 'chip')}{area}")
+            f"{words.plural(int(figures['machine.chips']), 'chip')}{area}."
+            + serving(figures) + losses(figures))
 
 
 def serving(figures: Tree) -> str:

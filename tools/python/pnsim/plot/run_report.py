@@ -14,9 +14,8 @@ def answer(figures: Tree) -> str:
     network = NETWORKS[figures["model"]].format(figures.get("network"))
     opening = (f"was interrupted after {words.plural(figures['presentations'], 'presentation')}, "
                "and so far ") * (figures["status"] == "interrupted")
-    return (f"The {network} {opening}{outcome.reached(figures)}."
-            + outcome.serving(figures) + outcome.losses(figures) + outcome.order(figures)
-            + outcome.limit(figures))
+    return (f"The {network} {opening}{outcome.reached(figures)}"
+            + outcome.order(figures) + outcome.limit(figures))
 
 
 def warnings(figures: Tree, notices: list[str]) -> list[str]:

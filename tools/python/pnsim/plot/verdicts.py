@@ -127,8 +127,8 @@ def one_job(variants: Variants, among: str) -> list[str]:
     figures, rivals = variants.figures(best), variants.rivals(variants.ranking)
     return [f"{among}, {quoted(variants, best)} has the "
             f"{superlative(variants, variants.ranked_by)}{others}: it "
-            f"{outcome.reached(figures, quality_rows(variants))}." + outcome.serving(figures)
-            + outcome.losses(figures) + outcome.order(figures) * bool(outcome.disorder(figures)),
+            f"{outcome.reached(figures, quality_rows(variants))}"
+            + outcome.order(figures) * bool(outcome.disorder(figures)),
             f"The runner-up, {quoted(variants, rivals[0])}, has {gaps(variants, best, rivals[0])}. "
             + firmness(variants, best, rivals) if rivals else "",
             outcome.limit(figures, "The winner's" if rivals else "The")]
@@ -158,7 +158,7 @@ def several_jobs(variants: Variants, among: str) -> list[str]:
         first, last = variants.ranking[0][0], variants.ranking[-1][-1]
         return [f"{opening}, so none is the best.",
                 f"{quoted(variants, first)} "
-                f"{outcome.reached(variants.figures(first), quality_rows(variants))}."
+                f"{outcome.reached(variants.figures(first), quality_rows(variants))}"
                 + f" Against it, {quoted(variants, last)} has {gaps(variants, first, last)}."
                 * (first != last)]
     spans: list[tuple[str, list[str]]] = []
