@@ -177,16 +177,15 @@ static Status check_history(const PastRun *past) {
 
 /* The replay checks that the files at the new paths are the old ones. */
 static Status move_inputs(Config *config, const char *const *sets) {
-    for (; sets && *sets; sets++)
-        TRY(pnsim_config_set(config, *sets, "--set"));
-    const Key *key;
-    for (int index = 0; (key = key_at(index)); index++) {
-        const bool is_input =
-            key->type == KEY_INIT || (key->type == KEY_PATH && key_within(key, "data"));
-        if (!is_input && config->places[index] && strcmp(config->places[index], "--set") == 0)
+    for (; sets && *sets; sets++) {
+        char name[MESSAGE_BYTES];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(*sets, " ="), *sets);
+        const Key *key = key_at(key_named(name));
+        if (!key || !(key->type == KEY_INIT || (key->type == KEY_PATH && key_within(key, "data"))))
             return INVALID(
-                "--set: %s: an export takes only new paths of the data and the first weights",
-                key->name);
+                "--set: %.80s: an export takes only new paths of the data and the first weights",
+                name);
+        TRY(pnsim_config_set(config, *sets, "--set"));
     }
     return PNSIM_OK;
 }

@@ -144,7 +144,8 @@ def test_a_run_whose_data_has_moved_is_exported(train, tmp_path):
     old.rename(new)
     words = ["export", run.path, "--verilog", "-o", tmp_path / "v"]
     assert "new path with --set" in pnsim(*words, status=2).stderr
-    assert "only new paths" in pnsim(*words, "--set", "machine.lanes=2", status=2).stderr
+    for other in "machine.lanes=2", "machine.clock_mhz=null", "machine={lanes: null}":
+        assert "only new paths" in pnsim(*words, "--set", other, status=2).stderr
     old.write_text("0.1,0.2\n0.3,0.8\n")
     assert "data has changed" in pnsim(*words, "--set", f"data.source={old}", status=2).stderr
     assert "cannot be built" in pnsim(*words, "--set", f"data.source={new}").stderr
