@@ -87,6 +87,12 @@ void text_write_quoted(FILE *out, const char *text) {
     fputc('"', out);
 }
 
+bool text_is_among(const char *text, const char *const *words) {
+    while (*words && strcmp(*words, text) != 0)
+        words++;
+    return *words != NULL;
+}
+
 bool text_ends_with(const char *text, const char *ending) {
     const size_t length = strlen(text), tail = strlen(ending);
     return length >= tail && strcasecmp(text + length - tail, ending) == 0;

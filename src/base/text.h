@@ -26,6 +26,9 @@ bool text_is_utf8(const char *text, int64_t length);
 
 bool text_ends_with(const char *text, const char *ending);
 
+/* The words end with NULL. */
+bool text_is_among(const char *text, const char *const *words);
+
 /*
  * Counts the edits between two names, ignoring case, for "did you mean"; looks at 64 bytes of each.
  */

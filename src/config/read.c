@@ -259,18 +259,22 @@ static const Key *key_of_file(const Config *config, const char *const *field) {
         key_named(field == &config->machine.preset ? "machine.preset" : "machine.technology"));
 }
 
-static Status open_machine_file(Config *config, const char *const *field, char name[NAME_BYTES],
-                                Document *document) {
-    const Key *key = key_of_file(config, field);
-    struct stat facts = {.st_mode = S_IFREG};
-    if (config_names_files(config, key) && stat(*field, &facts) != 0)
+static Status open_users_file(const Config *config, const char *const *field, Document *document) {
+    struct stat facts;
+    if (stat(*field, &facts) != 0)
         return CONFIG_INVALID(config, field, "there is no file '%.200s'; expected %s", *field,
-                              key_accepts(key, (char[MESSAGE_BYTES]){0}));
+                              key_accepts(key_of_file(config, field), (char[MESSAGE_BYTES]){0}));
     if (!S_ISREG(facts.st_mode))
         return CONFIG_INVALID(
             config, field, "'%.200s' is read more than once, so it must be a regular file", *field);
+    return document_open(document, *field);
+}
+
+static Status open_machine_file(Config *config, const char *const *field, char name[NAME_BYTES],
+                                Document *document) {
+    const Key *key = key_of_file(config, field);
     if (config_names_files(config, key))
-        return document_open(document, *field);
+        return open_users_file(config, field, document);
     snprintf(name, NAME_BYTES, "%s.yaml", *field);
     const Embedded *file = embedded_find(name);
     snprintf(name, NAME_BYTES, "%s %s", strchr(key->name, '.') + 1, *field);

@@ -35,15 +35,9 @@ static bool has_one_text(const Frame *table, const char *path) {
     return true;
 }
 
-static bool is_among(const char *name, const char *const *names) {
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
-}
-
 static bool chooses_data(const Key *key) {
-    return is_among(key->name, WORDS("data.source", "data.rows", "data.dims", "data.label",
-                                     "data.label_file", "data.targets"));
+    return text_is_among(key->name, WORDS("data.source", "data.rows", "data.dims", "data.label",
+                                          "data.label_file", "data.targets"));
 }
 
 /* Two paths may lead to the same rows, and --target replaces the variants' own targets. */
@@ -52,7 +46,7 @@ static bool parts_jobs(const Frame *table, const PnsimQuery *query, const Key *k
         return !has_one_text(table, "data.fingerprint");
     if (key->is_target)
         return !has_one_text(table, "stop.target");
-    if (is_among(key->name, WORDS("kohonen.map", "backprop.hidden", "presentations")))
+    if (text_is_among(key->name, WORDS("kohonen.map", "backprop.hidden", "presentations")))
         return !asks_for_quality(table, query);
     return strcmp(key->name, "machine.task") == 0;
 }

@@ -8,20 +8,22 @@ int64_t faults_next(const Simulation *simulation) {
                                                                                : INT64_MAX;
 }
 
-static Status strike_if_at(Simulation *simulation, int64_t at) {
+static bool loses_nodes_at(const Simulation *simulation, int64_t at) {
     const Faults *faults = simulation->design.config->drawn_faults;
-    if (!faults_lose_nodes(faults) || faults->at != at)
-        return PNSIM_OK;
-    TRY(simulation->design.kind->lose_nodes(simulation->model));
-    return at == INT64_MAX ? checks_confirm(simulation) : PNSIM_OK;
+    return faults_lose_nodes(faults) && faults->at == at;
 }
 
 Status faults_strike_if_due(Simulation *simulation) {
-    return strike_if_at(simulation, simulation->presentations);
+    return loses_nodes_at(simulation, simulation->presentations)
+               ? simulation->design.kind->lose_nodes(simulation->model)
+               : PNSIM_OK;
 }
 
 Status faults_strike_if_over(Simulation *simulation) {
-    return simulation_is_over(simulation) ? strike_if_at(simulation, INT64_MAX) : PNSIM_OK;
+    if (!simulation_is_over(simulation) || !loses_nodes_at(simulation, INT64_MAX))
+        return PNSIM_OK;
+    TRY(simulation->design.kind->lose_nodes(simulation->model));
+    return checks_confirm(simulation);
 }
 
 void faults_note_progress(Simulation *simulation) {

@@ -7,7 +7,7 @@
 /* Gives the presentations after which nodes will be lost, or INT64_MAX. It is not collective. */
 int64_t faults_next(const Simulation *simulation);
 
-/* Both follow the start and each batch. Checks come in between, so none sees `at: end`. */
+/* Both follow the start and each batch. Checks come in between, so no curve sees `at: end`. */
 Status faults_strike_if_due(Simulation *simulation);
 Status faults_strike_if_over(Simulation *simulation);
 

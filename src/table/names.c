@@ -21,9 +21,8 @@ static bool has_ending(const char *path, const char *ending) {
 bool column_answers_to(const Column *column, const char *ending) {
     if (!has_ending(column->path, ending))
         return false;
-    const int key = column->role == ROLE_KEY ? key_named(column_name(column)) : -1;
-    return key < 0 || strchr(ending, '.') ||
-           !(key_at(key)->is_target || key_at(key)->type == KEY_PARTS);
+    const Key *key = column_key(column);
+    return !key || strchr(ending, '.') || !(key->is_target || key->type == KEY_PARTS);
 }
 
 /* An ending leads to a figure, or to a key that has no figure of its name. */
@@ -175,9 +174,9 @@ bool table_takes_numbers(const Frame *table, const Column *column) {
     const bool has_numbers = column_has_numbers(table, column);
     if (has_numbers || !table->is_sample)
         return has_numbers;
-    const int key = column->role == ROLE_KEY ? key_named(column_name(column)) : -1;
-    return key >= 0 ? key_at(key)->type == KEY_INTEGER || key_at(key)->type == KEY_REAL
-                    : column->kind == SUMMARY_COUNT || column->kind == SUMMARY_REAL;
+    const Key *key = column_key(column);
+    return key ? key->type == KEY_INTEGER || key->type == KEY_REAL
+               : column->kind == SUMMARY_COUNT || column->kind == SUMMARY_REAL;
 }
 
 static bool same_text(const char *value, const char *typed) {

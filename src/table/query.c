@@ -171,8 +171,8 @@ static void note_unknown_quality(const Query *query) {
     const char *cause = NULL;
     for (int64_t i = table->count; i-- > 0;) {
         const Column *column = table->columns[i];
-        const int key = column->role == ROLE_KEY ? key_named(column_name(column)) : -1;
-        if (key >= 0 && key_at(key)->effect == CHANGES_LEARNING)
+        const Key *key = column_key(column);
+        if (key && key->effect == CHANGES_LEARNING)
             cause = column_name(column);
     }
     for (int64_t row = 0; !cause && row < table->rows; row++)

@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+const Key *column_key(const Column *column) {
+    return column->role == ROLE_KEY ? key_at(key_named(column_name(column))) : NULL;
+}
+
 const char *column_heading(const Frame *table, const Column *column) {
     return column->role == ROLE_KEY && !frame_find(table, column_name(column)) ? column_name(column)
                                                                                : column->path;

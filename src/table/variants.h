@@ -2,6 +2,7 @@
 #ifndef TABLE_VARIANTS_H
 #define TABLE_VARIANTS_H
 
+#include "config/key.h"
 #include "record/frame.h"
 
 /* Gives a row its `variant` and `index`, and the `name` of a named variant unless that is "". */
@@ -22,6 +23,9 @@ Column *table_quality(const Frame *table);
 
 /* Marks bounds and what cannot be built, and makes headlines of the figures with a trait. */
 Status table_finish(Frame *table, FigureTrait headlines);
+
+/* Gives the config key that a column holds, or NULL. */
+const Key *column_key(const Column *column);
 
 /* A key goes under its own name, unless a figure has that name. */
 const char *column_heading(const Frame *table, const Column *column);

@@ -76,21 +76,16 @@ static double number_in(const char *text) {
 
 static bool is_count(const Column *column) {
     const char *unit = column->figure->unit;
-    for (const char *const *word =
-             WORDS("runs", "PNs", "chips", "links", "nodes", "weights", "rows");
-         unit && *word; word++)
-        if (strcmp(unit, *word) == 0)
-            return true;
-    return false;
+    return unit &&
+           text_is_among(unit, WORDS("runs", "PNs", "chips", "links", "nodes", "weights", "rows"));
 }
 
 /* A share and a count look alike, but one of them taken for the other gives a wrong answer. */
 static Status check_share(const Column *column, const Operand *operand) {
     if (column->role == ROLE_RATIO)
         return PNSIM_OK;
-    const int key = column->role == ROLE_KEY ? key_named(column_name(column)) : -1;
-    if (operand->number > 1 &&
-        (column_is(column, IS_SHARE) || (key >= 0 && key_at(key)->type == KEY_PARTS)))
+    const Key *key = column_key(column);
+    if (operand->number > 1 && (column_is(column, IS_SHARE) || (key && key->type == KEY_PARTS)))
         return INVALID("%s lies between 0 and 1, so give a value such as 0.85 or 85%%",
                        column->path);
     if (text_ends_with(operand->text, "%") && is_count(column))

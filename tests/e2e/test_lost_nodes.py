@@ -241,6 +241,7 @@ def test_faults_at_the_end_follow_a_stop_target(train):
     sound = train(MODELS["kohonen"], keys)
     faulty = train(MODELS["kohonen"], {**keys, **DEAD, "faults.at": "end"})
     assert faulty.checksum == sound.checksum and faulty.summary["presentations"] < 1000
+    assert faulty.summary["stop"]["outcome"] == "reached"
     assert (faulty.summary["metrics"]["quantization_error"]
             > sound.summary["metrics"]["quantization_error"])
 
